@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.18)
+
+file(STRINGS include/brimstone.h version_lines REGEX "^#define BRIM_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
+list(JOIN version_parts "." version)
+project(brimstone VERSION ${version} DESCRIPTION "FFTs and vector scaling for CPUs and NVIDIA GPUs" LANGUAGES C)
+
+option(BRIMSTONE_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${BRIMSTONE_WERROR}>:-Werror>)
+
+find_package(Threads REQUIRED)
+
+add_subdirectory(src)

@@ -1,0 +1,376 @@
+/* Brimstone: FFTs and vector scaling on CPUs and NVIDIA GPUs.
+ *
+ * Errors.      A failing call returns a status and leaves a message for brim_last_error(). The library never prints,
+ *              aborts or changes the floating-point mode. After an argument or allocation error nothing has been
+ *              written; after a device failure the output is unspecified.
+ * Threads.     Any thread may call any function on any handle, except that a handle must outlive the calls that use it.
+ * Descriptors. Each starts with its own size, which its BRIM_..._INIT macro sets, so that it can grow. Zero means the
+ *              default in every other field. A call keeps no pointer to a descriptor or to what that points at.
+ */
+#ifndef BRIMSTONE_H
+#define BRIMSTONE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define BRIM_API __attribute__((visibility("default")))
+#else
+#define BRIM_API
+#endif
+
+#define BRIM_VERSION_MAJOR 0
+#define BRIM_VERSION_MINOR 1
+#define BRIM_VERSION_PATCH 0
+
+#define BRIM_MAX_RANK 16                     /* transformed axes, and likewise batch dimensions */
+#define BRIM_MAX_LENGTH ((int64_t)1 << 36)   /* points along one transformed axis */
+#define BRIM_MAX_ELEMENTS ((int64_t)1 << 48) /* elements in one call, and between an array's two ends */
+
+/* ---- Status ---- */
+
+typedef enum brim_status {
+    BRIM_OK = 0,
+    BRIM_ERROR_ARGUMENT = 1,  /* the caller's mistake */
+    BRIM_ERROR_LIMIT = 2,     /* beyond a BRIM_MAX_ limit, or a workspace cap that one batch item cannot meet */
+    BRIM_ERROR_MEMORY = 3,    /* out of host or device memory */
+    BRIM_ERROR_NO_DEVICE = 4, /* the device is absent, or its driver is missing or too old */
+    BRIM_ERROR_DEVICE = 5,    /* the device or its driver failed */
+    BRIM_ERROR_INTERNAL = 6,  /* a fault in this library */
+    BRIM_ERROR_CANCELLED = 7, /* brim_pipeline_cancel() was called */
+    BRIM_NOT_READY = 8,       /* pipelines only, and no error: the call would have had to wait */
+    BRIM_END = 9              /* pipelines only, and no error: every result has been received */
+} brim_status;
+
+/* The version of the library in use, such as "0.1.0". */
+BRIM_API const char *brim_version(void);
+
+/* A few fixed words for `status`. Never NULL. */
+BRIM_API const char *brim_status_name(brim_status status);
+
+/* One line on this thread's latest failure, naming the argument and its value; "" before the first. It stays valid
+ * until this thread's next failing call. */
+BRIM_API const char *brim_last_error(void);
+
+/* ---- Devices ---- */
+
+typedef struct brim_device brim_device;
+
+typedef enum brim_device_type { BRIM_DEVICE_CPU = 0, BRIM_DEVICE_CUDA = 1 } brim_device_type;
+
+typedef struct brim_device_info {
+    size_t size;
+    brim_device_type type;
+    int ordinal;           /* which GPU; 0 for the CPU */
+    int threads;           /* CPU: threads that new plans will use. GPU: multiprocessors */
+    uint64_t memory_bytes; /* installed, not free */
+    char name[32];         /* what brim_device_open() takes: "cpu", "cuda:0" */
+    char architecture[32]; /* "avx512", "avx2", "baseline"; "sm_90" */
+    char model[128];       /* the maker's name for it */
+} brim_device_info;
+#define BRIM_DEVICE_INFO_INIT .size = sizeof(brim_device_info)
+
+/* How many devices there are: the CPU, then each GPU that the driver shows. At least 1. */
+BRIM_API int brim_device_count(void);
+
+/* Fills `info` for device `index` of that list, without opening it. */
+BRIM_API brim_status brim_device_list(int index, brim_device_info *info);
+
+/* Opens "cpu", "cuda" or "cuda:N". NULL or "" means $BRIMSTONE_DEVICE, else the first GPU, else the CPU. A device that
+ * was named and is absent is an error, never a fallback. A GPU is used through its primary context, so memory and
+ * streams from the CUDA runtime, PyTorch and CuPy work as they are; no call changes the caller's current context.
+ * On failure `*device` is NULL, as with every call that creates a handle. */
+BRIM_API brim_status brim_device_open(brim_device **device, const char *name);
+
+/* Gives up the handle; NULL does nothing. Plans and pipelines keep their device alive, so they may be destroyed later.
+ * Free memory and streams first. */
+BRIM_API void brim_device_close(brim_device *device);
+
+BRIM_API brim_status brim_device_describe(const brim_device *device, brim_device_info *info);
+
+/* Sets how many threads later plans and scaling calls on this CPU handle may use. 0 restores the default:
+ * $BRIMSTONE_THREADS, else the processors in the affinity mask. Results do not depend on it. A GPU ignores it. */
+BRIM_API brim_status brim_device_set_threads(brim_device *device, int threads);
+
+/* Waits for all work on all of the device's streams. */
+BRIM_API brim_status brim_device_synchronize(brim_device *device);
+
+/* ---- Streams ---- */
+
+/* An ordered queue of work. On a GPU it is a CUstream (or cudaStream_t), so a caller's own may be passed, and NULL is
+ * the default stream. The CPU finishes each call before it returns, whatever the stream. */
+typedef void *brim_stream;
+
+BRIM_API brim_status brim_stream_create(brim_device *device, brim_stream *stream);
+
+/* Work that is still queued completes. NULL does nothing. */
+BRIM_API void brim_stream_destroy(brim_device *device, brim_stream stream);
+
+/* Waits for the stream's work, and reports a failure of any of it. */
+BRIM_API brim_status brim_stream_synchronize(brim_device *device, brim_stream stream);
+
+/* ---- Memory ---- */
+
+/* Allocates device memory, aligned to at least 64 bytes. 0 bytes gives NULL. */
+BRIM_API brim_status brim_alloc(brim_device *device, void **memory, size_t bytes);
+
+/* Frees what brim_alloc() gave, after any queued work that uses it. NULL does nothing. */
+BRIM_API void brim_free(brim_device *device, void *memory);
+
+/* The same for pinned host memory, which the host can use, and a GPU can copy at full speed or use in a plan. */
+BRIM_API brim_status brim_alloc_host(brim_device *device, void **memory, size_t bytes);
+BRIM_API void brim_free_host(brim_device *device, void *memory);
+
+/* Copies between any two of host and device memory, after the work on the default stream, and waits for the copy.
+ * The two ranges do not overlap. */
+BRIM_API brim_status brim_copy(brim_device *device, void *to, const void *from, size_t bytes);
+
+/* Queues the same copy. Keep both ranges alive until the stream is synchronised. */
+BRIM_API brim_status brim_copy_async(brim_device *device, void *to, const void *from, size_t bytes, brim_stream stream);
+
+/* Queues setting `bytes` bytes of device or pinned memory to `value`. */
+BRIM_API brim_status brim_fill_async(brim_device *device, void *to, uint8_t value, size_t bytes, brim_stream stream);
+
+/* ---- Transforms ----
+ *
+ * Along each transformed axis, out[k] = scale * sum over j of in[j] * exp(direction * 2 pi i j k / n).
+ *
+ * R2C keeps bins 0 to n/2 of the last axis. C2R takes any input, Hermitian or not, as NumPy does: complex transforms
+ * over the leading axes, then a real one that ignores the imaginary parts of bin 0 and, for even n, bin n/2.
+ *
+ * Batch items are independent of one another, and one plan and one input give the same bits on every run. */
+
+typedef struct brim_plan brim_plan;
+
+typedef enum brim_kind { BRIM_C2C = 0, BRIM_R2C = 1, BRIM_C2R = 2 } brim_kind;
+
+typedef enum brim_precision { BRIM_FLOAT = 0, BRIM_DOUBLE = 1 } brim_precision;
+
+/* The exponent's sign. Every kind takes both. */
+typedef enum brim_direction {
+    BRIM_FORWARD = -1,
+    BRIM_USUAL_DIRECTION = 0, /* forward for C2C and R2C, inverse for C2R */
+    BRIM_INVERSE = 1
+} brim_direction;
+
+enum {
+    /* The output replaces the input. Packed real rows are then padded to 2 * (n/2 + 1) numbers. */
+    BRIM_IN_PLACE = 1,
+    /* That complex array is two real ones with the same strides. Run the plan with brim_execute_split(). */
+    BRIM_SPLIT_INPUT = 2,
+    BRIM_SPLIT_OUTPUT = 4
+};
+
+/* Where the elements lie, when they are not packed. Everything here is literal: a count of 0 is an empty batch, which
+ * succeeds and does nothing, and an input stride of 0 broadcasts. A stride counts elements of its own array (complex
+ * or real), may be negative, and is ignored where the length or count is 1. The pointers given to brim_execute()
+ * address element (0, 0, ...). Input elements may coincide; a layout whose output elements do is refused. */
+typedef struct brim_layout {
+    size_t size;
+    int64_t in_stride[BRIM_MAX_RANK]; /* for each transformed axis */
+    int64_t out_stride[BRIM_MAX_RANK];
+    int batch_rank; /* 0: a single transform */
+    int64_t batch[BRIM_MAX_RANK];
+    int64_t batch_in_stride[BRIM_MAX_RANK];
+    int64_t batch_out_stride[BRIM_MAX_RANK];
+} brim_layout;
+#define BRIM_LAYOUT_INIT .size = sizeof(brim_layout)
+
+/* The type of each input number; a complex element is two of them. */
+typedef enum brim_input {
+    BRIM_INPUT_FLOATING = 0, /* the plan's precision */
+    BRIM_INPUT_INT8 = 1,
+    BRIM_INPUT_UINT8 = 2,
+    BRIM_INPUT_INT16 = 3,
+    BRIM_INPUT_UINT16 = 4,
+    BRIM_INPUT_INT32 = 5
+} brim_input;
+
+typedef enum brim_output {
+    BRIM_OUTPUT_VALUES = 0,
+    BRIM_OUTPUT_POWER = 1,   /* the real number re^2 + im^2, taken after `scale` and `spectrum` */
+    BRIM_OUTPUT_DECIBELS = 2 /* 10 log10 of that; -infinity for 0 */
+} brim_output;
+
+/* Work done while the transform loads and stores, in this order, at no extra trip through memory. The last three need
+ * a complex result, so C2R refuses them. An in-place plan takes only `window`, `spectrum` and `centered`. */
+typedef struct brim_steps {
+    size_t size;
+    brim_input input;
+    double input_zero; /* subtracted from each integer: 127.5 suits unsigned 8-bit radio samples */
+    /* Input elements along each axis; zeros stand in for the rest. Packed input has this shape. Default: all. */
+    int64_t input_length[BRIM_MAX_RANK];
+    /* For packed input: elements from the start of one batch item to the next. Less than an item makes frames overlap.
+     * With a layout, leave it 0 and use the batch strides. */
+    int64_t hop;
+    /* For each axis, NULL or one weight per input element, in host memory. */
+    const double *window[BRIM_MAX_RANK];
+    /* NULL, or a factor for each bin of one batch item: packed complex numbers of the plan's precision, bin 0 first, in
+     * host or device memory. Planning copies it. */
+    const void *spectrum;
+    brim_output output;
+    /* Nonzero stores bin k at (k + n/2) mod n, as fftshift does, on every axis but the halved one of R2C. */
+    int centered;
+} brim_steps;
+#define BRIM_STEPS_INIT .size = sizeof(brim_steps)
+
+typedef struct brim_fft {
+    size_t size;
+    brim_kind kind;
+    brim_direction direction;
+    brim_precision precision;
+    int rank;                 /* default 1 */
+    int64_t n[BRIM_MAX_RANK]; /* lengths, slowest axis first; for R2C and C2R, those of the real array */
+    int64_t batch;            /* packed items, one after another; default 1. Leave it 0 with a layout */
+    double scale;             /* default 1 */
+    unsigned flags;           /* BRIM_IN_PLACE, BRIM_SPLIT_INPUT, BRIM_SPLIT_OUTPUT */
+    size_t max_workspace;     /* a cap in bytes, met by running the batch in slices; default none */
+    const brim_layout *layout;
+    const brim_steps *steps;
+} brim_fft;
+#define BRIM_FFT_INIT .size = sizeof(brim_fft)
+
+/* What may differ from one call of a plan to the next. */
+typedef struct brim_run {
+    size_t size;
+    brim_stream stream;
+    /* Device memory of at least brim_plan_workspace_size() bytes that no concurrent call uses. With it the call
+     * allocates nothing and can be captured into a CUDA graph. NULL borrows from the device's pool. */
+    void *workspace;
+    size_t workspace_bytes;
+    int64_t batch; /* run only this many items (with a layout: of its first batch dimension); default all */
+} brim_run;
+#define BRIM_RUN_INIT .size = sizeof(brim_run)
+
+/* Makes an immutable plan, by rule and without trial runs. Any length works. */
+BRIM_API brim_status brim_plan_fft(brim_plan **plan, brim_device *device, const brim_fft *fft);
+
+/* Work that is still queued completes. A CUDA graph that captured the plan needs it alive. NULL does nothing. */
+BRIM_API void brim_plan_destroy(brim_plan *plan);
+
+/* Bytes of workspace that one call needs; often 0. */
+BRIM_API size_t brim_plan_workspace_size(const brim_plan *plan);
+
+/* Bytes that the plan itself holds, on the host and the device together: tables and code. */
+BRIM_API size_t brim_plan_memory_size(const brim_plan *plan);
+
+/* Lines for people to read: the problem, each pass and the workspace. The plan owns the text; its wording may change.
+ */
+BRIM_API const char *brim_plan_describe(const brim_plan *plan);
+
+/* Runs `plan` once. `in` and `out` live on the plan's device and need only their scalar's alignment. They are equal
+ * for an in-place plan; otherwise they do not overlap and `in` is never written. `run` may be NULL. A GPU plan returns
+ * once its work is queued, so keep both alive until the stream is synchronised. */
+BRIM_API brim_status brim_execute(const brim_plan *plan, const void *in, void *out, const brim_run *run);
+
+/* The same for a plan with a BRIM_SPLIT_ flag. For an array that is not split, pass NULL as its imaginary part. */
+BRIM_API brim_status brim_execute_split(const brim_plan *plan, const void *in_real, const void *in_imaginary,
+                                        void *out_real, void *out_imaginary, const brim_run *run);
+
+/* Transforms a packed batch that lies in ordinary host memory, and returns when `out` is complete. A GPU streams it
+ * through in pieces, so only a few items need to fit on the device. `fft` has no layout and no BRIM_SPLIT_ flag. */
+BRIM_API brim_status brim_transform_host(brim_device *device, const brim_fft *fft, const void *in, void *out);
+
+/* The least length from `n` up that is fast for `kind` on every device; 0 if `n` is below 1 or the answer would be
+ * beyond BRIM_MAX_LENGTH. */
+BRIM_API int64_t brim_next_fast_length(int64_t n, brim_kind kind);
+
+/* ---- Scaling ---- */
+
+typedef enum brim_scaling_kind {
+    BRIM_REAL_BY_REAL = 0,
+    BRIM_COMPLEX_BY_REAL = 1, /* each part on its own, so 2 * (Inf, 1) is (Inf, 2) */
+    BRIM_COMPLEX_BY_COMPLEX = 2
+} brim_scaling_kind;
+
+/* `count` and `alpha` are literal: a count of 0 does nothing, and a factor of 0 multiplies by 0. */
+typedef struct brim_scaling {
+    size_t size;
+    brim_scaling_kind kind;
+    brim_precision precision;
+    int64_t count;
+    int64_t increment; /* in elements, positive; default 1 */
+    double alpha[2];   /* real and imaginary part, rounded to `precision`; a real factor's second part is 0 */
+} brim_scaling;
+#define BRIM_SCALING_INIT .size = sizeof(brim_scaling)
+
+/* Queues x[i * increment] *= alpha, in plain IEEE arithmetic with no shortcuts: 0 * NaN is NaN. */
+BRIM_API brim_status brim_scale(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream);
+
+/* ---- Pipelines ----
+ *
+ * Host samples in, results out, in order, through a bounded ring of pinned blocks with several in flight. A sample is
+ * one input element. The samples of all blocks form one stream, which is cut into frames of the transform's input
+ * size, `hop` apart; frames may span blocks. One thread at a time produces (acquire, submit, finish) and one consumes
+ * (receive); they may be the same. After a failure every call, waiting or later, returns that failure. */
+
+typedef struct brim_pipeline brim_pipeline;
+
+typedef enum brim_fold {
+    BRIM_FOLD_NONE = 0,
+    BRIM_FOLD_MEAN = 1, /* of the power, summed in double; decibels are taken afterwards */
+    BRIM_FOLD_MAX = 2
+} brim_fold;
+
+typedef struct brim_pipeline_options {
+    size_t size;
+    int blocks;          /* the ring's depth, at least 2; the default suits the device */
+    brim_fold fold;      /* combines frames bin by bin; needs power or decibel output */
+    int64_t fold_frames; /* frames in each combined row, fewer in the last; default: the whole stream */
+} brim_pipeline_options;
+#define BRIM_PIPELINE_OPTIONS_INIT .size = sizeof(brim_pipeline_options)
+
+/* Memory that the pipeline lends, to be filled with samples or to read results from. */
+typedef struct brim_block {
+    size_t size;
+    void *data;
+    int64_t count;        /* acquire: samples that fit. receive: packed rows, each a frame's output or a fold */
+    size_t bytes;         /* of those samples or rows */
+    int64_t first_sample; /* the position in the stream of the first sample, or of the first frame's start */
+    int64_t frames;       /* receive: how many frames went into the rows */
+} brim_block;
+#define BRIM_BLOCK_INIT .size = sizeof(brim_block)
+
+typedef enum brim_wait {
+    BRIM_WAIT = 0,
+    BRIM_NO_WAIT = 1,
+    /* For a thread that both produces and consumes: receive waits only while the ring has no free block, or after
+     * finish. Once it has returned BRIM_NOT_READY, the next acquire will not wait. */
+    BRIM_WAIT_IF_FULL = 2
+} brim_wait;
+
+/* `fft` describes one frame, and its `batch` the frames in a block (default: enough to run at full speed). It has no
+ * layout and no flags. `options` may be NULL. */
+BRIM_API brim_status brim_pipeline_create(brim_pipeline **pipeline, brim_device *device, const brim_fft *fft,
+                                          const brim_pipeline_options *options);
+
+/* Waits for the device, drops unread results, and frees every block. NULL does nothing. */
+BRIM_API void brim_pipeline_destroy(brim_pipeline *pipeline);
+
+/* Lends the next block to fill, until submit. While the ring is full it waits for the consumer if `wait` is BRIM_WAIT,
+ * and otherwise returns BRIM_NOT_READY. */
+BRIM_API brim_status brim_pipeline_acquire(brim_pipeline *pipeline, brim_block *block, brim_wait wait);
+
+/* Hands that block back with its first `samples` samples filled, which may be fewer than fit, or none. Every frame that
+ * they complete is transformed. */
+BRIM_API brim_status brim_pipeline_submit(brim_pipeline *pipeline, int64_t samples);
+
+/* Ends the stream. Samples that complete no frame are dropped, and an unfinished fold becomes the last row. */
+BRIM_API brim_status brim_pipeline_finish(brim_pipeline *pipeline);
+
+/* Takes back the results lent before, and lends the next ones, at least one row, until the next receive. Returns
+ * BRIM_END after the last, and BRIM_NOT_READY where `wait` forbids waiting. */
+BRIM_API brim_status brim_pipeline_receive(brim_pipeline *pipeline, brim_block *block, brim_wait wait);
+
+/* From any thread: makes every call, waiting or later, return BRIM_ERROR_CANCELLED. */
+BRIM_API void brim_pipeline_cancel(brim_pipeline *pipeline);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,80 @@
+/* The one table of functions through which the entry points and the pipeline know a device. Arguments have been
+ * checked before they arrive here. */
+#ifndef BRIM_CORE_DEVICE_H
+#define BRIM_CORE_DEVICE_H
+
+#include "core/problem.h"
+#include "core/text.h"
+
+#include <stdatomic.h>
+
+/* A workspace reaches a device aligned to this. */
+enum { WORKSPACE_ALIGNMENT = 256 };
+
+typedef enum memory_space { MEMORY_DEVICE, MEMORY_PINNED } memory_space;
+
+typedef void *device_event;
+
+/* Each device's own plan starts with this. */
+typedef struct device_plan {
+    size_t workspace_bytes;
+    size_t memory_bytes; /* tables and code */
+} device_plan;
+
+typedef struct device_call {
+    const void *in[2]; /* [1] is the imaginary array of a split one, else NULL */
+    void *out[2];
+    int64_t batch;   /* from 1 to batch[0].count */
+    void *workspace; /* NULL only if the plan needs none */
+    brim_stream stream;
+} device_call;
+
+typedef struct device_ops {
+    void (*close)(brim_device *device);
+    brim_status (*synchronize)(brim_device *device);
+    /* NULL where the count is fixed. Updates info.threads. */
+    void (*set_threads)(brim_device *device, int threads);
+
+    brim_status (*alloc)(brim_device *device, memory_space space, size_t bytes, void **memory);
+    void (*free)(brim_device *device, memory_space space, void *memory);
+    brim_status (*copy)(brim_device *device, void *to, const void *from, size_t bytes, brim_stream stream);
+    brim_status (*fill)(brim_device *device, void *to, uint8_t value, size_t bytes, brim_stream stream);
+    /* Refuses, as argument `name`, a range that kernels cannot reach. NULL where they reach everything. */
+    brim_status (*check_range)(brim_device *device, const char *name, const void *first, size_t bytes);
+
+    /* The bounded workspace pool. Both calls are ordered on the stream. */
+    brim_status (*borrow)(brim_device *device, size_t bytes, brim_stream stream, void **memory);
+    void (*give_back)(brim_device *device, void *memory, size_t bytes, brim_stream stream);
+
+    /* These are NULL on a device that finishes each call before it returns. */
+    brim_status (*stream_create)(brim_device *device, brim_stream *stream);
+    void (*stream_destroy)(brim_device *device, brim_stream stream);
+    brim_status (*stream_synchronize)(brim_device *device, brim_stream stream);
+
+    /* The workspace that plan_create would ask for, without making tables or code. */
+    brim_status (*plan_measure)(brim_device *device, const problem *p, size_t *workspace_bytes);
+    /* Appends a line for each pass to `description`. */
+    brim_status (*plan_create)(brim_device *device, const problem *p, text *description, device_plan **plan);
+    void (*plan_destroy)(brim_device *device, device_plan *plan);
+    brim_status (*plan_execute)(brim_device *device, const device_plan *plan, const device_call *call);
+
+    /* The count and the increment are at least 1. */
+    brim_status (*scale)(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream);
+} device_ops;
+
+/* Each device's own state starts with this. */
+struct brim_device {
+    const device_ops *ops;
+    brim_device_info info;
+    atomic_int references; /* the entry points count these */
+};
+
+brim_status cpu_device_describe(brim_device_info *info);
+brim_status cpu_device_open(brim_device **device);
+
+/* 0 where the driver is missing or too old; gpu_device_open() then says which. */
+int gpu_device_count(void);
+brim_status gpu_device_describe(int ordinal, brim_device_info *info);
+brim_status gpu_device_open(int ordinal, brim_device **device);
+
+#endif
