@@ -22,3 +22,4 @@ add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${BRIMSTONE_WERROR}>:-Werror
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(common)
