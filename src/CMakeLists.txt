@@ -3,7 +3,22 @@ add_library(brimstone_internal INTERFACE)
 target_include_directories(brimstone_internal INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(brimstone_internal INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})
 
-# Each folder is one object library, brimstone_<folder>.
-foreach(part core)
+# Each folder is one object library, brimstone_<folder>. The shared and the static library hold the same objects.
+add_library(brimstone SHARED)
+add_library(brimstone_static STATIC)
+foreach(part core api)
     add_subdirectory(${part})
+    target_link_libraries(brimstone PRIVATE $<BUILD_INTERFACE:brimstone_${part}>)
+    target_link_libraries(brimstone_static PRIVATE $<BUILD_INTERFACE:brimstone_${part}>)
 endforeach()
+
+foreach(library brimstone brimstone_static)
+    add_library(brimstone::${library} ALIAS ${library})
+    target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    target_link_libraries(${library} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
+    set_target_properties(${library} PROPERTIES OUTPUT_NAME brimstone)
+endforeach()
+set_target_properties(brimstone PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# Worker threads and thread-exit handlers outlive dlclose(), so their code must too.
+target_link_options(brimstone PRIVATE LINKER:-z,nodelete)

@@ -81,6 +81,17 @@ static inline bool problem_out_is_complex(const problem *p)
     return p->kind != BRIM_C2R && p->output == BRIM_OUTPUT_VALUES;
 }
 
+/* Scalars in one element of one array: 2 for interleaved complex numbers, else 1. */
+static inline int problem_in_scalars(const problem *p)
+{
+    return problem_in_is_complex(p) && !p->split_in ? 2 : 1;
+}
+
+static inline int problem_out_scalars(const problem *p)
+{
+    return problem_out_is_complex(p) && !p->split_out ? 2 : 1;
+}
+
 /* Elements along `axis` on the frequency side: n, or n/2 + 1 on the real axis. */
 static inline int64_t problem_bins(const problem *p, int axis)
 {

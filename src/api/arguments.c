@@ -1,0 +1,62 @@
+#include "api/arguments.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Far above any version of any descriptor, so a larger size is one that was never set. */
+enum { MAX_DESCRIPTOR_BYTES = 16384 };
+
+static size_t size_of(const void *descriptor)
+{
+    return *(const size_t *)descriptor;
+}
+
+brim_status descriptor_check(const char *name, const void *theirs)
+{
+    if (!theirs)
+        return FAIL(BRIM_ERROR_ARGUMENT, "%s is NULL", name);
+
+    const size_t size = size_of(theirs);
+
+    if (size == 0 || size % sizeof(size_t) != 0 || size > MAX_DESCRIPTOR_BYTES)
+        return FAIL(BRIM_ERROR_ARGUMENT, "%s.size is %zu; start the descriptor with its BRIM_..._INIT macro", name,
+                    size);
+    return BRIM_OK;
+}
+
+/* Copies what both have, and zeroes the rest of `to`. */
+static void copy_fields(void *to, size_t to_bytes, const void *from, size_t from_bytes)
+{
+    const size_t shared = to_bytes < from_bytes ? to_bytes : from_bytes;
+
+    memcpy(to, from, shared);
+    memset((char *)to + shared, 0, to_bytes - shared);
+    *(size_t *)to = to_bytes;
+}
+
+brim_status descriptor_read(const char *name, const void *theirs, void *ours, size_t bytes)
+{
+    TRY(descriptor_check(name, theirs));
+    for (size_t i = bytes; i < size_of(theirs); i++)
+        if (((const unsigned char *)theirs)[i])
+            return FAIL(BRIM_ERROR_ARGUMENT,
+                        "%s.size is %zu, and the field at byte %zu is set, but Brimstone %s knows only the first %zu",
+                        name, size_of(theirs), i, brim_version(), bytes);
+    copy_fields(ours, bytes, theirs, size_of(theirs));
+    return BRIM_OK;
+}
+
+void descriptor_write(void *theirs, const void *ours, size_t bytes)
+{
+    copy_fields(theirs, size_of(theirs), ours, bytes);
+}
+
+brim_status check_between(const char *name, int64_t value, int64_t least, int64_t most)
+{
+    if (value >= least && value <= most)
+        return BRIM_OK;
+    if (most == INT64_MAX)
+        return FAIL(BRIM_ERROR_ARGUMENT, "%s is %" PRId64 "; it must be at least %" PRId64, name, value, least);
+    return FAIL(BRIM_ERROR_ARGUMENT, "%s is %" PRId64 "; it must be from %" PRId64 " to %" PRId64, name, value, least,
+                most);
+}

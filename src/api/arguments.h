@@ -1,0 +1,43 @@
+/* Checks that many entry points share. Each refusal names the argument and its value. */
+#ifndef BRIM_API_ARGUMENTS_H
+#define BRIM_API_ARGUMENTS_H
+
+#include "core/device.h"
+#include "core/status.h"
+
+/* Returns from the caller if the pointer argument is NULL. */
+#define REQUIRE(pointer)                                              \
+    do {                                                              \
+        if (!(pointer))                                               \
+            return FAIL(BRIM_ERROR_ARGUMENT, "%s is NULL", #pointer); \
+    } while (0)
+
+/* Copies the caller's descriptor, of any version, into ours of `bytes` bytes. Fields that theirs lacks become zero.
+ * Fields that ours lacks must be zero, since we could not honour them. */
+brim_status descriptor_read(const char *name, const void *theirs, void *ours, size_t bytes);
+
+/* Refuses a descriptor that descriptor_write() could not fill. */
+brim_status descriptor_check(const char *name, const void *theirs);
+
+/* Fills the caller's checked descriptor, of any version, from ours. It keeps its size. */
+void descriptor_write(void *theirs, const void *ours, size_t bytes);
+
+brim_status check_between(const char *name, int64_t value, int64_t least, int64_t most);
+
+/* Refuses NULL, and an address that is no multiple of `alignment`, a power of two. */
+static inline brim_status check_address(const char *name, const void *address, size_t alignment)
+{
+    if (!address)
+        return FAIL(BRIM_ERROR_ARGUMENT, "%s is NULL", name);
+    if ((uintptr_t)address & (alignment - 1))
+        return FAIL(BRIM_ERROR_ARGUMENT, "%s is %p, which is not aligned to its %zu-byte scalars", name, address,
+                    alignment);
+    return BRIM_OK;
+}
+
+static inline brim_status check_reachable(brim_device *device, const char *name, const void *first, size_t bytes)
+{
+    return device->ops->check_range ? device->ops->check_range(device, name, first, bytes) : BRIM_OK;
+}
+
+#endif

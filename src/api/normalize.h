@@ -1,0 +1,14 @@
+/* Brings the many ways of stating one transform to the few that devices are tuned for. */
+#ifndef BRIM_API_NORMALIZE_H
+#define BRIM_API_NORMALIZE_H
+
+#include "core/problem.h"
+
+/* Drops, sorts and merges axes and batch dimensions. Each item of the old batch[0], if there was one, becomes a run of
+ * consecutive items of the new. */
+void problem_normalize(problem *p);
+
+/* Drops those of count 1, sorts the rest by falling output stride and merges them. Returns how many remain. */
+int batch_normalize(problem_batch *batch, int rank);
+
+#endif

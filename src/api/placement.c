@@ -1,0 +1,169 @@
+#include "api/placement.h"
+
+#include "api/arguments.h"
+#include "api/footprint.h"
+#include "api/normalize.h"
+#include "core/integers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Multiplies the count of points by one more dimension's. */
+static brim_status count_points(int64_t *points, const char *name, int index, int64_t count)
+{
+    char subscript[16] = "";
+
+    if (count <= BRIM_MAX_ELEMENTS / *points) {
+        *points *= max64(count, 1);
+        return BRIM_OK;
+    }
+    if (index >= 0)
+        (void)snprintf(subscript, sizeof subscript, "[%d]", index);
+    return FAIL(BRIM_ERROR_LIMIT, "%s%s is %" PRId64 ", which takes the call beyond BRIM_MAX_ELEMENTS", name, subscript,
+                count);
+}
+
+static brim_status check_size(const brim_fft *fft, const brim_layout *layout)
+{
+    int64_t points = 1;
+
+    for (int i = 0; i < fft->rank; i++)
+        TRY(count_points(&points, "fft.n", i, fft->n[i]));
+    for (int i = 0; i < layout->batch_rank; i++)
+        TRY(count_points(&points, "layout.batch", i, layout->batch[i]));
+    return count_points(&points, "fft.batch", -1, fft->batch);
+}
+
+static brim_status read_layout(const brim_layout *given, brim_layout *layout)
+{
+    TRY(descriptor_read("layout", given, layout, sizeof *layout));
+    TRY(check_between("layout.batch_rank", layout->batch_rank, 0, INT64_MAX));
+    if (layout->batch_rank > BRIM_MAX_RANK)
+        return FAIL(BRIM_ERROR_LIMIT, "layout.batch_rank is %d, beyond BRIM_MAX_RANK", layout->batch_rank);
+    for (int i = 0; i < layout->batch_rank; i++)
+        if (layout->batch[i] < 0)
+            return FAIL(BRIM_ERROR_ARGUMENT, "layout.batch[%d] is %" PRId64 "; it must be at least 0", i,
+                        layout->batch[i]);
+    return BRIM_OK;
+}
+
+static brim_status pack_layout(const request *r, brim_layout *layout)
+{
+    const problem *p = &r->problem;
+    int64_t in = 1;
+    int64_t out = 1;
+
+    for (int i = p->rank - 1; i >= 0; i--) {
+        const bool padded = (r->fft.flags & BRIM_IN_PLACE) && i == p->rank - 1;
+
+        layout->in_stride[i] = in;
+        layout->out_stride[i] = out;
+        in *= padded && p->kind == BRIM_R2C ? 2 * problem_bins(p, i) : p->axes[i].in_length;
+        out *= padded && p->kind == BRIM_C2R ? 2 * problem_bins(p, i) : problem_out_extent(p, i);
+    }
+    layout->batch_rank = 1;
+    layout->batch[0] = max64(r->fft.batch, 1);
+    layout->batch_in_stride[0] = r->steps.hop ? r->steps.hop : in;
+    layout->batch_out_stride[0] = out;
+    if (r->steps.hop && layout->batch[0] - 1 > (BRIM_MAX_ELEMENTS - in) / r->steps.hop)
+        return FAIL(BRIM_ERROR_LIMIT, "steps.hop is %" PRId64 ", which takes the input beyond BRIM_MAX_ELEMENTS",
+                    r->steps.hop);
+    return BRIM_OK;
+}
+
+/* One array, while its strides are converted. */
+typedef struct array_span {
+    int scalars;      /* in an element */
+    int64_t distance; /* elements between its two ends */
+} array_span;
+
+static brim_status place(array_span *span, const char *name, const int64_t *strides, int index, int64_t count,
+                         int64_t *scalar_stride)
+{
+    const int64_t stride = count > 1 ? strides[index] : 0;
+    const int64_t most = (BRIM_MAX_ELEMENTS - span->distance) / max64(count - 1, 1);
+
+    if (stride > most || stride < -most)
+        return FAIL(BRIM_ERROR_LIMIT, "layout.%s[%d] is %" PRId64 ", which takes the array beyond BRIM_MAX_ELEMENTS",
+                    name, index, stride);
+    span->distance += (count - 1) * abs64(stride);
+    *scalar_stride = stride * span->scalars;
+    return BRIM_OK;
+}
+
+static brim_status apply_layout(problem *p, const brim_layout *layout)
+{
+    array_span in = {.scalars = problem_in_scalars(p)};
+    array_span out = {.scalars = problem_out_scalars(p)};
+
+    for (int i = 0; i < p->rank; i++) {
+        problem_axis *axis = &p->axes[i];
+
+        TRY(place(&in, "in_stride", layout->in_stride, i, axis->in_length, &axis->in_stride));
+        TRY(place(&out, "out_stride", layout->out_stride, i, problem_out_extent(p, i), &axis->out_stride));
+    }
+    p->batch_rank = layout->batch_rank;
+    for (int i = 0; i < p->batch_rank; i++) {
+        problem_batch *batch = &p->batch[i];
+
+        batch->count = layout->batch[i];
+        TRY(place(&in, "batch_in_stride", layout->batch_in_stride, i, batch->count, &batch->in_stride));
+        TRY(place(&out, "batch_out_stride", layout->batch_out_stride, i, batch->count, &batch->out_stride));
+    }
+    return BRIM_OK;
+}
+
+static void append_strides(const char *name, const int64_t *strides, int count)
+{
+    for (int i = 0; i < count; i++)
+        status_set_message("%s%s%" PRId64, brim_last_error(), i == 0 ? name : ", ", strides[i]);
+}
+
+static brim_status check_output_is_distinct(const problem *p, const brim_layout *layout)
+{
+    const footprint out = footprint_of_output(p);
+    const overlap answer = footprint_overlaps_itself(&out);
+
+    if (answer == OVERLAP_NONE)
+        return BRIM_OK;
+    status_set_message("output elements %s",
+                       answer == OVERLAP_FOUND ? "overlap" : "are too tangled to rule out overlap");
+    append_strides(": layout.out_stride is ", layout->out_stride, p->rank);
+    append_strides(" and layout.batch_out_stride is ", layout->batch_out_stride, layout->batch_rank);
+    return BRIM_ERROR_ARGUMENT;
+}
+
+/* The promise of problem.in_place. */
+static bool lines_stay_put(const problem *p)
+{
+    const footprint in = footprint_of_input(p);
+    const footprint out = footprint_of_output(p);
+
+    return p->split_in == p->split_out && footprints_separable_rank(&in, &out) >= in.rank - 1 &&
+           footprint_overlaps_itself(&in) == OVERLAP_NONE;
+}
+
+brim_status request_place(request *r)
+{
+    brim_layout layout = {BRIM_LAYOUT_INIT};
+
+    if (r->fft.layout)
+        TRY(read_layout(r->fft.layout, &layout));
+    TRY(check_size(&r->fft, &layout));
+    if (!r->fft.layout)
+        TRY(pack_layout(r, &layout));
+
+    r->first_count = layout.batch_rank > 0 ? layout.batch[0] : 1;
+    r->empty = false;
+    for (int i = 0; i < layout.batch_rank; i++)
+        r->empty |= layout.batch[i] == 0;
+    if (r->empty)
+        return BRIM_OK;
+
+    TRY(apply_layout(&r->problem, &layout));
+    if (r->fft.layout)
+        TRY(check_output_is_distinct(&r->problem, &layout));
+    problem_normalize(&r->problem);
+    r->problem.in_place = (r->fft.flags & BRIM_IN_PLACE) && lines_stay_put(&r->problem);
+    return BRIM_OK;
+}

@@ -1,0 +1,155 @@
+/* Making, describing and destroying plans. */
+#include "api/plan.h"
+
+#include "api/arguments.h"
+#include "api/device.h"
+#include "core/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void describe_problem(text *t, const brim_device *device, const request *r)
+{
+    static const char *const kinds[] = {[BRIM_C2C] = "c2c", [BRIM_R2C] = "r2c", [BRIM_C2R] = "c2r"};
+    const problem *p = &r->problem;
+    int64_t items = r->empty ? 0 : 1;
+
+    for (int i = 0; i < p->batch_rank; i++)
+        items *= p->batch[i].count;
+    text_append(t, "%s ", kinds[p->kind]);
+    for (int i = 0; i < r->fft.rank; i++)
+        text_append(t, "%s%" PRId64, i ? "x" : "", r->fft.n[i]);
+    text_append(t, " b%" PRId64 ", %s, %s, %s, on %s (%s)\n", items, p->precision == BRIM_DOUBLE ? "double" : "float",
+                p->sign < 0 ? "forward" : "inverse", r->fft.flags & BRIM_IN_PLACE ? "in place" : "out of place",
+                device->info.name, device->info.architecture);
+}
+
+static void describe_route(text *t, const problem *p, const route *way)
+{
+    if (way->slicing.dimension > 0 || way->slicing.count < p->batch[0].count)
+        text_append(t, "in slices of %" PRId64 " along batch dimension %d\n", way->slicing.count,
+                    way->slicing.dimension);
+    if (way->leg_count > 1)
+        text_append(t, "by way of a packed copy, since the layout moves its lines\n");
+}
+
+static brim_status create_legs(brim_plan *plan, const request *r)
+{
+    brim_device *device = plan->device;
+    size_t leg_bytes = 0;
+    route way;
+
+    TRY(route_choose(device, r, &way));
+    describe_route(&plan->description, &r->problem, &way);
+    for (int i = 0; i < way.leg_count; i++) {
+        TRY(device->ops->plan_create(device, &way.legs[i], &plan->description, &plan->legs[i]));
+        plan->leg_count++;
+        if (plan->legs[i]->workspace_bytes > leg_bytes)
+            leg_bytes = plan->legs[i]->workspace_bytes;
+    }
+    plan->slicing = way.slicing;
+    plan->staging_bytes = way.staging_bytes;
+    plan->workspace_bytes = route_workspace_bytes(&way, leg_bytes);
+    return BRIM_OK;
+}
+
+/* Devices are promised the spectrum in host memory, and the caller's may be anywhere. */
+static brim_status create_legs_with_spectrum(brim_plan *plan, request *r)
+{
+    size_t bytes = 2 * precision_bytes(r->problem.precision);
+
+    for (int i = 0; i < r->problem.rank; i++)
+        bytes *= (size_t)problem_bins(&r->problem, i);
+
+    void *spectrum = host_aligned(bytes, 1);
+
+    if (!spectrum)
+        return BRIM_ERROR_MEMORY;
+
+    brim_status status = brim_copy(plan->device, spectrum, r->steps.spectrum, bytes);
+
+    r->problem.spectrum = spectrum;
+    if (status == BRIM_OK)
+        status = create_legs(plan, r);
+    free(spectrum);
+    return status;
+}
+
+static plan_array array_of(footprint f, size_t scalar_bytes, bool split)
+{
+    return (plan_array){.split = split, .scalar_bytes = scalar_bytes, .item = footprint_extent(&f, 1), .footprint = f};
+}
+
+static brim_status build_plan(brim_plan *plan, request *r)
+{
+    const problem *p = &r->problem;
+
+    plan->in_place = r->fft.flags & BRIM_IN_PLACE;
+    plan->first_count = r->first_count;
+    plan->in = array_of(footprint_of_input(p), problem_in_scalar_bytes(p), p->split_in);
+    plan->out = array_of(footprint_of_output(p), precision_bytes(p->precision), p->split_out);
+    describe_problem(&plan->description, plan->device, r);
+    if (!r->empty) {
+        plan->batch_unit = p->batch[0].count / r->first_count;
+        TRY(p->spectrum ? create_legs_with_spectrum(plan, r) : create_legs(plan, r));
+    }
+    text_append(&plan->description, "workspace: %zu bytes\n", plan->workspace_bytes);
+    return text_status(&plan->description);
+}
+
+brim_status brim_plan_fft(brim_plan **plan, brim_device *device, const brim_fft *fft)
+{
+    request r;
+
+    REQUIRE(plan);
+    *plan = NULL;
+    REQUIRE(device);
+    TRY(request_read(fft, &r));
+
+    brim_plan *created = host_zeroed(1, sizeof *created);
+
+    if (!created)
+        return BRIM_ERROR_MEMORY;
+    created->device = device_retain(device);
+
+    const brim_status status = build_plan(created, &r);
+
+    if (status == BRIM_OK)
+        *plan = created;
+    else
+        brim_plan_destroy(created);
+    return status;
+}
+
+void brim_plan_destroy(brim_plan *plan)
+{
+    if (!plan)
+        return;
+    for (int i = 0; i < plan->leg_count; i++)
+        plan->device->ops->plan_destroy(plan->device, plan->legs[i]);
+    text_release(&plan->description);
+    brim_device_close(plan->device);
+    free(plan);
+}
+
+size_t brim_plan_workspace_size(const brim_plan *plan)
+{
+    return plan ? plan->workspace_bytes : 0;
+}
+
+size_t brim_plan_memory_size(const brim_plan *plan)
+{
+    if (!plan)
+        return 0;
+
+    size_t bytes = sizeof *plan + plan->description.capacity;
+
+    for (int i = 0; i < plan->leg_count; i++)
+        bytes += plan->legs[i]->memory_bytes;
+    return bytes;
+}
+
+const char *brim_plan_describe(const brim_plan *plan)
+{
+    return plan ? plan->description.characters : "";
+}

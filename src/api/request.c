@@ -1,0 +1,143 @@
+#include "api/request.h"
+
+#include "api/arguments.h"
+#include "api/placement.h"
+
+#include <inttypes.h>
+
+enum { KNOWN_FLAGS = BRIM_IN_PLACE | BRIM_SPLIT_INPUT | BRIM_SPLIT_OUTPUT };
+
+static brim_status check_lengths(const brim_fft *fft)
+{
+    if (fft->rank > BRIM_MAX_RANK)
+        return FAIL(BRIM_ERROR_LIMIT, "fft.rank is %d, beyond BRIM_MAX_RANK", fft->rank);
+    for (int i = 0; i < fft->rank; i++) {
+        if (fft->n[i] < 1)
+            return FAIL(BRIM_ERROR_ARGUMENT, "fft.n[%d] is %" PRId64 "; it must be at least 1", i, fft->n[i]);
+        if (fft->n[i] > BRIM_MAX_LENGTH)
+            return FAIL(BRIM_ERROR_LIMIT, "fft.n[%d] is %" PRId64 ", beyond BRIM_MAX_LENGTH", i, fft->n[i]);
+    }
+    return BRIM_OK;
+}
+
+static brim_status read_fft(const brim_fft *given, brim_fft *fft)
+{
+    TRY(descriptor_read("fft", given, fft, sizeof *fft));
+    TRY(check_between("fft.kind", (int)fft->kind, BRIM_C2C, BRIM_C2R));
+    TRY(check_between("fft.direction", fft->direction, BRIM_FORWARD, BRIM_INVERSE));
+    TRY(check_between("fft.precision", (int)fft->precision, BRIM_FLOAT, BRIM_DOUBLE));
+    TRY(check_between("fft.rank", fft->rank, 0, INT64_MAX));
+    TRY(check_between("fft.batch", fft->batch, 0, INT64_MAX));
+    if (fft->flags & ~(unsigned)KNOWN_FLAGS)
+        return FAIL(BRIM_ERROR_ARGUMENT, "fft.flags is %#x, which has unknown bits", fft->flags);
+    if (fft->layout && fft->batch != 0)
+        return FAIL(BRIM_ERROR_ARGUMENT, "fft.batch is %" PRId64 "; with a layout it must be 0", fft->batch);
+    if (fft->rank == 0 && fft->n[1] != 0)
+        return FAIL(BRIM_ERROR_ARGUMENT, "fft.n[1] is %" PRId64 ", but fft.rank is 0, which means one axis", fft->n[1]);
+
+    if (fft->rank == 0)
+        fft->rank = 1;
+    if (fft->direction == BRIM_USUAL_DIRECTION)
+        fft->direction = fft->kind == BRIM_C2R ? BRIM_INVERSE : BRIM_FORWARD;
+    if (fft->scale == 0)
+        fft->scale = 1;
+    return check_lengths(fft);
+}
+
+static brim_status refuse_step(const char *name, int64_t value, const char *reason)
+{
+    if (value == 0)
+        return BRIM_OK;
+    return FAIL(BRIM_ERROR_ARGUMENT, "steps.%s is %" PRId64 ", but %s", name, value, reason);
+}
+
+static brim_status check_steps_suit(const brim_fft *fft, const brim_steps *steps)
+{
+    static const char real_result[] = "a C2R plan has no complex result";
+    static const char in_place[] = "the plan is in place";
+
+    if (fft->kind == BRIM_C2R) {
+        if (steps->spectrum)
+            return FAIL(BRIM_ERROR_ARGUMENT, "steps.spectrum is %p, but %s", steps->spectrum, real_result);
+        TRY(refuse_step("output", steps->output, real_result));
+        TRY(refuse_step("centered", steps->centered, real_result));
+    }
+    if (fft->flags & BRIM_IN_PLACE) {
+        TRY(refuse_step("input", steps->input, in_place));
+        TRY(refuse_step("hop", steps->hop, in_place));
+        TRY(refuse_step("output", steps->output, in_place));
+    }
+    return fft->layout ? refuse_step("hop", steps->hop, "a layout gives the batch strides") : BRIM_OK;
+}
+
+static brim_status read_steps(const brim_fft *fft, brim_steps *steps)
+{
+    *steps = (brim_steps){BRIM_STEPS_INIT};
+    if (!fft->steps)
+        return BRIM_OK;
+    TRY(descriptor_read("steps", fft->steps, steps, sizeof *steps));
+    TRY(check_between("steps.input", (int)steps->input, BRIM_INPUT_FLOATING, BRIM_INPUT_INT32));
+    TRY(check_between("steps.output", (int)steps->output, BRIM_OUTPUT_VALUES, BRIM_OUTPUT_DECIBELS));
+    TRY(check_between("steps.hop", steps->hop, 0, INT64_MAX));
+    if (steps->input == BRIM_INPUT_FLOATING && steps->input_zero != 0)
+        return FAIL(BRIM_ERROR_ARGUMENT, "steps.input_zero is %g, but steps.input is not an integer type",
+                    steps->input_zero);
+    return check_steps_suit(fft, steps);
+}
+
+/* All of the problem but where its elements lie. */
+static problem unplaced_problem(const brim_fft *fft, const brim_steps *steps)
+{
+    problem p = {
+        .kind = fft->kind,
+        .precision = fft->precision,
+        .sign = fft->direction,
+        .scale = fft->scale,
+        .split_in = fft->flags & BRIM_SPLIT_INPUT,
+        .split_out = fft->flags & BRIM_SPLIT_OUTPUT,
+        .rank = fft->rank,
+        .input = steps->input,
+        .input_zero = steps->input_zero,
+        .spectrum = steps->spectrum,
+        .output = steps->output,
+        .centered = steps->centered,
+    };
+
+    for (int i = 0; i < p.rank; i++)
+        p.axes[i] = (problem_axis){.n = fft->n[i], .window = steps->window[i]};
+    return p;
+}
+
+static brim_status read_input_lengths(request *r)
+{
+    for (int i = 0; i < r->problem.rank; i++) {
+        const int64_t all = problem_in_extent(&r->problem, i);
+        int64_t *length = &r->steps.input_length[i];
+
+        if (*length < 0 || *length > all)
+            return FAIL(BRIM_ERROR_ARGUMENT, "steps.input_length[%d] is %" PRId64 "; it must be from 0 to %" PRId64, i,
+                        *length, all);
+        if (*length == 0)
+            *length = all;
+        if (*length < all && (r->fft.flags & BRIM_IN_PLACE))
+            return FAIL(BRIM_ERROR_ARGUMENT, "steps.input_length[%d] is %" PRId64 ", but an in-place plan cannot pad",
+                        i, *length);
+        r->problem.axes[i].in_length = *length;
+    }
+    return BRIM_OK;
+}
+
+brim_status request_read(const brim_fft *fft, request *r)
+{
+    TRY(read_fft(fft, &r->fft));
+    TRY(read_steps(&r->fft, &r->steps));
+    r->problem = unplaced_problem(&r->fft, &r->steps);
+    if (r->problem.split_in && !problem_in_is_complex(&r->problem))
+        return FAIL(BRIM_ERROR_ARGUMENT, "fft.flags is %#x, with BRIM_SPLIT_INPUT, but the input is real",
+                    r->fft.flags);
+    if (r->problem.split_out && !problem_out_is_complex(&r->problem))
+        return FAIL(BRIM_ERROR_ARGUMENT, "fft.flags is %#x, with BRIM_SPLIT_OUTPUT, but the output is real",
+                    r->fft.flags);
+    TRY(read_input_lengths(r));
+    return request_place(r);
+}

@@ -1,0 +1,41 @@
+/* Scaling a vector. */
+#include "api/arguments.h"
+
+#include <inttypes.h>
+
+static brim_status check_scaling(const brim_scaling *s)
+{
+    TRY(check_between("scaling.kind", (int)s->kind, BRIM_REAL_BY_REAL, BRIM_COMPLEX_BY_COMPLEX));
+    TRY(check_between("scaling.precision", (int)s->precision, BRIM_FLOAT, BRIM_DOUBLE));
+    TRY(check_between("scaling.count", s->count, 0, INT64_MAX));
+    TRY(check_between("scaling.increment", s->increment, 0, INT64_MAX));
+    if (s->kind != BRIM_COMPLEX_BY_COMPLEX && s->alpha[1] != 0)
+        return FAIL(BRIM_ERROR_ARGUMENT, "scaling.alpha[1] is %g, but scaling.kind takes a real factor", s->alpha[1]);
+    return BRIM_OK;
+}
+
+brim_status brim_scale(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream)
+{
+    brim_scaling s;
+    int64_t last;
+
+    REQUIRE(device);
+    TRY(descriptor_read("scaling", scaling, &s, sizeof s));
+    TRY(check_scaling(&s));
+    if (s.count == 0)
+        return BRIM_OK;
+    if (s.increment == 0 || s.count == 1)
+        s.increment = 1;
+    if (__builtin_mul_overflow(s.count - 1, s.increment, &last) || last >= BRIM_MAX_ELEMENTS)
+        return FAIL(BRIM_ERROR_LIMIT,
+                    "scaling.count is %" PRId64 " and scaling.increment is %" PRId64
+                    ", which reach beyond BRIM_MAX_ELEMENTS",
+                    s.count, s.increment);
+
+    const size_t scalar_bytes = precision_bytes(s.precision);
+    const size_t element_bytes = s.kind == BRIM_REAL_BY_REAL ? scalar_bytes : 2 * scalar_bytes;
+
+    TRY(check_address("x", x, scalar_bytes));
+    TRY(check_reachable(device, "x", x, (size_t)(last + 1) * element_bytes));
+    return device->ops->scale(device, &s, x, stream);
+}
