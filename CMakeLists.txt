@@ -23,3 +23,8 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(common)
+
+option(BRIMSTONE_BENCH "Build the benchmarks (needs FFTW)" OFF)
+if(BRIMSTONE_BENCH)
+    add_subdirectory(bench)
+endif()

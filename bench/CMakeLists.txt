@@ -1,0 +1,41 @@
+find_library(FFTW_LONG_DOUBLE fftw3l REQUIRED)
+find_package(CUDAToolkit QUIET)
+
+add_executable(brimstone-bench main.c options.c cases.c race.c results.c contender.c stopwatch_host.c
+                               input.c accuracy.c inversion.c support.c)
+target_link_libraries(brimstone-bench PRIVATE brimstone_static brimstone_common ${FFTW_LONG_DOUBLE}
+                                              Threads::Threads m ${CMAKE_DL_LIBS})
+
+# A peer is a module beside the program, built where its library is found.
+function(add_peer name)
+    add_library(peer_${name} MODULE peers/${name}.c)
+    set_target_properties(peer_${name} PROPERTIES PREFIX "")
+    target_include_directories(peer_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+    target_link_libraries(peer_${name} PRIVATE ${ARGN})
+    add_dependencies(brimstone-bench peer_${name})
+endfunction()
+
+add_peer(fftw fftw3_threads fftw3 fftw3f_threads fftw3f)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(OPENBLAS QUIET IMPORTED_TARGET openblas)
+if(OPENBLAS_FOUND)
+    add_peer(openblas PkgConfig::OPENBLAS)
+endif()
+
+# PyPI's MKL has no unversioned names. `make bench` installs it in the build folder.
+set(mkl_hints HINTS ENV MKLROOT ${PROJECT_BINARY_DIR}/mkl)
+find_library(MKL_LIBRARY NAMES mkl_rt libmkl_rt.so.3 libmkl_rt.so.2 ${mkl_hints} PATH_SUFFIXES lib)
+find_path(MKL_INCLUDE_DIR mkl.h ${mkl_hints} PATH_SUFFIXES include mkl)
+if(MKL_LIBRARY AND MKL_INCLUDE_DIR)
+    add_peer(mkl ${MKL_LIBRARY})
+    target_include_directories(peer_mkl SYSTEM PRIVATE ${MKL_INCLUDE_DIR})
+endif()
+
+if(CUDAToolkit_FOUND)
+    add_peer(cufft CUDA::cufft)
+    add_peer(cublas CUDA::cublas)
+    target_sources(brimstone-bench PRIVATE stopwatch_cuda.c)
+    target_compile_definitions(brimstone-bench PRIVATE BENCH_HAS_CUDA)
+    target_link_libraries(brimstone-bench PRIVATE CUDA::cudart_static)
+endif()
