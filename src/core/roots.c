@@ -36,6 +36,13 @@ complex_double root_of_unity(int64_t k, int64_t n)
     return root;
 }
 
+complex_double root_less_one(int64_t k, int64_t n)
+{
+    const double half_sine = root_of_unity(k, 2 * n).im;
+
+    return (complex_double){-2 * half_sine * half_sine, root_of_unity(k, n).im};
+}
+
 complex_double chirp(int64_t j, int64_t n, int sign)
 {
     return root_of_unity(sign * multiply_mod(j, j, 2 * n), 2 * n);
