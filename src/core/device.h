@@ -3,6 +3,7 @@
 #ifndef BRIM_CORE_DEVICE_H
 #define BRIM_CORE_DEVICE_H
 
+#include "core/fold.h"
 #include "core/problem.h"
 #include "core/text.h"
 
@@ -50,6 +51,12 @@ typedef struct device_ops {
     brim_status (*stream_create)(brim_device *device, brim_stream *stream);
     void (*stream_destroy)(brim_device *device, brim_stream stream);
     brim_status (*stream_synchronize)(brim_device *device, brim_stream stream);
+    brim_status (*stream_await)(brim_device *device, brim_stream stream, device_event event);
+    brim_status (*event_create)(brim_device *device, device_event *event);
+    void (*event_destroy)(brim_device *device, device_event event);
+    brim_status (*event_record)(brim_device *device, device_event event, brim_stream stream);
+    /* Without `wait`, BRIM_NOT_READY while the work before the latest record is unfinished. */
+    brim_status (*event_check)(brim_device *device, device_event event, bool wait);
 
     /* The workspace that plan_create would ask for, without making tables or code. */
     brim_status (*plan_measure)(brim_device *device, const problem *p, size_t *workspace_bytes);
@@ -60,6 +67,8 @@ typedef struct device_ops {
 
     /* The count and the increment are at least 1. */
     brim_status (*scale)(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream);
+    /* NULL on a device that works in host memory, where the pipeline folds by itself. */
+    brim_status (*fold)(brim_device *device, const device_fold *fold, brim_stream stream);
 } device_ops;
 
 /* Each device's own state starts with this. */

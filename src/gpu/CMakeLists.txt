@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c fft/*.c)
+add_library(brimstone_gpu OBJECT ${sources})
+target_link_libraries(brimstone_gpu PUBLIC brimstone_internal)
