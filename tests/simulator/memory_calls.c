@@ -1,0 +1,163 @@
+/* The simulated driver's allocations, pools, copies and fills. */
+#include "simulator/state.h"
+
+#include <string.h>
+
+enum { MEMORY_TYPE_HOST = 1, MEMORY_TYPE_DEVICE = 2 };
+
+static driver_result allocate(void **memory, size_t bytes, bool pinned)
+{
+    const driver_result result = call_begin(true);
+
+    if (result != DRIVER_SUCCESS)
+        return call_end(result == ERROR_INJECTED ? DRIVER_ERROR_OUT_OF_MEMORY : result);
+    if (bytes == 0)
+        return call_end(DRIVER_ERROR_INVALID_VALUE);
+
+    const region *r = region_create(bytes, pinned, simulator.model.memory_bytes);
+
+    if (!r)
+        return call_end(DRIVER_ERROR_OUT_OF_MEMORY);
+    memcpy((void *)memory, &r->address, sizeof *memory);
+    simulator.live_objects++;
+    return call_end(DRIVER_SUCCESS);
+}
+
+static driver_result alloc(void **memory, size_t bytes)
+{
+    return allocate(memory, bytes, false);
+}
+
+static driver_result alloc_host(void **memory, size_t bytes, unsigned flags)
+{
+    (void)flags;
+    return allocate(memory, bytes, true);
+}
+
+static driver_result pool_alloc(void **memory, size_t bytes, void *pool, brim_stream stream)
+{
+    (void)pool;
+    (void)stream;
+    return allocate(memory, bytes, false);
+}
+
+static driver_result release(void *memory, bool pinned)
+{
+    region *r = region_at((uintptr_t)memory);
+
+    if (!r || r->address != (uintptr_t)memory || r->pinned != pinned)
+        return report_fault("freeing memory that was not allocated that way");
+    region_destroy(r);
+    simulator.live_objects--;
+    return DRIVER_SUCCESS;
+}
+
+static driver_result wait_and_release(void *memory, bool pinned)
+{
+    release_begin();
+    queue_finish_all();
+    return call_end(release(memory, pinned));
+}
+
+static driver_result free_device(void *memory)
+{
+    return wait_and_release(memory, false);
+}
+
+static driver_result free_host(void *memory)
+{
+    return wait_and_release(memory, true);
+}
+
+static void run_release(work *w)
+{
+    release(w->to, false);
+}
+
+static driver_result pool_free(void *memory, brim_stream stream)
+{
+    release_begin();
+    queue_add((work){.run = run_release, .stream = stream, .to = memory});
+    return call_end(DRIVER_SUCCESS);
+}
+
+static driver_result pool_create(void **pool, const driver_pool_properties *properties)
+{
+    return object_create(pool, sizeof *properties);
+}
+
+static driver_result pool_set(void *pool, int attribute, void *value)
+{
+    const driver_result result = call_begin(true);
+
+    return call_end(pool && value && attribute == DRIVER_POOL_RELEASE_THRESHOLD ? result : DRIVER_ERROR_INVALID_VALUE);
+}
+
+static void run_copy(work *w)
+{
+    if (!memory_copy(w->to, w->from, w->bytes))
+        report_fault("a copy is out of bounds");
+}
+
+/* The real driver has finished with ordinary host memory when it returns. */
+static driver_result copy(void *to, const void *from, size_t bytes, brim_stream stream)
+{
+    const driver_result result = call_begin(true);
+
+    if (result != DRIVER_SUCCESS || bytes == 0)
+        return call_end(result);
+    queue_add((work){.run = run_copy, .stream = stream, .to = to, .from = from, .bytes = bytes});
+    if (!region_at((uintptr_t)to) || !region_at((uintptr_t)from))
+        queue_finish_stream(stream);
+    return call_end(DRIVER_SUCCESS);
+}
+
+static void run_fill(work *w)
+{
+    if (!memory_fill(w->to, w->value, w->bytes))
+        report_fault("a fill is out of bounds");
+}
+
+static driver_result fill(void *to, unsigned char value, size_t bytes, brim_stream stream)
+{
+    const driver_result result = call_begin(true);
+
+    if (result != DRIVER_SUCCESS || bytes == 0)
+        return call_end(result);
+    if (!region_at((uintptr_t)to))
+        return call_end(DRIVER_ERROR_INVALID_VALUE);
+    queue_add((work){.run = run_fill, .stream = stream, .to = to, .value = value, .bytes = bytes});
+    return call_end(DRIVER_SUCCESS);
+}
+
+static driver_result pointer_attributes(unsigned count, const int *attributes, void **values, const void *pointer)
+{
+    const driver_result result = call_begin(true);
+    const region *r = region_at((uintptr_t)pointer);
+
+    for (unsigned i = 0; i < count && r; i++) {
+        if (attributes[i] == DRIVER_POINTER_MEMORY_TYPE)
+            *(unsigned *)values[i] = r->pinned ? MEMORY_TYPE_HOST : MEMORY_TYPE_DEVICE;
+        else if (attributes[i] == DRIVER_POINTER_ON_DEVICE)
+            *(uintptr_t *)values[i] = (uintptr_t)pointer;
+        else
+            *(uintptr_t *)values[i] = attributes[i] == DRIVER_POINTER_RANGE_START ? r->address : r->bytes;
+    }
+    return call_end(result);
+}
+
+void add_memory_calls(gpu_driver *driver)
+{
+    driver->alloc = alloc;
+    driver->free = free_device;
+    driver->alloc_host = alloc_host;
+    driver->free_host = free_host;
+    driver->copy = copy;
+    driver->fill = fill;
+    driver->pointer_attributes = pointer_attributes;
+    driver->pool_create = pool_create;
+    driver->pool_destroy = object_destroy;
+    driver->pool_set = pool_set;
+    driver->pool_alloc = pool_alloc;
+    driver->pool_free = pool_free;
+}

@@ -1,0 +1,73 @@
+/* A simulated NVIDIA driver, for tests. Once it is installed, "cuda" opens a GPU that interprets each kernel's IR under
+ * the real device code.
+ *
+ * It is stricter than hardware. Device addresses cannot be dereferenced by the host, and queued work runs only when
+ * something waits for it. A kernel fails on an access that is out of bounds, misaligned, of unwritten memory or in a
+ * race, on a 32-bit overflow that matters, and on a misused barrier or counter. The next wait then returns
+ * BRIM_ERROR_DEVICE with the cause in brim_last_error(), and the device goes on working. */
+#ifndef BRIM_TESTS_SIMULATOR_H
+#define BRIM_TESTS_SIMULATOR_H
+
+#include "gpu/limits.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct simulator_model {
+    gpu_limits limits;
+    size_t memory_bytes;
+    int driver_version; /* 13000 for CUDA 13.0 */
+    int gpus;
+} simulator_model;
+
+/* Copy one and change it for any other. The tiny one makes small transforms take the schedules of large ones. */
+extern const simulator_model SIMULATOR_H100;
+extern const simulator_model SIMULATOR_TURING;
+extern const simulator_model SIMULATOR_TINY;
+
+/* Devices opened from now on are of this model; close the earlier ones first. Two variables of the environment help
+ * with tuning: BRIMSTONE_SIMULATOR_PTX names a folder for the PTX of every kernel, and BRIMSTONE_SIMULATOR_COUNTS
+ * prints a line of counts to stderr for every launch. */
+void simulator_install(const simulator_model *model);
+
+/* Brings back the real driver. */
+void simulator_remove(void);
+
+/* The `n`th driver call from now that can fail does, once; 0 disarms. The library ignores a failure while it releases
+ * something, so not every one is reported. */
+void simulator_fail_call(long n);
+
+/* Whether that call is still to come. */
+bool simulator_failure_pending(void);
+
+/* Allocations, streams, events, modules, pools and context references that exist now. */
+long simulator_live_objects(void);
+size_t simulator_live_bytes(void);
+
+/* A fault that no wait has reported yet, or "". Runs all queued work, and forgets the fault. */
+const char *simulator_take_fault(void);
+
+/* Instructions and accesses are counted by warps. An ideal count is what the same bytes would need at best. */
+typedef struct simulator_counts {
+    long launches;
+    long instructions;
+    long floating_instructions;
+    long load_sectors;
+    long ideal_load_sectors;
+    long store_sectors;
+    long ideal_store_sectors;
+    long table_sectors;
+    long shared_wavefronts;
+    long bank_conflicts; /* wavefronts beyond the ideal */
+    long remote_bytes;   /* to and from other blocks of a cluster */
+    long barriers;       /* by blocks */
+} simulator_counts;
+
+/* Counting is slow, so it happens only between these two. Both run all queued work. */
+void simulator_start_counting(void);
+simulator_counts simulator_stop_counting(void);
+
+/* How many modules have been compiled since the simulator was installed. */
+long simulator_compilations(void);
+
+#endif

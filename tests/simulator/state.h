@@ -1,0 +1,64 @@
+/* The simulated driver's state, which one lock guards. */
+#ifndef BRIM_TESTS_SIMULATOR_STATE_H
+#define BRIM_TESTS_SIMULATOR_STATE_H
+
+#include "gpu/driver.h"
+#include "simulator/machine.h"
+
+enum { ERROR_INVALID_CONTEXT = 201, ERROR_LAUNCH_FAILED = 719, ERROR_INJECTED = 999 };
+
+typedef struct simulator_state {
+    simulator_model model;
+    long calls_until_failure;
+    long live_objects;
+    long compilations;
+    bool counting;
+    simulator_counts counts;
+    driver_result unreported; /* what the next wait returns */
+    char fault[FAULT_BYTES];
+} simulator_state;
+
+extern simulator_state simulator;
+
+/* Takes the lock, and returns the failure that this call is to have, if any. */
+driver_result call_begin(bool needs_context);
+
+/* The same for a call that releases something, which always succeeds. */
+void release_begin(void);
+
+/* Gives up the lock, and returns `result`. */
+driver_result call_end(driver_result result);
+
+/* A whole call that makes a zeroed object, and one that frees it. */
+driver_result object_create(void **object, size_t bytes);
+driver_result object_destroy(void *object);
+
+/* Leaves a fault for the next wait, and returns its code. */
+driver_result report_fault(const char *fault);
+
+/* Each file's entries of the driver table. */
+void add_stream_calls(gpu_driver *driver);
+void add_memory_calls(gpu_driver *driver);
+void add_module_calls(gpu_driver *driver);
+
+/* ---- queue.c ---- */
+
+typedef struct work {
+    void (*run)(struct work *w); /* NULL for a marker */
+    brim_stream stream;
+    void *to;
+    const void *from;
+    size_t bytes;
+    unsigned char value;
+    launch launch;
+    long sequence;
+    long after; /* the sequence of work on another stream that must come first */
+} work;
+
+/* Returns the work's sequence number. */
+long queue_add(work w);
+void queue_finish_stream(brim_stream stream);
+void queue_finish_all(void);
+bool queue_holds(const program *p);
+
+#endif
