@@ -23,8 +23,11 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(common)
+add_subdirectory(compat/sip)
 
 option(BRIMSTONE_BENCH "Build the benchmarks (needs FFTW)" OFF)
 if(BRIMSTONE_BENCH)
     add_subdirectory(bench)
 endif()
+
+add_subdirectory(packaging) # last: it installs what the others have defined

@@ -13,11 +13,11 @@ foreach(part core ir gpu api)
 endforeach()
 
 foreach(library brimstone brimstone_static)
-    add_library(brimstone::${library} ALIAS ${library})
     target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
     target_link_libraries(${library} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
     set_target_properties(${library} PROPERTIES OUTPUT_NAME brimstone)
 endforeach()
+add_library(brimstone::brimstone ALIAS brimstone)
 set_target_properties(brimstone PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # Worker threads and thread-exit handlers outlive dlclose(), so their code must too.

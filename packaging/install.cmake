@@ -1,0 +1,28 @@
+# The installed tree finds its parts by relative paths, so it can be moved, and `--prefix` can be given at install time.
+if(is_top_level AND NOT DEFINED CMAKE_INSTALL_LIBDIR)
+    set(CMAKE_INSTALL_LIBDIR lib)
+endif()
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# The SiP headers have names that the vendor's also have, so they get a folder that no compiler searches unasked.
+set(sip_headers ${CMAKE_INSTALL_INCLUDEDIR}/asdsip)
+install(FILES ${PROJECT_SOURCE_DIR}/include/brimstone.h TYPE INCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/compat/sip/include/ DESTINATION ${sip_headers})
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+
+set_target_properties(asdsip PROPERTIES INSTALL_RPATH $ORIGIN)
+install(TARGETS brimstone brimstone_sealed EXPORT brimstone INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS asdsip asdsip_sealed EXPORT brimstone INCLUDES DESTINATION ${sip_headers})
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/brimstone)
+write_basic_package_version_file(brimstone-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(EXPORT brimstone NAMESPACE brimstone:: FILE brimstone-targets.cmake DESTINATION ${package_folder})
+install(FILES brimstone-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/brimstone-config-version.cmake
+        DESTINATION ${package_folder})
+
+file(RELATIVE_PATH headers_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+foreach(name brimstone asdsip)
+    configure_file(${name}.pc.in ${name}.pc @ONLY)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
