@@ -1,0 +1,128 @@
+/* Sizing, making and destroying pipelines. */
+#include "api/arguments.h"
+#include "core/integers.h"
+#include "core/memory.h"
+#include "pipeline/pipeline.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* A default block: on the CPU it stays in L2 between the producer, the transform and the consumer, and on a GPU it is
+ * long enough for a copy to reach the bus's rate. */
+enum { HOST_BLOCK_BYTES = 256 << 10, DEVICE_BLOCK_BYTES = 4 << 20 };
+
+/* A default ring. The producer and the consumer each hold a block, and the rest are in flight: more of them hide a
+ * thread's delays, and fewer pin less memory. */
+enum { HOST_DEPTH = 3, LEAST_DEVICE_DEPTH = 4, MOST_DEVICE_DEPTH = 8, DEVICE_RING_BYTES = 64 << 20 };
+
+enum { MAX_DEPTH = 4096 };
+
+/* More frames than any stream has. */
+static const int64_t WHOLE_STREAM = (int64_t)1 << 60;
+
+static brim_status read_options(const brim_pipeline_options *given, brim_output output, brim_pipeline_options *options)
+{
+    *options = (brim_pipeline_options){BRIM_PIPELINE_OPTIONS_INIT};
+    if (!given)
+        return BRIM_OK;
+    TRY(descriptor_read("options", given, options, sizeof *options));
+    if (options->blocks != 0)
+        TRY(check_between("options.blocks", options->blocks, 2, MAX_DEPTH));
+    TRY(check_between("options.fold", (int)options->fold, BRIM_FOLD_NONE, BRIM_FOLD_MAX));
+    TRY(check_between("options.fold_frames", options->fold_frames, 0, INT64_MAX));
+    if (options->fold == BRIM_FOLD_NONE && options->fold_frames != 0)
+        return FAIL(BRIM_ERROR_ARGUMENT, "options.fold_frames is %" PRId64 ", but options.fold is BRIM_FOLD_NONE",
+                    options->fold_frames);
+    if (options->fold != BRIM_FOLD_NONE && output == BRIM_OUTPUT_VALUES)
+        return FAIL(BRIM_ERROR_ARGUMENT, "options.fold is %d, which needs power or decibels as steps.output",
+                    options->fold);
+    return BRIM_OK;
+}
+
+static int64_t default_block_bytes(const brim_device *device)
+{
+    return device_works_in_host_memory(device) ? (int64_t)HOST_BLOCK_BYTES * device->info.threads : DEVICE_BLOCK_BYTES;
+}
+
+static int default_depth(const brim_device *device, int64_t block_bytes)
+{
+    if (device_works_in_host_memory(device))
+        return HOST_DEPTH;
+    return (int)max64(LEAST_DEVICE_DEPTH, min64(MOST_DEVICE_DEPTH, DEVICE_RING_BYTES / block_bytes));
+}
+
+static conveyor_shape shape_of(const brim_pipeline *p, int64_t frames, int blocks)
+{
+    const brim_device *device = p->conveyor.device;
+    const framing *f = &p->conveyor.framing;
+    const bool folds = p->fold.kind != BRIM_FOLD_NONE;
+    /* A block is a whole number of hops, unless a long gap after its last frame would only waste memory. */
+    const int64_t useful = max64(framing_span(f, frames), default_block_bytes(device) / f->sample_bytes);
+
+    return (conveyor_shape){.lanes = blocks ? blocks : default_depth(device, frames * framing_step_bytes(f)),
+                            .lead_samples = f->length - 1,
+                            .samples = min64(frames * f->hop, useful),
+                            .rows = folds ? divide_up(frames, p->fold.group) : frames,
+                            .folds = folds};
+}
+
+static brim_status build(brim_pipeline *p, brim_device *device, request *r, const framing *f,
+                         const brim_pipeline_options *options)
+{
+    p->fold = (device_fold){.kind = options->fold,
+                            .precision = r->fft.precision,
+                            .bins = f->bins,
+                            .group = options->fold_frames ? min64(options->fold_frames, WHOLE_STREAM) : WHOLE_STREAM};
+    p->decibels_after_fold = options->fold != BRIM_FOLD_NONE && r->steps.output == BRIM_OUTPUT_DECIBELS;
+    if (p->decibels_after_fold)
+        r->steps.output = BRIM_OUTPUT_POWER;
+    if (r->fft.batch == 0)
+        r->fft.batch = max64(1, default_block_bytes(device) / framing_step_bytes(f));
+    TRY(conveyor_plan(&p->conveyor, device, &r->fft, f));
+
+    const conveyor_shape shape = shape_of(p, r->fft.batch, options->blocks);
+
+    p->capacity = shape.samples;
+    p->results = host_zeroed((size_t)shape.lanes, sizeof *p->results);
+    return p->results ? conveyor_equip(&p->conveyor, &r->fft, &shape) : BRIM_ERROR_MEMORY;
+}
+
+brim_status brim_pipeline_create(brim_pipeline **pipeline, brim_device *device, const brim_fft *fft,
+                                 const brim_pipeline_options *options)
+{
+    request r;
+    framing f;
+    brim_pipeline_options chosen;
+
+    REQUIRE(pipeline);
+    *pipeline = NULL;
+    REQUIRE(device);
+    TRY(framing_read(fft, 0, &r, &f));
+    TRY(read_options(options, r.steps.output, &chosen));
+
+    brim_pipeline *created = host_zeroed(1, sizeof *created);
+
+    if (!created)
+        return BRIM_ERROR_MEMORY;
+    pthread_mutex_init(&created->lock, NULL);
+    pthread_cond_init(&created->changed, NULL);
+
+    const brim_status status = build(created, device, &r, &f, &chosen);
+
+    if (status == BRIM_OK)
+        *pipeline = created;
+    else
+        brim_pipeline_destroy(created);
+    return status;
+}
+
+void brim_pipeline_destroy(brim_pipeline *pipeline)
+{
+    if (!pipeline)
+        return;
+    conveyor_release(&pipeline->conveyor);
+    pthread_cond_destroy(&pipeline->changed);
+    pthread_mutex_destroy(&pipeline->lock);
+    free(pipeline->results);
+    free(pipeline);
+}

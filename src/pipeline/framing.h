@@ -1,0 +1,34 @@
+/* How a packed descriptor cuts a run of samples into frames, and what each frame gives. */
+#ifndef BRIM_PIPELINE_FRAMING_H
+#define BRIM_PIPELINE_FRAMING_H
+
+#include "api/request.h"
+
+typedef struct framing {
+    int64_t length; /* samples in a frame */
+    int64_t hop;
+    int64_t bins; /* elements in a row */
+    int64_t sample_bytes;
+    int64_t row_bytes;
+} framing;
+
+/* Reads `fft`, refusing a layout and any flag but `allowed_flags`. Afterwards `r->fft` points into `r`, and can be
+ * changed and planned. */
+brim_status framing_read(const brim_fft *fft, unsigned allowed_flags, request *r, framing *f);
+
+/* The bytes that each frame adds to the input or the output, whichever is more. */
+int64_t framing_step_bytes(const framing *f);
+
+/* The samples that `frames` frames cover; at least one. */
+static inline int64_t framing_span(const framing *f, int64_t frames)
+{
+    return (frames - 1) * f->hop + f->length;
+}
+
+/* The frames that fit in `samples` samples, which may be negative. */
+static inline int64_t framing_count(const framing *f, int64_t samples)
+{
+    return samples < f->length ? 0 : (samples - f->length) / f->hop + 1;
+}
+
+#endif

@@ -1,0 +1,33 @@
+/* A pipeline: a ring of the conveyor's lanes between a producer and a consumer. */
+#ifndef BRIM_PIPELINE_PIPELINE_H
+#define BRIM_PIPELINE_PIPELINE_H
+
+#include "pipeline/conveyor.h"
+#include "pipeline/failure.h"
+
+#include <pthread.h>
+
+/* Blocks are numbered as they are submitted, and block i uses lane i mod the ring's depth. */
+struct brim_pipeline {
+    conveyor conveyor;
+    int64_t capacity; /* samples in a block */
+    bool decibels_after_fold;
+
+    /* The producer's, and once `finished` is set the consumer's. */
+    device_fold fold;     /* as the next block finds it */
+    int64_t position;     /* samples submitted */
+    int64_t next_frame;   /* frames sent */
+    const char *leftover; /* the submitted samples from that frame's start on */
+    bool samples_lent;
+
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t changed;
+    brim_block *results; /* for each lane; a count of 0 where a fold finished no row */
+    int64_t submitted;
+    int64_t retired;
+    bool rows_lent;
+    bool finished;
+    failure failure;
+};
+
+#endif

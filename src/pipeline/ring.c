@@ -1,0 +1,242 @@
+/* Passing blocks around a pipeline's ring. The lock is given up while the device works or is waited for. */
+#include "api/arguments.h"
+#include "core/integers.h"
+#include "pipeline/host_fold.h"
+#include "pipeline/pipeline.h"
+
+#include <string.h>
+
+static const lane *lane_of(const brim_pipeline *p, int64_t block)
+{
+    return &p->conveyor.lanes[block % p->conveyor.lane_count];
+}
+
+static brim_block *results_of(const brim_pipeline *p, int64_t block)
+{
+    return &p->results[block % p->conveyor.lane_count];
+}
+
+static bool is_full(const brim_pipeline *p)
+{
+    return p->submitted - p->retired == p->conveyor.lane_count;
+}
+
+static brim_status unlock_with(brim_pipeline *p, brim_status status)
+{
+    pthread_mutex_unlock(&p->lock);
+    return status;
+}
+
+/* Takes the lock back after a call to the device, and makes a failure of that call everyone's. */
+static brim_status relock_after(brim_pipeline *p, brim_status status)
+{
+    pthread_mutex_lock(&p->lock);
+    if (status != BRIM_OK && status != BRIM_NOT_READY) {
+        failure_keep(&p->failure, status, brim_last_error());
+        pthread_cond_broadcast(&p->changed);
+    }
+    TRY(failure_report(&p->failure));
+    return status;
+}
+
+static void retire_oldest(brim_pipeline *p)
+{
+    p->retired++;
+    pthread_cond_broadcast(&p->changed);
+}
+
+/* Sees whether the device has done the oldest block. One without rows is retired here, by either thread, so that a
+ * producer need not receive during a long fold. */
+static brim_status settle_oldest(brim_pipeline *p, bool wait)
+{
+    const int64_t oldest = p->retired;
+
+    pthread_mutex_unlock(&p->lock);
+    TRY(relock_after(p, conveyor_check(&p->conveyor, lane_of(p, oldest), wait)));
+    if (p->retired == oldest && results_of(p, oldest)->count == 0)
+        retire_oldest(p);
+    return BRIM_OK;
+}
+
+/* ---- Sending ---- */
+
+static brim_status send_folded(brim_pipeline *p, int64_t block, const char *first, brim_block *results)
+{
+    device_fold *fold = &p->fold;
+
+    fold->frames = results->frames;
+    TRY(conveyor_send_folded(&p->conveyor, lane_of(p, block), lane_of(p, block + p->conveyor.lane_count - 1), first,
+                             fold));
+    results->count = fold_rows(fold);
+    results->frames = fold->frames ? results->count * fold->group : fold->carried;
+    results->first_sample -= fold->carried * p->conveyor.framing.hop;
+    fold->carried += fold->frames - results->frames;
+    return BRIM_OK;
+}
+
+/* Sends `frames` frames as the next block; with none, the unfinished fold. */
+static brim_status send_block(brim_pipeline *p, const char *first, int64_t frames)
+{
+    const framing *f = &p->conveyor.framing;
+    const int64_t block = p->submitted;
+    const lane *l = lane_of(p, block);
+    brim_block results = {BRIM_BLOCK_INIT, .data = l->rows, .count = frames, .first_sample = p->next_frame * f->hop,
+                          .frames = frames};
+
+    pthread_mutex_unlock(&p->lock);
+    TRY(relock_after(p, p->fold.kind == BRIM_FOLD_NONE ? conveyor_send(&p->conveyor, l, first, frames)
+                                                       : send_folded(p, block, first, &results)));
+    results.bytes = (size_t)(results.count * f->row_bytes);
+    *results_of(p, block) = results;
+    p->next_frame += frames;
+    p->submitted++;
+    pthread_cond_broadcast(&p->changed);
+    return BRIM_OK;
+}
+
+/* ---- The producer ---- */
+
+/* Negative while the stream is in a gap between frames. */
+static int64_t leftover_samples(const brim_pipeline *p)
+{
+    return p->position - p->next_frame * p->conveyor.framing.hop;
+}
+
+static brim_status find_free_lane(brim_pipeline *p, bool wait, const lane **free_lane)
+{
+    TRY(failure_report(&p->failure));
+    if (p->finished)
+        return FAIL(BRIM_ERROR_ARGUMENT, "pipeline takes no more samples after brim_pipeline_finish()");
+    while (is_full(p)) {
+        if (results_of(p, p->retired)->count == 0)
+            TRY(settle_oldest(p, wait));
+        else if (wait)
+            pthread_cond_wait(&p->changed, &p->lock);
+        else
+            return BRIM_NOT_READY;
+        TRY(failure_report(&p->failure));
+    }
+    *free_lane = lane_of(p, p->submitted);
+    return BRIM_OK;
+}
+
+static brim_status check_request(const brim_pipeline *pipeline, const brim_block *block, brim_wait wait)
+{
+    REQUIRE(pipeline);
+    TRY(descriptor_check("block", block));
+    return check_between("wait", (int)wait, BRIM_WAIT, BRIM_WAIT_IF_FULL);
+}
+
+brim_status brim_pipeline_acquire(brim_pipeline *pipeline, brim_block *block, brim_wait wait)
+{
+    const lane *l = NULL;
+
+    TRY(check_request(pipeline, block, wait));
+    pthread_mutex_lock(&pipeline->lock);
+    TRY(unlock_with(pipeline, find_free_lane(pipeline, wait == BRIM_WAIT, &l)));
+
+    const int64_t sample_bytes = pipeline->conveyor.framing.sample_bytes;
+    const int64_t leftover_bytes = leftover_samples(pipeline) * sample_bytes;
+    const brim_block lent = {BRIM_BLOCK_INIT, .data = l->samples, .count = pipeline->capacity,
+                             .bytes = (size_t)(pipeline->capacity * sample_bytes), .first_sample = pipeline->position};
+
+    /* A frame that spans blocks is made whole in the room before this one. */
+    if (leftover_bytes > 0)
+        pipeline->leftover = memmove(l->samples - leftover_bytes, pipeline->leftover, (size_t)leftover_bytes);
+    pipeline->samples_lent = true;
+    descriptor_write(block, &lent, sizeof lent);
+    return BRIM_OK;
+}
+
+static brim_status submit(brim_pipeline *p, int64_t samples)
+{
+    const framing *f = &p->conveyor.framing;
+
+    TRY(failure_report(&p->failure));
+    if (!p->samples_lent)
+        return FAIL(BRIM_ERROR_ARGUMENT, "pipeline has lent no block to submit: call brim_pipeline_acquire() first");
+    TRY(check_between("samples", samples, 0, p->capacity));
+
+    const char *end = lane_of(p, p->submitted)->samples + samples * f->sample_bytes;
+
+    p->samples_lent = false;
+    p->position += samples;
+
+    const int64_t frames = framing_count(f, leftover_samples(p));
+
+    if (frames > 0)
+        TRY(send_block(p, end - leftover_samples(p) * f->sample_bytes, frames));
+    p->leftover = end - max64(leftover_samples(p), 0) * f->sample_bytes;
+    return BRIM_OK;
+}
+
+brim_status brim_pipeline_submit(brim_pipeline *pipeline, int64_t samples)
+{
+    REQUIRE(pipeline);
+    pthread_mutex_lock(&pipeline->lock);
+    return unlock_with(pipeline, submit(pipeline, samples));
+}
+
+brim_status brim_pipeline_finish(brim_pipeline *pipeline)
+{
+    REQUIRE(pipeline);
+    pthread_mutex_lock(&pipeline->lock);
+    pipeline->samples_lent = false;
+    pipeline->finished = true;
+    pthread_cond_broadcast(&pipeline->changed);
+    return unlock_with(pipeline, failure_report(&pipeline->failure));
+}
+
+/* ---- The consumer ---- */
+
+/* With every block retired. The last fold waits until now because finishing must not wait for a free lane. */
+static brim_status await_block(brim_pipeline *p, brim_wait wait)
+{
+    if (p->finished)
+        return p->fold.carried > 0 ? send_block(p, NULL, 0) : BRIM_END;
+    if (wait != BRIM_WAIT)
+        return BRIM_NOT_READY;
+    pthread_cond_wait(&p->changed, &p->lock);
+    return BRIM_OK;
+}
+
+static brim_status find_rows(brim_pipeline *p, brim_wait wait, brim_block *found)
+{
+    if (p->rows_lent)
+        retire_oldest(p);
+    p->rows_lent = false;
+    while (!p->rows_lent) {
+        TRY(failure_report(&p->failure));
+        if (p->retired == p->submitted) {
+            TRY(await_block(p, wait));
+            continue;
+        }
+        *found = *results_of(p, p->retired);
+        TRY(settle_oldest(p, wait == BRIM_WAIT || (wait == BRIM_WAIT_IF_FULL && (p->finished || is_full(p)))));
+        p->rows_lent = found->count > 0;
+    }
+    return BRIM_OK;
+}
+
+brim_status brim_pipeline_receive(brim_pipeline *pipeline, brim_block *block, brim_wait wait)
+{
+    brim_block found = {BRIM_BLOCK_INIT};
+
+    TRY(check_request(pipeline, block, wait));
+    pthread_mutex_lock(&pipeline->lock);
+    TRY(unlock_with(pipeline, find_rows(pipeline, wait, &found)));
+    if (pipeline->decibels_after_fold)
+        power_to_decibels(found.data, found.count * pipeline->fold.bins, pipeline->fold.precision);
+    descriptor_write(block, &found, sizeof found);
+    return BRIM_OK;
+}
+
+void brim_pipeline_cancel(brim_pipeline *pipeline)
+{
+    if (!pipeline)
+        return;
+    pthread_mutex_lock(&pipeline->lock);
+    failure_keep(&pipeline->failure, BRIM_ERROR_CANCELLED, "the pipeline was cancelled");
+    pthread_cond_broadcast(&pipeline->changed);
+    pthread_mutex_unlock(&pipeline->lock);
+}
