@@ -23,6 +23,13 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(common)
+
+option(BRIMSTONE_TESTS "Build the tests (needs cmocka, FFTW and a C++ compiler)" OFF)
+if(BRIMSTONE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+
 add_subdirectory(compat/sip)
 
 option(BRIMSTONE_BENCH "Build the benchmarks (needs FFTW)" OFF)

@@ -1,0 +1,236 @@
+/* The random parts of scenarios. A change here changes what every seed means. */
+#include "scenario.h"
+
+#include "core/factor.h"
+#include "core/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_EXTRA_BATCH_RANK = 2, LARGEST_DIRECT_PRIME = 199 };
+
+static void insert_batch_dimension(shape *a, int64_t count)
+{
+    memmove(&a->count[2], &a->count[1], (size_t)(a->rank - 1) * sizeof a->count[0]);
+    a->count[1] = count;
+    a->rank++;
+}
+
+/* Nests the first `rank` dimensions, in some order and with some gaps, around runs of `inner` elements. */
+static void draw_strides(generator *g, shape *a, int rank, int64_t inner)
+{
+    const bool shuffled = one_in(g, 2);
+    const bool gaps = one_in(g, 2);
+    int order[2 * BRIM_MAX_RANK] = {0};
+
+    for (int i = 0; i < rank; i++) {
+        const int64_t other = shuffled ? random_between(g, 0, i) : i;
+
+        order[i] = order[other];
+        order[other] = i;
+    }
+    for (int i = rank - 1; i >= 0; i--) {
+        inner += gaps && one_in(g, 2) ? random_between(g, 1, 3) : 0;
+        a->stride[order[i]] = one_in(g, 6) ? -inner : inner;
+        inner *= a->count[order[i]];
+    }
+}
+
+/* In place, with each line where it was. */
+static void draw_shared_strides(generator *g, scenario *s)
+{
+    const int last = s->in.rank - 1;
+    shape *real = s->fft.kind == BRIM_R2C ? &s->in : &s->out;
+    shape *complex_side = s->fft.kind == BRIM_R2C ? &s->out : &s->in;
+
+    if (s->fft.kind == BRIM_C2C) {
+        draw_strides(g, &s->in, s->in.rank, 1);
+        s->out = s->in;
+        return;
+    }
+    draw_strides(g, complex_side, last, complex_side->count[last]);
+    for (int i = 0; i < last; i++)
+        real->stride[i] = 2 * complex_side->stride[i];
+    real->stride[last] = complex_side->stride[last] = 1;
+}
+
+static void spoil_unused_strides(shape *a)
+{
+    for (int i = 0; i < a->rank; i++)
+        if (a->count[i] == 1)
+            a->stride[i] = INT64_MIN + i;
+}
+
+void scenario_draw_layout(scenario *s, uint64_t seed)
+{
+    generator g = generator_from(seed);
+
+    for (int64_t extra = random_between(&g, 0, MAX_EXTRA_BATCH_RANK); extra > 0; extra--) {
+        const int64_t count = random_between(&g, 1, 3);
+
+        insert_batch_dimension(&s->in, count);
+        insert_batch_dimension(&s->out, count);
+    }
+    if ((s->fft.flags & BRIM_IN_PLACE) && !one_in(&g, 3)) {
+        draw_shared_strides(&g, s);
+    } else {
+        draw_strides(&g, &s->in, s->in.rank, 1);
+        draw_strides(&g, &s->out, s->out.rank, 1);
+        if (one_in(&g, 5)) { /* broadcast or overlapping input */
+            const int64_t along = random_between(&g, 0, s->in.rank - 1);
+
+            s->in.stride[along] = one_in(&g, 2) ? 0 : s->in.stride[along] / 2;
+        }
+    }
+    spoil_unused_strides(&s->in);
+    spoil_unused_strides(&s->out);
+    scenario_use_shapes(s);
+}
+
+static void *draw_reals(generator *g, brim_precision precision, int64_t count)
+{
+    void *values = must_allocate((size_t)count, real_bytes(precision));
+
+    for (int64_t i = 0; i < count; i++) {
+        const double value = random_real(g);
+
+        set_real(precision, values, i, value + copysign(0.5, value));
+    }
+    return values;
+}
+
+static void draw_load_steps(generator *g, scenario *s, bool packed)
+{
+    const bool reshapes = !(s->fft.flags & BRIM_IN_PLACE);
+    brim_steps *steps = &s->steps;
+    int64_t item = 1;
+
+    if (reshapes && one_in(g, 2)) {
+        steps->input = (brim_input)random_between(g, BRIM_INPUT_INT8, BRIM_INPUT_INT32);
+        steps->input_zero = one_in(g, 2) ? 0 : 127.5;
+    }
+    for (int i = 0; i < s->fft.rank; i++) {
+        int64_t length = inputs_along(&s->fft, i);
+
+        if (reshapes && one_in(g, 3))
+            length = steps->input_length[i] = random_between(g, 1, length);
+        if (one_in(g, 2))
+            steps->window[i] = draw_reals(g, BRIM_DOUBLE, length);
+        item *= length;
+    }
+    if (reshapes && packed && one_in(g, 2))
+        steps->hop = random_between(g, 1, item + 2);
+}
+
+static void draw_store_steps(generator *g, scenario *s)
+{
+    int64_t bins = 1;
+
+    for (int i = 0; i < s->fft.rank; i++)
+        bins *= bins_along(&s->fft, i);
+    if (one_in(g, 3))
+        s->steps.spectrum = draw_reals(g, s->fft.precision, 2 * bins);
+    if (!(s->fft.flags & (BRIM_IN_PLACE | BRIM_SPLIT_OUTPUT)))
+        s->steps.output = (brim_output)random_between(g, BRIM_OUTPUT_VALUES, BRIM_OUTPUT_DECIBELS);
+    s->steps.centered = one_in(g, 3);
+}
+
+void scenario_draw_steps(scenario *s, uint64_t seed, bool packed)
+{
+    generator g = generator_from(~seed);
+
+    draw_load_steps(&g, s, packed);
+    if (s->fft.kind != BRIM_C2R)
+        draw_store_steps(&g, s);
+    s->fft.steps = &s->steps;
+}
+
+/* From 1 to `most`, with every magnitude equally likely. */
+static int64_t draw_size(generator *g, int64_t most)
+{
+    return max64(1, min64(most, llround(pow((double)most, (random_real(g) + 1) / 2))));
+}
+
+/* Near `size`, from one of the families that schedules treat differently. */
+static int64_t draw_length(generator *g, int64_t size)
+{
+    const int64_t prime = largest_prime_factor(random_between(g, 1, min64(size, LARGEST_DIRECT_PRIME)));
+
+    switch (random_between(g, 0, 4)) {
+    case 0:
+        return (int64_t)1 << floor_log2(size);
+    case 1:
+        return next_smooth(size, 5);
+    case 2:
+        return next_smooth(size, 13);
+    case 3:
+        return prime * next_smooth(size / prime, 7);
+    default:
+        return size;
+    }
+}
+
+/* Returns the points in one item. */
+static int64_t draw_lengths(generator *g, text *line, int64_t points)
+{
+    static const int ranks[] = {1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5};
+    const int rank = ranks[random_between(g, 0, COUNT_OF(ranks) - 1)];
+    const int64_t wanted = max64(draw_size(g, points), draw_size(g, points));
+    int64_t item = 1;
+
+    for (int left = rank; left > 0; left--) {
+        const int64_t room = max64(1, wanted / item);
+        const int64_t twice_fair = min64(room, llround(pow((double)room, 2.0 / left)));
+        const int64_t n = draw_length(g, left == 1 ? room : draw_size(g, twice_fair));
+
+        text_append(line, "%s%" PRId64, left == rank ? " " : "x", n);
+        item *= n;
+    }
+    return item;
+}
+
+static void draw_word(generator *g, text *line, int chances, const char *word)
+{
+    if (one_in(g, chances))
+        text_append(line, " %s", word);
+}
+
+static void draw_setting(generator *g, text *line, int chances, const char *name, int64_t most)
+{
+    if (one_in(g, chances))
+        text_append(line, " %s=%" PRId64, name, random_between(g, 1, most));
+}
+
+void scenario_random(char line[SCENARIO_TEXT_BYTES], uint64_t seed, int64_t points, bool with_steps)
+{
+    static const char *const kinds[] = {[BRIM_C2C] = "c2c", [BRIM_R2C] = "r2c", [BRIM_C2R] = "c2r"};
+    generator g = generator_from(seed);
+    const int64_t kind = random_between(&g, BRIM_C2C, BRIM_C2R);
+    text t = {0};
+
+    text_append(&t, "%s", kinds[kind]);
+
+    const int64_t item = draw_lengths(&g, &t, points);
+    const int64_t batch = draw_size(&g, max64(1, points / item));
+
+    text_append(&t, " b%" PRId64 " %s", batch, one_in(&g, 2) ? "forward" : "inverse");
+    draw_word(&g, &t, 3, "f64");
+    draw_word(&g, &t, 3, "inplace");
+    if (kind != BRIM_R2C)
+        draw_word(&g, &t, 6, "splitin");
+    if (kind != BRIM_C2R)
+        draw_word(&g, &t, 6, "splitout");
+    draw_setting(&g, &t, 2, "layout", 99999);
+    if (with_steps)
+        draw_setting(&g, &t, 1, "steps", 99999);
+    draw_setting(&g, &t, 5, "part", batch);
+    draw_word(&g, &t, 3, "scale=0.3");
+    draw_word(&g, &t, 5, "sliced");
+    draw_word(&g, &t, 4, "misaligned");
+    draw_word(&g, &t, 3, "tight");
+    draw_word(&g, &t, 2, "workspace");
+    (void)snprintf(line, SCENARIO_TEXT_BYTES, "%s", t.characters);
+    text_release(&t);
+}

@@ -1,0 +1,16 @@
+/* The contract, in long double: FFTW for the transform, and plain loops for every step around it. */
+#ifndef BRIM_TESTS_ORACLE_H
+#define BRIM_TESTS_ORACLE_H
+
+#include "scenario.h"
+
+typedef struct exact {
+    long double re;
+    long double im;
+} exact;
+
+/* `in` and `out` hold the elements of the scenario's two shapes in row-major order; a real number has `im` 0. Decibels
+ * come out as power. Not for concurrent use. */
+void oracle_transform(const scenario *s, const exact *in, exact *out);
+
+#endif

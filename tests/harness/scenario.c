@@ -1,0 +1,173 @@
+#include "scenario.h"
+
+#include <problem_string.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* 0: none. */
+typedef struct seeds {
+    uint64_t layout;
+    uint64_t steps;
+} seeds;
+
+static bool take_switch(scenario *s, const char *word)
+{
+    const struct {
+        const char *name;
+        bool *value;
+    } switches[] = {{"sliced", &s->sliced},
+                    {"misaligned", &s->misaligned},
+                    {"tight", &s->tight},
+                    {"workspace", &s->workspace},
+                    {"twice", &s->twice}};
+
+    for (int i = 0; i < COUNT_OF(switches); i++)
+        if (strcmp(word, switches[i].name) == 0) {
+            *switches[i].value = true;
+            return true;
+        }
+    return false;
+}
+
+static bool take_number(const char *word, const char *name, double *value)
+{
+    const size_t length = strlen(name);
+    char *end;
+
+    if (strncmp(word, name, length) != 0 || word[length] != '=')
+        return false;
+    *value = strtod(word + length + 1, &end);
+    return end != word + length + 1 && *end == '\0';
+}
+
+static bool take_option(scenario *s, seeds *seed, const char *word)
+{
+    double value;
+
+    if (strcmp(word, "splitin") == 0)
+        s->fft.flags |= BRIM_SPLIT_INPUT;
+    else if (strcmp(word, "splitout") == 0)
+        s->fft.flags |= BRIM_SPLIT_OUTPUT;
+    else if (take_number(word, "layout", &value))
+        seed->layout = (uint64_t)value;
+    else if (take_number(word, "steps", &value))
+        seed->steps = (uint64_t)value;
+    else if (take_number(word, "scale", &value))
+        s->fft.scale = value;
+    else if (take_number(word, "cap", &value))
+        s->fft.max_workspace = (size_t)value;
+    else if (take_number(word, "part", &value))
+        s->part = (int64_t)value;
+    else if (take_number(word, "threads", &value))
+        s->threads = (int)value;
+    else
+        return take_switch(s, word);
+    return true;
+}
+
+static bool parse_words(scenario *s, seeds *seed, const char *line, verdict *v)
+{
+    char words[SCENARIO_TEXT_BYTES];
+    char problem[SCENARIO_TEXT_BYTES + 1] = "";
+    size_t length = 0;
+    char *rest;
+    problem_error error;
+
+    if (snprintf(words, sizeof words, "%s", line) >= (int)sizeof words)
+        return reject(v, "the line is too long");
+    for (const char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+        if (!take_option(s, seed, word))
+            length += (size_t)snprintf(problem + length, sizeof problem - length, "%s ", word);
+
+    const brim_fft options = s->fft;
+
+    if (!problem_parse(problem, &s->fft, &error))
+        return reject(v, "%s", error.message);
+    s->fft.flags |= options.flags;
+    s->fft.scale = options.scale;
+    s->fft.max_workspace = options.max_workspace;
+    return true;
+}
+
+static void pack(shape *a, int64_t row)
+{
+    a->stride[a->rank - 1] = 1;
+    for (int i = a->rank - 2; i >= 0; i--)
+        a->stride[i] = i == a->rank - 2 ? row : a->stride[i + 1] * a->count[i + 1];
+}
+
+static void pack_shapes(scenario *s)
+{
+    const brim_fft *fft = &s->fft;
+    const bool in_place = fft->flags & BRIM_IN_PLACE;
+    const int64_t padded_row = 2 * bins_along(fft, fft->rank - 1);
+
+    s->in = s->out = (shape){.rank = 1 + fft->rank, .count = {fft->batch}};
+    for (int i = 0; i < fft->rank; i++) {
+        s->in.count[1 + i] = s->steps.input_length[i] ? s->steps.input_length[i] : inputs_along(fft, i);
+        s->out.count[1 + i] = outputs_along(fft, i);
+    }
+    pack(&s->in, in_place && fft->kind == BRIM_R2C ? padded_row : s->in.count[fft->rank]);
+    pack(&s->out, in_place && fft->kind == BRIM_C2R ? padded_row : s->out.count[fft->rank]);
+    if (s->steps.hop)
+        s->in.stride[0] = s->steps.hop;
+}
+
+bool scenario_parse(scenario *s, const char *line, verdict *v)
+{
+    seeds seed = {0};
+
+    *s = (scenario){.layout = {BRIM_LAYOUT_INIT}, .steps = {BRIM_STEPS_INIT}};
+    if (!parse_words(s, &seed, line, v))
+        return false;
+    if (seed.steps)
+        scenario_draw_steps(s, seed.steps, !seed.layout);
+    pack_shapes(s);
+    if (seed.layout)
+        scenario_draw_layout(s, seed.layout);
+    return true;
+}
+
+void scenario_release(scenario *s)
+{
+    for (int i = 0; i < BRIM_MAX_RANK; i++)
+        free((void *)s->steps.window[i]);
+    free((void *)s->steps.spectrum);
+}
+
+void scenario_use_shapes(scenario *s)
+{
+    brim_layout *layout = &s->layout;
+
+    layout->batch_rank = s->in.rank - s->fft.rank;
+    for (int i = 0; i < layout->batch_rank; i++) {
+        layout->batch[i] = s->in.count[i];
+        layout->batch_in_stride[i] = s->in.stride[i];
+        layout->batch_out_stride[i] = s->out.stride[i];
+    }
+    for (int i = 0; i < s->fft.rank; i++) {
+        layout->in_stride[i] = s->in.stride[layout->batch_rank + i];
+        layout->out_stride[i] = s->out.stride[layout->batch_rank + i];
+    }
+    s->fft.layout = layout;
+    s->fft.batch = 0;
+}
+
+int64_t shape_elements(const shape *a)
+{
+    int64_t elements = 1;
+
+    for (int i = 0; i < a->rank; i++)
+        elements *= a->count[i];
+    return elements;
+}
+
+int64_t shape_offset(const shape *a, int64_t index)
+{
+    int64_t offset = 0;
+
+    for (int i = a->rank - 1; i >= 0; index /= a->count[i--])
+        offset += index % a->count[i] * a->stride[i];
+    return offset;
+}

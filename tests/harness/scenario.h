@@ -1,0 +1,80 @@
+/* A test case, and the one line that names it: a problem string (see problem_string.h) with any of these words.
+ *
+ *     splitin splitout   separate real and imaginary arrays
+ *     layout=SEED        random strides and extra batch dimensions; the problem's batch is the first dimension
+ *     steps=SEED         random fused steps
+ *     scale=X            the plan's scale
+ *     cap=BYTES          the plan's max_workspace
+ *     sliced             a max_workspace of half what the plan would take, where the batch can be cut that far
+ *     part=N             run only N items
+ *     threads=N          the CPU's thread count
+ *     misaligned         pointers with no more than their scalar's alignment
+ *     tight              no guard bytes, so that a sanitizer or the simulator sees a stray read
+ *     workspace          the caller's workspace, full of NaNs, and a stream of the caller's
+ *     twice              a second run must give the same bits
+ */
+#ifndef BRIM_TESTS_SCENARIO_H
+#define BRIM_TESTS_SCENARIO_H
+
+#include "support.h"
+
+enum { SCENARIO_TEXT_BYTES = 256 };
+
+/* Where one array's elements lie: the batch dimensions, then the axes. */
+typedef struct shape {
+    int rank;
+    int64_t count[2 * BRIM_MAX_RANK];
+    int64_t stride[2 * BRIM_MAX_RANK]; /* elements */
+} shape;
+
+typedef struct scenario {
+    brim_fft fft; /* points at the two below where they apply, so a scenario must not be moved */
+    brim_layout layout;
+    brim_steps steps;
+    shape in;
+    shape out;
+    int64_t part;
+    int threads;
+    bool sliced;
+    bool misaligned;
+    bool tight;
+    bool workspace;
+    bool twice;
+} scenario;
+
+/* Release it afterwards, whatever the answer. */
+bool scenario_parse(scenario *s, const char *line, verdict *v);
+void scenario_release(scenario *s);
+
+/* Writes a line with a transform of at most about `points` points, batch included. */
+void scenario_random(char line[SCENARIO_TEXT_BYTES], uint64_t seed, int64_t points, bool with_steps);
+
+/* Makes a scenario's descriptor use the strides in its two shapes. */
+void scenario_use_shapes(scenario *s);
+
+/* For scenario_parse(): the random parts. */
+void scenario_draw_layout(scenario *s, uint64_t seed);
+void scenario_draw_steps(scenario *s, uint64_t seed, bool packed);
+
+int64_t shape_elements(const shape *a);
+
+/* In elements, of number `index` in row-major order. */
+int64_t shape_offset(const shape *a, int64_t index);
+
+/* Elements along an axis on the frequency side. */
+static inline int64_t bins_along(const brim_fft *fft, int axis)
+{
+    return fft->kind != BRIM_C2C && axis == fft->rank - 1 ? fft->n[axis] / 2 + 1 : fft->n[axis];
+}
+
+static inline int64_t inputs_along(const brim_fft *fft, int axis)
+{
+    return fft->kind == BRIM_C2R ? bins_along(fft, axis) : fft->n[axis];
+}
+
+static inline int64_t outputs_along(const brim_fft *fft, int axis)
+{
+    return fft->kind == BRIM_R2C ? bins_along(fft, axis) : fft->n[axis];
+}
+
+#endif

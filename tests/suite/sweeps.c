@@ -1,0 +1,188 @@
+/* Many sizes, layouts and steps against the oracle. */
+#include "suite.h"
+
+#include "core/factor.h"
+
+#include <math.h>
+
+static const char *const KINDS[] = {"c2c", "r2c", "c2r"};
+static const char *const PRECISIONS[] = {"f32", "f64"};
+static const char *const DIRECTIONS[] = {"forward", "inverse"};
+
+/* Enough to fill the widest vector and leave a remainder, where the items are small. */
+static int64_t draw_batch(generator *g, int64_t points)
+{
+    return random_between(g, 1, max64(1, min64(35, by_target(4096, 1024, 65536) / points)));
+}
+
+static void check_some_variant(generator *g, const char *kind, const char *precision, const char *direction, int64_t n)
+{
+    const int64_t batch = draw_batch(g, n);
+
+    kind = kind ? kind : KINDS[random_between(g, 0, 2)];
+    precision = precision ? precision : PRECISIONS[random_between(g, 0, 1)];
+    direction = direction ? direction : DIRECTIONS[random_between(g, 0, 1)];
+    check_scenario("%s %" PRId64 " b%" PRId64 " %s %s%s", kind, n, batch, precision, direction,
+                   one_in(g, 4) ? " inplace" : "");
+}
+
+/* NULL draws a direction for each. */
+static void check_every_kind(generator *g, const char *direction, int64_t n)
+{
+    for (int kind = 0; kind < COUNT_OF(KINDS); kind++)
+        for (int precision = 0; precision < COUNT_OF(PRECISIONS); precision++)
+            check_some_variant(g, KINDS[kind], PRECISIONS[precision], direction, n);
+}
+
+static void every_short_length_is_right(void **state)
+{
+    const int64_t longest = suite.effort == EFFORT_FULL ? by_target(10000, 256, 256) : by_effort(40, 512, 0);
+    const bool sampled = suite.target->kind != TARGET_CPU && suite.effort != EFFORT_FULL;
+
+    (void)state;
+    for (int64_t n = 1; n <= longest; n++) {
+        generator g = generator_from((uint64_t)n);
+
+        if (!is_my_turn())
+            continue;
+        if (sampled) {
+            if (n <= 8 || one_in(&g, 8))
+                check_some_variant(&g, NULL, NULL, NULL, n);
+        } else if (suite.target->kind == TARGET_CPU) {
+            check_every_kind(&g, "forward", n);
+            check_every_kind(&g, "inverse", n);
+        } else {
+            check_every_kind(&g, NULL, n);
+        }
+    }
+    assert_scenarios_passed();
+}
+
+static void every_prime_to_199_works_as_a_factor(void **state)
+{
+    const int sample = suite.effort == EFFORT_FULL ? 1 : (int)(by_effort(4, 1, 1) * by_target(1, 5, 5));
+
+    (void)state;
+    for (int64_t prime = 2; prime <= 199; prime++) {
+        generator g = generator_from((uint64_t)prime);
+
+        if (largest_prime_factor(prime) != prime || !one_in(&g, sample) || !is_my_turn())
+            continue;
+
+        const int64_t n = prime * random_between(&g, 2, 24);
+
+        check_some_variant(&g, NULL, NULL, NULL, n);
+        check_scenario("%s %" PRId64 "x%" PRId64 " %s", KINDS[prime % 3], 2 * prime, 3 + prime % 16,
+                       PRECISIONS[prime / 2 % 2]);
+        if (fits(4 * prime * prime))
+            check_some_variant(&g, NULL, NULL, NULL, prime * prime);
+    }
+    assert_scenarios_passed();
+}
+
+static void sampled_long_lengths_are_right(void **state)
+{
+    const int64_t count = suite.effort == EFFORT_FULL ? 300 : by_effort(1, 8, 0) * by_target(6, 1, 2);
+    const double octaves = (double)(by_effort(5, 8, 10) - by_target(0, 2, 0));
+
+    (void)state;
+    for (int64_t i = 0; i < count; i++) {
+        generator g = generator_from((uint64_t)i);
+        const int64_t n = llround(256 * exp2(octaves * (random_real(&g) + 1) / 2));
+
+        if (is_my_turn())
+            check_some_variant(&g, NULL, NULL, NULL, one_in(&g, 3) ? next_smooth(n, 13) : n);
+    }
+    assert_scenarios_passed();
+}
+
+/* The huge tests go on from 2^21. */
+static void powers_of_two_are_right(void **state)
+{
+    (void)state;
+    for (int64_t n = 512; n <= 1 << 20 && fits(4 * n); n *= 2) {
+        generator g = generator_from((uint64_t)n);
+
+        if (!is_my_turn())
+            continue;
+        if (suite.effort == EFFORT_FULL || (suite.target->kind == TARGET_CPU && fits(32 * n)))
+            check_every_kind(&g, NULL, n);
+        else
+            check_some_variant(&g, NULL, NULL, NULL, n);
+    }
+    assert_scenarios_passed();
+}
+
+static void common_shapes_are_right(void **state)
+{
+    (void)state;
+    assert_scenarios_pass(LINES(
+        "c2c 64x64 b2", "c2r 128x128 b2", "r2c 128x128 b3", "c2c 256 b128", "c2c 1000 b9", "c2c 15000 b2",
+        "c2c 4199 b3", "c2c 10007 b2", "c2c 256x256", "r2c 512x512", "c2c 512x512 inplace", "r2c 1024x1024",
+        "c2c 1080x1920", "r2c 1024x4096 b2", "c2r 2048x2048", "c2c 32x32x32 b2", "r2c 64x64x64 f64", "c2r 30x42x50",
+        "c2c 128x128x128", "c2c 4096 b4 f64", "c2c 64x64 b300", "c2c 1024 b1100", "r2c 4096 b300", "c2c 65536 b20"));
+}
+
+static void long_axes_work_in_any_position(void **state)
+{
+    (void)state;
+    assert_scenarios_pass(LINES("c2c 16384x2", "c2c 2x16384 inplace", "r2c 8192x3", "c2r 8192x4 inplace", "c2r 2x32768",
+                                "r2c 19683", "c2r 15625 inplace", "c2c 2x6000x2 f64", "c2c 10007x2",
+                                "r2c 2x10007 inplace", "c2r 4099x6 f64", "c2r 20014", "c2c 39601x4", "r2c 131072x2",
+                                "c2c 3x177147 f64", "r2c 177147 inplace", "c2r 262144 f64", "c2c 65537x2x2",
+                                "c2r 3x99991", "c2c 1048576x2"));
+}
+
+static void high_ranks_and_unit_axes_are_right(void **state)
+{
+    (void)state;
+    assert_scenarios_pass(LINES("c2c 1x1x1 b3", "r2c 5x1 b2", "c2r 6x1 b2 inplace", "c2r 1x7x1x4", "r2c 3x4x5x6 f64",
+                                "c2r 3x2x4x3x5", "c2c 2x3x2x1x3x2x2 inplace",
+                                "r2c 2x1x2x2x1x2x2x1x2x2x1x2x2x1x2x3 layout=1", "c2c 2x2x2x2x2x2x2x2x2x2x2x2x2x2x2x2"));
+}
+
+static void check_random_scenarios(bool with_steps)
+{
+    const int64_t count = by_effort(1, 8, 40) * by_target(100, 8, 5);
+
+    for (int64_t i = 0; i < count; i++) {
+        /* Mostly small, for variety; sometimes large enough for several passes. */
+        const int64_t points = by_target(4096, 2048, 16384) * (i % 16 == 0 ? by_effort(4, 16, 64) : 1);
+        char line[SCENARIO_TEXT_BYTES];
+
+        if (!is_my_turn())
+            continue;
+        scenario_random(line, (uint64_t)(2 * i + with_steps) + target_seed(suite.target), points, with_steps);
+        check_scenario("%s%s", line, i % 4 == 1 ? " twice" : "");
+    }
+    assert_scenarios_passed();
+}
+
+static void random_layouts_are_right_and_write_only_their_output(void **state)
+{
+    (void)state;
+    check_random_scenarios(false);
+}
+
+static void random_fused_steps_are_right(void **state)
+{
+    (void)state;
+    check_random_scenarios(true);
+}
+
+int run_sweep_tests(void)
+{
+    const struct CMUnitTest sweeps[] = {
+        TEST(every_short_length_is_right),
+        TEST(every_prime_to_199_works_as_a_factor),
+        TEST(sampled_long_lengths_are_right),
+        TEST(powers_of_two_are_right),
+        TEST(common_shapes_are_right),
+        TEST(long_axes_work_in_any_position),
+        TEST(high_ranks_and_unit_axes_are_right),
+        TEST(random_layouts_are_right_and_write_only_their_output),
+        TEST(random_fused_steps_are_right),
+    };
+
+    return cmocka_run_group_tests(sweeps, NULL, NULL);
+}
