@@ -20,11 +20,10 @@ static fftwl_plan plan_axes(const grid *g, int first, int end)
     fftwl_iodim64 transformed[BRIM_MAX_RANK];
     fftwl_iodim64 looped[BRIM_MAX_RANK];
     fftwl_complex *values = (fftwl_complex *)g->values;
-    int64_t stride = g->points;
+    int64_t stride = 1;
     int loops = 0;
 
-    for (int i = 0; i < g->rank; i++) {
-        stride /= g->n[i];
+    for (int i = g->rank - 1; i >= 0; stride *= g->n[i--]) {
         *(i >= first && i < end ? &transformed[i - first] : &looped[loops++]) =
             (fftwl_iodim64){g->n[i], stride, stride};
     }

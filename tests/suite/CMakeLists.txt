@@ -5,10 +5,10 @@ foreach(function host_zeroed host_aligned host_resized malloc calloc aligned_all
     target_link_options(suite PRIVATE LINKER:--wrap=${function}) # see heap.c
 endforeach()
 
-# A target that this machine lacks is reported as skipped. Tests of the configuration Full need `ctest -C Full`.
+# A target that this machine lacks is reported as skipped. A configuration's tests need `ctest -C`.
 function(add_suite_test name configuration)
     add_test(NAME suite.${name} COMMAND suite ${ARGN} CONFIGURATIONS ${configuration})
-    set_tests_properties(suite.${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS "suite;${configuration}")
+    set_tests_properties(suite.${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
 foreach(target baseline avx2 avx512 sim cuda)
@@ -30,4 +30,14 @@ endforeach()
 foreach(target cpu cuda)
     add_suite_test(${target}.huge Full --full ${target} huge)
     set_tests_properties(suite.${target}.huge PROPERTIES RUN_SERIAL ON TIMEOUT 3600)
+endforeach()
+
+# For the sanitizers and for emulated processors.
+foreach(target baseline avx2 sim-tiny)
+    add_suite_test(${target}.quick Quick --quick ${target})
+    set_tests_properties(suite.${target}.quick PROPERTIES LABELS sanitize)
+endforeach()
+foreach(target cpu sim)
+    add_suite_test(${target}.threads Quick --quick ${target} threads)
+    set_tests_properties(suite.${target}.threads PROPERTIES LABELS threads)
 endforeach()

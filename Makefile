@@ -1,0 +1,49 @@
+# The everyday commands, on top of CMake. Each installs what it lacks first, through tools/setup.sh.
+#
+#   make             the libraries, the command and the examples, in build/
+#   make test        the tests that every change must pass
+#   make test-full   those, the long sweeps and the largest sizes
+#   make lint        formatting, clang-tidy, ruff, mypy and shellcheck
+#   make format      rewrites the sources in the project's format
+#   make clean
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+# More options for CMake, such as -DBRIMSTONE_WERROR=ON
+CMAKE_FLAGS ?=
+
+export VENV ?= $(abspath $(BUILD))/venv
+CONFIGURE = cmake -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(VENV)/bin/python $(CMAKE_FLAGS)
+COMPILE = cmake --build $(BUILD) -j $(JOBS)
+CTEST = cd $(BUILD) && ctest -j $(JOBS) --output-on-failure
+
+.PHONY: all test-programs test test-full lint format clean
+
+all:
+	@tools/setup.sh build
+	$(CONFIGURE) -B $(BUILD)
+	$(COMPILE)
+
+test-programs:
+	@tools/setup.sh build test
+	$(CONFIGURE) -B $(BUILD) -DBRIMSTONE_TESTS=ON
+	$(COMPILE)
+
+test: test-programs
+	$(CTEST)
+
+test-full: test-programs
+	$(CTEST) -C Full
+
+lint:
+	@tools/setup.sh build test lint
+	$(CONFIGURE) -B $(BUILD)/lint -DBRIMSTONE_TESTS=ON -DBRIMSTONE_BENCH=ON -DBRIMSTONE_PYTHON=ON
+	tools/lint.sh $(BUILD)/lint $(JOBS)
+
+format:
+	@tools/setup.sh lint
+	git ls-files '*.[ch]' '*.cpp' '*.hpp' | xargs clang-format -i
+	$(VENV)/bin/ruff format
+
+clean:
+	rm -rf $(BUILD)
