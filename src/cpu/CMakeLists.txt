@@ -1,0 +1,46 @@
+set(known_isas baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+    list(APPEND known_isas avx2 avx512)
+endif()
+set(BRIMSTONE_ISAS "${known_isas}" CACHE STRING "Instruction sets to build CPU kernels for; baseline is always built")
+
+set(avx2_flags -mavx2 -mfma)
+set(avx512_flags -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma -mprefer-vector-width=512)
+
+# Straight-line butterflies, falling. Each one saves some lengths a stage, and costs build time and library size.
+set(radices 32 25 20 16 15 14 13 12 11 10 9 8 7 6 5 4 3 2)
+set(float_bytes 4)
+set(double_bytes 8)
+
+add_executable(print_codelets tools/print_codelets.c)
+target_link_libraries(print_codelets PRIVATE brimstone_ir brimstone_core)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c plan/*.c run/*.c)
+add_library(brimstone_cpu OBJECT ${sources})
+target_link_libraries(brimstone_cpu PUBLIC brimstone_internal)
+
+set(isas baseline ${BRIMSTONE_ISAS})
+list(REMOVE_DUPLICATES isas)
+foreach(isa IN LISTS isas)
+    if(NOT isa IN_LIST known_isas)
+        message(FATAL_ERROR "BRIMSTONE_ISAS names \"${isa}\", but this processor family has: ${known_isas}")
+    endif()
+    string(TOUPPER ${isa} upper_isa)
+    set_property(SOURCE isa.c APPEND PROPERTY COMPILE_DEFINITIONS WITH_${upper_isa})
+
+    foreach(precision float double)
+        set(build ${isa}_${precision})
+        set(codelets ${CMAKE_CURRENT_BINARY_DIR}/codelets_${build}.c)
+        set(steps ${CMAKE_CURRENT_BINARY_DIR}/steps_${build}.c)
+        add_custom_command(OUTPUT ${codelets} COMMAND print_codelets ${codelets} codelets_${build} ${precision} ${radices}
+                           DEPENDS print_codelets VERBATIM)
+        configure_file(kernels/steps.c.in ${steps} @ONLY)
+        target_sources(brimstone_cpu PRIVATE ${codelets} ${steps})
+        # Only the fused operations that the source asks for, so that a number rounds alike on every path.
+        set_property(SOURCE ${codelets} ${steps} PROPERTY COMPILE_OPTIONS ${${isa}_flags} -ffp-contract=off)
+        set_property(SOURCE ${codelets} ${steps} PROPERTY COMPILE_DEFINITIONS ISA_HEADER="cpu/isa/${isa}.h"
+                                                          REAL_BYTES=${${precision}_bytes})
+        # Higher levels find nothing more in straight-line code, and its debugging information would dwarf the library.
+        set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS -O2 -g0)
+    endforeach()
+endforeach()

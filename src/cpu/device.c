@@ -1,0 +1,194 @@
+/* The CPU behind the table of device functions. */
+#include "core/device.h"
+
+#include "core/integers.h"
+#include "core/status.h"
+#include "cpu/plan/plan.h"
+#include "cpu/run/execute.h"
+#include "cpu/scale.h"
+#include "cpu/threads.h"
+#include "cpu/workspace.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct cpu_device {
+    brim_device base;
+    const isa *isa;
+    int default_threads;
+    atomic_int threads;
+    workspace_pool pool;
+} cpu_device;
+
+static cpu_device *as_cpu(brim_device *device)
+{
+    return (cpu_device *)device;
+}
+
+static void cpu_close(brim_device *device)
+{
+    workspace_pool_release(&as_cpu(device)->pool);
+    free(device);
+}
+
+static brim_status cpu_synchronize(brim_device *device)
+{
+    (void)device;
+    return BRIM_OK;
+}
+
+static void cpu_set_threads(brim_device *device, int threads)
+{
+    const int count = threads ? (int)min64(threads, MAX_THREADS) : as_cpu(device)->default_threads;
+
+    atomic_store(&as_cpu(device)->threads, count);
+    __atomic_store_n(&device->info.threads, count, __ATOMIC_RELAXED);
+}
+
+static brim_status cpu_alloc(brim_device *device, memory_space space, size_t bytes, void **memory)
+{
+    (void)device, (void)space;
+    *memory = host_aligned(bytes, 1);
+    return *memory ? BRIM_OK : BRIM_ERROR_MEMORY;
+}
+
+static void cpu_free(brim_device *device, memory_space space, void *memory)
+{
+    (void)device, (void)space;
+    free(memory);
+}
+
+static brim_status cpu_copy(brim_device *device, void *to, const void *from, size_t bytes, brim_stream stream)
+{
+    (void)device, (void)stream;
+    memcpy(to, from, bytes);
+    return BRIM_OK;
+}
+
+static brim_status cpu_fill(brim_device *device, void *to, uint8_t value, size_t bytes, brim_stream stream)
+{
+    (void)device, (void)stream;
+    memset(to, value, bytes);
+    return BRIM_OK;
+}
+
+static brim_status cpu_borrow(brim_device *device, size_t bytes, brim_stream stream, void **memory)
+{
+    (void)stream;
+    *memory = workspace_borrow(&as_cpu(device)->pool, bytes);
+    return *memory ? BRIM_OK : BRIM_ERROR_MEMORY;
+}
+
+static void cpu_give_back(brim_device *device, void *memory, size_t bytes, brim_stream stream)
+{
+    (void)bytes, (void)stream;
+    workspace_give_back(&as_cpu(device)->pool, memory);
+}
+
+static brim_status measure_plan(brim_device *device, const problem *p, size_t *workspace_bytes)
+{
+    return cpu_plan_measure(p, as_cpu(device)->isa, atomic_load(&as_cpu(device)->threads), workspace_bytes);
+}
+
+static brim_status create_plan(brim_device *device, const problem *p, text *description, device_plan **plan)
+{
+    return cpu_plan_create(p, as_cpu(device)->isa, atomic_load(&as_cpu(device)->threads), description, plan);
+}
+
+static void destroy_plan(brim_device *device, device_plan *plan)
+{
+    (void)device;
+    cpu_plan_destroy((cpu_plan *)plan);
+}
+
+static brim_status execute_plan(brim_device *device, const device_plan *plan, const device_call *call)
+{
+    (void)device;
+    cpu_execute((const cpu_plan *)plan, call);
+    return BRIM_OK;
+}
+
+static brim_status scale_vector(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream)
+{
+    (void)stream;
+    cpu_scale(as_cpu(device)->isa->kernels[scaling->precision], atomic_load(&as_cpu(device)->threads), scaling, x);
+    return BRIM_OK;
+}
+
+static const device_ops cpu_ops = {
+    .close = cpu_close,
+    .synchronize = cpu_synchronize,
+    .set_threads = cpu_set_threads,
+    .alloc = cpu_alloc,
+    .free = cpu_free,
+    .copy = cpu_copy,
+    .fill = cpu_fill,
+    .borrow = cpu_borrow,
+    .give_back = cpu_give_back,
+    .plan_measure = measure_plan,
+    .plan_create = create_plan,
+    .plan_destroy = destroy_plan,
+    .plan_execute = execute_plan,
+    .scale = scale_vector,
+};
+
+/* Leaves `info` as it is where the system names no model. */
+static void read_model(brim_device_info *info)
+{
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    char line[256];
+
+    if (!file)
+        return;
+    while (fgets(line, sizeof line, file) && sscanf(line, "model name : %127[^\n]", info->model) != 1)
+        continue;
+    fclose(file);
+}
+
+static brim_status describe(brim_device_info *info, const isa **chosen)
+{
+    *info = (brim_device_info){
+        BRIM_DEVICE_INFO_INIT,
+        .type = BRIM_DEVICE_CPU,
+        .threads = threads_default(),
+        .memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
+        .name = "cpu",
+        .model = "CPU",
+    };
+    if (info->threads == 0)
+        return FAIL(BRIM_ERROR_ARGUMENT, "BRIMSTONE_THREADS is \"%.64s\"; it must be a positive whole number",
+                    getenv("BRIMSTONE_THREADS"));
+    TRY(isa_choose(chosen));
+    snprintf(info->architecture, sizeof info->architecture, "%s", (*chosen)->name);
+    read_model(info);
+    return BRIM_OK;
+}
+
+brim_status cpu_device_describe(brim_device_info *info)
+{
+    const isa *chosen = NULL;
+
+    return describe(info, &chosen);
+}
+
+brim_status cpu_device_open(brim_device **device)
+{
+    brim_device_info info;
+    const isa *chosen = NULL;
+
+    TRY(describe(&info, &chosen));
+
+    cpu_device *cpu = host_zeroed(1, sizeof *cpu);
+
+    if (!cpu)
+        return BRIM_ERROR_MEMORY;
+    cpu->base.ops = &cpu_ops;
+    cpu->base.info = info;
+    cpu->isa = chosen;
+    cpu->default_threads = info.threads;
+    atomic_init(&cpu->threads, info.threads);
+    *device = &cpu->base;
+    return BRIM_OK;
+}

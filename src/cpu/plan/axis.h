@@ -1,0 +1,105 @@
+/* The transform of one axis: what is asked, how it is best done, and the passes that do it. */
+#ifndef BRIM_CPU_PLAN_AXIS_H
+#define BRIM_CPU_PLAN_AXIS_H
+
+#include "cpu/plan/schedule.h"
+
+/* Sizes that data must stay under to be in each level of a typical core's cache. */
+enum { FIRST_CACHE_BYTES = 24 << 10, SECOND_CACHE_BYTES = 384 << 10 };
+
+/* A tile's row this long makes good use of distant memory; longer ones leave room for fewer rows. */
+enum { FAR_RUN_BYTES = 512, FAR_TILE_BYTES = 256 << 10 };
+
+/* Workspace that may be spent on speed alone, such as for padding or for each thread's own copy of a buffer. */
+enum { SPARE_BYTES = 24 << 20 };
+
+/* One side of a line. */
+typedef struct view {
+    buffer buffer;
+    ptrdiff_t offset;
+    ptrdiff_t stride;
+    int64_t step;
+    bool packed; /* each number's imaginary part follows its real one */
+    bool unzipped;
+    bool steps;
+    fold fold;
+    ptrdiff_t unit; /* the stride that adjacent numbers would have */
+} view;
+
+typedef enum axis_kind { AXIS_COMPLEX, AXIS_FROM_REAL, AXIS_TO_REAL } axis_kind;
+
+typedef struct axis_job {
+    axis_kind kind;
+    int axis;
+    int64_t n;
+    int sign;
+    view view[SIDE_COUNT];
+    bool in_place;
+    bool from_is_spare; /* the source may be overwritten */
+    bool far;           /* the numbers do not come from a core's own cache */
+    int64_t period;     /* if not 0, the axis is the first digit of one this long, and ends with its twiddles */
+
+    /* Everything else that the data varies over, outermost first. */
+    loop around[MAX_LOOPS];
+    int around_count;
+    int fixed;  /* this many stay outermost, because other axes share them */
+    int joined; /* with the axis before */
+} axis_job;
+
+typedef struct digits {
+    int count;
+    int64_t length[MAX_DIGITS];
+    double cost; /* cycles for each pair; infinite if there is no way */
+} digits;
+
+typedef enum axis_way {
+    WAY_ACROSS,   /* each lane has a line of its own */
+    WAY_ALONG,    /* the lanes share one line */
+    WAY_BLUESTEIN /* likewise, as a convolution */
+} axis_way;
+
+typedef struct axis_method {
+    axis_way way;
+    const kernel_set *kernels;
+    int lane_loop; /* WAY_ACROSS: which of `around` gives the lanes; -1 for a single lane */
+    int64_t padded;
+    digits digits;
+    double cost; /* cycles for each number */
+} axis_method;
+
+axis_method choose_method(const axis_job *job, const isa *widest, brim_precision precision);
+
+brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method);
+
+/* A real line of even length is transformed as a complex one of half that. */
+static inline bool is_tangled(const axis_job *job)
+{
+    return job->kind != AXIS_COMPLEX && job->n % 2 == 0;
+}
+
+static inline bool is_odd_real(const axis_job *job)
+{
+    return job->kind != AXIS_COMPLEX && job->n % 2 != 0;
+}
+
+static inline int64_t complex_length(const axis_job *job)
+{
+    return is_tangled(job) ? job->n / 2 : job->n;
+}
+
+/* Kernels can use it as it lies, wherever the strides suit them. */
+static inline bool is_plain(const view *v)
+{
+    return v->packed && !v->steps && v->fold == FOLD_NONE;
+}
+
+/* Pairs in each element of a tile with `elements` of them. */
+static inline int64_t choose_tile_pairs(const kernel_set *kernels, int64_t elements, bool far)
+{
+    const int64_t column = elements * pair_bytes(kernels);
+    const int64_t near = max64(1, FIRST_CACHE_BYTES / 3 / column);
+
+    return far ? max64(near, min64(FAR_RUN_BYTES / pair_bytes(kernels), FAR_TILE_BYTES / column)) : near;
+}
+
+#endif

@@ -1,0 +1,59 @@
+/* A plan in words. */
+#include "cpu/plan/plan.h"
+
+#include <inttypes.h>
+
+static void describe_port(const port *at, const char *direction, text *out)
+{
+    static const char *const buffers[BUFFER_COUNT] = {"input", "output", "item buffer", "line buffer"};
+
+    text_append(out, " %s the %s%s", direction, buffers[at->buffer], at->staged ? " (converted)" : "");
+}
+
+static void describe_butterflies(const pass *p, text *out)
+{
+    static const char *const methods[] = {
+        [BY_CODELET] = "", [BY_SUM] = " summed", [BY_RADER] = " by Rader", [BY_BLUESTEIN] = " by Bluestein"};
+
+    text_append(out, "%" PRId64 " points", p->elements.count);
+    for (int i = 0; i < p->recipe.count; i++)
+        text_append(out, "%s%d%s", i ? " x " : " as radix ", p->recipe.stage[i].radix,
+                    methods[p->recipe.stage[i].method]);
+    text_append(out, ", %" PRId64 " of %" PRId64 " at a time in %d lanes", min64(tile_lanes(p), p->lanes.count),
+                p->lanes.count, p->kernels->lanes);
+    if (p->tangling != TANGLE_NONE)
+        text_append(out, ", real");
+    if (p->period > 1)
+        text_append(out, p->turned ? ", twiddled and transposed" : ", twiddled");
+    text_append(out, ",");
+}
+
+static void describe_node(const cpu_plan *plan, const nest_node *node, int threads, text *out)
+{
+    static const char *const kinds[] = {[PASS_COPY] = "copy",
+                                        [PASS_TANGLE] = "real-to-complex step",
+                                        [PASS_CHIRP] = "Bluestein's chirp",
+                                        [PASS_CONVOLVE] = "Bluestein's product"};
+    const pass *p = node->pass;
+
+    threads = (int)max64(threads, node->threads);
+    for (const nest_node *child = node->child; child; child = child->next)
+        describe_node(plan, child, threads, out);
+    if (node->child)
+        return;
+    text_append(out, "pass %d: ", (int)(p - plan->schedule.passes) + 1);
+    if (p->kind == PASS_BUTTERFLIES)
+        describe_butterflies(p, out);
+    else
+        text_append(out, "%s", kinds[p->kind]);
+    describe_port(&p->port[FROM], "from", out);
+    describe_port(&p->port[TO], "to", out);
+    if (p->joined > 0)
+        text_append(out, ", in the loop of the pass before");
+    text_append(out, ", %d thread%s\n", threads, threads == 1 ? "" : "s");
+}
+
+void cpu_plan_describe(const cpu_plan *plan, text *description)
+{
+    describe_node(plan, plan->nest.nodes, 1, description);
+}

@@ -1,0 +1,146 @@
+#include "cpu/plan/nest.h"
+
+#include "core/memory.h"
+#include "cpu/plan/axis.h"
+
+#include <math.h>
+
+enum {
+    /* The least work that repays a thread, in cycles: where each keeps its data to itself, and where the data must
+     * then move between their caches. */
+    SEPARATE_SHARE_CYCLES = 7000,
+    MINGLED_SHARE_CYCLES = 40000,
+    /* Loads wait for earlier stores at the same place in another page, so buffers start at different places. */
+    PAGE_BYTES = 4096,
+    STAGGER_BYTES = 9 * 128,
+};
+
+/* Splitting the passes inside a loop instead costs barriers and cache misses, so it must promise this much more. */
+#define INNER_SPLIT_PENALTY 1.25
+
+static size_t staggered(size_t bytes)
+{
+    return bytes ? (size_t)round_up((int64_t)bytes, PAGE_BYTES) + STAGGER_BYTES : 0;
+}
+
+static size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+static nest_node *add_node(nest *n, const pass *first, const pass *end, int first_loop)
+{
+    nest_node *node = &n->nodes[n->node_count++];
+    nest_node **link = &node->child;
+
+    *node =
+        (nest_node){.pass = first, .first_loop = first_loop, .end_loop = first->loop_count, .turns = 1, .threads = 1};
+    for (const pass *p = first + 1; p < end; p++)
+        node->end_loop = (int)min64(node->end_loop, p->joined);
+    for (int i = first_loop; i < node->end_loop; i++) {
+        node->turns *= first->loops[i].count;
+        node->follows_batch |= first->loops[i].follows_batch;
+    }
+    node->turn_cycles = first + 1 == end ? first->tile_cycles : 0;
+    for (const pass *group = first, *after; first + 1 < end && group < end; group = after, link = &(*link)->next) {
+        for (after = group + 1; after < end && after->joined > node->end_loop;)
+            after++;
+        *link = add_node(n, group, after, node->end_loop);
+        node->turn_cycles += (*link)->turn_cycles * (double)(*link)->turns;
+    }
+    return node;
+}
+
+static size_t line_bytes_inside(const nest_node *node)
+{
+    size_t bytes = node->child ? 0 : node->pass->line_bytes;
+
+    for (const nest_node *child = node->child; child; child = child->next)
+        bytes = larger(bytes, line_bytes_inside(child));
+    return bytes;
+}
+
+/* A node with several passes has whole lines inside it, and the root has whole items. */
+static void find_thread_bytes(const nest *n, const schedule *s, nest_node *node)
+{
+    node->thread_bytes[BUFFER_LINE] = node->child ? staggered(line_bytes_inside(node)) : 0;
+    node->thread_bytes[BUFFER_ITEM] = node == n->nodes ? staggered(s->item_bytes) : 0;
+}
+
+static int useful_threads(const nest *n, const nest_node *node, int most)
+{
+    const size_t own_bytes = node->thread_bytes[BUFFER_LINE] + node->thread_bytes[BUFFER_ITEM];
+    const double share = node == n->nodes ? SEPARATE_SHARE_CYCLES : MINGLED_SHARE_CYCLES;
+    const double repaid = fmin(most, node->turn_cycles * (double)node->turns / share);
+
+    return (int)max64(1, min64(min64((int64_t)repaid, node->turns), 1 + SPARE_BYTES / (int64_t)larger(own_bytes, 1)));
+}
+
+static void keep_to_one_thread(nest_node *node)
+{
+    for (nest_node *child = node->child; child; child = child->next) {
+        child->threads = 1;
+        keep_to_one_thread(child);
+    }
+}
+
+/* Threads divide either the node's loops or loops inside it. Returns the cycles that the node then takes. */
+static double assign_threads(const nest *n, const schedule *s, nest_node *node, int most)
+{
+    double inside = node->child ? 0 : INFINITY;
+
+    for (nest_node *child = node->child; child; child = child->next)
+        inside += assign_threads(n, s, child, most) * (double)node->turns;
+    find_thread_bytes(n, s, node);
+
+    const int threads = useful_threads(n, node, most);
+    const double here = node->turn_cycles * (double)divide_up(node->turns, threads);
+
+    if (inside * (threads > 1 ? INNER_SPLIT_PENALTY : 1) < here)
+        return inside;
+    keep_to_one_thread(node);
+    node->threads = threads;
+    return here;
+}
+
+static scratch_layout lay_out_scratch(const schedule *s)
+{
+    size_t tile = 0;
+    size_t factors = 0;
+    size_t primes = 0;
+
+    for (const pass *p = s->passes; p < s->passes + s->pass_count; p++) {
+        if (p->kind != PASS_BUTTERFLIES)
+            continue;
+        tile = larger(tile, (size_t)(max64(p->loaded, p->stored) * tile_capacity(p) * pair_bytes(p->kernels)));
+        factors = larger(factors, (size_t)(p->period ? p->stored * complex_bytes(p->kernels) : 0));
+        primes = larger(primes, (size_t)(recipe_scratch(p->kernels, &p->recipe) * pair_bytes(p->kernels)));
+    }
+    tile = staggered(tile);
+    factors = staggered(factors);
+    return (scratch_layout){tile, 2 * tile, 2 * tile + factors, 2 * tile + factors + staggered(primes)};
+}
+
+static size_t buffer_bytes(const nest *n, buffer b, size_t one_copy)
+{
+    size_t bytes = staggered(one_copy);
+
+    for (const nest_node *node = n->nodes; node < n->nodes + n->node_count; node++)
+        bytes = larger(bytes, node->thread_bytes[b] * (size_t)node->threads);
+    return bytes;
+}
+
+brim_status nest_passes(const schedule *s, int threads, nest *n)
+{
+    *n = (nest){.nodes = host_zeroed(2 * (size_t)s->pass_count, sizeof(nest_node)), .scratch = lay_out_scratch(s)};
+    if (!n->nodes)
+        return BRIM_ERROR_MEMORY;
+    add_node(n, s->passes, s->passes + s->pass_count, 0);
+    assign_threads(n, s, n->nodes, (int)min64(threads, 1 + SPARE_BYTES / (int64_t)n->scratch.bytes));
+    for (int i = 0; i < n->node_count; i++)
+        n->threads = (int)max64(n->threads, n->nodes[i].threads);
+    n->offset[BUFFER_LINE] = n->scratch.bytes * (size_t)n->threads;
+    n->offset[BUFFER_ITEM] = n->offset[BUFFER_LINE] + buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes));
+    n->workspace_bytes = n->offset[BUFFER_ITEM] + buffer_bytes(n, BUFFER_ITEM, s->item_bytes);
+    return BRIM_OK;
+}

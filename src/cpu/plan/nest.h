@@ -1,0 +1,42 @@
+/* The passes of a schedule as a tree of the loops that they share: which loops threads divide, and where each thread's
+ * part of the workspace lies. */
+#ifndef BRIM_CPU_PLAN_NEST_H
+#define BRIM_CPU_PLAN_NEST_H
+
+#include "cpu/plan/schedule.h"
+
+typedef struct nest_node {
+    const pass *pass; /* the first inside it, whose loops from `first_loop` to `end_loop` - 1 are the node's */
+    int first_loop;
+    int end_loop;
+    struct nest_node *child; /* NULL if a tile of `pass` is all that is inside */
+    struct nest_node *next;
+
+    int64_t turns; /* of its loops together, with the whole batch */
+    bool follows_batch;
+    double turn_cycles;
+    int threads;
+    size_t thread_bytes[BUFFER_COUNT]; /* between the threads' own copies of each buffer */
+} nest_node;
+
+/* Each thread's scratch has two tiles, then the twiddles of one, then room for the butterflies of primes. */
+typedef struct scratch_layout {
+    size_t second_tile;
+    size_t factors;
+    size_t primes;
+    size_t bytes;
+} scratch_layout;
+
+/* The workspace has every thread's scratch, then BUFFER_LINE, then BUFFER_ITEM. */
+typedef struct nest {
+    nest_node *nodes; /* the root is first; free() them */
+    int node_count;
+    int threads;
+    scratch_layout scratch;
+    size_t offset[BUFFER_COUNT];
+    size_t workspace_bytes;
+} nest;
+
+brim_status nest_passes(const schedule *s, int threads, nest *n);
+
+#endif

@@ -1,0 +1,116 @@
+#include "cpu/plan/plan.h"
+
+#include "core/memory.h"
+#include "core/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void release(cpu_plan *plan)
+{
+    tables_release(&plan->tables);
+    free(plan->nest.nodes);
+    free(plan->schedule.passes);
+}
+
+static brim_status arrange(cpu_plan *plan, const problem *p, const isa *widest, int threads)
+{
+    TRY(schedule_problem(p, widest, &plan->schedule));
+    TRY(nest_passes(&plan->schedule, threads, &plan->nest));
+    plan->base.workspace_bytes = plan->nest.workspace_bytes;
+    return BRIM_OK;
+}
+
+brim_status cpu_plan_measure(const problem *p, const isa *widest, int threads, size_t *workspace_bytes)
+{
+    cpu_plan plan = {0};
+    const brim_status status = arrange(&plan, p, widest, threads);
+
+    *workspace_bytes = plan.base.workspace_bytes;
+    release(&plan);
+    return status;
+}
+
+static brim_status make_load_steps(cpu_plan *plan, const kernel_set *kernels, const problem_axis *axis, bool paired,
+                                   axis_steps *steps)
+{
+    steps->whole = paired ? axis->in_length / 2 : axis->in_length;
+    steps->half = paired && axis->in_length % 2;
+    if (!axis->window)
+        return BRIM_OK;
+
+    const int64_t numbers = steps->whole + steps->half;
+    char *window = table_new(&plan->tables, numbers, complex_bytes(kernels));
+
+    for (int64_t part = 0; window && part < 2 * numbers; part++) {
+        const int64_t index = paired ? part : part / 2;
+
+        put_real(kernels, window, part, index < axis->in_length ? axis->window[index] : 0);
+    }
+    steps->window = window;
+    return window ? BRIM_OK : BRIM_ERROR_MEMORY;
+}
+
+static brim_status make_steps(cpu_plan *plan, const problem *p)
+{
+    static const yield yields[] = {
+        [BRIM_OUTPUT_VALUES] = YIELD_BOTH, [BRIM_OUTPUT_POWER] = YIELD_POWER, [BRIM_OUTPUT_DECIBELS] = YIELD_DECIBELS};
+    const kernel_set *kernels = plan->schedule.passes[0].kernels;
+    ptrdiff_t spectrum_bytes = complex_bytes(kernels);
+
+    plan->steps =
+        (problem_steps){.rank = p->rank, .input = p->input, .input_zero = p->input_zero, .yield = yields[p->output]};
+    for (int a = p->rank - 1; a >= 0; a--) {
+        const problem_axis *axis = &p->axes[a];
+        const bool halved = p->kind == BRIM_R2C && a == p->rank - 1;
+
+        plan->steps.axes[a] = (axis_steps){.n = axis->n,
+                                           .shift = p->centered && !halved ? axis->n / 2 : 0,
+                                           .out_stride = axis->out_stride * kernels->real_bytes,
+                                           .spectrum_stride = spectrum_bytes};
+        spectrum_bytes *= problem_bins(p, a);
+        TRY(make_load_steps(plan, kernels, axis, halved && axis->n % 2 == 0, &plan->steps.axes[a]));
+    }
+    if (p->spectrum) {
+        char *copy = table_new(&plan->tables, 1, spectrum_bytes);
+
+        if (!copy)
+            return BRIM_ERROR_MEMORY;
+        plan->steps.spectrum = memcpy(copy, p->spectrum, (size_t)spectrum_bytes);
+    }
+    return BRIM_OK;
+}
+
+static brim_status build(cpu_plan *plan, const problem *p, const isa *widest, int threads)
+{
+    TRY(arrange(plan, p, widest, threads));
+    TRY(make_pass_tables(&plan->tables, &plan->schedule));
+    TRY(make_steps(plan, p));
+    plan->base.memory_bytes =
+        sizeof *plan + plan->tables.bytes + (size_t)plan->schedule.pass_count * (sizeof(pass) + 2 * sizeof(nest_node));
+    return BRIM_OK;
+}
+
+brim_status cpu_plan_create(const problem *p, const isa *widest, int threads, text *description, device_plan **plan)
+{
+    cpu_plan *made = host_zeroed(1, sizeof *made);
+
+    if (!made)
+        return BRIM_ERROR_MEMORY;
+
+    const brim_status status = build(made, p, widest, threads);
+
+    if (status != BRIM_OK) {
+        cpu_plan_destroy(made);
+        return status;
+    }
+    cpu_plan_describe(made, description);
+    *plan = &made->base;
+    return BRIM_OK;
+}
+
+void cpu_plan_destroy(cpu_plan *plan)
+{
+    release(plan);
+    free(plan);
+}

@@ -1,0 +1,129 @@
+/* Turns a recipe into stages that can run. */
+#include "cpu/plan/tables.h"
+
+#include "core/convolution.h"
+#include "core/factor.h"
+#include "core/status.h"
+
+#include <stdlib.h>
+
+/* The earlier stages leave the digits of a group's index in the tile in reverse order. */
+static int32_t index_at_position(const stage *first, const stage *s, int32_t position)
+{
+    int32_t index = 0;
+
+    while (s-- > first) {
+        index += position % (int32_t)s->radix * (int32_t)s->before;
+        position /= (int32_t)s->radix;
+    }
+    return index;
+}
+
+/* A stage that works in place goes through the tile in order; the last goes through the output in order. */
+static brim_status make_twiddles(table_store *store, const kernel_set *kernels, stages *all, stage *s, double scale)
+{
+    int32_t *order = table_new(store, s->before, sizeof *order);
+    char *twiddles = order ? table_new(store, s->before * s->radix, complex_bytes(kernels)) : NULL;
+
+    if (!twiddles)
+        return BRIM_ERROR_MEMORY;
+    for (int32_t position = 0; position < s->before; position++) {
+        const int32_t index = index_at_position(all->stage, s, position);
+        const int32_t group = s->after == 1 ? index : position;
+
+        order[group] = position;
+        for (int64_t leg = 0; leg < s->radix; leg++)
+            put_complex(kernels, twiddles, group * s->radix + leg,
+                        complex_scaled(root_of_unity(all->sign * leg * index, s->before * s->radix), scale));
+    }
+    s->order = order;
+    s->twiddles = twiddles;
+    return BRIM_OK;
+}
+
+/* For each block of outputs: its cosines for each input, then its sines. */
+static brim_status make_sum(table_store *store, const kernel_set *kernels, stage *s)
+{
+    const int64_t half = s->radix / 2;
+    const int64_t outputs = round_up(half, ODD_BLOCK);
+    char *weights = table_new(store, outputs * half, complex_bytes(kernels));
+
+    if (!weights)
+        return BRIM_ERROR_MEMORY;
+    for (int64_t k = 0; k < outputs; k++) {
+        for (int64_t j = 0; j < half; j++) {
+            const complex_double root = root_of_unity((j + 1) * (k + 1), s->radix);
+            const int64_t index = (k / ODD_BLOCK * 2 * half + j) * ODD_BLOCK + k % ODD_BLOCK;
+
+            put_real(kernels, weights, index, root.re);
+            put_real(kernels, weights, index + half * ODD_BLOCK, root.im);
+        }
+    }
+    s->weights = weights;
+    return BRIM_OK;
+}
+
+static brim_status make_powers(table_store *store, stage *s)
+{
+    const int64_t generator = primitive_root(s->radix);
+    int32_t *powers = table_new(store, s->radix - 1, sizeof *powers);
+
+    if (!powers)
+        return BRIM_ERROR_MEMORY;
+    for (int64_t j = 0, power = 1; j < s->radix - 1; j++, power = power * generator % s->radix)
+        powers[j] = (int32_t)power;
+    s->powers = powers;
+    return BRIM_OK;
+}
+
+static brim_status make_convolution(table_store *store, const kernel_set *kernels, stage *s, int length)
+{
+    const recipe r = choose_recipe(kernels, length);
+    complex_double *spectrum = NULL;
+
+    s->convolution = stages_new(store, kernels, &r, -1, 1);
+    if (!s->convolution)
+        return BRIM_ERROR_MEMORY;
+    TRY(s->method == BY_RADER ? rader_spectrum(s->radix, -1, &spectrum)
+                              : bluestein_spectrum(s->radix, length, -1, &spectrum));
+    s->weights = table_of_numbers(store, kernels, spectrum, length, 1);
+    free(spectrum);
+    if (!s->weights)
+        return BRIM_ERROR_MEMORY;
+    if (s->method == BY_RADER)
+        return make_powers(store, s);
+    s->chirp = chirp_table_new(store, kernels, s->radix, -1, 1);
+    return s->chirp ? BRIM_OK : BRIM_ERROR_MEMORY;
+}
+
+static brim_status make_butterflies(table_store *store, const kernel_set *kernels, const recipe_stage *r, stage *s)
+{
+    for (int i = 0; i < BUTTERFLY_VARIANTS; i++)
+        s->variants[i] = r->codelet ? r->codelet->variants[i] : kernels->steps->prime;
+    if (s->method == BY_CODELET)
+        return BRIM_OK;
+    return s->method == BY_SUM ? make_sum(store, kernels, s) : make_convolution(store, kernels, s, r->convolution);
+}
+
+const stages *stages_new(table_store *store, const kernel_set *kernels, const recipe *r, int sign, double scale)
+{
+    stages *all = table_new(store, 1, (ptrdiff_t)(sizeof(stages) + (size_t)r->count * sizeof(stage)));
+    ptrdiff_t before = 1;
+
+    if (!all)
+        return NULL;
+    *all = (stages){.n = 1, .sign = sign, .count = r->count, .pair_bytes = pair_bytes(kernels)};
+    for (int i = 0; i < r->count; i++)
+        all->n *= r->stage[i].radix;
+    for (int i = 0; i < r->count; i++) {
+        stage *s = &all->stage[i];
+
+        *s = (stage){.method = r->stage[i].method, .radix = r->stage[i].radix, .before = before};
+        before *= s->radix;
+        s->after = all->n / before;
+        if (make_butterflies(store, kernels, &r->stage[i], s) != BRIM_OK ||
+            (i > 0 && make_twiddles(store, kernels, all, s, s->after == 1 ? scale : 1) != BRIM_OK))
+            return NULL;
+    }
+    return all;
+}

@@ -1,0 +1,98 @@
+#include "cpu/run/execute.h"
+
+#include "cpu/run/tile.h"
+#include "cpu/threads.h"
+
+typedef struct shared_node {
+    const nest_node *node;
+    const cursor *cursor;
+} shared_node;
+
+static void run_node(const nest_node *node, cursor *c);
+
+static inline int64_t turns_of(const pass *p, int index, const cursor *c)
+{
+    const loop *l = &p->loops[index];
+
+    if (!l->follows_batch)
+        return l->count;
+    return l->over_tiles ? tile_count(p, c->batch) : c->batch;
+}
+
+/* Turns `first` to `end` - 1 of the node's loops, counted as one. */
+static inline void run_turns(const nest_node *node, cursor *c, int64_t first, int64_t end)
+{
+    const pass *p = node->pass;
+    int64_t rest = first;
+
+    for (int i = node->end_loop - 1; i >= node->first_loop; i--) {
+        c->index[i] = rest ? rest % turns_of(p, i, c) : 0;
+        rest = rest ? rest / turns_of(p, i, c) : 0;
+    }
+    for (int64_t done = first;;) {
+        if (!node->child)
+            run_tile(p, c);
+        for (const nest_node *child = node->child; child; child = child->next)
+            run_node(child, c);
+        if (++done == end)
+            return;
+        for (int i = node->end_loop - 1; ++c->index[i] == turns_of(p, i, c); i--)
+            c->index[i] = 0;
+    }
+}
+
+static void run_share(const void *context, int thread, int64_t first, int64_t end)
+{
+    const shared_node *shared = context;
+    cursor own = *shared->cursor;
+
+    own.scratch += (size_t)thread * own.plan->nest.scratch.bytes;
+    for (int b = 0; b < BUFFER_COUNT; b++)
+        own.base[b] += (size_t)thread * shared->node->thread_bytes[b];
+    run_turns(shared->node, &own, first, end);
+}
+
+static void run_node(const nest_node *node, cursor *c)
+{
+    int64_t turns = node->follows_batch ? 1 : node->turns;
+
+    for (int i = node->first_loop; node->follows_batch && i < node->end_loop; i++)
+        turns *= turns_of(node->pass, i, c);
+
+    /* A smaller batch than planned gets fewer threads. */
+    const int64_t threads = node->threads > 1 ? min64(turns, divide_up(node->threads * turns, node->turns)) : 1;
+
+    if (threads == 1)
+        run_turns(node, c, 0, turns);
+    else
+        threads_run(&(thread_job){.work = run_share,
+                                  .context = &(shared_node){node, c},
+                                  .items = turns,
+                                  .threads = (int)threads,
+                                  .cycles = node->turn_cycles * (double)turns});
+}
+
+static ptrdiff_t distance(const void *from, const void *to)
+{
+    return (ptrdiff_t)((uintptr_t)to - (uintptr_t)from);
+}
+
+void cpu_execute(const cpu_plan *plan, const device_call *call)
+{
+    cursor c;
+
+    c.plan = plan;
+    c.batch = call->batch;
+    c.scratch = call->workspace;
+    for (int b = 0; b < BUFFER_COUNT; b++) {
+        c.base[b] = c.scratch + plan->nest.offset[b];
+        c.imaginary[b] = plan->schedule.imaginary[b];
+    }
+    c.base[BUFFER_IN] = (char *)call->in[0];
+    c.base[BUFFER_OUT] = call->out[0];
+    if (call->in[1])
+        c.imaginary[BUFFER_IN] = distance(call->in[0], call->in[1]);
+    if (call->out[1])
+        c.imaginary[BUFFER_OUT] = distance(call->out[0], call->out[1]);
+    run_node(plan->nest.nodes, &c);
+}

@@ -1,0 +1,49 @@
+#include "cpu/scale.h"
+
+#include "core/integers.h"
+#include "cpu/threads.h"
+
+enum {
+    /* Elements in the pieces that threads share out: large enough that they share few cache lines. */
+    PIECE_ELEMENTS = 4096,
+    /* The least that repays a thread. */
+    THREAD_BYTES = 128 << 10,
+    /* About what a core streams from its second cache level. */
+    BYTES_PER_CYCLE = 16,
+};
+
+typedef struct scaling_job {
+    const kernel_set *kernels;
+    const brim_scaling *scaling;
+    char *x;
+    int64_t stride;
+} scaling_job;
+
+static void scale_pieces(const void *context, int thread, int64_t first, int64_t end)
+{
+    const scaling_job *job = context;
+    const int64_t start = first * PIECE_ELEMENTS;
+
+    (void)thread;
+    job->kernels->steps->scale(job->scaling, job->x + start * job->stride,
+                               min64(end * PIECE_ELEMENTS, job->scaling->count) - start);
+}
+
+void cpu_scale(const kernel_set *kernels, int threads, const brim_scaling *scaling, void *x)
+{
+    const int64_t element_bytes = scaling->kind == BRIM_REAL_BY_REAL ? kernels->real_bytes : complex_bytes(kernels);
+    const int64_t bytes = scaling->count * element_bytes;
+    const int useful = (int)min64(threads, bytes / THREAD_BYTES);
+
+    if (useful < 2) {
+        kernels->steps->scale(scaling, x, scaling->count);
+        return;
+    }
+    threads_run(&(thread_job){
+        .work = scale_pieces,
+        .context = &(scaling_job){kernels, scaling, x, scaling->increment * element_bytes},
+        .items = divide_up(scaling->count, PIECE_ELEMENTS),
+        .threads = useful,
+        .cycles = (double)bytes / BYTES_PER_CYCLE,
+    });
+}

@@ -1,0 +1,244 @@
+#include "cpu/threads.h"
+
+#include "core/integers.h"
+#include "core/memory.h"
+#include "cpu/isa/pause.h"
+
+#include <fenv.h>
+#include <pthread.h>
+#include <sched.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    /* How long an idle worker spins: longer catches more of the next jobs, and burns more of a processor. */
+    SPIN_NANOSECONDS = 200000,
+    /* Spins between offers of the processor to another thread, each of which delays the answer to a job. */
+    SPINS_PER_YIELD = 256,
+    /* A job this long repays waking a sleeper, which costs the caller a system call. */
+    WAKE_CYCLES = 600000,
+    /* Work claimed at once: more spares atomic operations, less evens out the finish. */
+    CLAIM_CYCLES = 20000,
+    /* Processors that an affinity mask can name. */
+    MASK_PROCESSORS = 8192,
+};
+
+/* Added to the count of workers inside a job while more may enter. */
+enum { GATE_OPEN = 1 << 16 };
+
+/* A thread does its own share first, so that a repeated job finds its data in the same cache, and then helps others. */
+typedef struct seat {
+    alignas(2 * HOST_ALIGNMENT) atomic_int_fast64_t next;
+    int64_t end;
+    atomic_bool invited;
+    atomic_bool asleep;
+    sem_t alarm;
+} seat;
+
+static struct {
+    alignas(2 * HOST_ALIGNMENT) atomic_bool taken; /* by a caller, who then owns the plain fields */
+    int workers;
+    int64_t last_finish;
+
+    alignas(2 * HOST_ALIGNMENT) atomic_int gate;
+    thread_job job;
+    int64_t claim;
+    femode_t mode;
+
+    seat seats[MAX_THREADS];
+} pool;
+
+static int64_t nanoseconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+/* True on the spins that yield. */
+static bool relax(unsigned spins)
+{
+    spin_pause();
+    if (spins % SPINS_PER_YIELD != 0)
+        return false;
+    sched_yield();
+    return true;
+}
+
+static void do_shares(int thread)
+{
+    const thread_job job = pool.job;
+    const int64_t claim = pool.claim;
+
+    for (int i = 0; i < job.threads; i++) {
+        seat *share = &pool.seats[(thread + i) % job.threads];
+
+        while (atomic_load_explicit(&share->next, memory_order_relaxed) < share->end) {
+            const int64_t first = atomic_fetch_add_explicit(&share->next, claim, memory_order_relaxed);
+
+            if (first < share->end)
+                job.work(job.context, thread, first, min64(first + claim, share->end));
+        }
+    }
+}
+
+/* Whoever clears `asleep` decides whether the alarm rings, so it rings once for each wait. */
+static void sleep_in(seat *own)
+{
+    atomic_store(&own->asleep, true);
+    if (atomic_load(&own->invited) && atomic_exchange(&own->asleep, false))
+        return;
+    while (sem_wait(&own->alarm) != 0)
+        continue;
+}
+
+static void await_invitation(seat *own)
+{
+    int64_t deadline = 0;
+
+    for (unsigned spins = 1; !atomic_load_explicit(&own->invited, memory_order_relaxed); spins++) {
+        if (!relax(spins))
+            continue;
+        if (deadline == 0) {
+            deadline = nanoseconds() + SPIN_NANOSECONDS;
+        } else if (nanoseconds() > deadline) {
+            sleep_in(own);
+            deadline = 0;
+        }
+    }
+    atomic_store(&own->invited, false);
+}
+
+static bool enter_job(void)
+{
+    int gate = GATE_OPEN;
+
+    while (gate >= GATE_OPEN)
+        if (atomic_compare_exchange_weak(&pool.gate, &gate, gate + 1))
+            return true;
+    return false;
+}
+
+static void *worker_main(void *argument)
+{
+    seat *own = argument;
+    const int thread = (int)(own - pool.seats);
+
+    for (;;) {
+        await_invitation(own);
+        if (!enter_job())
+            continue;
+        if (thread < pool.job.threads) { /* a late worker may find a later, smaller job */
+            fesetmode(&pool.mode);
+            do_shares(thread);
+        }
+        atomic_fetch_sub(&pool.gate, 1);
+    }
+    return NULL;
+}
+
+static void forget_workers(void)
+{
+    pool.workers = 0;
+    atomic_store(&pool.gate, 0);
+    atomic_store(&pool.taken, false);
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_workers);
+}
+
+/* Workers block every signal, which leaves them to the program's own threads. */
+static void start_workers(int count)
+{
+    sigset_t all;
+    sigset_t callers;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &callers);
+    for (; pool.workers < count; pool.workers++) {
+        seat *own = &pool.seats[pool.workers + 1];
+        pthread_t worker;
+
+        atomic_store(&own->asleep, false);
+        sem_init(&own->alarm, 0, 0);
+        if (pthread_create(&worker, NULL, worker_main, own) != 0)
+            break;
+        pthread_detach(worker);
+    }
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+}
+
+static void open_job(const thread_job *job)
+{
+    const int64_t share = divide_up(job->items, job->threads);
+
+    pool.job = *job;
+    pool.claim = min64(share, 1 + (int64_t)((double)job->items * CLAIM_CYCLES / job->cycles));
+    fegetmode(&pool.mode);
+    for (int i = 0; i < job->threads; i++) {
+        atomic_store_explicit(&pool.seats[i].next, job->items * i / job->threads, memory_order_relaxed);
+        pool.seats[i].end = job->items * (i + 1) / job->threads;
+    }
+    atomic_store_explicit(&pool.gate, GATE_OPEN, memory_order_release);
+}
+
+/* A short job wakes sleepers only on the heels of another, when more are likely to follow. */
+static bool worth_waking(const thread_job *job, int worker)
+{
+    return job->cycles > (double)WAKE_CYCLES * worker || nanoseconds() - pool.last_finish < SPIN_NANOSECONDS / 4;
+}
+
+static void invite_workers(const thread_job *job)
+{
+    const int count = (int)min64(job->threads - 1, pool.workers);
+
+    for (int i = 1; i <= count; i++) {
+        seat *other = &pool.seats[i];
+
+        atomic_store(&other->invited, true);
+        if (atomic_load(&other->asleep) && worth_waking(job, i) && atomic_exchange(&other->asleep, false))
+            sem_post(&other->alarm);
+    }
+}
+
+void threads_run(const thread_job *job)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, watch_forks);
+    if (job->threads < 2 || atomic_exchange_explicit(&pool.taken, true, memory_order_acquire)) {
+        job->work(job->context, 0, 0, job->items);
+        return;
+    }
+    if (pool.workers < job->threads - 1)
+        start_workers(job->threads - 1);
+    open_job(job);
+    invite_workers(job);
+    do_shares(0);
+    atomic_fetch_sub(&pool.gate, GATE_OPEN);
+    for (unsigned spins = 1; atomic_load(&pool.gate) != 0; spins++)
+        relax(spins);
+    pool.last_finish = nanoseconds();
+    atomic_store_explicit(&pool.taken, false, memory_order_release);
+}
+
+int threads_default(void)
+{
+    const char *setting = getenv("BRIMSTONE_THREADS");
+    cpu_set_t mask[MASK_PROCESSORS / CPU_SETSIZE];
+
+    if (setting && *setting) {
+        char *end;
+        const long long count = strtoll(setting, &end, 10);
+
+        return *end == '\0' && count > 0 ? (int)min64(count, MAX_THREADS) : 0;
+    }
+    return sched_getaffinity(0, sizeof mask, mask) == 0 ? (int)min64(CPU_COUNT_S(sizeof mask, mask), MAX_THREADS) : 1;
+}

@@ -1,0 +1,72 @@
+#include "cpu/workspace.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* The most that each slot, and the one for a large workspace, keeps. Anything larger pays for its page faults on every
+ * call. */
+#define SLOT_BYTES ((size_t)8 << 20)
+#define LARGE_BYTES ((size_t)512 << 20)
+
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
+
+typedef struct workspace {
+    size_t capacity;
+    alignas(HOST_ALIGNMENT) char memory[];
+} workspace;
+
+/* Each thread keeps to one slot, so that its workspace stays in its own cache. */
+static _Atomic(workspace *) *slot_for(workspace_pool *pool, size_t bytes)
+{
+    static atomic_uint callers;
+    static _Thread_local unsigned number;
+
+    if (bytes > SLOT_BYTES)
+        return &pool->large;
+    if (number == 0)
+        number = atomic_fetch_add(&callers, 1) + 1;
+    return &pool->slots[number % WORKSPACE_SLOTS].idle;
+}
+
+/* Strided passes over small pages miss the address cache on every element. */
+static void prefer_huge_pages(char *memory, size_t bytes)
+{
+    const size_t head = -(uintptr_t)memory % HUGE_PAGE_BYTES;
+
+    if (bytes >= head + HUGE_PAGE_BYTES)
+        madvise(memory + head, (bytes - head) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+}
+
+void *workspace_borrow(workspace_pool *pool, size_t bytes)
+{
+    workspace *found = atomic_exchange(slot_for(pool, bytes), NULL);
+
+    if (found && found->capacity >= bytes)
+        return found->memory;
+    free(found);
+    found = host_aligned(sizeof *found + bytes, 1);
+    if (!found)
+        return NULL;
+    found->capacity = bytes;
+    prefer_huge_pages(found->memory, bytes);
+    return found->memory;
+}
+
+void workspace_give_back(workspace_pool *pool, void *memory)
+{
+    workspace *spare = (workspace *)((char *)memory - offsetof(workspace, memory));
+
+    if (spare->capacity <= LARGE_BYTES)
+        spare = atomic_exchange(slot_for(pool, spare->capacity), spare);
+    if (spare)
+        free(spare);
+}
+
+void workspace_pool_release(workspace_pool *pool)
+{
+    for (int i = 0; i < WORKSPACE_SLOTS; i++)
+        free(atomic_exchange(&pool->slots[i].idle, NULL));
+    free(atomic_exchange(&pool->large, NULL));
+}
