@@ -61,7 +61,7 @@ static brim_status compile(const gpu_device *gpu, const ir_kernel *code, gpu_ker
 {
     static const int OPTIONS[] = {DRIVER_JIT_ERROR_LOG, DRIVER_JIT_ERROR_LOG_BYTES};
     char log[STATUS_MESSAGE_BYTES / 2] = "";
-    void *values[] = {log, (void *)(sizeof log - 1)}; /* NOLINT(performance-no-int-to-ptr): the driver's convention */
+    void *values[] = {log, (void *)(sizeof log - 1)};
     gpu_visit visit;
 
     TRY(gpu_enter_beside_capture(gpu, &visit));

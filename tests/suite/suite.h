@@ -86,6 +86,8 @@ int run_pitfall_tests(void);
 int run_scaling_tests(void);
 int run_thread_tests(void);
 int run_failure_tests(void);
+int run_pipeline_tests(void);
+int run_ring_tests(void);
 int run_hardware_tests(void);
 int run_huge_tests(void);
 

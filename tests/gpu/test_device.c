@@ -1,0 +1,230 @@
+/* The GPU device's dealings with its driver, on the simulator. */
+#include "gpu/gpu.h"
+#include "simulator/simulator.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static void assert_absent(const simulator_model *model, const char *name, const char *words)
+{
+    brim_device *device;
+
+    simulator_install(model);
+    assert_int_equal(brim_device_open(&device, name), BRIM_ERROR_NO_DEVICE);
+    if (!strstr(brim_last_error(), words))
+        fail_msg("\"%s\" lacks \"%s\"", brim_last_error(), words);
+}
+
+static brim_device *open_model(const simulator_model *model)
+{
+    brim_device *device;
+
+    simulator_install(model);
+    assert_int_equal(brim_device_open(&device, "cuda"), BRIM_OK);
+    return device;
+}
+
+static void close_without_a_trace(brim_device *device)
+{
+    brim_device_close(device);
+    assert_string_equal(simulator_take_fault(), "");
+    assert_int_equal(simulator_live_objects(), 0);
+}
+
+static void an_unusable_driver_or_gpu_is_explained(void **state)
+{
+    simulator_model old_driver = SIMULATOR_H100;
+    simulator_model old_gpu = SIMULATOR_TURING;
+    simulator_model no_gpu = SIMULATOR_H100;
+
+    (void)state;
+    old_driver.driver_version = 11040;
+    old_gpu.limits.architecture = 61;
+    no_gpu.gpus = 0;
+    assert_absent(&old_driver, "cuda", "too old: it supports CUDA 11.4, and 12.0 is needed");
+    assert_int_equal(brim_device_count(), 1);
+    assert_absent(&old_gpu, "cuda", "is sm_61, and sm_75 or later is needed");
+    assert_absent(&no_gpu, "cuda", "no CUDA-capable device");
+    assert_absent(&SIMULATOR_H100, "cuda:1", "shows 1 GPU");
+}
+
+static void the_real_driver_opens_or_says_why_not(void **state)
+{
+    brim_device *device;
+
+    (void)state;
+    simulator_remove();
+
+    const brim_status status = brim_device_open(&device, "cuda");
+
+    if (brim_device_count() == 1) {
+        assert_int_equal(status, BRIM_ERROR_NO_DEVICE);
+        assert_non_null(strstr(brim_last_error(), "NVIDIA driver"));
+    } else {
+        assert_int_equal(status, BRIM_OK);
+    }
+    brim_device_close(device);
+}
+
+static void limits_come_from_the_device(void **state)
+{
+    simulator_model partition = SIMULATOR_H100;
+
+    (void)state;
+    for (int cluster = 1; cluster <= 16; cluster += 3) {
+        partition.limits.max_cluster = cluster;
+
+        brim_device *device = open_model(&partition);
+        const gpu_limits *limits = gpu_device_limits(device);
+
+        assert_in_range(limits->max_cluster, cluster / 2 + 1, cluster);
+        assert_int_equal(limits->max_cluster & (limits->max_cluster - 1), 0);
+        partition.limits.max_cluster = limits->max_cluster;
+        assert_memory_equal(limits, &partition.limits, sizeof *limits);
+        close_without_a_trace(device);
+    }
+}
+
+static void use_briefly(brim_device *device)
+{
+    const brim_scaling doubling = {BRIM_SCALING_INIT, .count = 4, .alpha = {2}};
+    float x[] = {1, 2, 3, 4};
+    void *memory;
+
+    assert_int_equal(brim_alloc(device, &memory, sizeof x), BRIM_OK);
+    assert_int_equal(brim_copy(device, memory, x, sizeof x), BRIM_OK);
+    assert_int_equal(brim_scale(device, &doubling, memory, NULL), BRIM_OK);
+    assert_int_equal(brim_scale(device, &doubling, x, NULL), BRIM_ERROR_ARGUMENT);
+    assert_int_equal(brim_scale(device, &doubling, (float *)memory + 1, NULL), BRIM_ERROR_ARGUMENT);
+    assert_int_equal(brim_copy(device, x, memory, sizeof x), BRIM_OK);
+    assert_true(x[0] == 2 && x[3] == 8);
+    brim_free(device, memory);
+}
+
+static void the_callers_context_and_capture_mode_stay_as_they_were(void **state)
+{
+    brim_device *device = open_model(&SIMULATOR_H100);
+    const gpu_driver *driver = gpu_of(device)->driver;
+    char foreign;
+    void *const contexts[] = {NULL, &foreign, gpu_of(device)->context};
+
+    (void)state;
+    for (int i = 0; i < 3; i++) {
+        void *current;
+        int mode = 0;
+
+        driver->context_push(contexts[i]);
+        use_briefly(device);
+        driver->context_pop(&current);
+        assert_ptr_equal(current, contexts[i]);
+        assert_int_not_equal(driver->context_pop(&current), DRIVER_SUCCESS);
+        driver->exchange_capture_mode(&mode);
+        assert_int_equal(mode, 0);
+    }
+    close_without_a_trace(device);
+}
+
+/* Kernels that differ only in how they are launched. */
+static gpu_kernel *load_numbered(brim_device *device, int number)
+{
+    ir_kernel code = {.name = "numbered", .threads = 32, .cluster = 1, .shared_bytes = 16 * (size_t)number};
+    gpu_kernel *kernel = NULL;
+
+    ir_synchronize(&code.body, IR_BARRIER);
+    assert_int_equal(ir_finish(&code.body, NULL, 0), BRIM_OK);
+    assert_int_equal(gpu_kernel_load(device, &code, &kernel), BRIM_OK);
+    ir_release(&code.body);
+    return kernel;
+}
+
+static void equal_kernels_compile_once(void **state)
+{
+    brim_device *device = open_model(&SIMULATOR_TURING);
+    gpu_kernel *first = load_numbered(device, 1);
+
+    (void)state;
+    gpu_kernel_release(device, first);
+    assert_ptr_equal(load_numbered(device, 1), first);
+    assert_ptr_not_equal(load_numbered(device, 2), first);
+    assert_int_equal(simulator_compilations(), 2);
+    close_without_a_trace(device);
+}
+
+/* The simulator faults if a module goes while a launch of it is queued. */
+static void the_cache_is_bounded_and_spares_kernels_in_use(void **state)
+{
+    enum { KERNELS = 500, BOUND = 100 };
+    brim_device *device = open_model(&SIMULATOR_TURING);
+    gpu_kernel *held = load_numbered(device, 0);
+
+    (void)state;
+    for (int number = 1; number < KERNELS; number++) {
+        gpu_kernel *kernel = load_numbered(device, number);
+
+        assert_int_equal(gpu_launch(device, kernel, 1, NULL, NULL), BRIM_OK);
+        gpu_kernel_release(device, kernel);
+    }
+    assert_in_range(simulator_live_objects(), 1, BOUND);
+    assert_ptr_equal(load_numbered(device, 0), held);
+    assert_int_equal(simulator_compilations(), KERNELS);
+    close_without_a_trace(device);
+}
+
+static void a_failure_while_opening_leaks_nothing(void **state)
+{
+    (void)state;
+    simulator_install(&SIMULATOR_H100);
+    for (long call = 1, reached = true; reached; call++) {
+        brim_device *device;
+
+        simulator_fail_call(call);
+
+        const brim_status status = brim_device_open(&device, "cuda");
+
+        reached = !simulator_failure_pending();
+        simulator_fail_call(0);
+        assert_int_equal(status != BRIM_OK, reached);
+        close_without_a_trace(device);
+    }
+}
+
+static void a_host_batch_may_be_larger_than_the_device(void **state)
+{
+    enum { N = 8, HOP = 1 << 16, ITEMS = 400 };
+    static float in[ITEMS][HOP];
+    static float out[ITEMS][N + 2];
+    const brim_steps steps = {BRIM_STEPS_INIT, .hop = HOP};
+    const brim_fft fft = {BRIM_FFT_INIT, .kind = BRIM_R2C, .n = {N}, .batch = ITEMS, .steps = &steps};
+    simulator_model small = SIMULATOR_TURING;
+
+    (void)state;
+    small.memory_bytes = sizeof in / 4;
+    for (int i = 0; i < ITEMS; i++)
+        in[i][0] = (float)i;
+
+    brim_device *device = open_model(&small);
+
+    assert_int_equal(brim_transform_host(device, &fft, in, out), BRIM_OK);
+    for (int i = 0; i < ITEMS; i++)
+        assert_true(out[i][0] == (float)i && out[i][N] == (float)i);
+    close_without_a_trace(device);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_unusable_driver_or_gpu_is_explained),
+        cmocka_unit_test(the_real_driver_opens_or_says_why_not),
+        cmocka_unit_test(limits_come_from_the_device),
+        cmocka_unit_test(the_callers_context_and_capture_mode_stay_as_they_were),
+        cmocka_unit_test(equal_kernels_compile_once),
+        cmocka_unit_test(the_cache_is_bounded_and_spares_kernels_in_use),
+        cmocka_unit_test(a_failure_while_opening_leaks_nothing),
+        cmocka_unit_test(a_host_batch_may_be_larger_than_the_device),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
