@@ -94,7 +94,14 @@ brim_status brim_device_describe(const brim_device *device, brim_device_info *in
 {
     REQUIRE(device);
     TRY(descriptor_check("info", info));
-    descriptor_write(info, &device->info, sizeof device->info);
+
+    /* Another thread may be setting the thread count, so that one field is read atomically. */
+    const size_t after_threads = offsetof(brim_device_info, threads) + sizeof info->threads;
+    brim_device_info now = {.threads = __atomic_load_n(&device->info.threads, __ATOMIC_RELAXED)};
+
+    memcpy(&now, &device->info, offsetof(brim_device_info, threads));
+    memcpy((char *)&now + after_threads, (const char *)&device->info + after_threads, sizeof now - after_threads);
+    descriptor_write(info, &now, sizeof now);
     return BRIM_OK;
 }
 

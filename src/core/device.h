@@ -33,7 +33,7 @@ typedef struct device_call {
 typedef struct device_ops {
     void (*close)(brim_device *device);
     brim_status (*synchronize)(brim_device *device);
-    /* NULL where the count is fixed. Updates info.threads. */
+    /* NULL where the count is fixed. Stores info.threads atomically. */
     void (*set_threads)(brim_device *device, int threads);
 
     brim_status (*alloc)(brim_device *device, memory_space space, size_t bytes, void **memory);
