@@ -32,6 +32,16 @@ endif()
 
 add_subdirectory(compat/sip)
 
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}${SKBUILD}" "${PROJECT_SOURCE_DIR}" is_plain_build) # no subproject, no wheel
+option(BRIMSTONE_CLI "Build the command, where libpng, libsndfile and jansson are found" ${is_plain_build})
+option(BRIMSTONE_EXAMPLES "Build the examples" ${is_plain_build})
+if(BRIMSTONE_CLI)
+    add_subdirectory(cli)
+endif()
+if(BRIMSTONE_EXAMPLES)
+    add_subdirectory(examples)
+endif()
+
 option(BRIMSTONE_BENCH "Build the benchmarks (needs FFTW)" OFF)
 if(BRIMSTONE_BENCH)
     add_subdirectory(bench)

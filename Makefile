@@ -1,8 +1,10 @@
 # The everyday commands, on top of CMake. Each installs what it lacks first, through tools/setup.sh.
 #
 #   make             the libraries, the command and the examples, in build/
+#   make demo        transforms a picture that it draws, or INPUT=photo.png, into build/spectrum.png
 #   make test        the tests that every change must pass
 #   make test-full   those, the long sweeps and the largest sizes
+#   make fuzz        feeds each file reader FUZZ_RUNS mutated inputs, under sanitizers
 #   make lint        formatting, clang-tidy, ruff, mypy and shellcheck
 #   make format      rewrites the sources in the project's format
 #   make clean
@@ -11,18 +13,28 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 # More options for CMake, such as -DBRIMSTONE_WERROR=ON
 CMAKE_FLAGS ?=
+FUZZ_RUNS ?= 50000
 
 export VENV ?= $(abspath $(BUILD))/venv
 CONFIGURE = cmake -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(VENV)/bin/python $(CMAKE_FLAGS)
 COMPILE = cmake --build $(BUILD) -j $(JOBS)
 CTEST = cd $(BUILD) && ctest -j $(JOBS) --output-on-failure
 
-.PHONY: all test-programs test test-full lint format clean
+.PHONY: all demo fuzz test-programs test test-full lint format clean
 
 all:
 	@tools/setup.sh build
 	$(CONFIGURE) -B $(BUILD)
 	$(COMPILE)
+
+demo: all
+	@$(BUILD)/cli/brimstone_demo $(BUILD)/spectrum.png $(if $(INPUT),"$(INPUT)")
+
+fuzz:
+	@tools/setup.sh build test fuzz
+	CC=clang $(CONFIGURE) -B $(BUILD)/fuzz -DBRIMSTONE_FUZZ=ON -DBRIMSTONE_ISAS=baseline -DCMAKE_BUILD_TYPE=RelWithDebInfo
+	cmake --build $(BUILD)/fuzz -j $(JOBS) --target fuzzers
+	$(VENV)/bin/python -B tests/cli/run_fuzzers.py $(BUILD)/fuzz/cli/fuzz $(FUZZ_RUNS)
 
 test-programs:
 	@tools/setup.sh build test
@@ -37,7 +49,7 @@ test-full: test-programs
 
 lint:
 	@tools/setup.sh build test lint
-	$(CONFIGURE) -B $(BUILD)/lint -DBRIMSTONE_TESTS=ON -DBRIMSTONE_BENCH=ON -DBRIMSTONE_PYTHON=ON
+	$(CONFIGURE) -B $(BUILD)/lint -DBRIMSTONE_TESTS=ON -DBRIMSTONE_BENCH=ON -DBRIMSTONE_PYTHON=ON -DBRIMSTONE_FUZZ=ON
 	tools/lint.sh $(BUILD)/lint $(JOBS)
 
 format:

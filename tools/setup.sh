@@ -9,6 +9,7 @@ declare -A system_packages=(
     [build]="build-essential cmake ninja-build pkg-config libpng-dev libsndfile1-dev libjansson-dev"
     [test]="libcmocka-dev libfftw3-dev python3-dev"
     [lint]="git clang-format clang-tidy shellcheck"
+    [fuzz]="clang libclang-rt-dev"
     [ci]="clang libclang-rt-dev gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user"
 )
 declare -A python_packages=(

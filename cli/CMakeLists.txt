@@ -1,0 +1,53 @@
+# The command is left out where its libraries are missing, so that the library alone needs only a C compiler.
+find_package(PNG QUIET)
+find_path(SNDFILE_INCLUDE_DIR sndfile.h)
+find_library(SNDFILE_LIBRARY sndfile)
+find_path(JANSSON_INCLUDE_DIR jansson.h)
+find_library(JANSSON_LIBRARY jansson)
+if(NOT (PNG_FOUND AND SNDFILE_INCLUDE_DIR AND SNDFILE_LIBRARY AND JANSSON_INCLUDE_DIR AND JANSSON_LIBRARY))
+    message(STATUS "Leaving out the brimstone command: it needs libpng, libsndfile and jansson")
+    return()
+endif()
+
+# Everything that reads a file. It calls nothing in the library, so the fuzz targets build without that.
+add_library(brimstone_cli_readers STATIC
+    array/array.c array/file.c
+    base/parse.c base/progress.c base/report.c
+    files/element.c files/image.c files/input.c files/npy.c files/output.c
+    recording/open.c recording/recording.c recording/sigmf.c recording/signal_reader.c recording/sound.c
+    recording/wav_length.c
+    spectra/window.c)
+target_include_directories(brimstone_cli_readers
+    PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${SNDFILE_INCLUDE_DIR} ${JANSSON_INCLUDE_DIR})
+target_link_libraries(brimstone_cli_readers PUBLIC PNG::PNG ${SNDFILE_LIBRARY} ${JANSSON_LIBRARY} m)
+
+add_library(brimstone_cli_arrays STATIC array/picture.c array/transform.c plot/levels.c)
+target_link_libraries(brimstone_cli_arrays PUBLIC brimstone_cli_readers brimstone)
+
+add_executable(brimstone_cli
+    main.c options.c
+    commands/arrays.c commands/inspect.c commands/recordings.c
+    plot/axis.c plot/canvas.c plot/chart.c plot/lettering.c
+    spectra/analysis.c spectra/spectrum_picture.c spectra/writer.c)
+target_link_libraries(brimstone_cli PRIVATE brimstone_cli_arrays brimstone_common)
+
+add_executable(brimstone_demo demo.c)
+target_link_libraries(brimstone_demo PRIVATE brimstone_cli_arrays)
+
+include(GNUInstallDirs)
+file(RELATIVE_PATH library_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(brimstone_cli PROPERTIES
+    OUTPUT_NAME brimstone
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+    INSTALL_RPATH $ORIGIN/${library_from_command})
+install(TARGETS brimstone_cli)
+install(FILES brimstone.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+if(BRIMSTONE_TESTS AND BRIMSTONE_EXAMPLES)
+    add_subdirectory(../tests/cli tests)
+endif()
+
+option(BRIMSTONE_FUZZ "Build the fuzz targets (needs clang and a build folder of its own)" OFF)
+if(BRIMSTONE_FUZZ)
+    add_subdirectory(../tests/cli/fuzz fuzz)
+endif()

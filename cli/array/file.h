@@ -1,0 +1,17 @@
+/* Arrays in .npy and PNG files. */
+#ifndef CLI_ARRAY_FILE_H
+#define CLI_ARRAY_FILE_H
+
+#include "array/array.h"
+
+/* Goes by the file's content. A PNG has the shape (height, width), or (channels, height, width). Writing to the
+ * elements does not change the file. */
+bool array_load(array *a, const char *path);
+
+/* For a packed array. */
+bool array_write_npy(output *out, const array *a);
+
+/* Opens an output that is named .npy or .png, and says which. */
+bool array_open_output(output *out, const char *path, bool *is_picture);
+
+#endif

@@ -1,0 +1,159 @@
+#include "array/picture.h"
+
+#include "base/report.h"
+#include "files/image.h"
+#include "plot/levels.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { CHANNEL, ROW, COLUMN, PICTURE_AXES };
+
+#define LEAST_DEEP_VALUE 512 /* from here up a picture is taken for 16 bits; below, for 8 with a filter's overshoot */
+
+/* The shape as (channels, height, width). */
+static bool picture_shape(const output *out, const array *a, int64_t shape[PICTURE_AXES])
+{
+    const int missing = PICTURE_AXES - a->rank;
+
+    if (missing < 0)
+        return FAIL("cannot draw %d axes in %s; write a .npy file", a->rank, out->name);
+    for (int axis = 0; axis < PICTURE_AXES; axis++) {
+        shape[axis] = axis < missing ? 1 : a->shape[axis - missing];
+        if (shape[axis] < 1 || shape[axis] > IMAGE_MAX_SIDE / 2)
+            return FAIL("cannot draw an axis of length %" PRId64 " in %s; write a .npy file", shape[axis], out->name);
+    }
+    return shape[CHANNEL] <= IMAGE_MAX_CHANNELS ||
+           FAIL("cannot draw %" PRId64 " colour channels in %s: they are the first axis, and at most %d",
+                shape[CHANNEL], out->name, IMAGE_MAX_CHANNELS);
+}
+
+static double brightest(int bits)
+{
+    return bits == 16 ? UINT16_MAX : UINT8_MAX;
+}
+
+/* Writes `offset + gain * value` for each element of `a`. */
+static bool write_planes(output *out, const array *a, const int64_t shape[PICTURE_AXES], int bits, double gain,
+                         double offset)
+{
+    image picture = {shape[COLUMN], shape[ROW], (int)shape[CHANNEL], bits / 8, NULL};
+    const int64_t pixels = picture.width * picture.height;
+
+    if (!image_allocate(&picture))
+        return false;
+
+    uint8_t *next = picture.samples;
+
+    for (int64_t pixel = 0; pixel < pixels; pixel++) {
+        for (int channel = 0; channel < picture.channels; channel++) {
+            const double value = offset + gain * array_part(a, channel * pixels + pixel, 0);
+            const unsigned sample =
+                value > 0 ? (unsigned)(0.5 + (value < brightest(bits) ? value : brightest(bits))) : 0;
+
+            if (bits == 16)
+                *next++ = (uint8_t)(sample >> 8);
+            *next++ = (uint8_t)sample;
+        }
+    }
+
+    const bool done = image_write(out, &picture);
+
+    free(picture.samples);
+    return done;
+}
+
+bool array_write_picture(output *out, const array *a, int bits)
+{
+    const int64_t count = array_count(a);
+    int64_t shape[PICTURE_AXES];
+    double least = INFINITY, most = -INFINITY;
+
+    if (!picture_shape(out, a, shape))
+        return false;
+    for (int64_t i = 0; i < count; i++) {
+        const double value = array_part(a, i, 0);
+
+        least = value < least ? value : least;
+        most = value > most ? value : most;
+    }
+    if (bits == 0)
+        bits = most >= LEAST_DEEP_VALUE ? 16 : 8;
+    if (!write_planes(out, a, shape, bits, 1, 0))
+        return false;
+    if (least < -0.5 || most > brightest(bits) + 0.5)
+        WARN("%s holds 0 to %.0f, so values from %g to %g were clipped", out->name, brightest(bits), least, most);
+    else if (most > 0 && most < 1.5)
+        WARN("%s holds 0 to %.0f and no value is above %g, so it is nearly black", out->name, brightest(bits), most);
+    return true;
+}
+
+typedef struct spectrum_view {
+    const array *spectrum;
+    int64_t stored[PICTURE_AXES], shown[PICTURE_AXES];
+    bool transformed[PICTURE_AXES];
+    int halved; /* the axis whose upper bins a real transform leaves out */
+} spectrum_view;
+
+static float decibels_at(const spectrum_view *view, const int64_t position[PICTURE_AXES])
+{
+    int64_t bin[PICTURE_AXES], index = 0;
+
+    for (int axis = 0; axis < PICTURE_AXES; axis++) {
+        bin[axis] = position[axis];
+        if (view->transformed[axis] && (bin[axis] -= view->shown[axis] / 2) < 0)
+            bin[axis] += view->shown[axis];
+    }
+
+    const bool mirrored = bin[view->halved] >= view->stored[view->halved];
+
+    for (int axis = 0; axis < PICTURE_AXES; axis++) {
+        const bool negated = mirrored && view->transformed[axis] && bin[axis] > 0;
+
+        index = index * view->stored[axis] + (negated ? view->shown[axis] - bin[axis] : bin[axis]);
+    }
+
+    const double re = array_part(view->spectrum, index, 0), im = array_part(view->spectrum, index, 1);
+
+    return decibels(re * re + im * im);
+}
+
+static void fill_decibels(const spectrum_view *view, const int64_t shape[PICTURE_AXES], float *next)
+{
+    int64_t at[PICTURE_AXES];
+
+    for (at[CHANNEL] = 0; at[CHANNEL] < shape[CHANNEL]; at[CHANNEL]++)
+        for (at[ROW] = 0; at[ROW] < shape[ROW]; at[ROW]++)
+            for (at[COLUMN] = 0; at[COLUMN] < shape[COLUMN]; at[COLUMN]++)
+                *next++ = decibels_at(view, at);
+}
+
+bool array_write_spectrum(output *out, const array *a, const fft_call *call, int bits)
+{
+    spectrum_view view = {.spectrum = a};
+    array logs;
+
+    if (!picture_shape(out, a, view.stored))
+        return false;
+    for (int axis = 0; axis < PICTURE_AXES; axis++)
+        view.shown[axis] = view.stored[axis];
+    for (int i = 0; i < call->axes.count; i++) {
+        view.halved = (int)call->axes.items[i] + PICTURE_AXES - a->rank;
+        view.transformed[view.halved] = true;
+        view.shown[view.halved] = call->sizes.items[i];
+    }
+
+    const int64_t shape[PICTURE_AXES] = {view.shown[CHANNEL] >= 3 ? 3 : 1, view.shown[ROW], view.shown[COLUMN]};
+
+    if (!array_create(&logs, element_floating(BRIM_FLOAT, false), PICTURE_AXES, shape))
+        return false;
+    fill_decibels(&view, shape, logs.data);
+
+    const interval levels = levels_choose(logs.data, array_count(&logs));
+    const double gain = brightest(bits) / (levels.high - levels.low);
+    const bool done = write_planes(out, &logs, shape, bits, gain, -gain * levels.low);
+
+    array_release(&logs);
+    return done;
+}

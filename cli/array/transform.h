@@ -1,0 +1,27 @@
+/* The functions of numpy.fft, on arrays. */
+#ifndef CLI_ARRAY_TRANSFORM_H
+#define CLI_ARRAY_TRANSFORM_H
+
+#include "array/array.h"
+#include "base/parse.h"
+
+typedef enum fft_norm { NORM_BACKWARD, NORM_ORTHO, NORM_FORWARD } fft_norm;
+
+enum { EVERY_AXIS = 0 };
+
+/* A function and its arguments. An empty list is NumPy's None. */
+typedef struct fft_call {
+    brim_kind kind;
+    brim_direction direction;
+    int rank; /* 1 for fft, 2 for fft2, EVERY_AXIS for fftn */
+    fft_norm norm;
+    integer_list sizes, axes;
+} fft_call;
+
+/* Checks the call against the array, and spells out its axes, counted from 0, and their sizes. */
+bool fft_call_resolve(fft_call *call, const array *a);
+
+/* Runs a resolved call. Packs `in`, and creates `out`. */
+bool array_transform(brim_device *device, const fft_call *call, array *in, array *out);
+
+#endif

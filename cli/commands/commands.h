@@ -1,0 +1,17 @@
+/* What each command does, once its options and the number of its operands have been checked. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "options.h"
+
+/* Whether `name` is one of numpy.fft's twelve transforms, whose kind, direction and rank then go in `call`. */
+bool transform_named(const char *name, fft_call *call);
+
+bool command_transform(const options *o);
+bool command_scale(const options *o);
+bool command_spectrogram(const options *o);
+bool command_psd(const options *o);
+bool command_devices(const options *o);
+bool command_plan(const options *o);
+
+#endif

@@ -1,0 +1,108 @@
+#include "files/element.h"
+
+#include <math.h>
+#include <string.h>
+
+element_type element_floating(brim_precision precision, bool is_complex)
+{
+    return (element_type){NUMBER_FLOAT, precision == BRIM_DOUBLE ? 8 : 4, is_complex, HOST_IS_BIG_ENDIAN};
+}
+
+int64_t element_bytes(element_type type)
+{
+    return type.is_complex ? 2 * type.number_bytes : type.number_bytes;
+}
+
+brim_precision element_precision(element_type type)
+{
+    return type.kind == NUMBER_FLOAT && type.number_bytes == 8 ? BRIM_DOUBLE : BRIM_FLOAT;
+}
+
+bool element_has_host_order(element_type type)
+{
+    return type.number_bytes == 1 || type.big_endian == HOST_IS_BIG_ENDIAN;
+}
+
+static double from_half(uint64_t bits)
+{
+    const int exponent = (int)(bits >> 10 & 31);
+    const double fraction = (double)(bits & 1023);
+    double magnitude = fraction == 0 ? INFINITY : NAN;
+
+    if (exponent < 31)
+        magnitude = exponent == 0 ? ldexp(fraction, -24) : ldexp(1024 + fraction, exponent - 25);
+    return bits >> 15 ? -magnitude : magnitude;
+}
+
+/* Inlined where `bytes` is a constant, this is one load and at most one swap. */
+static inline __attribute__((always_inline)) double decode(const uint8_t *from, element_type type, int bytes)
+{
+    const int spare = 64 - 8 * bytes;
+    uint64_t bits = 0;
+
+    memcpy(&bits, from, (size_t)bytes);
+    if (type.big_endian != HOST_IS_BIG_ENDIAN)
+        bits = __builtin_bswap64(bits);
+    if (type.big_endian)
+        bits >>= spare;
+
+    if (type.kind == NUMBER_UNSIGNED)
+        return (double)bits;
+    if (type.kind == NUMBER_SIGNED)
+        return (double)((int64_t)(bits << spare) >> spare);
+    if (bytes == 2)
+        return from_half(bits);
+
+    const union {
+        uint32_t bits;
+        float value;
+    } narrow = {(uint32_t)bits};
+    const union {
+        uint64_t bits;
+        double value;
+    } wide = {bits};
+
+    return bytes == 4 ? narrow.value : wide.value;
+}
+
+static inline __attribute__((always_inline)) void convert(void *to, brim_precision precision, int64_t step,
+                                                          number_run from, double zero, int bytes)
+{
+    for (int64_t i = 0; i < from.count; i++) {
+        const double value = decode((const uint8_t *)from.first + i * from.stride, from.type, bytes) - zero;
+
+        if (precision == BRIM_DOUBLE)
+            ((double *)to)[i * step] = value;
+        else
+            ((float *)to)[i * step] = (float)value;
+    }
+}
+
+void numbers_convert(void *to, brim_precision precision, int64_t step, number_run from, double zero)
+{
+    switch (from.type.number_bytes) {
+    case 1:
+        convert(to, precision, step, from, zero, 1);
+        break;
+    case 2:
+        convert(to, precision, step, from, zero, 2);
+        break;
+    case 3:
+        convert(to, precision, step, from, zero, 3);
+        break;
+    case 4:
+        convert(to, precision, step, from, zero, 4);
+        break;
+    default:
+        convert(to, precision, step, from, zero, 8);
+        break;
+    }
+}
+
+double number_read(const void *from, element_type type)
+{
+    double value;
+
+    numbers_convert(&value, BRIM_DOUBLE, 1, (number_run){from, 0, 1, type}, 0);
+    return value;
+}

@@ -1,0 +1,114 @@
+#include "files/input.h"
+
+#include "base/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PIPE_BYTES = 1 << 20 }; /* slack for a radio that cannot wait, against the kernel's limit for a user */
+
+static bool fail_to_read(const char *name)
+{
+    return FAIL("cannot read %s: %s", name, strerror(errno));
+}
+
+static bool measure(input *in)
+{
+    struct stat status;
+
+    if (in->descriptor < 0 || fstat(in->descriptor, &status) != 0)
+        return fail_to_read(in->name);
+    if (S_ISDIR(status.st_mode))
+        return FAIL("cannot read %s: it is a directory", in->name);
+    if (isatty(in->descriptor))
+        return FAIL("%s is a terminal; pipe samples into it, or name a file", in->name);
+    if (S_ISFIFO(status.st_mode))
+        fcntl(in->descriptor, F_SETPIPE_SZ, PIPE_BYTES);
+    in->bytes = S_ISREG(status.st_mode) ? status.st_size : UNKNOWN_LENGTH;
+    return true;
+}
+
+bool input_open(input *in, const char *path)
+{
+    const bool standard = strcmp(path, "-") == 0;
+
+    in->name = allocate_text("%s", standard ? "standard input" : path);
+    if (!in->name)
+        return false;
+    in->descriptor = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY);
+    if (measure(in))
+        return true;
+    input_close(in);
+    return false;
+}
+
+void input_close(input *in)
+{
+    if (in->name && in->descriptor >= 0)
+        close(in->descriptor);
+    free(in->name);
+    in->name = NULL;
+}
+
+bool input_is_pipe(const input *in)
+{
+    return in->bytes == UNKNOWN_LENGTH;
+}
+
+bool input_is_ready(const input *in, int milliseconds)
+{
+    return !input_is_pipe(in) || poll(&(struct pollfd){.fd = in->descriptor, .events = POLLIN}, 1, milliseconds) != 0;
+}
+
+int64_t input_read(const input *in, void *to, int64_t bytes, int64_t unit)
+{
+    int64_t done = 0;
+
+    while (done < bytes && (done == 0 || done % unit != 0 || input_is_ready(in, 0))) {
+        const ssize_t got = read(in->descriptor, (char *)to + done, (size_t)(bytes - done));
+
+        if (got == 0)
+            break;
+        if (got < 0) {
+            fail_to_read(in->name);
+            return -1;
+        }
+        done += got;
+    }
+    return done;
+}
+
+bool input_read_all(const input *in, void *to, int64_t bytes, const char *part)
+{
+    const int64_t got = input_read(in, to, bytes, bytes);
+
+    return got == bytes || (got >= 0 && FAIL("%s is truncated: it ends inside its %s", in->name, part));
+}
+
+bool input_seek(const input *in, int64_t offset)
+{
+    return lseek(in->descriptor, offset, SEEK_SET) >= 0 || fail_to_read(in->name);
+}
+
+int64_t input_position(const input *in)
+{
+    return input_is_pipe(in) ? 0 : lseek(in->descriptor, 0, SEEK_CUR);
+}
+
+bool input_peek(const input *in, int64_t offset, void *to, int64_t bytes)
+{
+    return pread(in->descriptor, to, (size_t)bytes, offset) == bytes;
+}
+
+bool input_is_at(const input *in, const char *path)
+{
+    struct stat ours, other;
+
+    return fstat(in->descriptor, &ours) == 0 && stat(path, &other) == 0 && ours.st_dev == other.st_dev &&
+           ours.st_ino == other.st_ino;
+}

@@ -1,0 +1,229 @@
+#include "options.h"
+
+#include "base/report.h"
+#include "recording/recording.h"
+#include "spectra/window.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stddef.h>
+#include <string.h>
+
+enum {
+    FOR_SPECTRA = FOR_SPECTROGRAM | FOR_PSD,
+    FOR_ALL = FOR_TRANSFORM | FOR_SCALE | FOR_SPECTRA | FOR_OTHERS,
+    OPERAND_CODE = 1,        /* getopt's for a word that is no option */
+    FIRST_OPTION_CODE = 256, /* clear of every character */
+    HELP_INDENT = 22,
+    HELP_WIDTH = 80
+};
+
+/* ---- Kinds of value ---- */
+
+typedef struct value_kind {
+    bool (*read)(const char *text, void *field);
+    const char *expected;
+} value_kind;
+
+static bool read_text(const char *text, void *field)
+{
+    *(const char **)field = text;
+    return *text != '\0';
+}
+
+static bool read_list(const char *text, void *field)
+{
+    return parse_integers(text, field);
+}
+
+static bool read_index(const char *text, void *field)
+{
+    integer_list list;
+
+    return parse_integers(text, &list) && list.count == 1 && (*(int64_t *)field = list.items[0]) >= 0;
+}
+
+static bool read_count(const char *text, void *field)
+{
+    return read_index(text, field) && *(int64_t *)field > 0 && *(int64_t *)field <= BRIM_MAX_ELEMENTS;
+}
+
+static bool read_depth(const char *text, void *field)
+{
+    return read_index(text, field) && (*(int64_t *)field == 8 || *(int64_t *)field == 16);
+}
+
+static bool read_number(const char *text, void *field)
+{
+    return parse_quantities(text, field, 1);
+}
+
+static bool read_positive(const char *text, void *field)
+{
+    return read_number(text, field) && *(double *)field > 0;
+}
+
+static bool read_range(const char *text, void *field)
+{
+    double *ends = field;
+
+    return parse_quantities(text, ends, 2) && ends[0] < ends[1];
+}
+
+static bool read_norm(const char *text, void *field)
+{
+    static const char *const names[] = {
+        [NORM_BACKWARD] = "backward", [NORM_ORTHO] = "ortho", [NORM_FORWARD] = "forward"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcmp(text, names[i]) == 0) {
+            *(fft_norm *)field = (fft_norm)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static const value_kind a_name = {read_text, "a name"};
+static const value_kind a_list = {read_list, "whole numbers with commas between, at most 16"};
+static const value_kind an_index = {read_index, "a whole number from 0 up"};
+static const value_kind a_count = {read_count, "a whole number from 1 to 2^48"};
+static const value_kind a_depth = {read_depth, "8 or 16"};
+static const value_kind a_number = {read_number, "a number, such as 127.5, 1e6 or 433.92M"};
+static const value_kind a_positive = {read_positive, "a number above 0, such as 48000, 2.4M or 1/128"};
+static const value_kind a_range = {read_range, "two rising numbers, such as -120,-40"};
+static const value_kind a_norm = {read_norm, "backward, ortho or forward"};
+
+/* ---- The options ---- */
+
+typedef struct option_entry {
+    const char *name;
+    const char *value_name;
+    const value_kind *kind; /* NULL for a flag */
+    size_t field;
+    unsigned groups;
+    const char *help;
+} option_entry;
+
+#define FIELD(name) offsetof(options, name)
+
+static const option_entry entries[] = {
+    {"size", "N[,M...]", &a_list, FIELD(sizes), FOR_TRANSFORM | FOR_SPECTRA,
+     "points along each transformed axis: arrays are cropped or padded to it, and recordings cut into frames of it"},
+    {"axes", "A[,B...]", &a_list, FIELD(axes), FOR_TRANSFORM, "the axes to transform (default: the last ones)"},
+    {"norm", "NORM", &a_norm, FIELD(norm), FOR_TRANSFORM, "backward (default), ortho or forward"},
+    {"depth", "BITS", &a_depth, FIELD(depth), FOR_TRANSFORM | FOR_SCALE, "8 or 16 bits for each sample of a PNG OUT"},
+    {"overlap", "N", &an_index, FIELD(overlap), FOR_SPECTRA, "samples that each frame shares with the next"},
+    {"window", "NAME", &a_name, FIELD(window), FOR_SPECTRA, WINDOW_NAMES},
+    {"max-hold", "", NULL, FIELD(max_hold), FOR_PSD, "keep each bin's greatest value, not its mean"},
+    {"every", "N", &a_count, FIELD(every), FOR_PSD,
+     "write a row for every N frames; from a pipe, OUT is updated as they come"},
+    {"format", "NAME", &a_name, FIELD(format), FOR_SPECTRA, FORMAT_NAMES " (default: by the extension of IN)"},
+    {"rate", "HZ", &a_positive, FIELD(rate), FOR_SPECTRA, "samples a second, such as 2.4M (default: the file's, or 1)"},
+    {"center", "HZ", &a_number, FIELD(center), FOR_SPECTRA, "added to each frequency (default: the file's, or 0)"},
+    {"channel", "N", &an_index, FIELD(channel), FOR_SPECTRA, "which of several channels, counted from 0"},
+    {"iq", "", NULL, FIELD(iq), FOR_SPECTRA, "take two channels as I and Q"},
+    {"zero", "X", &a_number, FIELD(zero), FOR_SPECTRA, "subtracted from each stored number (cu8: 127.5)"},
+    {"scale", "X", &a_positive, FIELD(scale), FOR_SPECTRA, "then multiplies it (cu8: 1/128, ci16: 1/32768)"},
+    {"levels", "LOW,HIGH", &a_range, FIELD(levels), FOR_SPECTRA, "the decibels that a picture spans"},
+    {"device", "NAME", &a_name, FIELD(device), FOR_ALL,
+     "cpu, cuda or cuda:N (default: $BRIMSTONE_DEVICE, else a GPU, else the CPU)"},
+    {"help", "", NULL, FIELD(help), FOR_ALL, "print this text; after a command, that command's"},
+    {"version", "", NULL, FIELD(version), FOR_ALL, "print the version"},
+};
+
+static bool set_option(options *o, int index, const char *text)
+{
+    const option_entry *entry = &entries[index];
+    void *field = (char *)o + entry->field;
+
+    o->given |= 1U << index;
+    if (entry->kind)
+        return entry->kind->read(text, field) || FAIL("--%s is '%s'; use %s", entry->name, text, entry->kind->expected);
+    *(bool *)field = true;
+    return true;
+}
+
+static bool add_operand(options *o, const char *word)
+{
+    if (o->operand_count == MAX_OPERANDS)
+        return FAIL("too many arguments, from '%s' on", word);
+    o->operands[o->operand_count++] = word;
+    return true;
+}
+
+static bool take_word(options *o, int code, const char *word)
+{
+    if (code == OPERAND_CODE)
+        return add_operand(o, optarg);
+    if (code >= FIRST_OPTION_CODE)
+        return set_option(o, code - FIRST_OPTION_CODE, optarg);
+    if (code == 'h')
+        return o->help = true;
+    if (code == ':')
+        return FAIL("%s needs a value", word);
+    return FAIL("unknown option '%s'; see brimstone --help", word);
+}
+
+bool options_parse(options *o, int argc, char **argv)
+{
+    struct option known[COUNT_OF(entries) + 1] = {{0}};
+    bool sound = true, is_complex;
+    double number[2];
+
+    *o = (options){.depth = ABSENT,
+                   .overlap = ABSENT,
+                   .every = ABSENT,
+                   .channel = ABSENT,
+                   .rate = NAN,
+                   .center = NAN,
+                   .zero = NAN,
+                   .scale = NAN,
+                   .levels = {NAN, NAN}};
+    for (int i = 0; i < (int)COUNT_OF(entries); i++)
+        known[i] = (struct option){entries[i].name, entries[i].kind != NULL, NULL, FIRST_OPTION_CODE + i};
+    while (sound && optind < argc && strcmp(argv[optind], "--") != 0) {
+        const char *word = argv[optind];
+
+        if (parse_complex(word, number, &is_complex)) /* a negative factor is no option */
+            sound = add_operand(o, argv[optind++]);
+        else
+            sound = take_word(o, getopt_long(argc, argv, "-:h", known, NULL), word);
+    }
+    while (sound && ++optind < argc)
+        sound = add_operand(o, argv[optind]);
+    return sound;
+}
+
+bool options_check(const options *o, unsigned group, const char *command)
+{
+    for (size_t i = 0; i < COUNT_OF(entries); i++)
+        if ((o->given >> i & 1) && !(entries[i].groups & group))
+            return FAIL("%s takes no --%s; see brimstone %s --help", command, entries[i].name, command);
+    return true;
+}
+
+static void print_wrapped(const char *text, int column)
+{
+    while (*text) {
+        const int length = (int)strcspn(text, " ");
+
+        if (column + 1 + length > HELP_WIDTH)
+            column = printf("\n%*s", HELP_INDENT, "") - 1;
+        column += printf(" %.*s", length, text);
+        text += length + (text[length] == ' ');
+    }
+    putchar('\n');
+}
+
+void options_print_help(unsigned group)
+{
+    puts("\nOptions:");
+    for (const option_entry *entry = entries; entry < entries + COUNT_OF(entries); entry++) {
+        if (entry->groups & group) {
+            const int column = printf("  --%s ", entry->name);
+
+            print_wrapped(entry->help, column + printf("%-*s", HELP_INDENT - column, entry->value_name));
+        }
+    }
+}

@@ -1,0 +1,35 @@
+/* The command line's words: options with their values, and operands. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "array/transform.h"
+
+/* Commands that take the same options. */
+enum { FOR_TRANSFORM = 1, FOR_SCALE = 2, FOR_SPECTROGRAM = 4, FOR_PSD = 8, FOR_OTHERS = 16 };
+
+enum { MAX_OPERANDS = 16, ABSENT = -1 };
+
+/* An option that was not given is NULL, false, empty, ABSENT or NaN. */
+typedef struct options {
+    const char *operands[MAX_OPERANDS]; /* the command's name comes first */
+    int operand_count;
+    unsigned given; /* a bit for each option */
+
+    bool help, version, max_hold, iq;
+    const char *device, *window, *format;
+    fft_norm norm;
+    integer_list sizes, axes;
+    int64_t depth, overlap, every, channel;
+    double rate, center, zero, scale, levels[2];
+} options;
+
+/* Keeps pointers into `argv`. */
+bool options_parse(options *o, int argc, char **argv);
+
+/* Refuses any option that is not for this group of commands. */
+bool options_check(const options *o, unsigned group, const char *command);
+
+/* Prints the group's options on standard output. */
+void options_print_help(unsigned group);
+
+#endif

@@ -1,0 +1,60 @@
+/* Rows of power spectral density, as they pass from the analysis to a file. */
+#ifndef CLI_SPECTRA_H
+#define CLI_SPECTRA_H
+
+#include "brimstone.h"
+
+#include <stdbool.h>
+
+#define ALL_FRAMES INT64_MAX
+
+/* What the rows and their bins stand for. */
+typedef struct spectra {
+    int64_t size, hop; /* of a frame, in samples */
+    bool two_sided;
+    brim_precision precision;
+    double rate, center; /* in Hz; a rate of 0 is unknown, and counts as 1 */
+    brim_fold fold;
+    int64_t row_frames; /* frames in each row but the last; ALL_FRAMES gives a single spectrum */
+} spectra;
+
+typedef struct spectra_rows {
+    const void *values; /* floats or doubles */
+    int64_t count;
+    int64_t first_frame, frames;
+} spectra_rows;
+
+static inline int64_t spectra_bins(const spectra *s)
+{
+    return s->two_sided ? s->size : s->size / 2 + 1;
+}
+
+static inline double spectra_rate(const spectra *s)
+{
+    return s->rate > 0 ? s->rate : 1;
+}
+
+static inline double spectra_frequency(const spectra *s, double bin)
+{
+    const int64_t zero_bin = s->two_sided ? s->size / 2 : 0;
+
+    return s->center + (bin - (double)zero_bin) * spectra_rate(s) / (double)s->size;
+}
+
+/* Of the middle of a frame. */
+static inline double spectra_time(const spectra *s, double frame)
+{
+    return (frame * (double)s->hop + (double)s->size / 2) / spectra_rate(s);
+}
+
+static inline double spectra_value(const spectra *s, const spectra_rows *rows, int64_t index)
+{
+    return s->precision == BRIM_DOUBLE ? ((const double *)rows->values)[index] : ((const float *)rows->values)[index];
+}
+
+static inline int64_t spectra_frames_in_row(const spectra *s, const spectra_rows *rows, int64_t row)
+{
+    return row + 1 < rows->count ? s->row_frames : rows->frames - row * s->row_frames;
+}
+
+#endif

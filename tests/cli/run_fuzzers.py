@@ -1,0 +1,37 @@
+"""Runs each fuzz target from a few valid inputs, with a fixed seed: run_fuzzers.py FOLDER RUNS."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from samples import chunk, format_chunk, npy, rf64, riff, sigmf_metadata
+
+CAPTURES = [{"sample_start": 2, "header_bytes": 3, "frequency": 9}, {"sample_start": 7, "header_bytes": 1}]
+SEEDS = {
+    "npy": [
+        npy("{'descr': '>i2', 'fortran_order': True, 'shape': (9, 2), }", bytes(99)),
+        npy("{'descr': '<c8', 'fortran_order': False, 'shape': (1, 3, 0, 2)}", bytes(99), version=2),
+        npy("{'descr': '<f2', 'fortran_order': False, 'shape': (40,)}", bytes(99), version=3),
+    ],
+    "sigmf": [sigmf_metadata("ci16_be", CAPTURES, num_channels=2, offset=1, trailing_bytes=5, sample_rate=8).encode()],
+    "wav": [
+        riff(chunk(b"JUNK", b"odd"), format_chunk(1, 8), chunk(b"data", bytes(9)), chunk(b"LIST", b"INFO")),
+        rf64(format_chunk(2, 16), bytes(16)),
+    ],
+    "words": [b"1,-2,3", b"2.4MHz,1/128", b"(3+4e2j)", b"kaiser:8.6", b"tukey", b"cu16_be", b"r2c 8x9 b2 f64 inplace"],
+}
+
+
+def main(folder: Path, runs: int) -> None:
+    for name, seeds in SEEDS.items():
+        with tempfile.TemporaryDirectory() as corpus:
+            for index, seed in enumerate(seeds):
+                Path(corpus, str(index)).write_bytes(seed)
+            options = ["-seed=1", f"-runs={runs}", "-max_len=512", "-timeout=10", "-close_fd_mask=2", "-verbosity=0"]
+            subprocess.run([folder / f"fuzz_{name}", *options, f"-artifact_prefix={folder}/", corpus], check=True)
+        print(f"fuzz_{name}: {runs} inputs, no fault")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]))

@@ -1,0 +1,172 @@
+"""spectrogram and psd, against SciPy."""
+
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+from samples import as_complex, assert_close, noise, spectrogram, welch
+
+CHART_WIDTH, CHART_HEIGHT = 1024, 512
+
+
+def analyse(brimstone, words, x):
+    np.save("in.npy", x)
+    brimstone(f"{words} in.npy out.npy")
+    return np.load("out.npy")
+
+
+def table(text):
+    return text.split("\n")[0].split(","), np.loadtxt(io.StringIO(text), delimiter=",", skiprows=1)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "c8", "f8", "c16"])
+def test_the_defaults_are_scipys(brimstone, device, dtype):
+    x = noise(20000, dtype)
+    frames = analyse(brimstone, f"spectrogram --device {device}", x)
+    assert frames.dtype == x.real.dtype
+    assert_close(frames, spectrogram(x)[2])
+    assert_close(analyse(brimstone, f"psd --device {device}", x), welch(x)[1])
+
+
+@pytest.mark.parametrize(("size", "overlap"), [(1, 0), (2, 1), (75, 74), (1000, 0), (1021, 300), (3000, 5)])
+@pytest.mark.parametrize("dtype", ["f4", "c8"])
+def test_any_size_overlap_and_rate_equal_scipys(brimstone, size, overlap, dtype):
+    x = noise(3000, dtype)
+    words, options = (
+        f"--size {size} --overlap {overlap} --rate 2.4M",
+        {"nperseg": size, "noverlap": overlap, "fs": 2.4e6},
+    )
+    assert_close(analyse(brimstone, f"spectrogram {words}", x), spectrogram(x, **options)[2])
+    assert_close(analyse(brimstone, f"psd {words}", x), welch(x, **options)[1])
+
+
+@pytest.mark.parametrize(
+    "window",
+    [
+        *["boxcar", "hann", "hamming", "blackman", "blackmanharris", "nuttall", "flattop", "bartlett", "tukey"],
+        *[("tukey", 0), ("tukey", 0.7), ("tukey", 1), ("kaiser", 8.6), ("gaussian", 11)],
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("size", [64, 45])
+def test_windows_equal_scipys(brimstone, window, size):
+    x = noise(500, "f8")
+    name = window if isinstance(window, str) else "{}:{}".format(*window)
+    assert_close(analyse(brimstone, f"psd --size {size} --window {name}", x), welch(x, nperseg=size, window=window)[1])
+
+
+@pytest.mark.parametrize(("option", "fold"), [("", np.mean), ("--max-hold", np.max)])
+@pytest.mark.parametrize("every", [None, 1, 700])
+def test_frames_fold_across_blocks(brimstone, device, option, fold, every):
+    stored = noise(2 * 1_500_000, "<i2")
+    stored.tofile("in.ci16")
+    frames = spectrogram(as_complex(stored) / 32768, window="hann", noverlap=128)[2]
+    brimstone(f"psd in.ci16 out.npy {option} --device {device}" + (f" --every {every}" if every else ""))
+    expected = [fold(frames[i : i + every], 0) for i in range(0, len(frames), every)] if every else fold(frames, 0)
+    assert_close(np.load("out.npy"), np.array(expected))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "c16"])
+def test_csv_holds_the_axes_and_every_bit_of_the_values(brimstone, dtype):
+    x = noise(1000, dtype)
+    words = "--size 45 --rate 48k --center 433.92MHz"
+    f, t, _ = spectrogram(x, nperseg=45, fs=48000)
+
+    frames = analyse(brimstone, f"spectrogram {words}", x)
+    heading, rows = table(brimstone(f"spectrogram {words} in.npy -"))
+    assert heading[0] == "time"
+    np.testing.assert_allclose(np.array(heading[1:], float), f + 433.92e6, rtol=1e-14)
+    np.testing.assert_allclose(rows[:, 0], t, rtol=1e-14)
+    assert np.array_equal(rows[:, 1:].astype(frames.dtype), frames)
+
+    mean = analyse(brimstone, f"psd {words}", x)
+    heading, rows = table(brimstone(f"psd {words} in.npy -"))
+    assert heading == ["frequency", "density"]
+    np.testing.assert_allclose(rows[:, 0], f + 433.92e6, rtol=1e-14)
+    assert np.array_equal(rows[:, 1].astype(mean.dtype), mean)
+
+
+def test_a_folded_row_is_timed_at_the_middle_of_its_frames(brimstone):
+    np.save("in.npy", noise(100, "f4"))
+    _, rows = table(brimstone("psd in.npy - --size 10 --overlap 0 --every 4"))
+    assert rows[:, 0].tolist() == [20, 60, 90]
+
+
+def chart(path):
+    """The lightness inside the frame with low frequencies first, and the rest of the picture: left, below, right."""
+    with Image.open(path) as picture:
+        light = np.asarray(picture.convert("L")).astype(int)
+    left = 1 + np.argmax((light < 64).sum(0) >= CHART_HEIGHT)
+    top = 1 + np.argmax((light < 64).sum(1) >= CHART_WIDTH)
+    right, bottom = left + CHART_WIDTH, top + CHART_HEIGHT
+    return light[top:bottom, left:right][::-1], (
+        light[:, : left - 8],
+        light[bottom + 8 :],
+        light[top:bottom, right + 1 :],
+    )
+
+
+@pytest.mark.parametrize(("samples", "size"), [(8192, 256), (1 << 20, 128), (1 << 20, 16384)])
+@pytest.mark.parametrize("piped", [False, True])
+def test_a_spectrogram_picture_shows_a_tone_when_and_where_it_is(brimstone, samples, size, piped):
+    t = np.arange(samples)
+    x = (0.01 * noise(samples, "c8") + np.exp(2j * np.pi * t * np.where(t < samples // 4, -0.25, 0.125))).astype("c8")
+    x.tofile("in.cf32")
+    source = "- --format cf32" if piped else "in.cf32"
+    brimstone(f"spectrogram {source} out.png --size {size} --window hann", input=x.tobytes() if piped else b"")
+    inside, (left, below, right) = chart("out.png")
+    strongest = inside.argmax(0) / CHART_HEIGHT - 0.5
+    np.testing.assert_allclose(strongest[: CHART_WIDTH // 4 - 32], -0.25, atol=0.005)
+    np.testing.assert_allclose(strongest[CHART_WIDTH // 4 + 32 :], 0.125, atol=0.005)
+    assert min((left < 128).sum(), (below < 128).sum()) > 500, "labels"
+    assert np.all(np.diff(right[:, 30]) <= 1), "the colour bar darkens downwards"
+    assert right[0, 30] - right[-1, 30] > 200
+
+
+def test_levels_fix_a_pictures_colours(brimstone):
+    x = np.zeros(1024, "f4")
+    x[::256] = np.sqrt(128 * 10**-2.5)  # flat at -25 dB
+    np.save("in.npy", x)
+    brimstone("spectrogram in.npy out.png --window boxcar --overlap 0 --levels -100,0")
+    inside, (_, _, right) = chart("out.png")
+    assert abs(inside[100, 100] - right[CHART_HEIGHT // 4, 30]) <= 1
+
+
+@pytest.mark.parametrize("size", [256, 32768])
+def test_a_psd_picture_peaks_at_the_tone(brimstone, size):
+    np.save("in.npy", noise(1 << 17, "f8") + np.cos(2 * np.pi * 0.125 * np.arange(1 << 17)))
+    brimstone(f"psd in.npy out.png --size {size}")
+    _, columns = np.nonzero(chart("out.png")[0] < 160)
+    assert abs(columns[-1] - CHART_WIDTH / 4) <= 2
+
+
+@pytest.mark.parametrize("value", [0, np.nan, np.inf])
+@pytest.mark.parametrize("command", ["psd", "spectrogram"])
+def test_silence_and_non_numbers_still_give_a_chart(brimstone, value, command):
+    np.save("in.npy", np.full(1000, value, "f4"))
+    brimstone(f"{command} in.npy out.png")
+    assert chart("out.png")[0].shape == (CHART_HEIGHT, CHART_WIDTH)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--size 1001", "has 1000 samples"),
+        ("--size 0", "--size"),
+        ("--size 8,8", "one number"),
+        ("--overlap 256", "less than --size 256"),
+        ("--overlap 0.5", "whole number"),
+        ("--window hanning", "unknown --window 'hanning'"),
+        ("--window kaiser", "after a colon"),
+        ("--window hann:2", "no parameter"),
+        ("--window gaussian:0", "leaves nothing"),
+        ("--center 100M", "needs --rate"),
+        ("--rate 0", "above 0"),
+        ("--every 0", "from 1"),
+        ("--levels -20,-80", "rising"),
+    ],
+)
+def test_bad_settings_are_refused(brimstone, words, cause):
+    np.save("in.npy", noise(1000, "f4"))
+    brimstone.refuses(f"psd in.npy out.npy {words}", cause)

@@ -1,0 +1,70 @@
+"""Help, devices, plan, and mistakes on the command line."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).parents[2]
+COMMANDS = ["irfftn", "scale", "spectrogram", "psd", "plan", "devices"]
+
+
+def test_the_version_is_the_headers(brimstone):
+    parts = re.findall(r"define BRIM_VERSION_\w+ (\d+)", (ROOT / "include/brimstone.h").read_text())
+    assert brimstone("--version") == f"brimstone {'.'.join(parts)}\n"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_and_option_is_in_the_help_and_the_manuals(brimstone, command):
+    text = brimstone([command, "--help"])
+    assert command in brimstone("--help")
+    assert text.startswith(f"Usage: brimstone {command} ")
+    assert max(map(len, text.splitlines())) <= 80
+    for manual in ("cli/brimstone.1", "docs/command-line.md"):
+        documented = (ROOT / manual).read_text().replace("\\-", "-")
+        assert [option for option in re.findall(r"--[a-z-]+", text) if option not in documented] == []
+
+
+def test_devices_lists_the_cpu_first(brimstone):
+    assert re.match(r"cpu +.*, \d+ threads?, ", brimstone("devices"))
+
+
+def test_plan_prints_the_device_the_passes_and_the_workspace(brimstone, device):
+    text = brimstone(["plan", "r2c 1024x4096 b2", "--device", device])
+    assert text.startswith(device)
+    assert "pass" in text
+    assert "workspace" in text
+    assert text == brimstone(f"--device={device} plan r2c 1024x4096 b2")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("", "no command"),
+        ("dct in.npy out.npy", "unknown command 'dct'"),
+        ("fft in.npy", "too few arguments"),
+        ("fft in.npy out.npy more.npy", "unexpected argument 'more.npy'"),
+        ("fft in.npy out.npy --fast", "unknown option '--fast'"),
+        ("fft in.npy out.npy -x", "unknown option '-x'"),
+        ("fft in.npy out.npy --size", "--size needs a value"),
+        ("fft in.npy out.npy --size 4x4", "--size is '4x4'"),
+        ("fft in.npy out.npy --size 99999999999999999999", "--size is"),
+        ("fft in.npy out.npy --norm unitary", "backward, ortho or forward"),
+        ("fft in.npy out.npy --window hann", "fft takes no --window"),
+        ("spectrogram in.npy out.npy --max-hold", "spectrogram takes no --max-hold"),
+        ("fft in.npy out.npy --device cuda:99", "cuda"),
+        ("psd in.npy out.npy --device tpu", "tpu"),
+        ("plan r2c 12y4", "12y4"),
+        (["fft", "two\nlines.npy", "out.npy"], "two?lines.npy"),
+    ],
+)
+def test_a_mistake_gets_one_line_that_names_it(brimstone, words, cause):
+    np.save("in.npy", np.ones(300))
+    brimstone.refuses(words, cause)
+
+
+def test_two_dashes_end_the_options(brimstone):
+    np.save("--in.npy", np.ones(2))
+    brimstone("fft -- --in.npy out.npy")
+    assert np.load("out.npy").tolist() == [2, 0]
