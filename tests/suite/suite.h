@@ -84,6 +84,7 @@ int run_device_tests(void);
 int run_workspace_tests(void);
 int run_pitfall_tests(void);
 int run_scaling_tests(void);
+int run_step_tests(void);
 int run_thread_tests(void);
 int run_failure_tests(void);
 int run_pipeline_tests(void);
