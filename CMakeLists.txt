@@ -47,4 +47,9 @@ if(BRIMSTONE_BENCH)
     add_subdirectory(bench)
 endif()
 
+option(BRIMSTONE_PYTHON "Build the Python module (needs nanobind; pip sets this)" OFF)
+if(BRIMSTONE_PYTHON)
+    add_subdirectory(python)
+endif()
+
 add_subdirectory(packaging) # last: it installs what the others have defined

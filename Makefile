@@ -5,6 +5,7 @@
 #   make test        the tests that every change must pass
 #   make test-full   those, the long sweeps and the largest sizes
 #   make fuzz        feeds each file reader FUZZ_RUNS mutated inputs, under sanitizers
+#   make bench       speed beside the peers: DEVICE=cpu|cuda [CASES=file] [BENCH_FLAGS="--threads 1"]
 #   make lint        formatting, clang-tidy, ruff, mypy and shellcheck
 #   make format      rewrites the sources in the project's format
 #   make clean
@@ -20,7 +21,7 @@ CONFIGURE = cmake -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(VENV)/bin/p
 COMPILE = cmake --build $(BUILD) -j $(JOBS)
 CTEST = cd $(BUILD) && ctest -j $(JOBS) --output-on-failure
 
-.PHONY: all demo fuzz test-programs test test-full lint format clean
+.PHONY: all demo fuzz test-programs test test-full bench lint format clean
 
 all:
 	@tools/setup.sh build
@@ -38,7 +39,7 @@ fuzz:
 
 test-programs:
 	@tools/setup.sh build test
-	$(CONFIGURE) -B $(BUILD) -DBRIMSTONE_TESTS=ON
+	$(CONFIGURE) -B $(BUILD) -DBRIMSTONE_TESTS=ON -DBRIMSTONE_PYTHON=ON
 	$(COMPILE)
 
 test: test-programs
@@ -46,6 +47,17 @@ test: test-programs
 
 test-full: test-programs
 	$(CTEST) -C Full
+
+DEVICE ?= cpu
+CASES ?= bench/$(firstword $(subst :, ,$(DEVICE))).txt
+MKL = $(if $(MKLROOT),,$(if $(filter x86_64,$(shell uname -m)),mkl))
+
+# Only the results go to standard output. A peer that cannot be installed is left out.
+bench:
+	-@tools/setup.sh bench $(if $(filter cpu,$(DEVICE)),openblas $(MKL)) >&2
+	@MKLROOT=$(or $(MKLROOT),$(VENV)) $(CONFIGURE) -B $(BUILD) -DBRIMSTONE_BENCH=ON >&2
+	@$(COMPILE) --target brimstone-bench >&2
+	@$(BUILD)/bench/brimstone-bench --device $(DEVICE) --cases $(CASES) $(BENCH_FLAGS)
 
 lint:
 	@tools/setup.sh build test lint

@@ -23,10 +23,9 @@ if(OPENBLAS_FOUND)
     add_peer(openblas PkgConfig::OPENBLAS)
 endif()
 
-# PyPI's MKL has no unversioned names. `make bench` installs it in the build folder.
-set(mkl_hints HINTS ENV MKLROOT ${PROJECT_BINARY_DIR}/mkl)
-find_library(MKL_LIBRARY NAMES mkl_rt libmkl_rt.so.3 libmkl_rt.so.2 ${mkl_hints} PATH_SUFFIXES lib)
-find_path(MKL_INCLUDE_DIR mkl.h ${mkl_hints} PATH_SUFFIXES include mkl)
+# PyPI's MKL has no unversioned names.
+find_library(MKL_LIBRARY NAMES mkl_rt libmkl_rt.so.3 libmkl_rt.so.2 HINTS ENV MKLROOT PATH_SUFFIXES lib)
+find_path(MKL_INCLUDE_DIR mkl.h HINTS ENV MKLROOT PATH_SUFFIXES include mkl)
 if(MKL_LIBRARY AND MKL_INCLUDE_DIR)
     add_peer(mkl ${MKL_LIBRARY})
     target_include_directories(peer_mkl SYSTEM PRIVATE ${MKL_INCLUDE_DIR})

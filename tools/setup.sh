@@ -8,12 +8,16 @@ set -euo pipefail
 declare -A system_packages=(
     [build]="build-essential cmake ninja-build pkg-config libpng-dev libsndfile1-dev libjansson-dev"
     [test]="libcmocka-dev libfftw3-dev python3-dev"
+    [bench]="build-essential cmake ninja-build pkg-config libfftw3-dev"
+    [openblas]="libopenblas-dev"
+    [mkl]=""
     [lint]="git clang-format clang-tidy shellcheck"
     [fuzz]="clang libclang-rt-dev"
-    [ci]="clang libclang-rt-dev gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user"
+    [ci]="git file clang libclang-rt-dev gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user"
 )
 declare -A python_packages=(
     [test]="numpy scipy scikit-image pillow pytest nanobind dask[array,distributed]"
+    [mkl]="mkl-devel"
     [lint]="ruff mypy matplotlib"
 )
 venv=${VENV:-$(dirname "$0")/../build/venv}
@@ -46,7 +50,7 @@ install_python_packages() {
 
 for group in "$@"; do
     read -ra packages <<<"${system_packages[$group]?is no group}"
-    install_system_packages "${packages[@]}"
+    ((${#packages[@]} == 0)) || install_system_packages "${packages[@]}"
     read -ra packages <<<"${python_packages[$group]:-}"
     ((${#packages[@]} == 0)) || install_python_packages "${packages[@]}"
 done

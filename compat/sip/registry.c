@@ -47,7 +47,7 @@ static int compare(const void *left, const void *right)
 aclError sip_register(sip_object *object, sip_kind kind, void **name)
 {
     pthread_mutex_lock(&lock);
-    void *chosen = *name ? *name : (void *)++names_made; // NOLINT(performance-no-int-to-ptr): never followed
+    void *chosen = *name ? *name : (void *)++names_made;
     object->kind = kind;
     object->name = chosen;
     const void *node = tsearch(object, &tree, compare);

@@ -1,7 +1,7 @@
 enable_language(CXX)
 
 add_library(sip_fixture STATIC fixture.c)
-target_link_libraries(sip_fixture PUBLIC asdsip cmocka m Threads::Threads)
+target_link_libraries(sip_fixture PUBLIC asdsip PkgConfig::cmocka m Threads::Threads)
 
 foreach(source test_runtime.c test_fft.c test_fft_errors.c test_scaling.c test_cpp.cpp)
     get_filename_component(name ${source} NAME_WE)
@@ -9,4 +9,5 @@ foreach(source test_runtime.c test_fft.c test_fft_errors.c test_scaling.c test_c
     target_link_libraries(sip_${name} PRIVATE sip_fixture)
     set_target_properties(sip_${name} PROPERTIES CXX_STANDARD 11)
     add_test(NAME sip_${name} COMMAND sip_${name})
+    set_tests_properties(sip_${name} PROPERTIES LABELS sanitize)
 endforeach()

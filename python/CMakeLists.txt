@@ -1,0 +1,25 @@
+enable_language(CXX)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS native/module.cpp native/descriptor.cpp)
+target_compile_options(nanobind-static PRIVATE -Wno-shadow) # its own sources
+target_link_libraries(_native PRIVATE brimstone_static)
+# The module's copy of the library must not meet a libbrimstone.so that is in the same process.
+target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
+install(TARGETS _native DESTINATION brimstone COMPONENT python EXCLUDE_FROM_ALL)
+
+# The build folder holds an importable package: the module, and links to the sources.
+if(BRIMSTONE_TESTS)
+    set(package ${CMAKE_CURRENT_BINARY_DIR}/brimstone)
+    set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+    file(MAKE_DIRECTORY ${package})
+    file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/brimstone brimstone/*.py)
+    foreach(source ${sources})
+        file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/brimstone/${source} ${package}/${source} SYMBOLIC)
+    endforeach()
+    add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+    set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR})
+endif()

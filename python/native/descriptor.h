@@ -1,0 +1,32 @@
+#ifndef BRIMSTONE_PYTHON_DESCRIPTOR_H
+#define BRIMSTONE_PYTHON_DESCRIPTOR_H
+
+#include <brimstone.h>
+#include <nanobind/nanobind.h>
+
+#include <vector>
+
+// A brim_fft with all that it points at, read from a brimstone._descriptor.Descriptor.
+class Descriptor
+{
+  public:
+    explicit Descriptor(nanobind::handle source);
+    Descriptor(const Descriptor &) = delete;
+    Descriptor &operator=(const Descriptor &) = delete;
+
+    const brim_fft *get() const
+    {
+        return &fft;
+    }
+
+  private:
+    void read_layout(nanobind::handle source);
+    void read_steps(nanobind::handle source);
+
+    brim_fft fft{};
+    brim_layout layout{};
+    brim_steps steps{};
+    std::vector<double> window;
+};
+
+#endif

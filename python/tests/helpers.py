@@ -1,0 +1,25 @@
+import numpy as np
+
+from brimstone._request import FAMILIES
+
+NAMES = [family + form for family in FAMILIES for form in ("", "2", "n")]
+
+
+def random(shape, dtype):
+    rng = np.random.default_rng(1)
+    values = rng.standard_normal(shape)
+    if np.dtype(dtype).kind == "c":
+        values = values + 1j * rng.standard_normal(shape)
+    return values.astype(dtype)
+
+
+def input_for(name, shape, double=False):
+    real = name.startswith(("rfft", "ihfft"))
+    return random(shape, (("f4", "f8") if real else ("c8", "c16"))[double])
+
+
+def assert_close(ours, theirs):
+    """Both are rounded, so they may differ by twice what either may be from the exact result."""
+    assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
+    limit = 2 * (4e-7 if ours.real.dtype == np.float32 else 1e-15)
+    assert np.linalg.norm(ours - theirs) <= limit * np.linalg.norm(theirs)

@@ -1,0 +1,68 @@
+import itertools
+
+import numpy as np
+import pytest
+import scipy.fft
+from helpers import assert_close, random
+
+import brimstone
+
+
+def frames_of(samples, n, hop):
+    return np.lib.stride_tricks.sliding_window_view(samples, n)[::hop]
+
+
+def rows_of(blocks):
+    return np.concatenate([block.rows for block in blocks])
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])
+def test_frames_span_chunks_and_come_out_in_order(dtype):
+    samples = random(5000, dtype)
+    window = np.hanning(64)
+    chunks = np.split(samples, [1, 1, 70, 3000])
+    blocks = list(brimstone.pipeline(chunks, 64, hop=24, window=window, block_frames=4))
+
+    transform = scipy.fft.fft if samples.dtype.kind == "c" else scipy.fft.rfft
+    assert_close(rows_of(blocks), transform((frames_of(samples, 64, 24) * window).astype(dtype)))
+    for block, following in itertools.pairwise(blocks):
+        assert following.first_sample == block.first_sample + 24 * block.frames
+
+
+def test_integer_pairs_become_a_centred_mean_power():
+    pairs = np.random.default_rng(1).integers(0, 256, (32 * 10, 2), np.uint8)
+    blocks = brimstone.pipeline(
+        pairs, 32, iq=True, zero=127.5, scale=0.5, output="power", centered=True, fold="mean", fold_frames=5
+    )
+    spectra = 0.5 * scipy.fft.fft(((pairs - 127.5) @ [1, 1j]).reshape(2, 5, 32))
+    assert_close(rows_of(blocks), scipy.fft.fftshift(abs(spectra) ** 2, -1).mean(axis=1).astype("f4"))
+
+
+def test_an_endless_source_is_read_only_as_results_are_taken():
+    taken = itertools.count()
+    source = (np.ones(256, "c8") for _ in taken)
+    first = next(brimstone.pipeline(source, 256, block_frames=1))
+    assert first.rows[0, 0] == 256
+    assert next(taken) < 100
+
+
+def test_too_few_samples_give_nothing():
+    assert list(brimstone.pipeline([], 8)) == list(brimstone.pipeline(np.ones(7), 8)) == []
+
+
+@pytest.mark.parametrize(
+    ("chunks", "arguments", "error", "words"),
+    [
+        ([np.ones(8)], {"hop": 0}, ValueError, "hop"),
+        ([np.ones(8)], {"window": [1, 2]}, ValueError, "window"),
+        ([np.ones(8)], {"output": "phase"}, ValueError, "phase"),
+        ([np.ones(8)], {"fold": "mean"}, ValueError, "fold"),
+        ([np.ones(8)], {"device": "abacus"}, ValueError, "abacus"),
+        ([np.ones(8, "i8")], {}, TypeError, "int64"),
+        ([np.ones(8), np.ones(8, "f4")], {}, TypeError, "the first was"),
+        ([np.ones(7, "i2")], {"iq": True}, ValueError, "7 numbers"),
+    ],
+)
+def test_bad_arguments_are_named(chunks, arguments, error, words):
+    with pytest.raises(error, match=words):
+        list(brimstone.pipeline(chunks, 8, **arguments))

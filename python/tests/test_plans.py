@@ -1,0 +1,94 @@
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import scipy.fft
+from helpers import assert_close, random
+
+import brimstone
+from brimstone import fft, plan_cache
+
+
+@pytest.fixture
+def small_cache():
+    usual = plan_cache.max_bytes
+    plan_cache.clear()
+    plan_cache.max_bytes = 300_000
+    yield
+    plan_cache.max_bytes = usual
+
+
+def test_a_plan_serves_every_array_like_the_first():
+    x = random((4, 12, 10), "f4")
+    plan = brimstone.Plan("rfft2", x, norm="ortho")
+    assert plan.shape == (4, 12, 6)
+    assert "r2c 12x10" in str(plan)
+    plan_cache.clear()
+    for other in (x, 2 * x, np.asfortranarray(x)):
+        assert_close(plan(other), scipy.fft.rfft2(other, norm="ortho"))
+    assert len(plan_cache) == 0
+
+
+def test_a_plan_takes_a_length_an_axis_and_out():
+    x = random((5, 3), "c16")
+    out = np.empty((8, 3))
+    assert brimstone.Plan("irfft", x, 8, 0)(x, out=out) is out
+    assert_close(out, scipy.fft.irfft(x, 8, 0))
+
+
+def test_a_plan_refuses_other_arrays_and_functions():
+    plan = brimstone.Plan("fft", np.ones(8, "c8"))
+    for x in (np.ones(9, "c8"), np.ones(8, "c16")):
+        with pytest.raises(ValueError, match="the plan is for"):
+            plan(x)
+    with pytest.raises(ValueError, match="dct"):
+        brimstone.Plan("dct", np.ones(8))
+
+
+def test_the_cache_reuses_plans_and_can_be_cleared(small_cache):
+    for _ in range(3):
+        fft.fft(np.ones(64, "c8"))
+    assert len(plan_cache) == 1
+    assert plan_cache.bytes > 0
+    plan_cache.clear()
+    assert (len(plan_cache), plan_cache.bytes) == (0, 0)
+
+
+def test_the_cache_stays_within_its_bound_under_threads(small_cache):
+    def check(n):
+        x = random(n, "c16")
+        assert np.allclose(fft.fft(x), scipy.fft.fft(x), rtol=0, atol=1e-11)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(check, [*range(1000, 1200)] * 2))
+    assert 0 < plan_cache.bytes <= plan_cache.max_bytes
+    assert len(plan_cache) < 200
+    plan_cache.max_bytes = 0
+    check(16)
+    assert len(plan_cache) == 0
+
+
+def test_other_threads_run_during_a_transform():
+    x = np.zeros((256, 4096), "c8")
+    out = np.empty_like(x)
+    fft.fft(x, out=out)
+    woken, seen = threading.Event(), []
+    other = threading.Thread(target=lambda: (woken.wait(), seen.append(True)))
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1000)  # so that the other thread runs only where this one lets go of the GIL
+    try:
+        other.start()
+        woken.set()
+        for _ in range(1000):
+            if not seen:
+                fft.fft(x, out=out)
+        assert seen
+    finally:
+        sys.setswitchinterval(usual)
+        other.join()
+
+
+def test_the_cpu_is_the_first_device():
+    assert brimstone.devices()[0].name == "cpu"
