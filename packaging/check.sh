@@ -54,7 +54,7 @@ library_needs_only_a_c_compiler() {
 }
 
 install_can_be_moved() {
-    cmake -B build -S source -U 'CMAKE_FIND_ROOT_PATH*' -U 'CMAKE_DISABLE_FIND_*' -DBRIMSTONE_CLI=ON
+    cmake -B build -S source -U 'CMAKE_FIND_ROOT_PATH*' -U 'CMAKE_DISABLE_FIND_*'
     cmake --build build
     cmake --install build --prefix "$work/staging"
     mv staging prefix
@@ -126,6 +126,7 @@ check_python() {
     step pip_installs_from_a_git_url
 }
 
-for part in ${*:-c python}; do
+(($#)) || set -- c python
+for part in "$@"; do
     "check_$part"
 done

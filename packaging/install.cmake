@@ -1,7 +1,4 @@
 # The installed tree finds its parts by relative paths, so it can be moved, and `--prefix` can be given at install time.
-if(is_top_level AND NOT DEFINED CMAKE_INSTALL_LIBDIR)
-    set(CMAKE_INSTALL_LIBDIR lib)
-endif()
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 

@@ -61,12 +61,13 @@ class PlanCache:
         except KeyError:
             return None
 
-    def _keep(self, key: Hashable, recipe: Recipe) -> None:
+    def _keep(self, key: Hashable, recipe: Recipe) -> Recipe:
         with _lock:
             if key not in self._recipes and _size_of(recipe) <= self._max_bytes:
                 self._recipes[key] = recipe
                 self._bytes += _size_of(recipe)
         self._shrink(self._max_bytes)
+        return recipe
 
     def _shrink(self, limit: int) -> None:
         with _lock:

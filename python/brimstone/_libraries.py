@@ -12,27 +12,16 @@ import numpy as np
 Array: TypeAlias = Any
 
 
-class UnsupportedPrecisionError(TypeError):
-    """The array is of long doubles."""
-
-
 class View(NamedTuple):
     shape: tuple[int, ...]
     strides: tuple[int, ...]  # in elements
     dtype: str
     device: str
+    regular: bool = True  # aligned, in native byte order, and with strides of whole elements
 
 
-@functools.cache
-def _working_dtype(dtype: Any, make_complex: bool) -> str:
-    """The type that scipy.fft would compute in."""
-    name = str(getattr(dtype, "name", dtype)).removeprefix("torch.")
-    if name in ("float96", "float128", "complex192", "complex256"):
-        raise UnsupportedPrecisionError(f"{name} is not supported: convert it to double precision, or use scipy.fft")
-    single = name in ("float16", "bfloat16", "float32", "complex32", "complex64")
-    if make_complex or name.startswith("complex"):
-        return "complex64" if single else "complex128"
-    return "float32" if single else "float64"
+def _has_whole_strides(x: Array) -> bool:
+    return all(stride % x.itemsize == 0 for stride in x.strides)
 
 
 class NumPy:
@@ -49,21 +38,21 @@ class NumPy:
             raise TypeError(f"{name} must be an array, not {type(x).__name__}")
         if not x.flags.writeable:
             raise ValueError(f"{name} is read-only")
-        if not (x.dtype.isnative and self._has_whole_strides(x)):
+        if not self._is_regular(x):
             raise ValueError(f"{name} must be aligned and in native byte order, with strides of whole elements")
         return np.asarray(x)
 
-    def floating(self, x: Array, make_complex: bool) -> Array:
-        """`x` itself if the kernels can read it, and otherwise a converted, packed copy."""
-        dtype = _working_dtype(x.dtype, make_complex)
-        return x if x.dtype == dtype and self._has_whole_strides(x) else x.astype(dtype, order="C")
+    def converted(self, x: Array, dtype: str) -> Array:
+        """A packed copy."""
+        return x.astype(dtype, order="C")
 
     def key(self, x: Array) -> Hashable:
         """Equal for two arrays whose views are equal, and quicker to make."""
-        return x.shape, x.strides, x.dtype
+        return x.shape, x.strides, x.dtype, x.flags.aligned
 
     def view(self, x: Array) -> View:
-        return View(x.shape, tuple(stride // x.itemsize for stride in x.strides), x.dtype.name, "cpu")
+        strides = tuple(stride // x.itemsize for stride in x.strides)
+        return View(x.shape, strides, x.dtype.name, "cpu", self._is_regular(x))
 
     def address(self, x: Array) -> int:
         return int(x.ctypes.data)
@@ -78,9 +67,9 @@ class NumPy:
     def stream(self, x: Array) -> int:
         return 0
 
-    def _has_whole_strides(self, x: Array) -> bool:
+    def _is_regular(self, x: Array) -> bool:
         flags = x.flags
-        return bool(flags.aligned and (flags.forc or all(stride % x.itemsize == 0 for stride in x.strides)))
+        return bool(x.dtype.isnative and flags.aligned and (flags.forc or _has_whole_strides(x)))
 
 
 class CuPy(NumPy):
@@ -109,8 +98,8 @@ class CuPy(NumPy):
     def stream(self, x: Array) -> int:
         return int(self.module.cuda.get_current_stream(x.device.id).ptr)
 
-    def _has_whole_strides(self, x: Array) -> bool:
-        return all(stride % x.itemsize == 0 for stride in x.strides)
+    def _is_regular(self, x: Array) -> bool:
+        return _has_whole_strides(x)
 
 
 class PyTorch(NumPy):
@@ -128,9 +117,8 @@ class PyTorch(NumPy):
         self.module.autograd.graph.increment_version(x)
         return x
 
-    def floating(self, x: Array, make_complex: bool) -> Array:
-        dtype = getattr(self.module, _working_dtype(x.dtype, make_complex))
-        return x if x.dtype is dtype else x.to(dtype, memory_format=self.module.contiguous_format)
+    def converted(self, x: Array, dtype: str) -> Array:
+        return x.to(getattr(self.module, dtype), memory_format=self.module.contiguous_format)
 
     def key(self, x: Array) -> Hashable:
         return x.shape, x.stride(), x.device, x.dtype

@@ -5,7 +5,7 @@ import sys
 from ._cache import PlanCache
 from ._libraries import Array, library_of
 from ._request import DEFAULT_AXES, FAMILIES, Integers, Norm, many_axes_request
-from ._transform import prepare, transform
+from ._transform import recipe_for, transform
 
 
 class Plan:
@@ -35,7 +35,7 @@ class Plan:
         library = library_of(like)
         like = library.readable(like)
         self._like = self._signature(like)
-        self._first = prepare(self._recipes, self._request, library, like, None)[0]
+        self._first = recipe_for(self._recipes, self._request, library, like)
 
     def __call__(self, x: Array, *, out: Array = None) -> Array:
         """Transform `x`. Strides that differ from those of `like` are planned for when they first appear."""

@@ -1,42 +1,41 @@
 """Running a request on an array: the path of every call, kept short."""
 
 from ._cache import PlanCache
-from ._descriptor import C2C, R2C
 from ._libraries import Array, Library, library_of
 from ._recipe import Recipe, make_recipe
 from ._request import Request
 
 
-def prepare(cache: PlanCache, request: Request, library: Library, x: Array, out: Array) -> tuple[Recipe, Array, Array]:
-    """Return the recipe, with the arrays that it is to run on. The output is still None if it needs allocating."""
-    kind = request[0].kind
-    operand = library.floating(x, kind != R2C)
-    if out is None and operand is not x and kind == C2C and request[1] is None:
-        out = operand  # our own copy, so it can hold the result too
+def recipe_for(cache: PlanCache, request: Request, library: Library, x: Array) -> Recipe:
+    key = request, library.key(x)
+    return cache._find(key) or cache._keep(key, make_recipe(request, library.view(x)))
 
-    in_place = out is not None and library.address(out) == library.address(operand)
-    key = request, library.key(operand), None if out is None else library.key(out), in_place
-    recipe = cache._find(key)
-    if recipe is None:
-        recipe = make_recipe(request, library.view(operand), None if out is None else library.view(out), in_place)
-        cache._keep(key, recipe)
-    return recipe, operand, out
+
+def _recipe_with_out(cache: PlanCache, request: Request, library: Library, x: Array, out: Array) -> Recipe:
+    same_address = library.address(out) == library.address(x)
+    key = request, library.key(x), library.key(out), same_address
+    return cache._find(key) or cache._keep(key, make_recipe(request, library.view(x), library.view(out), same_address))
 
 
 def transform(cache: PlanCache, request: Request, x: Array, out: Array) -> Array:
     library = library_of(x)
     x = library.readable(x)
-    if out is not None and library_of(out) is not library:
+    if out is None:
+        recipe = recipe_for(cache, request, library, x)
+    elif library_of(out) is library:
+        recipe = _recipe_with_out(cache, request, library, x, library.writable(out, "out"))
+    else:
         raise TypeError(f"out must be a {library.module.__name__} array, like x")
-    target = None if out is None else library.writable(out, "out")
-    (native, shape, dtype, workspace_bytes), x, target = prepare(cache, request, library, x, target)
+    native, copy_dtype, result_in_copy, shape, dtype, workspace_bytes = recipe
 
-    if target is None:
-        target = library.empty(x, shape, dtype)
+    if copy_dtype:
+        x = library.converted(x, copy_dtype)
+    if out is None:
+        out = x if result_in_copy else library.empty(x, shape, dtype)
     if native is None:
-        target[...] = 0
+        out[...] = 0
     else:
         # The library's allocator knows that this memory is in use on its current stream, so it may be let go at once.
         workspace = library.export(library.empty(x, (workspace_bytes,), "uint8")) if workspace_bytes else None
-        native.execute(library.export(x), library.export(target), library.stream(x), workspace)
-    return target if out is None else out
+        native.execute(library.export(x), library.export(out), library.stream(x), workspace)
+    return out

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import fft
-from ._libraries import UnsupportedPrecisionError
+from ._recipe import UnsupportedPrecisionError
 from ._request import DEFAULT_AXES, FAMILIES
 
 __ua_domain__ = "numpy.scipy.fft"
