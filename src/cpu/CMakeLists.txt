@@ -8,7 +8,7 @@ set(avx2_flags -mavx2 -mfma)
 set(avx512_flags -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma -mprefer-vector-width=512)
 
 # Straight-line butterflies, falling. Each one saves some lengths a stage, and costs build time and library size.
-set(radices 32 25 20 16 15 14 13 12 11 10 9 8 7 6 5 4 3 2)
+set(radices 32 24 20 18 16 15 14 13 12 11 10 9 8 7 6 5 4 3 2)
 set(float_bytes 4)
 set(double_bytes 8)
 

@@ -13,36 +13,59 @@
 
 struct stage;
 
-/* A run of pairs for each element of a transform. */
+/* How a tile's numbers lie: as a run of pairs for each element, or as a row of zipped elements for each lane. */
 typedef struct span {
-    char *data;
-    ptrdiff_t pitch; /* between elements */
+    ptrdiff_t pitch; /* between runs or rows */
     ptrdiff_t last;  /* where a zipped run's last pair starts: it steps back rather than overrun the lanes */
     ptrdiff_t ahead; /* from here to what is worth prefetching */
     bool zipped;
 } span;
 
-/* A run of zipped elements for each lane. */
-typedef struct rows {
-    char *data;
-    ptrdiff_t pitch; /* between lanes */
-    ptrdiff_t count;
-} rows;
+/* A tile's two ends, and two buffers in a thread's scratch. */
+typedef enum slot { SLOT_FROM, SLOT_TO, SLOT_FIRST, SLOT_SECOND, SLOT_COUNT } slot;
 
-/* The butterflies of one stage: `groups` sets of twiddles, each used on a run of `pairs`. */
-typedef struct butterflies {
-    const struct stage *stage;
-    ptrdiff_t groups;
-    ptrdiff_t pairs;
-    span in;             /* its pitch leads from group to group */
-    span out;            /* likewise */
-    ptrdiff_t in_leg;    /* between the inputs of one butterfly */
-    ptrdiff_t out_first; /* from output 0 to output 1; an inverse butterfly is a forward one stored backwards */
+/* All that differs from one tile of a pass to the next. */
+typedef struct frame {
+    char *slot[SLOT_COUNT];
+    char *factors; /* scratch: a complex number for each element */
+    char *primes;  /* scratch for their butterflies */
+    ptrdiff_t first_lane;
+} frame;
+
+typedef struct move move;
+typedef void move_kernel(const move *m, const char *from, char *to, const frame *f);
+
+/* One kernel's work on a tile, with everything that can be known before the tile's address is. */
+struct move {
+    move_kernel *run;
+    slot from;
+    slot to;
+    span in;
+    span out;
+    ptrdiff_t
+        elements; /* for butterflies: groups of them, each with its own twiddles, which the pitches lead between */
+    ptrdiff_t lanes;
+    ptrdiff_t run_bytes; /* of the pairs that hold those */
+    const char *table;
+    bool factored; /* multiply by the frame's factors too */
+
+    /* Butterflies. An inverse one is a forward one that is stored backwards. */
+    ptrdiff_t in_leg;    /* between the inputs of one */
+    ptrdiff_t out_first; /* from output 0 to output 1 */
     ptrdiff_t out_leg;
-    char *scratch;
-} butterflies;
+    const int32_t *order; /* with twiddles: where each group's inputs lie */
+    const struct stage *stage;
 
-typedef void butterfly_kernel(const butterflies *b);
+    /* Tangles. */
+    bool from_real; /* bins 0 to `elements` come out; otherwise they go in */
+    double weight;
+};
+
+static inline void run_moves(const move *m, const move *end, const frame *f)
+{
+    for (; m < end; m++)
+        m->run(m, f->slot[m->from], f->slot[m->to], f);
+}
 
 /* Bits of an index into `codelet.variants`. Only a first stage reads zipped pairs, and it has no twiddles. */
 enum { ZIPPED_OUT = 1, ZIPPED_IN = 2, TWIDDLED = 4, BUTTERFLY_VARIANTS = 6 };
@@ -50,34 +73,12 @@ enum { ZIPPED_OUT = 1, ZIPPED_IN = 2, TWIDDLED = 4, BUTTERFLY_VARIANTS = 6 };
 typedef struct codelet {
     int radix;
     int operations;
-    butterfly_kernel *variants[BUTTERFLY_VARIANTS];
+    move_kernel *variants[BUTTERFLY_VARIANTS];
 } codelet;
 
 /* Outputs that the kernel for odd primes sums at once: more reuse each load, fewer leave less of the last block idle.
  */
 enum { ODD_BLOCK = 4 };
-
-/* A transposition with twiddles: lane j of element k goes to element j, lane k, times table[j][k] * factors[k]. */
-typedef struct turn {
-    span from;
-    span to;
-    ptrdiff_t lanes;     /* of `from`; this and `elements` fill a vector at least */
-    ptrdiff_t elements;  /* of `from` */
-    const char *table;   /* a run of unzipped pairs for each j */
-    const char *factors; /* NULL, or zipped */
-} turn;
-
-/* The step between a real transform and a complex one of half its length, in either direction. With a = in[k] and
- * b = conj(in[half - k]), out[k] is s + t and out[half - k] is conj(s - t), where s = weight * (a + b) and
- * t = twiddle(k) * (a - b). `out` may be `in`. */
-typedef struct tangle {
-    const char *in;
-    char *out;
-    ptrdiff_t half;
-    bool from_real; /* bins 0 to `half` come out; otherwise they go in */
-    double weight;
-    const char *twiddles;
-} tangle;
 
 /* Complex numbers whose two parts may lie anywhere. */
 typedef struct strand {
@@ -101,17 +102,23 @@ typedef struct intake {
 typedef enum yield { YIELD_BOTH, YIELD_POWER, YIELD_DECIBELS, YIELD_SUM, YIELD_DIFFERENCE } yield;
 
 typedef struct step_kernels {
-    /* Between layouts, for `elements` elements of a tile. `factors` is NULL, or a complex number for each element. */
-    void (*copy)(const span *from, const span *to, ptrdiff_t elements, ptrdiff_t pairs, const char *factors);
-    void (*gather)(const rows *from, const span *to, ptrdiff_t elements);
-    void (*scatter)(const span *from, const rows *to, ptrdiff_t elements);
-    void (*turn)(const turn *t);
+    move_kernel *prime;  /* any variant of a radix that has no codelet */
+    move_kernel *copy;   /* between runs */
+    move_kernel *gather; /* from rows to unzipped runs */
+    move_kernel *scatter;
 
-    /* In place on a tile, whose elements are `pairs` long; `twiddles` has a complex number for each k from 1. */
-    void (*tangle_tile)(const tangle *t, ptrdiff_t pairs);
-    /* On a zipped line, for `count` values of k from `first`, at least a vector of them. `twiddles` has unzipped pairs
-     * for them, which are multiplied by `factor` unless `first` is 1. That call does k = 0 too. */
-    void (*tangle_line)(const tangle *t, ptrdiff_t first, ptrdiff_t count, complex_double factor);
+    /* A transposition from unzipped runs, whose lanes and elements each fill a vector: lane j of element k goes to
+     * lane k of element j, times a twiddle. For each pair of j, the table has for each pair of k a pair for each of
+     * those j. Without factors it starts at the pass's first lane, and otherwise at the tile's. */
+    move_kernel *turn;
+
+    /* The step between a real transform and a complex one of `elements` points, in either direction; it may work in
+     * place. With a = in[k] and b = conj(in[elements - k]), out[k] is s + t and out[elements - k] is conj(s - t), where
+     * s = weight * (a + b) and t = twiddle * (a - b). On unzipped runs, the table has a twiddle for each k from 1. */
+    move_kernel *tangle_tile;
+    /* The same on a zipped line, whose lanes are at least a vector of k, from 1 more than the first lane. The table has
+     * unzipped pairs. The first tile does k = 0 too, and the others multiply the table by the first factor. */
+    move_kernel *tangle_line;
 
     /* Between a strand and packed complex numbers. */
     void (*import)(const strand *from, const intake *how, char *to);
@@ -120,8 +127,6 @@ typedef struct step_kernels {
     /* On packed complex numbers: out[j] = in[j] * factors[j], and (re, im) = (re + b * im, c * im). */
     void (*multiply)(const char *in, const char *factors, ptrdiff_t factor_stride, char *out, ptrdiff_t count);
     void (*shear)(char *numbers, ptrdiff_t count, int b, int c);
-
-    butterfly_kernel *prime; /* any variant of a radix that has no codelet */
 
     /* `count` elements from `x`, of a call whose own count is ignored. */
     void (*scale)(const brim_scaling *scaling, char *x, ptrdiff_t count);

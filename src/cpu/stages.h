@@ -14,7 +14,7 @@ typedef struct stage {
     ptrdiff_t radix;
     ptrdiff_t before; /* the product of the earlier radices */
     ptrdiff_t after;  /* and of the later ones */
-    butterfly_kernel *variants[BUTTERFLY_VARIANTS];
+    move_kernel *variants[BUTTERFLY_VARIANTS];
 
     /* After the first stage: for each of `before` groups, where it lies in the tile, and a twiddle for each leg. */
     const int32_t *order;
@@ -23,27 +23,31 @@ typedef struct stage {
     const char *weights; /* BY_SUM: cosines and sines. Otherwise the spectrum to convolve with */
     const int32_t *powers;
     const char *chirp;
-    const struct stages *convolution;
+    ptrdiff_t convolution_length;
+    const move *convolution; /* a transform of that many pairs from SLOT_FROM, which it overwrites, to SLOT_TO */
+    const move *convolution_end;
 } stage;
 
 typedef struct stages {
     ptrdiff_t n;
     int sign;
     int count;
-    ptrdiff_t pair_bytes;
     stage stage[];
 } stages;
 
-static inline int butterfly_variant(const butterflies *b)
+/* Numbers in a slot, and how they lie there. */
+typedef struct place {
+    slot slot;
+    span span;
+} place;
+
+static inline int butterfly_variant(const move *m)
 {
-    return (b->stage->twiddles ? TWIDDLED : 0) | (b->in.zipped ? ZIPPED_IN : 0) | (b->out.zipped ? ZIPPED_OUT : 0);
+    return (m->table ? TWIDDLED : 0) | (m->in.zipped ? ZIPPED_IN : 0) | (m->out.zipped ? ZIPPED_OUT : 0);
 }
 
-/* Transforms `pairs` pairs of each element. With several stages the data passes through `tile`, which may be `from`
- * if that is a packed tile, and is never `to`. `scratch` serves the primes. There is at least one stage. */
-void stages_run(const stages *s, const span *from, char *tile, const span *to, ptrdiff_t pairs, char *scratch);
-
-/* The same between two tiles of one pair an element. It overwrites `from`. */
-void stages_run_packed(const stages *s, char *from, char *to, char *scratch);
+/* Writes a move for each stage, of which there is at least one, for runs of `run_bytes`. With several, the data passes
+ * through `between`, which may be where it comes from if it is packed and unzipped there, but not where it goes. */
+void stage_moves(const stages *all, place from, slot between, place to, ptrdiff_t run_bytes, move *moves);
 
 #endif

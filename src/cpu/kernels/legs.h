@@ -15,24 +15,35 @@ typedef struct legs {
     ptrdiff_t out_leg;
     ptrdiff_t out_ahead;
     const char *twiddles;
+    const stage *stage;
+    pair *scratch;
 } legs;
 
-INLINE legs locate_legs(const butterflies *b, ptrdiff_t radix, int variant, ptrdiff_t group, ptrdiff_t index)
-{
-    const ptrdiff_t in_group = variant & TWIDDLED ? b->stage->order[group] : group;
-    char *out = b->out.data + group * b->out.pitch + pair_offset(&b->out, index, variant & ZIPPED_OUT);
+typedef void butterfly(const legs *l);
 
-    return (legs){
-        .variant = variant,
-        .in = b->in.data + in_group * b->in.pitch + pair_offset(&b->in, index, variant & ZIPPED_IN),
-        .in_leg = b->in_leg,
-        .in_ahead = b->in.ahead,
-        .out = out,
-        .out_first = out + b->out_first,
-        .out_leg = b->out_leg,
-        .out_ahead = b->out.ahead,
-        .twiddles = variant & TWIDDLED ? b->stage->twiddles + group * radix * COMPLEX_BYTES : NULL,
-    };
+/* The move's fields are read anew for each butterfly. Held in registers, their multiples would only spill. */
+INLINE void each_butterfly(const move *m, const char *from, char *to, const frame *f, butterfly *compute,
+                           ptrdiff_t radix, int variant)
+{
+    const char *twiddles = m->table;
+    ptrdiff_t group = 0;
+
+    do {
+        const char *in = variant & TWIDDLED ? from + m->order[group] * m->in.pitch : from;
+        ptrdiff_t offset = 0;
+
+        do {
+            char *out = to + pair_offset(&m->out, offset, variant & ZIPPED_OUT);
+
+            compute(&(legs){variant, in + pair_offset(&m->in, offset, variant & ZIPPED_IN), m->in_leg, m->in.ahead, out,
+                            out + m->out_first, m->out_leg, m->out.ahead, twiddles, m->stage, (pair *)f->primes});
+        } while ((offset += PAIR_BYTES) < m->run_bytes);
+        if (variant & TWIDDLED)
+            twiddles += radix * COMPLEX_BYTES;
+        else
+            from += m->in.pitch;
+        to += m->out.pitch;
+    } while (++group < m->elements);
 }
 
 /* Leg 0's twiddle is real: it is the transform's scale, which the others have been multiplied by. */

@@ -4,33 +4,44 @@
 
 #include "cpu/kernels/vector.h"
 
-static void copy_tile(const span *source, const span *target, ptrdiff_t elements, ptrdiff_t pairs, const char *factors)
+INLINE void copy_runs(const move *m, const char *from, char *to, const char *factors, bool zipped_in, bool zipped_out)
 {
-    const span from = *source;
-    const span to = *target;
+    const span in = m->in;
+    const span out = m->out;
+    const ptrdiff_t run_bytes = m->run_bytes;
 
-    for (ptrdiff_t e = 0; e < elements; e++) {
-        for (ptrdiff_t index = 0; index < pairs; index++) {
-            char *out = to.data + e * to.pitch + pair_offset(&to, index, to.zipped);
-            pair x = load_pair(from.data + e * from.pitch + pair_offset(&from, index, from.zipped), from.zipped);
+    for (ptrdiff_t e = 0; e < m->elements; e++, from += in.pitch, to += out.pitch) {
+        const pair factor = factors ? load_splat(factors + e * COMPLEX_BYTES) : (pair){splat(1), splat(0)};
 
-            if (factors)
-                x = product(x, load_splat(factors + e * COMPLEX_BYTES));
-            store_pair(out, x, to.zipped);
+        for (ptrdiff_t offset = 0; offset < run_bytes; offset += PAIR_BYTES) {
+            const pair x = load_pair(from + pair_offset(&in, offset, zipped_in), zipped_in);
+
+            store_pair(to + pair_offset(&out, offset, zipped_out), factors ? product(x, factor) : x, zipped_out);
         }
     }
 }
 
-/* The row in each lane of pair `index`. Where there are too few, the spare lanes repeat the last. */
-INLINE void locate_rows(char *row[LANES], const rows *r, ptrdiff_t index)
+static void copy_tile(const move *m, const char *from, char *to, const frame *f)
 {
-    const ptrdiff_t first = pair_start(index, r->count, LANES);
+    if (m->factored && !m->in.zipped && m->out.zipped)
+        copy_runs(m, from, to, f->factors, false, true);
+    else
+        copy_runs(m, from, to, m->factored ? f->factors : NULL, m->in.zipped, m->out.zipped);
+}
 
-    UNROLLED
-    for (int lane = 0; lane < LANES; lane++) {
-        const ptrdiff_t number = first + lane_number(lane);
+/* Where the row of each lane of pair `index` starts. Where there are too few, the spare lanes repeat the last. */
+INLINE void locate_rows(char *row[LANES], const char *rows, ptrdiff_t pitch, ptrdiff_t count, ptrdiff_t index)
+{
+    char *first = (char *)rows + pair_start(index, count, LANES) * pitch;
 
-        row[lane] = r->data + (number < r->count ? number : r->count - 1) * r->pitch;
+    if (count >= LANES) {
+        UNROLLED
+        for (int lane = 0; lane < LANES; lane++)
+            row[lane] = first + lane_number(lane) * pitch;
+    } else {
+        UNROLLED
+        for (int lane = 0; lane < LANES; lane++)
+            row[lane] = first + (lane_number(lane) < count ? lane_number(lane) : count - 1) * pitch;
     }
 }
 
@@ -40,17 +51,19 @@ INLINE ptrdiff_t part_offset(ptrdiff_t part, ptrdiff_t pitch)
     return part / 2 * pitch + part % 2 * VECTOR_BYTES;
 }
 
-static void gather_rows(const rows *from, const span *to, ptrdiff_t elements)
+static void gather_rows(const move *m, const char *from, char *to, const frame *f)
 {
-    const ptrdiff_t pitch = to->pitch;
+    const ptrdiff_t pitch = m->out.pitch;
+    const ptrdiff_t elements = m->elements;
     const ptrdiff_t step = CHUNK_LANES / 2;
 
-    for (ptrdiff_t index = 0; index * LANES < from->count; index++) {
-        char *tile = to->data + index * PAIR_BYTES;
+    (void)f;
+    for (ptrdiff_t index = 0; index * LANES < m->lanes; index++) {
+        char *tile = to + index * PAIR_BYTES;
         char *row[LANES];
         ptrdiff_t e = 0;
 
-        locate_rows(row, from, index);
+        locate_rows(row, from, m->in.pitch, m->lanes, index);
         for (; e + step <= elements; e += step) {
             vector column[CHUNK_LANES];
 
@@ -100,29 +113,29 @@ INLINE void scatter_pair(const char *tile, ptrdiff_t pitch, char *const row[LANE
     }
 }
 
-static void scatter_rows(const span *from, const rows *to, ptrdiff_t elements)
+static void scatter_rows(const move *m, const char *from, char *to, const frame *f)
 {
-    for (ptrdiff_t index = 0; index * LANES < to->count; index++) {
+    (void)f;
+    for (ptrdiff_t index = 0; index * LANES < m->lanes; index++) {
         char *row[LANES];
 
-        locate_rows(row, to, index);
-        if (to->count < LANES)
-            scatter_pair(from->data, from->pitch, row, elements, to->count);
+        locate_rows(row, to, m->out.pitch, m->lanes, index);
+        if (m->lanes < LANES)
+            scatter_pair(from, m->in.pitch, row, m->elements, m->lanes);
         else
-            scatter_pair(from->data + index * PAIR_BYTES, from->pitch, row, elements, LANES);
+            scatter_pair(from + index * PAIR_BYTES, m->in.pitch, row, m->elements, LANES);
     }
 }
 
-/* One pair from each of a vector's count of elements. */
-INLINE void turn_square(const turn *t, const char *in, char *out, const char *table, ptrdiff_t table_pitch,
-                        const char *factors, bool zipped)
+/* One pair from each of a vector's count of elements. The table has their twiddles in the order that they are used. */
+INLINE void turn_square(const char *in, ptrdiff_t in_pitch, char *out, ptrdiff_t out_pitch, const char *table,
+                        const pair *factor, bool zipped)
 {
-    const ptrdiff_t out_pitch = t->to.pitch;
     const char *element[LANES];
 
     UNROLLED
     for (int lane = 0; lane < LANES; lane++)
-        element[lane] = in + lane_number(lane) * t->from.pitch;
+        element[lane] = in + lane_number(lane) * in_pitch;
     UNROLLED
     for (int c = 0; c < CHUNKS; c++) {
         vector re[CHUNK_LANES];
@@ -133,41 +146,41 @@ INLINE void turn_square(const turn *t, const char *in, char *out, const char *ta
         UNROLLED
         for (int i = 0; i < CHUNK_LANES; i++) {
             const int j = lane_number(c * CHUNK_LANES + i);
-            pair x = product((pair){re[i], im[i]}, load_pair(table + j * table_pitch, false));
+            const pair x = product((pair){re[i], im[i]}, load_pair(table + j * PAIR_BYTES, false));
 
-            if (factors)
-                x = product(x, load_pair(factors, true));
-            store_pair(out + j * out_pitch, x, zipped);
+            store_pair(out + j * out_pitch, factor ? product(x, *factor) : x, zipped);
         }
     }
 }
 
-INLINE void turn_squares(const turn *t, bool factored, bool zipped)
+INLINE void turn_squares(const move *m, const char *from, char *to, const frame *f, bool factored, bool zipped)
 {
-    const ptrdiff_t out_pairs = (t->elements + LANES - 1) / LANES;
+    const ptrdiff_t out_pairs = (m->elements + LANES - 1) / LANES;
+    const char *table = m->table + (factored ? 0 : f->first_lane * out_pairs * PAIR_BYTES);
 
-    for (ptrdiff_t in_pair = 0; in_pair * LANES < t->lanes; in_pair++) {
-        const ptrdiff_t j = pair_start(in_pair, t->lanes, LANES);
+    for (ptrdiff_t lane = 0; lane < m->lanes; lane += LANES, from += PAIR_BYTES) {
+        char *run = to + (lane + LANES > m->lanes ? m->lanes - LANES : lane) * m->out.pitch;
 
-        for (ptrdiff_t out_pair = 0; out_pair < out_pairs; out_pair++) {
-            const ptrdiff_t k = pair_start(out_pair, t->elements, LANES);
+        for (ptrdiff_t element = 0; element < m->elements; element += LANES, table += LANES * PAIR_BYTES) {
+            const ptrdiff_t k = element + LANES > m->elements ? m->elements - LANES : element;
+            const pair factor = load_pair(factored ? f->factors + k * COMPLEX_BYTES : table, true);
 
-            turn_square(t, t->from.data + k * t->from.pitch + in_pair * PAIR_BYTES,
-                        t->to.data + j * t->to.pitch + (zipped ? k * COMPLEX_BYTES : out_pair * PAIR_BYTES),
-                        t->table + (j * out_pairs + out_pair) * PAIR_BYTES, out_pairs * PAIR_BYTES,
-                        factored ? t->factors + k * COMPLEX_BYTES : NULL, zipped);
+            turn_square(from + k * m->in.pitch, m->in.pitch, run + (zipped ? k : element) * COMPLEX_BYTES, m->out.pitch,
+                        table, factored ? &factor : NULL, zipped);
         }
     }
 }
 
-static void turn_tile(const turn *t)
+static void turn_tile(const move *m, const char *from, char *to, const frame *f)
 {
-    if (t->to.zipped)
-        turn_squares(t, t->factors != NULL, true);
-    else if (t->factors)
-        turn_squares(t, true, false);
+    if (m->out.zipped && m->factored)
+        turn_squares(m, from, to, f, true, true);
+    else if (m->out.zipped)
+        turn_squares(m, from, to, f, false, true);
+    else if (m->factored)
+        turn_squares(m, from, to, f, true, false);
     else
-        turn_squares(t, false, false);
+        turn_squares(m, from, to, f, false, false);
 }
 
 #endif

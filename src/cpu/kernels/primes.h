@@ -19,18 +19,19 @@ INLINE void add_weighted(pair sums[ODD_BLOCK], const pair *terms, const real *we
 }
 
 /* The plain sum, but with inputs j and -j and outputs k and -k taken together, which saves three quarters of it. */
-INLINE void odd_prime_butterfly(const legs *l, const stage *s, pair *scratch)
+INLINE void odd_prime_butterfly(const legs *l)
 {
-    const ptrdiff_t half = s->radix / 2;
-    const real *weights = (const real *)s->weights;
-    pair *evens = scratch;
-    pair *odds = scratch + half;
+    const ptrdiff_t radix = l->stage->radix;
+    const ptrdiff_t half = radix / 2;
+    const real *weights = (const real *)l->stage->weights;
+    pair *evens = l->scratch;
+    pair *odds = l->scratch + half;
     const pair first = get_leg(l, 0);
     pair total = first;
 
     for (ptrdiff_t j = 0; j < half; j++) {
         const pair a = get_leg(l, j + 1);
-        const pair b = get_leg(l, s->radix - 1 - j);
+        const pair b = get_leg(l, radix - 1 - j);
 
         evens[j] = sum(a, b);
         odds[j] = difference(a, b);
@@ -48,83 +49,88 @@ INLINE void odd_prime_butterfly(const legs *l, const stage *s, pair *scratch)
             if (block + k > half)
                 break;
             put_leg(l, block + k, (pair){cosines[k].re + sines[k].im, cosines[k].im - sines[k].re});
-            put_leg(l, s->radix - block - k, (pair){cosines[k].re - sines[k].im, cosines[k].im + sines[k].re});
+            put_leg(l, radix - block - k, (pair){cosines[k].re - sines[k].im, cosines[k].im + sines[k].re});
         }
     }
 }
 
-/* Transforms `terms` into the pairs that follow them, and multiplies those by the stage's weights. Returns bin 0 as it
- * was before that. */
-INLINE pair weigh_bins(const stage *s, pair *terms)
+/* Transforms the pairs at `from` into those at `to`. */
+INLINE void transform_terms(const legs *l, pair *from, pair *to)
 {
-    const ptrdiff_t length = s->convolution->n;
-    pair *bins = terms + length;
+    const stage *s = l->stage;
+    const frame f = {.slot = {(char *)from, (char *)to}, .primes = (char *)(l->scratch + 2 * s->convolution_length)};
 
-    stages_run_packed(s->convolution, (char *)terms, (char *)bins, (char *)(bins + length));
+    run_moves(s->convolution, s->convolution_end, &f);
+}
+
+/* Convolves the first half of the scratch with the stage's operand and adds `bias`. Returns the sum of what was there.
+ * The way back is a second forward transform, which is the inverse one read backwards. */
+INLINE pair convolve(const legs *l, pair bias)
+{
+    const ptrdiff_t length = l->stage->convolution_length;
+    const char *weights = l->stage->weights;
+    pair *bins = l->scratch + length;
+
+    transform_terms(l, l->scratch, bins);
 
     const pair total = bins[0];
 
     for (ptrdiff_t k = 0; k < length; k++)
-        bins[k] = product(bins[k], load_splat(s->weights + k * COMPLEX_BYTES));
+        bins[k] = product(bins[k], load_splat(weights + k * COMPLEX_BYTES));
+    bins[0] = sum(bins[0], bias);
+    transform_terms(l, bins, l->scratch);
     return total;
 }
 
-/* The way back is a second forward transform, which is the inverse one read backwards. */
-INLINE void finish_convolution(const stage *s, pair *terms)
-{
-    pair *bins = terms + s->convolution->n;
-
-    stages_run_packed(s->convolution, (char *)bins, (char *)terms, (char *)(bins + s->convolution->n));
-}
-
 /* In the order of a generator's powers, the butterfly is a cyclic convolution. */
-INLINE void rader_butterfly(const legs *l, const stage *s, pair *terms)
+INLINE void rader_butterfly(const legs *l)
 {
-    const ptrdiff_t length = s->radix - 1;
-    const int32_t *powers = s->powers;
+    const ptrdiff_t length = l->stage->convolution_length;
+    const int32_t *powers = l->stage->powers;
     const pair first = get_leg(l, 0);
 
     for (ptrdiff_t j = 0; j < length; j++)
-        terms[j] = get_leg(l, powers[j]);
-    put_leg(l, 0, sum(first, weigh_bins(s, terms)));
-    terms[length] = sum(terms[length], first); /* bin 0 reaches every output */
-    finish_convolution(s, terms);
+        l->scratch[j] = get_leg(l, powers[j]);
+    put_leg(l, 0, sum(first, convolve(l, first)));
     for (ptrdiff_t k = 0; k < length; k++)
-        put_leg(l, powers[k], terms[k]);
+        put_leg(l, powers[k], l->scratch[k]);
 }
 
 /* Between two chirps, the butterfly is a convolution that may be padded to any length. */
-INLINE void bluestein_butterfly(const legs *l, const stage *s, pair *terms)
+INLINE void bluestein_butterfly(const legs *l)
 {
-    const ptrdiff_t length = s->convolution->n;
+    const ptrdiff_t radix = l->stage->radix;
+    const ptrdiff_t length = l->stage->convolution_length;
+    const char *chirp = l->stage->chirp;
+    const pair zero = {splat(0), splat(0)};
 
-    for (ptrdiff_t j = 0; j < s->radix; j++)
-        terms[j] = product(get_leg(l, j), load_splat(s->chirp + j * COMPLEX_BYTES));
-    for (ptrdiff_t j = s->radix; j < length; j++)
-        terms[j] = (pair){splat(0), splat(0)};
-    weigh_bins(s, terms);
-    finish_convolution(s, terms);
-    put_leg(l, 0, terms[0]);
-    for (ptrdiff_t k = 1; k < s->radix; k++)
-        put_leg(l, k, product(terms[length - k], load_splat(s->chirp + k * COMPLEX_BYTES)));
+    for (ptrdiff_t j = 0; j < radix; j++)
+        l->scratch[j] = product(get_leg(l, j), load_splat(chirp + j * COMPLEX_BYTES));
+    for (ptrdiff_t j = radix; j < length; j++)
+        l->scratch[j] = zero;
+    convolve(l, zero);
+    put_leg(l, 0, l->scratch[0]);
+    for (ptrdiff_t k = 1; k < radix; k++)
+        put_leg(l, k, product(l->scratch[length - k], load_splat(chirp + k * COMPLEX_BYTES)));
 }
 
-static void prime_butterflies(const butterflies *b)
+INLINE void prime_butterfly(const legs *l)
 {
-    const stage *s = b->stage;
+    if (l->stage->method == BY_RADER)
+        rader_butterfly(l);
+    else if (l->stage->method == BY_BLUESTEIN)
+        bluestein_butterfly(l);
+    else
+        odd_prime_butterfly(l);
+}
 
-    for (ptrdiff_t group = 0; group < b->groups; group++) {
-        for (ptrdiff_t index = 0; index < b->pairs; index++) {
-            const legs l = locate_legs(b, s->radix, butterfly_variant(b), group, index);
-
-            if (s->method == BY_RADER)
-                rader_butterfly(&l, s, (pair *)b->scratch);
-            else if (s->method == BY_BLUESTEIN)
-                bluestein_butterfly(&l, s, (pair *)b->scratch);
-            else
-                odd_prime_butterfly(&l, s, (pair *)b->scratch);
-        }
-    }
+/* A first stage that keeps to unzipped pairs is the commonest by far. */
+static void prime_butterflies(const move *m, const char *from, char *to, const frame *f)
+{
+    if (butterfly_variant(m) == 0)
+        each_butterfly(m, from, to, f, prime_butterfly, m->stage->radix, 0);
+    else
+        each_butterfly(m, from, to, f, prime_butterfly, m->stage->radix, butterfly_variant(m));
 }
 
 #endif

@@ -19,93 +19,96 @@ INLINE mirrored tangled(mirrored x, vector weight, pair twiddle)
                       {multiply_add(s.re, weight, -t.re), multiply_add(-s.im, weight, t.im)}};
 }
 
-static void tangle_tile(const tangle *t, ptrdiff_t pairs)
+static void tangle_tile(const move *m, const char *from, char *to, const frame *f)
 {
-    const vector weight = splat((real)t->weight);
-    const ptrdiff_t half = t->half;
-    pair *tile = (pair *)t->out;
+    const vector weight = splat((real)m->weight);
+    const ptrdiff_t half = m->elements;
+    const ptrdiff_t pairs = m->run_bytes / PAIR_BYTES;
+    const char *twiddles = m->table;
+    pair *low = (pair *)to;
+    pair *high = low + half * pairs;
 
+    (void)from, (void)f;
     for (ptrdiff_t index = 0; index < pairs; index++) {
-        pair *first = &tile[index];
-        pair *last = &tile[half * pairs + index];
-        const vector a = first->re;
+        const pair x = low[index];
 
-        if (t->from_real) {
-            *last = (pair){(a - first->im) * (weight + weight), splat(0)};
-            *first = (pair){(a + first->im) * (weight + weight), splat(0)};
+        if (m->from_real) {
+            low[index] = (pair){(x.re + x.im) * (weight + weight), splat(0)};
+            high[index] = (pair){(x.re - x.im) * (weight + weight), splat(0)};
         } else {
-            *first = (pair){(a + last->re) * weight, (a - last->re) * weight};
+            low[index] = (pair){(x.re + high[index].re) * weight, (x.re - high[index].re) * weight};
         }
     }
-    for (ptrdiff_t k = 1; 2 * k <= half; k++) {
-        const pair twiddle = load_splat(t->twiddles + (k - 1) * COMPLEX_BYTES);
-        pair *low = tile + k * pairs;
-        pair *high = tile + (half - k) * pairs;
+    for (low += pairs, high -= pairs; low <= high; low += pairs, high -= pairs, twiddles += COMPLEX_BYTES) {
+        const pair twiddle = load_splat(twiddles);
+        ptrdiff_t index = 0;
 
-        for (ptrdiff_t index = 0; index < pairs; index++) {
+        do {
             const mirrored x = tangled((mirrored){low[index], high[index]}, weight, twiddle);
 
             low[index] = x.low;
             high[index] = x.high;
-        }
+        } while (++index < pairs);
     }
 }
 
-INLINE ptrdiff_t mirror_offset(const tangle *t, ptrdiff_t k)
+typedef struct line_tangle {
+    const char *in;
+    char *out;
+    ptrdiff_t mirror; /* the offsets of a pair and of its mirror image add up to this */
+    vector weight;
+    const pair *factor;
+} line_tangle;
+
+INLINE mirrored tangle_pair(const line_tangle *t, ptrdiff_t offset, const char *twiddles)
 {
-    return (t->half - k - (LANES - 1)) * COMPLEX_BYTES;
+    const pair twiddle = load_pair(twiddles, false);
+    const mirrored x = {load_pair(t->in + offset, true), reversed(load_pair(t->in + t->mirror - offset, true))};
+
+    return tangled(x, t->weight, t->factor ? product(twiddle, *t->factor) : twiddle);
 }
 
-INLINE mirrored tangle_pair(const tangle *t, ptrdiff_t k, ptrdiff_t index, const pair *factor)
+INLINE void store_mirrored(const line_tangle *t, ptrdiff_t offset, mirrored x)
 {
-    const pair twiddle = load_pair(t->twiddles + index * PAIR_BYTES, false);
-    const mirrored x = {load_pair(t->in + k * COMPLEX_BYTES, true),
-                        reversed(load_pair(t->in + mirror_offset(t, k), true))};
-
-    return tangled(x, splat((real)t->weight), factor ? product(twiddle, *factor) : twiddle);
-}
-
-INLINE void store_mirrored(const tangle *t, ptrdiff_t k, mirrored x)
-{
-    store_pair(t->out + k * COMPLEX_BYTES, x.low, true);
-    store_pair(t->out + mirror_offset(t, k), reversed(x.high), true);
+    store_pair(t->out + offset, x.low, true);
+    store_pair(t->out + t->mirror - offset, reversed(x.high), true);
 }
 
 /* The last pair may overlap the one before it, so it is read before anything is written. */
-INLINE void tangle_pairs(const tangle *t, ptrdiff_t first, ptrdiff_t count, const pair *factor)
+INLINE void tangle_pairs(const move *m, const char *from, char *to, ptrdiff_t first, const pair *factor)
 {
-    const ptrdiff_t whole = (count - 1) / LANES;
-    const mirrored last = tangle_pair(t, first + count - LANES, whole, factor);
+    const line_tangle t = {from, to, (m->elements - LANES + 1) * COMPLEX_BYTES, splat((real)m->weight), factor};
+    const ptrdiff_t last_offset = (first + m->lanes - LANES) * COMPLEX_BYTES;
+    const char *twiddles = m->table;
+    const mirrored last = tangle_pair(&t, last_offset, twiddles + m->run_bytes - PAIR_BYTES);
 
-    for (ptrdiff_t index = 0; index < whole; index++)
-        store_mirrored(t, first + index * LANES, tangle_pair(t, first + index * LANES, index, factor));
-    store_mirrored(t, first + count - LANES, last);
+    for (ptrdiff_t offset = first * COMPLEX_BYTES; offset < last_offset; offset += PAIR_BYTES, twiddles += PAIR_BYTES)
+        store_mirrored(&t, offset, tangle_pair(&t, offset, twiddles));
+    store_mirrored(&t, last_offset, last);
 }
 
-/* Bins 0 and `half` are real, and share element 0. */
-INLINE void tangle_line_ends(const tangle *t)
+/* The first bin and the last are real, and share element 0. */
+INLINE void tangle_line_ends(const move *m, const real *in, real *out)
 {
-    const real *in = (const real *)t->in;
-    real *out = (real *)t->out;
-    const real weight = (real)(t->from_real ? 2 * t->weight : t->weight);
+    const real weight = (real)(m->from_real ? 2 * m->weight : m->weight);
     const real a = in[0];
-    const real b = in[t->from_real ? 1 : 2 * t->half];
+    const real b = in[m->from_real ? 1 : 2 * m->elements];
 
     out[0] = (a + b) * weight;
-    out[t->from_real ? 2 * t->half : 1] = (a - b) * weight;
-    if (t->from_real)
-        out[1] = out[2 * t->half + 1] = 0;
+    out[m->from_real ? 2 * m->elements : 1] = (a - b) * weight;
+    if (m->from_real)
+        out[1] = out[2 * m->elements + 1] = 0;
 }
 
-static void tangle_line(const tangle *request, ptrdiff_t first, ptrdiff_t count, complex_double factor)
+static void tangle_line(const move *m, const char *from, char *to, const frame *f)
 {
-    const tangle t = *request;
-
-    if (first == 1) {
-        tangle_line_ends(&t);
-        tangle_pairs(&t, first, count, NULL);
+    if (f->first_lane == 0) {
+        tangle_line_ends(m, (const real *)from, (real *)to);
+        tangle_pairs(m, from, to, 1, NULL);
     } else {
-        tangle_pairs(&t, first, count, &(pair){splat((real)factor.re), splat((real)factor.im)});
+        const pair factor = load_splat(f->factors);
+
+        tangle_pairs(m, from, to, f->first_lane + 1, &factor);
     }
 }
 

@@ -78,10 +78,10 @@ INLINE pair load_splat(const char *from)
     return (pair){splat(((const real *)from)[0]), splat(((const real *)from)[1])};
 }
 
-/* Where pair `index` starts in a run of `s`. */
-INLINE ptrdiff_t pair_offset(const span *s, ptrdiff_t index, bool zipped)
+/* Where the pair that would start at `offset` in a run of `s` really does. */
+INLINE ptrdiff_t pair_offset(const span *s, ptrdiff_t offset, bool zipped)
 {
-    return zipped && index * PAIR_BYTES > s->last ? s->last : index * PAIR_BYTES;
+    return zipped && offset > s->last ? s->last : offset;
 }
 
 INLINE pair sum(pair a, pair b)

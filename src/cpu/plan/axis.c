@@ -79,9 +79,9 @@ static pass *begin_pass(writer *w, pass_kind kind, const view *from, const view 
                             .staged = !is_plain(views[s]),
                             .layout = views[s]->unzipped ? LAYOUT_UNZIPPED : LAYOUT_ZIPPED,
                             .steps = views[s]->steps,
-                            .fold = views[s]->fold,
-                            .fold_stride = views[s]->stride,
-                            .fold_period = w->method->way == WAY_BLUESTEIN ? w->job->n : w->method->digits.length[0]};
+                            .symmetry = views[s]->symmetry,
+                            .mirror_stride = views[s]->stride,
+                            .mirror_period = w->method->way == WAY_BLUESTEIN ? w->job->n : w->method->digits.length[0]};
     for (int i = 0; i < w->job->around_count; i++)
         if (w->method->way != WAY_ACROSS || i != w->method->lane_loop)
             p->loops[p->loop_count++] = loop_for_pass(w, p, &w->job->around[i]);
@@ -170,7 +170,7 @@ static ptrdiff_t uncrowded(ptrdiff_t pitch, const kernel_set *kernels)
 
 static bool can_stop_at_destination(const writer *w, const view *from, const view *to, int64_t bytes)
 {
-    if (w->method->way == WAY_ACROSS || to->steps || to->fold != FOLD_NONE || share_memory(w, from, to))
+    if (w->method->way == WAY_ACROSS || to->steps || to->symmetry != SYMMETRY_NONE || share_memory(w, from, to))
         return false;
     return bytes >= (is_contiguous(to) ? RESIDENT_LINE_BYTES : SPARE_BYTES);
 }
@@ -278,8 +278,8 @@ static void add_transform(writer *w, const view *from, const view *to, int sign)
     view target = *to;
     stopover via = {0};
 
-    if (d->count > 1 && digit_count(w, 0, true) != d->length[0] && target.fold == FOLD_NONE)
-        target.fold = FOLD_MIRROR;
+    if (d->count > 1 && digit_count(w, 0, true) != d->length[0] && target.symmetry == SYMMETRY_NONE)
+        target.symmetry = SYMMETRY_MIRROR;
     if (d->count > 1)
         via = choose_stopover(w, from, &target);
     for (int i = 0; i < d->count; i++)

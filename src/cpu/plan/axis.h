@@ -22,7 +22,7 @@ typedef struct view {
     bool packed; /* each number's imaginary part follows its real one */
     bool unzipped;
     bool steps;
-    fold fold;
+    symmetry symmetry;
     ptrdiff_t unit; /* the stride that adjacent numbers would have */
 } view;
 
@@ -90,7 +90,7 @@ static inline int64_t complex_length(const axis_job *job)
 /* Kernels can use it as it lies, wherever the strides suit them. */
 static inline bool is_plain(const view *v)
 {
-    return v->packed && !v->steps && v->fold == FOLD_NONE;
+    return v->packed && !v->steps && v->symmetry == SYMMETRY_NONE;
 }
 
 /* Pairs in each element of a tile with `elements` of them. */

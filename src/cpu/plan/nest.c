@@ -41,6 +41,7 @@ static nest_node *add_node(nest *n, const pass *first, const pass *end, int firs
         node->turns *= first->loops[i].count;
         node->follows_batch |= first->loops[i].follows_batch;
     }
+    node->is_one_tile = first + 1 == end && node->turns == 1 && node->end_loop == first_loop + 1;
     node->turn_cycles = first + 1 == end ? first->tile_cycles : 0;
     for (const pass *group = first, *after; first + 1 < end && group < end; group = after, link = &(*link)->next) {
         for (after = group + 1; after < end && after->joined > node->end_loop;)
@@ -110,10 +111,10 @@ static scratch_layout lay_out_scratch(const schedule *s)
     size_t primes = 0;
 
     for (const pass *p = s->passes; p < s->passes + s->pass_count; p++) {
+        factors = larger(factors, (size_t)(p->period ? p->stored * complex_bytes(p->kernels) : 0));
         if (p->kind != PASS_BUTTERFLIES)
             continue;
         tile = larger(tile, (size_t)(max64(p->loaded, p->stored) * tile_capacity(p) * pair_bytes(p->kernels)));
-        factors = larger(factors, (size_t)(p->period ? p->stored * complex_bytes(p->kernels) : 0));
         primes = larger(primes, (size_t)(recipe_scratch(p->kernels, &p->recipe) * pair_bytes(p->kernels)));
     }
     tile = staggered(tile);

@@ -14,6 +14,7 @@ typedef struct nest_node {
 
     int64_t turns; /* of its loops together, with the whole batch */
     bool follows_batch;
+    bool is_one_tile; /* it is a pass with one loop of one turn, which can be run with less ceremony */
     double turn_cycles;
     int threads;
     size_t thread_bytes[BUFFER_COUNT]; /* between the threads' own copies of each buffer */

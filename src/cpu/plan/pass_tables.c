@@ -9,8 +9,10 @@
 /* Up to this size a turn has a twiddle for every number, which saves a multiplication and takes room in the cache. */
 enum { WHOLE_TABLE_BYTES = 128 << 10 };
 
-/* Writes `factor` times the roots with exponents (first + i) * step, for each i below `count`, as unzipped pairs. */
-static void put_pairs(const pass *p, char *table, int64_t first, int64_t count, int64_t step, complex_double factor)
+/* Writes `factor` times the roots with exponents (first + i) * step, for each i below `count`, as unzipped pairs that
+ * lie `spacing` pairs apart. */
+static void put_pairs(const pass *p, char *table, int64_t spacing, int64_t first, int64_t count, int64_t step,
+                      complex_double factor)
 {
     const kernel_set *kernels = p->kernels;
     const int lanes = kernels->lanes;
@@ -22,25 +24,41 @@ static void put_pairs(const pass *p, char *table, int64_t first, int64_t count, 
             const int64_t exponent = (number + pair_start(pair, count, lanes)) * step;
             const complex_double x = complex_product(root_at(p->roots, exponent), factor);
 
-            put_real(kernels, table, 2 * pair * lanes + lane, x.re);
-            put_real(kernels, table, (2 * pair + 1) * lanes + lane, x.im);
+            put_real(kernels, table, 2 * pair * spacing * lanes + lane, x.re);
+            put_real(kernels, table, (2 * pair * spacing + 1) * lanes + lane, x.im);
         }
     }
 }
 
-static brim_status make_turn_table(table_store *store, pass *p)
+static const char *turn_table_new(table_store *store, const pass *p, int64_t count)
 {
-    const int64_t row_bytes = divide_up(p->stored, p->kernels->lanes) * pair_bytes(p->kernels);
-    const bool two_digits = p->period == p->elements.count * p->lanes.count;
+    const int lanes = p->kernels->lanes;
+    const int64_t out_pairs = pairs_for(p->kernels, p->stored);
+    const complex_double factor = {p->whole_table ? p->scale : 1, 0};
+    char *table = table_new(store, round_up(count, lanes) * out_pairs, pair_bytes(p->kernels));
 
-    p->whole_table = two_digits && p->lanes.count * row_bytes <= WHOLE_TABLE_BYTES;
+    for (int64_t pair = 0; table && pair * lanes < count; pair++)
+        for (int j = 0; j < lanes; j++)
+            put_pairs(p, table + (pair * out_pairs * lanes + j) * pair_bytes(p->kernels), lanes, 0, p->stored,
+                      pair_start(pair, count, lanes) + j, factor);
+    return table;
+}
 
-    const int64_t count = p->whole_table ? p->lanes.count : min64(p->lanes.count, tile_capacity(p) * p->kernels->lanes);
-    char *table = table_new(store, count, row_bytes);
+/* A table for each kind of tile. They differ only in a last pair that overlaps the one before it. */
+static brim_status make_lane_tables(table_store *store, pass *p,
+                                    const char *(*table_for)(table_store *, const pass *, int64_t))
+{
+    const int64_t last = p->whole_table ? p->lanes.count : last_tile_lanes(p, p->lanes.count);
+    const bool alike = last == p->lanes.count || last == tile_lanes(p);
 
-    for (int64_t j = 0; table && j < count; j++)
-        put_pairs(p, table + j * row_bytes, 0, p->stored, j, (complex_double){p->whole_table ? p->scale : 1, 0});
-    p->table = table;
+    p->table[LAST_TILE] = table_for(store, p, last);
+    p->table[ORDINARY_TILE] = alike || !p->table[LAST_TILE] ? p->table[LAST_TILE] : table_for(store, p, tile_lanes(p));
+    return p->table[ORDINARY_TILE] ? BRIM_OK : BRIM_ERROR_MEMORY;
+}
+
+static brim_status use_table(pass *p, const char *table)
+{
+    p->table[ORDINARY_TILE] = p->table[LAST_TILE] = table;
     return table ? BRIM_OK : BRIM_ERROR_MEMORY;
 }
 
@@ -57,8 +75,7 @@ static brim_status make_tile_tangle(table_store *store, pass *p)
 
     for (int64_t k = 1; table && 2 * k <= half; k++)
         put_complex(p->kernels, table, k - 1, complex_product(root_of_unity(p->sign * k, 2 * half), tangle_factor(p)));
-    p->table = table;
-    return table ? BRIM_OK : BRIM_ERROR_MEMORY;
+    return use_table(p, table);
 }
 
 static const char *line_tangle_new(table_store *store, const pass *p, int64_t count)
@@ -66,17 +83,8 @@ static const char *line_tangle_new(table_store *store, const pass *p, int64_t co
     char *table = table_new(store, divide_up(count, p->kernels->lanes), pair_bytes(p->kernels));
 
     if (table)
-        put_pairs(p, table, 1, count, 1, tangle_factor(p));
+        put_pairs(p, table, 1, 1, count, 1, tangle_factor(p));
     return table;
-}
-
-static brim_status make_line_tangle(table_store *store, pass *p)
-{
-    const int64_t before_last = (tile_count(p, p->lanes.count) - 1) * tile_lanes(p);
-
-    p->last_table = line_tangle_new(store, p, p->lanes.count - before_last);
-    p->table = p->last_table && before_last > 0 ? line_tangle_new(store, p, tile_lanes(p)) : p->last_table;
-    return p->table ? BRIM_OK : BRIM_ERROR_MEMORY;
 }
 
 static brim_status make_spectrum(table_store *store, pass *p)
@@ -84,19 +92,19 @@ static brim_status make_spectrum(table_store *store, pass *p)
     complex_double *spectrum = NULL;
 
     TRY(bluestein_spectrum(p->period, p->lanes.count, p->sign, &spectrum));
-    p->table = table_of_numbers(store, p->kernels, spectrum, p->lanes.count, p->scale);
+
+    const char *table = table_of_numbers(store, p->kernels, spectrum, p->lanes.count, p->scale);
+
     free(spectrum);
-    return p->table ? BRIM_OK : BRIM_ERROR_MEMORY;
+    return use_table(p, table);
 }
 
 static brim_status make_chirp(table_store *store, const schedule *s, pass *p)
 {
-    for (const pass *other = s->passes; other < p && !p->table; other++)
+    for (const pass *other = s->passes; other < p; other++)
         if (other->kind == PASS_CHIRP && other->period == p->period && other->scale == p->scale)
-            p->table = other->table;
-    if (!p->table)
-        p->table = chirp_table_new(store, p->kernels, p->period, p->sign, p->scale);
-    return p->table ? BRIM_OK : BRIM_ERROR_MEMORY;
+            return use_table(p, other->table[LAST_TILE]);
+    return use_table(p, chirp_table_new(store, p->kernels, p->period, p->sign, p->scale));
 }
 
 static brim_status make_roots(table_store *store, pass *p)
@@ -114,8 +122,10 @@ static brim_status make_butterfly_tables(table_store *store, pass *p)
         return BRIM_ERROR_MEMORY;
     if (p->period)
         TRY(make_roots(store, p));
+    p->whole_table = p->turned && p->period == p->elements.count * p->lanes.count &&
+                     p->stored * p->lanes.count * complex_bytes(p->kernels) <= WHOLE_TABLE_BYTES;
     if (p->turned)
-        return make_turn_table(store, p);
+        return make_lane_tables(store, p, turn_table_new);
     return p->tangling == TANGLE_NONE ? BRIM_OK : make_tile_tangle(store, p);
 }
 
@@ -126,7 +136,7 @@ static brim_status make_tables(table_store *store, const schedule *s, pass *p)
         return make_butterfly_tables(store, p);
     case PASS_TANGLE:
         TRY(make_roots(store, p));
-        return make_line_tangle(store, p);
+        return make_lane_tables(store, p, line_tangle_new);
     case PASS_CHIRP:
         return make_chirp(store, s, p);
     case PASS_CONVOLVE:

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/status.h"
+#include "cpu/plan/route.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -81,10 +82,28 @@ static brim_status make_steps(cpu_plan *plan, const problem *p)
     return BRIM_OK;
 }
 
+/* Only the moves that a route has are kept. */
+static brim_status make_route(table_store *store, pass *p, tile_kind kind)
+{
+    route made;
+
+    route_tile(p, kind, kind == LAST_TILE ? last_tile_lanes(p, p->lanes.count) : tile_lanes(p), &made);
+
+    const size_t bytes = offsetof(route, moves) + (size_t)made.count * sizeof(move);
+    route *kept = table_new(store, 1, (ptrdiff_t)bytes);
+
+    if (!kept)
+        return BRIM_ERROR_MEMORY;
+    p->route[kind] = memcpy(kept, &made, bytes);
+    return BRIM_OK;
+}
+
 static brim_status build(cpu_plan *plan, const problem *p, const isa *widest, int threads)
 {
     TRY(arrange(plan, p, widest, threads));
     TRY(make_pass_tables(&plan->tables, &plan->schedule));
+    for (int i = 0; i < plan->schedule.pass_count * TILE_KINDS; i++)
+        TRY(make_route(&plan->tables, &plan->schedule.passes[i / TILE_KINDS], i % TILE_KINDS));
     TRY(make_steps(plan, p));
     plan->base.memory_bytes =
         sizeof *plan + plan->tables.bytes + (size_t)plan->schedule.pass_count * (sizeof(pass) + 2 * sizeof(nest_node));

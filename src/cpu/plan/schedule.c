@@ -274,9 +274,9 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
     job.view[FROM].steps = first && has_load_steps(p);
     job.view[TO].steps = last && has_store_steps(p);
     if (is_odd_real(&job) && job.kind == AXIS_FROM_REAL)
-        job.view[FROM].fold = FOLD_REAL;
+        job.view[FROM].symmetry = SYMMETRY_REAL;
     else if (is_odd_real(&job))
-        job.view[FROM].fold = job.view[TO].fold = FOLD_HARTLEY;
+        job.view[FROM].symmetry = job.view[TO].symmetry = SYMMETRY_HARTLEY;
     list_loops(shape, own, &job);
     return job;
 }

@@ -32,13 +32,13 @@ typedef struct loop {
 } loop;
 
 /* A real transform of odd length n is a complex one that does not compute what symmetry gives. */
-typedef enum fold {
-    FOLD_NONE,
-    FOLD_REAL,   /* loading: there are no imaginary parts */
-    FOLD_MIRROR, /* storing: a bin k beyond n/2 is the conjugate of bin n - k */
+typedef enum symmetry {
+    SYMMETRY_NONE,
+    SYMMETRY_REAL,   /* loading: there are no imaginary parts */
+    SYMMETRY_MIRROR, /* storing: a bin k beyond n/2 is the conjugate of bin n - k */
     /* C2R is R2C of re - im over the whole Hermitian spectrum; of that, re + im is output k and re - im output n - k */
-    FOLD_HARTLEY
-} fold;
+    SYMMETRY_HARTLEY
+} symmetry;
 
 typedef enum layout {
     LAYOUT_UNZIPPED, /* the lanes are adjacent, in pairs as a tile holds them */
@@ -53,10 +53,10 @@ typedef struct port {
     layout layout;
     bool staged; /* the layout is that of a copy in scratch, to or from which the numbers are converted */
     bool steps;  /* that conversion includes the problem's own steps */
-    fold fold;
-    ptrdiff_t fold_stride; /* along the real axis */
-    int64_t fold_period;   /* bins at its multiples are computed along with their mirror images */
-    ptrdiff_t ahead;       /* from a tile's numbers to those worth prefetching */
+    symmetry symmetry;
+    ptrdiff_t mirror_stride; /* along the real axis */
+    int64_t mirror_period;   /* bins at its multiples are computed along with their mirror images */
+    ptrdiff_t ahead;         /* from a tile's numbers to those worth prefetching */
 } port;
 
 typedef enum pass_kind {
@@ -70,6 +70,9 @@ typedef enum pass_kind {
 
 /* The step between real and complex, where a pass has it. */
 typedef enum tangling { TANGLE_NONE, TANGLE_FROM_REAL, TANGLE_TO_REAL } tangling;
+
+/* The last tile of a pass takes what lanes are left. */
+typedef enum tile_kind { ORDINARY_TILE, LAST_TILE, TILE_KINDS } tile_kind;
 
 typedef struct pass {
     pass_kind kind;
@@ -102,10 +105,10 @@ typedef struct pass {
 
     /* Made with the plan. */
     const stages *stages;
-    const char *table;
-    const char *last_table; /* PASS_TANGLE: for the last tile */
     const struct root_table *roots;
-    bool whole_table; /* the table has every lane of a turned pass, not just one tile's */
+    const char *table[TILE_KINDS];
+    bool whole_table; /* it has every lane of a turned pass, not just one tile's */
+    const struct route *route[TILE_KINDS];
 } pass;
 
 typedef struct schedule {
@@ -128,6 +131,11 @@ static inline int64_t tile_count(const pass *p, int64_t lanes)
 static inline int64_t tile_lanes(const pass *p)
 {
     return p->tile_pairs * p->kernels->lanes;
+}
+
+static inline int64_t last_tile_lanes(const pass *p, int64_t lanes)
+{
+    return lanes - (tile_count(p, lanes) - 1) * tile_lanes(p);
 }
 
 /* The most pairs that an element of any tile has. */

@@ -79,11 +79,17 @@ static brim_status make_powers(table_store *store, stage *s)
 static brim_status make_convolution(table_store *store, const kernel_set *kernels, stage *s, int length)
 {
     const recipe r = choose_recipe(kernels, length);
+    const stages *inner = stages_new(store, kernels, &r, -1, 1);
+    move *moves = inner ? table_new(store, r.count, sizeof *moves) : NULL;
+    const span packed = {.pitch = pair_bytes(kernels)};
     complex_double *spectrum = NULL;
 
-    s->convolution = stages_new(store, kernels, &r, -1, 1);
-    if (!s->convolution)
+    if (!moves)
         return BRIM_ERROR_MEMORY;
+    stage_moves(inner, (place){SLOT_FROM, packed}, SLOT_FROM, (place){SLOT_TO, packed}, packed.pitch, moves);
+    s->convolution_length = length;
+    s->convolution = moves;
+    s->convolution_end = moves + r.count;
     TRY(s->method == BY_RADER ? rader_spectrum(s->radix, -1, &spectrum)
                               : bluestein_spectrum(s->radix, length, -1, &spectrum));
     s->weights = table_of_numbers(store, kernels, spectrum, length, 1);
@@ -112,7 +118,7 @@ const stages *stages_new(table_store *store, const kernel_set *kernels, const re
 
     if (!all)
         return NULL;
-    *all = (stages){.n = 1, .sign = sign, .count = r->count, .pair_bytes = pair_bytes(kernels)};
+    *all = (stages){.n = 1, .sign = sign, .count = r->count};
     for (int i = 0; i < r->count; i++)
         all->n *= r->stage[i].radix;
     for (int i = 0; i < r->count; i++) {

@@ -1,6 +1,8 @@
 /* The load and store steps of a staged tile. It is cut into strands over which nothing changes but the addresses. */
 #include "cpu/run/tile.h"
 
+#include <string.h>
+
 /* Numbers of a tile that follow one another in its staging. */
 typedef struct course {
     const port *port;
@@ -31,7 +33,7 @@ static void reflect(course *c)
     const int axis = c->steps->rank - 1;
     const int64_t n = c->steps->axes[axis].n;
 
-    c->numbers.data += (n - 2 * c->index[axis]) * c->port->fold_stride;
+    c->numbers.data += (n - 2 * c->index[axis]) * c->port->mirror_stride;
     c->index[axis] = n - c->index[axis];
     if (c->axis == axis) {
         c->numbers.stride = -c->numbers.stride;
@@ -40,12 +42,12 @@ static void reflect(course *c)
 }
 
 /* Keeps the course at index 0, or on one side of the middle, of the real axis. True beyond the middle. */
-static bool stop_at_folds(course *c)
+static bool stop_at_middle(course *c)
 {
     const int axis = c->steps->rank - 1;
     const int64_t bins = c->steps->axes[axis].n / 2 + 1;
 
-    if (c->port->fold == FOLD_HARTLEY)
+    if (c->port->symmetry == SYMMETRY_HARTLEY)
         stop_at(c, axis, 1);
     stop_at(c, axis, bins);
     return c->index[axis] >= bins;
@@ -79,9 +81,9 @@ static void apply_load_steps(course *c, int axis, intake *how)
 /* Each of these two does the start of a course, and returns how many numbers that was. */
 static int64_t import_start(course c)
 {
-    const bool hartley = c.port->fold == FOLD_HARTLEY;
-    const bool mirrored = hartley && stop_at_folds(&c);
-    const bool real = c.port->fold == FOLD_REAL || (hartley && c.index[c.steps->rank - 1] == 0);
+    const bool hartley = c.port->symmetry == SYMMETRY_HARTLEY;
+    const bool mirrored = hartley && stop_at_middle(&c);
+    const bool real = c.port->symmetry == SYMMETRY_REAL || (hartley && c.index[c.steps->rank - 1] == 0);
     intake how = {.parts = real ? 1 : 2, .weight = {1, 1}};
 
     if (mirrored)
@@ -119,11 +121,11 @@ static void apply_store_steps(course *c)
 static int64_t export_start(course c)
 {
     const int axis = c.steps->rank - 1;
-    const bool mirrored = c.port->fold != FOLD_NONE && stop_at_folds(&c);
+    const bool mirrored = c.port->symmetry != SYMMETRY_NONE && stop_at_middle(&c);
 
-    if (mirrored && c.index[axis] % c.port->fold_period == 0)
-        return c.axis == axis && c.step % c.port->fold_period != 0 ? 1 : c.numbers.count;
-    if (c.port->fold == FOLD_HARTLEY) {
+    if (mirrored && c.index[axis] % c.port->mirror_period == 0)
+        return c.axis == axis && c.step % c.port->mirror_period != 0 ? 1 : c.numbers.count;
+    if (c.port->symmetry == SYMMETRY_HARTLEY) {
         c.kernels->export(c.staging, YIELD_SUM, &c.numbers);
         if (c.index[axis] != 0) {
             reflect(&c);
@@ -159,21 +161,22 @@ static void convert_course(course c, side s)
     }
 }
 
-static course first_course(const tile *t, side s, const loop *along, char *staging)
+static course first_course(const cursor *at, side s, const loop *along, char *staging)
 {
-    const pass *p = t->pass;
+    const pass *p = at->pass;
     course c = {.port = &p->port[s],
-                .steps = &t->cursor->plan->steps,
+                .steps = &at->plan->steps,
                 .kernels = p->kernels->steps,
                 .unit = complex_bytes(p->kernels),
                 .axis = along->axis,
                 .step = along->step[s],
-                .numbers = {t->data[s], along->stride[s], t->cursor->imaginary[p->port[s].buffer], along->count},
+                .numbers = {at->frame.slot[s == FROM ? SLOT_FROM : SLOT_TO], along->stride[s],
+                            at->imaginary[p->port[s].buffer], along->count},
                 .staging = staging};
 
     for (int i = 0; i < p->loop_count; i++)
         if (p->loops[i].axis != NO_AXIS)
-            c.index[p->loops[i].axis] += t->cursor->index[i] * p->loops[i].step[s];
+            c.index[p->loops[i].axis] += at->index[i] * p->loops[i].step[s];
     return c;
 }
 
@@ -181,24 +184,24 @@ static course first_course(const tile *t, side s, const loop *along, char *stagi
 static bool rows_continue(const course *c, const loop *across, side s, ptrdiff_t pitch)
 {
     const int64_t count = c->numbers.count;
-    const bool needs_index = c->port->steps || c->port->fold != FOLD_NONE;
+    const bool needs_index = c->port->steps || c->port->symmetry != SYMMETRY_NONE;
 
     return pitch == count * c->unit && across->stride[s] == count * c->numbers.stride &&
            (!needs_index || (across->axis == c->axis && across->step[s] == count * c->step));
 }
 
-static void convert_tile(const tile *t, side s, char *staging, ptrdiff_t pitch)
+static void convert_tile(const move *m, const cursor *at, side s, char *staging, ptrdiff_t pitch)
 {
-    const pass *p = t->pass;
+    const pass *p = at->pass;
     const bool by_rows = p->port[s].layout == LAYOUT_ROWS;
     loop lanes = p->lanes;
     loop elements = p->elements;
     loop *across = by_rows ? &lanes : &elements;
 
-    lanes.count = t->lanes;
-    elements.count = s == FROM ? p->loaded : p->stored;
+    lanes.count = m->lanes;
+    elements.count = m->elements;
 
-    course c = first_course(t, s, by_rows ? &elements : &lanes, staging);
+    course c = first_course(at, s, by_rows ? &elements : &lanes, staging);
 
     if (rows_continue(&c, across, s, pitch)) {
         c.numbers.count *= across->count;
@@ -210,12 +213,19 @@ static void convert_tile(const tile *t, side s, char *staging, ptrdiff_t pitch)
     }
 }
 
-void import_tile(const tile *t, char *staging, ptrdiff_t pitch)
+void import_tile(const move *m, const char *from, char *to, const frame *f)
 {
-    convert_tile(t, FROM, staging, pitch);
+    const cursor *at = (const cursor *)f;
+
+    (void)from;
+    /* Leftovers in idle lanes could be slow to compute with. */
+    if (at->pass->port[FROM].layout == LAYOUT_ZIPPED && m->lanes < at->pass->kernels->lanes)
+        memset(to, 0, (size_t)(m->elements * m->out.pitch));
+    convert_tile(m, at, FROM, to, m->out.pitch);
 }
 
-void export_tile(const tile *t, char *staging, ptrdiff_t pitch)
+void export_tile(const move *m, const char *from, char *to, const frame *f)
 {
-    convert_tile(t, TO, staging, pitch);
+    (void)to;
+    convert_tile(m, (const cursor *)f, TO, (char *)from, m->in.pitch);
 }

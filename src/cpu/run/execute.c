@@ -1,5 +1,6 @@
 #include "cpu/run/execute.h"
 
+#include "cpu/plan/route.h"
 #include "cpu/run/tile.h"
 #include "cpu/threads.h"
 
@@ -19,8 +20,47 @@ static inline int64_t turns_of(const pass *p, int index, const cursor *c)
     return l->over_tiles ? tile_count(p, c->batch) : c->batch;
 }
 
+/* The last tile of a smaller batch than planned. Out of line, so that other tiles do not pay for its stack. */
+__attribute__((noinline)) static void run_unplanned_tile(const pass *p, int64_t lanes, const frame *f)
+{
+    route r;
+
+    route_tile(p, LAST_TILE, lanes, &r);
+    run_moves(r.moves, r.moves + r.count, f);
+}
+
+static inline void run_tile(const pass *p, cursor *c)
+{
+    frame *f = &c->frame;
+    ptrdiff_t from = p->port[FROM].offset;
+    ptrdiff_t to = p->port[TO].offset;
+
+    for (int i = 0; i < p->loop_count; i++) {
+        from += c->index[i] * p->loops[i].stride[FROM];
+        to += c->index[i] * p->loops[i].stride[TO];
+    }
+    c->pass = p;
+    f->slot[SLOT_FROM] = c->base[p->port[FROM].buffer] + from;
+    f->slot[SLOT_TO] = c->base[p->port[TO].buffer] + to;
+
+    const route *r = p->route[ORDINARY_TILE];
+
+    f->first_lane = c->index[p->tile_loop] * r->lanes;
+
+    const int64_t left = (p->lanes.follows_batch ? c->batch : p->lanes.count) - f->first_lane;
+
+    if (left < r->lanes + p->kernels->lanes) {
+        r = p->route[LAST_TILE];
+        if (left != r->lanes) {
+            run_unplanned_tile(p, left, f);
+            return;
+        }
+    }
+    run_moves(r->moves, r->moves + r->count, f);
+}
+
 /* Turns `first` to `end` - 1 of the node's loops, counted as one. */
-static inline void run_turns(const nest_node *node, cursor *c, int64_t first, int64_t end)
+static void run_turns(const nest_node *node, cursor *c, int64_t first, int64_t end)
 {
     const pass *p = node->pass;
     int64_t rest = first;
@@ -32,8 +72,14 @@ static inline void run_turns(const nest_node *node, cursor *c, int64_t first, in
     for (int64_t done = first;;) {
         if (!node->child)
             run_tile(p, c);
-        for (const nest_node *child = node->child; child; child = child->next)
-            run_node(child, c);
+        for (const nest_node *child = node->child; child; child = child->next) {
+            if (child->is_one_tile) {
+                c->index[child->first_loop] = 0;
+                run_tile(child->pass, c);
+            } else {
+                run_node(child, c);
+            }
+        }
         if (++done == end)
             return;
         for (int i = node->end_loop - 1; ++c->index[i] == turns_of(p, i, c); i--)
@@ -41,12 +87,22 @@ static inline void run_turns(const nest_node *node, cursor *c, int64_t first, in
     }
 }
 
+static void use_scratch(cursor *c, char *scratch)
+{
+    const scratch_layout *parts = &c->plan->nest.scratch;
+
+    c->frame.slot[SLOT_FIRST] = scratch;
+    c->frame.slot[SLOT_SECOND] = scratch + parts->second_tile;
+    c->frame.factors = scratch + parts->factors;
+    c->frame.primes = scratch + parts->primes;
+}
+
 static void run_share(const void *context, int thread, int64_t first, int64_t end)
 {
     const shared_node *shared = context;
     cursor own = *shared->cursor;
 
-    own.scratch += (size_t)thread * own.plan->nest.scratch.bytes;
+    use_scratch(&own, own.frame.slot[SLOT_FIRST] + (size_t)thread * own.plan->nest.scratch.bytes);
     for (int b = 0; b < BUFFER_COUNT; b++)
         own.base[b] += (size_t)thread * shared->node->thread_bytes[b];
     run_turns(shared->node, &own, first, end);
@@ -83,9 +139,9 @@ void cpu_execute(const cpu_plan *plan, const device_call *call)
 
     c.plan = plan;
     c.batch = call->batch;
-    c.scratch = call->workspace;
+    use_scratch(&c, call->workspace);
     for (int b = 0; b < BUFFER_COUNT; b++) {
-        c.base[b] = c.scratch + plan->nest.offset[b];
+        c.base[b] = (char *)call->workspace + plan->nest.offset[b];
         c.imaginary[b] = plan->schedule.imaginary[b];
     }
     c.base[BUFFER_IN] = (char *)call->in[0];

@@ -1,33 +1,30 @@
-/* The work at the bottom of the loops: one tile of one pass. */
+/* The moves that need to know where in the problem their tile lies. */
 #ifndef BRIM_CPU_RUN_TILE_H
 #define BRIM_CPU_RUN_TILE_H
 
 #include "cpu/plan/plan.h"
 
-/* Where one thread is in one call. */
+/* Where one thread is in one call. The frame that these moves are given is the start of one. */
 typedef struct cursor {
+    frame frame;
+    const pass *pass;
     const cpu_plan *plan;
     int64_t batch;
-    char *scratch;
     char *base[BUFFER_COUNT];
     ptrdiff_t imaginary[BUFFER_COUNT];
     int64_t index[MAX_LOOPS];
 } cursor;
 
-typedef struct tile {
-    const pass *pass;
-    const cursor *cursor;
-    char *data[SIDE_COUNT];
-    int64_t first_lane;
-    int64_t lanes;
-    bool is_last;
-} tile;
+/* Convert the tile's numbers from its source into zipped runs or rows, or from those to its destination. Storing may
+ * change what it reads. */
+move_kernel import_tile;
+move_kernel export_tile;
 
-void run_tile(const pass *p, const cursor *c);
+/* Fill the frame's factors: with each element's twiddle for the tile's first lane, or with the root for that lane. */
+move_kernel compute_twiddles;
+move_kernel compute_tangle_factor;
 
-/* Converts the tile's numbers from its source into packed rows `pitch` apart, or from those to its destination. A row
- * has the elements of a lane for LAYOUT_ROWS, and otherwise the lanes of an element. Storing may change the rows. */
-void import_tile(const tile *t, char *staging, ptrdiff_t pitch);
-void export_tile(const tile *t, char *staging, ptrdiff_t pitch);
+/* Multiplies a line by the pass's table, and pads it with zeros. */
+move_kernel multiply_line;
 
 #endif

@@ -109,13 +109,9 @@ static void print_butterfly(printer *p)
 static void print_variant(FILE *file, int radix, int variant)
 {
     fprintf(file,
-            "\nstatic void radix_%d_variant_%d(const butterflies *b)\n{\n"
-            "    for (ptrdiff_t group = 0; group < b->groups; group++) {\n"
-            "        for (ptrdiff_t index = 0; index < b->pairs; index++) {\n"
-            "            const legs l = locate_legs(b, %d, %d, group, index);\n\n"
-            "            butterfly_%d(&l);\n"
-            "        }\n    }\n}\n",
-            radix, variant, radix, variant, radix);
+            "\nstatic void radix_%d_variant_%d(const move *m, const char *from, char *to, const frame *f)\n"
+            "{\n    each_butterfly(m, from, to, f, butterfly_%d, %d, %d);\n}\n",
+            radix, variant, radix, radix, variant);
 }
 
 static bool print_codelet(FILE *file, int radix, ir_type type)
