@@ -17,7 +17,7 @@ CMAKE_FLAGS ?=
 FUZZ_RUNS ?= 50000
 
 export VENV ?= $(abspath $(BUILD))/venv
-CONFIGURE = cmake -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(VENV)/bin/python $(CMAKE_FLAGS)
+CONFIGURE = cmake -G Ninja --log-level=WARNING --no-warn-unused-cli -DPython_EXECUTABLE=$(VENV)/bin/python $(CMAKE_FLAGS)
 COMPILE = cmake --build $(BUILD) -j $(JOBS)
 CTEST = cd $(BUILD) && ctest -j $(JOBS) --output-on-failure
 
