@@ -6,6 +6,7 @@
 #   make test-full   those, the long sweeps and the largest sizes
 #   make fuzz        feeds each file reader FUZZ_RUNS mutated inputs, under sanitizers
 #   make bench       speed beside the peers: DEVICE=cpu|cuda [CASES=file] [BENCH_FLAGS="--threads 1"]
+#   make bench-streaming   the pipeline on a GPU and the CPU, beside a cuFFT loop and a bare copy
 #   make lint        formatting, clang-tidy, ruff, mypy and shellcheck
 #   make format      rewrites the sources in the project's format
 #   make clean
@@ -21,7 +22,7 @@ CONFIGURE = cmake -G Ninja --log-level=WARNING --no-warn-unused-cli -DPython_EXE
 COMPILE = cmake --build $(BUILD) -j $(JOBS)
 CTEST = cd $(BUILD) && ctest -j $(JOBS) --output-on-failure
 
-.PHONY: all demo fuzz test-programs test test-full bench lint format clean
+.PHONY: all demo fuzz test-programs test test-full bench bench-streaming lint format clean
 
 all:
 	@tools/setup.sh build
@@ -58,6 +59,13 @@ bench:
 	@MKLROOT=$(or $(MKLROOT),$(VENV)) $(CONFIGURE) -B $(BUILD) -DBRIMSTONE_BENCH=ON >&2
 	@$(COMPILE) --target brimstone-bench >&2
 	@$(BUILD)/bench/brimstone-bench --device $(DEVICE) --cases $(CASES) $(BENCH_FLAGS)
+
+# It needs the CUDA toolkit, for cuFFT.
+bench-streaming:
+	@tools/setup.sh bench >&2
+	@$(CONFIGURE) -B $(BUILD) -DBRIMSTONE_BENCH=ON >&2
+	@$(COMPILE) --target brimstone-bench-streaming >&2
+	@$(BUILD)/bench/streaming/brimstone-bench-streaming $(if $(filter cuda%,$(DEVICE)),$(DEVICE),cuda)
 
 lint:
 	@tools/setup.sh build test lint
