@@ -109,7 +109,7 @@ typedef struct option_entry {
 
 static const option_entry entries[] = {
     {"size", "N[,M...]", &a_list, FIELD(sizes), FOR_TRANSFORM | FOR_SPECTRA,
-     "points along each transformed axis: arrays are cropped or padded to it, and recordings cut into frames of it"},
+     "points along each transformed axis, or in a frame"},
     {"axes", "A[,B...]", &a_list, FIELD(axes), FOR_TRANSFORM, "the axes to transform (default: the last ones)"},
     {"norm", "NORM", &a_norm, FIELD(norm), FOR_TRANSFORM, "backward (default), ortho or forward"},
     {"depth", "BITS", &a_depth, FIELD(depth), FOR_TRANSFORM | FOR_SCALE, "8 or 16 bits for each sample of a PNG OUT"},
@@ -119,7 +119,7 @@ static const option_entry entries[] = {
     {"every", "N", &a_count, FIELD(every), FOR_PSD,
      "write a row for every N frames; from a pipe, OUT is updated as they come"},
     {"format", "NAME", &a_name, FIELD(format), FOR_SPECTRA, FORMAT_NAMES " (default: by the extension of IN)"},
-    {"rate", "HZ", &a_positive, FIELD(rate), FOR_SPECTRA, "samples a second, such as 2.4M (default: the file's, or 1)"},
+    {"rate", "HZ", &a_positive, FIELD(rate), FOR_SPECTRA, "samples a second, as in 2.4M (default: the file's, or 1)"},
     {"center", "HZ", &a_number, FIELD(center), FOR_SPECTRA, "added to each frequency (default: the file's, or 0)"},
     {"channel", "N", &an_index, FIELD(channel), FOR_SPECTRA, "which of several channels, counted from 0"},
     {"iq", "", NULL, FIELD(iq), FOR_SPECTRA, "take two channels as I and Q"},

@@ -86,22 +86,23 @@ static void copy_row(array *to, int64_t to_offset, const array *from, int64_t fr
 static void copy_overlap(array *to, const array *from)
 {
     const int last = to->rank - 1;
-    const int64_t row_length = last < 0 ? 1 : MIN(to->shape[last], from->shape[last]);
-    int64_t rows = row_length > 0;
+    int64_t shared[MAX_AXES], rows = 1;
 
-    for (int axis = 0; axis < last; axis++)
-        rows *= MIN(to->shape[axis], from->shape[axis]);
+    for (int axis = last; axis >= 0; axis--) {
+        shared[axis] = MIN(to->shape[axis], from->shape[axis]);
+        if (shared[axis] == 0)
+            return;
+        rows *= axis < last ? shared[axis] : 1;
+    }
     for (int64_t row = 0; row < rows; row++) {
         int64_t to_offset = 0, from_offset = 0, rest = row;
 
         for (int axis = last - 1; axis >= 0; axis--) {
-            const int64_t length = MIN(to->shape[axis], from->shape[axis]);
-
-            to_offset += rest % length * to->stride[axis];
-            from_offset += rest % length * from->stride[axis];
-            rest /= length;
+            to_offset += rest % shared[axis] * to->stride[axis];
+            from_offset += rest % shared[axis] * from->stride[axis];
+            rest /= shared[axis];
         }
-        copy_row(to, to_offset, from, from_offset, row_length);
+        copy_row(to, to_offset, from, from_offset, last < 0 ? 1 : shared[last]);
     }
 }
 

@@ -125,7 +125,7 @@ bool sigmf_describe(recording *r, const json_t *metadata, const char *name)
 static json_t *load_metadata(const char *path)
 {
     json_error_t error;
-    json_t *metadata = json_load_file(path, JSON_DECODE_INT_AS_REAL, &error);
+    json_t *metadata = json_load_file(path, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &error);
 
     if (!metadata && error.line < 1)
         report("", "%s", error.text);

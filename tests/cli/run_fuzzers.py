@@ -29,7 +29,10 @@ def main(folder: Path, runs: int) -> None:
             for index, seed in enumerate(seeds):
                 Path(corpus, str(index)).write_bytes(seed)
             options = ["-seed=1", f"-runs={runs}", "-max_len=512", "-timeout=10", "-close_fd_mask=2", "-verbosity=0"]
-            subprocess.run([folder / f"fuzz_{name}", *options, f"-artifact_prefix={folder}/", corpus], check=True)
+            command = [folder / f"fuzz_{name}", *options, f"-artifact_prefix={folder}/", corpus]
+            result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+        if result.returncode != 0:
+            sys.exit(result.stderr)
         print(f"fuzz_{name}: {runs} inputs, no fault")
 
 

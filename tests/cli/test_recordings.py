@@ -194,7 +194,7 @@ def test_sigmf_headers_and_trailing_bytes_are_skipped(holds, origin):
 
 
 def test_sigmf_channels_are_interleaved(holds):
-    write_sigmf(DATA, "ci16_le", num_channels=2)
+    write_sigmf(DATA, "ci16_le", num_channels=2, description="Caf\u00e9\0")
     holds("in.sigmf-meta --channel 1", as_complex(MONO)[1::2] / 2**15)
 
 
