@@ -82,28 +82,17 @@ static void copy_row(array *to, int64_t to_offset, const array *from, int64_t fr
     }
 }
 
-/* Copies the elements that both shapes have. */
-static void copy_overlap(array *to, const array *from)
+/* Copies the elements that both shapes have, from `axis` inwards. */
+static void copy_overlap(array *to, int64_t to_offset, const array *from, int64_t from_offset, int axis)
 {
-    const int last = to->rank - 1;
-    int64_t shared[MAX_AXES], rows = 1;
+    const int64_t count = axis < to->rank ? MIN(to->shape[axis], from->shape[axis]) : 1;
 
-    for (int axis = last; axis >= 0; axis--) {
-        shared[axis] = MIN(to->shape[axis], from->shape[axis]);
-        if (shared[axis] == 0)
-            return;
-        rows *= axis < last ? shared[axis] : 1;
+    if (axis + 1 >= to->rank) {
+        copy_row(to, to_offset, from, from_offset, count);
+        return;
     }
-    for (int64_t row = 0; row < rows; row++) {
-        int64_t to_offset = 0, from_offset = 0, rest = row;
-
-        for (int axis = last - 1; axis >= 0; axis--) {
-            to_offset += rest % shared[axis] * to->stride[axis];
-            from_offset += rest % shared[axis] * from->stride[axis];
-            rest /= shared[axis];
-        }
-        copy_row(to, to_offset, from, from_offset, last < 0 ? 1 : shared[last]);
-    }
+    for (int64_t i = 0; i < count; i++)
+        copy_overlap(to, to_offset + i * to->stride[axis], from, from_offset + i * from->stride[axis], axis + 1);
 }
 
 bool array_pack(array *a, bool is_complex, const int64_t *shape)
@@ -114,7 +103,8 @@ bool array_pack(array *a, bool is_complex, const int64_t *shape)
         return true;
     if (!array_create(&packed, element_floating(element_precision(a->type), is_complex), a->rank, shape))
         return false;
-    copy_overlap(&packed, a);
+    if (array_count(a) > 0)
+        copy_overlap(&packed, 0, a, 0, 0);
     packed.picture_bits = a->picture_bits;
     array_release(a);
     *a = packed;
