@@ -13,7 +13,7 @@ endif()
 add_library(brimstone_cli_readers STATIC
     array/array.c array/file.c
     base/parse.c base/progress.c base/report.c
-    files/element.c files/image.c files/input.c files/npy.c files/output.c
+    files/element.c files/image.c files/input.c files/npy.c files/output.c files/tar.c
     recording/open.c recording/recording.c recording/sigmf.c recording/signal_reader.c recording/sound.c
     recording/wav_length.c
     spectra/window.c)

@@ -13,6 +13,10 @@ typedef struct input {
     int64_t bytes; /* UNKNOWN_LENGTH for a pipe */
 } input;
 
+typedef struct file_range {
+    int64_t offset, bytes;
+} file_range;
+
 /* "-" is standard input. */
 bool input_open(input *in, const char *path);
 void input_close(input *in);

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+enum { LONGEST_TRAILER_BYTES = 1 << 16 }; /* more than this after the samples is unlikely to be notes and tags */
+
 bool recording_parse_type(const char *name, element_type *type)
 {
     static const char kinds[] = {[NUMBER_FLOAT] = 'f', [NUMBER_SIGNED] = 'i', [NUMBER_UNSIGNED] = 'u'};
@@ -105,6 +107,18 @@ static int64_t read_interleaved(const recording *r, const span *s, void *to, int
     return bytes / unit;
 }
 
+/* A file's false length is put right beforehand, but a pipe's shows only here. Returns 0, or -1 after a report. */
+static int64_t check_end_of_pipe(const recording *r)
+{
+    char rest[LONGEST_TRAILER_BYTES];
+    const int64_t bytes = input_read(&r->file, rest, sizeof rest, sizeof rest);
+
+    if (bytes == sizeof rest)
+        WARN("%s goes on after the %" PRId64 " samples that its header states; the rest is left out", r->file.name,
+             r->samples);
+    return bytes < 0 ? -1 : 0;
+}
+
 int64_t recording_read(recording *r, void *to, int64_t most)
 {
     if (r->decoder)
@@ -112,6 +126,8 @@ int64_t recording_read(recording *r, void *to, int64_t most)
     while (r->current_span < r->span_count && r->read_from_span == r->spans[r->current_span].samples) {
         r->current_span++;
         r->read_from_span = 0;
+        if (input_is_pipe(&r->file))
+            return check_end_of_pipe(r);
     }
     if (r->current_span == r->span_count)
         return 0;

@@ -2,14 +2,17 @@
 
 #include "base/parse.h"
 #include "base/report.h"
+#include "files/tar.h"
 
 #include <inttypes.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define META_EXTENSION ".sigmf-meta"
 #define DATA_EXTENSION ".sigmf-data"
+#define JSON_FLAGS (JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL)
 #define GREATEST_COUNT 0x1p53 /* JSON numbers are read as doubles, so that 1e6 and 1000000.0 count too */
 
 /* One JSON object, and the file to blame. */
@@ -76,15 +79,15 @@ static bool read_center(recording *r, const json_t *captures, const char *name)
 }
 
 /* Each capture's header lies just before its first sample, and ends a span. */
-static bool read_spans(recording *r, fields global, const json_t *captures)
+static bool read_spans(recording *r, fields global, const json_t *captures, file_range dataset)
 {
     const int64_t unit = recording_sample_bytes(r);
-    int64_t origin = 0, trailing = 0, offset = 0;
+    int64_t origin = 0, trailing = 0, offset = dataset.offset;
 
     if (!get_count(global, "core:offset", &origin) || !get_count(global, "core:trailing_bytes", &trailing))
         return false;
 
-    const int64_t end = r->file.bytes - trailing;
+    const int64_t end = dataset.offset + dataset.bytes - trailing;
 
     for (size_t i = 0; i < json_array_size(captures) && offset <= end; i++) {
         const fields capture = {json_array_get(captures, i), global.file};
@@ -110,28 +113,50 @@ static bool read_spans(recording *r, fields global, const json_t *captures)
     return recording_add_span(r, offset, end - offset);
 }
 
-bool sigmf_describe(recording *r, const json_t *metadata, const char *name)
+/* `name` is that of the metadata, and `dataset` lies in the recording's open file. */
+static bool describe(recording *r, const json_t *metadata, const char *name, file_range dataset)
 {
     const fields global = {json_object_get(metadata, "global"), name};
     const json_t *captures = json_object_get(metadata, "captures");
 
-    if (input_is_pipe(&r->file))
-        return FAIL("%s is not a regular file; for a pipe, give the datatype as --format", r->file.name);
     if (captures && !json_is_array(captures))
         return FAIL("%s: captures is not an array", name);
-    return read_global(r, global) && read_center(r, captures, name) && read_spans(r, global, captures);
+    return read_global(r, global) && read_center(r, captures, name) && read_spans(r, global, captures, dataset);
 }
 
-static json_t *load_metadata(const char *path)
+static bool require_file(const input *in)
 {
-    json_error_t error;
-    json_t *metadata = json_load_file(path, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &error);
+    return !input_is_pipe(in) ||
+           FAIL("%s is not a regular file; pipe in the samples alone, with their datatype as --format", in->name);
+}
 
-    if (!metadata && error.line < 1)
-        report("", "%s", error.text);
-    else if (!metadata)
-        report("", "%s is not valid JSON: line %d, column %d: %s", path, error.line, error.column, error.text);
+static json_t *load_metadata(const input *in, file_range range)
+{
+    char *text = require_file(in) ? allocate((size_t)range.bytes, 1) : NULL;
+    json_t *metadata = NULL;
+    json_error_t error;
+
+    if (text && input_seek(in, range.offset) && input_read_all(in, text, range.bytes, "metadata")) {
+        metadata = json_loadb(text, (size_t)range.bytes, JSON_FLAGS, &error);
+        if (!metadata)
+            report("", "%s has invalid JSON at line %d, column %d: %s", in->name, error.line, error.column, error.text);
+    }
+    free(text);
     return metadata;
+}
+
+bool sigmf_describe_archive(recording *r)
+{
+    file_range text, dataset;
+
+    if (!tar_find(&r->file, META_EXTENSION, &text) || !tar_find(&r->file, DATA_EXTENSION, &dataset))
+        return false;
+
+    json_t *metadata = load_metadata(&r->file, text);
+    const bool described = metadata && describe(r, metadata, r->file.name, dataset);
+
+    json_decref(metadata);
+    return described;
 }
 
 static bool open_samples(recording *r, const json_t *metadata, const char *meta_path)
@@ -148,25 +173,38 @@ static bool open_samples(recording *r, const json_t *metadata, const char *meta_
 
     char *path = dataset ? allocate_text("%.*s%s", slash ? (int)(slash + 1 - meta_path) : 0, meta_path, dataset)
                          : allocate_text("%.*s" DATA_EXTENSION, stem, meta_path);
-    const bool opened = path && input_open(&r->file, path);
+    const bool opened = path && input_open(&r->file, path) && require_file(&r->file);
 
     free(path);
     return opened;
 }
 
-bool sigmf_open(recording *r, const char *path)
+static bool open_pair(recording *r, const char *meta_path)
 {
-    const bool extended = has_extension(path, META_EXTENSION) || has_extension(path, DATA_EXTENSION);
+    input meta;
 
-    if (has_extension(path, ".sigmf"))
-        return FAIL("%s is a SigMF archive; unpack it with tar -xf and name the " META_EXTENSION " file", path);
+    if (!input_open(&meta, meta_path))
+        return false;
 
-    const int stem = (int)(strlen(path) - (extended ? strlen(META_EXTENSION) : 0));
-    char *meta_path = allocate_text("%.*s" META_EXTENSION, stem, path);
-    json_t *metadata = meta_path ? load_metadata(meta_path) : NULL;
-    const bool opened = metadata && open_samples(r, metadata, meta_path) && sigmf_describe(r, metadata, meta_path);
+    json_t *metadata = load_metadata(&meta, (file_range){0, meta.bytes});
+    const bool opened = metadata && open_samples(r, metadata, meta_path) &&
+                        describe(r, metadata, meta_path, (file_range){0, r->file.bytes});
 
     json_decref(metadata);
+    input_close(&meta);
+    return opened;
+}
+
+bool sigmf_open(recording *r, const char *path)
+{
+    if (has_extension(path, ".sigmf") || strcmp(path, "-") == 0)
+        return input_open(&r->file, path) && require_file(&r->file) && sigmf_describe_archive(r);
+
+    const bool extended = has_extension(path, META_EXTENSION) || has_extension(path, DATA_EXTENSION);
+    const int stem = (int)(strlen(path) - (extended ? strlen(META_EXTENSION) : 0));
+    char *meta_path = allocate_text("%.*s" META_EXTENSION, stem, path);
+    const bool opened = meta_path && open_pair(r, meta_path);
+
     free(meta_path);
     return opened;
 }

@@ -4,12 +4,10 @@
 
 #include "recording/recording.h"
 
-#include <jansson.h>
-
-/* `path` names the metadata, the samples, or what the two names share. */
+/* `path` names an archive, the metadata, the samples, or what those two names share. */
 bool sigmf_open(recording *r, const char *path);
 
-/* Fills in a recording whose file of samples is open. `name` is the metadata's, for messages. */
-bool sigmf_describe(recording *r, const json_t *metadata, const char *name);
+/* Fills in a recording whose open file is an archive. */
+bool sigmf_describe_archive(recording *r);
 
 #endif

@@ -5,16 +5,20 @@ import sys
 import tempfile
 from pathlib import Path
 
-from samples import chunk, format_chunk, npy, rf64, riff, sigmf_metadata
+from samples import chunk, format_chunk, npy, rf64, riff, sigmf_metadata, tar
 
 CAPTURES = [{"sample_start": 2, "header_bytes": 3, "frequency": 9}, {"sample_start": 7, "header_bytes": 1}]
+METADATA = sigmf_metadata("ci16_be", CAPTURES, num_channels=2, offset=1, trailing_bytes=5, sample_rate=8).encode()
+METADATA = METADATA.ljust(512)  # slack, so that a mutation may change the length
 SEEDS = {
     "npy": [
         npy("{'descr': '>i2', 'fortran_order': True, 'shape': (9, 2), }", bytes(99)),
         npy("{'descr': '<c8', 'fortran_order': False, 'shape': (1, 3, 0, 2)}", bytes(99), version=2),
         npy("{'descr': '<f2', 'fortran_order': False, 'shape': (40,)}", bytes(99), version=3),
     ],
-    "sigmf": [sigmf_metadata("ci16_be", CAPTURES, num_channels=2, offset=1, trailing_bytes=5, sample_rate=8).encode()],
+    "sigmf": [
+        tar({f"{name}.sigmf-data": bytes(99), ".sigmf-meta": METADATA}).rstrip(b"\0") + b" " * 99 for name in ("a", "é")
+    ],
     "wav": [
         riff(chunk(b"JUNK", b"odd"), format_chunk(1, 8), chunk(b"data", bytes(9)), chunk(b"LIST", b"INFO")),
         rf64(format_chunk(2, 16), bytes(16)),
@@ -28,7 +32,7 @@ def main(folder: Path, runs: int) -> None:
         with tempfile.TemporaryDirectory() as corpus:
             for index, seed in enumerate(seeds):
                 Path(corpus, str(index)).write_bytes(seed)
-            options = ["-seed=1", f"-runs={runs}", "-max_len=512", "-timeout=10", "-close_fd_mask=2", "-verbosity=0"]
+            options = ["-seed=1", f"-runs={runs}", "-timeout=10", "-close_fd_mask=2", "-verbosity=0"]
             command = [folder / f"fuzz_{name}", *options, f"-artifact_prefix={folder}/", corpus]
             result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
         if result.returncode != 0:

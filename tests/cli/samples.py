@@ -1,8 +1,10 @@
 """Test signals, the files that hold them, and what SciPy makes of them."""
 
 import ctypes
+import io
 import json
 import struct
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -101,3 +103,13 @@ def sigmf_metadata(datatype, captures=({"sample_start": 0},), **fields):
 def write_sigmf(data, datatype, **fields):
     Path("in.sigmf-data").write_bytes(data)
     Path("in.sigmf-meta").write_text(sigmf_metadata(datatype, **fields))
+
+
+def tar(members, style=tarfile.PAX_FORMAT):
+    file = io.BytesIO()
+    with tarfile.open(fileobj=file, mode="w", format=style) as archive:
+        for name, content in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    return file.getvalue()

@@ -1,5 +1,6 @@
 """Every format of recording gives the samples that it holds. Frames of a spectrogram show any that are out of place."""
 
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +49,11 @@ def test_raw_samples_go_by_extension_or_format(holds, name, dtype, zero, full_sc
 def test_cu8_has_an_adjustable_zero_and_scale(holds, device, words, values):
     Path("in.cu8").write_bytes(bytes([0, 128, 255] * 32))
     holds(f"in.cu8 {words} --device {device}", as_complex(np.array(values * 32)))
+
+
+def test_a_pipe_that_outlasts_its_stated_length_gets_a_warning(holds):
+    content = riff(FORMAT, chunk(b"data", DATA)) + DATA * 100
+    holds("- --format wav", MONO / 2**15, 8000, input=content, warning="goes on after the 1024 samples")
 
 
 def test_a_part_of_a_sample_is_left_out_with_a_warning(holds):
@@ -193,6 +199,31 @@ def test_sigmf_headers_and_trailing_bytes_are_skipped(holds, origin):
     holds("in.sigmf-meta", as_complex(MONO) / 2**15)
 
 
+METADATA = samples.sigmf_metadata("ri16_le", [{"sample_start": 0, "header_bytes": 3}], trailing_bytes=1).encode()
+ARCHIVE = samples.tar({"a.sigmf-meta": METADATA, "a.sigmf-data": DATA})
+
+
+@pytest.mark.parametrize("style", [tarfile.PAX_FORMAT, tarfile.GNU_FORMAT])
+@pytest.mark.parametrize("name", ["a/a", "long name " * 20])
+def test_a_sigmf_archive_is_read_where_it_lies(holds, style, name):
+    members = {"notes": b"odd", f"{name}.sigmf-data": b"HHH" + DATA + b"T", f"{name}.sigmf-meta": METADATA}
+    Path("in.sigmf").write_bytes(samples.tar(members, style))
+    holds("in.sigmf", MONO / 2**15)
+
+
+@pytest.mark.parametrize("style", [tarfile.PAX_FORMAT, tarfile.GNU_FORMAT])
+def test_a_sigmf_archive_may_hold_more_than_8_gib(brimstone, style):
+    entry = tarfile.TarInfo("a.sigmf-data")
+    entry.size = 2**34
+    with Path("in.sigmf").open("wb") as file:
+        file.write(entry.tobuf(style))
+        file.seek(entry.size, 1)  # sparse
+        file.write(samples.tar({"a.sigmf-meta": METADATA}))
+    messages = brimstone.run(f"psd in.sigmf out.npy --size {2**34}")[2]
+    Path("in.sigmf").unlink()
+    assert f"has {2**33 - 2} samples" in messages
+
+
 def test_sigmf_channels_are_interleaved(holds):
     write_sigmf(DATA, "ci16_le", num_channels=2, description="Caf\u00e9\0")
     holds("in.sigmf-meta --channel 1", as_complex(MONO)[1::2] / 2**15)
@@ -241,6 +272,10 @@ STEREO = riff(format_chunk(2, 16), chunk(b"data", DATA))
         ("in.wav --iq", WAVS["plain"], "has only 1"),
         ("in.wav", STEREO[:30], "cannot read in.wav as sound"),
         ("in.wav", DATA, "cannot read in.wav as sound"),
+        ("in.sigmf", ARCHIVE[:2000], "ends inside a.sigmf-data"),
+        ("in.sigmf", DATA, "not an uncompressed tar"),
+        ("in.sigmf", samples.tar({"a.sigmf-meta": METADATA}), "no .sigmf-data"),
+        ("in.sigmf", samples.tar({"a.sigmf-meta": METADATA, "b.sigmf-meta": METADATA}), "several"),
         ("in.npy", DATA, "not a .npy file"),
         ("in.sigmf-meta", b'{"global":\n{,', "line 2"),
     ],
