@@ -213,7 +213,8 @@ ir_value ir_div(ir_builder *b, ir_value x, int64_t divisor)
     x = reduced(b, x, divisor, &wholes);
 
     const ir_type type = ir_type_of(b, x);
-    const bounds range = {0, max64(ir_at(b, x)->most, 0) / divisor};
+    const int64_t most = ir_at(b, x)->most;
+    const bounds range = {0, most >= IR_UNBOUNDED - 1 ? clamped(INT64_MAX / divisor) : max64(most, 0) / divisor};
 
     return ir_plus(b, emit_bounded(b, IR_DIV, type, x, range.most ? ir_int(b, type, divisor) : IR_NONE, range), wholes);
 }

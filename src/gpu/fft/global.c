@@ -1,0 +1,352 @@
+/* A pass's loads and stores, with every step that is fused into them. */
+#include "core/integers.h"
+#include "gpu/fft/builder.h"
+#include "ir/functions.h"
+
+/* An element on its way to or from memory. Steps that move it change its index along an axis, and `shift` follows. */
+typedef struct element {
+    side at;
+    ir_value axis_index[BRIM_MAX_RANK];
+    ir_value shift; /* scalars */
+    ir_value guard;
+} element;
+
+static bool is_callers(const pass_builder *pb, side at)
+{
+    return at == SIDE_IN ? pb->pass->first : pb->pass->last;
+}
+
+static bool is_real(const pass_builder *pb, side at)
+{
+    const problem *p = &pb->s->problem;
+
+    return is_callers(pb, at) && !(at == SIDE_IN ? problem_in_is_complex(p) : problem_out_is_complex(p));
+}
+
+static bool is_split(const pass_builder *pb, side at)
+{
+    const gpu_buffer buffer = pb->pass->buffer[at];
+
+    return (buffer == BUFFER_IN && pb->s->problem.split_in) || (buffer == BUFFER_OUT && pb->s->problem.split_out);
+}
+
+static ir_type scalar_type(const pass_builder *pb, side at)
+{
+    static const ir_type integers[] = {[BRIM_INPUT_INT8] = IR_I8,
+                                       [BRIM_INPUT_UINT8] = IR_U8,
+                                       [BRIM_INPUT_INT16] = IR_I16,
+                                       [BRIM_INPUT_UINT16] = IR_U16,
+                                       [BRIM_INPUT_INT32] = IR_I32};
+    const brim_input input = pb->s->problem.input;
+
+    return at == SIDE_IN && pb->pass->first && input != BRIM_INPUT_FLOATING ? integers[input] : pb->real;
+}
+
+/* Whether two neighbouring scalars can go as one access. For real data they are neighbours along the real piece. */
+static bool pairs_are_aligned(const pass_builder *pb, side at)
+{
+    const gpu_pass *pass = pb->pass;
+
+    if (is_split(pb, at) || (!pb->aligned && pass->buffer[at] != BUFFER_WORK))
+        return false;
+    for (int d = 0; d < pass->dim_count; d++) {
+        const int64_t stride = pass->dims[d].stride[at];
+
+        if (is_real(pb, at) && d == pass->real_dim ? stride != 1 : pass->dims[d].count > 1 && stride % 2 != 0)
+            return false;
+    }
+    return true;
+}
+
+/* The sum over the dimensions of index times weight, with the tile's part apart so that it stays narrow. */
+static ir_value weighted_sum(const pass_builder *pb, const tile_index *index, const int64_t *weights, ir_value base)
+{
+    ir_value inside = ir_int(pb->b, IR_I32, 0);
+
+    for (int d = 0; d < pb->pass->dim_count; d++) {
+        if (weights[d] == 0)
+            continue;
+        base = ir_mad(pb->b, pb->origin[d], weights[d], base);
+        inside = ir_mad(pb->b, index->at[d], weights[d], inside);
+    }
+    return ir_mad(pb->b, inside, 1, base);
+}
+
+static element element_at(const pass_builder *pb, const tile_index *index, side at)
+{
+    const ir_value zero = ir_int(pb->b, IR_I32, 0);
+    element e = {.at = at, .shift = zero, .guard = index->guard};
+
+    for (int axis = 0; axis < pb->s->problem.rank; axis++) {
+        int64_t weights[MAX_DIMS] = {0};
+
+        for (int d = 0; d < pb->pass->dim_count; d++)
+            weights[d] = pb->pass->dims[d].axis == axis ? pb->pass->dims[d].weight[at] : 0;
+        e.axis_index[axis] = weighted_sum(pb, index, weights, zero);
+    }
+    return e;
+}
+
+/* Moves an element of the caller's array along an axis. */
+static void move_element(const pass_builder *pb, element *e, int axis, ir_value distance)
+{
+    const problem_axis *along = &pb->s->problem.axes[axis];
+
+    e->shift = ir_mad(pb->b, distance, e->at == SIDE_IN ? along->in_stride : along->out_stride, e->shift);
+    e->axis_index[axis] = ir_mad(pb->b, distance, 1, e->axis_index[axis]);
+}
+
+/* Moves a bin beyond the stored half to its mirror image, and says whether it did. */
+static ir_value mirror_element(const pass_builder *pb, element *e)
+{
+    ir_builder *b = pb->b;
+    const problem *p = &pb->s->problem;
+    const ir_value upper = ir_not(b, ir_below(b, e->axis_index[p->rank - 1], problem_bins(p, p->rank - 1)));
+
+    for (int axis = 0; axis < p->rank; axis++) {
+        const ir_value k = e->axis_index[axis];
+        const ir_value moves = axis == p->rank - 1 ? upper : ir_and(b, upper, ir_not(b, ir_is(b, k, 0)));
+
+        move_element(pb, e, axis,
+                     ir_select(b, moves, ir_plus(b, ir_times(b, k, -2), p->axes[axis].n), ir_int(b, IR_I32, 0)));
+    }
+    return upper;
+}
+
+/* The addresses of a complex element's two parts, or of a real element and of the next along the real piece. */
+static void locate(const pass_builder *pb, const tile_index *index, const element *e, ir_value *address)
+{
+    ir_builder *b = pb->b;
+    const gpu_pass *pass = pb->pass;
+    const int64_t bytes = (int64_t)ir_type_bytes(scalar_type(pb, e->at));
+    const int buffer = (int)pass->buffer[e->at];
+    const bool split = is_split(pb, e->at);
+    int64_t strides[MAX_DIMS] = {0};
+
+    for (int d = 0; d < pass->dim_count; d++)
+        strides[d] = pass->dims[d].stride[e->at] * bytes;
+    for (int part = 0; part < (split ? 2 : 1); part++) {
+        const ir_value array = ir_parameter(b, IR_I64, part ? PARAMETER_IN_IMAGINARY + buffer : buffer);
+
+        address[part] = ir_mad(b, e->shift, bytes, weighted_sum(pb, index, strides, array));
+    }
+    if (!split)
+        address[1] = ir_plus(b, address[0], is_real(pb, e->at) && pass->packed ? strides[pass->real_dim] : bytes);
+}
+
+static ir_access access_of(const pass_builder *pb, side at, int count)
+{
+    return (ir_access){IR_GLOBAL, scalar_type(pb, at), count, pb->cache[at]};
+}
+
+/* Bluestein's factor, or 1. */
+static ir_complex factor_of(const pass_builder *pb, element *e)
+{
+    const gpu_factor *factor = &pb->pass->factor[e->at];
+
+    if (factor->kind == FACTOR_NONE)
+        return (ir_complex){ir_real(pb->b, pb->real, 1), ir_real(pb->b, pb->real, 0)};
+    if (factor->kind == FACTOR_CHIRP)
+        e->guard = ir_and(pb->b, e->guard, ir_below(pb->b, e->axis_index[factor->axis], factor->limit));
+    return table_complex(pb, factor->table, e->axis_index[factor->axis], e->guard);
+}
+
+/* ---- Loading ---- */
+
+static void guard_padding(const pass_builder *pb, element *e)
+{
+    const problem *p = &pb->s->problem;
+
+    for (int axis = 0; axis < p->rank && pb->pass->first; axis++)
+        if (p->axes[axis].in_length < problem_in_extent(p, axis))
+            e->guard = ir_and(pb->b, e->guard, ir_below(pb->b, e->axis_index[axis], p->axes[axis].in_length));
+}
+
+/* From a scalar as it was loaded to its converted and windowed value. */
+static ir_value prepare_scalar(const pass_builder *pb, const element *e, ir_value value)
+{
+    ir_builder *b = pb->b;
+    const problem *p = &pb->s->problem;
+
+    value = ir_convert(b, pb->real, value);
+    if (!pb->pass->first)
+        return value;
+    if (p->input != BRIM_INPUT_FLOATING && p->input_zero != 0) {
+        value = ir_sub(b, value, ir_real(b, pb->real, p->input_zero));
+        if (e->guard != IR_NONE)
+            value = ir_select(b, e->guard, value, ir_real(b, pb->real, 0));
+    }
+    for (int axis = 0; axis < p->rank; axis++)
+        if (p->axes[axis].window)
+            value = ir_mul(b, value, table_value(pb, pb->real, pb->s->window[axis], e->axis_index[axis], e->guard));
+    return value;
+}
+
+/* Loads `count` scalars, each that of its own element. */
+static ir_complex load_scalars(const pass_builder *pb, const tile_index *index, const element *const *e, int count)
+{
+    ir_builder *b = pb->b;
+    ir_value address[2];
+    ir_value parts[2] = {IR_NONE, IR_NONE};
+
+    locate(pb, index, e[0], address);
+    if (count == 2 && e[0]->guard == e[1]->guard && pairs_are_aligned(pb, SIDE_IN))
+        ir_load(b, access_of(pb, SIDE_IN, 2), address[0], e[0]->guard, parts);
+    else
+        for (int part = 0; part < count; part++)
+            ir_load(b, access_of(pb, SIDE_IN, 1), address[part], e[part]->guard, &parts[part]);
+    if (pb->prefetch_distance != IR_NONE)
+        ir_prefetch(b, ir_add(b, address[0], pb->prefetch_distance), e[0]->guard);
+    parts[0] = prepare_scalar(pb, e[0], parts[0]);
+    return (ir_complex){parts[0], count == 2 ? prepare_scalar(pb, e[1], parts[1]) : ir_real(b, pb->real, 0)};
+}
+
+ir_complex global_load(const pass_builder *pb, const tile_index *index)
+{
+    ir_builder *b = pb->b;
+    const problem *p = &pb->s->problem;
+    element e = element_at(pb, index, SIDE_IN);
+    const ir_value bin = e.axis_index[p->rank - 1];
+    const ir_complex factor = factor_of(pb, &e);
+    const bool mirror = pb->pass->first && p->kind == BRIM_C2R && pb->s->mirror_piece;
+    const ir_value upper = mirror ? mirror_element(pb, &e) : ir_bool(b, false);
+
+    guard_padding(pb, &e);
+
+    ir_complex value = load_scalars(pb, index, (const element *[]){&e, &e}, is_real(pb, SIDE_IN) ? 1 : 2);
+
+    value.im = ir_select(b, upper, ir_neg(b, value.im), value.im);
+    if (mirror && p->rank == 1) /* these would cancel in the end, but only to within rounding */
+        value.im = ir_select(b, ir_or(b, ir_is(b, bin, 0), ir_is(b, ir_times(b, bin, 2), p->axes[0].n)),
+                             ir_real(b, pb->real, 0), value.im);
+    return ir_cmul(b, value, factor);
+}
+
+ir_complex global_load_pair(const pass_builder *pb, const tile_index *index)
+{
+    const int last_axis = pb->s->problem.rank - 1;
+    const int64_t gap = pb->pass->dims[pb->pass->real_dim].weight[SIDE_IN];
+    element even = element_at(pb, index, SIDE_IN);
+    element odd = even;
+
+    odd.axis_index[last_axis] = ir_plus(pb->b, even.axis_index[last_axis], gap);
+    guard_padding(pb, &even);
+    guard_padding(pb, &odd);
+    if (pb->s->problem.axes[last_axis].in_length % (2 * gap) == 0)
+        odd.guard = even.guard;
+    return load_scalars(pb, index, (const element *[]){&even, &odd}, 2);
+}
+
+/* ---- Storing ---- */
+
+static ir_complex apply_twiddle(const pass_builder *pb, const tile_index *index, ir_complex value)
+{
+    ir_builder *b = pb->b;
+    const gpu_pass *pass = pb->pass;
+    ir_value factor[2];
+
+    for (int f = 0; f < 2; f++) {
+        int64_t weights[MAX_DIMS] = {0};
+
+        for (int d = 0; d < pass->dim_count; d++)
+            weights[d] = pass->dims[d].twiddle_weight[f];
+        factor[f] = weighted_sum(pb, index, weights, ir_int(b, pass->twiddle_n > INT32_MAX / 2 ? IR_I64 : IR_I32, 0));
+    }
+
+    const ir_value coarse = ir_mul(b, ir_plus(b, factor[0], -index->twiddle_offset), factor[1]);
+    const ir_value fine = ir_mul(b, ir_plus(b, ir_int(b, IR_I32, 0), index->twiddle_offset), factor[1]);
+    const ir_complex root = ir_root(b, pb->real, coarse, pass->twiddle_n, pass->sign);
+
+    return ir_cmul(b, value, ir_cmul(b, root, ir_root(b, pb->real, fine, pass->twiddle_n, pass->sign)));
+}
+
+static ir_complex apply_scale(const pass_builder *pb, ir_complex value)
+{
+    if (pb->s->problem.scale == 1)
+        return value;
+    return ir_cscale(pb->b, value, ir_parameter(pb->b, pb->real, PARAMETER_SCALE));
+}
+
+/* Where the real piece's bin is its own mirror image, both halves were computed, so the upper one is dropped. */
+static ir_complex mirror_output(const pass_builder *pb, element *e, ir_complex value)
+{
+    ir_builder *b = pb->b;
+    const int64_t piece = pb->s->mirror_piece;
+    const ir_value low = ir_rem(b, e->axis_index[pb->s->problem.rank - 1], piece);
+    const ir_value twice = ir_or(b, ir_is(b, low, 0), ir_is(b, ir_times(b, low, 2), piece));
+    const ir_value upper = mirror_element(pb, e);
+
+    e->guard = ir_and(b, e->guard, ir_not(b, ir_and(b, upper, twice)));
+    return (ir_complex){value.re, ir_select(b, upper, ir_neg(b, value.im), value.im)};
+}
+
+static void center_element(const pass_builder *pb, element *e)
+{
+    ir_builder *b = pb->b;
+    const problem *p = &pb->s->problem;
+    const ir_value zero = ir_int(b, IR_I32, 0);
+
+    for (int axis = 0; axis < p->rank - (p->kind == BRIM_R2C); axis++) {
+        const int64_t n = p->axes[axis].n;
+        const ir_value rises = ir_below(b, e->axis_index[axis], n - n / 2);
+
+        move_element(pb, e, axis, ir_select(b, rises, ir_plus(b, zero, n / 2), ir_plus(b, zero, n / 2 - n)));
+    }
+}
+
+static ir_complex finish_output(const pass_builder *pb, element *e, ir_complex value)
+{
+    ir_builder *b = pb->b;
+    const problem *p = &pb->s->problem;
+
+    value = apply_scale(pb, value);
+    if (p->kind == BRIM_R2C && pb->s->mirror_piece)
+        value = mirror_output(pb, e, value);
+    if (p->spectrum) {
+        ir_value bin = e->axis_index[0];
+
+        for (int axis = 1; axis < p->rank; axis++)
+            bin = ir_mad(b, bin, problem_bins(p, axis), e->axis_index[axis]);
+        value = ir_cmul(b, value, table_complex(pb, pb->s->spectrum, bin, e->guard));
+    }
+    if (p->output != BRIM_OUTPUT_VALUES)
+        value.re = ir_fma(b, value.re, value.re, ir_mul(b, value.im, value.im));
+    if (p->output == BRIM_OUTPUT_DECIBELS)
+        value.re = ir_decibels(b, value.re);
+    if (p->centered)
+        center_element(pb, e);
+    return value;
+}
+
+static void store_scalars(const pass_builder *pb, const tile_index *index, const element *e, int count,
+                          ir_complex value)
+{
+    const ir_value parts[2] = {value.re, value.im};
+    ir_value address[2];
+
+    locate(pb, index, e, address);
+    if (count == 2 && pairs_are_aligned(pb, SIDE_OUT))
+        ir_store(pb->b, access_of(pb, SIDE_OUT, 2), address[0], e->guard, parts);
+    else
+        for (int part = 0; part < count; part++)
+            ir_store(pb->b, access_of(pb, SIDE_OUT, 1), address[part], e->guard, &parts[part]);
+}
+
+void global_store(const pass_builder *pb, const tile_index *index, ir_complex value)
+{
+    element e = element_at(pb, index, SIDE_OUT);
+
+    if (pb->pass->twiddle_n)
+        value = apply_twiddle(pb, index, value);
+    value = ir_cmul(pb->b, value, factor_of(pb, &e));
+    if (pb->pass->last)
+        value = finish_output(pb, &e, value);
+    store_scalars(pb, index, &e, is_real(pb, SIDE_OUT) ? 1 : 2, value);
+}
+
+void global_store_pair(const pass_builder *pb, const tile_index *index, ir_complex value)
+{
+    const element e = element_at(pb, index, SIDE_OUT);
+
+    store_scalars(pb, index, &e, 2, apply_scale(pb, value));
+}

@@ -1,0 +1,187 @@
+/* A kernel's outermost level: which pass a block runs, on which tile, and what it waits for first. */
+#include "core/integers.h"
+#include "gpu/fft/builder.h"
+#include "gpu/fft/shape.h"
+#include "gpu/fft/tuning.h"
+
+#include <stdio.h>
+
+/* Blocks that run together should touch neighbouring memory. The call's batch comes last, so nothing divides by it. */
+static int next_loop_dim(const gpu_pass *pass, bool units, const bool *done)
+{
+    int next = NO_INDEX;
+    int64_t least = INT64_MAX;
+
+    for (int d = 0; d < pass->dim_count; d++) {
+        const gpu_dim *dim = &pass->dims[d];
+        int64_t key = min64(abs64(dim->stride[SIDE_IN]), abs64(dim->stride[SIDE_OUT]));
+
+        if (units) /* both passes must number them alike */
+            key = MAX_DIMS - d;
+        if (d == pass->batch_dim)
+            key = INT64_MAX - 1;
+        if (!done[d] && !dim->transformed && dim->counts_units == units && key < least) {
+            next = d;
+            least = key;
+        }
+    }
+    return next;
+}
+
+/* Sets the origin along the dimensions that count units, or along the others. */
+static void decode_origin(ir_builder *b, const gpu_pass *pass, bool units, ir_value number, ir_value *origin)
+{
+    bool done[MAX_DIMS] = {false};
+
+    for (int d = next_loop_dim(pass, units, done); d != NO_INDEX; d = next_loop_dim(pass, units, done)) {
+        const int64_t tiles = divide_up(pass->dims[d].count, pass->dims[d].extent);
+
+        origin[d] = ir_times(b, d == pass->batch_dim ? number : ir_rem(b, number, tiles), pass->dims[d].extent);
+        if (d != pass->batch_dim)
+            number = ir_div(b, number, tiles);
+        done[d] = true;
+    }
+}
+
+static void find_last_lanes(pass_builder *pb)
+{
+    ir_builder *b = pb->b;
+
+    for (int d = 0; d < pb->pass->dim_count; d++) {
+        const gpu_dim *dim = &pb->pass->dims[d];
+        const bool batch = d == pb->pass->batch_dim;
+
+        if (dim->transformed || dim->extent == 1 || (!batch && dim->count % dim->extent == 0))
+            continue;
+
+        const ir_value count = batch ? ir_parameter(b, IR_I64, PARAMETER_BATCH) : ir_int(b, IR_I64, dim->count);
+        const ir_value last =
+            ir_min(b, ir_plus(b, ir_sub(b, count, pb->origin[d]), -1), ir_int(b, IR_I64, dim->extent - 1));
+
+        pb->last_lane[d] = ir_convert(b, IR_I32, ir_max(b, last, ir_int(b, IR_I64, 0)));
+    }
+}
+
+static pass_builder start_pass(ir_builder *b, const gpu_schedule *s, int index, bool aligned)
+{
+    const gpu_pass *pass = &s->passes[index];
+    pass_builder pb = {.b = b, .s = s, .pass = pass, .tile = &s->tiles[index], .aligned = aligned};
+
+    pb.real = s->problem.precision == BRIM_DOUBLE ? IR_F64 : IR_F32;
+    pb.thread = ir_thread(b, pb.tile->threads);
+    pb.rank = ir_rem(b, ir_block(b), pass->cluster);
+    for (int d = 0; d < pass->dim_count; d++)
+        pb.origin[d] = ir_int(b, IR_I32, 0);
+    /* What the next pass will read should push everything else out of L2. */
+    if (s->pass_count > 1) {
+        pb.cache[SIDE_IN] = pass->buffer[SIDE_IN] != pass->buffer[SIDE_OUT] ? MULTI_IN_CACHE : IR_CACHE_DEFAULT;
+        pb.cache[SIDE_OUT] = pass->last ? MULTI_OUT_CACHE : IR_CACHE_DEFAULT;
+    }
+    return pb;
+}
+
+/* Every other kernel runs backwards, to start with what the one before left in L2. */
+static ir_value in_running_order(ir_builder *b, const gpu_schedule *s, int index, ir_value number)
+{
+    bool backwards = false;
+
+    for (int i = 0; i < index; i += kernel_passes(&s->passes[i]))
+        backwards = REVERSE && !backwards;
+    if (!backwards)
+        return number;
+
+    const ir_value rounds = ir_parameter(b, IR_I32, PARAMETER_ROUNDS);
+
+    return ir_max(b, ir_sub(b, ir_add(b, rounds, ir_int(b, IR_I32, -1)), number), ir_int(b, IR_I32, 0));
+}
+
+/* From this tile's input to that of the tile that will follow it on its multiprocessor. */
+static ir_value prefetch_distance(const pass_builder *pb, int index, ir_value number)
+{
+    ir_builder *b = pb->b;
+    const int wave = pb->s->limits.multiprocessors * pb->tile->resident_blocks / pb->pass->cluster;
+    const ir_value left = ir_sub(b, ir_parameter(b, IR_I32, PARAMETER_ROUNDS), number);
+    const ir_value step = ir_select(b, ir_below(b, left, wave + 1), ir_int(b, IR_I32, 0), ir_int(b, IR_I32, wave));
+    const int64_t bytes = (int64_t)(index == 0 ? problem_in_scalar_bytes(&pb->s->problem) : ir_type_bytes(pb->real));
+    ir_value origin[MAX_DIMS] = {IR_NONE};
+    ir_value distance = ir_int(b, IR_I64, 0);
+
+    decode_origin(b, pb->pass, false, in_running_order(b, pb->s, index, ir_add(b, number, step)), origin);
+    for (int d = 0; d < pb->pass->dim_count; d++)
+        if (origin[d] != IR_NONE)
+            distance =
+                ir_mad(b, ir_sub(b, origin[d], pb->origin[d]), pb->pass->dims[d].stride[SIDE_IN] * bytes, distance);
+    return distance;
+}
+
+static void build_single_pass(ir_builder *b, const gpu_schedule *s, int index, bool aligned)
+{
+    pass_builder pb = start_pass(b, s, index, aligned);
+    const ir_value number = ir_div(b, ir_block(b), pb.pass->cluster);
+
+    decode_origin(b, pb.pass, false, in_running_order(b, s, index, number), pb.origin);
+    find_last_lanes(&pb);
+    if (pb.tile->resident_blocks <= PREFETCH_RESIDENT_BLOCKS && !pb.pass->idle)
+        pb.prefetch_distance = prefetch_distance(&pb, index, number);
+    if (PDL) {
+        ir_synchronize(b, IR_ADMIT_NEXT_KERNEL);
+        ir_synchronize(b, IR_AWAIT_PREVIOUS_KERNEL);
+    }
+    build_stages(&pb);
+}
+
+/* Each round of blocks has the producers of one unit, then the consumers of an earlier one. Blocks start in the order
+ * of their numbers, so those that a consumer waits for are running or done. */
+static void build_fused_pair(ir_builder *b, const gpu_schedule *s, int index, bool aligned)
+{
+    const int64_t producers = pass_tiles(&s->passes[index], 1);
+    const int64_t round_blocks = producers + pass_tiles(&s->passes[index + 1], 1);
+    const ir_value round = ir_div(b, ir_block(b), round_blocks);
+    const ir_value place = ir_rem(b, ir_block(b), round_blocks);
+    const ir_value zero = ir_int(b, IR_I32, 0);
+
+    for (int consumer = 0; consumer < 2; consumer++) {
+        pass_builder pb = start_pass(b, s, index + consumer, aligned);
+        const ir_value produces = ir_below(b, place, producers);
+        const ir_value unit = ir_plus(b, round, consumer ? -s->passes[index].lag : 0);
+        const ir_value exists =
+            consumer ? ir_not(b, ir_less(b, unit, zero)) : ir_less(b, unit, ir_parameter(b, IR_I32, PARAMETER_ROUNDS));
+        const ir_value counter = ir_mad(b, unit, sizeof(int32_t), ir_parameter(b, IR_I64, PARAMETER_COUNTERS));
+        const ir_value leader = ir_is(b, pb.thread, 0);
+
+        ir_if(b, ir_and(b, consumer ? ir_not(b, produces) : produces, exists));
+        decode_origin(b, pb.pass, true, in_running_order(b, s, index, ir_max(b, unit, zero)), pb.origin);
+        decode_origin(b, pb.pass, false, ir_max(b, ir_plus(b, place, consumer ? -producers : 0), zero), pb.origin);
+        find_last_lanes(&pb);
+        pb.cache[SIDE_IN] = consumer ? FUSED_READ_CACHE : FUSED_IN_CACHE;
+        pb.cache[SIDE_OUT] = consumer ? FUSED_OUT_CACHE : IR_CACHE_DEFAULT;
+        if (consumer) {
+            ir_await(b, counter, ir_int(b, IR_I32, producers), leader);
+            ir_synchronize(b, IR_BARRIER);
+        }
+        build_stages(&pb);
+        if (!consumer) {
+            ir_synchronize(b, IR_BARRIER);
+            ir_signal(b, counter, leader);
+        }
+        ir_end(b);
+    }
+}
+
+brim_status gpu_kernel_build(const gpu_schedule *s, int first, bool aligned, ir_kernel *kernel)
+{
+    const gpu_pass *pass = &s->passes[first];
+    const gpu_tile *tile = &s->tiles[first];
+
+    *kernel = (ir_kernel){.threads = tile->threads,
+                          .cluster = pass->cluster,
+                          .resident_blocks = tile->resident_blocks,
+                          .shared_bytes = (size_t)max64(tile->shared_bytes, tile[kernel_passes(pass) - 1].shared_bytes),
+                          .parameter_count = PARAMETER_COUNT};
+    (void)snprintf(kernel->name, sizeof kernel->name, "brimstone_fft_%s", pass->fused_with_next ? "pair" : "pass");
+    if (pass->fused_with_next)
+        build_fused_pair(&kernel->body, s, first, aligned);
+    else
+        build_single_pass(&kernel->body, s, first, aligned);
+    return ir_finish(&kernel->body, NULL, 0);
+}

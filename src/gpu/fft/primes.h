@@ -1,0 +1,23 @@
+/* How a tile transforms a prime that is too large for a butterfly. */
+#ifndef BRIM_GPU_FFT_PRIMES_H
+#define BRIM_GPU_FFT_PRIMES_H
+
+#include "gpu/fft/schedule.h"
+
+/* Against a length with small primes only. */
+typedef struct prime_costs {
+    double room;
+    double slowdown;
+} prime_costs;
+
+/* The largest composite butterfly. */
+int max_radix(const gpu_schedule *s, bool idle);
+
+/* These two take a prime above MAX_DIRECT_PRIME. */
+bool uses_rader(int prime);
+digit_method plan_convolution(const gpu_schedule *s, int prime, gpu_convolution *c);
+
+/* Multiplies in the costs of each large prime in `length`. */
+void add_prime_costs(const gpu_schedule *s, int length, prime_costs *costs);
+
+#endif

@@ -1,0 +1,300 @@
+/* Choosing a tile's radices: few stages, with long contiguous runs in the two that touch global memory. */
+#include "core/factor.h"
+#include "core/integers.h"
+#include "core/status.h"
+#include "gpu/fft/primes.h"
+#include "gpu/fft/shape.h"
+#include "gpu/fft/tile.h"
+#include "gpu/fft/tuning.h"
+
+#include <math.h>
+
+enum { MAX_BUTTERFLY_STAGES = 8, MAX_LARGE_PRIMES = 4 };
+
+/* Radices along one or two dimensions; the second is 1 where there is one. */
+typedef struct butterfly {
+    int dim[MAX_STAGE_DIGITS];
+    int radix[MAX_STAGE_DIGITS];
+} butterfly;
+
+typedef struct sequence {
+    int count;
+    butterfly stages[MAX_BUTTERFLY_STAGES];
+} sequence;
+
+typedef struct stage_search {
+    const gpu_schedule *s;
+    const gpu_pass *pass;
+    int max_radix;
+    int dim_count;
+    int dims[MAX_PASS_PIECES];
+    int rest[MAX_DIMS];
+    int prime_count;
+    butterfly primes[MAX_LARGE_PRIMES]; /* these follow the butterflies, so that few need twiddles */
+    int64_t run[SIDE_COUNT];
+    sequence trial;
+    sequence best;
+    double best_cost;
+} stage_search;
+
+static double run_cost(int64_t run)
+{
+    const double bytes = (double)max64(run, 1);
+
+    return fmax(0, SHORT_RUN_COST / bytes - SHORT_RUN_COST / GPU_LINE_BYTES) +
+           (run % GPU_SECTOR_BYTES ? RAGGED_RUN_COST / bytes : 0);
+}
+
+/* What it costs that a stage's threads are contiguous in global memory only up to its own digits. */
+static double coalescing_cost(const stage_search *search, side at, const butterfly *stage)
+{
+    int64_t run = search->run[at];
+
+    for (int i = 0; i < MAX_STAGE_DIGITS && stage->radix[i] > 1; i++) {
+        const int64_t stride = tile_stride_bytes(search->s, search->pass, at, stage->dim[i]);
+
+        if (stride > 0)
+            run = min64(run, stride * (search->pass->dims[stage->dim[i]].extent / stage->radix[i]));
+    }
+    return fmax(0, run_cost(run) - run_cost(search->run[at]));
+}
+
+static bool has_real_stage(const gpu_schedule *s, const gpu_pass *pass, side at)
+{
+    return pass->packed && (at == SIDE_OUT) == (s->problem.kind == BRIM_R2C);
+}
+
+/* Bluestein's inner digits keep the elements in order, so only Rader's scatter them. */
+static double end_cost(const stage_search *search, const sequence *q, side at)
+{
+    const bool prime = at == SIDE_IN ? q->count == 0 : search->prime_count > 0;
+
+    if (has_real_stage(search->s, search->pass, at) || q->count + search->prime_count == 0)
+        return 0;
+    if (!prime)
+        return coalescing_cost(search, at, &q->stages[at == SIDE_IN ? 0 : q->count - 1]);
+
+    const butterfly *stage = &search->primes[at == SIDE_IN ? 0 : search->prime_count - 1];
+
+    return uses_rader(stage->radix[0]) ? coalescing_cost(search, at, stage) : 0;
+}
+
+static double cluster_cost(const stage_search *search, const butterfly *first)
+{
+    const int64_t stride = tile_stride_bytes(search->s, search->pass, SIDE_OUT, first->dim[0]);
+
+    if (search->pass->cluster == 1)
+        return 0;
+    if (first->radix[0] % search->pass->cluster != 0)
+        return INFINITY;
+    return 2 * run_cost(stride * (first->radix[0] / search->pass->cluster));
+}
+
+static double stage_cost(int points)
+{
+    return STAGE_COST + RADIX_COST * points * points;
+}
+
+static void search_from(stage_search *search, double cost);
+
+static void try_stage(stage_search *search, butterfly stage, double cost)
+{
+    sequence *q = &search->trial;
+
+    q->stages[q->count++] = stage;
+    cost += stage_cost(stage.radix[0] * stage.radix[1]);
+    if (q->count == 1)
+        cost += fmin(STAGE_COST, end_cost(search, q, SIDE_IN)) + cluster_cost(search, &stage);
+    for (int i = 0; i < MAX_STAGE_DIGITS; i++)
+        search->rest[stage.dim[i]] /= stage.radix[i];
+    search_from(search, cost);
+    for (int i = 0; i < MAX_STAGE_DIGITS; i++)
+        search->rest[stage.dim[i]] *= stage.radix[i];
+    q->count--;
+}
+
+static void try_partners(stage_search *search, int first, int radix, double cost)
+{
+    const int dim = search->dims[first];
+    /* Only a cluster cares which of the two comes first. */
+    const bool ordered = search->pass->cluster > 1 && search->trial.count == 0;
+
+    try_stage(search, (butterfly){{dim, dim}, {radix, 1}}, cost);
+    for (int second = ordered ? 0 : first + 1; second < search->dim_count; second++)
+        for (int partner = search->max_radix / radix; partner > 1 && second != first; partner--)
+            if (search->rest[search->dims[second]] % partner == 0)
+                try_stage(search, (butterfly){{dim, search->dims[second]}, {radix, partner}}, cost);
+}
+
+static void search_from(stage_search *search, double cost)
+{
+    const int largest = (int)max64(search->max_radix, MAX_DIRECT_PRIME);
+    int64_t left = 1;
+
+    for (int i = 0; i < search->dim_count; i++)
+        left *= search->rest[search->dims[i]];
+    if (left == 1) {
+        cost += fmin(STAGE_COST, end_cost(search, &search->trial, SIDE_OUT));
+        if (cost < search->best_cost) {
+            search->best = search->trial;
+            search->best_cost = cost;
+        }
+        return;
+    }
+
+    double least = cost;
+
+    for (int64_t reach = 1; reach < left; reach *= search->max_radix)
+        least += STAGE_COST;
+    if (least >= search->best_cost || search->trial.count == MAX_BUTTERFLY_STAGES)
+        return;
+    for (int radix = largest; radix > 1; radix--)
+        for (int i = 0; i < search->dim_count; i++)
+            if (search->rest[search->dims[i]] % radix == 0 &&
+                (radix <= search->max_radix || largest_prime_factor(radix) == radix))
+                try_partners(search, i, radix, cost);
+}
+
+static void start_search(stage_search *search)
+{
+    const gpu_pass *pass = search->pass;
+
+    for (side at = SIDE_IN; at < SIDE_COUNT; at++)
+        search->run[at] = tile_run_bytes(search->s, pass, at);
+    for (int d = 0; d < pass->dim_count; d++) {
+        if (!pass->dims[d].transformed)
+            continue;
+
+        const prime_factors factors = factorize(pass->dims[d].extent);
+
+        search->dims[search->dim_count++] = d;
+        search->rest[d] = 1;
+        for (int f = 0; f < factors.count; f++) {
+            if (factors.prime[f] <= MAX_DIRECT_PRIME)
+                search->rest[d] *= (int)factors.prime[f];
+            else
+                search->primes[search->prime_count++] = (butterfly){{d, d}, {(int)factors.prime[f], 1}};
+        }
+    }
+}
+
+/* Appends the next digit of a transformed dimension. */
+static int add_digit(const gpu_pass *pass, int dim, int size, gpu_tile *tile)
+{
+    int done = 1;
+
+    for (int i = 0; i < tile->digit_count; i++)
+        done *= tile->digits[i].dim == dim ? tile->digits[i].size : 1;
+    tile->digits[tile->digit_count] = (gpu_digit){.method = DIGIT_DIRECT,
+                                                  .dim = dim,
+                                                  .size = size,
+                                                  .weight = {pass->dims[dim].extent / done / size, done},
+                                                  .room = tile->digit_count == 0 ? size / pass->cluster : size};
+    return tile->digit_count++;
+}
+
+static gpu_stage *add_stage(gpu_tile *tile, stage_kind kind)
+{
+    tile->stages[tile->stage_count] = (gpu_stage){.kind = kind, .points = 1};
+    return &tile->stages[tile->stage_count++];
+}
+
+static void add_butterfly(const gpu_pass *pass, const butterfly *chosen, gpu_tile *tile)
+{
+    gpu_stage *stage = add_stage(tile, STAGE_BUTTERFLY);
+
+    for (int i = 0; i < MAX_STAGE_DIGITS && chosen->radix[i] > 1; i++) {
+        stage->digit[stage->digit_count++] = add_digit(pass, chosen->dim[i], chosen->radix[i], tile);
+        stage->points *= chosen->radix[i];
+    }
+}
+
+static void add_convolution(const gpu_schedule *s, const gpu_pass *pass, const butterfly *prime, gpu_tile *tile)
+{
+    const int index = add_digit(pass, prime->dim[0], prime->radix[0], tile);
+    gpu_digit *digit = &tile->digits[index];
+    const gpu_convolution *c = &digit->convolution;
+
+    digit->method = plan_convolution(s, digit->size, &digit->convolution);
+    digit->room = c->room;
+    for (int step = 0; step < 2 * c->count - 1; step++) {
+        gpu_stage *stage = add_stage(tile, STAGE_CONVOLUTION);
+
+        stage->digit[stage->digit_count++] = index;
+        stage->step = step;
+        stage->points = c->radix[inner_digit_of(c, step)];
+    }
+}
+
+/* A real stage pairs the lower half of the most significant digit with the upper. Running through that digit inside one
+ * work item shares the index arithmetic, if the other digits still give long runs. */
+static void plan_real_stage(const stage_search *search, side at, const gpu_tile *tile, gpu_stage *stage)
+{
+    const int dim = search->pass->real_dim;
+    int top = 0;
+
+    while (tile->digits[top].dim != dim ||
+           tile->digits[top].weight[at] * tile->digits[top].size != search->pass->dims[dim].extent)
+        top++;
+
+    const gpu_digit *digit = &tile->digits[top];
+
+    stage->digit[0] = top;
+    stage->points = 2;
+    if (digit->method == DIGIT_DIRECT &&
+        coalescing_cost(search, at, &(butterfly){{dim, dim}, {digit->size, 1}}) < STAGE_COST / 2) {
+        stage->digit_count = 1;
+        stage->points = digit->size;
+    }
+}
+
+static void add_end_stage(const stage_search *search, side at, gpu_tile *tile)
+{
+    const bool stranded =
+        at == SIDE_OUT &&
+        (tile->stage_count == 0 || (search->pass->cluster > 1 && search->best.count + search->prime_count == 1));
+
+    if (has_real_stage(search->s, search->pass, at))
+        add_stage(tile, at == SIDE_IN ? STAGE_PACK : STAGE_UNPACK);
+    else if (stranded || end_cost(search, &search->best, at) > STAGE_COST)
+        add_stage(tile, STAGE_BUTTERFLY);
+}
+
+static void finish_stages(const stage_search *search, gpu_tile *tile)
+{
+    const gpu_pass *pass = search->pass;
+    bool dealt = pass->cluster == 1;
+
+    for (int d = 0; d < pass->dim_count; d++)
+        if (!pass->dims[d].transformed && pass->dims[d].extent > 1)
+            tile->digits[tile->digit_count++] = (gpu_digit){.method = DIGIT_LANES,
+                                                            .dim = d,
+                                                            .size = pass->dims[d].extent,
+                                                            .weight = {1, 1},
+                                                            .room = pass->dims[d].extent};
+    for (gpu_stage *stage = tile->stages; stage < tile->stages + tile->stage_count; stage++) {
+        stage->remote = !dealt || (pass->cluster > 1 && stage->kind == STAGE_UNPACK);
+        dealt |= stage->kind == STAGE_BUTTERFLY && stage->digit_count > 0;
+        if (stage->kind == STAGE_PACK || stage->kind == STAGE_UNPACK)
+            plan_real_stage(search, stage->kind == STAGE_PACK ? SIDE_IN : SIDE_OUT, tile, stage);
+    }
+}
+
+brim_status choose_stages(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
+{
+    stage_search search = {.s = s, .pass = pass, .max_radix = max_radix(s, pass->idle), .best_cost = INFINITY};
+
+    start_search(&search);
+    search_from(&search, 0);
+    if (search.best_cost == INFINITY)
+        return FAIL(BRIM_ERROR_INTERNAL, "no radices suit a tile of %lld bytes", (long long)pass->tile_bytes);
+
+    add_end_stage(&search, SIDE_IN, tile);
+    for (int i = 0; i < search.best.count; i++)
+        add_butterfly(pass, &search.best.stages[i], tile);
+    for (int i = 0; i < search.prime_count; i++)
+        add_convolution(s, pass, &search.primes[i], tile);
+    add_end_stage(&search, SIDE_OUT, tile);
+    finish_stages(&search, tile);
+    return BRIM_OK;
+}

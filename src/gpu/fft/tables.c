@@ -1,0 +1,235 @@
+#include "gpu/fft/tables.h"
+
+#include "core/convolution.h"
+#include "core/factor.h"
+#include "core/integers.h"
+#include "core/memory.h"
+#include "core/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct tables {
+    brim_precision precision;
+    char *memory;
+    size_t bytes;
+} tables;
+
+static brim_status reserve(tables *t, int64_t count, size_t item_bytes, table_offset *offset)
+{
+    const size_t bytes = ((size_t)count * item_bytes + GPU_LINE_BYTES - 1) / GPU_LINE_BYTES * GPU_LINE_BYTES;
+    char *grown = host_resized(t->memory, t->bytes + bytes, 1);
+
+    if (!grown)
+        return BRIM_ERROR_MEMORY;
+    memset(grown + t->bytes, 0, bytes);
+    *offset = (table_offset)t->bytes;
+    t->memory = grown;
+    t->bytes += bytes;
+    return BRIM_OK;
+}
+
+static brim_status reserve_complex(tables *t, int64_t count, table_offset *offset)
+{
+    return reserve(t, count, 2 * precision_bytes(t->precision), offset);
+}
+
+static void set_real(const tables *t, table_offset table, int64_t index, double value)
+{
+    void *first = t->memory + table;
+
+    if (t->precision == BRIM_DOUBLE)
+        ((double *)first)[index] = value;
+    else
+        ((float *)first)[index] = (float)value;
+}
+
+static void set_complex(const tables *t, table_offset table, int64_t index, complex_double value)
+{
+    set_real(t, table, 2 * index, value.re);
+    set_real(t, table, 2 * index + 1, value.im);
+}
+
+static void set_short(const tables *t, table_offset table, int64_t index, int64_t value)
+{
+    void *first = t->memory + table;
+
+    ((uint16_t *)first)[index] = (uint16_t)value;
+}
+
+/* For a digit of `radix` above `lower` less significant values. */
+static brim_status add_twiddles(tables *t, int radix, int lower, int sign, table_offset *table)
+{
+    if (lower == 1)
+        return BRIM_OK;
+    TRY(reserve_complex(t, (int64_t)(twiddle_row(radix - 1) + 1) * lower, table));
+    for (int power = 1; power < radix; power++)
+        for (int64_t j = 0; j < lower && twiddle_is_stored(power); j++)
+            set_complex(t, *table, (int64_t)twiddle_row(power) * lower + j,
+                        root_of_unity(j * sign * power, (int64_t)radix * lower));
+    return BRIM_OK;
+}
+
+static brim_status add_chirp(tables *t, int64_t n, int sign, table_offset *table)
+{
+    TRY(reserve_complex(t, n, table));
+    for (int64_t j = 0; j < n; j++)
+        set_complex(t, *table, j, chirp(j, n, sign));
+    return BRIM_OK;
+}
+
+static int inner_value(const gpu_convolution *c, int index, int inner)
+{
+    return index / c->weight[inner] % c->radix[inner];
+}
+
+static int slot_of(const gpu_convolution *c, int index)
+{
+    int slot = 0;
+
+    for (int i = 0; i < c->count; i++)
+        slot += inner_value(c, index, i) * c->slot_weight[i];
+    return slot;
+}
+
+/* Which term of the convolution lies at `index`. */
+static int term_at(const gpu_convolution *c, int index)
+{
+    int term = 0;
+
+    for (int i = 0; i < c->count; i++)
+        term += inner_value(c, index, i) * (c->coprime ? c->length / c->radix[i] : c->weight[i]);
+    return term % c->length;
+}
+
+/* Where the way down leaves frequency k. */
+static int index_of_frequency(const gpu_convolution *c, int k)
+{
+    int index = 0;
+
+    for (int i = 0; i < c->count; i++) {
+        index += k % c->radix[i] * c->weight[i];
+        k /= c->coprime ? 1 : c->radix[i];
+    }
+    return index;
+}
+
+static brim_status add_rader_order(tables *t, int prime, gpu_convolution *c)
+{
+    const int64_t root = primitive_root(prime);
+    int *powers = host_zeroed((size_t)c->length, sizeof *powers);
+
+    if (!powers)
+        return BRIM_ERROR_MEMORY;
+    for (int q = 0; q < c->length; q++)
+        powers[q] = q ? (int)(powers[q - 1] * root % prime) : 1;
+    set_short(t, c->slots, 0, c->room - 1);
+    for (int index = 0; index < c->length; index++) {
+        set_short(t, c->elements, index, powers[term_at(c, index)]);
+        set_short(t, c->slots, powers[term_at(c, index)], slot_of(c, index));
+    }
+    free(powers);
+    return BRIM_OK;
+}
+
+static brim_status add_convolution(tables *t, int sign, gpu_digit *digit)
+{
+    gpu_convolution *c = &digit->convolution;
+    const int last_radix = c->radix[c->count - 1];
+    complex_double *spectrum;
+
+    for (int i = 0; i < c->count && !c->coprime; i++)
+        TRY(add_twiddles(t, c->radix[i], c->weight[i], -1, &c->twiddles[i]));
+    TRY(reserve(t, digit->size, sizeof(uint16_t), &c->slots));
+    TRY(reserve_complex(t, c->length, &c->spectrum));
+    if (digit->method == DIGIT_RADER) {
+        TRY(reserve(t, c->length, sizeof(uint16_t), &c->elements));
+        TRY(add_rader_order(t, digit->size, c));
+        TRY(rader_spectrum(digit->size, sign, &spectrum));
+    } else {
+        for (int j = 0; j < digit->size; j++)
+            set_short(t, c->slots, j, slot_of(c, j));
+        TRY(add_chirp(t, digit->size, sign, &c->chirp));
+        TRY(bluestein_spectrum(digit->size, c->length, sign, &spectrum));
+    }
+    for (int k = 0; k < c->length; k++) {
+        const int index = index_of_frequency(c, k);
+
+        set_complex(t, c->spectrum, index % last_radix * (c->length / last_radix) + index / last_radix, spectrum[k]);
+    }
+    free(spectrum);
+    return BRIM_OK;
+}
+
+/* The spectrum of a chirped axis, in the digit-reversed order that the passes so far have left. */
+static brim_status add_axis_spectrum(tables *t, const problem *p, gpu_pass *pass)
+{
+    gpu_factor *factor = &pass->factor[SIDE_OUT];
+    const gpu_dim *top = pass->dims;
+    complex_double *spectrum;
+
+    while (top->axis != factor->axis)
+        top++;
+
+    const int64_t padded = top->count * top->weight[SIDE_OUT];
+
+    TRY(reserve_complex(t, padded, &factor->table));
+    TRY(bluestein_spectrum(p->axes[factor->axis].n, padded, p->sign, &spectrum));
+    for (int64_t k = 0; k < padded; k++) {
+        int64_t index = 0;
+        int64_t rest = k;
+
+        for (const gpu_dim *dim = top; dim->axis == factor->axis; rest /= dim->count, dim++)
+            index += rest % dim->count * dim->weight[SIDE_OUT];
+        set_complex(t, factor->table, index, spectrum[k]);
+    }
+    free(spectrum);
+    return BRIM_OK;
+}
+
+static brim_status add_pass_tables(tables *t, const problem *p, gpu_pass *pass, gpu_tile *tile,
+                                   table_offset *chirp_table)
+{
+    for (gpu_digit *digit = tile->digits; digit < tile->digits + tile->digit_count; digit++) {
+        if (digit->method == DIGIT_DIRECT)
+            TRY(add_twiddles(t, digit->size, digit->weight[SIDE_IN], pass->sign, &digit->twiddles));
+        if (is_convolution(digit))
+            TRY(add_convolution(t, pass->sign, digit));
+    }
+    if (pass->factor[SIDE_IN].kind == FACTOR_CHIRP)
+        TRY(add_chirp(t, pass->factor[SIDE_IN].limit, p->sign, chirp_table));
+    pass->factor[SIDE_IN].table = pass->factor[SIDE_OUT].table = *chirp_table;
+    return pass->factor[SIDE_OUT].kind == FACTOR_SPECTRUM ? add_axis_spectrum(t, p, pass) : BRIM_OK;
+}
+
+static brim_status add_all(tables *t, gpu_schedule *s)
+{
+    const problem *p = &s->problem;
+    table_offset chirp_table = 0; /* an axis's first and last pass share it */
+    int64_t bins = 1;
+
+    for (int i = 0; i < s->pass_count; i++)
+        TRY(add_pass_tables(t, p, &s->passes[i], &s->tiles[i], &chirp_table));
+    for (int a = 0; a < p->rank; a++) {
+        bins *= problem_bins(p, a);
+        if (p->axes[a].window)
+            TRY(reserve(t, p->axes[a].in_length, precision_bytes(p->precision), &s->window[a]));
+        for (int64_t j = 0; p->axes[a].window && j < p->axes[a].in_length; j++)
+            set_real(t, s->window[a], j, p->axes[a].window[j]);
+    }
+    if (p->spectrum) {
+        TRY(reserve_complex(t, bins, &s->spectrum));
+        memcpy(t->memory + s->spectrum, p->spectrum, (size_t)(bins * element_bytes(s)));
+    }
+    return BRIM_OK;
+}
+
+brim_status gpu_tables_build(gpu_schedule *s, void **memory, size_t *bytes)
+{
+    tables t = {.precision = s->problem.precision};
+    const brim_status status = add_all(&t, s);
+
+    *memory = t.memory;
+    *bytes = t.bytes;
+    return status;
+}
