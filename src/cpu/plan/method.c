@@ -6,20 +6,20 @@
 #include <math.h>
 
 /* Cycles for each pair. They need only rank the choices. */
-#define ZIP_COST 0.4
-#define TRANSPOSE_COST 2.8
-#define TURN_COST 4.0
+#define ZIP_COST 0.7
+#define TRANSPOSE_COST 3.5
+#define TURN_COST 6.0
 #define CONVERT_COST 4.0 /* staging adjacent numbers */
-#define TANGLE_TILE_COST 2.5
-#define LINE_PASS_COST 4.5    /* any of the passes along a line */
+#define TANGLE_TILE_COST 3.4
+#define LINE_PASS_COST 6.5    /* any of the passes along a line */
 #define SECOND_CACHE_COST 1.2 /* each stage of a tile that has outgrown the first cache level */
 #define FAR_COST 12.0         /* a pass through distant memory, in long runs */
-#define BIT_COST 1.5          /* each factor of two in a length that has not been split yet */
+#define BIT_COST 1.6          /* each factor of two in a length that has not been split yet */
 
 /* Cycles for each number that is staged alone, for each run of staged numbers, and for each tile. */
 #define STRIDED_COST 1.5
 #define RUN_COST 40.0
-#define TILE_COST 90.0
+#define TILE_COST 70.0
 
 enum {
     /* The digit that a length is assumed to split into before its divisors are tried. */

@@ -6,22 +6,22 @@
 #include <math.h>
 
 /* Cycles for each pair. They need only rank the choices, and were fitted to timings of single stages. */
-#define OPERATION_COST 0.33 /* one arithmetic instruction */
-#define STAGE_COST 1.0      /* loading and storing it */
-#define SPILL_COST 0.55     /* in a butterfly with twice the values that fit the registers, for each bit of its radix */
-#define TWIDDLE_COST 1.5
-#define SUM_TERM_COST 0.55 /* for each leg of a prime that is summed directly */
-#define GATHER_COST 3.0    /* a trip through scratch in a prime's butterfly */
-#define CALL_COST 150.0    /* starting a convolution, for all of its pairs together */
+#define OPERATION_COST 0.5 /* one arithmetic instruction */
+#define STAGE_COST 2.4     /* the least that a stage takes, for its loads and stores */
+#define SPILL_COST 0.3     /* each time that a butterfly's values fill the registers over again */
+#define TWIDDLE_COST 2.0
+#define SUM_TERM_COST 0.5 /* for each leg of a prime that is summed directly */
+#define GATHER_COST 2.4   /* a trip through scratch in a prime's butterfly */
+#define CALL_COST 80.0    /* starting a convolution, for all of its pairs together */
 
 /* Up to here a direct sum is quick, and more accurate than a convolution. */
 enum { ALWAYS_SUMMED = 31 };
 
 static double codelet_cost(const kernel_set *kernels, const codelet *c)
 {
-    const double spilled = fmax(0, 1 - kernels->registers / (2.0 * c->radix)) * 2;
+    const double spills = fmax(0, 2.0 * c->radix / kernels->registers - 1);
 
-    return OPERATION_COST * c->operations / c->radix + STAGE_COST + SPILL_COST * spilled * floor_log2(c->radix);
+    return fmax(STAGE_COST, OPERATION_COST * c->operations / c->radix) + SPILL_COST * spills;
 }
 
 /* Extends `so_far` by codelets from `c` on whose product is `n`, and keeps the cheapest outcome in `best`. */
@@ -39,7 +39,7 @@ static void search_codelets(const kernel_set *kernels, const codelet *c, int n, 
         so_far->cost = cost + codelet_cost(kernels, c) + (so_far->count ? TWIDDLE_COST : 0);
 
         const int rest = n / c->radix;
-        const double least_rest = rest > 1 ? STAGE_COST + TWIDDLE_COST + 2 * OPERATION_COST * floor_log2(rest) : 0;
+        const double least_rest = rest > 1 ? TWIDDLE_COST + 2 * OPERATION_COST * floor_log2(rest) : 0;
 
         if (so_far->cost + least_rest >= best->cost)
             continue;
