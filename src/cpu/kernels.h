@@ -17,12 +17,22 @@ struct stage;
 typedef struct span {
     ptrdiff_t pitch; /* between runs or rows */
     ptrdiff_t last;  /* where a zipped run's last pair starts: it steps back rather than overrun the lanes */
-    ptrdiff_t ahead; /* from here to what is worth prefetching */
     bool zipped;
 } span;
 
-/* A tile's two ends, and two buffers in a thread's scratch. */
-typedef enum slot { SLOT_FROM, SLOT_TO, SLOT_FIRST, SLOT_SECOND, SLOT_COUNT } slot;
+/* A tile's two ends, two buffers in a thread's scratch, and its share of the line that the next pass works on. */
+typedef enum slot { SLOT_FROM, SLOT_TO, SLOT_FIRST, SLOT_SECOND, SLOT_AHEAD, SLOT_COUNT } slot;
+
+/* Runs of memory that a stage prefetches a little at a time, so that waiting for memory overlaps with arithmetic. */
+typedef struct hint {
+    slot slot;
+    int lines; /* for each butterfly */
+    ptrdiff_t offset;
+    ptrdiff_t run_bytes;
+    ptrdiff_t pitch;
+} hint;
+
+enum { CACHE_LINE_BYTES = 64 };
 
 /* All that differs from one tile of a pass to the next. */
 typedef struct frame {
@@ -55,6 +65,7 @@ struct move {
     ptrdiff_t out_leg;
     const int32_t *order; /* with twiddles: where each group's inputs lie */
     const struct stage *stage;
+    hint hint;
 
     /* Tangles. */
     bool from_real; /* bins 0 to `elements` come out; otherwise they go in */

@@ -9,11 +9,9 @@ typedef struct legs {
     int variant;
     const char *in;
     ptrdiff_t in_leg;
-    ptrdiff_t in_ahead;
     char *out;
     char *out_first;
     ptrdiff_t out_leg;
-    ptrdiff_t out_ahead;
     const char *twiddles;
     const stage *stage;
     pair *scratch;
@@ -21,11 +19,28 @@ typedef struct legs {
 
 typedef void butterfly(const legs *l);
 
+/* Goes on through a hint's runs from `at` in the one at `run`. They may lie outside any array, so they are numbers. */
+INLINE void prefetch_lines(const hint *h, uintptr_t *run, ptrdiff_t *at)
+{
+    enum { INTO_SECOND_LEVEL = 2 };
+
+    for (int left = h->lines; left > 0; left--) {
+        __builtin_prefetch((const char *)(*run + (uintptr_t)*at), 0, INTO_SECOND_LEVEL); // NOLINT(*-int-to-ptr)
+        *at += CACHE_LINE_BYTES;
+        if (*at >= h->run_bytes) {
+            *at = 0;
+            *run += (uintptr_t)h->pitch;
+        }
+    }
+}
+
 /* The move's fields are read anew for each butterfly. Held in registers, their multiples would only spill. */
 INLINE void each_butterfly(const move *m, const char *from, char *to, const frame *f, butterfly *compute,
                            ptrdiff_t radix, int variant)
 {
     const char *twiddles = m->table;
+    uintptr_t hinted_run = (uintptr_t)f->slot[m->hint.slot] + (uintptr_t)m->hint.offset;
+    ptrdiff_t hinted = 0;
     ptrdiff_t group = 0;
 
     do {
@@ -35,8 +50,9 @@ INLINE void each_butterfly(const move *m, const char *from, char *to, const fram
         do {
             char *out = to + pair_offset(&m->out, offset, variant & ZIPPED_OUT);
 
-            compute(&(legs){variant, in + pair_offset(&m->in, offset, variant & ZIPPED_IN), m->in_leg, m->in.ahead, out,
-                            out + m->out_first, m->out_leg, m->out.ahead, twiddles, m->stage, (pair *)f->primes});
+            prefetch_lines(&m->hint, &hinted_run, &hinted);
+            compute(&(legs){variant, in + pair_offset(&m->in, offset, variant & ZIPPED_IN), m->in_leg, out,
+                            out + m->out_first, m->out_leg, twiddles, m->stage, (pair *)f->primes});
         } while ((offset += PAIR_BYTES) < m->run_bytes);
         if (variant & TWIDDLED)
             twiddles += radix * COMPLEX_BYTES;
@@ -52,8 +68,6 @@ INLINE pair get_leg(const legs *l, ptrdiff_t leg)
     const char *from = l->in + leg * l->in_leg;
     const pair x = load_pair(from, l->variant & ZIPPED_IN);
 
-    if (l->variant & ZIPPED_IN)
-        __builtin_prefetch(from + l->in_ahead);
     if (!(l->variant & TWIDDLED))
         return x;
 
@@ -66,8 +80,6 @@ INLINE void put_leg(const legs *l, ptrdiff_t leg, pair x)
 {
     char *to = leg == 0 ? l->out : l->out_first + (leg - 1) * l->out_leg;
 
-    if (l->variant & ZIPPED_OUT)
-        __builtin_prefetch(to + l->out_ahead);
     store_pair(to, x, l->variant & ZIPPED_OUT);
 }
 

@@ -10,6 +10,8 @@ enum {
     LINE_TILE_BYTES = 32 << 10,
     /* From this size on, a line is better kept in its destination between passes than in a third array. */
     RESIDENT_LINE_BYTES = 2 << 20,
+    /* Up to this size, two lines in and two lines out fit the second cache level. */
+    SHORT_LINE_BYTES = 128 << 10,
     /* Rows at a multiple of this distance would crowd into a few of a cache's sets. */
     CROWDED_PITCH = 512,
     /* A guess, for each pair of a pass without butterflies, or of loading and storing for one with them. */
@@ -228,18 +230,6 @@ static void add_lanes_across(const writer *w, pass *p)
     }
 }
 
-/* A stage's next butterflies read the next elements; after a lone stage come the next lanes or lines. */
-static void aim_prefetches(const writer *w, pass *p)
-{
-    for (side s = FROM; s < SIDE_COUNT && w->job->far; s++) {
-        int next = p->loop_count - 1;
-
-        while (next > 0 && p->loops[next].count == 1)
-            next--;
-        p->port[s].ahead = p->loops[next].stride[s];
-    }
-}
-
 static pass *add_digit_pass(writer *w, int current, const view *from, const view *to, const stopover *via)
 {
     const digits *d = &w->method->digits;
@@ -267,7 +257,6 @@ static pass *add_digit_pass(writer *w, int current, const view *from, const view
     }
     choose_layout(p, FROM);
     choose_layout(p, TO);
-    aim_prefetches(w, p);
     guess_cycles(p);
     return p;
 }
@@ -378,6 +367,46 @@ static void choose_lanes(writer *w)
         w->tile_pairs = min64(w->tile_pairs, choose_tile_pairs(w->kernels, d->length[i], job->far && in_columns));
 }
 
+/* The line at one end of the axis, `later` lines from now. */
+static void look_ahead(const axis_job *job, pass *p, side end, int later)
+{
+    const view *v = &job->view[end];
+    lookahead *ahead = &p->lookahead;
+
+    if (!is_contiguous(v) || (later && job->around_count == 0))
+        return;
+    ahead->buffer = v->buffer;
+    ahead->offset = later ? job->around[job->around_count - 1].stride[end] : 0;
+    ahead->lane_bytes = divide_up(complex_length(job) * v->unit, p->lanes.count);
+    for (int i = 0; i < job->around_count; i++)
+        ahead->stride[i] = job->around[i].stride[end];
+    ahead->stride[p->tile_loop] = ahead->lane_bytes * tile_lanes(p);
+}
+
+/* Short lines are fetched whole and in order: the destination during the first pass of butterflies, and the next
+ * source during the last. Otherwise each tile fetches the next. */
+static void aim_prefetches(const writer *w, pass *first, pass *last)
+{
+    const axis_job *job = w->job;
+
+    if (!job->distant)
+        return;
+    if (w->method->way == WAY_ACROSS || complex_length(job) * complex_bytes(w->kernels) > SHORT_LINE_BYTES) {
+        for (pass *p = first; p <= last; p++)
+            for (side s = FROM; s < SIDE_COUNT; s++)
+                p->port[s].far =
+                    !p->port[s].staged && (p->port[s].buffer != BUFFER_LINE || w->line_bytes > SHARED_CACHE_BYTES);
+        return;
+    }
+    while (first->kind != PASS_BUTTERFLIES)
+        first++;
+    while (last->kind != PASS_BUTTERFLIES)
+        last--;
+    if (!share_memory(w, &job->view[FROM], &job->view[TO]))
+        look_ahead(job, first, TO, 0);
+    look_ahead(job, last, FROM, 1);
+}
+
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method)
 {
     writer w = {s, job, method, method->kernels, s->pass_count, job->around_count, .via_offset = -1};
@@ -394,6 +423,7 @@ brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method 
         add_from_real(&w, &job->view[FROM], &job->view[TO]);
     else
         add_to_real(&w, &job->view[FROM], &job->view[TO]);
+    aim_prefetches(&w, &passes[w.first_pass], &passes[s->pass_count - 1]);
     for (int i = w.first_pass; i < s->pass_count; i++)
         s->passes[i].line_bytes = (size_t)w.line_bytes;
     return BRIM_OK;

@@ -2,13 +2,7 @@
 #ifndef BRIM_CPU_PLAN_AXIS_H
 #define BRIM_CPU_PLAN_AXIS_H
 
-#include "cpu/plan/schedule.h"
-
-/* Sizes that data must stay under to be in each level of a typical core's cache. */
-enum { FIRST_CACHE_BYTES = 24 << 10, SECOND_CACHE_BYTES = 384 << 10 };
-
-/* A tile's row this long makes good use of distant memory; longer ones leave room for fewer rows. */
-enum { FAR_RUN_BYTES = 512, FAR_TILE_BYTES = 256 << 10 };
+#include "cpu/plan/digits.h"
 
 /* Workspace that may be spent on speed alone, such as for padding or for each thread's own copy of a buffer. */
 enum { SPARE_BYTES = 24 << 20 };
@@ -37,6 +31,7 @@ typedef struct axis_job {
     bool in_place;
     bool from_is_spare; /* the source may be overwritten */
     bool far;           /* the numbers do not come from a core's own cache */
+    bool distant;       /* nor from a shared one */
     int64_t period;     /* if not 0, the axis is the first digit of one this long, and ends with its twiddles */
 
     /* Everything else that the data varies over, outermost first. */
@@ -45,12 +40,6 @@ typedef struct axis_job {
     int fixed;  /* this many stay outermost, because other axes share them */
     int joined; /* with the axis before */
 } axis_job;
-
-typedef struct digits {
-    int count;
-    int64_t length[MAX_DIGITS];
-    double cost; /* cycles for each pair; infinite if there is no way */
-} digits;
 
 typedef enum axis_way {
     WAY_ACROSS,   /* each lane has a line of its own */
@@ -91,15 +80,6 @@ static inline int64_t complex_length(const axis_job *job)
 static inline bool is_plain(const view *v)
 {
     return v->packed && !v->steps && v->symmetry == SYMMETRY_NONE;
-}
-
-/* Pairs in each element of a tile with `elements` of them. */
-static inline int64_t choose_tile_pairs(const kernel_set *kernels, int64_t elements, bool far)
-{
-    const int64_t column = elements * pair_bytes(kernels);
-    const int64_t near = max64(1, FIRST_CACHE_BYTES / 3 / column);
-
-    return far ? max64(near, min64(FAR_RUN_BYTES / pair_bytes(kernels), FAR_TILE_BYTES / column)) : near;
 }
 
 #endif

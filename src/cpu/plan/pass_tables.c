@@ -3,11 +3,12 @@
 
 #include "core/convolution.h"
 #include "core/status.h"
+#include "cpu/plan/digits.h"
 
 #include <stdlib.h>
 
 /* Up to this size a turn has a twiddle for every number, which saves a multiplication and takes room in the cache. */
-enum { WHOLE_TABLE_BYTES = 128 << 10 };
+enum { WHOLE_TABLE_BYTES = SECOND_CACHE_BYTES };
 
 /* Writes `factor` times the roots with exponents (first + i) * step, for each i below `count`, as unzipped pairs that
  * lie `spacing` pairs apart. */

@@ -36,22 +36,26 @@ static bool is_staged(const router *r, side s)
     return at->staged || (at->layout == LAYOUT_ZIPPED && r->route->lanes < r->pass->kernels->lanes);
 }
 
+/* Whether each lane's elements are adjacent there, rather than each element's lanes. */
+static bool is_by_lanes(const pass *p, side s)
+{
+    return p->port[s].layout == LAYOUT_ROWS || (s == TO && p->turned);
+}
+
 /* Where kernels find a port's numbers, or their staging. */
 static place port_place(router *r, side s)
 {
     const pass *p = r->pass;
     const port *at = &p->port[s];
     const int64_t lanes = max64(r->route->lanes, p->kernels->lanes);
-    const bool by_lanes = at->layout == LAYOUT_ROWS || (s == TO && p->turned);
+    const bool by_lanes = is_by_lanes(p, s);
     span where = {.pitch = by_lanes ? p->lanes.stride[s] : p->elements.stride[s],
                   .last = (lanes - p->kernels->lanes) * r->unit,
-                  .ahead = at->ahead,
                   .zipped = at->layout != LAYOUT_UNZIPPED};
 
     if (!is_staged(r, s))
         return (place){s == FROM ? SLOT_FROM : SLOT_TO, where};
     where.pitch = r->unit * (!by_lanes ? lanes : s == FROM ? p->loaded : p->stored);
-    where.ahead = 0;
     return (place){take_spare(r), where};
 }
 
@@ -115,6 +119,53 @@ static bool stores_from_butterflies(const router *r)
     return p->stored == p->elements.count && (p->recipe.count > 1 || !overlaps);
 }
 
+/* Shares `runs` runs out among the butterflies of `count` stages. */
+static void spread_hint(const router *r, move *moves, int count, hint whole, int64_t runs)
+{
+    const int64_t run_lines = divide_up(whole.run_bytes, CACHE_LINE_BYTES);
+
+    /* Where a run is not aligned, its first line came with the run before. */
+    whole.offset += CACHE_LINE_BYTES - 1;
+    for (int i = 0; i < count; i++) {
+        const int64_t butterflies = moves[i].elements * moves[i].run_bytes / pair_bytes(r->pass->kernels);
+
+        moves[i].hint = whole;
+        moves[i].hint.lines = (int)divide_up(run_lines * runs, butterflies * count);
+        moves[i].hint.offset += runs == 1 ? whole.run_bytes * i / count : runs * i / count * whole.pitch;
+    }
+}
+
+static void hint_next_tile(const router *r, move *moves, int count, side s)
+{
+    const pass *p = r->pass;
+    const bool by_lanes = is_by_lanes(p, s);
+    const int64_t elements = s == FROM ? p->loaded : p->stored;
+    int next = p->loop_count - 1;
+
+    while (next > 0 && p->loops[next].count == 1)
+        next--;
+    spread_hint(r, moves, count,
+                (hint){.slot = s == FROM ? SLOT_FROM : SLOT_TO,
+                       .offset = p->loops[next].stride[s],
+                       .run_bytes = r->unit * (by_lanes ? elements : r->route->lanes),
+                       .pitch = by_lanes ? p->lanes.stride[s] : p->elements.stride[s]},
+                by_lanes ? r->route->lanes : elements);
+}
+
+static void add_hints(const router *r, move *moves, int count)
+{
+    const pass *p = r->pass;
+    const int for_stores = !p->port[TO].far || p->in_place ? 0 : p->port[FROM].far ? count / 2 : count;
+    const ptrdiff_t share = p->lookahead.lane_bytes * r->route->lanes;
+
+    if (share > 0)
+        spread_hint(r, moves, count, (hint){.slot = SLOT_AHEAD, .run_bytes = share}, 1);
+    if (for_stores > 0)
+        hint_next_tile(r, moves, for_stores, TO);
+    if (p->port[FROM].far)
+        hint_next_tile(r, moves + for_stores, count - for_stores, FROM);
+}
+
 static void transform(router *r)
 {
     const int count = r->pass->recipe.count;
@@ -124,6 +175,7 @@ static void transform(router *r)
     r->in_scratch = !stores_from_butterflies(r);
     r->now = r->in_scratch ? spare_tile(r) : port_place(r, TO);
     stage_moves(r->pass->stages, from, between, r->now, r->run_bytes, &r->route->moves[r->route->count]);
+    add_hints(r, &r->route->moves[r->route->count], count);
     r->route->count += count;
 }
 

@@ -9,8 +9,10 @@ enum {
      * would leave tiles half empty. */
     PLANE_BYTES = 16 << 10,
     /* Columns longer than this make narrow tiles, so a short digit of theirs is done along with the rows. */
-    LONG_COLUMN = 256,
+    LONG_COLUMN = 128,
     LONGEST_ROW_GROUP = 32,
+    /* Such a group of rows is read again from the second cache level, which its input has passed through too. */
+    ROW_GROUP_BYTES = SECOND_CACHE_BYTES * 2 / 3,
     /* Rows of a batch item in the workspace are padded from this size on, for alignment and to spread them in the
      * cache. */
     PADDED_ROW_BYTES = 512,
@@ -131,7 +133,12 @@ static buffer choose_between(const array_shape *shape)
         return p->in_place && !p->split_in ? BUFFER_IN : BUFFER_ITEM;
     if (p->output != BRIM_OUTPUT_VALUES || p->centered)
         return BUFFER_ITEM;
-    return p->split_out && bytes_from(shape, shape->first_axis) < SPARE_BYTES ? BUFFER_ITEM : BUFFER_OUT;
+
+    /* The caller's rows are seldom aligned, and often crowd the cache. That matters while little else is slow. */
+    const int64_t item_bytes = bytes_from(shape, shape->first_axis);
+    const bool all_near = item_bytes < SECOND_CACHE_BYTES && bytes_from(shape, 0) < SHARED_CACHE_BYTES;
+
+    return all_near || (p->split_out && item_bytes < SPARE_BYTES) ? BUFFER_ITEM : BUFFER_OUT;
 }
 
 /* How many rows of the last axis to finish together, as a digit of the axis before it; 1 for none. */
@@ -145,7 +152,7 @@ static int64_t choose_row_group(const array_shape *shape)
         return 1;
     for (int64_t count = 2; count <= LONGEST_ROW_GROUP; count++)
         if (column % count == 0 && column / count <= MAX_TILE_LENGTH && column / group > LONG_COLUMN / 2 &&
-            (count * row_bytes <= SECOND_CACHE_BYTES || group < 4))
+            (count * row_bytes <= ROW_GROUP_BYTES || group < 4))
             group = count;
     return group;
 }
@@ -255,6 +262,8 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
     const problem *p = shape->problem;
     const dimension *d = &shape->dimensions[own];
     const bool real = p->kind != BRIM_C2C && own == shape->end_axis - 1;
+    const int fixed = fixed_dimensions(shape, own);
+    const int64_t reach = bytes_from(shape, first ? 0 : fixed); /* touched since these numbers last were */
     axis_job job = {
         .kind = !real                 ? AXIS_COMPLEX
                 : p->kind == BRIM_R2C ? AXIS_FROM_REAL
@@ -265,9 +274,10 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
         .view = {view_of(shape, s, d, first ? BUFFER_IN : shape->between, FROM),
                  view_of(shape, s, d, last ? BUFFER_OUT : shape->between, TO)},
         .from_is_spare = !first || p->in_place,
-        .far = bytes_from(shape, 0) > SECOND_CACHE_BYTES / 2,
+        .far = reach > SECOND_CACHE_BYTES * 2 / 3,
+        .distant = reach > SHARED_CACHE_BYTES,
         .period = d->period,
-        .fixed = fixed_dimensions(shape, own),
+        .fixed = fixed,
     };
 
     job.in_place = p->in_place && job.view[FROM].buffer != BUFFER_ITEM && job.view[TO].buffer != BUFFER_ITEM;

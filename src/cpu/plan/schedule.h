@@ -56,7 +56,7 @@ typedef struct port {
     symmetry symmetry;
     ptrdiff_t mirror_stride; /* along the real axis */
     int64_t mirror_period;   /* bins at its multiples are computed along with their mirror images */
-    ptrdiff_t ahead;         /* from a tile's numbers to those worth prefetching */
+    bool far;                /* the next tile's numbers are worth prefetching */
 } port;
 
 typedef enum pass_kind {
@@ -70,6 +70,14 @@ typedef enum pass_kind {
 
 /* The step between real and complex, where a pass has it. */
 typedef enum tangling { TANGLE_NONE, TANGLE_FROM_REAL, TANGLE_TO_REAL } tangling;
+
+/* A contiguous line that a pass prefetches, each tile its share, because a later one will need it. */
+typedef struct lookahead {
+    buffer buffer;
+    ptrdiff_t offset;
+    ptrdiff_t lane_bytes; /* the share for each lane; 0 for no line */
+    ptrdiff_t stride[MAX_LOOPS];
+} lookahead;
 
 /* The last tile of a pass takes what lanes are left. */
 typedef enum tile_kind { ORDINARY_TILE, LAST_TILE, TILE_KINDS } tile_kind;
@@ -100,6 +108,7 @@ typedef struct pass {
     int tile_loop; /* which one is over_tiles */
     loop loops[MAX_LOOPS];
 
+    lookahead lookahead;
     double tile_cycles; /* a guess */
     size_t line_bytes;  /* of BUFFER_LINE that its axis uses */
 

@@ -34,14 +34,17 @@ static inline void run_tile(const pass *p, cursor *c)
     frame *f = &c->frame;
     ptrdiff_t from = p->port[FROM].offset;
     ptrdiff_t to = p->port[TO].offset;
+    ptrdiff_t ahead = p->lookahead.offset;
 
     for (int i = 0; i < p->loop_count; i++) {
         from += c->index[i] * p->loops[i].stride[FROM];
         to += c->index[i] * p->loops[i].stride[TO];
+        ahead += c->index[i] * p->lookahead.stride[i];
     }
     c->pass = p;
     f->slot[SLOT_FROM] = c->base[p->port[FROM].buffer] + from;
     f->slot[SLOT_TO] = c->base[p->port[TO].buffer] + to;
+    f->slot[SLOT_AHEAD] = c->base[p->lookahead.buffer] + ahead;
 
     const route *r = p->route[ORDINARY_TILE];
 
