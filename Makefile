@@ -40,7 +40,7 @@ fuzz:
 
 test-programs:
 	@tools/setup.sh build test
-	$(CONFIGURE) -B $(BUILD) -DBRIMSTONE_TESTS=ON -DBRIMSTONE_PYTHON=ON
+	$(CONFIGURE) -B $(BUILD) -DBRIMSTONE_TESTS=ON -DBRIMSTONE_BENCH=ON -DBRIMSTONE_PYTHON=ON
 	$(COMPILE)
 
 test: test-programs

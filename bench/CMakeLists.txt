@@ -1,10 +1,16 @@
 find_library(FFTW_LONG_DOUBLE fftw3l REQUIRED)
 find_package(CUDAToolkit QUIET)
 
-add_executable(brimstone-bench main.c options.c cases.c race.c results.c contender.c stopwatch_host.c
-                               input.c accuracy.c inversion.c support.c)
-target_link_libraries(brimstone-bench PRIVATE brimstone_static brimstone_common ${FFTW_LONG_DOUBLE}
-                                              Threads::Threads m ${CMAKE_DL_LIBS})
+add_library(bench_checks STATIC cases.c input.c accuracy.c inversion.c support.c)
+target_include_directories(bench_checks PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(bench_checks PUBLIC brimstone_static brimstone_common ${FFTW_LONG_DOUBLE} Threads::Threads m)
+
+add_executable(brimstone-bench main.c options.c race.c results.c contender.c stopwatch_host.c)
+target_link_libraries(brimstone-bench PRIVATE bench_checks ${CMAKE_DL_LIBS})
+
+if(BRIMSTONE_TESTS)
+    add_subdirectory(tests)
+endif()
 
 # A peer is a module beside the program, built where its library is found.
 function(add_peer name)

@@ -101,7 +101,7 @@ static int compare_doubles(const void *left, const void *right)
 void race_time(race *r, stopwatch *watch)
 {
     const double budget = r->where->seconds_per_case;
-    int calls[ENTRY_FIRST_PEER + MOST_PEERS];
+    int calls[ENTRY_FIRST_PEER + MOST_PEERS] = {0};
     double round_seconds = 0;
     for (int i = 0; i < r->count; i++) {
         calls[i] = calibrate(r, &r->entries[i], watch, budget / USUAL_SAMPLES / r->count);

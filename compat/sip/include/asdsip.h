@@ -14,7 +14,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#define ASDSIP_REFERENCE &
+#define ASDSIP_REFERENCE & // NOLINT(bugprone-macro-parentheses): part of a type
 #define ASDSIP_COMPLEX std::complex<float>
 
 namespace AsdSip

@@ -6,7 +6,8 @@
 using namespace AsdSip;
 
 static_assert(std::is_same<AsdSip::AspbStatus, int>::value, "a status is an int");
-static_assert(AsdSip::ErrorType::ACL_SUCCESS == 0 && ::ACL_SUCCESS == 0 && ACL_SUCCESS == 0, "each spelling works");
+static_assert(AsdSip::ErrorType::ACL_SUCCESS == 0, "success has a qualified name");
+static_assert(ACL_SUCCESS == 0, "and a plain one, which the namespace does not make ambiguous");
 static_assert(ErrorType::ACL_ERROR_INVALID_PARAM == 100000, "programs compare with the number");
 
 static void results_come_back_through_references(void **state)

@@ -16,7 +16,7 @@
 
 /* An int that is a constant expression in either language. */
 #ifdef __cplusplus
-#define ASDSIP_CONSTANT(name, value) constexpr int name = (value)
+#define ASDSIP_CONSTANT(name, value) constexpr int name = (value) // NOLINT(bugprone-macro-parentheses): a declaration
 extern "C" {
 #else
 #define ASDSIP_CONSTANT(name, value) enum { name = (value) }
