@@ -28,7 +28,7 @@ bool is_my_turn(void)
 
 bool fits(int64_t points)
 {
-    return points <= by_effort(1 << 16, 1 << 21, 1 << 23) / by_target(1, 16, 1);
+    return points <= by_effort(1 << 16, 1 << 21, 1 << 23) / by_target(1, 2, 1);
 }
 
 static void print_failure(const char *reason)

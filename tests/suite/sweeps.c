@@ -46,7 +46,7 @@ static void every_short_length_is_right(void **state)
         if (!is_my_turn())
             continue;
         if (sampled) {
-            if (n <= 8 || one_in(&g, 8))
+            if (n <= 8 || one_in(&g, (int)by_target(1, 2, 8)))
                 check_some_variant(&g, NULL, NULL, NULL, n);
         } else if (suite.target->kind == TARGET_CPU) {
             check_every_kind(&g, "forward", n);
@@ -60,7 +60,7 @@ static void every_short_length_is_right(void **state)
 
 static void every_prime_to_199_works_as_a_factor(void **state)
 {
-    const int sample = suite.effort == EFFORT_FULL ? 1 : (int)(by_effort(4, 1, 1) * by_target(1, 5, 5));
+    const int sample = suite.effort == EFFORT_FULL ? 1 : (int)(by_effort(4, 1, 1) * by_target(1, 1, 5));
 
     (void)state;
     for (int64_t prime = 2; prime <= 199; prime++) {
@@ -82,8 +82,8 @@ static void every_prime_to_199_works_as_a_factor(void **state)
 
 static void sampled_long_lengths_are_right(void **state)
 {
-    const int64_t count = suite.effort == EFFORT_FULL ? 300 : by_effort(1, 8, 0) * by_target(6, 1, 2);
-    const double octaves = (double)(by_effort(5, 8, 10) - by_target(0, 2, 0));
+    const int64_t count = suite.effort == EFFORT_FULL ? 300 : by_effort(1, 8, 0) * by_target(6, 4, 2);
+    const double octaves = (double)by_effort(5, 8, 10);
 
     (void)state;
     for (int64_t i = 0; i < count; i++) {
@@ -143,11 +143,11 @@ static void high_ranks_and_unit_axes_are_right(void **state)
 
 static void check_random_scenarios(bool with_steps)
 {
-    const int64_t count = by_effort(1, 8, 40) * by_target(100, 8, 5);
+    const int64_t count = by_effort(1, 8, 40) * by_target(100, 40, 5);
 
     for (int64_t i = 0; i < count; i++) {
         /* Mostly small, for variety; sometimes large enough for several passes. */
-        const int64_t points = by_target(4096, 2048, 16384) * (i % 16 == 0 ? by_effort(4, 16, 64) : 1);
+        const int64_t points = by_target(4096, 4096, 16384) * (i % 16 == 0 ? by_effort(4, 16, 64) : 1);
         char line[SCENARIO_TEXT_BYTES];
 
         if (!is_my_turn())
