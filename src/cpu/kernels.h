@@ -26,7 +26,7 @@ typedef enum slot { SLOT_FROM, SLOT_TO, SLOT_FIRST, SLOT_SECOND, SLOT_AHEAD, SLO
 /* Runs of memory that a stage prefetches a little at a time, so that waiting for memory overlaps with arithmetic. */
 typedef struct hint {
     slot slot;
-    int lines; /* for each butterfly */
+    int lines; /* for each butterfly, or each chunk of a row that is gathered */
     ptrdiff_t offset;
     ptrdiff_t run_bytes;
     ptrdiff_t pitch;
@@ -91,13 +91,17 @@ typedef struct codelet {
  */
 enum { ODD_BLOCK = 4 };
 
-/* Complex numbers whose two parts may lie anywhere. */
-typedef struct strand {
+/* Rows of complex numbers whose two parts may lie anywhere, and a zipped copy of them in scratch. */
+typedef struct patch {
     char *data;
-    ptrdiff_t stride;
+    ptrdiff_t stride;    /* along a row */
+    ptrdiff_t pitch;     /* between rows */
     ptrdiff_t imaginary; /* from the real part */
     ptrdiff_t count;
-} strand;
+    ptrdiff_t rows;
+    char *staging;
+    ptrdiff_t staging_pitch;
+} patch;
 
 /* How numbers are converted on their way in: (x - zero) * weight * window. */
 typedef struct intake {
@@ -107,6 +111,7 @@ typedef struct intake {
     double weight[2];   /* for each part */
     const char *window; /* NULL, or a weight for each part of each number */
     ptrdiff_t window_stride;
+    ptrdiff_t window_pitch;
 } intake;
 
 /* What is stored of a complex number on its way out. */
@@ -131,13 +136,13 @@ typedef struct step_kernels {
      * unzipped pairs. The first tile does k = 0 too, and the others multiply the table by the first factor. */
     move_kernel *tangle_line;
 
-    /* Between a strand and packed complex numbers. */
-    void (*import)(const strand *from, const intake *how, char *to);
-    void (*export)(const char *from, yield what, const strand *to);
+    /* To a patch's staging, from it, and (re, im) = (re + b * im, c * im) within it. */
+    void (*import)(const patch *p, const intake *how);
+    void (*export)(const patch *p, yield what);
+    void (*shear)(const patch *p, int b, int c);
 
-    /* On packed complex numbers: out[j] = in[j] * factors[j], and (re, im) = (re + b * im, c * im). */
+    /* On zipped numbers: out[j] = in[j] * factors[j]. */
     void (*multiply)(const char *in, const char *factors, ptrdiff_t factor_stride, char *out, ptrdiff_t count);
-    void (*shear)(char *numbers, ptrdiff_t count, int b, int c);
 
     /* `count` elements from `x`, of a call whose own count is ignored. */
     void (*scale)(const brim_scaling *scaling, char *x, ptrdiff_t count);

@@ -3,9 +3,9 @@
 #ifndef BRIM_CPU_KERNELS_CONVERT_H
 #define BRIM_CPU_KERNELS_CONVERT_H
 
+#include "cpu/kernels/decibels.h"
 #include "cpu/kernels/vector.h"
 
-#include <math.h>
 #include <string.h>
 
 INLINE real read_number(const char *from, brim_input type, double zero)
@@ -26,77 +26,86 @@ INLINE real read_number(const char *from, brim_input type, double zero)
     }
 }
 
-INLINE void import_numbers(strand from, intake how, real *restrict to)
+INLINE void import_row(const char *from, const patch *p, const intake *how, const char *window, real *restrict to)
 {
-    const real weight[2] = {(real)how.weight[0], (real)how.weight[1]};
+    const real weight[2] = {(real)how->weight[0], (real)how->weight[1]};
 
-    for (ptrdiff_t j = 0; j < from.count; j++) {
+    for (ptrdiff_t j = 0; j < p->count; j++) {
         UNROLLED
         for (int part = 0; part < 2; part++) {
             real x = 0;
 
-            if (part < how.parts)
-                x = read_number(from.data + j * from.stride + part * from.imaginary, how.type, how.zero) * weight[part];
-            if (how.window)
-                x *= ((const real *)(how.window + j * how.window_stride))[part];
+            if (part < how->parts)
+                x = read_number(from + j * p->stride + part * p->imaginary, how->type, how->zero) * weight[part];
+            if (window)
+                x *= ((const real *)(window + j * how->window_stride))[part];
             to[2 * j + part] = x;
         }
     }
 }
 
-INLINE void import_contiguous(strand from, intake how, real *to, int parts, ptrdiff_t stride, ptrdiff_t imaginary)
+INLINE void import_rows(patch p, intake how)
 {
-    from.stride = stride;
-    from.imaginary = imaginary;
-    how.parts = parts;
-    how.window_stride = COMPLEX_BYTES;
-    if (how.window) {
-        import_numbers(from, how, to);
-    } else {
-        how.window = NULL;
-        import_numbers(from, how, to);
+    for (ptrdiff_t row = 0; row < p.rows; row++, p.data += p.pitch, p.staging += p.staging_pitch) {
+        if (how.window)
+            import_row(p.data, &p, &how, how.window + row * how.window_pitch, (real *)p.staging);
+        else
+            import_row(p.data, &p, &how, NULL, (real *)p.staging);
     }
 }
 
-INLINE void import_type(strand from, intake how, real *to, brim_input type, ptrdiff_t bytes)
+INLINE void import_contiguous(patch p, intake how, int parts, ptrdiff_t stride, ptrdiff_t imaginary)
 {
-    const bool packed_window = !how.window || how.window_stride == COMPLEX_BYTES;
-
-    how.type = type;
-    if (packed_window && how.parts == 2 && from.stride == 2 * bytes && from.imaginary == bytes)
-        import_contiguous(from, how, to, 2, 2 * bytes, bytes);
-    else if (packed_window && how.parts == 1 && from.stride == bytes)
-        import_contiguous(from, how, to, 1, bytes, 0);
-    else if (packed_window && type == BRIM_INPUT_FLOATING && from.stride == bytes)
-        import_contiguous(from, how, to, 2, bytes, from.imaginary);
-    else
-        import_numbers(from, how, to);
+    p.stride = stride;
+    p.imaginary = imaginary;
+    how.parts = parts;
+    how.window_stride = COMPLEX_BYTES;
+    import_rows(p, how);
 }
 
-static void import_strand(const strand *from, const intake *how, char *to)
+INLINE void import_type(patch p, intake how, brim_input type, ptrdiff_t bytes)
+{
+    const bool packed_window = !how.window || how.window_stride == COMPLEX_BYTES;
+    const bool floating = type == BRIM_INPUT_FLOATING;
+
+    how.type = type;
+    if (packed_window && how.parts == 2 && p.stride == 2 * bytes && p.imaginary == bytes)
+        import_contiguous(p, how, 2, 2 * bytes, bytes);
+    else if (packed_window && how.parts == 1 && p.stride == bytes)
+        import_contiguous(p, how, 1, bytes, 0);
+    else if (packed_window && floating && how.parts == 2 && p.stride == bytes)
+        import_contiguous(p, how, 2, bytes, p.imaginary);
+    else if (packed_window && floating && how.parts == 2)
+        import_contiguous(p, how, 2, p.stride, p.imaginary);
+    else
+        import_rows(p, how);
+}
+
+static void import_patch(const patch *p, const intake *how)
 {
     if (how->parts == 0) {
-        memset(to, 0, (size_t)(from->count * COMPLEX_BYTES));
+        for (ptrdiff_t row = 0; row < p->rows; row++)
+            memset(p->staging + row * p->staging_pitch, 0, (size_t)(p->count * COMPLEX_BYTES));
         return;
     }
     switch (how->type) {
     case BRIM_INPUT_INT8:
-        import_type(*from, *how, (real *)to, BRIM_INPUT_INT8, sizeof(int8_t));
+        import_type(*p, *how, BRIM_INPUT_INT8, sizeof(int8_t));
         break;
     case BRIM_INPUT_UINT8:
-        import_type(*from, *how, (real *)to, BRIM_INPUT_UINT8, sizeof(uint8_t));
+        import_type(*p, *how, BRIM_INPUT_UINT8, sizeof(uint8_t));
         break;
     case BRIM_INPUT_INT16:
-        import_type(*from, *how, (real *)to, BRIM_INPUT_INT16, sizeof(int16_t));
+        import_type(*p, *how, BRIM_INPUT_INT16, sizeof(int16_t));
         break;
     case BRIM_INPUT_UINT16:
-        import_type(*from, *how, (real *)to, BRIM_INPUT_UINT16, sizeof(uint16_t));
+        import_type(*p, *how, BRIM_INPUT_UINT16, sizeof(uint16_t));
         break;
     case BRIM_INPUT_INT32:
-        import_type(*from, *how, (real *)to, BRIM_INPUT_INT32, sizeof(int32_t));
+        import_type(*p, *how, BRIM_INPUT_INT32, sizeof(int32_t));
         break;
     default:
-        import_type(*from, *how, (real *)to, BRIM_INPUT_FLOATING, REAL_BYTES);
+        import_type(*p, *how, BRIM_INPUT_FLOATING, REAL_BYTES);
         break;
     }
 }
@@ -107,7 +116,7 @@ INLINE real yield_of(real re, real im, yield what)
     case YIELD_POWER:
         return re * re + im * im;
     case YIELD_DECIBELS:
-        return 10 * BY_PRECISION(log10f, log10)(re * re + im * im);
+        return decibels(re * re + im * im);
     case YIELD_SUM:
         return re + im;
     case YIELD_DIFFERENCE:
@@ -117,57 +126,71 @@ INLINE real yield_of(real re, real im, yield what)
     }
 }
 
-INLINE void export_numbers(const real *restrict from, yield what, strand to, ptrdiff_t stride, ptrdiff_t imaginary)
+INLINE void export_row(const real *restrict from, ptrdiff_t count, yield what, char *to, ptrdiff_t stride,
+                       ptrdiff_t imaginary)
 {
-    for (ptrdiff_t j = 0; j < to.count; j++) {
-        *(real *)(to.data + j * stride) = yield_of(from[2 * j], from[2 * j + 1], what);
+    for (ptrdiff_t j = 0; j < count; j++) {
+        *(real *)(to + j * stride) = yield_of(from[2 * j], from[2 * j + 1], what);
         if (what == YIELD_BOTH)
-            *(real *)(to.data + j * stride + imaginary) = from[2 * j + 1];
+            *(real *)(to + j * stride + imaginary) = from[2 * j + 1];
     }
 }
 
-INLINE void export_yield(const real *from, yield what, strand to)
+INLINE void export_rows(patch p, yield what, ptrdiff_t stride, ptrdiff_t imaginary)
 {
-    if (what == YIELD_BOTH && to.stride == COMPLEX_BYTES && to.imaginary == REAL_BYTES)
-        export_numbers(from, what, to, COMPLEX_BYTES, REAL_BYTES);
-    else if (to.stride == REAL_BYTES)
-        export_numbers(from, what, to, REAL_BYTES, to.imaginary);
-    else if (what == YIELD_DIFFERENCE && to.stride == -REAL_BYTES)
-        export_numbers(from, what, to, -REAL_BYTES, 0);
-    else
-        export_numbers(from, what, to, to.stride, to.imaginary);
+    for (ptrdiff_t row = 0; row < p.rows; row++)
+        export_row((const real *)(p.staging + row * p.staging_pitch), p.count, what, p.data + row * p.pitch, stride,
+                   imaginary);
 }
 
-static void export_strand(const char *from, yield what, const strand *to)
+INLINE void export_yield(patch p, yield what)
+{
+    if (what == YIELD_BOTH && p.stride == COMPLEX_BYTES && p.imaginary == REAL_BYTES)
+        export_rows(p, what, COMPLEX_BYTES, REAL_BYTES);
+    else if (what == YIELD_BOTH && p.imaginary == REAL_BYTES)
+        export_rows(p, what, p.stride, REAL_BYTES);
+    else if (p.stride == REAL_BYTES)
+        export_rows(p, what, REAL_BYTES, p.imaginary);
+    else if (what == YIELD_DIFFERENCE && p.stride == -REAL_BYTES)
+        export_rows(p, what, -REAL_BYTES, 0);
+    else
+        export_rows(p, what, p.stride, p.imaginary);
+}
+
+static void export_patch(const patch *p, yield what)
 {
     switch (what) {
     case YIELD_POWER:
-        export_yield((const real *)from, YIELD_POWER, *to);
+        export_yield(*p, YIELD_POWER);
         break;
     case YIELD_DECIBELS:
-        export_yield((const real *)from, YIELD_DECIBELS, *to);
+        export_yield(*p, YIELD_DECIBELS);
         break;
     case YIELD_SUM:
-        export_yield((const real *)from, YIELD_SUM, *to);
+        export_yield(*p, YIELD_SUM);
         break;
     case YIELD_DIFFERENCE:
-        export_yield((const real *)from, YIELD_DIFFERENCE, *to);
+        export_yield(*p, YIELD_DIFFERENCE);
         break;
     default:
-        export_yield((const real *)from, YIELD_BOTH, *to);
+        export_yield(*p, YIELD_BOTH);
         break;
     }
 }
 
-static void shear_numbers(char *numbers, ptrdiff_t count, int b, int c)
+static void shear_patch(const patch *p, int b, int c)
 {
-    real *x = (real *)numbers;
+    const ptrdiff_t count = p->count;
 
-    for (ptrdiff_t j = 0; j < count; j++) {
-        const real im = x[2 * j + 1];
+    for (ptrdiff_t row = 0; row < p->rows; row++) {
+        real *x = (real *)(p->staging + row * p->staging_pitch);
 
-        x[2 * j] += b ? (real)b * im : 0;
-        x[2 * j + 1] = (real)c * im;
+        for (ptrdiff_t j = 0; j < count; j++) {
+            const real im = x[2 * j + 1];
+
+            x[2 * j] = b ? x[2 * j] + (real)b * im : x[2 * j];
+            x[2 * j + 1] = (real)c * im;
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef BRIM_CPU_KERNELS_LEGS_H
 #define BRIM_CPU_KERNELS_LEGS_H
 
-#include "cpu/kernels/vector.h"
+#include "cpu/kernels/prefetch.h"
 #include "cpu/stages.h"
 
 typedef struct legs {
@@ -19,28 +19,12 @@ typedef struct legs {
 
 typedef void butterfly(const legs *l);
 
-/* Goes on through a hint's runs from `at` in the one at `run`. They may lie outside any array, so they are numbers. */
-INLINE void prefetch_lines(const hint *h, uintptr_t *run, ptrdiff_t *at)
-{
-    enum { INTO_SECOND_LEVEL = 2 };
-
-    for (int left = h->lines; left > 0; left--) {
-        __builtin_prefetch((const char *)(*run + (uintptr_t)*at), 0, INTO_SECOND_LEVEL); // NOLINT(*-int-to-ptr)
-        *at += CACHE_LINE_BYTES;
-        if (*at >= h->run_bytes) {
-            *at = 0;
-            *run += (uintptr_t)h->pitch;
-        }
-    }
-}
-
 /* The move's fields are read anew for each butterfly. Held in registers, their multiples would only spill. */
 INLINE void each_butterfly(const move *m, const char *from, char *to, const frame *f, butterfly *compute,
                            ptrdiff_t radix, int variant)
 {
     const char *twiddles = m->table;
-    uintptr_t hinted_run = (uintptr_t)f->slot[m->hint.slot] + (uintptr_t)m->hint.offset;
-    ptrdiff_t hinted = 0;
+    prefetcher ahead = start_prefetching(&m->hint, f);
     ptrdiff_t group = 0;
 
     do {
@@ -50,7 +34,7 @@ INLINE void each_butterfly(const move *m, const char *from, char *to, const fram
         do {
             char *out = to + pair_offset(&m->out, offset, variant & ZIPPED_OUT);
 
-            prefetch_lines(&m->hint, &hinted_run, &hinted);
+            prefetch_lines(&m->hint, &ahead);
             compute(&(legs){variant, in + pair_offset(&m->in, offset, variant & ZIPPED_IN), m->in_leg, out,
                             out + m->out_first, m->out_leg, twiddles, m->stage, (pair *)f->primes});
         } while ((offset += PAIR_BYTES) < m->run_bytes);

@@ -2,7 +2,7 @@
 #ifndef BRIM_CPU_KERNELS_MOVES_H
 #define BRIM_CPU_KERNELS_MOVES_H
 
-#include "cpu/kernels/vector.h"
+#include "cpu/kernels/prefetch.h"
 
 INLINE void copy_runs(const move *m, const char *from, char *to, const char *factors, bool zipped_in, bool zipped_out)
 {
@@ -56,8 +56,8 @@ static void gather_rows(const move *m, const char *from, char *to, const frame *
     const ptrdiff_t pitch = m->out.pitch;
     const ptrdiff_t elements = m->elements;
     const ptrdiff_t step = CHUNK_LANES / 2;
+    prefetcher ahead = start_prefetching(&m->hint, f);
 
-    (void)f;
     for (ptrdiff_t index = 0; index * LANES < m->lanes; index++) {
         char *tile = to + index * PAIR_BYTES;
         char *row[LANES];
@@ -67,6 +67,7 @@ static void gather_rows(const move *m, const char *from, char *to, const frame *
         for (; e + step <= elements; e += step) {
             vector column[CHUNK_LANES];
 
+            prefetch_lines(&m->hint, &ahead);
             load_columns(column, (const char *const *)row, e * COMPLEX_BYTES);
             UNROLLED
             for (int j = 0; j < CHUNK_LANES; j++)

@@ -11,9 +11,10 @@
 #define TANGLE_TILE_COST 3.4
 #define LINE_PASS_COST 6.5 /* any of the passes along a line */
 
-/* Cycles for each number that is staged alone, and for each run of staged numbers. */
+/* Cycles for each number that is staged alone, each run of staged numbers, and each odd real line that is cut up. */
 #define STRIDED_COST 1.5
-#define RUN_COST 40.0
+#define RUN_COST 15.0
+#define MIRROR_COST 800.0
 
 enum {
     /* Lengths whose primes stop here are promised little workspace, so only short ones may become convolutions. */
@@ -41,8 +42,10 @@ static double across_port_cost(const axis_job *job, const axis_method *m, side w
     const loop *lanes = m->lane_loop < 0 ? NULL : &job->around[m->lane_loop];
     const bool has_rows = m->digits.count == 1;
 
-    if (lanes && is_plain(v) && lanes->stride[which] == v->unit)
+    if (lanes && is_plain(v) && lanes->stride[which] == v->unit && lanes->count >= m->kernels->lanes)
         return ZIP_COST;
+    if (lanes && is_plain(v) && lanes->stride[which] == v->unit)
+        return ZIP_COST + RUN_COST + STRIDED_COST * (double)lanes->count;
     if (has_rows && is_plain(v) && (v->stride == v->unit || complex_length(job) == 1))
         return TRANSPOSE_COST;
     if (lanes && (!has_rows || job->n == 1 || abs64(lanes->stride[which]) <= abs64(v->stride)))
@@ -97,10 +100,11 @@ static void consider_lines(const axis_job *job, const kernel_set *kernels, axis_
     const int64_t prime = largest_prime_factor(n);
     const double ends = line_port_cost(kernels, &job->view[FROM], n) + line_port_cost(kernels, &job->view[TO], n) +
                         (is_tangled(job) ? LINE_PASS_COST + TILE_COST * kernels->lanes / (double)n : 0);
+    const double mirroring = (STRIDED_COST / 2 + MIRROR_COST / (double)n) * kernels->lanes;
     const axis_method along = {WAY_ALONG, kernels,
                                .digits = choose_digits((split_request){kernels, n, true, is_odd_real(job)})};
 
-    consider(along, along.digits.cost + ends, best);
+    consider(along, along.digits.cost + ends + (is_odd_real(job) ? mirroring : 0), best);
     if (prime <= LARGEST_CODELET_PRIME || n < 4 * (int64_t)kernels->lanes ||
         (prime <= LARGEST_SMOOTH_PRIME && 4 * n * complex_bytes(kernels) > SPARE_BYTES / 2))
         return;

@@ -119,7 +119,7 @@ static bool stores_from_butterflies(const router *r)
     return p->stored == p->elements.count && (p->recipe.count > 1 || !overlaps);
 }
 
-/* Shares `runs` runs out among the butterflies of `count` stages. */
+/* Shares `runs` runs out among `count` moves. */
 static void spread_hint(const router *r, move *moves, int count, hint whole, int64_t runs)
 {
     const int64_t run_lines = divide_up(whole.run_bytes, CACHE_LINE_BYTES);
@@ -127,10 +127,11 @@ static void spread_hint(const router *r, move *moves, int count, hint whole, int
     /* Where a run is not aligned, its first line came with the run before. */
     whole.offset += CACHE_LINE_BYTES - 1;
     for (int i = 0; i < count; i++) {
-        const int64_t butterflies = moves[i].elements * moves[i].run_bytes / pair_bytes(r->pass->kernels);
+        const int64_t pairs = moves[i].elements * moves[i].run_bytes / pair_bytes(r->pass->kernels);
+        const int64_t turns = moves[i].stage ? pairs : divide_up(pairs * r->unit, CHUNK_BYTES);
 
         moves[i].hint = whole;
-        moves[i].hint.lines = (int)divide_up(run_lines * runs, butterflies * count);
+        moves[i].hint.lines = (int)divide_up(run_lines * runs, turns * count);
         moves[i].hint.offset += runs == 1 ? whole.run_bytes * i / count : runs * i / count * whole.pitch;
     }
 }
@@ -175,7 +176,10 @@ static void transform(router *r)
     r->in_scratch = !stores_from_butterflies(r);
     r->now = r->in_scratch ? spare_tile(r) : port_place(r, TO);
     stage_moves(r->pass->stages, from, between, r->now, r->run_bytes, &r->route->moves[r->route->count]);
-    add_hints(r, &r->route->moves[r->route->count], count);
+
+    const int gathers = r->route->count > 0 && r->route->moves[r->route->count - 1].run == r->steps->gather;
+
+    add_hints(r, &r->route->moves[r->route->count - gathers], count + gathers);
     r->route->count += count;
 }
 

@@ -1,216 +1,276 @@
-/* The load and store steps of a staged tile. It is cut into strands over which nothing changes but the addresses. */
+/* The load and store steps of a staged tile. It is cut into patches over which nothing changes but the addresses. */
 #include "cpu/run/tile.h"
 
 #include <string.h>
 
-/* Numbers of a tile that follow one another in its staging. */
-typedef struct course {
+/* One of the two directions of a patch, as it moves through the problem. */
+typedef struct heading {
+    int axis; /* or NO_AXIS */
+    int64_t step;
+} heading;
+
+typedef struct region {
     const port *port;
     const problem_steps *steps;
     const step_kernels *kernels;
     ptrdiff_t unit;
-    int64_t index[BRIM_MAX_RANK]; /* of the first, along each axis */
-    int axis;                     /* along which the others follow it, or NO_AXIS */
-    int64_t step;
-    strand numbers;
-    char *staging;
-} course;
+    int64_t *index; /* of the first number, along each axis */
+    heading along;
+    heading across;
+    patch patch;
+} region;
 
-/* Shortens the course to the numbers whose index along `axis` stays on the first one's side of `limit`, which is the
- * least index of the upper side. */
-static void stop_at(course *c, int axis, int64_t limit)
+static inline int64_t step_on(heading h, int axis)
 {
-    const int64_t index = c->index[axis];
-    const int64_t distance = c->step > 0 ? limit - index : index - limit + 1;
+    return h.axis == axis ? h.step : 0;
+}
 
-    if (axis == c->axis && distance > 0 && distance < c->numbers.count * abs64(c->step))
-        c->numbers.count = min64(c->numbers.count, divide_up(distance, abs64(c->step)));
+/* How many of `count` places, `step` apart, move less than `distance`. */
+static inline int64_t places_within(int64_t distance, int64_t step, int64_t count)
+{
+    return (count - 1) * abs64(step) < distance ? count : divide_up(distance, abs64(step));
+}
+
+/* Shrinks the patch to numbers whose index along `axis` is on the first one's side of `limit`, which is the least index
+ * of the upper side. */
+static inline void stop_at(region *r, int axis, int64_t limit)
+{
+    const int64_t along = step_on(r->along, axis);
+    const int64_t across = step_on(r->across, axis);
+    const int64_t distance = along + across > 0 ? limit - r->index[axis] : r->index[axis] - limit + 1;
+
+    if (distance > 0) {
+        r->patch.count = places_within(distance, along, r->patch.count);
+        r->patch.rows = places_within(distance - (r->patch.count - 1) * abs64(along), across, r->patch.rows);
+    }
 }
 
 /* Goes from index k to n - k along the real axis, which is the last. */
-static void reflect(course *c)
+static void reflect(region *r)
 {
-    const int axis = c->steps->rank - 1;
-    const int64_t n = c->steps->axes[axis].n;
+    const int axis = r->steps->rank - 1;
+    const int64_t n = r->steps->axes[axis].n;
 
-    c->numbers.data += (n - 2 * c->index[axis]) * c->port->mirror_stride;
-    c->index[axis] = n - c->index[axis];
-    if (c->axis == axis) {
-        c->numbers.stride = -c->numbers.stride;
-        c->step = -c->step;
+    r->patch.data += (n - 2 * r->index[axis]) * r->port->mirror_stride;
+    r->index[axis] = n - r->index[axis];
+    if (r->along.axis == axis) {
+        r->patch.stride = -r->patch.stride;
+        r->along.step = -r->along.step;
+    }
+    if (r->across.axis == axis) {
+        r->patch.pitch = -r->patch.pitch;
+        r->across.step = -r->across.step;
     }
 }
 
-/* Keeps the course at index 0, or on one side of the middle, of the real axis. True beyond the middle. */
-static bool stop_at_middle(course *c)
+/* Keeps the patch at index 0, or on one side of the middle, of the real axis. True beyond the middle. */
+static bool stop_at_middle(region *r)
 {
-    const int axis = c->steps->rank - 1;
-    const int64_t bins = c->steps->axes[axis].n / 2 + 1;
+    const int axis = r->steps->rank - 1;
+    const int64_t bins = r->steps->axes[axis].n / 2 + 1;
 
-    if (c->port->symmetry == SYMMETRY_HARTLEY)
-        stop_at(c, axis, 1);
-    stop_at(c, axis, bins);
-    return c->index[axis] >= bins;
+    if (r->port->symmetry == SYMMETRY_HARTLEY)
+        stop_at(r, axis, 1);
+    stop_at(r, axis, bins);
+    return r->index[axis] >= bins;
 }
 
-static double real_at(const course *c, const char *table, int64_t index)
+static double real_at(const region *r, const char *table, int64_t index)
 {
-    return c->unit == 2 * sizeof(float) ? ((const float *)table)[index] : ((const double *)table)[index];
+    return r->unit == 2 * sizeof(float) ? ((const float *)table)[index] : ((const double *)table)[index];
 }
 
-static void apply_load_steps(course *c, int axis, intake *how)
+/* A kernel follows one window through a patch, and takes the others as constants. Every number gets the same window
+ * the same way, so that its rounding does not depend on where patches end. */
+static void apply_window(region *r, int axis, intake *how)
 {
-    const axis_steps *steps = &c->steps->axes[axis];
-    const int64_t index = c->index[axis];
+    const char *window = r->steps->axes[axis].window + r->index[axis] * r->unit;
 
-    stop_at(c, axis, steps->whole);
-    stop_at(c, axis, steps->whole + steps->half);
-    if (index >= steps->whole)
-        how->parts = (int)min64(how->parts, index == steps->whole && steps->half);
-    if (!steps->window || how->parts == 0)
+    if (axis == r->along.axis) {
+        how->window = window;
+        how->window_stride = r->along.step * r->unit;
+        how->window_pitch = step_on(r->across, axis) * r->unit;
         return;
-    if (axis == c->axis) {
-        how->window = steps->window + index * c->unit;
-        how->window_stride = c->step * c->unit;
-    } else {
-        how->weight[0] *= real_at(c, steps->window, 2 * index);
-        how->weight[1] *= real_at(c, steps->window, 2 * index + 1);
+    }
+    if (axis == r->across.axis)
+        r->patch.rows = 1;
+    how->weight[0] *= real_at(r, window, 0);
+    how->weight[1] *= real_at(r, window, 1);
+}
+
+static void apply_load_steps(region *r, intake *how)
+{
+    how->type = r->steps->input;
+    how->zero = r->steps->input_zero;
+    for (int axis = 0; axis < r->steps->rank; axis++) {
+        const axis_steps *steps = &r->steps->axes[axis];
+
+        stop_at(r, axis, steps->whole);
+        if (steps->half)
+            stop_at(r, axis, steps->whole + 1);
+        if (r->index[axis] >= steps->whole)
+            how->parts = (int)min64(how->parts, r->index[axis] == steps->whole && steps->half);
+        if (steps->window && how->parts > 0)
+            apply_window(r, axis, how);
     }
 }
 
-/* Each of these two does the start of a course, and returns how many numbers that was. */
-static int64_t import_start(course c)
+/* Each of these two shrinks the patch to a corner that is all alike, and converts that. */
+static void import_corner(region *r)
 {
-    const bool hartley = c.port->symmetry == SYMMETRY_HARTLEY;
-    const bool mirrored = hartley && stop_at_middle(&c);
-    const bool real = c.port->symmetry == SYMMETRY_REAL || (hartley && c.index[c.steps->rank - 1] == 0);
+    const bool hartley = r->port->symmetry == SYMMETRY_HARTLEY;
+    const bool mirrored = hartley && stop_at_middle(r);
+    const bool real = r->port->symmetry == SYMMETRY_REAL || (hartley && r->index[r->steps->rank - 1] == 0);
     intake how = {.parts = real ? 1 : 2, .weight = {1, 1}};
 
     if (mirrored)
-        reflect(&c);
-    if (c.port->steps) {
-        how.type = c.steps->input;
-        how.zero = c.steps->input_zero;
-        for (int axis = 0; axis < c.steps->rank; axis++)
-            apply_load_steps(&c, axis, &how);
-    }
-    c.kernels->import(&c.numbers, &how, c.staging);
-    if (hartley)
-        c.kernels->shear(c.staging, c.numbers.count, mirrored ? 1 : -1, 0);
-    return c.numbers.count;
+        reflect(r);
+    if (r->port->steps)
+        apply_load_steps(r, &how);
+    r->kernels->import(&r->patch, &how);
+    if (hartley && !real)
+        r->kernels->shear(&r->patch, mirrored ? 1 : -1, 0);
 }
 
-static void apply_store_steps(course *c)
+static ptrdiff_t spectrum_stride(const region *r, heading h)
 {
-    ptrdiff_t spectrum_offset = 0;
+    return h.axis == NO_AXIS ? 0 : h.step * r->steps->axes[h.axis].spectrum_stride;
+}
 
-    for (int axis = 0; axis < c->steps->rank; axis++) {
-        const axis_steps *steps = &c->steps->axes[axis];
+static void apply_spectrum(const region *r)
+{
+    const patch *p = &r->patch;
+    const char *bins = r->steps->spectrum;
+
+    for (int axis = 0; axis < r->steps->rank; axis++)
+        bins += r->index[axis] * r->steps->axes[axis].spectrum_stride;
+    for (ptrdiff_t row = 0; row < p->rows; row++) {
+        char *numbers = p->staging + row * p->staging_pitch;
+
+        r->kernels->multiply(numbers, bins + row * spectrum_stride(r, r->across), spectrum_stride(r, r->along), numbers,
+                             p->count);
+    }
+}
+
+static void centre(region *r)
+{
+    for (int axis = 0; axis < r->steps->rank; axis++) {
+        const axis_steps *steps = &r->steps->axes[axis];
         const int64_t wrap = steps->n - steps->shift;
 
-        stop_at(c, axis, wrap);
-        c->numbers.data += (c->index[axis] < wrap ? steps->shift : -wrap) * steps->out_stride;
-        spectrum_offset += c->index[axis] * steps->spectrum_stride;
+        stop_at(r, axis, wrap);
+        r->patch.data += (r->index[axis] < wrap ? steps->shift : -wrap) * steps->out_stride;
     }
-    if (c->steps->spectrum)
-        c->kernels->multiply(c->staging, c->steps->spectrum + spectrum_offset,
-                             c->axis == NO_AXIS ? 0 : c->step * c->steps->axes[c->axis].spectrum_stride, c->staging,
-                             c->numbers.count);
 }
 
-static int64_t export_start(course c)
+static void export_corner(region *r)
 {
-    const int axis = c.steps->rank - 1;
-    const bool mirrored = c.port->symmetry != SYMMETRY_NONE && stop_at_middle(&c);
+    const int axis = r->steps->rank - 1;
+    const int64_t period = r->port->mirror_period;
+    const bool mirrored = r->port->symmetry != SYMMETRY_NONE && stop_at_middle(r);
 
-    if (mirrored && c.index[axis] % c.port->mirror_period == 0)
-        return c.axis == axis && c.step % c.port->mirror_period != 0 ? 1 : c.numbers.count;
-    if (c.port->symmetry == SYMMETRY_HARTLEY) {
-        c.kernels->export(c.staging, YIELD_SUM, &c.numbers);
-        if (c.index[axis] != 0) {
-            reflect(&c);
-            c.kernels->export(c.staging, YIELD_DIFFERENCE, &c.numbers);
+    if (mirrored && r->index[axis] % period == 0) { /* their mirror images are stored in their own right */
+        r->patch.count = step_on(r->along, axis) % period ? 1 : r->patch.count;
+        r->patch.rows = step_on(r->across, axis) % period ? 1 : r->patch.rows;
+    } else if (r->port->symmetry == SYMMETRY_HARTLEY) {
+        r->kernels->export(&r->patch, YIELD_SUM);
+        if (r->index[axis] != 0) {
+            reflect(r);
+            r->kernels->export(&r->patch, YIELD_DIFFERENCE);
         }
-        return c.numbers.count;
-    }
-    if (mirrored) {
-        reflect(&c);
-        c.kernels->shear(c.staging, c.numbers.count, 0, -1);
-    }
-    if (c.port->steps)
-        apply_store_steps(&c);
-    c.kernels->export(c.staging, c.port->steps ? c.steps->yield : YIELD_BOTH, &c.numbers);
-    return c.numbers.count;
-}
-
-static void advance(course *c, int axis, int64_t step, ptrdiff_t stride, int64_t count)
-{
-    if (axis != NO_AXIS)
-        c->index[axis] += step * count;
-    c->numbers.data += stride * count;
-}
-
-static void convert_course(course c, side s)
-{
-    while (c.numbers.count > 0) {
-        const int64_t done = s == FROM ? import_start(c) : export_start(c);
-
-        advance(&c, c.axis, c.step, c.numbers.stride, done);
-        c.staging += done * c.unit;
-        c.numbers.count -= done;
+    } else {
+        if (mirrored)
+            reflect(r);
+        if (r->port->steps)
+            centre(r);
+        if (mirrored)
+            r->kernels->shear(&r->patch, 0, -1);
+        if (r->port->steps && r->steps->spectrum)
+            apply_spectrum(r);
+        r->kernels->export(&r->patch, r->port->steps ? r->steps->yield : YIELD_BOTH);
     }
 }
 
-static course first_course(const cursor *at, side s, const loop *along, char *staging)
+static inline void move_index(const region *r, heading h, int64_t places)
 {
-    const pass *p = at->pass;
-    course c = {.port = &p->port[s],
-                .steps = &at->plan->steps,
-                .kernels = p->kernels->steps,
-                .unit = complex_bytes(p->kernels),
-                .axis = along->axis,
-                .step = along->step[s],
-                .numbers = {at->frame.slot[s == FROM ? SLOT_FROM : SLOT_TO], along->stride[s],
-                            at->imaginary[p->port[s].buffer], along->count},
-                .staging = staging};
-
-    for (int i = 0; i < p->loop_count; i++)
-        if (p->loops[i].axis != NO_AXIS)
-            c.index[p->loops[i].axis] += at->index[i] * p->loops[i].step[s];
-    return c;
+    if (h.axis != NO_AXIS)
+        r->index[h.axis] += h.step * places;
 }
 
-/* Whether each row of staging goes on where the one before it ends, in every respect. */
-static bool rows_continue(const course *c, const loop *across, side s, ptrdiff_t pitch)
+/* A corner, then what lies beside it, then the rows below both. It leaves the index as it was. */
+static void convert_region(region r, side s)
 {
-    const int64_t count = c->numbers.count;
-    const bool needs_index = c->port->steps || c->port->symmetry != SYMMETRY_NONE;
+    int64_t *last_index = &r.index[r.steps->rank - 1];
+    const int64_t rows = r.patch.rows;
 
-    return pitch == count * c->unit && across->stride[s] == count * c->numbers.stride &&
-           (!needs_index || (across->axis == c->axis && across->step[s] == count * c->step));
+    while (r.patch.rows > 0) {
+        const int64_t unreflected = *last_index;
+        region part = r;
+
+        (s == FROM ? import_corner : export_corner)(&part);
+        *last_index = unreflected;
+
+        const int64_t done = part.patch.count;
+        const int64_t done_rows = part.patch.rows;
+
+        if (done < r.patch.count) {
+            part = r;
+            part.patch.data += done * r.patch.stride;
+            part.patch.staging += done * r.unit;
+            part.patch.count -= done;
+            part.patch.rows = done_rows;
+            move_index(&r, r.along, done);
+            convert_region(part, s);
+            move_index(&r, r.along, -done);
+        }
+        r.patch.data += done_rows * r.patch.pitch;
+        r.patch.staging += done_rows * r.patch.staging_pitch;
+        r.patch.rows -= done_rows;
+        move_index(&r, r.across, done_rows);
+    }
+    move_index(&r, r.across, -rows);
+}
+
+/* Whether each row goes on where the one before it ends, in every respect. */
+static bool rows_continue(const region *r)
+{
+    const patch *p = &r->patch;
+    const bool needs_index = r->port->steps || r->port->symmetry != SYMMETRY_NONE;
+
+    return p->staging_pitch == p->count * r->unit && p->pitch == p->count * p->stride &&
+           (!needs_index || (r->across.axis == r->along.axis && r->across.step == p->count * r->along.step));
 }
 
 static void convert_tile(const move *m, const cursor *at, side s, char *staging, ptrdiff_t pitch)
 {
     const pass *p = at->pass;
-    const bool by_rows = p->port[s].layout == LAYOUT_ROWS;
-    loop lanes = p->lanes;
-    loop elements = p->elements;
-    loop *across = by_rows ? &lanes : &elements;
+    const bool by_lanes = p->port[s].layout == LAYOUT_ROWS;
+    const loop *along = by_lanes ? &p->elements : &p->lanes;
+    const loop *across = by_lanes ? &p->lanes : &p->elements;
+    int64_t index[BRIM_MAX_RANK] = {0};
+    region r = {.port = &p->port[s],
+                .steps = &at->plan->steps,
+                .kernels = p->kernels->steps,
+                .unit = complex_bytes(p->kernels),
+                .index = index,
+                .along = {along->axis, along->step[s]},
+                .across = {across->axis, across->step[s]},
+                .patch = {.data = at->frame.slot[s == FROM ? SLOT_FROM : SLOT_TO],
+                          .stride = along->stride[s],
+                          .pitch = across->stride[s],
+                          .imaginary = at->imaginary[p->port[s].buffer],
+                          .count = by_lanes ? m->elements : m->lanes,
+                          .rows = by_lanes ? m->lanes : m->elements,
+                          .staging = staging,
+                          .staging_pitch = pitch}};
 
-    lanes.count = m->lanes;
-    elements.count = m->elements;
-
-    course c = first_course(at, s, by_rows ? &elements : &lanes, staging);
-
-    if (rows_continue(&c, across, s, pitch)) {
-        c.numbers.count *= across->count;
-        across->count = 1;
+    for (int i = 0; i < p->loop_count; i++)
+        move_index(&r, (heading){p->loops[i].axis, p->loops[i].step[s]}, at->index[i]);
+    if (rows_continue(&r)) {
+        r.patch.count *= r.patch.rows;
+        r.patch.rows = 1;
     }
-    for (int64_t row = 0; row < across->count; row++, c.staging += pitch) {
-        convert_course(c, s);
-        advance(&c, across->axis, across->step[s], across->stride[s], 1);
-    }
+    convert_region(r, s);
 }
 
 void import_tile(const move *m, const char *from, char *to, const frame *f)
