@@ -8,6 +8,9 @@ from ._descriptor import COMPLEX_BY_COMPLEX, COMPLEX_BY_REAL, REAL_BY_REAL
 from ._devices import open_device
 from ._libraries import Array, View, library_of
 
+# Each run is a call of its own. From this length on, fewer calls gain less than a wider stride loses in the cache.
+_LONG_RUN = 256
+
 
 class _Run(NamedTuple):
     stride: int
@@ -58,10 +61,10 @@ def scale(x: Array, alpha: complex, *, workers: int | None = None) -> Array:
         return x
 
     lowest, runs = _runs_of(view)
-    longest = max(runs, key=lambda run: run.length)
-    runs.remove(longest)
+    inner = max(runs, key=lambda run: min(run.length, _LONG_RUN))  # among equals, the one with the least stride
+    runs.remove(inner)
     stream = library.stream(target)
     for offsets in itertools.product(*(range(0, run.stride * run.length, run.stride) for run in runs)):
         first = lowest + sum(offsets)
-        device.scale(library.export(target), first, longest.length, longest.stride, kind, complex(alpha), stream)
+        device.scale(library.export(target), first, inner.length, inner.stride, kind, complex(alpha), stream)
     return x
