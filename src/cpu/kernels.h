@@ -150,22 +150,19 @@ typedef struct step_kernels {
 
 typedef struct kernel_set {
     int lanes;
+    int chunk_lanes; /* shuffles stay inside chunks of a vector; loads and stores do what would cross them */
     int real_bytes;
     int registers;
     const codelet *codelets; /* by falling radix, ended by radix 0 */
     const step_kernels *steps;
 } kernel_set;
 
-/* Shuffles stay inside chunks of this size, where they are cheap on every instruction set. */
-enum { CHUNK_BYTES = 16 };
-
 /* Which of a pair's complex numbers an unzipped vector holds in `lane`. */
-static inline int number_in_lane(int lane, int lanes, int real_bytes)
+static inline int number_in_lane(int lane, int lanes, int chunk_lanes)
 {
-    const int chunk = CHUNK_BYTES / real_bytes;
-    const int half = chunk / 2;
+    const int half = chunk_lanes / 2;
 
-    return lane % chunk / half * (lanes / 2) + lane / chunk * half + lane % half;
+    return lane % chunk_lanes / half * (lanes / 2) + lane / chunk_lanes * half + lane % half;
 }
 
 /* The first of `count` numbers that pair `index` holds. The last pair overlaps the one before it, so none is partial.

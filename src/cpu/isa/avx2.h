@@ -3,6 +3,7 @@
 #define BRIM_CPU_ISA_AVX2_H
 
 #define VECTOR_BYTES 32
+#define CHUNK_BYTES 16
 #include "cpu/kernels/types.h"
 
 #include <immintrin.h>

@@ -3,6 +3,7 @@
 #define BRIM_CPU_ISA_AVX512_H
 
 #define VECTOR_BYTES 64
+#define CHUNK_BYTES 32
 #include "cpu/kernels/types.h"
 
 #include <immintrin.h>
@@ -16,11 +17,9 @@ INLINE vector multiply_add(vector a, vector b, vector c)
 
 INLINE vector load_chunks(const char *const *chunk)
 {
-    __m512 all = _mm512_castps128_ps512(_mm_loadu_ps((const float *)chunk[0]));
+    const __m512 low = _mm512_castps256_ps512(_mm256_loadu_ps((const float *)chunk[0]));
 
-    all = _mm512_insertf32x4(all, _mm_loadu_ps((const float *)chunk[1]), 1);
-    all = _mm512_insertf32x4(all, _mm_loadu_ps((const float *)chunk[2]), 2);
-    return (vector)_mm512_insertf32x4(all, _mm_loadu_ps((const float *)chunk[3]), 3);
+    return (vector)_mm512_insertf32x8(low, _mm256_loadu_ps((const float *)chunk[1]), 1);
 }
 
 #endif

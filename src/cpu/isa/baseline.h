@@ -3,6 +3,7 @@
 #define BRIM_CPU_ISA_BASELINE_H
 
 #define VECTOR_BYTES 16
+#define CHUNK_BYTES 16
 #include "cpu/kernels/types.h"
 
 #ifdef __aarch64__

@@ -61,10 +61,13 @@ static void gather_rows(const move *m, const char *from, char *to, const frame *
     for (ptrdiff_t index = 0; index * LANES < m->lanes; index++) {
         char *tile = to + index * PAIR_BYTES;
         char *row[LANES];
-        ptrdiff_t e = 0;
 
         locate_rows(row, from, m->in.pitch, m->lanes, index);
-        for (; e + step <= elements; e += step) {
+        for (ptrdiff_t part = 0; elements < step && part < 2 * elements; part++)
+            for (int lane = 0; lane < LANES; lane++)
+                ((real *)(tile + part_offset(part, pitch)))[lane] = ((const real *)row[lane])[part];
+        for (ptrdiff_t next = 0; elements >= step && next < elements; next += step) {
+            const ptrdiff_t e = next + step > elements ? elements - step : next;
             vector column[CHUNK_LANES];
 
             prefetch_lines(&m->hint, &ahead);
@@ -73,9 +76,6 @@ static void gather_rows(const move *m, const char *from, char *to, const frame *
             for (int j = 0; j < CHUNK_LANES; j++)
                 store_vector(tile + e * pitch + part_offset(j, pitch), column[j]);
         }
-        for (ptrdiff_t part = 2 * e; part < 2 * elements; part++)
-            for (int lane = 0; lane < LANES; lane++)
-                ((real *)(tile + part_offset(part, pitch)))[lane] = ((const real *)row[lane])[part];
     }
 }
 

@@ -1,5 +1,5 @@
 /* The scalar and vector types of one build of the kernels. The build defines REAL_BYTES, and a header of isa/ defines
- * VECTOR_BYTES. */
+ * VECTOR_BYTES and CHUNK_BYTES. */
 #ifndef BRIM_CPU_KERNELS_TYPES_H
 #define BRIM_CPU_KERNELS_TYPES_H
 

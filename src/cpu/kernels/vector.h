@@ -134,7 +134,7 @@ INLINE void load_columns(vector column[CHUNK_LANES], const char *const row[LANES
 
 INLINE int lane_number(int lane)
 {
-    return number_in_lane(lane, LANES, REAL_BYTES);
+    return number_in_lane(lane, LANES, CHUNK_LANES);
 }
 
 #endif

@@ -14,8 +14,8 @@ enum {
     SHORT_LINE_BYTES = 128 << 10,
     /* Rows at a multiple of this distance would crowd into a few of a cache's sets. */
     CROWDED_PITCH = 512,
-    /* A guess, for each pair of a pass without butterflies, or of loading and storing for one with them. */
-    TRIP_CYCLES = 4,
+    /* A guess, for each pair, at any move but butterflies. */
+    MOVE_CYCLES = 4,
 };
 
 typedef struct writer {
@@ -106,9 +106,13 @@ static void add_tile_loop(pass *p, loop lanes, int64_t tile_pairs)
     }
 }
 
-static void guess_cycles(pass *p)
+/* For deciding what is worth a thread. */
+static void guess_cycles(const writer *w, pass *p)
 {
-    p->tile_cycles = (p->recipe.cost + TRIP_CYCLES) * (double)(p->elements.count * p->tile_pairs);
+    const int moves = (p->period != 0) + (p->port[FROM].layout == LAYOUT_ROWS) + (p->port[TO].layout == LAYOUT_ROWS) +
+                      p->port[FROM].staged + p->port[TO].staged + w->job->far;
+
+    p->tile_cycles = (p->recipe.cost + MOVE_CYCLES * (1 + moves)) * (double)(p->elements.count * p->tile_pairs);
 }
 
 static pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to, int64_t count)
@@ -118,7 +122,7 @@ static pass *add_line_pass(writer *w, pass_kind kind, const view *from, const vi
 
     add_tile_loop(p, line, LINE_TILE_BYTES / pair_bytes(w->kernels));
     p->port[FROM].staged = !is_contiguous(from);
-    guess_cycles(p);
+    guess_cycles(w, p);
     return p;
 }
 
@@ -126,7 +130,8 @@ static void choose_layout(pass *p, side s)
 {
     const ptrdiff_t unit = complex_bytes(p->kernels);
     const bool single = (s == FROM ? p->loaded : p->stored) == 1;
-    const bool lanes_nearer = single || abs64(p->lanes.stride[s]) <= abs64(p->elements.stride[s]);
+    const bool lanes_nearer =
+        stages_along_lanes(p->elements.count, &p->lanes, p->lanes.stride[s], p->elements.stride[s]);
     const bool may_zip = p->lanes.count > 1 && !(s == TO && p->turned);
     port *at = &p->port[s];
 
@@ -257,7 +262,7 @@ static pass *add_digit_pass(writer *w, int current, const view *from, const view
     }
     choose_layout(p, FROM);
     choose_layout(p, TO);
-    guess_cycles(p);
+    guess_cycles(w, p);
     return p;
 }
 

@@ -76,6 +76,15 @@ static inline int64_t complex_length(const axis_job *job)
     return is_tangled(job) ? job->n / 2 : job->n;
 }
 
+/* Whether to stage a tile lane after lane, rather than element after element: where the lanes lie closer, or where
+ * the elements are too few to repay starting a row. */
+static inline bool stages_along_lanes(int64_t elements, const loop *lanes, ptrdiff_t lane_stride, ptrdiff_t stride)
+{
+    enum { SHORT_ROW = 16 };
+
+    return abs64(lane_stride) <= abs64(stride) || (elements < SHORT_ROW && lanes->count > elements);
+}
+
 /* Kernels can use it as it lies, wherever the strides suit them. */
 static inline bool is_plain(const view *v)
 {

@@ -41,16 +41,18 @@ static double across_port_cost(const axis_job *job, const axis_method *m, side w
     const view *v = &job->view[which];
     const loop *lanes = m->lane_loop < 0 ? NULL : &job->around[m->lane_loop];
     const bool has_rows = m->digits.count == 1;
+    const bool by_scalars = 2 * complex_length(job) < m->kernels->lanes;
+    const double transposing = by_scalars ? STRIDED_COST * m->kernels->lanes : TRANSPOSE_COST;
 
     if (lanes && is_plain(v) && lanes->stride[which] == v->unit && lanes->count >= m->kernels->lanes)
         return ZIP_COST;
     if (lanes && is_plain(v) && lanes->stride[which] == v->unit)
         return ZIP_COST + RUN_COST + STRIDED_COST * (double)lanes->count;
     if (has_rows && is_plain(v) && (v->stride == v->unit || complex_length(job) == 1))
-        return TRANSPOSE_COST;
-    if (lanes && (!has_rows || job->n == 1 || abs64(lanes->stride[which]) <= abs64(v->stride)))
+        return transposing;
+    if (lanes && (!has_rows || stages_along_lanes(job->n, lanes, lanes->stride[which], v->stride)))
         return ZIP_COST + staging_cost(m->kernels, v, lanes->stride[which], min64(lanes->count, 64));
-    return TRANSPOSE_COST + staging_cost(m->kernels, v, v->stride, job->n);
+    return transposing + staging_cost(m->kernels, v, v->stride, job->n);
 }
 
 /* Wider vectors issue fewer instructions a cycle, and the narrowest may have no fused multiply-add. */

@@ -19,7 +19,7 @@ static void put_pairs(const pass *p, char *table, int64_t spacing, int64_t first
     const int lanes = kernels->lanes;
 
     for (int lane = 0; lane < lanes; lane++) {
-        const int64_t number = first + number_in_lane(lane, lanes, kernels->real_bytes);
+        const int64_t number = first + number_in_lane(lane, lanes, kernels->chunk_lanes);
 
         for (int64_t pair = 0; pair * lanes < count; pair++) {
             const int64_t exponent = (number + pair_start(pair, count, lanes)) * step;

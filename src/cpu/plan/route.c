@@ -128,7 +128,7 @@ static void spread_hint(const router *r, move *moves, int count, hint whole, int
     whole.offset += CACHE_LINE_BYTES - 1;
     for (int i = 0; i < count; i++) {
         const int64_t pairs = moves[i].elements * moves[i].run_bytes / pair_bytes(r->pass->kernels);
-        const int64_t turns = moves[i].stage ? pairs : divide_up(pairs * r->unit, CHUNK_BYTES);
+        const int64_t turns = moves[i].stage ? pairs : divide_up(2 * pairs, r->pass->kernels->chunk_lanes);
 
         moves[i].hint = whole;
         moves[i].hint.lines = (int)divide_up(run_lines * runs, turns * count);
