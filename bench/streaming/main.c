@@ -10,7 +10,7 @@
 enum { ROUNDS = 5, LATENCY_TRIALS = 21, ARRAY_FRAMES = (1 << 30) / FRAME_BYTES };
 
 /* A timed run is this many frames, but no more blocks than that. The obvious loop is slow, so it runs fewer. */
-enum { RUN_FRAMES = 1 << 19, RUN_BLOCKS = 4096, OBVIOUS_DIVISOR = 8 };
+enum { RUN_FRAMES = 1 << 21, RUN_BLOCKS = 4096, OBVIOUS_DIVISOR = 16 };
 
 typedef struct rig {
     brim_device *cpu;

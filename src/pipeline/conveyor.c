@@ -10,7 +10,7 @@
 
 /* Up to this size a block is not copied: the kernel reaches pinned memory more slowly than a copy engine does, but two
  * fewer calls are queued. */
-enum { DIRECT_BLOCK_BYTES = 1 << 20 };
+enum { DIRECT_BLOCK_BYTES = 256 << 10 };
 
 /* Longer frames may take several passes, which would cross the bus more than once. */
 enum { DIRECT_ROW_BYTES = 32 << 10 };

@@ -13,7 +13,7 @@ enum { HOST_BLOCK_BYTES = 256 << 10, DEVICE_BLOCK_BYTES = 4 << 20 };
 
 /* A default ring. The producer and the consumer each hold a block, and the rest are in flight: more of them hide a
  * thread's delays, and fewer pin less memory. */
-enum { HOST_DEPTH = 3, LEAST_DEVICE_DEPTH = 4, MOST_DEVICE_DEPTH = 8, DEVICE_RING_BYTES = 64 << 20 };
+enum { HOST_DEPTH = 3, LEAST_DEVICE_DEPTH = 4, MOST_DEVICE_DEPTH = 8, DEVICE_RING_BYTES = 16 << 20 };
 
 enum { MAX_DEPTH = 4096 };
 
