@@ -172,7 +172,7 @@ static int64_t digits_product(const digits *d, int first, int end)
 
 static ptrdiff_t uncrowded(ptrdiff_t pitch, const kernel_set *kernels)
 {
-    return pitch % CROWDED_PITCH == 0 ? pitch + max64(pair_bytes(kernels), HOST_ALIGNMENT) : pitch;
+    return pitch % CROWDED_PITCH == 0 ? pitch + max64(pair_bytes(kernels), CACHE_LINE_BYTES) : pitch;
 }
 
 static bool can_stop_at_destination(const writer *w, const view *from, const view *to, int64_t bytes)
@@ -332,13 +332,15 @@ static void add_tangle(writer *w, const view *from, const view *to, tangling dir
     p->loops[p->tile_loop].stride[FROM] = p->loops[p->tile_loop].stride[TO] = 0;
 }
 
+/* Lines of bins are seldom aligned, so a short one is written only once. */
 static void add_from_real(writer *w, const view *from, const view *to)
 {
     const int64_t bins = w->job->n / 2 + 1;
-    const view line = is_contiguous(to) ? *to : new_line(w, bins * complex_bytes(w->kernels));
+    const int64_t bytes = bins * complex_bytes(w->kernels);
+    const view line = is_contiguous(to) && bytes > SHORT_LINE_BYTES ? *to : new_line(w, bytes);
 
     add_complex(w, from, &line);
-    add_tangle(w, &line, &line, TANGLE_FROM_REAL);
+    add_tangle(w, &line, is_contiguous(to) ? to : &line, TANGLE_FROM_REAL);
     if (!is_contiguous(to))
         add_line_pass(w, PASS_COPY, &line, to, bins);
 }

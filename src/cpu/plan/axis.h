@@ -32,7 +32,7 @@ typedef struct axis_job {
     bool from_is_spare; /* the source may be overwritten */
     bool far;           /* the numbers do not come from a core's own cache */
     bool distant;       /* nor from a shared one */
-    int64_t period;     /* if not 0, the axis is the first digit of one this long, and ends with its twiddles */
+    int64_t period;     /* if not 0, the axis is the first digit of a length this long, and ends with its twiddles */
 
     /* Everything else that the data varies over, outermost first. */
     loop around[MAX_LOOPS];

@@ -1,44 +1,12 @@
-/* Orders the axes of a problem, and decides where its data lies between them and which loops they share. */
+/* Orders the axes of a problem, and decides which loops they share. */
 #include "cpu/plan/axis.h"
 
-#include "core/memory.h"
 #include "core/status.h"
+#include "cpu/plan/shape.h"
 
-enum {
-    /* From this size on, the planes of an array are finished one at a time, while each is in the cache. Smaller ones
-     * would leave tiles half empty. */
-    PLANE_BYTES = 16 << 10,
-    /* Columns longer than this make narrow tiles, so a short digit of theirs is done along with the rows. */
-    LONG_COLUMN = 128,
-    LONGEST_ROW_GROUP = 32,
-    /* Such a group of rows is read again from the second cache level, which its input has passed through too. */
-    ROW_GROUP_BYTES = SECOND_CACHE_BYTES * 2 / 3,
-    /* Rows of a batch item in the workspace are padded from this size on, for alignment and to spread them in the
-     * cache. */
-    PADDED_ROW_BYTES = 512,
-};
-
-/* An axis, a digit of one, or a batch dimension. */
-typedef struct dimension {
-    int64_t count; /* on the frequency side */
-    int64_t n;
-    ptrdiff_t stride[BUFFER_COUNT];
-    int axis;
-    int64_t step[SIDE_COUNT];
-    bool follows_batch;
-    int64_t period; /* for the first digit of an axis: the axis's length */
-} dimension;
-
-/* The batch dimensions around an item, then the axes, then a batch dimension that is interleaved with them. */
-typedef struct array_shape {
-    const problem *problem;
-    ptrdiff_t unit;
-    dimension dimensions[2 * BRIM_MAX_RANK + 1];
-    int count;
-    int first_axis;
-    int end_axis;
-    buffer between; /* where the data lies between two axes */
-} array_shape;
+/* From this size on, the planes of an array are finished one at a time, while each is in the cache. Smaller ones would
+ * leave tiles half empty. */
+enum { PLANE_BYTES = 16 << 10 };
 
 static bool has_load_steps(const problem *p)
 {
@@ -52,146 +20,6 @@ static bool has_load_steps(const problem *p)
 static bool has_store_steps(const problem *p)
 {
     return p->spectrum || p->output != BRIM_OUTPUT_VALUES || p->centered;
-}
-
-static dimension dimension_of(const problem *p, int64_t count, int64_t in_stride, int64_t out_stride)
-{
-    return (dimension){.count = count,
-                       .n = count,
-                       .axis = NO_AXIS,
-                       .stride = {in_stride * (ptrdiff_t)problem_in_scalar_bytes(p),
-                                  out_stride * (ptrdiff_t)precision_bytes(p->precision)}};
-}
-
-static dimension batch_dimension(const problem *p, int b)
-{
-    dimension d = dimension_of(p, p->batch[b].count, p->batch[b].in_stride, p->batch[b].out_stride);
-
-    d.follows_batch = b == 0;
-    return d;
-}
-
-static dimension axis_dimension(const problem *p, int a)
-{
-    dimension d = dimension_of(p, problem_bins(p, a), p->axes[a].in_stride, p->axes[a].out_stride);
-
-    d.n = p->axes[a].n;
-    d.axis = a;
-    d.step[FROM] = d.step[TO] = 1;
-    return d;
-}
-
-/* The batch dimension whose output elements are nearer than those of any axis, or -1. */
-static int interleaved_batch(const problem *p)
-{
-    int64_t nearest = INT64_MAX;
-    int found = -1;
-
-    for (int a = 0; a < p->rank; a++)
-        if (problem_out_extent(p, a) > 1)
-            nearest = min64(nearest, abs64(p->axes[a].out_stride));
-    for (int b = 0; b < p->batch_rank; b++) {
-        if (p->batch[b].count > 1 && abs64(p->batch[b].out_stride) < nearest) {
-            nearest = abs64(p->batch[b].out_stride);
-            found = b;
-        }
-    }
-    return found;
-}
-
-static void list_dimensions(array_shape *shape)
-{
-    const problem *p = shape->problem;
-    const int inner = p->rank > 1 ? interleaved_batch(p) : -1;
-
-    for (int b = 0; b < p->batch_rank; b++)
-        if (b != inner && p->batch[b].count > 1)
-            shape->dimensions[shape->count++] = batch_dimension(p, b);
-    shape->first_axis = shape->count;
-    for (int a = 0; a < p->rank; a++)
-        shape->dimensions[shape->count++] = axis_dimension(p, a);
-    shape->end_axis = shape->count;
-    if (inner >= 0)
-        shape->dimensions[shape->count++] = batch_dimension(p, inner);
-}
-
-static int64_t bytes_from(const array_shape *shape, int first)
-{
-    int64_t bytes = shape->unit;
-
-    for (int i = first; i < shape->count; i++)
-        bytes *= shape->dimensions[i].count;
-    return bytes;
-}
-
-/* Centring moves whole lines, so it cannot be done where the other axes are still being read. */
-static buffer choose_between(const array_shape *shape)
-{
-    const problem *p = shape->problem;
-
-    if (p->kind == BRIM_C2R)
-        return p->in_place && !p->split_in ? BUFFER_IN : BUFFER_ITEM;
-    if (p->output != BRIM_OUTPUT_VALUES || p->centered)
-        return BUFFER_ITEM;
-
-    /* The caller's rows are seldom aligned, and often crowd the cache. That matters while little else is slow. */
-    const int64_t item_bytes = bytes_from(shape, shape->first_axis);
-    const bool all_near = item_bytes < SECOND_CACHE_BYTES && bytes_from(shape, 0) < SHARED_CACHE_BYTES;
-
-    return all_near || (p->split_out && item_bytes < SPARE_BYTES) ? BUFFER_ITEM : BUFFER_OUT;
-}
-
-/* How many rows of the last axis to finish together, as a digit of the axis before it; 1 for none. */
-static int64_t choose_row_group(const array_shape *shape)
-{
-    const int64_t column = shape->dimensions[shape->end_axis - 2].n;
-    const int64_t row_bytes = bytes_from(shape, shape->end_axis - 1);
-    int64_t group = 1;
-
-    if (shape->problem->in_place || column <= LONG_COLUMN || column * row_bytes <= SECOND_CACHE_BYTES)
-        return 1;
-    for (int64_t count = 2; count <= LONGEST_ROW_GROUP; count++)
-        if (column % count == 0 && column / count <= MAX_TILE_LENGTH && column / group > LONG_COLUMN / 2 &&
-            (count * row_bytes <= ROW_GROUP_BYTES || group < 4))
-            group = count;
-    return group;
-}
-
-/* The rows move between the input's order of the two digits and the output's while they are transformed. */
-static void split_columns(array_shape *shape, int64_t group)
-{
-    dimension *column = &shape->dimensions[shape->end_axis - 2];
-    const bool rows_last = shape->problem->kind == BRIM_C2R;
-    dimension first = *column;
-    dimension second = *column;
-
-    first.period = column->n;
-    first.count = first.n = rows_last ? column->n / group : group;
-    second.count = second.n = column->n / first.n;
-    first.stride[BUFFER_IN] *= second.n;
-    first.step[FROM] = second.n;
-    second.stride[BUFFER_OUT] *= first.n;
-    second.step[TO] = first.n;
-
-    for (int i = shape->count++; i >= shape->end_axis; i--)
-        shape->dimensions[i] = shape->dimensions[i - 1];
-    shape->end_axis++;
-    column[0] = rows_last ? first : second;
-    column[1] = rows_last ? second : first;
-}
-
-static size_t lay_out_item(array_shape *shape)
-{
-    const bool roomy = bytes_from(shape, shape->first_axis) < 2 * (int64_t)SPARE_BYTES;
-    ptrdiff_t bytes = shape->unit;
-
-    for (int i = shape->count - 1; i >= shape->first_axis; i--) {
-        if (roomy && i == shape->count - 2 && bytes >= PADDED_ROW_BYTES)
-            bytes = (divide_up(bytes, HOST_ALIGNMENT) | 1) * HOST_ALIGNMENT;
-        shape->dimensions[i].stride[BUFFER_ITEM] = bytes;
-        bytes *= shape->dimensions[i].count;
-    }
-    return (size_t)bytes;
 }
 
 /* How many dimensions are loops around the work on dimension `own` and its neighbours. */
@@ -228,7 +56,7 @@ static void list_loops(const array_shape *shape, int own, axis_job *job)
                      .stride = {d->stride[job->view[FROM].buffer], d->stride[job->view[TO].buffer]},
                      .axis = d->axis,
                      .step = {d->step[FROM], d->step[TO]},
-                     .exponent = job->period && d->axis == job->axis,
+                     .exponent = d->axis == job->axis && d->step[FROM] < job->view[FROM].step ? d->step[FROM] : 0,
                      .follows_batch = d->follows_batch};
 
         if (i == own || (d->count == 1 && i >= job->fixed))
@@ -323,16 +151,11 @@ static void place_scale(schedule *s, double scale)
 
 brim_status schedule_problem(const problem *p, const isa *widest, schedule *s)
 {
-    array_shape shape = {.problem = p, .unit = 2 * (ptrdiff_t)precision_bytes(p->precision)};
+    array_shape shape;
     int fixed_before = 0;
 
-    *s = (schedule){0};
-    list_dimensions(&shape);
-    shape.between = choose_between(&shape);
-    if (p->rank > 1 && choose_row_group(&shape) > 1)
-        split_columns(&shape, choose_row_group(&shape));
-    if (p->rank > 1 && shape.between == BUFFER_ITEM)
-        s->item_bytes = lay_out_item(&shape);
+    shape_problem(p, widest->kernels[p->precision], &shape);
+    *s = (schedule){.item_bytes = shape.item_bytes};
     find_imaginary_parts(&shape, s);
 
     const int axes = shape.end_axis - shape.first_axis;

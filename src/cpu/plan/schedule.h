@@ -9,7 +9,7 @@
 #include "cpu/plan/recipe.h"
 
 /* A long axis is a number with several digits, and each digit's transform is a pass. */
-enum { MAX_DIGITS = 6, MAX_LOOPS = 2 * BRIM_MAX_RANK + MAX_DIGITS + 2, NO_AXIS = -1 };
+enum { MAX_DIGITS = 6, MAX_LOOPS = 2 * BRIM_MAX_RANK + 3 * MAX_DIGITS + 2, NO_AXIS = -1 };
 
 typedef enum buffer {
     BUFFER_IN,

@@ -1,0 +1,193 @@
+#include "cpu/plan/shape.h"
+
+#include "core/factor.h"
+#include "cpu/plan/axis.h"
+
+enum {
+    /* Columns longer than this make narrow tiles, so a short digit of theirs is done along with the rows. */
+    LONG_COLUMN = 128,
+    LONGEST_ROW_GROUP = 32,
+    /* Such a group of rows is read again from the second cache level, which its input has passed through too. */
+    ROW_GROUP_BYTES = SECOND_CACHE_BYTES * 2 / 3,
+    /* Rows of a batch item in the workspace are padded from this size on, for alignment and to spread them in the
+     * cache. */
+    PADDED_ROW_BYTES = 512,
+    /* Rows this long fill the tiles of a long column's digits. */
+    WIDE_ROW_BYTES = 512,
+    /* The most room that a column takes for each of its points when it is not split: two of the widest pairs. */
+    COLUMN_POINT_BYTES = 256,
+};
+
+static dimension dimension_of(const problem *p, int64_t count, int64_t in_stride, int64_t out_stride)
+{
+    return (dimension){.count = count,
+                       .n = count,
+                       .axis = NO_AXIS,
+                       .stride = {in_stride * (ptrdiff_t)problem_in_scalar_bytes(p),
+                                  out_stride * (ptrdiff_t)precision_bytes(p->precision)}};
+}
+
+static dimension batch_dimension(const problem *p, int b)
+{
+    dimension d = dimension_of(p, p->batch[b].count, p->batch[b].in_stride, p->batch[b].out_stride);
+
+    d.follows_batch = b == 0;
+    return d;
+}
+
+static dimension axis_dimension(const problem *p, int a)
+{
+    dimension d = dimension_of(p, problem_bins(p, a), p->axes[a].in_stride, p->axes[a].out_stride);
+
+    d.n = p->axes[a].n;
+    d.axis = a;
+    d.step[FROM] = d.step[TO] = 1;
+    return d;
+}
+
+/* The batch dimension whose output elements are nearer than those of any axis, or -1. */
+static int interleaved_batch(const problem *p)
+{
+    int64_t nearest = INT64_MAX;
+    int found = -1;
+
+    for (int a = 0; a < p->rank; a++)
+        if (problem_out_extent(p, a) > 1)
+            nearest = min64(nearest, abs64(p->axes[a].out_stride));
+    for (int b = 0; b < p->batch_rank; b++) {
+        if (p->batch[b].count > 1 && abs64(p->batch[b].out_stride) < nearest) {
+            nearest = abs64(p->batch[b].out_stride);
+            found = b;
+        }
+    }
+    return found;
+}
+
+static void list_dimensions(array_shape *shape)
+{
+    const problem *p = shape->problem;
+    const int inner = p->rank > 1 ? interleaved_batch(p) : -1;
+
+    for (int b = 0; b < p->batch_rank; b++)
+        if (b != inner && p->batch[b].count > 1)
+            shape->dimensions[shape->count++] = batch_dimension(p, b);
+    shape->first_axis = shape->count;
+    for (int a = 0; a < p->rank; a++)
+        shape->dimensions[shape->count++] = axis_dimension(p, a);
+    shape->end_axis = shape->count;
+    if (inner >= 0)
+        shape->dimensions[shape->count++] = batch_dimension(p, inner);
+}
+
+int64_t bytes_from(const array_shape *shape, int first)
+{
+    int64_t bytes = shape->unit;
+
+    for (int i = first; i < shape->count; i++)
+        bytes *= shape->dimensions[i].count;
+    return bytes;
+}
+
+/* Centring moves whole lines, so it cannot be done where the other axes are still being read. */
+static buffer choose_between(const array_shape *shape)
+{
+    const problem *p = shape->problem;
+
+    if (p->kind == BRIM_C2R)
+        return p->in_place && !p->split_in ? BUFFER_IN : BUFFER_ITEM;
+    if (p->output != BRIM_OUTPUT_VALUES || p->centered)
+        return BUFFER_ITEM;
+
+    /* The caller's rows are seldom aligned, and often crowd the cache. That matters while little else is slow. */
+    const int64_t item_bytes = bytes_from(shape, shape->first_axis);
+    const bool all_near = item_bytes < SECOND_CACHE_BYTES && bytes_from(shape, 0) < SHARED_CACHE_BYTES;
+
+    return all_near || (p->split_out && item_bytes < SPARE_BYTES) ? BUFFER_ITEM : BUFFER_OUT;
+}
+
+/* How many rows of the last axis to finish together, as a digit of the axis before it; 1 for none. */
+static int64_t choose_row_group(const array_shape *shape)
+{
+    const int64_t column = shape->dimensions[shape->end_axis - 2].n;
+    const int64_t row_bytes = bytes_from(shape, shape->end_axis - 1);
+    int64_t group = 1;
+
+    if (column <= LONG_COLUMN || column * row_bytes <= SECOND_CACHE_BYTES)
+        return 1;
+    for (int64_t count = 2; count <= LONGEST_ROW_GROUP; count++)
+        if (column % count == 0 && column / count <= MAX_TILE_LENGTH && column / group > LONG_COLUMN / 2 &&
+            (count * row_bytes <= ROW_GROUP_BYTES || group < 4))
+            group = count;
+    return group;
+}
+
+/* A column that is too long for a tile would need room of its own, which there may not be beside a whole item. */
+static digits choose_column_digits(const array_shape *shape, const kernel_set *kernels, int position)
+{
+    const int64_t n = shape->dimensions[position].n;
+    const bool short_of_room = shape->between == BUFFER_ITEM && n * COLUMN_POINT_BYTES > SPARE_BYTES;
+    const int64_t group = position == shape->end_axis - 2 ? choose_row_group(shape) : 1;
+
+    if (n > MAX_TILE_LENGTH && (short_of_room || bytes_from(shape, shape->end_axis - 1) >= WIDE_ROW_BYTES))
+        return choose_digits((split_request){.kernels = kernels, .n = n});
+    if (group == 1)
+        return (digits){.count = 1};
+    return shape->problem->kind == BRIM_C2R ? (digits){2, {n / group, group}, 0} : (digits){2, {group, n / group}, 0};
+}
+
+/* Makes each digit a dimension, to be transformed in place. The input has the first as its most significant, and the
+ * output as its least; the rows move from the one order to the other while they are transformed. */
+static void split_column(array_shape *shape, int position, const digits *d)
+{
+    const dimension whole = shape->dimensions[position];
+    const bool rows_last = shape->problem->kind == BRIM_C2R;
+    int64_t before = 1;
+
+    for (int i = shape->count - 1; i > position; i--)
+        shape->dimensions[i + d->count - 1] = shape->dimensions[i];
+    shape->count += d->count - 1;
+    shape->end_axis += d->count - 1;
+    for (int i = 0; i < d->count; before *= d->length[i++]) {
+        const int64_t after = whole.n / before / d->length[i];
+
+        shape->dimensions[position + (rows_last ? i : d->count - 1 - i)] = (dimension){
+            .count = d->length[i],
+            .n = d->length[i],
+            .stride = {whole.stride[BUFFER_IN] * after, whole.stride[BUFFER_OUT] * before},
+            .axis = whole.axis,
+            .step = {after, before},
+            .period = after > 1 ? after * d->length[i] : 0,
+        };
+    }
+}
+
+static size_t lay_out_item(array_shape *shape)
+{
+    const bool roomy = bytes_from(shape, shape->first_axis) < 2 * (int64_t)SPARE_BYTES;
+    ptrdiff_t bytes = shape->unit;
+
+    for (int i = shape->count - 1; i >= shape->first_axis; i--) {
+        if (roomy && i == shape->count - 2 && bytes >= PADDED_ROW_BYTES)
+            bytes = (divide_up(bytes, CACHE_LINE_BYTES) | 1) * CACHE_LINE_BYTES;
+        shape->dimensions[i].stride[BUFFER_ITEM] = bytes;
+        bytes *= shape->dimensions[i].count;
+    }
+    return (size_t)bytes;
+}
+
+void shape_problem(const problem *p, const kernel_set *kernels, array_shape *shape)
+{
+    *shape = (array_shape){.problem = p, .unit = complex_bytes(kernels)};
+    list_dimensions(shape);
+    shape->between = choose_between(shape);
+
+    /* Rows can change places only where they change arrays. */
+    for (int i = shape->end_axis - 2; i >= shape->first_axis && (!p->in_place || shape->between == BUFFER_ITEM); i--) {
+        const digits d = choose_column_digits(shape, kernels, i);
+
+        if (d.count > 1)
+            split_column(shape, i, &d);
+    }
+    if (p->rank > 1 && shape->between == BUFFER_ITEM)
+        shape->item_bytes = lay_out_item(shape);
+}

@@ -1,0 +1,35 @@
+/* A problem's array as the passes see it: which dimensions it has, and where they lie in each buffer. */
+#ifndef BRIM_CPU_PLAN_SHAPE_H
+#define BRIM_CPU_PLAN_SHAPE_H
+
+#include "cpu/plan/schedule.h"
+
+/* An axis, a digit of one, or a batch dimension. */
+typedef struct dimension {
+    int64_t count; /* on the frequency side */
+    int64_t n;
+    ptrdiff_t stride[BUFFER_COUNT];
+    int axis;
+    int64_t step[SIDE_COUNT];
+    bool follows_batch;
+    int64_t period; /* for a digit that others follow: its length times theirs */
+} dimension;
+
+/* The batch dimensions around an item, then the axes, then a batch dimension that is interleaved with them. */
+typedef struct array_shape {
+    const problem *problem;
+    ptrdiff_t unit;
+    dimension dimensions[MAX_LOOPS];
+    int count;
+    int first_axis;
+    int end_axis;
+    buffer between;    /* where the data lies between two axes */
+    size_t item_bytes; /* of BUFFER_ITEM */
+} array_shape;
+
+void shape_problem(const problem *p, const kernel_set *kernels, array_shape *shape);
+
+/* Of dimension `first` and all after it, on the frequency side. */
+int64_t bytes_from(const array_shape *shape, int first);
+
+#endif
