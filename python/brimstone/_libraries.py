@@ -137,7 +137,7 @@ class PyTorch(NumPy):
         return self.module.to_dlpack(x)
 
     def stream(self, x: Array) -> int:
-        return int(self.module.cuda.current_stream(x.device).cuda_stream) if x.is_cuda else 0
+        return int(self.module.cuda.current_stream(x.get_device()).cuda_stream) if x.is_cuda else 0
 
 
 Library: TypeAlias = NumPy

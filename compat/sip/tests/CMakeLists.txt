@@ -9,5 +9,5 @@ foreach(source test_runtime.c test_fft.c test_fft_errors.c test_scaling.c test_c
     target_link_libraries(sip_${name} PRIVATE sip_fixture)
     set_target_properties(sip_${name} PROPERTIES CXX_STANDARD 11)
     add_test(NAME sip_${name} COMMAND sip_${name})
-    set_tests_properties(sip_${name} PROPERTIES LABELS sanitize)
+    set_tests_properties(sip_${name} PROPERTIES LABELS sanitize ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)
 endforeach()
