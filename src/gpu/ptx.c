@@ -271,10 +271,6 @@ static void print_instruction(const printer *p, ir_value v)
         text_append(p->out, "add.s32 %%offset, %%shared, %s;\nmapa.shared::cluster.u32 %s, %%offset, %s;\n",
                     name(p, i->arg[0]).text, name(p, v).text, name(p, i->arg[1]).text);
         break;
-    case IR_PREFETCH:
-        print_guard(p, i);
-        text_append(p->out, "prefetch.global.L2 [%s+%d];\n", name(p, i->arg[0]).text, (int)i->integer);
-        break;
     default:
         if (mnemonic)
             print_plain(p, v, mnemonic, type->suffix);

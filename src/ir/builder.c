@@ -37,7 +37,6 @@ const ir_op_traits ir_ops[IR_OP_COUNT] = {
     [IR_PART] = {"part", 1, true, false},
     [IR_STORE] = {"store", 2, false, true},
     [IR_PEER] = {"peer", 2, true, false},
-    [IR_PREFETCH] = {"prefetch", 1, false, true},
     [IR_VARIABLE] = {"variable", 1, false, false},
     [IR_READ] = {"read", 1, false, false},
     [IR_ASSIGN] = {"assign", 2, false, true},
@@ -158,7 +157,8 @@ ir_value ir_emit(ir_builder *b, ir_instruction instruction)
     if (ir_ops[instruction.op].pure || (instruction.op == IR_LOAD && instruction.access.cache == IR_CACHE_TABLE)) {
         ir_value *bucket = bucket_of(b, &instruction);
 
-        for (ir_value v = *bucket; v != IR_NONE; v = b->code[v].next_alike)
+        for (ir_value v = *bucket; v > (instruction.op == IR_LOAD ? b->last_barrier : IR_NONE);
+             v = b->code[v].next_alike)
             if (same_instruction(&b->code[v], &instruction) && is_open(b, b->code[v].region))
                 return v;
         instruction.next_alike = *bucket;
@@ -279,12 +279,6 @@ ir_value ir_peer(ir_builder *b, ir_value address, ir_value rank)
     return ir_add(b, ir_emit_op(b, IR_PEER, IR_I32, base, rank, IR_NONE), ir_int(b, IR_I32, term));
 }
 
-void ir_prefetch(ir_builder *b, ir_value address, ir_value guard)
-{
-    if (!is_never(b, guard))
-        ir_emit(b, memory_instruction(b, IR_PREFETCH, address, guard));
-}
-
 ir_value ir_variable(ir_builder *b, ir_value initial)
 {
     return ir_emit_op(b, IR_VARIABLE, ir_type_of(b, initial), initial, IR_NONE, IR_NONE);
@@ -334,7 +328,10 @@ void ir_end(ir_builder *b)
 
 void ir_synchronize(ir_builder *b, ir_op op)
 {
-    ir_emit(b, (ir_instruction){.op = op});
+    const ir_value emitted = ir_emit(b, (ir_instruction){.op = op});
+
+    if (op == IR_BARRIER || op == IR_CLUSTER_WAIT)
+        b->last_barrier = emitted;
 }
 
 static void emit_counter_op(ir_builder *b, ir_op op, ir_value address, ir_value count, ir_value guard)

@@ -35,7 +35,6 @@ static bool types_agree(const ir_builder *b, const ir_instruction *i)
     switch (i->op) {
     case IR_CONVERT:
     case IR_PART:
-    case IR_PREFETCH:
         return true;
     case IR_BITS:
         return ir_type_bytes(first) == ir_type_bytes(i->type);

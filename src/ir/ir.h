@@ -47,7 +47,6 @@ typedef enum ir_op {
     IR_PART,  /* value `integer` of the load a */
     IR_STORE, /* b, c, ... to a + `integer`, where `guard` is true */
     IR_PEER,  /* I32 IR_CLUSTER address of the IR_SHARED address a in the block of rank b */
-    IR_PREFETCH, /* a hint to bring the global line at a + `integer` into L2, where `guard` is true; never faults */
 
     IR_VARIABLE, /* a register that starts as a; only IR_READ and IR_ASSIGN take it */
     IR_READ,     /* what the variable a holds now */
@@ -112,6 +111,7 @@ typedef struct ir_builder {
     ir_value *buckets;
     ir_value open[IR_MAX_DEPTH];
     int depth;
+    ir_value last_barrier; /* a table is read again after it, as keeping its values would take registers */
     brim_status status;
 } ir_builder;
 
@@ -167,7 +167,6 @@ ir_value ir_select(ir_builder *b, ir_value condition, ir_value x, ir_value y);
 void ir_load(ir_builder *b, ir_access access, ir_value address, ir_value guard, ir_value *values);
 void ir_store(ir_builder *b, ir_access access, ir_value address, ir_value guard, const ir_value *values);
 ir_value ir_peer(ir_builder *b, ir_value address, ir_value rank);
-void ir_prefetch(ir_builder *b, ir_value address, ir_value guard);
 
 ir_value ir_variable(ir_builder *b, ir_value initial);
 ir_value ir_read(ir_builder *b, ir_value variable);

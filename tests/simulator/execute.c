@@ -155,7 +155,6 @@ static bool run_step(block *b, const step *s)
     case IR_AWAIT_PREVIOUS_KERNEL:
         b->previous_kernel_done = true;
         break;
-    case IR_PREFETCH:
     case IR_ADMIT_NEXT_KERNEL:
         break;
     default:

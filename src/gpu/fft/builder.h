@@ -18,7 +18,7 @@ typedef struct pass_builder {
     ir_value rank;                /* in the cluster */
     ir_value origin[MAX_DIMS];    /* of the tile */
     ir_value last_lane[MAX_DIMS]; /* IR_NONE where every tile is full */
-    ir_value prefetch_distance;   /* bytes to a later tile's input, or IR_NONE */
+    ir_value ring_slot;           /* where the work array is a ring of batch items, else IR_NONE */
 } pass_builder;
 
 /* A value of a tile, by its digits. */

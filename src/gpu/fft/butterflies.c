@@ -75,7 +75,7 @@ void finish_butterfly(const pass_builder *pb, const work_item *item, ir_complex 
         const int size = pb->tile->digits[stage->digit[i]].size;
 
         for (int first = 0; first < stage->points; first++)
-            if (first / gap % size == 0)
+            if (first / gap % size == 0 && pb->tile->digits[stage->digit[i]].method != DIGIT_LANES)
                 transform_line(pb, item, stage->digit[i], &v[first], gap);
         gap *= size;
     }

@@ -17,10 +17,11 @@ static void describe_stage(const gpu_tile *tile, const gpu_stage *stage, text *o
         text_append(out, stage->kind == STAGE_PACK ? " pack" : " unpack");
     else if (stage->kind == STAGE_CONVOLUTION && stage->step == 0)
         describe_convolution(&tile->digits[stage->digit[0]], out);
-    else if (stage->digit_count == 0)
+    else if (stage->digit_count == 0 || tile->digits[stage->digit[0]].method == DIGIT_LANES)
         text_append(out, " copy");
-    for (int i = 0; stage->kind == STAGE_BUTTERFLY && i < stage->digit_count; i++)
-        text_append(out, "%s%d", i ? "x" : " ", tile->digits[stage->digit[i]].size);
+    else
+        for (int i = 0; stage->kind == STAGE_BUTTERFLY && i < stage->digit_count; i++)
+            text_append(out, "%s%d", i ? "x" : " ", tile->digits[stage->digit[i]].size);
 }
 
 static void describe_pass_line(const gpu_pass *pass, const gpu_tile *tile, text *out)

@@ -126,7 +126,10 @@ static void locate(const pass_builder *pb, const tile_index *index, const elemen
     for (int d = 0; d < pass->dim_count; d++)
         strides[d] = pass->dims[d].stride[e->at] * bytes;
     for (int part = 0; part < (split ? 2 : 1); part++) {
-        const ir_value array = ir_parameter(b, IR_I64, part ? PARAMETER_IN_IMAGINARY + buffer : buffer);
+        ir_value array = ir_parameter(b, IR_I64, part ? PARAMETER_IN_IMAGINARY + buffer : buffer);
+
+        if (buffer == BUFFER_WORK && pb->ring_slot != IR_NONE)
+            array = ir_mad(b, ir_sub(b, pb->ring_slot, pb->origin[pass->batch_dim]), strides[pass->batch_dim], array);
 
         address[part] = ir_mad(b, e->shift, bytes, weighted_sum(pb, index, strides, array));
     }
@@ -195,8 +198,6 @@ static ir_complex load_scalars(const pass_builder *pb, const tile_index *index, 
     else
         for (int part = 0; part < count; part++)
             ir_load(b, access_of(pb, SIDE_IN, 1), address[part], e[part]->guard, &parts[part]);
-    if (pb->prefetch_distance != IR_NONE)
-        ir_prefetch(b, ir_add(b, address[0], pb->prefetch_distance), e[0]->guard);
     parts[0] = prepare_scalar(pb, e[0], parts[0]);
     return (ir_complex){parts[0], count == 2 ? prepare_scalar(pb, e[1], parts[1]) : ir_real(b, pb->real, 0)};
 }
@@ -254,10 +255,12 @@ static ir_complex apply_twiddle(const pass_builder *pb, const tile_index *index,
     }
 
     const ir_value coarse = ir_mul(b, ir_plus(b, factor[0], -index->twiddle_offset), factor[1]);
-    const ir_value fine = ir_mul(b, ir_plus(b, ir_int(b, IR_I32, 0), index->twiddle_offset), factor[1]);
+    const ir_value fine = ir_mul(b, ir_plus(b, ir_int(b, IR_I32, 0), abs64(index->twiddle_offset)), factor[1]);
     const ir_complex root = ir_root(b, pb->real, coarse, pass->twiddle_n, pass->sign);
 
-    return ir_cmul(b, value, ir_cmul(b, root, ir_root(b, pb->real, fine, pass->twiddle_n, pass->sign)));
+    const int fine_sign = index->twiddle_offset < 0 ? -pass->sign : pass->sign;
+
+    return ir_cmul(b, value, ir_cmul(b, root, ir_root(b, pb->real, fine, pass->twiddle_n, fine_sign)));
 }
 
 static ir_complex apply_scale(const pass_builder *pb, ir_complex value)

@@ -74,8 +74,8 @@ static pass_builder start_pass(ir_builder *b, const gpu_schedule *s, int index, 
         pb.origin[d] = ir_int(b, IR_I32, 0);
     /* What the next pass will read should push everything else out of L2. */
     if (s->pass_count > 1) {
-        pb.cache[SIDE_IN] = pass->buffer[SIDE_IN] != pass->buffer[SIDE_OUT] ? MULTI_IN_CACHE : IR_CACHE_DEFAULT;
-        pb.cache[SIDE_OUT] = pass->last ? MULTI_OUT_CACHE : IR_CACHE_DEFAULT;
+        pb.cache[SIDE_IN] = pass->buffer[SIDE_IN] != pass->buffer[SIDE_OUT] ? IR_CACHE_STREAMING : IR_CACHE_DEFAULT;
+        pb.cache[SIDE_OUT] = pass->last ? IR_CACHE_STREAMING : IR_CACHE_DEFAULT;
     }
     return pb;
 }
@@ -86,32 +86,13 @@ static ir_value in_running_order(ir_builder *b, const gpu_schedule *s, int index
     bool backwards = false;
 
     for (int i = 0; i < index; i += kernel_passes(&s->passes[i]))
-        backwards = REVERSE && !backwards;
+        backwards = !backwards;
     if (!backwards)
         return number;
 
     const ir_value rounds = ir_parameter(b, IR_I32, PARAMETER_ROUNDS);
 
     return ir_max(b, ir_sub(b, ir_add(b, rounds, ir_int(b, IR_I32, -1)), number), ir_int(b, IR_I32, 0));
-}
-
-/* From this tile's input to that of the tile that will follow it on its multiprocessor. */
-static ir_value prefetch_distance(const pass_builder *pb, int index, ir_value number)
-{
-    ir_builder *b = pb->b;
-    const int wave = pb->s->limits.multiprocessors * pb->tile->resident_blocks / pb->pass->cluster;
-    const ir_value left = ir_sub(b, ir_parameter(b, IR_I32, PARAMETER_ROUNDS), number);
-    const ir_value step = ir_select(b, ir_below(b, left, wave + 1), ir_int(b, IR_I32, 0), ir_int(b, IR_I32, wave));
-    const int64_t bytes = (int64_t)(index == 0 ? problem_in_scalar_bytes(&pb->s->problem) : ir_type_bytes(pb->real));
-    ir_value origin[MAX_DIMS] = {IR_NONE};
-    ir_value distance = ir_int(b, IR_I64, 0);
-
-    decode_origin(b, pb->pass, false, in_running_order(b, pb->s, index, ir_add(b, number, step)), origin);
-    for (int d = 0; d < pb->pass->dim_count; d++)
-        if (origin[d] != IR_NONE)
-            distance =
-                ir_mad(b, ir_sub(b, origin[d], pb->origin[d]), pb->pass->dims[d].stride[SIDE_IN] * bytes, distance);
-    return distance;
 }
 
 static void build_single_pass(ir_builder *b, const gpu_schedule *s, int index, bool aligned)
@@ -121,49 +102,68 @@ static void build_single_pass(ir_builder *b, const gpu_schedule *s, int index, b
 
     decode_origin(b, pb.pass, false, in_running_order(b, s, index, number), pb.origin);
     find_last_lanes(&pb);
-    if (pb.tile->resident_blocks <= PREFETCH_RESIDENT_BLOCKS && !pb.pass->idle)
-        pb.prefetch_distance = prefetch_distance(&pb, index, number);
-    if (PDL) {
-        ir_synchronize(b, IR_ADMIT_NEXT_KERNEL);
-        ir_synchronize(b, IR_AWAIT_PREVIOUS_KERNEL);
-    }
+    ir_synchronize(b, IR_AWAIT_PREVIOUS_KERNEL);
     build_stages(&pb);
 }
 
+/* Each unit has a count of its finished producers, and one of its finished consumers. */
+static ir_value counter_of(ir_builder *b, ir_value unit, bool consumers)
+{
+    const ir_value counters = ir_parameter(b, IR_I64, PARAMETER_COUNTERS);
+
+    return ir_plus(b, ir_mad(b, unit, UNIT_COUNTER_BYTES, counters), consumers ? UNIT_COUNTER_BYTES / 2 : 0);
+}
+
+static void build_fused_pass(pass_builder *pb, int index, bool consumer, ir_value turn, ir_value tile)
+{
+    ir_builder *b = pb->b;
+    const gpu_pass *pair = &pb->s->passes[index];
+    const int slots = pair->ring_slots;
+    const ir_value unit = in_running_order(b, pb->s, index, turn);
+    const ir_value leader = ir_is(b, pb->thread, 0);
+
+    decode_origin(b, pb->pass, true, unit, pb->origin);
+    decode_origin(b, pb->pass, false, tile, pb->origin);
+    find_last_lanes(pb);
+    pb->cache[SIDE_IN] = consumer ? IR_CACHE_L2 : IR_CACHE_STREAMING;
+    pb->cache[SIDE_OUT] = consumer ? IR_CACHE_STREAMING : IR_CACHE_DEFAULT;
+    if (slots)
+        pb->ring_slot = ir_rem(b, unit, slots);
+
+    if (consumer)
+        ir_await(b, counter_of(b, turn, false), ir_int(b, IR_I32, pass_tiles(&pair[0], 1)), leader);
+    else if (slots)
+        ir_await(b, counter_of(b, ir_plus(b, turn, -slots), true), ir_int(b, IR_I32, pass_tiles(&pair[1], 1)),
+                 ir_and(b, leader, ir_not(b, ir_below(b, turn, slots))));
+    /* A producer waits only to store, so a barrier between its stages will do. */
+    if (consumer || (slots && pb->tile->stage_count == 1))
+        ir_synchronize(b, IR_BARRIER);
+    build_stages(pb);
+    if (!consumer || slots) {
+        ir_synchronize(b, IR_BARRIER);
+        ir_signal(b, counter_of(b, turn, consumer), leader);
+    }
+}
+
 /* Each round of blocks has the producers of one unit, then the consumers of an earlier one. Blocks start in the order
- * of their numbers, so those that a consumer waits for are running or done. */
+ * of their numbers, so those that a block waits for are running or done. */
 static void build_fused_pair(ir_builder *b, const gpu_schedule *s, int index, bool aligned)
 {
     const int64_t producers = pass_tiles(&s->passes[index], 1);
     const int64_t round_blocks = producers + pass_tiles(&s->passes[index + 1], 1);
     const ir_value round = ir_div(b, ir_block(b), round_blocks);
     const ir_value place = ir_rem(b, ir_block(b), round_blocks);
+    const ir_value produces = ir_below(b, place, producers);
     const ir_value zero = ir_int(b, IR_I32, 0);
 
     for (int consumer = 0; consumer < 2; consumer++) {
         pass_builder pb = start_pass(b, s, index + consumer, aligned);
-        const ir_value produces = ir_below(b, place, producers);
-        const ir_value unit = ir_plus(b, round, consumer ? -s->passes[index].lag : 0);
-        const ir_value exists =
-            consumer ? ir_not(b, ir_less(b, unit, zero)) : ir_less(b, unit, ir_parameter(b, IR_I32, PARAMETER_ROUNDS));
-        const ir_value counter = ir_mad(b, unit, sizeof(int32_t), ir_parameter(b, IR_I64, PARAMETER_COUNTERS));
-        const ir_value leader = ir_is(b, pb.thread, 0);
+        const ir_value turn = ir_plus(b, round, consumer ? -s->passes[index].lag : 0);
 
-        ir_if(b, ir_and(b, consumer ? ir_not(b, produces) : produces, exists));
-        decode_origin(b, pb.pass, true, in_running_order(b, s, index, ir_max(b, unit, zero)), pb.origin);
-        decode_origin(b, pb.pass, false, ir_max(b, ir_plus(b, place, consumer ? -producers : 0), zero), pb.origin);
-        find_last_lanes(&pb);
-        pb.cache[SIDE_IN] = consumer ? FUSED_READ_CACHE : FUSED_IN_CACHE;
-        pb.cache[SIDE_OUT] = consumer ? FUSED_OUT_CACHE : IR_CACHE_DEFAULT;
-        if (consumer) {
-            ir_await(b, counter, ir_int(b, IR_I32, producers), leader);
-            ir_synchronize(b, IR_BARRIER);
-        }
-        build_stages(&pb);
-        if (!consumer) {
-            ir_synchronize(b, IR_BARRIER);
-            ir_signal(b, counter, leader);
-        }
+        ir_if(b, consumer ? ir_not(b, ir_or(b, produces, ir_less(b, turn, zero)))
+                          : ir_and(b, produces, ir_less(b, turn, ir_parameter(b, IR_I32, PARAMETER_ROUNDS))));
+        build_fused_pass(&pb, index, consumer, ir_max(b, turn, zero),
+                         ir_max(b, ir_plus(b, place, consumer ? -producers : 0), zero));
         ir_end(b);
     }
 }

@@ -190,7 +190,7 @@ brim_status gpu_plan_execute(brim_device *device, const device_plan *plan, const
 
         parameters[PARAMETER_ROUNDS] = (uint64_t)rounds;
         if (pass->fused_with_next)
-            TRY(device->ops->fill(device, counters, 0, (size_t)rounds * sizeof(int32_t), call->stream));
+            TRY(device->ops->fill(device, counters, 0, (size_t)rounds * UNIT_COUNTER_BYTES, call->stream));
         TRY(gpu_launch(device, aligned ? whole->kernels[i].aligned : whole->kernels[i].unaligned,
                        kernel_blocks(pass, rounds), parameters, call->stream));
     }

@@ -1,6 +1,7 @@
 /* Real pieces. An even one travels as z[j] = x[2j] + i x[2j+1], and a stage of its own converts between the spectrum of
  * z and the bins of x, a value and its mirror image at a time. An odd one travels as a complex piece of full length. */
 #include "gpu/fft/builder.h"
+#include "gpu/fft/tables.h"
 #include "ir/functions.h"
 
 /* -k modulo n, for k from 0 to n - 1. */
@@ -28,7 +29,58 @@ static bool has_other_transformed_dims(const gpu_pass *pass)
     return false;
 }
 
+static ir_complex load_bin(const pass_builder *pb, tile_index bin, ir_value guard)
+{
+    bin.guard = ir_and(pb->b, bin.guard, guard);
+    return global_load(pb, &bin);
+}
+
+/* The first and the last bin must be Hermitian over the tile's other dimensions; only that part of them counts. */
+static ir_complex hermitian_part(const pass_builder *pb, const tile_index *bin, ir_value edge, ir_complex value)
+{
+    ir_builder *b = pb->b;
+
+    if (!has_other_transformed_dims(pb->pass))
+        return (ir_complex){value.re, ir_select(b, edge, ir_real(b, pb->real, 0), value.im)};
+
+    const ir_complex image = load_bin(pb, mirrored(pb, bin, bin->at[pb->pass->real_dim]), edge);
+    const ir_value weight = ir_select(b, edge, ir_real(b, pb->real, 0.5), ir_real(b, pb->real, 1));
+
+    return ir_cscale(b, ir_cadd(b, value, ir_conjugate(b, image)), weight);
+}
+
+/* With s = a + conj(b) and t = i w^k (a - conj(b)), the packed spectrum is s + t and its image conj(s - t).
+ * Unpacking is the same with -t, halved. */
+static void convert_pair(const pass_builder *pb, ir_complex root, ir_complex *v)
+{
+    ir_builder *b = pb->b;
+    const bool packing = pb->s->problem.kind == BRIM_C2R;
+    const ir_complex image = ir_conjugate(b, v[1]);
+    const ir_value factor = ir_real(b, pb->real, packing ? 1 : 0.5);
+    const ir_complex sum = ir_cscale(b, ir_cadd(b, v[0], image), factor);
+    const ir_complex turned =
+        ir_rotate(b, ir_cmul(b, ir_csub(b, v[0], image), ir_cscale(b, root, factor)), packing ? 1 : -1, 4);
+
+    v[0] = ir_cadd(b, sum, turned);
+    v[1] = ir_conjugate(b, ir_csub(b, sum, turned));
+}
+
 /* ---- Seen from the butterflies ---- */
+
+/* One value of the packed spectrum, for a tile that has no stage to make them in pairs. */
+static ir_complex load_packed(const pass_builder *pb, const tile_index *index)
+{
+    ir_builder *b = pb->b;
+    const gpu_dim *dim = &pb->pass->dims[pb->pass->real_dim];
+    const ir_value k = index->at[pb->pass->real_dim];
+    const tile_index bins[2] = {*index, mirrored(pb, index, ir_plus(b, ir_neg(b, k), dim->extent))};
+    ir_complex v[2];
+
+    for (int i = 0; i < 2; i++)
+        v[i] = hermitian_part(pb, &bins[i], ir_is(b, k, 0), global_load(pb, &bins[i]));
+    convert_pair(pb, ir_root(b, pb->real, k, dim->count, pb->pass->sign), v);
+    return v[0];
+}
 
 /* The upper bins are conjugates of the lower. Dropping the imaginary part of the result makes the rest Hermitian. */
 static ir_complex load_hermitian(const pass_builder *pb, const tile_index *index)
@@ -61,14 +113,14 @@ static tile_index first_of_pair(const pass_builder *pb, const tile_index *index)
 
 ir_complex load_as_complex(const pass_builder *pb, const tile_index *index)
 {
-    if (pb->pass->packed) {
-        const tile_index first = first_of_pair(pb, index);
-
-        return global_load_pair(pb, &first);
-    }
     if (pb->pass->real_dim != NO_INDEX && pb->s->problem.kind == BRIM_C2R)
-        return load_hermitian(pb, index);
-    return global_load(pb, index);
+        return pb->pass->packed ? load_packed(pb, index) : load_hermitian(pb, index);
+    if (!pb->pass->packed)
+        return global_load(pb, index);
+
+    const tile_index first = first_of_pair(pb, index);
+
+    return global_load_pair(pb, &first);
 }
 
 void store_as_complex(const pass_builder *pb, const tile_index *index, ir_complex value)
@@ -130,26 +182,6 @@ static bin_pair pair_of(const pass_builder *pb, const work_item *item, int numbe
     return pair;
 }
 
-static ir_complex load_bin(const pass_builder *pb, tile_index bin, ir_value guard)
-{
-    bin.guard = ir_and(pb->b, bin.guard, guard);
-    return global_load(pb, &bin);
-}
-
-/* The first and the last bin must be Hermitian over the tile's other dimensions; only that part of them counts. */
-static ir_complex hermitian_part(const pass_builder *pb, const tile_index *bin, ir_value edge, ir_complex value)
-{
-    ir_builder *b = pb->b;
-
-    if (!has_other_transformed_dims(pb->pass))
-        return (ir_complex){value.re, ir_select(b, edge, ir_real(b, pb->real, 0), value.im)};
-
-    const ir_complex image = load_bin(pb, mirrored(pb, bin, bin->at[pb->pass->real_dim]), edge);
-    const ir_value weight = ir_select(b, edge, ir_real(b, pb->real, 0.5), ir_real(b, pb->real, 1));
-
-    return ir_cscale(b, ir_cadd(b, value, ir_conjugate(b, image)), weight);
-}
-
 void load_real_pairs(const pass_builder *pb, const work_item *item, ir_complex *v)
 {
     for (int number = 0; number < pair_count(item); number++) {
@@ -164,32 +196,18 @@ void load_real_pairs(const pass_builder *pb, const work_item *item, ir_complex *
     }
 }
 
-/* With s = a + conj(b) and t = i w^k (a - conj(b)), the packed spectrum is s + t and its image conj(s - t).
- * Unpacking is the same with -t, halved. */
-static void convert_pair(const pass_builder *pb, const work_item *item, ir_complex root, ir_complex *v)
-{
-    ir_builder *b = pb->b;
-    const ir_complex image = ir_conjugate(b, v[1]);
-    const ir_value factor = ir_real(b, pb->real, item->from_global ? 1 : 0.5);
-    const ir_complex sum = ir_cscale(b, ir_cadd(b, v[0], image), factor);
-    const ir_complex turned =
-        ir_rotate(b, ir_cmul(b, ir_csub(b, v[0], image), ir_cscale(b, root, factor)), item->from_global ? 1 : -1, 4);
-
-    v[0] = ir_cadd(b, sum, turned);
-    v[1] = ir_conjugate(b, ir_csub(b, sum, turned));
-}
-
 void finish_real_pairs(const pass_builder *pb, const work_item *item, ir_complex *v)
 {
     ir_builder *b = pb->b;
     const int64_t n = pb->pass->dims[pb->pass->real_dim].count;
     const int64_t step = pb->tile->digits[item->stage->digit[0]].weight[spectrum_side(item)];
+    const int64_t twiddle_step = step * pb->pass->dims[pb->pass->real_dim].twiddle_weight[0];
     const ir_complex first_root = ir_root(b, pb->real, pair_of(pb, item, 0).k, n, pb->pass->sign);
 
     for (int number = 0; number < pair_count(item); number++, v += 2) {
         bin_pair pair = pair_of(pb, item, number);
 
-        convert_pair(pb, item, ir_rotate(b, first_root, step * number * pb->pass->sign, n), v);
+        convert_pair(pb, ir_rotate(b, first_root, step * number * pb->pass->sign, n), v);
         if (item->from_global) {
             shared_store(pb, &pair.point[0], item->stage->remote, pair.exists, v[0]);
             shared_store(pb, &pair.point[1], item->stage->remote,
@@ -197,6 +215,7 @@ void finish_real_pairs(const pass_builder *pb, const work_item *item, ir_complex
             continue;
         }
         for (int i = 0; i < 2; i++) {
+            pair.bin[i].twiddle_offset = twiddle_step * (number % TWIDDLE_STEP) * (i ? -1 : 1);
             pair.bin[i].guard = ir_and(b, pair.bin[i].guard, i ? pair.distinct : pair.exists);
             global_store(pb, &pair.bin[i], v[i]);
         }

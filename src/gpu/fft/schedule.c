@@ -5,12 +5,14 @@
 #include "core/status.h"
 #include "gpu/fft/pieces.h"
 #include "gpu/fft/shape.h"
+#include "gpu/fft/tuning.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum {
     MAX_TILED_PRIME = 199, /* up to here the workspace is promised to be small, so an axis is not chirped for speed */
+    LEAST_RING_SLOTS = 3,  /* one being written, one waiting, one being read */
     SHORT_AXIS_SHARE = 4   /* an axis stays whole if this many of its column tiles fit in a block */
 };
 
@@ -29,16 +31,14 @@ static double make_kernel(const gpu_schedule *s, const piece_plan *plan, int fro
     if (!step.fused_at) {
         if (!describe_pass(p, plan, from, step.end, true, &passes[0]))
             return INFINITY;
-        shape_pass(s, s->limits.max_cluster, &passes[0]);
+        shape_pass(s, &passes[0]);
         return passes[0].time;
     }
     if (!describe_pass(p, plan, from, step.fused_at, false, &passes[0]) ||
         !describe_pass(p, plan, step.fused_at, step.end, false, &passes[1]))
         return INFINITY;
-    shape_pass(s, 1, &passes[0]);
-    shape_pass(s, 1, &passes[1]);
 
-    const double time = fuse_passes(s, &passes[0], &passes[1]);
+    const double time = shape_fused_pair(s, passes);
 
     return time < IMPOSSIBLE_TIME ? time : INFINITY;
 }
@@ -127,6 +127,23 @@ static double choose_splits(const gpu_schedule *s, axis_split *splits)
     return best;
 }
 
+/* Where one fused pair is the whole schedule and its units are whole stretches of the work array, makes that a ring. */
+static int64_t work_scalars(gpu_schedule *s, const piece_plan *plan)
+{
+    gpu_pass *pass = &s->passes[0];
+    const int64_t batch = s->problem.batch[0].count;
+    const int64_t item_scalars = plan->middle_batch_stride[0];
+
+    if (s->pass_count != 2 || !pass->fused_with_next || plan->middle != BUFFER_WORK ||
+        pass_units(pass, batch) != batch || item_scalars * batch != plan->work_scalars)
+        return plan->work_scalars;
+
+    const double fitting = RING_L2_SHARE * (double)s->limits.l2_bytes / (double)(item_scalars * element_bytes(s)) * 2;
+
+    pass->ring_slots = (int)fmax(LEAST_RING_SLOTS, fitting);
+    return min64(batch, pass->ring_slots) * item_scalars;
+}
+
 static brim_status follow_routes(gpu_schedule *s, const piece_plan *plan, const route *routes)
 {
     const int64_t batch = s->problem.batch[0].count;
@@ -140,11 +157,11 @@ static brim_status follow_routes(gpu_schedule *s, const piece_plan *plan, const 
         make_kernel(s, plan, from, routes[from], pass);
         s->pass_count += kernel_passes(pass);
         if (pass->fused_with_next)
-            s->counter_bytes = max64(s->counter_bytes, pass_units(pass, batch) * (int64_t)sizeof(int32_t));
+            s->counter_bytes = max64(s->counter_bytes, pass_units(pass, batch) * UNIT_COUNTER_BYTES);
     }
     s->mirror_piece = plan->mirror_piece;
     if (s->pass_count > 1)
-        s->work_bytes = round_up(plan->work_scalars * (element_bytes(s) / 2), GPU_LINE_BYTES);
+        s->work_bytes = round_up(work_scalars(s, plan) * (element_bytes(s) / 2), GPU_LINE_BYTES);
     return BRIM_OK;
 }
 

@@ -19,7 +19,8 @@ enum {
     MAX_INNER_DIGITS = 5,
     MAX_STAGE_DIGITS = 2,
     MAX_STAGES = 24,
-    MAX_DIRECT_PRIME = 31, /* a butterfly costs about as many instructions a point as its prime */
+    MAX_DIRECT_PRIME = 31,  /* a butterfly costs about as many instructions a point as its prime */
+    UNIT_COUNTER_BYTES = 8, /* in the workspace, for each unit of a fused pair */
     NO_INDEX = -1
 };
 
@@ -61,7 +62,8 @@ typedef struct gpu_digit {
 } gpu_digit;
 
 typedef enum stage_kind {
-    STAGE_BUTTERFLY, /* with no digits, a copy that lets the neighbouring stage's global accesses coalesce */
+    STAGE_BUTTERFLY, /* with none but lanes for digits, a copy that lets the neighbouring stage's global accesses
+                        coalesce */
     STAGE_CONVOLUTION,
     STAGE_PACK,  /* C2R: Hermitian bins to a complex spectrum of half the length */
     STAGE_UNPACK /* R2C: the reverse */
@@ -144,7 +146,8 @@ typedef struct gpu_pass {
     /* A fused pair is one kernel. Its blocks alternate between this pass on one unit of the data and the next pass on
      * an earlier unit, which is still in L2. */
     bool fused_with_next;
-    int lag; /* units */
+    int lag;        /* units */
+    int ring_slots; /* nonzero if the work array holds just this many batch items, so that none has to leave L2 */
 } gpu_pass;
 
 typedef struct gpu_schedule {

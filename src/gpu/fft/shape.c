@@ -8,9 +8,16 @@
 
 enum {
     RESERVED_SHARED_BYTES = 1024, /* the driver's, in every block */
-    PORTABLE_CLUSTER = 8,
+
     MAX_LANE_DIMS = 6
 };
+
+typedef struct shape_bounds {
+    int max_cluster;
+    int64_t full_bytes; /* a tile grows to about this */
+    int64_t most_bytes;
+    side cached_side; /* the one that stays in L2, or SIDE_COUNT */
+} shape_bounds;
 
 int blocks_by_shared_memory(const gpu_limits *limits, int64_t bytes)
 {
@@ -150,7 +157,7 @@ static int next_lane_dim(const gpu_pass *pass)
 }
 
 /* `bytes_per_point` includes the room that convolutions need. */
-static void fill_tile(const gpu_schedule *s, double bytes_per_point, gpu_pass *pass)
+static void fill_tile(const gpu_schedule *s, const shape_bounds *bounds, double bytes_per_point, gpu_pass *pass)
 {
     const int64_t enough_tiles = (int64_t)BLOCKS_TO_FILL * s->limits.multiprocessors;
 
@@ -158,7 +165,7 @@ static void fill_tile(const gpu_schedule *s, double bytes_per_point, gpu_pass *p
         const double points = tile_points(pass);
         const double bytes = points * bytes_per_point;
 
-        if (bytes * 1.25 > FULL_TILE_BYTES || 2 * bytes > (double)s->limits.shared_per_block ||
+        if (bytes * 1.4 > (double)bounds->full_bytes || 2 * bytes > (double)bounds->most_bytes ||
             (points >= LEAST_TILE_POINTS && planned_tiles(pass) < 2 * enough_tiles))
             break;
         pass->dims[d].extent = (int)min64(pass->dims[d].count, 2 * (int64_t)pass->dims[d].extent);
@@ -173,11 +180,34 @@ static void fill_tile(const gpu_schedule *s, double bytes_per_point, gpu_pass *p
     pass->idle = planned_tiles(pass) * pass->cluster < enough_tiles;
 }
 
-static double run_slowdown(int64_t run)
+/* Whether every run starts on a sector boundary and fills whole sectors, given an aligned array. */
+static bool runs_are_aligned(const gpu_schedule *s, const gpu_pass *pass, side at, int64_t run)
 {
-    const double shortness = SHORT_RUN_BYTES / (double)run;
+    for (int d = 0; d < pass->dim_count; d++) {
+        const int64_t stride = tile_stride_bytes(s, pass, at, d);
 
-    return run >= LONGEST_RUN_BYTES ? 1 : 1 + fmin(shortness * shortness, 2 * shortness);
+        if (pass->dims[d].count > 1 && stride >= run && stride % GPU_SECTOR_BYTES != 0)
+            return false;
+    }
+    return run % GPU_SECTOR_BYTES == 0;
+}
+
+static double run_slowdown(const gpu_schedule *s, const gpu_pass *pass, side at, int64_t run)
+{
+    const double shortness = fmax(0, SHORT_RUN_BYTES / (double)run - SHORT_RUN_BYTES / GPU_LINE_BYTES);
+
+    return 1 + shortness + (runs_are_aligned(s, pass, at, run) ? 0 : RAGGED_RUN_BYTES / (double)run);
+}
+
+static double cluster_slowdown(const gpu_schedule *s, const gpu_pass *pass, int resident)
+{
+    const int doublings = floor_log2(pass->cluster);
+    const double slowdown = (1 + CLUSTER_SLOWDOWN * (doublings + 1)) * (resident == 1 ? LONE_CLUSTER_SLOWDOWN : 1);
+
+    if (!pass->packed)
+        return slowdown;
+    return slowdown *
+           (s->problem.kind == BRIM_R2C ? 1 + UNPACK_CLUSTER_SLOWDOWN * doublings * doublings : PACK_CLUSTER_SLOWDOWN);
 }
 
 /* A cluster deals out the first digit of some dimension, which is the least significant one of the output. Gives the
@@ -189,97 +219,120 @@ static int64_t cluster_run_bytes(const gpu_schedule *s, const gpu_pass *pass)
     for (int d = 0; d < pass->dim_count; d++) {
         const gpu_dim *dim = &pass->dims[d];
 
-        for (int radix = pass->cluster; dim->transformed && radix <= max_radix(s, false); radix += pass->cluster)
+        for (int radix = pass->cluster; dim->transformed && radix <= max_radix(s, pass->idle); radix += pass->cluster)
             if (dim->extent % radix == 0)
                 run = max64(run, tile_stride_bytes(s, pass, SIDE_OUT, d) * (radix / pass->cluster));
     }
     return run;
 }
 
-static double estimate_time(const gpu_schedule *s, const gpu_pass *pass, double arithmetic_slowdown)
+static double estimate_time(const gpu_schedule *s, const gpu_pass *pass, side cached_side, double arithmetic_slowdown)
 {
     const double block_points = tile_points(pass) / pass->cluster;
     const double block_traffic = 2 * block_points * (double)element_bytes(s);
     const double blocks = (double)planned_tiles(pass) * pass->cluster;
     const int resident = blocks_by_shared_memory(&s->limits, pass->tile_bytes);
-    int64_t out_run = tile_run_bytes(s, pass, SIDE_OUT);
+    int64_t run[SIDE_COUNT] = {tile_run_bytes(s, pass, SIDE_IN), tile_run_bytes(s, pass, SIDE_OUT)};
     double slowdown = resident == 1 ? ONE_BLOCK_SLOWDOWN : resident == 2 ? TWO_BLOCK_SLOWDOWN : 1;
+    double runs = 1;
 
     if (pass->cluster > 1) {
-        out_run = min64(out_run, cluster_run_bytes(s, pass));
-        if (out_run == 0 || block_points < LEAST_CLUSTER_POINTS)
+        run[SIDE_OUT] = min64(run[SIDE_OUT], CLUSTER_RUN_MERGING * cluster_run_bytes(s, pass));
+        if (run[SIDE_OUT] == 0 || block_points < LEAST_CLUSTER_POINTS)
             return IMPOSSIBLE_TIME;
-        slowdown *= CLUSTER_SLOWDOWN * (pass->cluster > PORTABLE_CLUSTER ? WIDE_CLUSTER_SLOWDOWN : 1);
-        if (pass->packed) /* that stage crosses the cluster once more */
-            slowdown *= CLUSTER_SLOWDOWN;
+        slowdown *= cluster_slowdown(s, pass, resident);
     }
-    slowdown *= (run_slowdown(tile_run_bytes(s, pass, SIDE_IN)) + run_slowdown(out_run)) / 2;
+    for (side at = SIDE_IN; at < SIDE_COUNT; at++)
+        runs += (run_slowdown(s, pass, at, run[at]) - 1) / 2 * (at == cached_side ? CACHED_RUN_SHARE : 1);
+    slowdown *= runs * arithmetic_slowdown * (pass->twiddle_n ? TWIDDLE_SLOWDOWN : 1);
 
-    const double busy = slowdown * blocks * block_traffic / (SHARE_OF_BANDWIDTH * s->limits.multiprocessors);
+    const double share = SHARE_OF_BANDWIDTH * s->limits.multiprocessors / blocks;
 
     return LAUNCH_TIME + (pass->cluster > 1 ? CLUSTER_TIME : 0) +
-           arithmetic_slowdown * fmax(busy, block_traffic / LONE_BLOCK_RATE);
+           slowdown * block_traffic / fmin(share, LONE_BLOCK_RATE);
 }
 
-void shape_pass(const gpu_schedule *s, int max_cluster, gpu_pass *pass)
+static void shape_within(const gpu_schedule *s, shape_bounds bounds, gpu_pass *pass)
 {
     const gpu_pass bare = *pass;
-    const double capacity = (double)s->limits.shared_per_block;
     prime_costs costs = {1, 1};
 
     pass->time = IMPOSSIBLE_TIME;
-    if (tile_points(&bare) * (double)element_bytes(s) > capacity * max_cluster)
+    if (tile_points(&bare) * (double)element_bytes(s) > (double)(bounds.most_bytes * bounds.max_cluster))
         return;
     for (int d = 0; d < bare.dim_count; d++)
         add_prime_costs(s, bare.dims[d].extent, &costs);
 
     const double bytes_per_point = costs.room * (double)element_bytes(s);
 
-    for (int64_t run = LONGEST_RUN_BYTES; run >= element_bytes(s) / 2; run /= 2) {
-        for (int cluster = 1; cluster <= max_cluster; cluster *= 2) {
+    for (int64_t run = element_bytes(s) / 2; run <= LONGEST_RUN_BYTES; run *= 2) {
+        for (int cluster = 1; cluster <= bounds.max_cluster; cluster *= 2) {
             gpu_pass candidate = bare;
 
             candidate.cluster = cluster;
             widen_for_run(s, run < element_bytes(s) ? 1 : run, &candidate);
-            fill_tile(s, bytes_per_point, &candidate);
+            fill_tile(s, &bounds, bytes_per_point, &candidate);
 
             const double bytes = ceil(tile_points(&candidate) * bytes_per_point / cluster);
 
-            if (bytes > capacity)
+            if (bytes > (double)bounds.most_bytes)
                 continue;
             candidate.tile_bytes = (int64_t)bytes;
-            candidate.time = estimate_time(s, &candidate, costs.slowdown);
-            if (candidate.time < pass->time)
+            candidate.time = estimate_time(s, &candidate, bounds.cached_side, costs.slowdown);
+            if (candidate.time * LARGER_TILE_GAIN < pass->time)
                 *pass = candidate;
         }
     }
 }
 
-double fuse_passes(const gpu_schedule *s, gpu_pass *first, gpu_pass *second)
+void shape_pass(const gpu_schedule *s, gpu_pass *pass)
 {
-    const int64_t batch = first->dims[first->batch_dim].count;
-    const double l2 = (double)s->limits.l2_bytes;
+    shape_within(s, (shape_bounds){s->limits.max_cluster, FULL_TILE_BYTES, s->limits.shared_per_block, SIDE_COUNT},
+                 pass);
+}
 
-    if (first->time + second->time >= IMPOSSIBLE_TIME)
-        return IMPOSSIBLE_TIME;
-    for (int d = 0; d < first->dim_count; d++) {
-        gpu_dim *before = &first->dims[d];
-        gpu_dim *after = &second->dims[d];
+/* A unit is everything that either pass's tiles reach across. Gives its bytes, or infinity. */
+static double mark_units(const gpu_schedule *s, gpu_pass *pair)
+{
+    for (int d = 0; d < pair[0].dim_count; d++) {
+        gpu_dim *before = &pair[0].dims[d];
+        gpu_dim *after = &pair[1].dims[d];
 
         before->counts_units = after->counts_units = !before->transformed && !after->transformed &&
                                                      before->extent == 1 && after->extent == 1 &&
                                                      before->count == after->count;
     }
+    if (!pair[0].dims[pair[0].batch_dim].counts_units)
+        return INFINITY;
+    return (double)pass_tiles(&pair[0], 1) * tile_points(&pair[0]) * (double)element_bytes(s);
+}
 
-    const double unit_bytes = (double)pass_tiles(first, batch) * tile_points(first) * (double)element_bytes(s);
+double shape_fused_pair(const gpu_schedule *s, gpu_pass *pair)
+{
+    const gpu_pass bare[2] = {pair[0], pair[1]};
+    const double l2 = (double)s->limits.l2_bytes;
+    shape_bounds bounds[2] = {{1, FULL_TILE_BYTES, s->limits.shared_per_block, SIDE_OUT},
+                              {1, FULL_TILE_BYTES, s->limits.shared_per_block, SIDE_IN}};
 
-    if (!first->dims[first->batch_dim].counts_units || unit_bytes > FUSED_UNIT_L2_SHARE * l2 ||
-        unit_bytes * (double)pass_units(first, batch) < FUSED_TOTAL_L2_SHARE * l2)
+    for (int i = 0; i < 2; i++) {
+        shape_within(s, bounds[i], &pair[i]);
+        if (pair[i].time >= IMPOSSIBLE_TIME)
+            return IMPOSSIBLE_TIME;
+    }
+
+    /* Both passes get the larger one's shared memory and threads, so the smaller should use them. */
+    const int smaller = pair[1].tile_bytes < pair[0].tile_bytes;
+
+    bounds[smaller].full_bytes = pair[!smaller].tile_bytes;
+    bounds[smaller].most_bytes = min64(s->limits.shared_per_block, pair[!smaller].tile_bytes * 9 / 8);
+    pair[smaller] = bare[smaller];
+    shape_within(s, bounds[smaller], &pair[smaller]);
+
+    const double unit = mark_units(s, pair) / l2;
+
+    if (unit > FUSED_UNIT_L2_SHARE ||
+        unit * (double)pass_units(pair, pair->dims[pair->batch_dim].count) < FUSED_TOTAL_L2_SHARE)
         return IMPOSSIBLE_TIME;
-    first->fused_with_next = true;
-
-    /* Both passes get the larger one's shared memory. */
-    const int resident = blocks_by_shared_memory(&s->limits, max64(first->tile_bytes, second->tile_bytes));
-
-    return FUSED_SHARE * (first->time + second->time) * (resident == 1 ? ONE_BLOCK_SLOWDOWN : 1);
+    pair->fused_with_next = true;
+    return (FUSED_SHARE + FUSED_UNIT_COST * unit * unit) * (pair[0].time + pair[1].time);
 }

@@ -8,10 +8,10 @@
 #define IMPOSSIBLE_TIME 1e30
 
 /* Chooses the extents of the untransformed dimensions and the cluster size, and estimates the time. */
-void shape_pass(const gpu_schedule *s, int max_cluster, gpu_pass *pass);
+void shape_pass(const gpu_schedule *s, gpu_pass *pass);
 
-/* Makes two shaped passes a fused pair, and gives its time; IMPOSSIBLE_TIME where fusing would not pay. */
-double fuse_passes(const gpu_schedule *s, gpu_pass *first, gpu_pass *second);
+/* The same for two passes as a fused pair. Gives its time, or IMPOSSIBLE_TIME where fusing would not pay. */
+double shape_fused_pair(const gpu_schedule *s, gpu_pass *pair);
 
 /* Tiles in one unit of a fused pair, or in the whole of another pass, when the call's batch is `batch`. */
 int64_t pass_tiles(const gpu_pass *pass, int64_t batch);

@@ -59,9 +59,12 @@ static double coalescing_cost(const stage_search *search, side at, const butterf
     return fmax(0, run_cost(run) - run_cost(search->run[at]));
 }
 
+/* A cluster packs as it loads: reading each bin twice costs less than crossing the cluster twice. */
 static bool has_real_stage(const gpu_schedule *s, const gpu_pass *pass, side at)
 {
-    return pass->packed && (at == SIDE_OUT) == (s->problem.kind == BRIM_R2C);
+    if (!pass->packed)
+        return false;
+    return s->problem.kind == BRIM_R2C ? at == SIDE_OUT : at == SIDE_IN && pass->cluster == 1;
 }
 
 /* Bluestein's inner digits keep the elements in order, so only Rader's scatter them. */
@@ -260,6 +263,20 @@ static void add_end_stage(const stage_search *search, side at, gpu_tile *tile)
         add_stage(tile, STAGE_BUTTERFLY);
 }
 
+/* A copy of long rows takes one column of the tile to an item, whose values then share their index arithmetic. */
+static void plan_copy_stage(const stage_search *search, side at, const gpu_tile *tile, gpu_stage *stage)
+{
+    for (int d = 0; d < tile->digit_count; d++) {
+        const gpu_digit *digit = &tile->digits[d];
+
+        if (digit->method == DIGIT_LANES && digit->size <= search->max_radix &&
+            tile_stride_bytes(search->s, search->pass, at, digit->dim) >= 2 * GPU_WARP * element_bytes(search->s)) {
+            *stage = (gpu_stage){STAGE_BUTTERFLY, 1, {d}, .remote = stage->remote, .points = digit->size};
+            return;
+        }
+    }
+}
+
 static void finish_stages(const stage_search *search, gpu_tile *tile)
 {
     const gpu_pass *pass = search->pass;
@@ -275,8 +292,13 @@ static void finish_stages(const stage_search *search, gpu_tile *tile)
     for (gpu_stage *stage = tile->stages; stage < tile->stages + tile->stage_count; stage++) {
         stage->remote = !dealt || (pass->cluster > 1 && stage->kind == STAGE_UNPACK);
         dealt |= stage->kind == STAGE_BUTTERFLY && stage->digit_count > 0;
+
+        const side at = stage == tile->stages ? SIDE_IN : SIDE_OUT;
+
         if (stage->kind == STAGE_PACK || stage->kind == STAGE_UNPACK)
-            plan_real_stage(search, stage->kind == STAGE_PACK ? SIDE_IN : SIDE_OUT, tile, stage);
+            plan_real_stage(search, at, tile, stage);
+        else if (stage->digit_count == 0)
+            plan_copy_stage(search, at, tile, stage);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Completing each pass's tile, and choosing how many threads work on it. */
 #include "gpu/fft/tile.h"
 
+#include "core/factor.h"
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
@@ -20,11 +21,17 @@ static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const g
 {
     const gpu_stage *first = &tile->stages[0];
     const int64_t loaded = divide_up(block_items(pass, first), threads) * first->points;
-    int64_t points = min64(loaded, HOISTED_BYTES / element_bytes(s));
+    int64_t registers = min64(loaded * element_bytes(s), HOISTED_BYTES) / 4 + SPARE_REGISTERS / 2;
 
-    for (int i = 0; i < tile->stage_count; i++)
-        points = max64(points, tile->stages[i].points);
-    return (int)min64(MAX_THREAD_REGISTERS, points * element_bytes(s) / 4 + SPARE_REGISTERS);
+    for (int i = 0; i < tile->stage_count; i++) {
+        const gpu_stage *stage = &tile->stages[i];
+        const int spare = stage->kind == STAGE_CONVOLUTION ? CONVOLUTION_REGISTERS : SPARE_REGISTERS;
+        /* A prime's outputs pile up while all of its inputs are still needed. */
+        const int64_t values = stage->points + largest_prime_factor(stage->points) / 3;
+
+        registers = max64(registers, values * element_bytes(s) / 4 + spare);
+    }
+    return (int)min64(MAX_THREAD_REGISTERS, registers);
 }
 
 static int blocks_by_registers(int registers, int threads)
@@ -69,7 +76,7 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, const 
         const double sharing = passes[i].idle ? 1 : resident;
         const double points = thread_points(&passes[i], &tiles[i], threads) + tiles[i].stage_count * STAGE_SETUP_POINTS;
 
-        cost += points * (warps + HIDING_WARPS / sharing) + MEMORY_WAIT_POINTS / sharing;
+        cost += points * (warps + FETCH_WARPS + HIDING_WARPS / sharing) + MEMORY_WAIT_POINTS / sharing;
     }
     return cost;
 }
@@ -93,7 +100,9 @@ static int choose_lag(const gpu_schedule *s, const gpu_pass *pair, const gpu_til
 {
     const double running = (double)s->limits.multiprocessors * tile->resident_blocks;
 
-    return (int)ceil(FUSED_LAG_WAVES * running / (double)(pass_tiles(&pair[0], 1) + pass_tiles(&pair[1], 1)));
+    const double lag = ceil(FUSED_LAG_WAVES * running / (double)(pass_tiles(&pair[0], 1) + pass_tiles(&pair[1], 1)));
+
+    return (int)min64((int64_t)lag, pair->ring_slots ? (pair->ring_slots - 1) / 2 : INT32_MAX);
 }
 
 brim_status gpu_schedule_tiles(gpu_schedule *s)
