@@ -226,6 +226,17 @@ static int64_t cluster_run_bytes(const gpu_schedule *s, const gpu_pass *pass)
     return run;
 }
 
+/* Of all tiles' lanes, those that hold data. */
+static double filled_share(const gpu_pass *pass)
+{
+    double share = 1;
+
+    for (int d = 0; d < pass->dim_count; d++)
+        if (!pass->dims[d].transformed)
+            share *= (double)pass->dims[d].count / (double)round_up(pass->dims[d].count, pass->dims[d].extent);
+    return share;
+}
+
 static double estimate_time(const gpu_schedule *s, const gpu_pass *pass, side cached_side, double arithmetic_slowdown)
 {
     const double block_points = tile_points(pass) / pass->cluster;
@@ -237,14 +248,17 @@ static double estimate_time(const gpu_schedule *s, const gpu_pass *pass, side ca
     double runs = 1;
 
     if (pass->cluster > 1) {
-        run[SIDE_OUT] = min64(run[SIDE_OUT], CLUSTER_RUN_MERGING * cluster_run_bytes(s, pass));
+        const int64_t dealt_run = cluster_run_bytes(s, pass);
+
+        run[SIDE_OUT] = min64(run[SIDE_OUT], dealt_run * (dealt_run % GPU_SECTOR_BYTES ? 1 : CLUSTER_RUN_MERGING));
         if (run[SIDE_OUT] == 0 || block_points < LEAST_CLUSTER_POINTS)
             return IMPOSSIBLE_TIME;
         slowdown *= cluster_slowdown(s, pass, resident);
     }
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
         runs += (run_slowdown(s, pass, at, run[at]) - 1) / 2 * (at == cached_side ? CACHED_RUN_SHARE : 1);
-    slowdown *= runs * arithmetic_slowdown * (pass->twiddle_n ? TWIDDLE_SLOWDOWN : 1);
+    slowdown *= runs * arithmetic_slowdown * (1 - EMPTY_LANE_SAVING * (1 - filled_share(pass))) *
+                (pass->twiddle_n ? TWIDDLE_SLOWDOWN : 1);
 
     const double share = SHARE_OF_BANDWIDTH * s->limits.multiprocessors / blocks;
 
@@ -334,5 +348,10 @@ double shape_fused_pair(const gpu_schedule *s, gpu_pass *pair)
         unit * (double)pass_units(pair, pair->dims[pair->batch_dim].count) < FUSED_TOTAL_L2_SHARE)
         return IMPOSSIBLE_TIME;
     pair->fused_with_next = true;
-    return (FUSED_SHARE + FUSED_UNIT_COST * unit * unit) * (pair[0].time + pair[1].time);
+
+    double share = FUSED_SHARE + FUSED_UNIT_COST * unit * unit;
+
+    if (pair[0].buffer[SIDE_OUT] != pair[1].buffer[SIDE_OUT]) /* nothing overwrites it in L2, unless it is a ring */
+        share += pair[0].first ? FUSED_RING_COST : FUSED_WRITE_BACK_COST;
+    return share * (pair[0].time + pair[1].time);
 }

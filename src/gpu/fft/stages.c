@@ -107,7 +107,7 @@ static void try_stage(stage_search *search, butterfly stage, double cost)
     q->stages[q->count++] = stage;
     cost += stage_cost(stage.radix[0] * stage.radix[1]);
     if (q->count == 1)
-        cost += fmin(STAGE_COST, end_cost(search, q, SIDE_IN)) + cluster_cost(search, &stage);
+        cost += fmin(COPY_COST, end_cost(search, q, SIDE_IN)) + cluster_cost(search, &stage);
     for (int i = 0; i < MAX_STAGE_DIGITS; i++)
         search->rest[stage.dim[i]] /= stage.radix[i];
     search_from(search, cost);
@@ -137,7 +137,7 @@ static void search_from(stage_search *search, double cost)
     for (int i = 0; i < search->dim_count; i++)
         left *= search->rest[search->dims[i]];
     if (left == 1) {
-        cost += fmin(STAGE_COST, end_cost(search, &search->trial, SIDE_OUT));
+        cost += fmin(COPY_COST, end_cost(search, &search->trial, SIDE_OUT));
         if (cost < search->best_cost) {
             search->best = search->trial;
             search->best_cost = cost;
@@ -244,8 +244,8 @@ static void plan_real_stage(const stage_search *search, side at, const gpu_tile 
 
     stage->digit[0] = top;
     stage->points = 2;
-    if (digit->method == DIGIT_DIRECT &&
-        coalescing_cost(search, at, &(butterfly){{dim, dim}, {digit->size, 1}}) < STAGE_COST / 2) {
+    if (digit->method == DIGIT_DIRECT && tile_stride_bytes(search->s, search->pass, at, dim) * digit->weight[at] >=
+                                             min64(REAL_RUN_BYTES, search->run[at])) {
         stage->digit_count = 1;
         stage->points = digit->size;
     }
@@ -259,7 +259,7 @@ static void add_end_stage(const stage_search *search, side at, gpu_tile *tile)
 
     if (has_real_stage(search->s, search->pass, at))
         add_stage(tile, at == SIDE_IN ? STAGE_PACK : STAGE_UNPACK);
-    else if (stranded || end_cost(search, &search->best, at) > STAGE_COST)
+    else if (stranded || end_cost(search, &search->best, at) > COPY_COST)
         add_stage(tile, STAGE_BUTTERFLY);
 }
 

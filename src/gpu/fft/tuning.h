@@ -6,18 +6,18 @@
 /* ---- Estimating a pass, in microseconds ---- */
 
 #define LAUNCH_TIME 2.0            /* what one more kernel costs */
-#define CLUSTER_TIME 0.7           /* the barriers of a cluster, where nothing hides them */
+#define CLUSTER_TIME 1.3           /* the barriers of a cluster, where nothing hides them */
 #define SHARE_OF_BANDWIDTH 22700.0 /* bytes a microsecond for each multiprocessor when all are busy */
 #define LONE_BLOCK_RATE 35000.0    /* bytes a microsecond for a block that runs alone */
 
 /* ---- Slowdowns against a plain copy ---- */
 
 #define ONE_BLOCK_SLOWDOWN 1.08      /* a tile so large that no other block computes while it loads */
-#define TWO_BLOCK_SLOWDOWN 1.02      /* and one that leaves room for a single other */
+#define TWO_BLOCK_SLOWDOWN 1.04      /* and one that leaves room for a single other */
 #define CLUSTER_SLOWDOWN 0.04        /* added for each doubling of a cluster */
 #define LONE_CLUSTER_SLOWDOWN 1.25   /* a block that waits for its peers with a multiprocessor to itself */
 #define UNPACK_CLUSTER_SLOWDOWN 0.45 /* R2C's last stage reaches across the cluster in no useful order */
-#define PACK_CLUSTER_SLOWDOWN 1.4    /* C2R in a cluster reads each bin twice */
+#define PACK_CLUSTER_SLOWDOWN 1.17   /* C2R in a cluster reads each bin twice */
 #define CLUSTER_RUN_MERGING 2        /* a cluster's blocks store together, so their runs join in L2 */
 #define TWIDDLE_SLOWDOWN 1.03        /* splitting an axis is never free */
 #define RADER_SLOWDOWN 1.1           /* two transforms for one */
@@ -25,8 +25,11 @@
 #define SHORT_RUN_BYTES 30.0         /* what each run of less than a line costs besides its own bytes */
 #define RAGGED_RUN_BYTES 32.0        /* and each that ends inside a sector */
 #define CACHED_RUN_SHARE 0.3         /* of those two, for data that stays in L2 */
+#define EMPTY_LANE_SAVING 0.6        /* an empty lane computes, but moves nothing */
 #define FUSED_SHARE 0.67             /* of the two passes' time, when the second finds its input in L2 */
 #define FUSED_UNIT_COST 2.9          /* added to that, times the square of a unit's share of L2 */
+#define FUSED_RING_COST 0.08         /* and where they meet in a ring */
+#define FUSED_WRITE_BACK_COST 0.3    /* or in memory that must then be written back */
 
 /* ---- Tiles ---- */
 
@@ -47,9 +50,11 @@
 #define MAX_DOUBLE_RADIX 16   /* the same number of registers */
 #define MAX_IDLE_RADIX 16     /* on a GPU with little to do, more threads finish sooner */
 #define STAGE_COST 14.0       /* an exchange through shared memory, with its twiddles */
+#define COPY_COST 6.0         /* a stage that only moves values */
 #define RADIX_COST 0.004      /* times the radix squared: favours equal radices, which keep all threads busy */
 #define SHORT_RUN_COST 256.0  /* over the bytes in a run: more requests for the same data */
 #define RAGGED_RUN_COST 600.0 /* the same, for runs that end inside a sector */
+#define REAL_RUN_BYTES 128    /* rows of bins are never aligned, so a real stage shares indices only from this run up */
 #define PADDING_COST 4.0      /* a tile 25% larger is as bad as a two-way bank conflict in every access */
 
 /* ---- Threads. Times are those of one warp taking one point through a stage ---- */
@@ -59,7 +64,7 @@
 #define HIDING_WARPS 6.0         /* with this many warps resident, arithmetic runs at half speed */
 #define MEMORY_WAIT_POINTS 400.0 /* for more resident blocks */
 #define SPARE_REGISTERS 28       /* beside a butterfly's own: fewer spills against more resident blocks */
-#define CONVOLUTION_REGISTERS 48 /* the same in a convolution, which looks up more */
+#define CONVOLUTION_REGISTERS 44 /* the same in a convolution, which looks up more */
 #define HOISTED_BYTES 256        /* that a thread loads before it computes, if its butterflies are smaller */
 
 #endif
