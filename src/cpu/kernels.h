@@ -20,8 +20,16 @@ typedef struct span {
     bool zipped;
 } span;
 
-/* A tile's two ends, two buffers in a thread's scratch, and its share of the line that the next pass works on. */
-typedef enum slot { SLOT_FROM, SLOT_TO, SLOT_FIRST, SLOT_SECOND, SLOT_AHEAD, SLOT_COUNT } slot;
+typedef enum slot {
+    SLOT_FROM, /* a tile's two ends */
+    SLOT_TO,
+    SLOT_AHEAD, /* its share of a line that a later pass works on */
+    SLOT_FIRST, /* the rest are in a thread's scratch: two tiles, */
+    SLOT_SECOND,
+    SLOT_FACTORS, /* a complex number for each element, */
+    SLOT_PRIMES,  /* and room for the butterflies of primes */
+    SLOT_COUNT
+} slot;
 
 /* Runs of memory that a stage prefetches a little at a time, so that waiting for memory overlaps with arithmetic. */
 typedef struct hint {
@@ -37,8 +45,6 @@ enum { CACHE_LINE_BYTES = 64 };
 /* All that differs from one tile of a pass to the next. */
 typedef struct frame {
     char *slot[SLOT_COUNT];
-    char *factors; /* scratch: a complex number for each element */
-    char *primes;  /* scratch for their butterflies */
     ptrdiff_t first_lane;
 } frame;
 

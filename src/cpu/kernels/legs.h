@@ -36,7 +36,7 @@ INLINE void each_butterfly(const move *m, const char *from, char *to, const fram
 
             prefetch_lines(&m->hint, &ahead);
             compute(&(legs){variant, in + pair_offset(&m->in, offset, variant & ZIPPED_IN), m->in_leg, out,
-                            out + m->out_first, m->out_leg, twiddles, m->stage, (pair *)f->primes});
+                            out + m->out_first, m->out_leg, twiddles, m->stage, (pair *)f->slot[SLOT_PRIMES]});
         } while ((offset += PAIR_BYTES) < m->run_bytes);
         if (variant & TWIDDLED)
             twiddles += radix * COMPLEX_BYTES;

@@ -24,9 +24,9 @@ INLINE void copy_runs(const move *m, const char *from, char *to, const char *fac
 static void copy_tile(const move *m, const char *from, char *to, const frame *f)
 {
     if (m->factored && !m->in.zipped && m->out.zipped)
-        copy_runs(m, from, to, f->factors, false, true);
+        copy_runs(m, from, to, f->slot[SLOT_FACTORS], false, true);
     else
-        copy_runs(m, from, to, m->factored ? f->factors : NULL, m->in.zipped, m->out.zipped);
+        copy_runs(m, from, to, m->factored ? f->slot[SLOT_FACTORS] : NULL, m->in.zipped, m->out.zipped);
 }
 
 /* Where the row of each lane of pair `index` starts. Where there are too few, the spare lanes repeat the last. */
@@ -164,7 +164,7 @@ INLINE void turn_squares(const move *m, const char *from, char *to, const frame 
 
         for (ptrdiff_t element = 0; element < m->elements; element += LANES, table += LANES * PAIR_BYTES) {
             const ptrdiff_t k = element + LANES > m->elements ? m->elements - LANES : element;
-            const pair factor = load_pair(factored ? f->factors + k * COMPLEX_BYTES : table, true);
+            const pair factor = load_pair(factored ? f->slot[SLOT_FACTORS] + k * COMPLEX_BYTES : table, true);
 
             turn_square(from + k * m->in.pitch, m->in.pitch, run + (zipped ? k : element) * COMPLEX_BYTES, m->out.pitch,
                         table, factored ? &factor : NULL, zipped);

@@ -58,7 +58,8 @@ INLINE void odd_prime_butterfly(const legs *l)
 INLINE void transform_terms(const legs *l, pair *from, pair *to)
 {
     const stage *s = l->stage;
-    const frame f = {.slot = {(char *)from, (char *)to}, .primes = (char *)(l->scratch + 2 * s->convolution_length)};
+    const frame f = {
+        .slot = {(char *)from, (char *)to, [SLOT_PRIMES] = (char *)(l->scratch + 2 * s->convolution_length)}};
 
     run_moves(s->convolution, s->convolution_end, &f);
 }

@@ -8,7 +8,7 @@
 #define MINUS_PLUS(i) ((i) % 2 ? 1 : -1)
 
 /* Vectors scaled in one turn of the loop: enough to hide its overhead. */
-enum { SCALE_UNROLL = 4 };
+enum { SCALE_UNROLL = 8 };
 
 INLINE void multiply_number(const real *x, const real *factor, real *out)
 {
@@ -32,11 +32,15 @@ static void multiply_numbers(const char *in, const char *factors, ptrdiff_t fact
         multiply_number((const real *)in + 2 * j, (const real *)(factors + j * factor_stride), (real *)out + 2 * j);
 }
 
-/* `count` elements of `parts` scalars each, `stride` scalars apart. */
-INLINE void scale_one_by_one(real *x, ptrdiff_t count, ptrdiff_t stride, int parts, const real *alpha, bool by_complex)
+/* Any layout. Out of line, so that a short vector without a ragged end does not pay for its set-up. */
+__attribute__((noinline)) static void scale_slowly(const brim_scaling *scaling, real *x, ptrdiff_t count)
 {
+    const real alpha[2] = {(real)scaling->alpha[0], (real)scaling->alpha[1]};
+    const int parts = scaling->kind == BRIM_REAL_BY_REAL ? 1 : 2;
+    const ptrdiff_t stride = scaling->increment * parts;
+
     for (ptrdiff_t j = 0; j < count; j++) {
-        if (by_complex)
+        if (scaling->kind == BRIM_COMPLEX_BY_COMPLEX)
             multiply_number(x + j * stride, alpha, x + j * stride);
         else
             for (int part = 0; part < parts; part++)
@@ -44,45 +48,52 @@ INLINE void scale_one_by_one(real *x, ptrdiff_t count, ptrdiff_t stride, int par
     }
 }
 
-INLINE void scale_vector(real *x, vector re, vector signed_im, bool by_complex)
+INLINE void scale_vectors(char *x, int count, vector re, vector signed_im, bool by_complex)
 {
-    const vector v = load_vector((const char *)x);
+    vector v[SCALE_UNROLL];
 
-    store_vector((char *)x, by_complex ? v * re + SHUFFLE(v, v, SWAPPED_PARTS) * signed_im : v * re);
+    UNROLLED
+    for (ptrdiff_t k = 0; k < count; k++) {
+        const vector old = load_vector(x + k * VECTOR_BYTES);
+
+        v[k] = by_complex ? old * re + SHUFFLE(old, old, SWAPPED_PARTS) * signed_im : old * re;
+    }
+    UNROLLED
+    for (ptrdiff_t k = 0; k < count; k++)
+        store_vector(x + k * VECTOR_BYTES, v[k]);
 }
 
-/* `count` adjacent scalars. Vectors start on their own alignment where whole elements can reach it. */
-INLINE void scale_packed(real *x, ptrdiff_t count, const real *alpha, bool by_complex)
+/* Vectors start on their own alignment where whole elements can reach it. */
+INLINE void scale_packed(const brim_scaling *scaling, char *x, ptrdiff_t count, ptrdiff_t element_bytes,
+                         bool by_complex)
 {
-    const int parts = by_complex ? 2 : 1;
-    const vector re = splat(alpha[0]);
-    const vector signed_im = splat(alpha[1]) * (vector){EACH_LANE(MINUS_PLUS)};
-    const ptrdiff_t head = (ptrdiff_t)(-(uintptr_t)x % VECTOR_BYTES / REAL_BYTES) / parts * parts;
-    ptrdiff_t j = head < count ? head : count;
+    const vector re = splat((real)scaling->alpha[0]);
+    const vector signed_im = splat((real)scaling->alpha[1]) * (vector){EACH_LANE(MINUS_PLUS)};
+    const ptrdiff_t unaligned = (ptrdiff_t)(-(uintptr_t)x % VECTOR_BYTES) / element_bytes;
+    const ptrdiff_t head = unaligned < count ? unaligned : count;
+    const char *end = x + count * element_bytes;
+    char *at = x + head * element_bytes;
 
-    scale_one_by_one(x, j / parts, parts, parts, alpha, by_complex);
-    for (; j + (ptrdiff_t)SCALE_UNROLL * LANES <= count; j += (ptrdiff_t)SCALE_UNROLL * LANES) {
-        UNROLLED
-        for (ptrdiff_t k = 0; k < SCALE_UNROLL; k++)
-            scale_vector(x + j + k * LANES, re, signed_im, by_complex);
-    }
-    for (; j + LANES <= count; j += LANES)
-        scale_vector(x + j, re, signed_im, by_complex);
-    scale_one_by_one(x + j, (count - j) / parts, parts, parts, alpha, by_complex);
+    for (; end - at >= (ptrdiff_t)SCALE_UNROLL * VECTOR_BYTES; at += (ptrdiff_t)SCALE_UNROLL * VECTOR_BYTES)
+        scale_vectors(at, SCALE_UNROLL, re, signed_im, by_complex);
+    for (; end - at >= VECTOR_BYTES; at += VECTOR_BYTES)
+        scale_vectors(at, 1, re, signed_im, by_complex);
+    if (head > 0)
+        scale_slowly(scaling, (real *)x, head);
+    if (at < end)
+        scale_slowly(scaling, (real *)at, (end - at) / element_bytes);
 }
 
 static void scale_numbers(const brim_scaling *scaling, char *x, ptrdiff_t count)
 {
-    const real alpha[2] = {(real)scaling->alpha[0], (real)scaling->alpha[1]};
-    const int parts = scaling->kind == BRIM_REAL_BY_REAL ? 1 : 2;
-    const bool by_complex = scaling->kind == BRIM_COMPLEX_BY_COMPLEX;
-
     if (scaling->increment != 1)
-        scale_one_by_one((real *)x, count, scaling->increment * parts, parts, alpha, by_complex);
-    else if (by_complex)
-        scale_packed((real *)x, count * parts, alpha, true);
+        scale_slowly(scaling, (real *)x, count);
+    else if (scaling->kind == BRIM_COMPLEX_BY_COMPLEX)
+        scale_packed(scaling, x, count, COMPLEX_BYTES, true);
+    else if (scaling->kind == BRIM_COMPLEX_BY_REAL)
+        scale_packed(scaling, x, count, COMPLEX_BYTES, false);
     else
-        scale_packed((real *)x, count * parts, alpha, false);
+        scale_packed(scaling, x, count, REAL_BYTES, false);
 }
 
 #endif

@@ -53,38 +53,36 @@ static void tangle_tile(const move *m, const char *from, char *to, const frame *
 }
 
 typedef struct line_tangle {
-    const char *in;
-    char *out;
     ptrdiff_t mirror; /* the offsets of a pair and of its mirror image add up to this */
     vector weight;
     const pair *factor;
 } line_tangle;
 
-INLINE mirrored tangle_pair(const line_tangle *t, ptrdiff_t offset, const char *twiddles)
+INLINE mirrored tangle_pair(const line_tangle *t, const char *from, ptrdiff_t offset, const char *twiddles)
 {
     const pair twiddle = load_pair(twiddles, false);
-    const mirrored x = {load_pair(t->in + offset, true), reversed(load_pair(t->in + t->mirror - offset, true))};
+    const mirrored x = {load_pair(from + offset, true), reversed(load_pair(from + t->mirror - offset, true))};
 
     return tangled(x, t->weight, t->factor ? product(twiddle, *t->factor) : twiddle);
 }
 
-INLINE void store_mirrored(const line_tangle *t, ptrdiff_t offset, mirrored x)
+INLINE void store_mirrored(const line_tangle *t, char *to, ptrdiff_t offset, mirrored x)
 {
-    store_pair(t->out + offset, x.low, true);
-    store_pair(t->out + t->mirror - offset, reversed(x.high), true);
+    store_pair(to + offset, x.low, true);
+    store_pair(to + t->mirror - offset, reversed(x.high), true);
 }
 
 /* The last pair may overlap the one before it, so it is read before anything is written. */
 INLINE void tangle_pairs(const move *m, const char *from, char *to, ptrdiff_t first, const pair *factor)
 {
-    const line_tangle t = {from, to, (m->elements - LANES + 1) * COMPLEX_BYTES, splat((real)m->weight), factor};
+    const line_tangle t = {(m->elements - LANES + 1) * COMPLEX_BYTES, splat((real)m->weight), factor};
     const ptrdiff_t last_offset = (first + m->lanes - LANES) * COMPLEX_BYTES;
     const char *twiddles = m->table;
-    const mirrored last = tangle_pair(&t, last_offset, twiddles + m->run_bytes - PAIR_BYTES);
+    const mirrored last = tangle_pair(&t, from, last_offset, twiddles + m->run_bytes - PAIR_BYTES);
 
     for (ptrdiff_t offset = first * COMPLEX_BYTES; offset < last_offset; offset += PAIR_BYTES, twiddles += PAIR_BYTES)
-        store_mirrored(&t, offset, tangle_pair(&t, offset, twiddles));
-    store_mirrored(&t, last_offset, last);
+        store_mirrored(&t, to, offset, tangle_pair(&t, from, offset, twiddles));
+    store_mirrored(&t, to, last_offset, last);
 }
 
 /* The first bin and the last are real, and share element 0. */
@@ -106,7 +104,7 @@ static void tangle_line(const move *m, const char *from, char *to, const frame *
         tangle_line_ends(m, (const real *)from, (real *)to);
         tangle_pairs(m, from, to, 1, NULL);
     } else {
-        const pair factor = load_splat(f->factors);
+        const pair factor = load_splat(f->slot[SLOT_FACTORS]);
 
         tangle_pairs(m, from, to, f->first_lane + 1, &factor);
     }

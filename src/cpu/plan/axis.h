@@ -91,4 +91,9 @@ static inline bool is_plain(const view *v)
     return v->packed && !v->steps && v->symmetry == SYMMETRY_NONE;
 }
 
+static inline bool is_contiguous(const view *v)
+{
+    return is_plain(v) && v->stride == v->unit;
+}
+
 #endif

@@ -191,7 +191,7 @@ static void store(router *r)
     if (p->tangling == TANGLE_FROM_REAL)
         add_tangle(r, r->steps->tangle_tile, r->now, p->elements.count);
     if (factored)
-        add_move(r, compute_twiddles, r->now, p->stored);
+        add_move(r, compute_twiddles, r->now, p->stored)->to = SLOT_FACTORS;
     if (p->turned) {
         add_move(r, r->steps->turn, port_place(r, TO), p->stored)->factored = factored;
     } else if (p->port[TO].layout == LAYOUT_ROWS) {
@@ -226,7 +226,7 @@ void route_tile(const pass *p, tile_kind kind, int64_t lanes, route *result)
         store(&r);
     } else if (p->kind == PASS_TANGLE) {
         if (lanes < p->lanes.count)
-            add_move(&r, compute_tangle_factor, r.now, 1);
+            add_move(&r, compute_tangle_factor, r.now, 1)->to = SLOT_FACTORS;
         add_tangle(&r, r.steps->tangle_line, end, p->period / 2);
     } else if (p->kind == PASS_COPY) {
         add_move(&r, p->port[FROM].staged ? import_tile : export_tile, end, 1);

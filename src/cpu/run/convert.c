@@ -14,7 +14,7 @@ typedef struct region {
     const problem_steps *steps;
     const step_kernels *kernels;
     ptrdiff_t unit;
-    int64_t *index; /* of the first number, along each axis */
+    int64_t index[BRIM_MAX_RANK]; /* of the first number, along each axis */
     heading along;
     heading across;
     patch patch;
@@ -28,7 +28,7 @@ static inline int64_t step_on(heading h, int axis)
 /* How many of `count` places, `step` apart, move less than `distance`. */
 static inline int64_t places_within(int64_t distance, int64_t step, int64_t count)
 {
-    return (count - 1) * abs64(step) < distance ? count : divide_up(distance, abs64(step));
+    return step == 0 || (count - 1) * abs64(step) < distance ? count : divide_up(distance, abs64(step));
 }
 
 /* Shrinks the patch to numbers whose index along `axis` is on the first one's side of `limit`, which is the least index
@@ -80,8 +80,7 @@ static double real_at(const region *r, const char *table, int64_t index)
     return r->unit == 2 * sizeof(float) ? ((const float *)table)[index] : ((const double *)table)[index];
 }
 
-/* A kernel follows one window through a patch, and takes the others as constants. Every number gets the same window
- * the same way, so that its rounding does not depend on where patches end. */
+/* A kernel follows the window along its rows, and takes the others as constants. */
 static void apply_window(region *r, int axis, intake *how)
 {
     const char *window = r->steps->axes[axis].window + r->index[axis] * r->unit;
@@ -191,86 +190,94 @@ static void export_corner(region *r)
     }
 }
 
-static inline void move_index(const region *r, heading h, int64_t places)
+/* A tile's numbers as rows of its staging. */
+typedef struct staged_tile {
+    const cursor *at;
+    side side;
+    const loop *along;
+    const loop *across;
+    char *staging;
+    ptrdiff_t pitch;
+} staged_tile;
+
+static inline void move_index(region *r, const loop *l, side s, int64_t places)
 {
-    if (h.axis != NO_AXIS)
-        r->index[h.axis] += h.step * places;
+    if (l->axis != NO_AXIS)
+        r->index[l->axis] += l->step[s] * places;
 }
 
-/* A corner, then what lies beside it, then the rows below both. It leaves the index as it was. */
-static void convert_region(region r, side s)
+/* Field by field, because a small tile would spend longer clearing and copying a region than converting it. */
+static inline void locate_region(const staged_tile *t, int64_t row, int64_t column, region *r)
 {
-    int64_t *last_index = &r.index[r.steps->rank - 1];
-    const int64_t rows = r.patch.rows;
+    const pass *p = t->at->pass;
+    const side s = t->side;
 
-    while (r.patch.rows > 0) {
-        const int64_t unreflected = *last_index;
-        region part = r;
+    r->port = &p->port[s];
+    r->steps = &t->at->plan->steps;
+    r->kernels = p->kernels->steps;
+    r->unit = complex_bytes(p->kernels);
+    r->along = (heading){t->along->axis, t->along->step[s]};
+    r->across = (heading){t->across->axis, t->across->step[s]};
+    r->patch.stride = t->along->stride[s];
+    r->patch.pitch = t->across->stride[s];
+    r->patch.data =
+        t->at->frame.slot[s == FROM ? SLOT_FROM : SLOT_TO] + row * r->patch.pitch + column * r->patch.stride;
+    r->patch.imaginary = t->at->imaginary[r->port->buffer];
+    r->patch.staging = t->staging + row * t->pitch + column * r->unit;
+    r->patch.staging_pitch = t->pitch;
+    r->index[0] = 0;
+    for (int axis = 1; axis < r->steps->rank; axis++)
+        r->index[axis] = 0;
+    for (int i = 0; i < p->loop_count; i++)
+        move_index(r, &p->loops[i], s, t->at->index[i]);
+    move_index(r, t->across, s, row);
+    move_index(r, t->along, s, column);
+}
 
-        (s == FROM ? import_corner : export_corner)(&part);
-        *last_index = unreflected;
-
-        const int64_t done = part.patch.count;
-        const int64_t done_rows = part.patch.rows;
-
-        if (done < r.patch.count) {
-            part = r;
-            part.patch.data += done * r.patch.stride;
-            part.patch.staging += done * r.unit;
-            part.patch.count -= done;
-            part.patch.rows = done_rows;
-            move_index(&r, r.along, done);
-            convert_region(part, s);
-            move_index(&r, r.along, -done);
-        }
-        r.patch.data += done_rows * r.patch.pitch;
-        r.patch.staging += done_rows * r.patch.staging_pitch;
-        r.patch.rows -= done_rows;
-        move_index(&r, r.across, done_rows);
+/* A corner, then what lies beside it, then the rows below both. */
+static void convert_rows(const staged_tile *t, int64_t row, int64_t end_row, int64_t column, int64_t end_column)
+{
+    for (region r; row < end_row; row += r.patch.rows) {
+        locate_region(t, row, column, &r);
+        r.patch.count = end_column - column;
+        r.patch.rows = end_row - row;
+        if (t->side == FROM)
+            import_corner(&r);
+        else
+            export_corner(&r);
+        if (column + r.patch.count < end_column)
+            convert_rows(t, row, row + r.patch.rows, column + r.patch.count, end_column);
     }
-    move_index(&r, r.across, -rows);
 }
 
-/* Whether each row goes on where the one before it ends, in every respect. */
-static bool rows_continue(const region *r)
+/* Whether each row of `count` numbers goes on where the one before it ends, in every respect. */
+static inline bool rows_continue(const staged_tile *t, int64_t count)
 {
-    const patch *p = &r->patch;
-    const bool needs_index = r->port->steps || r->port->symmetry != SYMMETRY_NONE;
+    const pass *p = t->at->pass;
+    const side s = t->side;
+    const bool needs_index = p->port[s].steps || p->port[s].symmetry != SYMMETRY_NONE;
 
-    return p->staging_pitch == p->count * r->unit && p->pitch == p->count * p->stride &&
-           (!needs_index || (r->across.axis == r->along.axis && r->across.step == p->count * r->along.step));
+    return t->pitch == count * complex_bytes(p->kernels) && t->across->stride[s] == count * t->along->stride[s] &&
+           (!needs_index || (t->across->axis == t->along->axis && t->across->step[s] == count * t->along->step[s]));
 }
 
-static void convert_tile(const move *m, const cursor *at, side s, char *staging, ptrdiff_t pitch)
+static inline void convert_tile(const move *m, const cursor *at, side s)
 {
     const pass *p = at->pass;
     const bool by_lanes = p->port[s].layout == LAYOUT_ROWS;
-    const loop *along = by_lanes ? &p->elements : &p->lanes;
-    const loop *across = by_lanes ? &p->lanes : &p->elements;
-    int64_t index[BRIM_MAX_RANK] = {0};
-    region r = {.port = &p->port[s],
-                .steps = &at->plan->steps,
-                .kernels = p->kernels->steps,
-                .unit = complex_bytes(p->kernels),
-                .index = index,
-                .along = {along->axis, along->step[s]},
-                .across = {across->axis, across->step[s]},
-                .patch = {.data = at->frame.slot[s == FROM ? SLOT_FROM : SLOT_TO],
-                          .stride = along->stride[s],
-                          .pitch = across->stride[s],
-                          .imaginary = at->imaginary[p->port[s].buffer],
-                          .count = by_lanes ? m->elements : m->lanes,
-                          .rows = by_lanes ? m->lanes : m->elements,
-                          .staging = staging,
-                          .staging_pitch = pitch}};
+    const staged_tile t = {at,
+                           s,
+                           by_lanes ? &p->elements : &p->lanes,
+                           by_lanes ? &p->lanes : &p->elements,
+                           at->frame.slot[s == FROM ? m->to : m->from],
+                           s == FROM ? m->out.pitch : m->in.pitch};
+    const int64_t count = by_lanes ? m->elements : m->lanes;
+    const int64_t rows = by_lanes ? m->lanes : m->elements;
 
-    for (int i = 0; i < p->loop_count; i++)
-        move_index(&r, (heading){p->loops[i].axis, p->loops[i].step[s]}, at->index[i]);
-    if (rows_continue(&r)) {
-        r.patch.count *= r.patch.rows;
-        r.patch.rows = 1;
-    }
-    convert_region(r, s);
+    if (rows_continue(&t, count))
+        convert_rows(&t, 0, 1, 0, count * rows);
+    else
+        convert_rows(&t, 0, rows, 0, count);
 }
 
 void import_tile(const move *m, const char *from, char *to, const frame *f)
@@ -281,11 +288,11 @@ void import_tile(const move *m, const char *from, char *to, const frame *f)
     /* Leftovers in idle lanes could be slow to compute with. */
     if (at->pass->port[FROM].layout == LAYOUT_ZIPPED && m->lanes < at->pass->kernels->lanes)
         memset(to, 0, (size_t)(m->elements * m->out.pitch));
-    convert_tile(m, at, FROM, to, m->out.pitch);
+    convert_tile(m, at, FROM);
 }
 
-void export_tile(const move *m, const char *from, char *to, const frame *f)
+void export_tile(const move *m, const char *from, char *to, const frame *f) // NOLINT(readability-non-const-parameter)
 {
-    (void)to;
-    convert_tile(m, (const cursor *)f, TO, (char *)from, m->in.pitch);
+    (void)from, (void)to;
+    convert_tile(m, (const cursor *)f, TO);
 }

@@ -96,8 +96,8 @@ static void use_scratch(cursor *c, char *scratch)
 
     c->frame.slot[SLOT_FIRST] = scratch;
     c->frame.slot[SLOT_SECOND] = scratch + parts->second_tile;
-    c->frame.factors = scratch + parts->factors;
-    c->frame.primes = scratch + parts->primes;
+    c->frame.slot[SLOT_FACTORS] = scratch + parts->factors;
+    c->frame.slot[SLOT_PRIMES] = scratch + parts->primes;
 }
 
 static void run_share(const void *context, int thread, int64_t first, int64_t end)

@@ -10,19 +10,19 @@ void compute_twiddles(const move *m, const char *from, char *to, const frame *f)
     const root_table roots = *p->roots;
     int64_t exponent = 0;
 
-    (void)from, (void)to;
+    (void)from;
     for (int i = 0; i < p->loop_count; i++)
         exponent += index[i] * p->loops[i].exponent;
     for (int64_t k = 0; k < m->elements; k++)
-        put_complex(&kernels, f->factors, k, complex_scaled(root_at(&roots, k * exponent), p->scale));
+        put_complex(&kernels, to, k, complex_scaled(root_at(&roots, k * exponent), p->scale));
 }
 
 void compute_tangle_factor(const move *m, const char *from, char *to, const frame *f)
 {
     const pass *p = ((const cursor *)f)->pass;
 
-    (void)m, (void)from, (void)to;
-    put_complex(p->kernels, f->factors, 0, root_at(p->roots, f->first_lane));
+    (void)m, (void)from;
+    put_complex(p->kernels, to, 0, root_at(p->roots, f->first_lane));
 }
 
 void multiply_line(const move *m, const char *from, char *to, const frame *f)

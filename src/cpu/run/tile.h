@@ -20,7 +20,7 @@ typedef struct cursor {
 move_kernel import_tile;
 move_kernel export_tile;
 
-/* Fill the frame's factors: with each element's twiddle for the tile's first lane, or with the root for that lane. */
+/* Write the factors: each element's twiddle for the tile's first lane, or the root for that lane. */
 move_kernel compute_twiddles;
 move_kernel compute_tangle_factor;
 

@@ -1,0 +1,96 @@
+#include "cpu/plan/writer.h"
+
+enum {
+    /* What a pass along a line takes at once: its table for a real transform is this long too. */
+    LINE_TILE_BYTES = 32 << 10,
+    /* A guess, for each pair, at any move but butterflies. */
+    MOVE_CYCLES = 4,
+};
+
+view new_line(writer *w, int64_t bytes)
+{
+    const ptrdiff_t unit = complex_bytes(w->kernels);
+    const view line = {.buffer = BUFFER_LINE, .offset = w->line_bytes, .stride = unit, .packed = true, .unit = unit};
+
+    w->line_bytes += round_up(bytes, pair_bytes(w->kernels));
+    return line;
+}
+
+bool share_memory(const writer *w, const view *a, const view *b)
+{
+    if (a->buffer == BUFFER_LINE || b->buffer == BUFFER_LINE)
+        return a->buffer == b->buffer && a->offset == b->offset;
+    return a->buffer == b->buffer || w->job->in_place;
+}
+
+loop loop_for_pass(const writer *w, const pass *p, const loop *l)
+{
+    loop result = *l;
+
+    for (side s = FROM; s < SIDE_COUNT; s++) {
+        const buffer used = p->port[s].buffer;
+
+        result.stride[s] = used == BUFFER_LINE ? 0 : l->stride[used == w->job->view[FROM].buffer ? FROM : TO];
+    }
+    return result;
+}
+
+pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to)
+{
+    const view *views[] = {from, to};
+    const bool first = w->schedule->pass_count == w->first_pass;
+    pass *p = &w->schedule->passes[w->schedule->pass_count++];
+
+    *p = (pass){.kind = kind, .kernels = w->kernels, .sign = w->job->sign, .scale = 1, .loaded = 1, .stored = 1};
+    p->elements = (loop){.count = 1, .axis = NO_AXIS};
+    p->in_place = share_memory(w, from, to);
+    p->joined = first ? w->job->joined : w->shared;
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        p->port[s] = (port){.buffer = views[s]->buffer,
+                            .offset = views[s]->offset,
+                            .staged = !is_plain(views[s]),
+                            .layout = views[s]->unzipped ? LAYOUT_UNZIPPED : LAYOUT_ZIPPED,
+                            .steps = views[s]->steps,
+                            .symmetry = views[s]->symmetry,
+                            .mirror_stride = views[s]->stride,
+                            .mirror_period = w->method->way == WAY_BLUESTEIN ? w->job->n : w->method->digits.length[0]};
+    for (int i = 0; i < w->job->around_count; i++)
+        if (w->method->way != WAY_ACROSS || i != w->method->lane_loop)
+            p->loops[p->loop_count++] = loop_for_pass(w, p, &w->job->around[i]);
+    return p;
+}
+
+void add_tile_loop(pass *p, loop lanes, int64_t tile_pairs)
+{
+    loop *tiles = &p->loops[p->loop_count];
+
+    p->tile_loop = p->loop_count++;
+    p->lanes = *tiles = lanes;
+    p->tile_pairs = min64(tile_pairs, divide_up(lanes.count, p->kernels->lanes));
+    tiles->over_tiles = true;
+    tiles->count = tile_count(p, lanes.count);
+    tiles->exponent *= tile_lanes(p);
+    for (side s = FROM; s < SIDE_COUNT; s++) {
+        tiles->stride[s] *= tile_lanes(p);
+        tiles->step[s] *= tile_lanes(p);
+    }
+}
+
+void guess_cycles(const writer *w, pass *p)
+{
+    const int moves = (p->period != 0) + (p->port[FROM].layout == LAYOUT_ROWS) + (p->port[TO].layout == LAYOUT_ROWS) +
+                      p->port[FROM].staged + p->port[TO].staged + w->job->far;
+
+    p->tile_cycles = (p->recipe.cost + MOVE_CYCLES * (1 + moves)) * (double)(p->elements.count * p->tile_pairs);
+}
+
+pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to, int64_t count)
+{
+    pass *p = begin_pass(w, kind, from, to);
+    const loop line = {count, {from->stride, to->stride}, w->job->axis, .step = {from->step, to->step}};
+
+    add_tile_loop(p, line, LINE_TILE_BYTES / pair_bytes(w->kernels));
+    p->port[FROM].staged = !is_contiguous(from);
+    guess_cycles(w, p);
+    return p;
+}

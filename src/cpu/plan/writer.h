@@ -1,0 +1,40 @@
+/* Appends the passes of one axis to a schedule that has room for them. */
+#ifndef BRIM_CPU_PLAN_WRITER_H
+#define BRIM_CPU_PLAN_WRITER_H
+
+#include "cpu/plan/axis.h"
+
+typedef struct writer {
+    schedule *schedule;
+    const axis_job *job;
+    const axis_method *method;
+    const kernel_set *kernels;
+    int first_pass;
+    int shared;         /* loops around all of the axis's passes */
+    loop lanes;         /* WAY_ACROSS */
+    int64_t tile_pairs; /* likewise */
+    ptrdiff_t line_bytes;
+    ptrdiff_t via_offset; /* -1 until some transform has needed room between its passes */
+} writer;
+
+/* Sets aside that much more of BUFFER_LINE. */
+view new_line(writer *w, int64_t bytes);
+
+bool share_memory(const writer *w, const view *a, const view *b);
+
+/* One of the job's loops, as it moves through the buffers that `p` uses. */
+loop loop_for_pass(const writer *w, const pass *p, const loop *l);
+
+/* A pass begins with the job's loops, gains its own, of which one is over its tiles, and ends with a guess at its time,
+ * from which threads are assigned. */
+pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to);
+void add_tile_loop(pass *p, loop lanes, int64_t tile_pairs);
+void guess_cycles(const writer *w, pass *p);
+
+/* A whole pass over the first `count` numbers of a line. */
+pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to, int64_t count);
+
+/* A pass for each of the method's digits. */
+void add_transform(writer *w, const view *from, const view *to, int sign);
+
+#endif
