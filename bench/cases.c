@@ -93,11 +93,12 @@ static int64_t draw(uint64_t *state, int64_t choices)
 static int64_t draw_length(uint64_t *state, int bits)
 {
     static const int64_t factors[] = {2, 2, 2, 2, 2, 2, 3, 3, 3, 5, 5, 7, 11, 13};
+    enum { MOST_ARBITRARY_BITS = 17 }; /* the reference takes seconds for larger primes */
     const int64_t target = (int64_t)1 << bits;
     const int64_t style = draw(state, 8);
     if (style < 3)
         return target;
-    if (style == 7)
+    if (style == 7 && bits <= MOST_ARBITRARY_BITS)
         return target / 2 + 1 + draw(state, target / 2);
     int64_t n = 1;
     while (2 * n <= target) {

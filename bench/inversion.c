@@ -15,7 +15,10 @@
 enum {
     SAMPLE_POINTS = 16384, /* more steadies the estimate and takes longer */
     LEAST_PROBES = 4,      /* rounding differs a little by residue, so a lone item is probed at several */
-    RESIDUES = 32,         /* different ones, each with a table of terms */
+    MOST_POINTS = 65536,   /* beyond this the long-double transform of the cells takes longer than the benchmark */
+    MOST_RESIDUES = 32,    /* different ones, each with a table of terms */
+    TABLE_TERMS = 262144,  /* in those tables together: each costs a sine */
+    CHANCE_FACTOR = 4,     /* an estimate from a handful of points stays within this of the truth */
     CELL_TILE = 64,        /* cells summed together, to use whole cache lines */
     TERM_TILE = 8          /* terms summed together: more would evict one another at power-of-two strides */
 };
@@ -33,14 +36,14 @@ typedef struct inversion {
     const brim_fft *fft;
     const void *output;
     int64_t kept[BRIM_MAX_RANK], folds[BRIM_MAX_RANK];
-    int64_t probes, cells, terms;
+    int64_t probes, cells, terms, residues;
     place *term_tables;
     long double complex *sums; /* for each probe, its cells */
 } inversion;
 
 static int64_t residue_of(const inversion *v, int64_t probe, int axis)
 {
-    return (int64_t)(mix_bits((uint64_t)(probe % RESIDUES * BRIM_MAX_RANK + axis)) % (uint64_t)v->folds[axis]);
+    return (int64_t)(mix_bits((uint64_t)(probe % v->residues * BRIM_MAX_RANK + axis)) % (uint64_t)v->folds[axis]);
 }
 
 static place place_of(const inversion *v, int64_t probe, int64_t index, bool is_term)
@@ -93,7 +96,7 @@ static long double complex sum_terms(const inversion *v, const place *cell, cons
 static void fold_tile(const inversion *v, int64_t first, int64_t count)
 {
     const int64_t probe = first / v->cells;
-    const place *terms = v->term_tables + probe % RESIDUES * v->terms;
+    const place *terms = v->term_tables + probe % v->residues * v->terms;
     long double complex *sums = v->sums + first;
     place cells[CELL_TILE];
     for (int64_t i = 0; i < count; i++) {
@@ -163,25 +166,32 @@ static double compare_with_input(const inversion *v)
     return wrong == 0 ? 0 : (double)sqrtl(wrong / whole);
 }
 
-/* The least divisor of n from `wanted` up, or n itself. */
-static int64_t divisor_from(int64_t n, int64_t wanted)
+/* The nearest divisor of n from `wanted` on, up or down as `step` says. */
+static int64_t divisor_from(int64_t n, int64_t wanted, int step)
 {
     int64_t divisor = MIN(wanted, n);
     while (n % divisor != 0)
-        divisor++;
+        divisor += step;
     return divisor;
 }
 
-double inversion_error(const bench_case *c, const void *output)
+/* About SAMPLE_POINTS points, spread over the batch: at least that many if `step` is 1, at most if it is -1. */
+static inversion choose_points(const bench_case *c, const void *output, int step)
 {
     inversion v = {c, &c->fft, output, .probes = MAX(c->fft.batch, LEAST_PROBES), .cells = 1, .terms = 1};
     for (int axis = c->fft.rank - 1; axis >= 0; axis--) {
-        v.kept[axis] = divisor_from(c->fft.n[axis], howmany(SAMPLE_POINTS, v.probes * v.cells));
+        v.kept[axis] = divisor_from(c->fft.n[axis], howmany(SAMPLE_POINTS, v.probes * v.cells), step);
         v.folds[axis] = c->fft.n[axis] / v.kept[axis];
         v.cells *= v.kept[axis];
         v.terms *= v.folds[axis];
     }
-    const int64_t table_entries = MIN(v.probes, RESIDUES) * v.terms;
+    v.residues = MIN(MOST_RESIDUES, howmany(TABLE_TERMS, v.terms));
+    return v;
+}
+
+static double measure(inversion v)
+{
+    const int64_t table_entries = MIN(v.probes, v.residues) * v.terms;
     v.term_tables = resize(NULL, (size_t)table_entries, sizeof *v.term_tables);
     v.sums = resize(NULL, (size_t)(v.probes * v.cells), sizeof *v.sums);
 
@@ -193,4 +203,18 @@ double inversion_error(const bench_case *c, const void *output)
     free(v.term_tables);
     free(v.sums);
     return error;
+}
+
+double inversion_error(const bench_case *c, const void *output)
+{
+    inversion dense = choose_points(c, output, 1);
+    if (dense.cells == 1 || dense.probes * dense.cells <= MOST_POINTS)
+        return measure(dense);
+
+    /* A large prime allows only all of an item's points or very few. Then the first items give the figure, and a few
+     * points of every item, too few for a steady figure, still show a wrong result. */
+    dense.probes = howmany(SAMPLE_POINTS, dense.cells);
+    const double steady = measure(dense);
+    const double everywhere = measure(choose_points(c, output, -1));
+    return everywhere <= CHANCE_FACTOR * steady ? steady : everywhere;
 }

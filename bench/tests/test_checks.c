@@ -53,7 +53,8 @@ static void a_bad_problem_string_is_quoted(void **state)
 /* Spoils the right result of each case, and expects the measured error within these multiples of the true one. */
 static void check_estimates(size_t spoiled_step, double least, double most)
 {
-    static const char *const names[] = {"c2c 300 b200", "c2c 48x64x32 inverse", "r2c 99x100 b7", "c2r 75x64 b9"};
+    static const char *const names[] = {"c2c 300 b200", "c2c 48x64x32 inverse", "r2c 99x100 b7", "c2r 75x64 b9",
+                                        "c2c 1009 b3000"};
     brim_device *device;
     case_list list = {0};
     require(brim_device_open(&device, "cpu"));
