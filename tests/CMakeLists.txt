@@ -13,6 +13,7 @@ add_executable(check check.c)
 target_link_libraries(check PRIVATE brimstone_harness)
 
 add_subdirectory(suite)
+add_subdirectory(cpu)
 add_subdirectory(gpu)
 
 set(simulated_gpus sim-75 sim-80 sim sim-120)

@@ -1,0 +1,11 @@
+add_executable(test_cpu test_cpu.c)
+target_link_libraries(test_cpu PRIVATE brimstone PkgConfig::cmocka m)
+add_test(NAME cpu.device COMMAND test_cpu)
+set_tests_properties(cpu.device PROPERTIES LABELS sanitize)
+
+file(STRINGS schedules.txt scenarios REGEX "^[^#]")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS schedules.txt)
+foreach(isa baseline avx2 avx512)
+    add_test(NAME cpu.schedules.${isa} COMMAND check -q ${isa} ${scenarios})
+    set_tests_properties(cpu.schedules.${isa} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
