@@ -61,13 +61,13 @@ typedef struct table_dft {
     int64_t n;
     root_table roots;
     prime_factors factors;
-    complex_double *units[MAX_PRIME_FACTORS];
     complex_double *scratch;
 } table_dft;
 
-/* Decimation in time, depth first so that most of the work stays in the cache. */
-static void transform_level(const table_dft *dft, int level, const complex_double *in, int64_t stride,
-                            complex_double *out)
+/* Decimation in time, depth first so that most of the work stays in the cache. `unit` holds the roots for this level's
+ * radix, then those for the next. */
+static void transform_level(const table_dft *dft, int level, const complex_double *unit, const complex_double *in,
+                            int64_t stride, complex_double *out)
 {
     const int64_t radix = dft->factors.prime[level];
     const int64_t part = dft->n / stride / radix;
@@ -76,12 +76,12 @@ static void transform_level(const table_dft *dft, int level, const complex_doubl
         if (part == 1)
             out[j] = in[j * stride];
         else
-            transform_level(dft, level + 1, in + j * stride, stride * radix, out + j * part);
+            transform_level(dft, level + 1, unit + radix, in + j * stride, stride * radix, out + j * part);
     }
     for (int64_t k = 0; k < part; k++) {
         for (int64_t j = 1; j < radix && k > 0; j++)
             out[j * part + k] = complex_product(out[j * part + k], root_at(&dft->roots, j * k * stride));
-        small_dft(out + k, part, radix, dft->units[level], dft->scratch);
+        small_dft(out + k, part, radix, unit, dft->scratch);
     }
 }
 
@@ -100,7 +100,6 @@ static brim_status mean_spectrum(complex_double *in, int64_t n, int sign, comple
     if (out) {
         dft.scratch = units;
         for (int level = 0; level < dft.factors.count; level++) {
-            dft.units[level] = dft.scratch;
             for (int64_t k = 0; k < dft.factors.prime[level]; k++)
                 *dft.scratch++ = root_of_unity(sign * k, dft.factors.prime[level]);
         }
@@ -108,7 +107,7 @@ static brim_status mean_spectrum(complex_double *in, int64_t n, int sign, comple
             in[k] = (complex_double){in[k].re / (double)n, in[k].im / (double)n};
         out[0] = in[0];
         if (n > 1)
-            transform_level(&dft, 0, in, 1, out);
+            transform_level(&dft, 0, units, in, 1, out);
     }
     free(dft.roots.coarse);
     free(units);

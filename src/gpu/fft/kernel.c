@@ -1,7 +1,7 @@
 /* A kernel's outermost level: which pass a block runs, on which tile, and what it waits for first. */
 #include "core/integers.h"
 #include "gpu/fft/builder.h"
-#include "gpu/fft/shape.h"
+#include "gpu/fft/geometry.h"
 #include "gpu/fft/tuning.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Laying a tile out in shared memory. Any order of its digits will do, and only each stride's remainder decides the
  * bank conflicts, so try a few orders and improve the remainders one digit at a time. */
 #include "core/integers.h"
-#include "gpu/fft/shape.h"
+#include "gpu/fft/geometry.h"
 #include "gpu/fft/tile.h"
 #include "gpu/fft/tuning.h"
 
@@ -149,7 +149,8 @@ static double layout_cost(const layout_search *search, const layout *l)
     if (bytes > limits->shared_per_block && bytes > search->dense_bytes)
         return INFINITY;
     for (int i = 0; i < tile->stage_count; i++)
-        conflicts += conflict_factor(tile, &tile->stages[i], search->banks) * (i % (tile->stage_count - 1) ? 2 : 1);
+        conflicts +=
+            conflict_factor(tile, &tile->stages[i], search->banks) * (i > 0 && i < tile->stage_count - 1 ? 2 : 1);
     return conflicts / (2 * (tile->stage_count - 1)) + PADDING_COST * (double)bytes / (double)search->dense_bytes +
            1.0 / resident;
 }

@@ -4,8 +4,8 @@
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
+#include "gpu/fft/geometry.h"
 #include "gpu/fft/kernel.h"
-#include "gpu/fft/shape.h"
 #include "gpu/fft/tables.h"
 #include "gpu/runtime.h"
 

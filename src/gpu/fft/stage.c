@@ -124,7 +124,8 @@ static void finish_item(const pass_builder *pb, const work_item *item, bool load
 static void build_first_stage(const pass_builder *pb, int rounds)
 {
     const gpu_stage *stage = &pb->tile->stages[0];
-    const int group = (int)max64(1, min64(MAX_GROUP, HOISTED_BYTES / element_bytes(pb->s) / stage->points));
+    const int loads = stage->points * (stage->kind == STAGE_PACK && pb->s->problem.rank > 1 ? 2 : 1);
+    const int group = (int)max64(1, min64(MAX_GROUP, HOISTED_BYTES / element_bytes(pb->s) / loads));
     work_item items[MAX_GROUP];
     ir_complex values[MAX_GROUP][MAX_ITEM_VALUES];
 

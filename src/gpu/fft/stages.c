@@ -2,8 +2,8 @@
 #include "core/factor.h"
 #include "core/integers.h"
 #include "core/status.h"
+#include "gpu/fft/geometry.h"
 #include "gpu/fft/primes.h"
-#include "gpu/fft/shape.h"
 #include "gpu/fft/tile.h"
 #include "gpu/fft/tuning.h"
 
@@ -32,6 +32,7 @@ typedef struct stage_search {
     int prime_count;
     butterfly primes[MAX_LARGE_PRIMES]; /* these follow the butterflies, so that few need twiddles */
     int64_t run[SIDE_COUNT];
+    double copy_cost;
     sequence trial;
     sequence best;
     double best_cost;
@@ -107,7 +108,7 @@ static void try_stage(stage_search *search, butterfly stage, double cost)
     q->stages[q->count++] = stage;
     cost += stage_cost(stage.radix[0] * stage.radix[1]);
     if (q->count == 1)
-        cost += fmin(COPY_COST, end_cost(search, q, SIDE_IN)) + cluster_cost(search, &stage);
+        cost += fmin(search->copy_cost, end_cost(search, q, SIDE_IN)) + cluster_cost(search, &stage);
     for (int i = 0; i < MAX_STAGE_DIGITS; i++)
         search->rest[stage.dim[i]] /= stage.radix[i];
     search_from(search, cost);
@@ -137,7 +138,7 @@ static void search_from(stage_search *search, double cost)
     for (int i = 0; i < search->dim_count; i++)
         left *= search->rest[search->dims[i]];
     if (left == 1) {
-        cost += fmin(COPY_COST, end_cost(search, &search->trial, SIDE_OUT));
+        cost += fmin(search->copy_cost, end_cost(search, &search->trial, SIDE_OUT));
         if (cost < search->best_cost) {
             search->best = search->trial;
             search->best_cost = cost;
@@ -161,6 +162,7 @@ static void search_from(stage_search *search, double cost)
 static void start_search(stage_search *search)
 {
     const gpu_pass *pass = search->pass;
+    int points = 1;
 
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
         search->run[at] = tile_run_bytes(search->s, pass, at);
@@ -172,6 +174,7 @@ static void start_search(stage_search *search)
 
         search->dims[search->dim_count++] = d;
         search->rest[d] = 1;
+        points *= pass->dims[d].extent;
         for (int f = 0; f < factors.count; f++) {
             if (factors.prime[f] <= MAX_DIRECT_PRIME)
                 search->rest[d] *= (int)factors.prime[f];
@@ -179,6 +182,7 @@ static void start_search(stage_search *search)
                 search->primes[search->prime_count++] = (butterfly){{d, d}, {(int)factors.prime[f], 1}};
         }
     }
+    search->copy_cost = points <= SHORT_TRANSFORM_POINTS ? SHORT_COPY_COST : COPY_COST;
 }
 
 /* Appends the next digit of a transformed dimension. */
@@ -241,11 +245,12 @@ static void plan_real_stage(const stage_search *search, side at, const gpu_tile 
         top++;
 
     const gpu_digit *digit = &tile->digits[top];
+    const int64_t wanted_run = at == SIDE_IN ? GPU_SECTOR_BYTES : UNPACK_RUN_BYTES; /* L1 joins short loads */
 
     stage->digit[0] = top;
     stage->points = 2;
-    if (digit->method == DIGIT_DIRECT && tile_stride_bytes(search->s, search->pass, at, dim) * digit->weight[at] >=
-                                             min64(REAL_RUN_BYTES, search->run[at])) {
+    if (digit->method == DIGIT_DIRECT &&
+        tile_stride_bytes(search->s, search->pass, at, dim) * digit->weight[at] >= min64(wanted_run, search->run[at])) {
         stage->digit_count = 1;
         stage->points = digit->size;
     }
@@ -259,7 +264,7 @@ static void add_end_stage(const stage_search *search, side at, gpu_tile *tile)
 
     if (has_real_stage(search->s, search->pass, at))
         add_stage(tile, at == SIDE_IN ? STAGE_PACK : STAGE_UNPACK);
-    else if (stranded || end_cost(search, &search->best, at) > COPY_COST)
+    else if (stranded || end_cost(search, &search->best, at) > search->copy_cost)
         add_stage(tile, STAGE_BUTTERFLY);
 }
 

@@ -5,7 +5,7 @@
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
-#include "gpu/fft/shape.h"
+#include "gpu/fft/geometry.h"
 #include "gpu/fft/tuning.h"
 
 #include <math.h>

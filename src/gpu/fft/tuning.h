@@ -17,14 +17,15 @@
 #define CLUSTER_SLOWDOWN 0.04        /* added for each doubling of a cluster */
 #define LONE_CLUSTER_SLOWDOWN 1.25   /* a block that waits for its peers with a multiprocessor to itself */
 #define UNPACK_CLUSTER_SLOWDOWN 0.45 /* R2C's last stage reaches across the cluster in no useful order */
-#define PACK_CLUSTER_SLOWDOWN 1.17   /* C2R in a cluster reads each bin twice */
+#define PACK_CLUSTER_SLOWDOWN 0.08   /* for each doubling: C2R in a cluster reads each bin twice */
 #define CLUSTER_RUN_MERGING 2        /* a cluster's blocks store together, so their runs join in L2 */
 #define TWIDDLE_SLOWDOWN 1.03        /* splitting an axis is never free */
 #define RADER_SLOWDOWN 1.1           /* two transforms for one */
 #define BLUESTEIN_SLOWDOWN 2.5       /* two of twice the length */
 #define SHORT_RUN_BYTES 30.0         /* what each run of less than a line costs besides its own bytes */
 #define RAGGED_RUN_BYTES 32.0        /* and each that ends inside a sector */
-#define CACHED_RUN_SHARE 0.3         /* of those two, for data that stays in L2 */
+#define RAGGED_LOAD_SHARE 0.4        /* of that for a load, which needs no merging */
+#define CACHED_RUN_SHARE 0.3         /* of both, for data that stays in L2 */
 #define EMPTY_LANE_SAVING 0.6        /* an empty lane computes, but moves nothing */
 #define FUSED_SHARE 0.67             /* of the two passes' time, when the second finds its input in L2 */
 #define FUSED_UNIT_COST 2.9          /* added to that, times the square of a unit's share of L2 */
@@ -33,7 +34,7 @@
 
 /* ---- Tiles ---- */
 
-#define FULL_TILE_BYTES 18432    /* larger tiles spend less on indices; smaller ones overlap better */
+#define FULL_TILE_BYTES 9216     /* larger tiles spend less on indices; smaller ones overlap better */
 #define LARGER_TILE_GAIN 1.01    /* what a larger tile or cluster must promise */
 #define LEAST_TILE_POINTS 256    /* below this a block is not worth its start, even on an idle GPU */
 #define LEAST_CLUSTER_POINTS 512 /* the same for a block of a cluster */
@@ -46,16 +47,18 @@
 
 /* ---- Stages, in instructions a point ---- */
 
-#define MAX_FLOAT_RADIX 32    /* fewer exchanges against more registers */
-#define MAX_DOUBLE_RADIX 16   /* the same number of registers */
-#define MAX_IDLE_RADIX 16     /* on a GPU with little to do, more threads finish sooner */
-#define STAGE_COST 14.0       /* an exchange through shared memory, with its twiddles */
-#define COPY_COST 6.0         /* a stage that only moves values */
-#define RADIX_COST 0.004      /* times the radix squared: favours equal radices, which keep all threads busy */
-#define SHORT_RUN_COST 256.0  /* over the bytes in a run: more requests for the same data */
-#define RAGGED_RUN_COST 600.0 /* the same, for runs that end inside a sector */
-#define REAL_RUN_BYTES 128    /* rows of bins are never aligned, so a real stage shares indices only from this run up */
-#define PADDING_COST 4.0      /* a tile 25% larger is as bad as a two-way bank conflict in every access */
+#define MAX_FLOAT_RADIX 32         /* fewer exchanges against more registers */
+#define MAX_DOUBLE_RADIX 16        /* the same number of registers */
+#define MAX_IDLE_RADIX 16          /* on a GPU with little to do, more threads finish sooner */
+#define STAGE_COST 14.0            /* an exchange through shared memory, with its twiddles */
+#define SHORT_TRANSFORM_POINTS 512 /* up to here a tile waits for memory, so one more stage is nearly free */
+#define SHORT_COPY_COST 1.5        /* a stage that only moves values, there */
+#define COPY_COST 6.0              /* and elsewhere */
+#define RADIX_COST 0.004           /* times the radix squared: favours equal radices, which keep all threads busy */
+#define SHORT_RUN_COST 256.0       /* over the bytes in a run: more requests for the same data */
+#define RAGGED_RUN_COST 600.0      /* the same, for runs that end inside a sector */
+#define UNPACK_RUN_BYTES 256 /* rows of bins are never aligned, so unpacking shares indices only from this run up */
+#define PADDING_COST 4.0     /* a tile 25% larger is as bad as a two-way bank conflict in every access */
 
 /* ---- Threads. Times are those of one warp taking one point through a stage ---- */
 
