@@ -19,11 +19,11 @@ typedef struct analysis {
 /* The factor on each bin that makes its power a density. A one-sided bin stands for its mirror image too. */
 static double density_scale(const spectra *s, const double *window)
 {
-    double energy = 0;
+    long double energy = 0; /* a double would lose digits over a long window */
 
     for (int64_t i = 0; i < s->size; i++)
         energy += window[i] * window[i];
-    return sqrt((s->two_sided ? 1 : 2) / (spectra_rate(s) * energy));
+    return sqrt((s->two_sided ? 1 : 2) / (spectra_rate(s) * (double)energy));
 }
 
 static bool create_pipeline(analysis *a, brim_device *device, const double *window)

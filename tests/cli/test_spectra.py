@@ -1,9 +1,11 @@
 """spectrogram and psd, against SciPy."""
 
 import io
+import math
 
 import numpy as np
 import pytest
+import scipy.signal
 from PIL import Image
 from samples import as_complex, assert_close, noise, spectrogram, welch
 
@@ -54,6 +56,12 @@ def test_windows_equal_scipys(brimstone, window, size):
     x = noise(500, "f8")
     name = window if isinstance(window, str) else "{}:{}".format(*window)
     assert_close(analyse(brimstone, f"psd --size {size} --window {name}", x), welch(x, nperseg=size, window=window)[1])
+
+
+def test_a_long_window_keeps_double_precision(brimstone):
+    x, window = noise(1 << 18, "c16"), scipy.signal.get_window("hamming", 1 << 18)
+    exact = np.fft.fftshift(np.abs(np.fft.fft(x * window)) ** 2) / math.fsum(window**2)
+    assert_close(analyse(brimstone, f"psd --size {x.size} --window hamming", x), exact)
 
 
 @pytest.mark.parametrize(("option", "fold"), [("", np.mean), ("--max-hold", np.max)])
