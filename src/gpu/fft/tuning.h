@@ -57,7 +57,7 @@
 #define RADIX_COST 0.004           /* times the radix squared: favours equal radices, which keep all threads busy */
 #define SHORT_RUN_COST 256.0       /* over the bytes in a run: more requests for the same data */
 #define RAGGED_RUN_COST 600.0      /* the same, for runs that end inside a sector */
-#define UNPACK_RUN_BYTES 256 /* rows of bins are never aligned, so unpacking shares indices only from this run up */
+#define UNPACK_RUN_BYTES 128 /* rows of bins are never aligned, so unpacking shares indices only from this run up */
 #define PADDING_COST 4.0     /* a tile 25% larger is as bad as a two-way bank conflict in every access */
 
 /* ---- Threads. Times are those of one warp taking one point through a stage ---- */
