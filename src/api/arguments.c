@@ -1,7 +1,6 @@
 #include "api/arguments.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* Far above any version of any descriptor, so a larger size is one that was never set. */
 enum { MAX_DESCRIPTOR_BYTES = 16384 };
@@ -34,7 +33,7 @@ static void copy_fields(void *to, size_t to_bytes, const void *from, size_t from
     *(size_t *)to = to_bytes;
 }
 
-brim_status descriptor_read(const char *name, const void *theirs, void *ours, size_t bytes)
+brim_status descriptor_convert(const char *name, const void *theirs, void *ours, size_t bytes)
 {
     TRY(descriptor_check(name, theirs));
     for (size_t i = bytes; i < size_of(theirs); i++)
@@ -51,12 +50,10 @@ void descriptor_write(void *theirs, const void *ours, size_t bytes)
     copy_fields(theirs, size_of(theirs), ours, bytes);
 }
 
-brim_status check_between(const char *name, int64_t value, int64_t least, int64_t most)
+void explain_range(const char *name, int64_t value, int64_t least, int64_t most)
 {
-    if (value >= least && value <= most)
-        return BRIM_OK;
     if (most == INT64_MAX)
-        return FAIL(BRIM_ERROR_ARGUMENT, "%s is %" PRId64 "; it must be at least %" PRId64, name, value, least);
-    return FAIL(BRIM_ERROR_ARGUMENT, "%s is %" PRId64 "; it must be from %" PRId64 " to %" PRId64, name, value, least,
-                most);
+        status_set_message("%s is %" PRId64 "; it must be at least %" PRId64, name, value, least);
+    else
+        status_set_message("%s is %" PRId64 "; it must be from %" PRId64 " to %" PRId64, name, value, least, most);
 }

@@ -5,6 +5,8 @@
 #include "core/device.h"
 #include "core/status.h"
 
+#include <string.h>
+
 /* Returns from the caller if the pointer argument is NULL. */
 #define REQUIRE(pointer)                                              \
     do {                                                              \
@@ -12,9 +14,19 @@
             return FAIL(BRIM_ERROR_ARGUMENT, "%s is NULL", #pointer); \
     } while (0)
 
+/* The rare paths of the inline functions below, whose usual ones the smallest calls would otherwise notice. */
+brim_status descriptor_convert(const char *name, const void *theirs, void *ours, size_t bytes);
+void explain_range(const char *name, int64_t value, int64_t least, int64_t most);
+
 /* Copies the caller's descriptor, of any version, into ours of `bytes` bytes. Fields that theirs lacks become zero.
  * Fields that ours lacks must be zero, since we could not honour them. */
-brim_status descriptor_read(const char *name, const void *theirs, void *ours, size_t bytes);
+static inline brim_status descriptor_read(const char *name, const void *theirs, void *ours, size_t bytes)
+{
+    if (!theirs || *(const size_t *)theirs != bytes)
+        return descriptor_convert(name, theirs, ours, bytes);
+    memcpy(ours, theirs, bytes);
+    return BRIM_OK;
+}
 
 /* Refuses a descriptor that descriptor_write() could not fill. */
 brim_status descriptor_check(const char *name, const void *theirs);
@@ -22,7 +34,13 @@ brim_status descriptor_check(const char *name, const void *theirs);
 /* Fills the caller's checked descriptor, of any version, from ours. It keeps its size. */
 void descriptor_write(void *theirs, const void *ours, size_t bytes);
 
-brim_status check_between(const char *name, int64_t value, int64_t least, int64_t most);
+static inline brim_status check_between(const char *name, int64_t value, int64_t least, int64_t most)
+{
+    if (value >= least && value <= most)
+        return BRIM_OK;
+    explain_range(name, value, least, most);
+    return BRIM_ERROR_ARGUMENT;
+}
 
 /* Refuses NULL, and an address that is no multiple of `alignment`, a power of two. */
 static inline brim_status check_address(const char *name, const void *address, size_t alignment)

@@ -148,12 +148,9 @@ static brim_status execute(const brim_plan *plan, device_call *call, operand *op
 {
     brim_run run = {BRIM_RUN_INIT};
 
-    if (given && given->size == sizeof run) /* spares the smallest transforms a few calls */
-        run = *given;
-    else if (given)
+    if (given)
         TRY(descriptor_read("run", given, &run, sizeof run));
-    if (run.batch != 0)
-        TRY(check_between("run.batch", run.batch, 0, plan->first_count));
+    TRY(check_between("run.batch", run.batch, 0, plan->first_count));
     if (plan->leg_count == 0)
         return BRIM_OK;
     call->batch = (run.batch ? run.batch : plan->first_count) * plan->batch_unit;
