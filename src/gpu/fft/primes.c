@@ -16,6 +16,11 @@ int max_radix(const gpu_schedule *s, bool idle)
     return idle ? (int)min64(radix, MAX_IDLE_RADIX) : radix;
 }
 
+int max_direct_prime(const gpu_schedule *s)
+{
+    return s->problem.precision == BRIM_DOUBLE ? MAX_DOUBLE_PRIME : MAX_FLOAT_PRIME;
+}
+
 typedef struct inner_search {
     int max_radix;
     bool may_be_coprime;
@@ -63,12 +68,12 @@ static void search_radices(inner_search *search, int rest, int ceiling)
 static void search_length(inner_search *search, int length)
 {
     search->trial = (gpu_convolution){.length = length};
-    search_radices(search, length, (int)max64(search->max_radix, MAX_DIRECT_PRIME));
+    search_radices(search, length, (int)max64(search->max_radix, MAX_INNER_PRIME));
 }
 
 bool uses_rader(int prime)
 {
-    return largest_prime_factor(prime - 1) <= MAX_DIRECT_PRIME;
+    return largest_prime_factor(prime - 1) <= MAX_INNER_PRIME;
 }
 
 digit_method plan_convolution(const gpu_schedule *s, int prime, gpu_convolution *c)
@@ -104,9 +109,13 @@ void add_prime_costs(const gpu_schedule *s, int length, prime_costs *costs)
 {
     const prime_factors factors = factorize(length);
 
-    for (int f = factors.count - 1; f >= 0 && factors.prime[f] > MAX_DIRECT_PRIME; f--) {
+    for (int f = 0; f < factors.count; f++) {
         gpu_convolution c;
 
+        if (factors.prime[f] <= max_direct_prime(s)) {
+            costs->butterfly = (int)max64(costs->butterfly, factors.prime[f]);
+            continue;
+        }
         costs->slowdown *=
             plan_convolution(s, (int)factors.prime[f], &c) == DIGIT_RADER ? RADER_SLOWDOWN : BLUESTEIN_SLOWDOWN;
         costs->room *= (double)c.room / (double)factors.prime[f];

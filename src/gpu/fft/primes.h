@@ -8,12 +8,16 @@
 typedef struct prime_costs {
     double room;
     double slowdown;
+    int butterfly; /* the largest prime that is transformed directly */
 } prime_costs;
 
 /* The largest composite butterfly. */
 int max_radix(const gpu_schedule *s, bool idle);
 
-/* These two take a prime above MAX_DIRECT_PRIME. */
+/* The largest prime one. */
+int max_direct_prime(const gpu_schedule *s);
+
+/* These two take a larger prime. */
 bool uses_rader(int prime);
 digit_method plan_convolution(const gpu_schedule *s, int prime, gpu_convolution *c);
 

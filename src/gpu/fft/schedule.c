@@ -5,6 +5,7 @@
 #include "core/status.h"
 #include "gpu/fft/geometry.h"
 #include "gpu/fft/pieces.h"
+#include "gpu/fft/primes.h"
 #include "gpu/fft/shape.h"
 #include "gpu/fft/tuning.h"
 
@@ -121,7 +122,7 @@ static double choose_splits(const gpu_schedule *s, axis_split *splits)
             if (n * GPU_LINE_BYTES * SHORT_AXIS_SHARE <= s->limits.shared_per_block)
                 continue;
             best = try_splits(s, axis, false, splits, best);
-            if (prime > MAX_TILED_PRIME || (prime > MAX_DIRECT_PRIME && best >= IMPOSSIBLE_TIME))
+            if (prime > MAX_TILED_PRIME || (prime > max_direct_prime(s) && best >= IMPOSSIBLE_TIME))
                 best = try_splits(s, axis, true, splits, best);
         }
     }

@@ -19,7 +19,6 @@ enum {
     MAX_INNER_DIGITS = 5,
     MAX_STAGE_DIGITS = 2,
     MAX_STAGES = 24,
-    MAX_DIRECT_PRIME = 31,  /* a butterfly costs about as many instructions a point as its prime */
     UNIT_COUNTER_BYTES = 8, /* in the workspace, for each unit of a fused pair */
     NO_INDEX = -1
 };

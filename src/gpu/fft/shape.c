@@ -61,7 +61,7 @@ static void fill_tile(const gpu_schedule *s, const shape_bounds *bounds, double 
 static void shape_within(const gpu_schedule *s, shape_bounds bounds, gpu_pass *pass)
 {
     const gpu_pass bare = *pass;
-    prime_costs costs = {1, 1};
+    prime_costs costs = {1, 1, 1};
 
     pass->time = IMPOSSIBLE_TIME;
     if (tile_points(&bare) * (double)element_bytes(s) > (double)(bounds.most_bytes * bounds.max_cluster))
@@ -70,6 +70,9 @@ static void shape_within(const gpu_schedule *s, shape_bounds bounds, gpu_pass *p
         add_prime_costs(s, bare.dims[d].extent, &costs);
 
     const double bytes_per_point = costs.room * (double)element_bytes(s);
+
+    /* A large prime makes few work items, and a warp needs one for each thread. */
+    bounds.full_bytes = max64(bounds.full_bytes, element_bytes(s) * costs.butterfly * LEAST_PRIME_ITEMS);
 
     for (int64_t run = element_bytes(s) / 2; run <= LONGEST_RUN_BYTES; run *= 2) {
         for (int cluster = 1; cluster <= bounds.max_cluster; cluster *= 2) {

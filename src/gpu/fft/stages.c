@@ -132,7 +132,7 @@ static void try_partners(stage_search *search, int first, int radix, double cost
 
 static void search_from(stage_search *search, double cost)
 {
-    const int largest = (int)max64(search->max_radix, MAX_DIRECT_PRIME);
+    const int largest = (int)max64(search->max_radix, max_direct_prime(search->s));
     int64_t left = 1;
 
     for (int i = 0; i < search->dim_count; i++)
@@ -176,7 +176,7 @@ static void start_search(stage_search *search)
         search->rest[d] = 1;
         points *= pass->dims[d].extent;
         for (int f = 0; f < factors.count; f++) {
-            if (factors.prime[f] <= MAX_DIRECT_PRIME)
+            if (factors.prime[f] <= max_direct_prime(search->s))
                 search->rest[d] *= (int)factors.prime[f];
             else
                 search->primes[search->prime_count++] = (butterfly){{d, d}, {(int)factors.prime[f], 1}};

@@ -25,8 +25,8 @@ static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const g
 
     for (int i = 0; i < tile->stage_count; i++) {
         const gpu_stage *stage = &tile->stages[i];
-        /* A prime's outputs pile up while all of its inputs are still needed. */
-        const int64_t piled = stage->kind == STAGE_BUTTERFLY ? largest_prime_factor(stage->points) - 2 : 0;
+        const int64_t piled =
+            stage->kind == STAGE_BUTTERFLY ? min64(largest_prime_factor(stage->points) - 2, PILED_VALUES) : 0;
         const int spare = stage->kind == STAGE_CONVOLUTION ? CONVOLUTION_REGISTERS : SPARE_REGISTERS;
 
         registers = max64(registers, (stage->points + piled) * element_bytes(s) / 4 + spare);

@@ -35,6 +35,7 @@
 /* ---- Tiles ---- */
 
 #define FULL_TILE_BYTES 9216     /* larger tiles spend less on indices; smaller ones overlap better */
+#define LEAST_PRIME_ITEMS 64     /* butterflies of its largest prime that a tile grows to hold */
 #define LARGER_TILE_GAIN 1.01    /* what a larger tile or cluster must promise */
 #define LEAST_TILE_POINTS 256    /* below this a block is not worth its start, even on an idle GPU */
 #define LEAST_CLUSTER_POINTS 512 /* the same for a block of a cluster */
@@ -47,10 +48,13 @@
 
 /* ---- Stages, in instructions a point ---- */
 
-#define MAX_FLOAT_RADIX 32         /* fewer exchanges against more registers */
-#define MAX_DOUBLE_RADIX 16        /* the same number of registers */
-#define MAX_IDLE_RADIX 16          /* on a GPU with little to do, more threads finish sooner */
-#define STAGE_COST 14.0            /* an exchange through shared memory, with its twiddles */
+#define MAX_FLOAT_RADIX 32  /* fewer exchanges against more registers */
+#define MAX_DOUBLE_RADIX 16 /* the same number of registers */
+#define MAX_FLOAT_PRIME 61  /* a direct butterfly is more accurate than a convolution, but costs its prime a point */
+#define MAX_DOUBLE_PRIME 47 /* the most that registers hold */
+#define MAX_INNER_PRIME 31  /* in Rader's convolution, which pays for it twice */
+#define MAX_IDLE_RADIX 16   /* on a GPU with little to do, more threads finish sooner */
+#define STAGE_COST 14.0     /* an exchange through shared memory, with its twiddles */
 #define SHORT_TRANSFORM_POINTS 512 /* up to here a tile waits for memory, so one more stage is nearly free */
 #define SHORT_COPY_COST 1.5        /* a stage that only moves values, there */
 #define COPY_COST 6.0              /* and elsewhere */
@@ -68,6 +72,7 @@
 #define MEMORY_WAIT_POINTS 400.0 /* for more resident blocks */
 #define SPARE_REGISTERS 28       /* beside a butterfly's own: fewer spills against more resident blocks */
 #define CONVOLUTION_REGISTERS 44 /* the same in a convolution, which looks up more */
-#define HOISTED_BYTES 256        /* that a thread loads before it computes, if its butterflies are smaller */
+#define PILED_VALUES 20   /* outputs of a prime butterfly that wait in registers while its inputs are still needed */
+#define HOISTED_BYTES 256 /* that a thread loads before it computes, if its butterflies are smaller */
 
 #endif
