@@ -85,8 +85,35 @@ static void transform_level(const table_dft *dft, int level, const complex_doubl
     }
 }
 
-/* The DFT of `in` over n, in new memory; frees `in`. A plain routine, as it runs once for each table. */
-static brim_status mean_spectrum(complex_double *in, int64_t n, int sign, complex_double **spectrum)
+/* Up to here a spectrum is summed directly in long double, so that its own rounding adds nothing to a transform's. */
+enum { MAX_SUMMED_LENGTH = 400 };
+
+static complex_double *summed_spectrum(const complex_double *in, int64_t n, int sign)
+{
+    complex_double *out = host_aligned(2 * (size_t)n, sizeof *out);
+
+    if (!out)
+        return NULL;
+
+    complex_double *roots = out + n;
+
+    for (int64_t k = 0; k < n; k++)
+        roots[k] = root_of_unity(sign * k, n);
+    for (int64_t k = 0; k < n; k++) {
+        long double re = 0;
+        long double im = 0;
+
+        for (int64_t j = 0, power = 0; j < n; j++, power += power + k < n ? k : k - n) {
+            re += (long double)in[j].re * roots[power].re - (long double)in[j].im * roots[power].im;
+            im += (long double)in[j].re * roots[power].im + (long double)in[j].im * roots[power].re;
+        }
+        out[k] = (complex_double){(double)(re / n), (double)(im / n)};
+    }
+    return out;
+}
+
+/* A plain FFT, as it runs once for each table. Overwrites `in`. */
+static complex_double *transformed_spectrum(complex_double *in, int64_t n, int sign)
 {
     table_dft dft = {.n = n, .factors = factorize(n)};
     int64_t unit_count = 0;
@@ -105,15 +132,19 @@ static brim_status mean_spectrum(complex_double *in, int64_t n, int sign, comple
         }
         for (int64_t k = 0; k < n; k++)
             in[k] = (complex_double){in[k].re / (double)n, in[k].im / (double)n};
-        out[0] = in[0];
-        if (n > 1)
-            transform_level(&dft, 0, units, in, 1, out);
+        transform_level(&dft, 0, units, in, 1, out);
     }
     free(dft.roots.coarse);
     free(units);
+    return out;
+}
+
+/* The DFT of `in` over n, in new memory; frees `in`. */
+static brim_status mean_spectrum(complex_double *in, int64_t n, int sign, complex_double **spectrum)
+{
+    *spectrum = n <= MAX_SUMMED_LENGTH ? summed_spectrum(in, n, sign) : transformed_spectrum(in, n, sign);
     free(in);
-    *spectrum = out;
-    return out ? BRIM_OK : BRIM_ERROR_MEMORY;
+    return *spectrum ? BRIM_OK : BRIM_ERROR_MEMORY;
 }
 
 brim_status rader_spectrum(int64_t prime, int sign, complex_double **spectrum)

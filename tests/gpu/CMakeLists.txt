@@ -1,6 +1,6 @@
-foreach(name simulator device)
+foreach(name simulator device schedules)
     add_executable(test_${name} test_${name}.c)
-    target_link_libraries(test_${name} PRIVATE brimstone_simulator PkgConfig::cmocka)
+    target_link_libraries(test_${name} PRIVATE brimstone_harness PkgConfig::cmocka)
     add_test(NAME gpu.${name} COMMAND test_${name})
     set_tests_properties(gpu.${name} PROPERTIES LABELS sanitize)
 endforeach()

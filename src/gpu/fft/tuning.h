@@ -18,7 +18,7 @@
 #define LONE_CLUSTER_SLOWDOWN 1.25   /* a block that waits for its peers with a multiprocessor to itself */
 #define UNPACK_CLUSTER_SLOWDOWN 0.45 /* R2C's last stage reaches across the cluster in no useful order */
 #define PACK_CLUSTER_SLOWDOWN 0.08   /* for each doubling: C2R in a cluster reads each bin twice */
-#define CLUSTER_RUN_MERGING 2        /* a cluster's blocks store together, so their runs join in L2 */
+#define CLUSTER_RUN_MERGING 4        /* a cluster's blocks store together, so their runs join in L2 */
 #define TWIDDLE_SLOWDOWN 1.03        /* splitting an axis is never free */
 #define RADER_SLOWDOWN 1.1           /* two transforms for one */
 #define BLUESTEIN_SLOWDOWN 2.5       /* two of twice the length */
@@ -50,8 +50,8 @@
 
 #define MAX_FLOAT_RADIX 32  /* fewer exchanges against more registers */
 #define MAX_DOUBLE_RADIX 16 /* the same number of registers */
-#define MAX_FLOAT_PRIME 61  /* a direct butterfly is more accurate than a convolution, but costs its prime a point */
-#define MAX_DOUBLE_PRIME 47 /* the most that registers hold */
+#define MAX_FLOAT_PRIME 59  /* a direct butterfly is more accurate than a convolution, but costs its prime a point */
+#define MAX_DOUBLE_PRIME 31 /* larger ones leave too few registers */
 #define MAX_INNER_PRIME 31  /* in Rader's convolution, which pays for it twice */
 #define MAX_IDLE_RADIX 16   /* on a GPU with little to do, more threads finish sooner */
 #define STAGE_COST 14.0     /* an exchange through shared memory, with its twiddles */

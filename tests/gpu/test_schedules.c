@@ -1,0 +1,106 @@
+/* Each kind of GPU schedule, on a simulated GPU so small that cheap cases reach it. A case first shows that it gets the
+ * kind that it is here for: a change to the rules must not leave one untested. */
+#include "target.h"
+#include "trial.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static brim_device *device;
+
+/* Gives the workspace's size. */
+static size_t assert_right_with(const char *line, const char *words)
+{
+    trial t;
+    size_t workspace = 0;
+
+    if (trial_begin(&t, device, line) && trial_prepare(&t)) {
+        if (!strstr(brim_plan_describe(t.plan), words))
+            fail_msg("'%s' is not in the plan of %s:\n%s", words, line, brim_plan_describe(t.plan));
+        workspace = brim_plan_workspace_size(t.plan);
+        trial_complete(&t);
+    }
+
+    const verdict v = trial_end(&t);
+
+    if (v.failed)
+        fail_msg("%s: %s", line, v.reason);
+    return workspace;
+}
+
+static void fused_pairs_hand_over_in_the_output(void **state)
+{
+    (void)state;
+    assert_right_with("c2c 63x75 b12 twice", "through L2");
+    assert_right_with("c2c 63x75 b12 part=1 inplace", "through L2");
+    assert_right_with("r2c 64x128 b12 splitout", "through L2");
+    assert_right_with("c2c 67x67 b12", "through L2");
+}
+
+static void fused_pairs_work_beside_a_third_pass(void **state)
+{
+    (void)state;
+    assert_right_with("c2c 45x63x75", "through L2");
+    assert_right_with("r2c 45x63x150", "through L2");
+}
+
+static void a_ring_holds_a_few_items_of_any_batch(void **state)
+{
+    const size_t item_bytes = sizeof(float) * 8192;
+
+    (void)state;
+    assert_in_range(assert_right_with("r2c 8192 b24 twice workspace", "through L2"), item_bytes, 5 * item_bytes);
+    assert_in_range(assert_right_with("c2c 4725 b24 inplace part=13", "through L2"), item_bytes, 5 * item_bytes);
+    assert_in_range(assert_right_with("c2r 81x81 b24", "through L2"), item_bytes / 2, 5 * item_bytes);
+}
+
+static void clusters_share_rows_columns_and_real_data(void **state)
+{
+    (void)state;
+    assert_right_with("c2c 4096", "clusters");
+    assert_right_with("c2c 64x64 inplace", "clusters");
+    assert_right_with("c2r 64x128", "clusters");
+    assert_right_with("r2c 8192", "clusters");
+}
+
+static void large_primes_are_stages_of_a_pass(void **state)
+{
+    (void)state;
+    assert_right_with("c2c 199 b9", "199(Rader");
+    assert_right_with("c2c 257 b3 f64", "257(Rader");
+    assert_right_with("r2c 334 b5", "167(Bluestein");
+    assert_right_with("c2r 167x6", "167(Bluestein");
+}
+
+static void a_prime_beyond_any_tile_takes_several_passes(void **state)
+{
+    (void)state;
+    assert_right_with("c2c 4099 b2", "Bluestein factor");
+    assert_right_with("r2c 3x4099 inplace", "Bluestein factor");
+    assert_right_with("c2r 4099x4 f64", "Bluestein factor");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(fused_pairs_hand_over_in_the_output),
+        cmocka_unit_test(fused_pairs_work_beside_a_third_pass),
+        cmocka_unit_test(a_ring_holds_a_few_items_of_any_batch),
+        cmocka_unit_test(clusters_share_rows_columns_and_real_data),
+        cmocka_unit_test(large_primes_are_stages_of_a_pass),
+        cmocka_unit_test(a_prime_beyond_any_tile_takes_several_passes),
+    };
+
+    if (target_open(target_named("sim-tiny"), &device) != EXIT_SUCCESS)
+        return EXIT_FAILURE;
+
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+
+    brim_device_close(device);
+    return failures;
+}
