@@ -159,7 +159,7 @@ static double improve_remainders(const layout_search *search, layout *l)
 {
     double best = layout_cost(search, l);
 
-    for (int step = 0; step < SWEEPS * search->tile->digit_count; step++) {
+    for (int step = 0; step / SWEEPS < search->tile->digit_count; step++) {
         const int place = step % search->tile->digit_count;
         int *remainder = &l->remainder[l->order[place]];
         int chosen = *remainder;
