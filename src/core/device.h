@@ -42,6 +42,8 @@ typedef struct device_ops {
     brim_status (*fill)(brim_device *device, void *to, uint8_t value, size_t bytes, brim_stream stream);
     /* Refuses, as argument `name`, a range that kernels cannot reach. NULL where they reach everything. */
     brim_status (*check_range)(brim_device *device, const char *name, const void *first, size_t bytes);
+    /* Likewise refuses an address that the host cannot reach. NULL where it reaches all of the device's memory. */
+    brim_status (*check_host)(brim_device *device, const char *name, const void *address);
 
     /* The bounded workspace pool. Both calls are ordered on the stream. */
     brim_status (*borrow)(brim_device *device, size_t bytes, brim_stream stream, void **memory);

@@ -22,14 +22,14 @@ static void relax_capture(gpu_visit *visit)
     visit->relaxed = visit->driver->exchange_capture_mode(&visit->capture_mode) == DRIVER_SUCCESS;
 }
 
-brim_status gpu_enter(const gpu_device *gpu, gpu_visit *visit)
+brim_status gpu_enter_to_queue(const gpu_device *gpu, gpu_visit *visit)
 {
     return gpu_driver_check(gpu->driver, enter(gpu, visit), "make its context current");
 }
 
-brim_status gpu_enter_beside_capture(const gpu_device *gpu, gpu_visit *visit)
+brim_status gpu_enter(const gpu_device *gpu, gpu_visit *visit)
 {
-    const brim_status status = gpu_enter(gpu, visit);
+    const brim_status status = gpu_enter_to_queue(gpu, visit);
 
     if (status == BRIM_OK)
         relax_capture(visit);

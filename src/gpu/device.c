@@ -137,7 +137,7 @@ static brim_status set_up_context(gpu_device *gpu, const gpu_facts *facts)
     gpu_visit visit;
 
     TRY(gpu_driver_check(gpu->driver, gpu->driver->context_retain(&gpu->context, gpu->handle), "create its context"));
-    TRY(gpu_enter_beside_capture(gpu, &visit));
+    TRY(gpu_enter(gpu, &visit));
 
     driver_result result = visit.driver->stream_create(&gpu->table_stream, DRIVER_STREAM_NON_BLOCKING);
 
@@ -152,7 +152,6 @@ static void tear_down_context(gpu_device *gpu)
 {
     gpu_visit visit = gpu_enter_quietly(gpu);
 
-    visit.driver->context_synchronize();
     gpu_kernels_unload(gpu);
     if (gpu->pool)
         visit.driver->pool_destroy(gpu->pool);
@@ -180,6 +179,7 @@ static const device_ops GPU_OPS = {
     .copy = gpu_copy,
     .fill = gpu_fill,
     .check_range = gpu_check_range,
+    .check_host = gpu_check_host,
     .borrow = gpu_borrow,
     .give_back = gpu_give_back,
     .stream_create = gpu_stream_create,

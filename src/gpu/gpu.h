@@ -42,11 +42,12 @@ typedef struct gpu_visit {
     int capture_mode;
 } gpu_visit;
 
-/* Makes the device's context current on this thread. After a failure there is nothing to leave. */
+/* Makes the device's context current on this thread, and relaxes its capture mode: otherwise a call that allocates,
+ * loads or waits would ruin a graph capture on any thread. After a failure there is nothing to leave. */
 brim_status gpu_enter(const gpu_device *gpu, gpu_visit *visit);
 
-/* The same for calls that allocate, load or wait, which the driver otherwise refuses while any stream is capturing. */
-brim_status gpu_enter_beside_capture(const gpu_device *gpu, gpu_visit *visit);
+/* Only the first, for the calls of every execution, which do none of those. */
+brim_status gpu_enter_to_queue(const gpu_device *gpu, gpu_visit *visit);
 
 /* Restores the caller's context, and reports `result` as the outcome of `action`. */
 brim_status gpu_leave(gpu_visit *visit, driver_result result, const char *action);
@@ -63,6 +64,7 @@ void gpu_free(brim_device *device, memory_space space, void *memory);
 brim_status gpu_copy(brim_device *device, void *to, const void *from, size_t bytes, brim_stream stream);
 brim_status gpu_fill(brim_device *device, void *to, uint8_t value, size_t bytes, brim_stream stream);
 brim_status gpu_check_range(brim_device *device, const char *name, const void *first, size_t bytes);
+brim_status gpu_check_host(brim_device *device, const char *name, const void *address);
 brim_status gpu_borrow(brim_device *device, size_t bytes, brim_stream stream, void **memory);
 void gpu_give_back(brim_device *device, void *memory, size_t bytes, brim_stream stream);
 
@@ -84,7 +86,7 @@ brim_status gpu_event_check(brim_device *device, device_event event, bool wait);
 brim_status gpu_kernel_once(brim_device *device, gpu_kernel_slot *slots, int variant,
                             void (*build)(ir_kernel *code, int variant), const gpu_kernel **kernel);
 
-/* Unloads every kernel. The context is current and idle. */
+/* Unloads every kernel. The context is current. */
 void gpu_kernels_unload(gpu_device *gpu);
 
 /* ---- scale.c and fold.c ---- */

@@ -64,7 +64,7 @@ static brim_status compile(const gpu_device *gpu, const ir_kernel *code, gpu_ker
     void *values[] = {log, (void *)(sizeof log - 1)};
     gpu_visit visit;
 
-    TRY(gpu_enter_beside_capture(gpu, &visit));
+    TRY(gpu_enter(gpu, &visit));
 
     driver_result result = visit.driver->module_load(&kernel->module, kernel->ptx.characters, 2, OPTIONS, values);
 
@@ -183,6 +183,7 @@ static gpu_kernel *evict(gpu_device *gpu, int divisor, gpu_kernel *evicted)
     return evicted;
 }
 
+/* The driver waits for queued work first. Synchronising the context as well would ruin any graph capture. */
 static void unload_list(const gpu_driver *driver, gpu_kernel *kernel)
 {
     while (kernel) {
@@ -214,7 +215,6 @@ void gpu_kernel_release(brim_device *device, gpu_kernel *kernel)
 
     gpu_visit visit = gpu_enter_quietly(gpu);
 
-    visit.driver->context_synchronize();
     unload_list(visit.driver, evicted);
     gpu_leave_quietly(&visit);
 }
@@ -264,6 +264,6 @@ brim_status gpu_launch(brim_device *device, const gpu_kernel *kernel, int64_t bl
     launch.stream = stream;
     for (int i = 0; i < kernel->parameter_count; i++)
         addresses[i] = (void *)&parameters[i];
-    TRY(gpu_enter(gpu_of(device), &visit));
+    TRY(gpu_enter_to_queue(gpu_of(device), &visit));
     return gpu_leave(&visit, visit.driver->launch(&launch, kernel->function, addresses, NULL), "launch a kernel");
 }

@@ -21,7 +21,7 @@ brim_status gpu_alloc(brim_device *device, memory_space space, size_t bytes, voi
     gpu_visit visit;
     void *made = NULL;
 
-    TRY(gpu_enter_beside_capture(gpu_of(device), &visit));
+    TRY(gpu_enter(gpu_of(device), &visit));
 
     const bool pinned = space == MEMORY_PINNED;
     driver_result result = pinned ? visit.driver->alloc_host(&made, bytes, DRIVER_HOST_PORTABLE | DRIVER_HOST_MAPPED)
@@ -58,11 +58,11 @@ brim_status gpu_fill(brim_device *device, void *to, uint8_t value, size_t bytes,
 {
     gpu_visit visit;
 
-    TRY(gpu_enter(gpu_of(device), &visit));
+    TRY(gpu_enter_to_queue(gpu_of(device), &visit));
     return gpu_leave(&visit, visit.driver->fill(to, value, bytes, stream), "fill memory");
 }
 
-/* ---- What kernels can reach ---- */
+/* ---- What kernels and the host can reach ---- */
 
 /* The bytes from `pointer` to the end of its allocation; 0 if the current context cannot reach it. */
 static driver_result reachable_bytes(const gpu_driver *driver, const char *pointer, size_t *bytes)
@@ -91,7 +91,7 @@ brim_status gpu_check_range(brim_device *device, const char *name, const void *f
 
     if (bytes == 0)
         return BRIM_OK;
-    TRY(gpu_enter(gpu_of(device), &visit));
+    TRY(gpu_enter_to_queue(gpu_of(device), &visit));
 
     driver_result result = reachable_bytes(visit.driver, first, &from_first);
 
@@ -106,6 +106,21 @@ brim_status gpu_check_range(brim_device *device, const char *name, const void *f
     if (from_last == 0)
         return FAIL(BRIM_ERROR_ARGUMENT, "%s (%p) needs %zu bytes, but its allocation ends after %zu", name, first,
                     bytes, from_first);
+    return BRIM_OK;
+}
+
+brim_status gpu_check_host(brim_device *device, const char *name, const void *address)
+{
+    static const int ATTRIBUTES[] = {DRIVER_POINTER_MEMORY_TYPE, DRIVER_POINTER_IS_MANAGED};
+    unsigned type = 0;
+    unsigned managed = 0;
+    void *values[] = {&type, &managed};
+    gpu_visit visit;
+
+    TRY(gpu_enter(gpu_of(device), &visit));
+    TRY(gpu_leave(&visit, visit.driver->pointer_attributes(2, ATTRIBUTES, values, address), "look up a pointer"));
+    if (type == DRIVER_MEMORY_DEVICE && !managed)
+        return FAIL(BRIM_ERROR_ARGUMENT, "%s (%p) is device memory, but must be host memory", name, address);
     return BRIM_OK;
 }
 
@@ -151,7 +166,7 @@ static brim_status copy_and_wait(const gpu_device *gpu, void *to, const void *fr
 {
     gpu_visit visit;
 
-    TRY(gpu_enter_beside_capture(gpu, &visit));
+    TRY(gpu_enter(gpu, &visit));
 
     driver_result result = visit.driver->copy(to, from, bytes, gpu->table_stream);
 

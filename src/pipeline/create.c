@@ -41,7 +41,9 @@ static brim_status read_options(const brim_pipeline_options *given, brim_output 
 
 static int64_t default_block_bytes(const brim_device *device)
 {
-    return device_works_in_host_memory(device) ? (int64_t)HOST_BLOCK_BYTES * device->info.threads : DEVICE_BLOCK_BYTES;
+    const int64_t threads = __atomic_load_n(&device->info.threads, __ATOMIC_RELAXED);
+
+    return device_works_in_host_memory(device) ? HOST_BLOCK_BYTES * threads : DEVICE_BLOCK_BYTES;
 }
 
 static int default_depth(const brim_device *device, int64_t block_bytes)

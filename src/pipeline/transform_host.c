@@ -112,6 +112,8 @@ static brim_status haul_through(haul *h, brim_device *device, brim_fft *fft, con
     brim_device_info host = {BRIM_DEVICE_INFO_INIT};
 
     TRY(cpu_device_describe(&host));
+    TRY(device->ops->check_host(device, "in", h->in));
+    TRY(device->ops->check_host(device, "out", h->out));
     h->piece_items = fft->batch = min64(h->items, max64(1, PIECE_BYTES / framing_step_bytes(f)));
 
     const int64_t pieces = divide_up(h->items, h->piece_items);

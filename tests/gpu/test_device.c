@@ -153,7 +153,6 @@ static void equal_kernels_compile_once(void **state)
     close_without_a_trace(device);
 }
 
-/* The simulator faults if a module goes while a launch of it is queued. */
 static void the_cache_is_bounded_and_spares_kernels_in_use(void **state)
 {
     enum { KERNELS = 500, BOUND = 100 };
@@ -170,6 +169,51 @@ static void the_cache_is_bounded_and_spares_kernels_in_use(void **state)
     assert_in_range(simulator_live_objects(), 1, BOUND);
     assert_ptr_equal(load_numbered(device, 0), held);
     assert_int_equal(simulator_compilations(), KERNELS);
+    close_without_a_trace(device);
+}
+
+static void transform_with_borrowed_workspace(brim_device *device, const brim_fft *fft, size_t bytes)
+{
+    brim_plan *plan;
+    void *x;
+
+    assert_int_equal(brim_plan_fft(&plan, device, fft), BRIM_OK);
+    assert_int_not_equal(brim_plan_workspace_size(plan), 0);
+    assert_int_equal(brim_alloc(device, &x, bytes), BRIM_OK);
+    assert_int_equal(brim_fill_async(device, x, 0, bytes, NULL), BRIM_OK);
+    assert_int_equal(brim_execute(plan, x, x, NULL), BRIM_OK);
+    brim_plan_destroy(plan);
+    brim_free(device, x);
+}
+
+static void another_threads_graph_capture_survives(void **state)
+{
+    enum { N = 16384, EVICTING_KERNELS = 100 };
+    static float samples[N][2];
+    const brim_fft fft = {BRIM_FFT_INIT, .n = {N}, .flags = BRIM_IN_PLACE};
+    brim_device *device;
+
+    (void)state;
+    simulator_install(&SIMULATOR_TURING);
+    simulator_begin_capture();
+    assert_int_equal(brim_device_open(&device, "cuda"), BRIM_OK);
+    use_briefly(device);
+    transform_with_borrowed_workspace(device, &fft, sizeof samples);
+    assert_int_equal(brim_transform_host(device, &fft, samples, samples), BRIM_OK);
+    for (int number = 0; number < EVICTING_KERNELS; number++)
+        gpu_kernel_release(device, load_numbered(device, number));
+    close_without_a_trace(device);
+    assert_true(simulator_end_capture());
+}
+
+static void synchronising_the_device_ruins_a_graph_capture(void **state)
+{
+    brim_device *device = open_model(&SIMULATOR_TURING);
+
+    (void)state;
+    simulator_begin_capture();
+    assert_int_equal(brim_device_synchronize(device), BRIM_OK);
+    assert_false(simulator_end_capture());
     close_without_a_trace(device);
 }
 
@@ -222,6 +266,8 @@ int main(void)
         cmocka_unit_test(the_callers_context_and_capture_mode_stay_as_they_were),
         cmocka_unit_test(equal_kernels_compile_once),
         cmocka_unit_test(the_cache_is_bounded_and_spares_kernels_in_use),
+        cmocka_unit_test(another_threads_graph_capture_survives),
+        cmocka_unit_test(synchronising_the_device_ruins_a_graph_capture),
         cmocka_unit_test(a_failure_while_opening_leaks_nothing),
         cmocka_unit_test(a_host_batch_may_be_larger_than_the_device),
     };

@@ -3,12 +3,11 @@
 
 #include <string.h>
 
-enum { MEMORY_TYPE_HOST = 1, MEMORY_TYPE_DEVICE = 2 };
-
 static driver_result allocate(void **memory, size_t bytes, bool pinned)
 {
     const driver_result result = call_begin(true);
 
+    call_endangers_capture();
     if (result != DRIVER_SUCCESS)
         return call_end(result == ERROR_INJECTED ? DRIVER_ERROR_OUT_OF_MEMORY : result);
     if (bytes == 0)
@@ -55,6 +54,7 @@ static driver_result release(void *memory, bool pinned)
 static driver_result wait_and_release(void *memory, bool pinned)
 {
     release_begin();
+    call_endangers_capture();
     queue_finish_all();
     return call_end(release(memory, pinned));
 }
@@ -137,7 +137,9 @@ static driver_result pointer_attributes(unsigned count, const int *attributes, v
 
     for (unsigned i = 0; i < count && r; i++) {
         if (attributes[i] == DRIVER_POINTER_MEMORY_TYPE)
-            *(unsigned *)values[i] = r->pinned ? MEMORY_TYPE_HOST : MEMORY_TYPE_DEVICE;
+            *(unsigned *)values[i] = r->pinned ? DRIVER_MEMORY_HOST : DRIVER_MEMORY_DEVICE;
+        else if (attributes[i] == DRIVER_POINTER_IS_MANAGED)
+            *(unsigned *)values[i] = false;
         else if (attributes[i] == DRIVER_POINTER_ON_DEVICE)
             *(uintptr_t *)values[i] = (uintptr_t)pointer;
         else

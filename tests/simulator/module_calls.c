@@ -45,6 +45,7 @@ static driver_result module_load(void **loaded, const void *ptx, unsigned count,
     if (result != DRIVER_SUCCESS)
         return result;
     release_begin();
+    call_endangers_capture();
     ((module *)*loaded)->shared_allowed = DRIVER_DEFAULT_SHARED_BYTES;
     simulator.compilations++;
     dump_ptx(ptx);
@@ -56,10 +57,8 @@ static driver_result module_unload(void *loaded)
     module *m = loaded;
 
     release_begin();
-    if (queue_holds(&m->program)) {
-        report_fault("a module was unloaded while a launch of it was queued");
-        queue_finish_all();
-    }
+    call_endangers_capture();
+    queue_finish_all();
     program_release(&m->program);
     call_end(DRIVER_SUCCESS);
     return object_destroy(m);

@@ -71,18 +71,11 @@ void queue_finish_all(void)
         finish(queue[queued - 1].sequence);
 }
 
-bool queue_holds(const program *p)
-{
-    for (int i = 0; i < queued; i++)
-        if (queue[i].launch.program == p)
-            return true;
-    return false;
-}
-
 /* ---- The driver's calls. A wait that is to fail still waits, as on a real device that has stopped. ---- */
 
 static driver_result end_wait(driver_result result)
 {
+    call_endangers_capture();
     if (result == DRIVER_SUCCESS) {
         result = simulator.unreported;
         simulator.unreported = DRIVER_SUCCESS;
@@ -94,6 +87,7 @@ static driver_result context_synchronize(void)
 {
     const driver_result result = call_begin(true);
 
+    simulator.capture_ruined = true;
     queue_finish_all();
     return end_wait(result);
 }

@@ -32,6 +32,11 @@ driver_result call_begin(bool needs_context)
     return needs_context && !context_stack[pushed] ? ERROR_INVALID_CONTEXT : DRIVER_SUCCESS;
 }
 
+void call_endangers_capture(void)
+{
+    simulator.capture_ruined |= capture_mode != DRIVER_CAPTURE_RELAXED;
+}
+
 driver_result call_end(driver_result result)
 {
     if (result == ERROR_LAUNCH_FAILED)
@@ -271,6 +276,18 @@ const char *simulator_take_fault(void)
 
     simulator.unreported = DRIVER_SUCCESS;
     return call_end(result) == ERROR_LAUNCH_FAILED ? fault_copy : "";
+}
+
+void simulator_begin_capture(void)
+{
+    release_begin();
+    simulator.capture_ruined = false;
+    call_end(DRIVER_SUCCESS);
+}
+
+bool simulator_end_capture(void)
+{
+    return !settled().capture_ruined;
 }
 
 void simulator_start_counting(void)

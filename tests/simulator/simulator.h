@@ -47,6 +47,12 @@ size_t simulator_live_bytes(void);
 /* A fault that no wait has reported yet, or "". Runs all queued work, and forgets the fault. */
 const char *simulator_take_fault(void);
 
+/* Between these, another thread is taken to be capturing a graph, in the global mode. The second tells whether that
+ * capture survived. Synchronising the context ruins it, and so does a call that allocates, frees or waits on a thread
+ * whose capture mode is not relaxed. */
+void simulator_begin_capture(void);
+bool simulator_end_capture(void);
+
 /* Instructions and accesses are counted by warps. An ideal count is what the same bytes would need at best. */
 typedef struct simulator_counts {
     long launches;

@@ -12,6 +12,7 @@ typedef struct simulator_state {
     long calls_until_failure;
     long live_objects;
     long compilations;
+    bool capture_ruined;
     bool counting;
     simulator_counts counts;
     driver_result unreported; /* what the next wait returns */
@@ -25,6 +26,9 @@ driver_result call_begin(bool needs_context);
 
 /* The same for a call that releases something, which always succeeds. */
 void release_begin(void);
+
+/* Marks the call at hand as one that a graph capture tolerates only in the relaxed mode. */
+void call_endangers_capture(void);
 
 /* Gives up the lock, and returns `result`. */
 driver_result call_end(driver_result result);
@@ -59,6 +63,5 @@ typedef struct work {
 long queue_add(work w);
 void queue_finish_stream(brim_stream stream);
 void queue_finish_all(void);
-bool queue_holds(const program *p);
 
 #endif

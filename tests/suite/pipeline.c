@@ -277,6 +277,27 @@ static void a_host_batch_works_in_place(void **state)
     recording_release(&r);
 }
 
+static void a_host_batch_may_be_pinned_but_not_on_the_device(void **state)
+{
+    enum { N = 8, BYTES = 2 * N * sizeof(float) };
+    const brim_fft *fft = FFT(.n = {N});
+    float ordinary[2 * N] = {1};
+    void *on_device;
+    void *pinned;
+
+    (void)state;
+    assert_ok(brim_alloc(suite.device, &on_device, BYTES));
+    assert_ok(brim_alloc_host(suite.device, &pinned, BYTES));
+    if (suite.target->kind != TARGET_CPU) {
+        assert_refused(brim_transform_host(suite.device, fft, on_device, ordinary), "must be host memory");
+        assert_refused(brim_transform_host(suite.device, fft, ordinary, on_device), "must be host memory");
+    }
+    assert_ok(brim_transform_host(suite.device, fft, ordinary, pinned));
+    assert_true(((float *)pinned)[2 * N - 2] == 1);
+    brim_free_host(suite.device, pinned);
+    brim_free(suite.device, on_device);
+}
+
 int run_pipeline_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,6 +314,7 @@ int run_pipeline_tests(void)
         TEST(a_mean_stays_accurate_over_a_billion_samples),
         TEST(a_host_batch_is_right_in_one_piece_and_in_many),
         TEST(a_host_batch_works_in_place),
+        TEST(a_host_batch_may_be_pinned_but_not_on_the_device),
     };
 
     return cmocka_run_group_tests_name("pipeline", tests, NULL, NULL);
