@@ -142,10 +142,6 @@ brim_status gpu_fold(brim_device *device, const device_fold *fold, brim_stream s
 {
     const int variant = 2 * (fold->kind == BRIM_FOLD_MAX) + (int)fold->precision;
     const int64_t tiles = (int64_t)1 << floor_log2(2 * divide_up(fold->bins, FOLD_BINS) - 1);
-    const union {
-        double value;
-        uint64_t bits;
-    } weight = {fold_weight(fold)};
     const uint64_t parameters[PARAMETERS] = {
         [POWER] = (uintptr_t)fold->power,
         [CARRY_IN] = (uintptr_t)fold->carry_in,
@@ -158,7 +154,7 @@ brim_status gpu_fold(brim_device *device, const device_fold *fold, brim_stream s
         [TILES] = (uint64_t)tiles,
         [PER_TILE] = (uint64_t)(FIXED_ONE / tiles),
         [ROW_COUNT] = (uint64_t)fold_rows(fold),
-        [WEIGHT] = weight.bits,
+        [WEIGHT] = gpu_real_parameter(fold_weight(fold), BRIM_DOUBLE),
     };
     const gpu_kernel *kernel = NULL;
 

@@ -251,6 +251,15 @@ brim_status gpu_kernel_once(brim_device *device, gpu_kernel_slot *slots, int var
 
 /* ---- Launching ---- */
 
+uint64_t gpu_real_parameter(double value, brim_precision precision)
+{
+    const float narrow = (float)value;
+    uint64_t bits = 0;
+
+    memcpy(&bits, precision == BRIM_DOUBLE ? (const void *)&value : &narrow, precision_bytes(precision));
+    return bits;
+}
+
 brim_status gpu_launch(brim_device *device, const gpu_kernel *kernel, int64_t blocks, const uint64_t *parameters,
                        brim_stream stream)
 {

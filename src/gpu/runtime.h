@@ -21,6 +21,9 @@ void gpu_kernel_release(brim_device *device, gpu_kernel *kernel);
 /* An estimate of the memory that the kernel holds. */
 size_t gpu_kernel_bytes(const gpu_kernel *kernel);
 
+/* The parameter from which a kernel reads `value` in that precision. */
+uint64_t gpu_real_parameter(double value, brim_precision precision);
+
 /* `blocks` is a multiple of the cluster size, and at most GPU_MAX_BLOCKS. */
 brim_status gpu_launch(brim_device *device, const gpu_kernel *kernel, int64_t blocks, const uint64_t *parameters,
                        brim_stream stream);

@@ -4,7 +4,6 @@
 #include "gpu/gpu.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* Accesses that a thread has in flight: more hide the memory's latency, fewer spread a short vector over more blocks.
  */
@@ -143,15 +142,6 @@ static void build_scale(ir_kernel *code, int variant)
         build_ends(&s, element_scalars);
 }
 
-static uint64_t factor_bits(double factor, brim_precision precision)
-{
-    const float narrow = (float)factor;
-    uint64_t bits = 0;
-
-    memcpy(&bits, precision == BRIM_DOUBLE ? (const void *)&factor : &narrow, precision_bytes(precision));
-    return bits;
-}
-
 static void split_run(uint64_t address, int64_t elements, int64_t element_bytes, uint64_t *parameters)
 {
     const int64_t per_vector = VECTOR_BYTES / element_bytes;
@@ -185,8 +175,8 @@ static scale_form choose_form(const brim_scaling *scaling, uint64_t address, uin
 
 brim_status gpu_scale(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream)
 {
-    uint64_t parameters[SCALE_PARAMETERS] = {[ALPHA_RE] = factor_bits(scaling->alpha[0], scaling->precision),
-                                             [ALPHA_IM] = factor_bits(scaling->alpha[1], scaling->precision)};
+    uint64_t parameters[SCALE_PARAMETERS] = {[ALPHA_RE] = gpu_real_parameter(scaling->alpha[0], scaling->precision),
+                                             [ALPHA_IM] = gpu_real_parameter(scaling->alpha[1], scaling->precision)};
     const int variant = 2 * (int)choose_form(scaling, (uintptr_t)x, parameters) + (int)scaling->precision;
     const int64_t blocks = divide_up((int64_t)parameters[PIECES], (int64_t)SCALE_THREADS * SCALE_DEPTH);
     const gpu_kernel *kernel = NULL;
