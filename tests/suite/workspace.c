@@ -17,11 +17,12 @@ static brim_plan *planned(const char *problem, brim_fft *fft)
 
 static void workspace_is_at_most_one_array_and_64_mb(void **state)
 {
-    static const char *const problems[] = {"c2c 39601x4096 b2",    "c2c 134217728",           "c2c 134217728 inplace",
-                                           "c2c 134217728x2",      "r2c 134217728",           "c2r 134217728",
-                                           "c2r 16384x16384",      "c2c 32768x32768 inplace", "r2c 129140163",
-                                           "c2r 43046721 inplace", "c2r 512x512x512 b2 f64",  "c2c 7880599 b16",
-                                           "c2c 100003 b1000"};
+    static const char *const problems[] = {
+        "c2c 39601x4096 b2",    "c2c 134217728",           "c2c 134217728 inplace",
+        "c2c 134217728x2",      "r2c 134217728",           "c2r 134217728",
+        "c2r 16384x16384",      "c2c 32768x32768 inplace", "r2c 129140163",
+        "c2r 43046721 inplace", "c2r 512x512x512 b2 f64",  "c2c 7880599 b16",
+        "c2c 100003 b1000",     "r2c 1549361265 inplace",  "c2r 65536x16384 f64 inplace"};
     brim_fft fft;
 
     (void)state;

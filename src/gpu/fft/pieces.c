@@ -6,6 +6,10 @@
 /* Rows of the work array are padded to whole cache lines if that costs no more than this. */
 enum { MAX_PADDING_BYTES = 32 << 20 };
 
+/* With that padding, what keeps the work array within 64 MB of one array; and the longest real piece that pays for it.
+ */
+enum { MAX_SURPLUS_BYTES = 30000000, MAX_LENGTHENED_PIECE = 2048 };
+
 /* Deals the primes out, largest first, to whichever piece is shortest so far. */
 static bool balance(int64_t n, int count, int even_piece, int64_t *lengths)
 {
@@ -28,6 +32,34 @@ static bool balance(int64_t n, int count, int even_piece, int64_t *lengths)
     return true;
 }
 
+/* A real piece keeps up to one bin more than half, so a short one swells the work array. It takes primes from the
+ * other pieces, and failing that trades places with the longest. */
+static void lengthen_real_piece(const problem *p, int count, int real_piece, int64_t *lengths)
+{
+    int64_t item_bytes = 2 * (int64_t)precision_bytes(p->precision);
+    int64_t *real = &lengths[real_piece];
+
+    for (int axis = 0; axis < p->rank; axis++)
+        item_bytes *= problem_bins(p, axis);
+
+    const int64_t wanted = divide_up(2 * item_bytes, MAX_SURPLUS_BYTES);
+
+    for (int i = 0; i < count; i++) {
+        const prime_factors spare = factorize(i == real_piece ? 1 : lengths[i]);
+
+        for (int f = 0; f < spare.count - 1 && *real < wanted && *real * spare.prime[f] <= MAX_LENGTHENED_PIECE; f++) {
+            *real *= spare.prime[f];
+            lengths[i] /= spare.prime[f];
+        }
+    }
+    for (int i = 0; i < count && *real < wanted; i++) {
+        const int64_t longer = max64(*real, lengths[i]);
+
+        lengths[i] = min64(*real, lengths[i]);
+        *real = longer;
+    }
+}
+
 static bool split_axis(const problem *p, int axis, axis_split split, piece_plan *plan)
 {
     const bool real_axis = p->kind != BRIM_C2C && axis == p->rank - 1;
@@ -38,6 +70,8 @@ static bool split_axis(const problem *p, int axis, axis_split split, piece_plan 
 
     if (plan->count + split.pieces > MAX_PIECES || !balance(n, split.pieces, real_piece, lengths))
         return false;
+    if (real_piece != NO_INDEX)
+        lengthen_real_piece(p, split.pieces, real_piece, lengths);
     for (int i = 0; i < split.pieces; i++) {
         const int64_t rest = n / done / lengths[i];
 

@@ -11,7 +11,6 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct pass_kernels {
     gpu_kernel *aligned;
@@ -157,15 +156,6 @@ static brim_status load_unaligned_kernels(brim_device *device, const gpu_plan *p
     return status;
 }
 
-static uint64_t scale_bits(const problem *p)
-{
-    const float narrow = (float)p->scale;
-    uint64_t bits = 0;
-
-    memcpy(&bits, p->precision == BRIM_DOUBLE ? (const void *)&p->scale : &narrow, precision_bytes(p->precision));
-    return bits;
-}
-
 brim_status gpu_plan_execute(brim_device *device, const device_plan *plan, const device_call *call)
 {
     const gpu_plan *whole = (const gpu_plan *)plan;
@@ -180,7 +170,8 @@ brim_status gpu_plan_execute(brim_device *device, const device_plan *plan, const
                                             [PARAMETER_TABLES] = (uintptr_t)whole->tables,
                                             [PARAMETER_COUNTERS] = (uintptr_t)counters,
                                             [PARAMETER_BATCH] = (uint64_t)call->batch,
-                                            [PARAMETER_SCALE] = scale_bits(&s->problem)};
+                                            [PARAMETER_SCALE] =
+                                                gpu_real_parameter(s->problem.scale, s->problem.precision)};
 
     if (!aligned)
         TRY(load_unaligned_kernels(device, whole));
