@@ -51,7 +51,14 @@ brim_status gpu_copy(brim_device *device, void *to, const void *from, size_t byt
     gpu_visit visit;
 
     TRY(gpu_enter(gpu_of(device), &visit));
-    return gpu_leave(&visit, visit.driver->copy(to, from, bytes, stream), "copy memory");
+
+    const driver_result result = visit.driver->copy(to, from, bytes, stream);
+    const brim_status status = gpu_leave(&visit, result, "copy memory");
+
+    if (result == DRIVER_ERROR_INVALID_VALUE)
+        return FAIL(BRIM_ERROR_ARGUMENT, "to is %p and from is %p, but one of them does not have %zu bytes", to, from,
+                    bytes);
+    return status;
 }
 
 brim_status gpu_fill(brim_device *device, void *to, uint8_t value, size_t bytes, brim_stream stream)

@@ -127,6 +127,21 @@ static void the_callers_context_and_capture_mode_stay_as_they_were(void **state)
     close_without_a_trace(device);
 }
 
+static void a_copy_beyond_an_allocation_is_the_callers_mistake(void **state)
+{
+    brim_device *device = open_model(&SIMULATOR_H100);
+    char host[16] = {0};
+    void *memory;
+
+    (void)state;
+    assert_int_equal(brim_alloc(device, &memory, sizeof host / 2), BRIM_OK);
+    assert_int_equal(brim_copy(device, memory, host, sizeof host), BRIM_ERROR_ARGUMENT);
+    assert_int_equal(brim_copy(device, host, memory, sizeof host), BRIM_ERROR_ARGUMENT);
+    assert_non_null(strstr(brim_last_error(), "16 bytes"));
+    brim_free(device, memory);
+    close_without_a_trace(device);
+}
+
 /* Kernels that differ only in how they are launched. */
 static gpu_kernel *load_numbered(brim_device *device, int number)
 {
@@ -264,6 +279,7 @@ int main(void)
         cmocka_unit_test(the_real_driver_opens_or_says_why_not),
         cmocka_unit_test(limits_come_from_the_device),
         cmocka_unit_test(the_callers_context_and_capture_mode_stay_as_they_were),
+        cmocka_unit_test(a_copy_beyond_an_allocation_is_the_callers_mistake),
         cmocka_unit_test(equal_kernels_compile_once),
         cmocka_unit_test(the_cache_is_bounded_and_spares_kernels_in_use),
         cmocka_unit_test(another_threads_graph_capture_survives),

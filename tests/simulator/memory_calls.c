@@ -99,6 +99,13 @@ static void run_copy(work *w)
         report_fault("a copy is out of bounds");
 }
 
+static bool leaves_its_allocation(const void *first, size_t bytes)
+{
+    const region *r = region_at((uintptr_t)first);
+
+    return r && bytes > r->bytes - ((uintptr_t)first - r->address);
+}
+
 /* The real driver has finished with ordinary host memory when it returns. */
 static driver_result copy(void *to, const void *from, size_t bytes, brim_stream stream)
 {
@@ -106,6 +113,8 @@ static driver_result copy(void *to, const void *from, size_t bytes, brim_stream 
 
     if (result != DRIVER_SUCCESS || bytes == 0)
         return call_end(result);
+    if (leaves_its_allocation(to, bytes) || leaves_its_allocation(from, bytes))
+        return call_end(DRIVER_ERROR_INVALID_VALUE);
     queue_add((work){.run = run_copy, .stream = stream, .to = to, .from = from, .bytes = bytes});
     if (!region_at((uintptr_t)to) || !region_at((uintptr_t)from))
         queue_finish_stream(stream);
