@@ -38,6 +38,7 @@ typedef struct hint {
     ptrdiff_t offset;
     ptrdiff_t run_bytes;
     ptrdiff_t pitch;
+    bool soon; /* they are needed so soon that the first cache level can hold them until then */
 } hint;
 
 enum { CACHE_LINE_BYTES = 64 };

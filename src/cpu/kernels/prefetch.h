@@ -20,7 +20,12 @@ INLINE void prefetch_lines(const hint *h, prefetcher *p)
     enum { INTO_SECOND_LEVEL = 2 };
 
     for (int left = h->lines; left > 0; left--) {
-        __builtin_prefetch((const char *)(p->run + (uintptr_t)p->at), 0, INTO_SECOND_LEVEL);
+        const char *line = (const char *)(p->run + (uintptr_t)p->at);
+
+        if (h->soon)
+            __builtin_prefetch(line);
+        else
+            __builtin_prefetch(line, 0, INTO_SECOND_LEVEL);
         p->at += CACHE_LINE_BYTES;
         if (p->at >= h->run_bytes) {
             p->at = 0;

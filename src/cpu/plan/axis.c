@@ -9,6 +9,9 @@ enum {
     MAX_AXIS_PASSES = 2 * MAX_DIGITS + 6,
     /* Up to this size, two lines in and two lines out fit the second cache level. */
     SHORT_LINE_BYTES = 128 << 10,
+    /* Prefetching costs time where the hardware keeps up, as it does from a shared cache for all but the widest
+       vectors. */
+    WIDE_PREFETCH_BYTES = 1 << 20,
 };
 
 /* `from` if kernels can use it as a line; otherwise `line`, after a copy to there. */
@@ -102,7 +105,7 @@ static void choose_lanes(writer *w)
 
     w->tile_pairs = d->count > 1 ? max64(1, SPARE_BYTES / 8 / line_bytes) : INT64_MAX;
     for (int i = 0; i < d->count; i++)
-        w->tile_pairs = min64(w->tile_pairs, choose_tile_pairs(w->kernels, d->length[i], job->far && in_columns));
+        w->tile_pairs = min64(w->tile_pairs, choose_tile_pairs(w->kernels, d->length[i], is_far(job) && in_columns));
 }
 
 /* The line at one end of the axis, `later` lines from now. */
@@ -127,7 +130,7 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
 {
     const axis_job *job = w->job;
 
-    if (!job->distant)
+    if (job->reach <= (is_widest(w->kernels) ? WIDE_PREFETCH_BYTES : SHARED_CACHE_BYTES))
         return;
     if (w->method->way == WAY_ACROSS || complex_length(job) * complex_bytes(w->kernels) > SHORT_LINE_BYTES) {
         for (pass *p = first; p <= last; p++)

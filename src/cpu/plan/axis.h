@@ -30,8 +30,7 @@ typedef struct axis_job {
     view view[SIDE_COUNT];
     bool in_place;
     bool from_is_spare; /* the source may be overwritten */
-    bool far;           /* the numbers do not come from a core's own cache */
-    bool distant;       /* nor from a shared one */
+    int64_t reach;      /* bytes touched since these numbers last were */
     int64_t period;     /* if not 0, the axis is the first digit of a length this long, and ends with its twiddles */
 
     /* Everything else that the data varies over, outermost first. */
@@ -64,6 +63,12 @@ brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method 
 static inline bool is_tangled(const axis_job *job)
 {
     return job->kind != AXIS_COMPLEX && job->n % 2 == 0;
+}
+
+/* The numbers do not come from a core's own cache, which holds those of the other side too. */
+static inline bool is_far(const axis_job *job)
+{
+    return job->reach > SECOND_CACHE_BYTES * 2 / 3;
 }
 
 static inline bool is_odd_real(const axis_job *job)

@@ -4,10 +4,13 @@
 
 #include <math.h>
 
-#define TURN_COST 6.0
-#define TWIDDLE_PASS_COST 3.5 /* the copy that applies a middle digit's twiddles */
-#define SECOND_CACHE_COST 1.2 /* each stage of a tile that has outgrown the first cache level */
-#define FAR_COST 10.0         /* a pass beyond the second, in long runs */
+#define TRANSPOSE_COST 3.5
+#define WIDE_TRANSPOSE_FACTOR 1.5 /* for the widest vectors, which need one more round of shuffles */
+#define TURN_COST 2.5             /* what its twiddles add to that */
+#define CROWDED_COST 3.0          /* see crowded_legs() */
+#define TWIDDLE_PASS_COST 3.5     /* the copy that applies a middle digit's twiddles */
+#define SECOND_CACHE_COST 1.2     /* each stage of a tile that has outgrown the first cache level */
+#define FAR_COST 10.0             /* a pass beyond the second, in long runs */
 
 enum {
     /* Runs this long make good use of distant memory, and tiles this small leave the cache room for the next one. Tiles
@@ -18,6 +21,8 @@ enum {
     MAX_DIVISORS = 768,
     /* Digits average no less than this: a shorter one does too little to repay its pass. */
     SHORT_DIGIT = 16,
+    /* At multiples of this distance, 32 legs fall into no more than four sets of the first cache level. */
+    CROWDED_STRIDE = 1024,
 };
 
 /* The divisors of a length that fit a tile, and what a pass over each costs once that has been asked. */
@@ -44,19 +49,30 @@ static double doublings(int64_t small, int64_t large)
     return small < large ? log2((double)large / (double)small) : 0;
 }
 
-double pass_cost(const kernel_set *kernels, int64_t length, int64_t lanes, bool far)
+double pass_cost(const kernel_set *kernels, int64_t length, bool far)
 {
     const recipe r = choose_recipe(kernels, (int)length);
-    const int64_t pairs = min64(choose_tile_pairs(kernels, length, far), pairs_for(kernels, lanes));
-    const int64_t run_bytes = pairs * pair_bytes(kernels);
-    double cost = r.cost + TILE_COST / (double)(length * pairs);
+    const int64_t tile_bytes = length * choose_tile_pairs(kernels, length, far) * pair_bytes(kernels);
+    const double outgrown = fmin(doublings(FIRST_CACHE_BYTES, tile_bytes), 2);
 
-    if (2 * length * run_bytes > FIRST_CACHE_BYTES)
-        cost += SECOND_CACHE_COST * r.count;
-    if (far)
-        cost +=
-            FAR_COST * (2 + doublings(run_bytes, FAR_RUN_BYTES) + doublings(FAR_TILE_BYTES, length * run_bytes)) / 2;
-    return cost;
+    return r.cost + SECOND_CACHE_COST * outgrown * r.count +
+           (far ? FAR_COST * (1 + doublings(FAR_TILE_BYTES, tile_bytes) / 2) : 0);
+}
+
+double tile_cost(const kernel_set *kernels, int64_t length, int64_t lanes, bool far)
+{
+    const int64_t pairs = min64(choose_tile_pairs(kernels, length, far), pairs_for(kernels, lanes));
+
+    return TILE_COST / (double)(length * pairs) +
+           (far ? FAR_COST * doublings(pairs * pair_bytes(kernels), FAR_RUN_BYTES) / 2 : 0);
+}
+
+/* It goes between the two tiles of the scratch, or one of them and as many rows. */
+double transpose_cost(const kernel_set *kernels, int64_t length)
+{
+    const double outgrown = fmin(doublings(FIRST_CACHE_BYTES, 2 * length * pair_bytes(kernels)), 2);
+
+    return TRANSPOSE_COST * (is_widest(kernels) ? WIDE_TRANSPOSE_FACTOR : 1) + SECOND_CACHE_COST * outgrown * 2;
 }
 
 static void list_divisors(splitter *s)
@@ -78,7 +94,7 @@ static void list_divisors(splitter *s)
 static double digit_cost(splitter *s, int index)
 {
     if (s->cost[index] == 0)
-        s->cost[index] = (float)pass_cost(s->request.kernels, s->divisor[index], INT32_MAX, s->far);
+        s->cost[index] = (float)pass_cost(s->request.kernels, s->divisor[index], s->far);
     return s->cost[index];
 }
 
@@ -100,6 +116,14 @@ static int nearest_share(const splitter *s, int64_t rest, int parts)
     return best;
 }
 
+/* A lone, wide butterfly at either end has more legs in the caller's array than a set of the cache has ways. */
+static double crowded_legs(const splitter *s, int64_t digit)
+{
+    const bool wide = !s->far && digit > SHORT_DIGIT && digit <= s->request.kernels->codelets[0].radix;
+
+    return wide && s->request.n / digit * complex_bytes(s->request.kernels) % CROWDED_STRIDE == 0 ? CROWDED_COST : 0;
+}
+
 /* Along a line, the last digit gives the first pass its lanes, and the first digit gives the others theirs. */
 static double turned_cost(splitter *s, const digits *d, int first, double later)
 {
@@ -107,20 +131,25 @@ static double turned_cost(splitter *s, const digits *d, int first, double later)
     const int64_t kept = s->request.hermitian ? d->length[0] / 2 + 1 : d->length[0];
     const int64_t last = d->length[d->count - 1];
 
+    /* A second pass whose tile has every lane reads without gaps. */
+    for (int i = 1; i < d->count; i++) {
+        const bool gapless = i == 1 && kept <= kernels->lanes * choose_tile_pairs(kernels, d->length[i], s->far);
+
+        later += tile_cost(kernels, d->length[i], s->request.along ? kept : INT32_MAX, s->far && !gapless);
+    }
     later *= (double)kept / (double)d->length[0];
     if (!s->request.along)
         return digit_cost(s, first) + TWIDDLE_PASS_COST + later;
     if (kept < kernels->lanes || last < kernels->lanes)
         return INFINITY;
 
-    /* A turn's table and what it writes compete with its tile for the cache, and few lanes make short runs. */
-    const double crowding = doublings(FIRST_CACHE_BYTES, d->length[0] * FAR_RUN_BYTES) / 4 +
-                            doublings(kept * complex_bytes(kernels), FAR_RUN_BYTES) * (d->count - 1) / 4 +
-                            doublings(last * complex_bytes(kernels), FAR_RUN_BYTES) / 2;
-    const double own =
-        digit_cost(s, first) + TURN_COST * lane_waste(kernels, kept) + (s->far ? FAR_COST * crowding : 0);
+    /* A turn's table and what it writes compete with its tile for the cache. */
+    const double crowding = s->far ? FAR_COST * doublings(FIRST_CACHE_BYTES, d->length[0] * FAR_RUN_BYTES) / 4 : 0;
+    const double turn = (transpose_cost(kernels, d->length[0]) + TURN_COST) * lane_waste(kernels, kept);
+    const double own = digit_cost(s, first) + tile_cost(kernels, d->length[0], last, s->far) + turn + crowding;
 
-    return own * lane_waste(kernels, last) + later * lane_waste(kernels, kept);
+    return crowded_legs(s, d->length[0]) + crowded_legs(s, last) + own * lane_waste(kernels, last) +
+           later * lane_waste(kernels, kept);
 }
 
 /* Starts with divisor number `first`, and splits what is left as evenly as it can. */

@@ -9,7 +9,7 @@ enum { FIRST_CACHE_BYTES = 24 << 10, SECOND_CACHE_BYTES = 384 << 10, SHARED_CACH
 
 /* Zipping or unzipping a pair, and the fixed cycles of a tile. */
 #define ZIP_COST 0.7
-#define TILE_COST 70.0
+#define TILE_COST 60.0
 
 typedef struct digits {
     int count;
@@ -30,7 +30,19 @@ digits choose_digits(split_request request);
 /* Pairs in each element of a tile with that many elements, whose runs lie `far` from the core or not. */
 int64_t choose_tile_pairs(const kernel_set *kernels, int64_t elements, bool far);
 
-double pass_cost(const kernel_set *kernels, int64_t length, int64_t lanes, bool far);
+/* Its butterflies, and its trips through the caches. */
+double pass_cost(const kernel_set *kernels, int64_t length, bool far);
+
+/* What a pass adds to that for the shape of its tiles, when there are `lanes` lanes. */
+double tile_cost(const kernel_set *kernels, int64_t length, int64_t lanes, bool far);
+
+/* Moving a pair across the lanes of a tile of that length. */
+double transpose_cost(const kernel_set *kernels, int64_t length);
+
+static inline bool is_widest(const kernel_set *kernels)
+{
+    return kernels->lanes * kernels->real_bytes == CACHE_LINE_BYTES;
+}
 
 /* The work that is done for `count` lanes, over the work that is needed. */
 static inline double lane_waste(const kernel_set *kernels, int64_t count)

@@ -6,8 +6,8 @@
 #include <math.h>
 
 /* Cycles for each pair. They need only rank the choices. */
-#define TRANSPOSE_COST 3.5
-#define CONVERT_COST 4.0 /* staging adjacent numbers */
+#define CONVERT_COST 4.0  /* staging adjacent numbers */
+#define FAR_ROWS_COST 3.0 /* the hardware prefetches many interleaved rows less well than one */
 #define TANGLE_TILE_COST 3.4
 #define LINE_PASS_COST 6.5 /* any of the passes along a line */
 
@@ -42,14 +42,15 @@ static double across_port_cost(const axis_job *job, const axis_method *m, side w
     const loop *lanes = m->lane_loop < 0 ? NULL : &job->around[m->lane_loop];
     const bool has_rows = m->digits.count == 1;
     const bool by_scalars = 2 * complex_length(job) < m->kernels->lanes;
-    const double transposing = by_scalars ? STRIDED_COST * m->kernels->lanes : TRANSPOSE_COST;
+    const double transposing =
+        by_scalars ? STRIDED_COST * m->kernels->lanes : transpose_cost(m->kernels, complex_length(job));
 
     if (lanes && is_plain(v) && lanes->stride[which] == v->unit && lanes->count >= m->kernels->lanes)
         return ZIP_COST;
     if (lanes && is_plain(v) && lanes->stride[which] == v->unit)
         return ZIP_COST + RUN_COST + STRIDED_COST * (double)lanes->count;
     if (has_rows && is_plain(v) && (v->stride == v->unit || complex_length(job) == 1))
-        return transposing;
+        return transposing + (is_far(job) ? FAR_ROWS_COST : 0);
     if (lanes && (!has_rows || stages_along_lanes(job->n, lanes, lanes->stride[which], v->stride)))
         return ZIP_COST + staging_cost(m->kernels, v, lanes->stride[which], min64(lanes->count, 64));
     return transposing + staging_cost(m->kernels, v, v->stride, job->n);
@@ -76,7 +77,7 @@ static digits across_digits(const axis_job *job, const kernel_set *kernels, int6
     const int64_t n = complex_length(job);
 
     if (n <= MAX_TILE_LENGTH) {
-        const double cost = pass_cost(kernels, n, lanes, false);
+        const double cost = pass_cost(kernels, n, false) + tile_cost(kernels, n, lanes, false);
 
         return (digits){1, {n}, cost + (is_tangled(job) ? TANGLE_TILE_COST : 0)};
     }

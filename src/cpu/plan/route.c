@@ -1,5 +1,6 @@
 #include "cpu/plan/route.h"
 
+#include "cpu/plan/digits.h"
 #include "cpu/run/tile.h"
 
 /* Follows a tile through its pass. Each move that cannot work in place takes it to the other buffer of the scratch. */
@@ -158,9 +159,10 @@ static void add_hints(const router *r, move *moves, int count)
     const pass *p = r->pass;
     const int for_stores = !p->port[TO].far || p->in_place ? 0 : p->port[FROM].far ? count / 2 : count;
     const ptrdiff_t share = p->lookahead.lane_bytes * r->route->lanes;
+    const bool soon = p->lookahead.lane_bytes * p->lanes.count <= FIRST_CACHE_BYTES / 3;
 
     if (share > 0)
-        spread_hint(r, moves, count, (hint){.slot = SLOT_AHEAD, .run_bytes = share}, 1);
+        spread_hint(r, moves, count, (hint){.slot = SLOT_AHEAD, .run_bytes = share, .soon = soon}, 1);
     if (for_stores > 0)
         hint_next_tile(r, moves, for_stores, TO);
     if (p->port[FROM].far)

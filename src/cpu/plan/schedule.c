@@ -91,7 +91,6 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
     const dimension *d = &shape->dimensions[own];
     const bool real = p->kind != BRIM_C2C && own == shape->end_axis - 1;
     const int fixed = fixed_dimensions(shape, own);
-    const int64_t reach = bytes_from(shape, first ? 0 : fixed); /* touched since these numbers last were */
     axis_job job = {
         .kind = !real                 ? AXIS_COMPLEX
                 : p->kind == BRIM_R2C ? AXIS_FROM_REAL
@@ -102,8 +101,7 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
         .view = {view_of(shape, s, d, first ? BUFFER_IN : shape->between, FROM),
                  view_of(shape, s, d, last ? BUFFER_OUT : shape->between, TO)},
         .from_is_spare = !first || p->in_place,
-        .far = reach > SECOND_CACHE_BYTES * 2 / 3,
-        .distant = reach > SHARED_CACHE_BYTES,
+        .reach = bytes_from(shape, first ? 0 : fixed),
         .period = d->period,
         .fixed = fixed,
     };

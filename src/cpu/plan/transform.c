@@ -6,6 +6,9 @@ enum {
     RESIDENT_LINE_BYTES = 2 << 20,
     /* Rows at a multiple of this distance would crowd into a few of a cache's sets. */
     CROWDED_PITCH = 512,
+    /* For a short line from afar: longer runs waste less of each cache line, and smaller tiles stay nearer. */
+    SHORT_LINE_RUN_BYTES = 256,
+    SHORT_LINE_TILE_BYTES = 32 << 10,
 };
 
 static void choose_layout(pass *p, side s)
@@ -117,6 +120,16 @@ static void add_lanes_across(const writer *w, pass *p)
     p->loaded += p->tangling == TANGLE_TO_REAL;
 }
 
+/* Even a short line may come from afar, and then unaligned runs of one pair would fetch each cache line twice. */
+static int64_t pairs_along(const writer *w, int64_t elements)
+{
+    const digits *d = &w->method->digits;
+    const bool long_line = digits_product(d, 0, d->count) * complex_bytes(w->kernels) > SECOND_CACHE_BYTES;
+    const int64_t run_bytes = is_far(w->job) ? min64(SHORT_LINE_RUN_BYTES, SHORT_LINE_TILE_BYTES / elements) : 0;
+
+    return max64(choose_tile_pairs(w->kernels, elements, long_line), run_bytes / pair_bytes(w->kernels));
+}
+
 static pass *add_digit_pass(writer *w, int current, const view *from, const view *to, const stopover *via)
 {
     const digits *d = &w->method->digits;
@@ -136,12 +149,8 @@ static pass *add_digit_pass(writer *w, int current, const view *from, const view
     for (int i = 0; i < d->count; i++)
         if (i != current && (across || i != lane_digit))
             p->loops[p->loop_count++] = digit_loop(w, i, current, from, to, via);
-    if (!across) {
-        const bool far = digits_product(d, 0, d->count) * complex_bytes(w->kernels) > SECOND_CACHE_BYTES;
-
-        add_tile_loop(p, digit_loop(w, lane_digit, current, from, to, via),
-                      choose_tile_pairs(w->kernels, p->elements.count, far));
-    }
+    if (!across)
+        add_tile_loop(p, digit_loop(w, lane_digit, current, from, to, via), pairs_along(w, p->elements.count));
     choose_layout(p, FROM);
     choose_layout(p, TO);
     guess_cycles(w, p);

@@ -79,7 +79,7 @@ void add_tile_loop(pass *p, loop lanes, int64_t tile_pairs)
 void guess_cycles(const writer *w, pass *p)
 {
     const int moves = (p->period != 0) + (p->port[FROM].layout == LAYOUT_ROWS) + (p->port[TO].layout == LAYOUT_ROWS) +
-                      p->port[FROM].staged + p->port[TO].staged + w->job->far;
+                      p->port[FROM].staged + p->port[TO].staged + is_far(w->job);
 
     p->tile_cycles = (p->recipe.cost + MOVE_CYCLES * (1 + moves)) * (double)(p->elements.count * p->tile_pairs);
 }
