@@ -122,6 +122,17 @@ static const char *shape_fault(const module *m, const ir_kernel *code)
     return code->parameter_count > IR_MAX_PARAMETERS ? "too many parameters" : NULL;
 }
 
+static void print_code(const ir_kernel *code)
+{
+    text listing = {0};
+
+    text_append(&listing, "%s:\n", code->name);
+    ir_dump(&code->body, &listing);
+    if (text_status(&listing) == BRIM_OK)
+        (void)fputs(listing.characters, stderr);
+    text_release(&listing);
+}
+
 static driver_result attach_code(void *function, const ir_kernel *code)
 {
     module *m = function;
@@ -130,6 +141,8 @@ static driver_result attach_code(void *function, const ir_kernel *code)
 
     const char *fault = shape_fault(m, code);
 
+    if (getenv("BRIMSTONE_SIMULATOR_IR"))
+        print_code(code);
     if (fault)
         return refuse(fault);
     return call_end(program_compile(&m->program, code) ? DRIVER_SUCCESS : DRIVER_ERROR_OUT_OF_MEMORY);

@@ -25,9 +25,10 @@ extern const simulator_model SIMULATOR_H100;
 extern const simulator_model SIMULATOR_TURING;
 extern const simulator_model SIMULATOR_TINY;
 
-/* Devices opened from now on are of this model; close the earlier ones first. Two variables of the environment help
- * with tuning: BRIMSTONE_SIMULATOR_PTX names a folder for the PTX of every kernel, and BRIMSTONE_SIMULATOR_COUNTS
- * prints a line of counts to stderr for every launch. */
+/* Devices opened from now on are of this model; close the earlier ones first. Three variables of the environment help
+ * with tuning: BRIMSTONE_SIMULATOR_PTX names a folder for the PTX of every kernel, BRIMSTONE_SIMULATOR_IR prints its
+ * instructions to stderr, numbered as a fault names them, and BRIMSTONE_SIMULATOR_COUNTS prints a line of counts there
+ * for every launch. */
 void simulator_install(const simulator_model *model);
 
 /* Brings back the real driver. */

@@ -6,9 +6,10 @@
 /* Rows of the work array are padded to whole cache lines if that costs no more than this. */
 enum { MAX_PADDING_BYTES = 32 << 20 };
 
-/* With that padding, what keeps the work array within 64 MB of one array; and the longest real piece that pays for it.
- */
-enum { MAX_SURPLUS_BYTES = 30000000, MAX_LENGTHENED_PIECE = 2048 };
+enum {
+    MAX_SURPLUS_BYTES = 30000000, /* with that padding, keeps the work array within 64 MB of one array */
+    MAX_LENGTHENED_PIECE = 2048   /* a longer real piece saves more workspace, but may fit no tile */
+};
 
 /* Deals the primes out, largest first, to whichever piece is shortest so far. */
 static bool balance(int64_t n, int count, int even_piece, int64_t *lengths)
