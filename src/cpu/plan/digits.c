@@ -101,15 +101,17 @@ static double digit_cost(splitter *s, int index)
 /* The divisor of `rest` that is nearest to an equal share among `parts` digits; 0, the index of 1, for none. */
 static int nearest_share(const splitter *s, int64_t rest, int parts)
 {
-    const double share = pow((double)rest, 1.0 / parts);
-    double best_ratio = INFINITY;
+    const double share = parts == 1 ? (double)rest : pow((double)rest, 1.0 / parts);
+    double least = parts == 1 ? share - 1 : 0; /* only divisors between this and `most` can still be nearer */
+    double most = parts == 1 ? share + 1 : INFINITY;
     int best = 0;
 
     for (int i = 1; i < s->count; i++) {
-        const double ratio = fmax(s->divisor[i] / share, share / s->divisor[i]);
+        const double divisor = s->divisor[i];
 
-        if (ratio < best_ratio && (parts == 1 ? s->divisor[i] == rest : rest % s->divisor[i] == 0)) {
-            best_ratio = ratio;
+        if (divisor > least && divisor < most && rest % s->divisor[i] == 0) {
+            least = fmin(divisor, share * share / divisor);
+            most = fmax(divisor, share * share / divisor);
             best = i;
         }
     }

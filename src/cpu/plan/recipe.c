@@ -10,18 +10,20 @@
 #define STAGE_COST 2.4     /* the least that a stage takes, for its loads and stores */
 #define SPILL_COST 0.3     /* each time that a butterfly's values fill the registers over again */
 #define TWIDDLE_COST 2.0
-#define SUM_TERM_COST 0.5 /* for each leg of a prime that is summed directly */
-#define GATHER_COST 2.4   /* a trip through scratch in a prime's butterfly */
-#define CALL_COST 80.0    /* starting a convolution, for all of its pairs together */
+#define LEAST_BIT_COST 1.6 /* no stage with twiddles takes less for each factor of two, which bounds the search */
+#define SUM_TERM_COST 0.5  /* for each leg of a prime that is summed directly */
+#define GATHER_COST 2.4    /* a trip through scratch in a prime's butterfly */
+#define CALL_COST 80.0     /* starting a convolution, for all of its pairs together */
 
 /* Up to here a direct sum is quick, and more accurate than a convolution. */
 enum { ALWAYS_SUMMED = 31 };
 
 static double codelet_cost(const kernel_set *kernels, const codelet *c)
 {
-    const double spills = fmax(0, 2.0 * c->radix / kernels->registers - 1);
+    const double spills = 2 * c->radix > kernels->registers ? 2.0 * c->radix / kernels->registers - 1 : 0;
+    const double arithmetic = OPERATION_COST * c->operations / c->radix;
 
-    return fmax(STAGE_COST, OPERATION_COST * c->operations / c->radix) + SPILL_COST * spills;
+    return (arithmetic > STAGE_COST ? arithmetic : STAGE_COST) + SPILL_COST * spills;
 }
 
 /* Extends `so_far` by codelets from `c` on whose product is `n`, and keeps the cheapest outcome in `best`. */
@@ -34,12 +36,12 @@ static void search_codelets(const kernel_set *kernels, const codelet *c, int n, 
         return;
     }
     for (; c->radix && so_far->count < MAX_STAGES; c++) {
-        if (n % c->radix != 0)
+        if (c->radix > n || n % c->radix != 0)
             continue;
         so_far->cost = cost + codelet_cost(kernels, c) + (so_far->count ? TWIDDLE_COST : 0);
 
         const int rest = n / c->radix;
-        const double least_rest = rest > 1 ? TWIDDLE_COST + 2 * OPERATION_COST * floor_log2(rest) : 0;
+        const double least_rest = LEAST_BIT_COST * floor_log2(rest);
 
         if (so_far->cost + least_rest >= best->cost)
             continue;
