@@ -75,6 +75,14 @@ static brim_status create_legs_with_spectrum(brim_plan *plan, request *r)
     return status;
 }
 
+static brim_status check_windows(brim_device *device, const request *r)
+{
+    for (int i = 0; i < r->fft.rank && device->ops->check_host; i++)
+        if (r->steps.window[i])
+            TRY(device->ops->check_host(device, "steps.window", r->steps.window[i]));
+    return BRIM_OK;
+}
+
 static plan_array array_of(footprint f, size_t scalar_bytes, bool split)
 {
     return (plan_array){.split = split, .scalar_bytes = scalar_bytes, .item = footprint_extent(&f, 1), .footprint = f};
@@ -105,6 +113,7 @@ brim_status brim_plan_fft(brim_plan **plan, brim_device *device, const brim_fft 
     *plan = NULL;
     REQUIRE(device);
     TRY(request_read(fft, &r));
+    TRY(check_windows(device, &r));
 
     brim_plan *created = host_zeroed(1, sizeof *created);
 

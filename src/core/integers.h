@@ -32,11 +32,6 @@ static inline int64_t round_up(int64_t a, int64_t multiple)
     return divide_up(a, multiple) * multiple;
 }
 
-static inline bool is_power_of_two(int64_t a)
-{
-    return a > 0 && (a & (a - 1)) == 0;
-}
-
 /* For a >= 1. */
 static inline int floor_log2(int64_t a)
 {

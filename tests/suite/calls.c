@@ -200,6 +200,20 @@ static void a_spectrum_may_lie_on_the_device_and_is_copied(void **state)
     brim_free(suite.device, on_device);
 }
 
+static void a_gpu_refuses_a_window_in_device_memory(void **state)
+{
+    void *on_device;
+    brim_plan *plan;
+
+    (void)state;
+    if (suite.target->kind == TARGET_CPU)
+        skip();
+    assert_ok(brim_alloc(suite.device, &on_device, 8 * sizeof(double)));
+    assert_refused(brim_plan_fft(&plan, suite.device, FFT(.n = {8}, .steps = STEPS(.window = {on_device}))),
+                   "must be host memory");
+    brim_free(suite.device, on_device);
+}
+
 int run_call_tests(void)
 {
     const struct CMUnitTest calls[] = {
@@ -212,6 +226,7 @@ int run_call_tests(void)
         TEST(an_empty_batch_succeeds_and_does_nothing),
         TEST(a_smaller_batch_counts_the_first_dimension_even_when_it_merges),
         TEST(a_spectrum_may_lie_on_the_device_and_is_copied),
+        TEST(a_gpu_refuses_a_window_in_device_memory),
     };
 
     return cmocka_run_group_tests(calls, NULL, NULL);
