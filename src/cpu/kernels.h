@@ -59,8 +59,7 @@ struct move {
     slot to;
     span in;
     span out;
-    ptrdiff_t
-        elements; /* for butterflies: groups of them, each with its own twiddles, which the pitches lead between */
+    ptrdiff_t elements; /* or groups of butterflies, each with its own twiddles and a pitch from the next */
     ptrdiff_t lanes;
     ptrdiff_t run_bytes; /* of the pairs that hold those */
     const char *table;
@@ -94,8 +93,7 @@ typedef struct codelet {
     move_kernel *variants[BUTTERFLY_VARIANTS];
 } codelet;
 
-/* Outputs that the kernel for odd primes sums at once: more reuse each load, fewer leave less of the last block idle.
- */
+/* Outputs of a prime that are summed at once: more reuse each load, fewer leave less of the last block idle. */
 enum { ODD_BLOCK = 4 };
 
 /* Rows of complex numbers whose two parts may lie anywhere, and a zipped copy of them in scratch. */
@@ -172,8 +170,7 @@ static inline int number_in_lane(int lane, int lanes, int chunk_lanes)
     return lane % chunk_lanes / half * (lanes / 2) + lane / chunk_lanes * half + lane % half;
 }
 
-/* The first of `count` numbers that pair `index` holds. The last pair overlaps the one before it, so none is partial.
- */
+/* The first of `count` numbers that pair `index` holds. The last overlaps the one before, so none is partial. */
 static inline ptrdiff_t pair_start(ptrdiff_t index, ptrdiff_t count, int lanes)
 {
     const ptrdiff_t last = count > lanes ? count - lanes : 0;

@@ -4,9 +4,10 @@
 
 #include <math.h>
 
+/* They need only rank the choices, and were fitted to timings on AVX2 and AVX-512 processors. */
 #define TRANSPOSE_COST 3.5
 #define WIDE_TRANSPOSE_FACTOR 1.5 /* for the widest vectors, which need one more round of shuffles */
-#define TURN_COST 2.5             /* what its twiddles add to that */
+#define TURN_COST 2.5             /* what twiddles add to a transposition */
 #define CROWDED_COST 3.0          /* see crowded_legs() */
 #define TWIDDLE_PASS_COST 3.5     /* the copy that applies a middle digit's twiddles */
 #define SECOND_CACHE_COST 1.2     /* each stage of a tile that has outgrown the first cache level */
