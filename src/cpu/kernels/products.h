@@ -8,7 +8,7 @@
 #define MINUS_PLUS(i) ((i) % 2 ? 1 : -1)
 
 /* Vectors scaled in one turn of the loop: enough to hide its overhead. */
-enum { SCALE_UNROLL = 8 };
+enum { SCALE_UNROLL = 4 };
 
 INLINE void multiply_number(const real *x, const real *factor, real *out)
 {
