@@ -1,6 +1,7 @@
 #include "cpu/plan/digits.h"
 
 #include "core/factor.h"
+#include "cpu/plan/axis.h"
 
 #include <math.h>
 
@@ -12,6 +13,7 @@
 #define TWIDDLE_PASS_COST 3.5     /* the copy that applies a middle digit's twiddles */
 #define SECOND_CACHE_COST 1.2     /* each stage of a tile that has outgrown the first cache level */
 #define FAR_COST 10.0             /* a pass beyond the second, in long runs */
+#define SURPLUS_COST 1000.0       /* more workspace than is promised: only if nothing else will do */
 
 enum {
     /* Runs this long make good use of distant memory, and tiles this small leave the cache room for the next one. Tiles
@@ -155,6 +157,14 @@ static double turned_cost(splitter *s, const digits *d, int first, double later)
            later * lane_waste(kernels, kept);
 }
 
+/* An odd real line keeps half a bin more than half of its first digit, so a short one swells the workspace. */
+static double surplus_cost(const splitter *s, int64_t first_digit)
+{
+    const int64_t surplus = s->request.n / first_digit * complex_bytes(s->request.kernels) / 2;
+
+    return s->request.hermitian && surplus > SPARE_BYTES ? SURPLUS_COST : 0;
+}
+
 /* Starts with divisor number `first`, and splits what is left as evenly as it can. */
 static digits try_digits(splitter *s, int first, int count)
 {
@@ -171,7 +181,7 @@ static digits try_digits(splitter *s, int first, int count)
         rest /= d.length[i];
         later += digit_cost(s, next);
     }
-    d.cost = turned_cost(s, &d, first, later);
+    d.cost = turned_cost(s, &d, first, later) + surplus_cost(s, d.length[0]);
     return d;
 }
 
