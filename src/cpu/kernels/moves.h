@@ -172,9 +172,29 @@ INLINE void turn_squares(const move *m, const char *from, char *to, const frame 
     }
 }
 
+/* Two vectors' count of elements by two pairs, between packed tiles: the smallest turn that has a loop, and one that
+ * constant addresses make measurably faster. */
+enum { SMALL_TURN = 2 * LANES, SMALL_TURN_PITCH = 2 * PAIR_BYTES };
+
+INLINE bool is_small_turn(const move *m)
+{
+    return m->lanes == SMALL_TURN && m->elements == SMALL_TURN && m->in.pitch == SMALL_TURN_PITCH &&
+           m->out.pitch == SMALL_TURN_PITCH && !m->out.zipped && !m->factored;
+}
+
+INLINE void turn_small_tile(const char *from, char *to, const char *table)
+{
+    for (ptrdiff_t i = 0; i < 2; i++)
+        for (ptrdiff_t j = 0; j < 2; j++, table += LANES * PAIR_BYTES)
+            turn_square(from + (j * SMALL_TURN + i) * PAIR_BYTES, SMALL_TURN_PITCH,
+                        to + (i * SMALL_TURN + j) * PAIR_BYTES, SMALL_TURN_PITCH, table, NULL, false);
+}
+
 static void turn_tile(const move *m, const char *from, char *to, const frame *f)
 {
-    if (m->out.zipped && m->factored)
+    if (is_small_turn(m))
+        turn_small_tile(from, to, m->table + f->first_lane * SMALL_TURN_PITCH);
+    else if (m->out.zipped && m->factored)
         turn_squares(m, from, to, f, true, true);
     else if (m->out.zipped)
         turn_squares(m, from, to, f, false, true);

@@ -49,6 +49,9 @@ static nest_node *add_node(nest *n, const pass *first, const pass *end, int firs
         *link = add_node(n, group, after, node->end_loop);
         node->turn_cycles += (*link)->turn_cycles * (double)(*link)->turns;
     }
+    node->has_short_lines = node->child && node->turns > 1 && end - first <= SHORT_LINE_PASSES;
+    for (const nest_node *child = node->child; child; child = child->next)
+        node->has_short_lines &= child->is_one_tile && !child->pass->lanes.follows_batch;
     return node;
 }
 

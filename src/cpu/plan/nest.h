@@ -5,6 +5,8 @@
 
 #include "cpu/plan/schedule.h"
 
+enum { SHORT_LINE_PASSES = 4 };
+
 typedef struct nest_node {
     const pass *pass; /* the first inside it, whose loops from `first_loop` to `end_loop` - 1 are the node's */
     int first_loop;
@@ -14,7 +16,8 @@ typedef struct nest_node {
 
     int64_t turns; /* of its loops together, with the whole batch */
     bool follows_batch;
-    bool is_one_tile; /* it is a pass with one loop of one turn, which can be run with less ceremony */
+    bool is_one_tile;     /* it is a pass with one loop of one turn, which can be run with less ceremony */
+    bool has_short_lines; /* it has several turns, and all that is inside is a few passes of that kind */
     double turn_cycles;
     int threads;
     size_t thread_bytes[BUFFER_COUNT]; /* between the threads' own copies of each buffer */

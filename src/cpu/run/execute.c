@@ -4,6 +4,8 @@
 #include "cpu/run/tile.h"
 #include "cpu/threads.h"
 
+#include <string.h>
+
 typedef struct shared_node {
     const nest_node *node;
     const cursor *cursor;
@@ -29,7 +31,8 @@ __attribute__((noinline)) static void run_unplanned_tile(const pass *p, int64_t 
     run_moves(r.moves, r.moves + r.count, f);
 }
 
-static inline void run_tile(const pass *p, cursor *c)
+/* Points the frame at the pass's tile. */
+static inline void locate_tile(const pass *p, cursor *c)
 {
     frame *f = &c->frame;
     ptrdiff_t from = p->port[FROM].offset;
@@ -45,6 +48,13 @@ static inline void run_tile(const pass *p, cursor *c)
     f->slot[SLOT_FROM] = c->base[p->port[FROM].buffer] + from;
     f->slot[SLOT_TO] = c->base[p->port[TO].buffer] + to;
     f->slot[SLOT_AHEAD] = c->base[p->lookahead.buffer] + ahead;
+}
+
+static inline void run_tile(const pass *p, cursor *c)
+{
+    frame *f = &c->frame;
+
+    locate_tile(p, c);
 
     const route *r = p->route[ORDINARY_TILE];
 
@@ -62,6 +72,59 @@ static inline void run_tile(const pass *p, cursor *c)
     run_moves(r->moves, r->moves + r->count, f);
 }
 
+static inline void run_turn(const nest_node *node, cursor *c)
+{
+    if (!node->child)
+        run_tile(node->pass, c);
+    for (const nest_node *child = node->child; child; child = child->next) {
+        if (child->is_one_tile) {
+            c->index[child->first_loop] = 0;
+            run_tile(child->pass, c);
+        } else {
+            run_node(child, c);
+        }
+    }
+}
+
+/* A pass of one tile, on its way along a loop. */
+typedef struct walker {
+    const pass *pass;
+    const move *moves;
+    const move *end;
+    char *slot[SLOT_FIRST];
+    ptrdiff_t step[SLOT_FIRST];
+} walker;
+
+/* `turns` turns of the innermost loop of a node of short lines. Finding each tile anew would slow them by several
+ * percent. */
+static void walk_lines(const nest_node *node, cursor *c, int64_t turns)
+{
+    const int along = node->end_loop - 1;
+    walker walkers[SHORT_LINE_PASSES];
+    walker *end = walkers;
+
+    c->index[node->end_loop] = 0;
+    c->frame.first_lane = 0;
+    for (const nest_node *child = node->child; child; child = child->next) {
+        const pass *p = child->pass;
+        const route *r = p->route[LAST_TILE];
+
+        locate_tile(p, c);
+        *end = (walker){p, r->moves, r->moves + r->count,
+                        .step = {p->loops[along].stride[FROM], p->loops[along].stride[TO], p->lookahead.stride[along]}};
+        memcpy(end++->slot, c->frame.slot, sizeof end->slot);
+    }
+    for (int64_t turn = 0; turn < turns; turn++, c->index[along]++) {
+        for (const walker *w = walkers; w < end; w++) {
+            c->pass = w->pass;
+            for (int s = 0; s < SLOT_FIRST; s++)
+                c->frame.slot[s] = w->slot[s] + turn * w->step[s];
+            run_moves(w->moves, w->end, &c->frame);
+        }
+    }
+    c->index[along]--;
+}
+
 /* Turns `first` to `end` - 1 of the node's loops, counted as one. */
 static void run_turns(const nest_node *node, cursor *c, int64_t first, int64_t end)
 {
@@ -73,17 +136,16 @@ static void run_turns(const nest_node *node, cursor *c, int64_t first, int64_t e
         rest = rest ? rest / turns_of(p, i, c) : 0;
     }
     for (int64_t done = first;;) {
-        if (!node->child)
-            run_tile(p, c);
-        for (const nest_node *child = node->child; child; child = child->next) {
-            if (child->is_one_tile) {
-                c->index[child->first_loop] = 0;
-                run_tile(child->pass, c);
-            } else {
-                run_node(child, c);
-            }
+        int64_t turns = 1;
+
+        if (node->has_short_lines) {
+            turns = min64(end - done, turns_of(p, node->end_loop - 1, c) - c->index[node->end_loop - 1]);
+            walk_lines(node, c, turns);
+        } else {
+            run_turn(node, c);
         }
-        if (++done == end)
+        done += turns;
+        if (done == end)
             return;
         for (int i = node->end_loop - 1; ++c->index[i] == turns_of(p, i, c); i--)
             c->index[i] = 0;
