@@ -19,7 +19,7 @@ static size_t assert_right_with(const char *line, const char *words)
     trial t;
     size_t workspace = 0;
 
-    if (trial_begin(&t, device, line) && trial_prepare(&t)) {
+    if (trial_begin(&t, device, line) && trial_plan(&t)) {
         if (!strstr(brim_plan_describe(t.plan), words))
             fail_msg("'%s' is not in the plan of %s:\n%s", words, line, brim_plan_describe(t.plan));
         workspace = brim_plan_workspace_size(t.plan);
