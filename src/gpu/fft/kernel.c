@@ -2,7 +2,6 @@
 #include "core/integers.h"
 #include "gpu/fft/builder.h"
 #include "gpu/fft/geometry.h"
-#include "gpu/fft/tuning.h"
 
 #include <stdio.h>
 
@@ -29,14 +28,16 @@ static int next_loop_dim(const gpu_pass *pass, bool units, const bool *done)
 }
 
 /* Sets the origin along the dimensions that count units, or along the others. */
-static void decode_origin(ir_builder *b, const gpu_pass *pass, bool units, ir_value number, ir_value *origin)
+static void decode_origin(pass_builder *pb, bool units, ir_value number)
 {
+    ir_builder *b = pb->b;
+    const gpu_pass *pass = pb->pass;
     bool done[MAX_DIMS] = {false};
 
     for (int d = next_loop_dim(pass, units, done); d != NO_INDEX; d = next_loop_dim(pass, units, done)) {
         const int64_t tiles = divide_up(pass->dims[d].count, pass->dims[d].extent);
 
-        origin[d] = ir_times(b, d == pass->batch_dim ? number : ir_rem(b, number, tiles), pass->dims[d].extent);
+        pb->origin[d] = ir_times(b, d == pass->batch_dim ? number : ir_rem(b, number, tiles), pass->dims[d].extent);
         if (d != pass->batch_dim)
             number = ir_div(b, number, tiles);
         done[d] = true;
@@ -100,7 +101,7 @@ static void build_single_pass(ir_builder *b, const gpu_schedule *s, int index, b
     pass_builder pb = start_pass(b, s, index, aligned);
     const ir_value number = ir_div(b, ir_block(b), pb.pass->cluster);
 
-    decode_origin(b, pb.pass, false, in_running_order(b, s, index, number), pb.origin);
+    decode_origin(&pb, false, in_running_order(b, s, index, number));
     find_last_lanes(&pb);
     ir_synchronize(b, IR_AWAIT_PREVIOUS_KERNEL);
     build_stages(&pb);
@@ -122,8 +123,8 @@ static void build_fused_pass(pass_builder *pb, int index, bool consumer, ir_valu
     const ir_value unit = in_running_order(b, pb->s, index, turn);
     const ir_value leader = ir_is(b, pb->thread, 0);
 
-    decode_origin(b, pb->pass, true, unit, pb->origin);
-    decode_origin(b, pb->pass, false, tile, pb->origin);
+    decode_origin(pb, true, unit);
+    decode_origin(pb, false, tile);
     find_last_lanes(pb);
     pb->cache[SIDE_IN] = consumer ? IR_CACHE_L2 : IR_CACHE_STREAMING;
     pb->cache[SIDE_OUT] = consumer ? IR_CACHE_STREAMING : IR_CACHE_DEFAULT;

@@ -9,6 +9,11 @@
 /* Padded lengths that Bluestein's method considers: a slightly longer one may need a stage less. */
 enum { PADDED_CANDIDATES = 8 };
 
+double stage_cost(int points)
+{
+    return STAGE_COST + RADIX_COST * points * points;
+}
+
 int max_radix(const gpu_schedule *s, bool idle)
 {
     const int radix = s->problem.precision == BRIM_DOUBLE ? MAX_DOUBLE_RADIX : MAX_FLOAT_RADIX;
@@ -36,7 +41,7 @@ static void consider_trial(inner_search *search)
 
     c->coprime = search->may_be_coprime;
     for (int i = 0; i < c->count; i++) {
-        cost += STAGE_COST + RADIX_COST * c->radix[i] * c->radix[i] + log2(c->radix[i]);
+        cost += stage_cost(c->radix[i]) + log2(c->radix[i]);
         for (int j = 0; j < i; j++)
             c->coprime &= gcd64(c->radix[i], c->radix[j]) == 1;
     }

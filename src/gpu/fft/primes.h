@@ -11,6 +11,9 @@ typedef struct prime_costs {
     int butterfly; /* the largest prime that is transformed directly */
 } prime_costs;
 
+/* Of a stage of butterflies with this many points, in instructions a point. */
+double stage_cost(int points);
+
 /* The largest composite butterfly. */
 int max_radix(const gpu_schedule *s, bool idle);
 

@@ -43,7 +43,7 @@ static void fill_tile(const gpu_schedule *s, const shape_bounds *bounds, double 
         const double points = tile_points(pass);
         const double bytes = points * bytes_per_point;
 
-        if (bytes * 1.4 > (double)bounds->full_bytes || 2 * bytes > (double)bounds->most_bytes ||
+        if (bytes * NEARLY_FULL_FACTOR > (double)bounds->full_bytes || 2 * bytes > (double)bounds->most_bytes ||
             (points >= LEAST_TILE_POINTS && planned_tiles(pass) < 2 * enough_tiles))
             break;
         pass->dims[d].extent = (int)min64(pass->dims[d].count, 2 * (int64_t)pass->dims[d].extent);
@@ -52,7 +52,7 @@ static void fill_tile(const gpu_schedule *s, const shape_bounds *bounds, double 
         gpu_dim *dim = &pass->dims[d];
         const int64_t tiles = divide_up(dim->count, dim->extent);
 
-        if (!dim->transformed && tiles <= 4) /* a nearly empty last tile would matter */
+        if (!dim->transformed && tiles <= FEW_TILES)
             dim->extent = (int)divide_up(dim->count, tiles);
     }
     pass->idle = planned_tiles(pass) * pass->cluster < enough_tiles;
@@ -133,7 +133,8 @@ double shape_fused_pair(const gpu_schedule *s, gpu_pass *pair)
     const int smaller = pair[1].tile_bytes < pair[0].tile_bytes;
 
     bounds[smaller].full_bytes = pair[!smaller].tile_bytes;
-    bounds[smaller].most_bytes = min64(s->limits.shared_per_block, pair[!smaller].tile_bytes * 9 / 8);
+    bounds[smaller].most_bytes =
+        min64(s->limits.shared_per_block, (int64_t)((double)pair[!smaller].tile_bytes * FUSED_TILE_SLACK));
     pair[smaller] = bare[smaller];
     shape_within(s, bounds[smaller], &pair[smaller]);
 

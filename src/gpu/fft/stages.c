@@ -94,11 +94,6 @@ static double cluster_cost(const stage_search *search, const butterfly *first)
     return 2 * run_cost(stride * (first->radix[0] / search->pass->cluster));
 }
 
-static double stage_cost(int points)
-{
-    return STAGE_COST + RADIX_COST * points * points;
-}
-
 static void search_from(stage_search *search, double cost);
 
 static void try_stage(stage_search *search, butterfly stage, double cost)

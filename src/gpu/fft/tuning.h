@@ -36,6 +36,9 @@
 
 #define FULL_TILE_BYTES 9216     /* larger tiles spend less on indices; smaller ones overlap better */
 #define LEAST_PRIME_ITEMS 64     /* butterflies of its largest prime that a tile grows to hold */
+#define NEARLY_FULL_FACTOR 1.4   /* a tile this close to full would overshoot by more if it doubled */
+#define FEW_TILES 4              /* up to here a nearly empty last tile matters more than aligned ones */
+#define FUSED_TILE_SLACK 1.125   /* how far a pair's smaller tile may outgrow the other */
 #define LARGER_TILE_GAIN 1.01    /* what a larger tile or cluster must promise */
 #define LEAST_TILE_POINTS 256    /* below this a block is not worth its start, even on an idle GPU */
 #define LEAST_CLUSTER_POINTS 512 /* the same for a block of a cluster */
