@@ -29,8 +29,16 @@ static void describe_route(text *t, const problem *p, const route *way)
     if (way->slicing.dimension > 0 || way->slicing.count < p->batch[0].count)
         text_append(t, "in slices of %" PRId64 " along batch dimension %d\n", way->slicing.count,
                     way->slicing.dimension);
-    if (way->leg_count > 1)
-        text_append(t, "by way of a packed copy, since the layout moves its lines\n");
+    if (!way->takes[LEG_INTO_COPY])
+        return;
+
+    const slicing parts = way->staging.parts;
+
+    text_append(t, "by way of a packed copy, since the layout moves its lines\n");
+    if (way->takes[LEG_DIRECT])
+        text_append(t, "an item at a time, and the first without the copy\n");
+    else if (parts.dimension != way->slicing.dimension || parts.count != way->slicing.count)
+        text_append(t, "in parts of %" PRId64 " along batch dimension %d\n", parts.count, parts.dimension);
 }
 
 static brim_status create_legs(brim_plan *plan, const request *r)
@@ -41,14 +49,15 @@ static brim_status create_legs(brim_plan *plan, const request *r)
 
     TRY(route_choose(device, r, &way));
     describe_route(&plan->description, &r->problem, &way);
-    for (int i = 0; i < way.leg_count; i++) {
-        TRY(device->ops->plan_create(device, &way.legs[i], &plan->description, &plan->legs[i]));
-        plan->leg_count++;
-        if (plan->legs[i]->workspace_bytes > leg_bytes)
-            leg_bytes = plan->legs[i]->workspace_bytes;
+    for (leg l = 0; l < LEG_COUNT; l++) {
+        if (!way.takes[l])
+            continue;
+        TRY(device->ops->plan_create(device, &way.legs[l], &plan->description, &plan->legs[l]));
+        if (plan->legs[l]->workspace_bytes > leg_bytes)
+            leg_bytes = plan->legs[l]->workspace_bytes;
     }
     plan->slicing = way.slicing;
-    plan->staging_bytes = way.staging_bytes;
+    plan->staging = way.staging;
     plan->workspace_bytes = route_workspace_bytes(&way, leg_bytes);
     return BRIM_OK;
 }
@@ -93,6 +102,7 @@ static brim_status build_plan(brim_plan *plan, request *r)
     const problem *p = &r->problem;
 
     plan->in_place = r->fft.flags & BRIM_IN_PLACE;
+    plan->empty = r->empty;
     plan->first_count = r->first_count;
     plan->in = array_of(footprint_of_input(p), problem_in_scalar_bytes(p), p->split_in);
     plan->out = array_of(footprint_of_output(p), precision_bytes(p->precision), p->split_out);
@@ -134,8 +144,9 @@ void brim_plan_destroy(brim_plan *plan)
 {
     if (!plan)
         return;
-    for (int i = 0; i < plan->leg_count; i++)
-        plan->device->ops->plan_destroy(plan->device, plan->legs[i]);
+    for (leg l = 0; l < LEG_COUNT; l++)
+        if (plan->legs[l])
+            plan->device->ops->plan_destroy(plan->device, plan->legs[l]);
     text_release(&plan->description);
     brim_device_close(plan->device);
     free(plan);
@@ -153,8 +164,8 @@ size_t brim_plan_memory_size(const brim_plan *plan)
 
     size_t bytes = sizeof *plan + plan->description.capacity;
 
-    for (int i = 0; i < plan->leg_count; i++)
-        bytes += plan->legs[i]->memory_bytes;
+    for (leg l = 0; l < LEG_COUNT; l++)
+        bytes += plan->legs[l] ? plan->legs[l]->memory_bytes : 0;
     return bytes;
 }
 

@@ -15,10 +15,10 @@ typedef struct plan_array {
 
 struct brim_plan {
     brim_device *device;
-    int leg_count; /* 0 for an empty batch */
-    device_plan *legs[MAX_LEGS];
+    bool empty;
+    device_plan *legs[LEG_COUNT]; /* NULL for those that it does not take */
     slicing slicing;
-    size_t staging_bytes;
+    staging staging;
     size_t workspace_bytes;
     bool in_place;
     int64_t first_count; /* the most that brim_run.batch may be */

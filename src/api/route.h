@@ -12,13 +12,22 @@ typedef struct slicing {
     int64_t count;
 } slicing;
 
-enum { MAX_LEGS = 2 };
+/* In the order in which they run. */
+typedef enum leg { LEG_INTO_COPY, LEG_DIRECT, LEG_OUT_OF_COPY, LEG_COUNT } leg;
 
+/* The packed copy of a slice. All of it is written before any is read. */
+typedef struct staging {
+    slicing parts;      /* what its two legs take at a time: a slice, or less where that needs too much workspace */
+    size_t index_bytes; /* for each index along the parts' dimension */
+    size_t bytes;       /* at the start of the workspace */
+} staging;
+
+/* With all three legs, the parts are single items. The first goes directly, and so leaves its room to the device. */
 typedef struct route {
     slicing slicing;
-    int leg_count; /* with two, the first writes the packed copy and the second reads it */
-    problem legs[MAX_LEGS];
-    size_t staging_bytes; /* the packed copy, at the start of the workspace */
+    staging staging;
+    bool takes[LEG_COUNT];
+    problem legs[LEG_COUNT];
 } route;
 
 brim_status route_choose(brim_device *device, const request *r, route *chosen);

@@ -29,9 +29,15 @@ typedef struct problem {
     int sign; /* -1 or +1 */
     double scale;
 
-    /* Whenever this is set, every line along the last axis starts at the same byte in the input as in the output and
-     * shares no byte with another line, so a pass that reads whole lines before it writes them is safe. */
+    /* Whenever this is set without the next, every line along the last axis starts at the same byte in the input as in
+     * the output and shares no byte with another line, so a pass that reads whole lines before it writes them is safe.
+     */
     bool in_place;
+    /* A single item in place, of several axes, whose input and output meet in any way. Each result depends on all of
+     * the input, so that is safe if the data lies in the workspace between one axis and the next. */
+    bool moves_lines;
+    /* A single item whose usual plan takes too much workspace. A device that can trade time for room should. */
+    bool frugal;
     bool split_in;
     bool split_out;
 

@@ -6,6 +6,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,6 +86,21 @@ static void a_prime_beyond_any_tile_takes_several_passes(void **state)
     assert_right_with("c2r 4099x4 f64", "Bluestein factor");
 }
 
+static void a_tight_cap_keeps_a_real_pieces_edges_apart(void **state)
+{
+    static const char *const shapes[] = {"32768", "6561 f64", "3x8978", "2x3x4489"};
+    char line[SCENARIO_TEXT_BYTES];
+
+    (void)state;
+    for (int i = 0; i < 4 * COUNT_OF(shapes); i++) {
+        (void)snprintf(line, sizeof line, "%s %s leanest workspace tight scale=0.3 steps=%d %s", i % 2 ? "r2c" : "c2r",
+                       shapes[i / 4], i + 1, i / 2 % 2 ? "inplace" : "");
+        assert_right_with(line, "apart from the rest");
+    }
+    assert_in_range(assert_right_with("r2c 32768 leanest", "apart"), 1, 32768 * sizeof(float) + 512);
+    assert_right_with("c2r 6561 b3 inplace splitin leanest", "apart");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -94,6 +110,7 @@ int main(void)
         cmocka_unit_test(clusters_share_rows_columns_and_real_data),
         cmocka_unit_test(large_primes_are_stages_of_a_pass),
         cmocka_unit_test(a_prime_beyond_any_tile_takes_several_passes),
+        cmocka_unit_test(a_tight_cap_keeps_a_real_pieces_edges_apart),
     };
 
     if (target_open(target_named("sim-tiny"), &device) != EXIT_SUCCESS)

@@ -16,11 +16,8 @@ static bool take_switch(scenario *s, const char *word)
     const struct {
         const char *name;
         bool *value;
-    } switches[] = {{"sliced", &s->sliced},
-                    {"misaligned", &s->misaligned},
-                    {"tight", &s->tight},
-                    {"workspace", &s->workspace},
-                    {"twice", &s->twice}};
+    } switches[] = {{"sliced", &s->sliced}, {"leanest", &s->leanest},     {"misaligned", &s->misaligned},
+                    {"tight", &s->tight},   {"workspace", &s->workspace}, {"twice", &s->twice}};
 
     for (int i = 0; i < COUNT_OF(switches); i++)
         if (strcmp(word, switches[i].name) == 0) {

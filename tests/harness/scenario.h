@@ -6,6 +6,7 @@
  *     scale=X            the plan's scale
  *     cap=BYTES          the plan's max_workspace
  *     sliced             a max_workspace of half what the plan would take, where the batch can be cut that far
+ *     leanest            the least max_workspace that planning accepts
  *     part=N             run only N items
  *     threads=N          the CPU's thread count
  *     misaligned         pointers with no more than their scalar's alignment
@@ -36,6 +37,7 @@ typedef struct scenario {
     int64_t part;
     int threads;
     bool sliced;
+    bool leanest;
     bool misaligned;
     bool tight;
     bool workspace;

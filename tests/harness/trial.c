@@ -12,6 +12,23 @@ bool trial_begin(trial *t, brim_device *device, const char *line)
     return scenario_parse(&t->scenario, line, &t->verdict);
 }
 
+/* Sets the least cap, as the refusal of a cap of one byte names it. */
+static bool set_least_cap(trial *t, brim_fft *fft)
+{
+    static const char words[] = "needs ";
+    brim_plan *plan;
+
+    fft->max_workspace = 1;
+
+    const brim_status status = brim_plan_fft(&plan, t->device, fft);
+    const char *least = status == BRIM_ERROR_LIMIT ? strstr(brim_last_error(), words) : NULL;
+
+    brim_plan_destroy(plan);
+    if (least)
+        fft->max_workspace = strtoull(least + strlen(words), NULL, 10);
+    return least || succeeded(&t->verdict, status);
+}
+
 bool trial_plan(trial *t)
 {
     brim_fft fft = t->scenario.fft;
@@ -20,6 +37,8 @@ bool trial_plan(trial *t)
     if (t->verdict.failed || t->plan)
         return !t->verdict.failed;
     if (t->scenario.threads && !succeeded(&t->verdict, brim_device_set_threads(t->device, t->scenario.threads)))
+        return false;
+    if (t->scenario.leanest && !set_least_cap(t, &fft))
         return false;
     if (!succeeded(&t->verdict, brim_plan_fft(&t->plan, t->device, &fft)))
         return false;

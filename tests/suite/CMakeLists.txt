@@ -17,6 +17,7 @@ endforeach()
 foreach(target sim-tiny sim-tiny-75)
     add_suite_test(${target} "" ${target} sweeps)
 endforeach()
+add_suite_test(sim-75 "" sim-75 workspace)
 set_tests_properties(suite.cuda PROPERTIES RUN_SERIAL ON) # it measures the GPU's free memory
 
 # The driver compiles one kernel at a time in each process, so the long sweeps are dealt out among many.

@@ -107,6 +107,8 @@ static void inject_into_each_kind_of_plan(const injector *inject)
 
     for (int i = 0; i < count; i++)
         inject_everywhere(inject, lines[i]);
+    if (suite.target->model == &SIMULATOR_TINY) /* where so short an axis has edges to keep apart */
+        inject_everywhere(inject, "c2r 2187 leanest steps=2");
 }
 
 static void every_failed_allocation_is_reported_and_leaks_nothing(void **state)

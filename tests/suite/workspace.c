@@ -1,38 +1,119 @@
 /* How much memory plans take, and caps on it. */
 #include "suite.h"
 
+#include "core/device.h"
+#include "core/factor.h"
 #include "heap.h"
 
 #include <problem_string.h>
+#include <stdio.h>
 #include <string.h>
 
-static brim_plan *planned(const char *problem, brim_fft *fft)
+static brim_plan *planned(const char *line, brim_fft *fft)
 {
     brim_plan *plan;
 
-    assert_true(problem_parse(problem, fft, NULL));
+    assert_true(problem_parse(line, fft, NULL));
     assert_ok(brim_plan_fft(&plan, suite.device, fft));
     return plan;
 }
 
+/* Ends a trial that has only begun. */
+static void assert_within_one_array_and_64_mb(trial *t)
+{
+    const scenario *s = &t->scenario;
+    const int64_t array =
+        shape_elements(s->fft.kind == BRIM_C2R ? &s->in : &s->out) * 2 * (int64_t)real_bytes(s->fft.precision);
+
+    if (trial_plan(t) && (int64_t)brim_plan_workspace_size(t->plan) > array + 64000000)
+        fail_msg("too much for an array of %" PRId64 " bytes:\n%s", array, brim_plan_describe(t->plan));
+    finish_trial(t);
+}
+
+static void assert_lines_within_one_array_and_64_mb(const char *const *lines)
+{
+    trial t;
+
+    for (int i = 0; lines[i] && (i == 0 || suite.effort != EFFORT_QUICK); i++) {
+        assert_true(trial_begin(&t, suite.device, lines[i]));
+        assert_within_one_array_and_64_mb(&t);
+    }
+}
+
 static void workspace_is_at_most_one_array_and_64_mb(void **state)
 {
-    static const char *const problems[] = {
-        "c2c 39601x4096 b2",    "c2c 134217728",           "c2c 134217728 inplace",
-        "c2c 134217728x2",      "r2c 134217728",           "c2r 134217728",
-        "c2r 16384x16384",      "c2c 32768x32768 inplace", "r2c 129140163",
-        "c2r 43046721 inplace", "c2r 512x512x512 b2 f64",  "c2c 7880599 b16",
-        "c2c 100003 b1000",     "r2c 1549361265 inplace",  "c2r 65536x16384 f64 inplace"};
-    brim_fft fft;
+    (void)state;
+    assert_lines_within_one_array_and_64_mb(
+        LINES("c2c 39601x4096 b2", "c2c 134217728", "c2c 134217728 inplace", "c2c 134217728x2", "r2c 134217728",
+              "c2r 134217728", "c2r 16384x16384", "c2c 32768x32768 inplace", "r2c 129140163", "c2r 43046721 inplace",
+              "c2r 512x512x512 b2 f64", "c2c 7880599 b16", "c2c 100003 b1000", "r2c 1549361265 inplace",
+              "c2r 65536x16384 f64 inplace"));
+}
+
+/* Such as 67^5, of which no tile holds enough for the real piece's edges to be negligible. */
+static void the_bound_holds_for_the_longest_real_axes_on_a_gpu(void **state)
+{
+    (void)state;
+    if (suite.target->kind == TARGET_CPU)
+        skip();
+    assert_lines_within_one_array_and_64_mb(LINES("r2c 1350125107 f64", "c2r 1491124394", "r2c 1804229351 splitout",
+                                                  "c2r 3136478402 f64 inplace", "r2c 131072x66856", "r2c 68719476736"));
+}
+
+/* A layout's two shapes, on top of the line. */
+static void begin_with_shapes(trial *t, const char *line, shape in, shape out)
+{
+    assert_true(trial_begin(t, suite.device, line));
+    t->scenario.in = in;
+    t->scenario.out = out;
+    scenario_use_shapes(&t->scenario);
+}
+
+/* C2R in place from interleaved items, each of which so lies on all the others, to packed ones with unpadded rows. */
+static void begin_unweaving(trial *t, const char *words, int64_t items, int64_t rows, int64_t n)
+{
+    const int64_t bins = n / 2 + 1;
+    char line[SCENARIO_TEXT_BYTES];
+
+    (void)snprintf(line, sizeof line, "c2r %" PRId64 "x%" PRId64 " inplace %s", rows, n, words);
+    begin_with_shapes(t, line, (shape){3, {items, rows, bins}, {1, bins * items, items}},
+                      (shape){3, {items, rows, n}, {rows * n, n, 1}});
+}
+
+static void the_bound_holds_in_place_when_lines_move(void **state)
+{
+    trial t;
 
     (void)state;
-    for (int i = 0; i < by_effort(1, COUNT_OF(problems), COUNT_OF(problems)); i++) {
-        brim_plan *plan = planned(problems[i], &fft);
-        const int64_t array = max64((int64_t)problem_input_bytes(&fft), (int64_t)problem_output_bytes(&fft));
+    assert_lines_within_one_array_and_64_mb(LINES("c2r 134217728 inplace splitin", "r2c 43046721 inplace splitout"));
+    begin_unweaving(&t, "", 3, 1, 43046721);
+    assert_within_one_array_and_64_mb(&t);
+    begin_unweaving(&t, "", 1000, 512, 512);
+    assert_within_one_array_and_64_mb(&t);
+    for (int items = 1; items <= 2 && suite.device->ops->takes_moving_lines; items++) {
+        begin_unweaving(&t, "", items, 16384, 16384);
+        assert_within_one_array_and_64_mb(&t);
+    }
+}
 
-        if ((int64_t)brim_plan_workspace_size(plan) > array + 64000000)
-            fail_msg("too much for an array of %" PRId64 " bytes:\n%s", array, brim_plan_describe(plan));
-        brim_plan_destroy(plan);
+static void the_bound_holds_for_random_large_plans(void **state)
+{
+    char line[SCENARIO_TEXT_BYTES];
+    trial t;
+
+    (void)state;
+    skip_unless_on(TARGET_SIMULATOR);
+    for (int64_t i = 0; i < by_effort(10, 200, 2000); i++) {
+        bool promised = true;
+
+        scenario_random(line, (uint64_t)i + target_seed(suite.target), INT64_C(1) << 34, false);
+        assert_true(trial_begin(&t, suite.device, line));
+        for (int axis = 0; axis < t.scenario.fft.rank; axis++)
+            promised &= largest_prime_factor(t.scenario.fft.n[axis]) <= 199;
+        if (promised)
+            assert_within_one_array_and_64_mb(&t);
+        else
+            finish_trial(&t);
     }
 }
 
@@ -54,10 +135,19 @@ static void tables_grow_with_the_root_of_a_long_smooth_length(void **state)
 /* In-place items, 3 by 7 of them, that are transposed as they go: every device needs a packed copy for that. */
 static void begin_transposing(trial *t, const char *line)
 {
-    assert_true(trial_begin(t, suite.device, line));
-    t->scenario.in = (shape){.rank = 4, .count = {3, 7, 16, 20}, .stride = {2300, 320, 20, 1}};
-    t->scenario.out = (shape){.rank = 4, .count = {3, 7, 16, 20}, .stride = {2300, 320, 1, 16}};
-    scenario_use_shapes(&t->scenario);
+    begin_with_shapes(t, line, (shape){4, {3, 7, 16, 20}, {2300, 320, 20, 1}},
+                      (shape){4, {3, 7, 16, 20}, {2300, 320, 1, 16}});
+}
+
+static bool plan_says(const trial *t, const char *words)
+{
+    return t->plan && strstr(brim_plan_describe(t->plan), words);
+}
+
+static void assert_plan_says(const trial *t, const char *words)
+{
+    if (!plan_says(t, words))
+        fail_msg("'%s' is not in the plan:\n%s", words, brim_plan_describe(t->plan));
 }
 
 static void a_cap_is_met_by_slicing_any_batch_dimension(void **state)
@@ -66,23 +156,73 @@ static void a_cap_is_met_by_slicing_any_batch_dimension(void **state)
     trial t;
 
     (void)state;
-    for (size_t cap = 0;; cap = cap * 2 / 3) {
+    for (size_t cap = 0; !sliced[1]; cap = cap * 2 / 3) {
         begin_transposing(&t, "c2c 16x20 inplace workspace misaligned part=2");
         t.scenario.fft.max_workspace = cap;
-        if (!trial_prepare(&t))
-            break;
-        trial_run(&t);
-        trial_judge(&t);
-        sliced[0] |= strstr(brim_plan_describe(t.plan), "along batch dimension 0") != NULL;
-        sliced[1] |= strstr(brim_plan_describe(t.plan), "along batch dimension 1") != NULL;
+        trial_complete(&t);
+        sliced[0] |= plan_says(&t, "along batch dimension 0");
+        sliced[1] |= plan_says(&t, "along batch dimension 1");
         cap = brim_plan_workspace_size(t.plan);
         finish_trial(&t);
     }
+    assert_true(sliced[0]);
+}
 
-    const verdict refusal = trial_end(&t);
+/* 2 by 5 interleaved items, of a length that fits no tile, so that a GPU needs workspace for each. */
+static void items_that_trade_places_reach_the_device_in_parts(void **state)
+{
+    const int64_t n = 10007;
+    size_t cap = 0;
+    trial t;
 
-    assert_non_null(strstr(refusal.reason, "beyond a limit: fft.max_workspace is"));
-    assert_true(sliced[0] && sliced[1]);
+    (void)state;
+    if (suite.target->kind == TARGET_CPU)
+        skip(); /* its workspace does not grow with the batch */
+    for (int capped = 0; capped < 2; capped++) {
+        begin_with_shapes(&t, "c2c 10007 f64 inplace workspace", (shape){3, {2, 5, n}, {1, 2, 10}},
+                          (shape){3, {2, 5, n}, {6 * n, n, 1}});
+        t.scenario.fft.max_workspace = cap;
+        if (capped && trial_complete(&t))
+            assert_plan_says(&t, "in parts of 3 along batch dimension 1");
+        trial_plan(&t);
+        cap = brim_plan_workspace_size(t.plan) * 3 / 5;
+        finish_trial(&t);
+    }
+}
+
+static void the_first_item_can_do_without_the_copy(void **state)
+{
+    static const char *const words[] = {"leanest workspace tight", "leanest workspace splitin part=2"};
+    trial t;
+
+    (void)state;
+    for (int rows = 1; rows <= (suite.device->ops->takes_moving_lines ? 6 : 1); rows += 5) {
+        for (int i = 0; i < COUNT_OF(words); i++) {
+            begin_unweaving(&t, words[i], 3, rows, (2 + i) * by_target(9375, 375, 9375));
+            if (trial_complete(&t))
+                assert_plan_says(&t, "the first without the copy");
+            finish_trial(&t);
+        }
+    }
+}
+
+static void random_plans_are_right_under_the_least_cap(void **state)
+{
+    (void)state;
+    for (int64_t i = 0; i < by_effort(1, 4, 20) * by_target(50, 15, 3); i++) {
+        generator g = generator_from((uint64_t)i + target_seed(suite.target));
+        const int64_t kind = random_between(&g, 0, 2);
+        static const char *const kinds[] = {"c2c", "r2c", "c2r"};
+        static const char *const splits[] = {"splitin", "splitout", "splitin"};
+        const int64_t rows = one_in(&g, 2) ? 1 : random_between(&g, 2, 40);
+        const int64_t n = random_between(&g, 1, 4000 / rows);
+        const int64_t items = random_between(&g, 1, 3);
+
+        check_scenario("%s %" PRId64 "x%" PRId64 " b%" PRId64 " inplace leanest workspace layout=%" PRId64
+                       " steps=%" PRId64 " %s",
+                       kinds[kind], rows, n, items, i + 1, i + 1, one_in(&g, 2) ? splits[kind] : "");
+    }
+    assert_scenarios_passed();
 }
 
 static void items_that_trade_places_are_never_sliced(void **state)
@@ -129,9 +269,18 @@ static void a_call_with_a_workspace_allocates_nothing(void **state)
 int run_workspace_tests(void)
 {
     const struct CMUnitTest workspace[] = {
-        TEST(workspace_is_at_most_one_array_and_64_mb),    TEST(tables_grow_with_the_root_of_a_long_smooth_length),
-        TEST(a_cap_is_met_by_slicing_any_batch_dimension), TEST(items_that_trade_places_are_never_sliced),
-        TEST(the_devices_own_workspace_can_be_capped),     TEST(a_call_with_a_workspace_allocates_nothing),
+        TEST(workspace_is_at_most_one_array_and_64_mb),
+        TEST(the_bound_holds_for_the_longest_real_axes_on_a_gpu),
+        TEST(the_bound_holds_in_place_when_lines_move),
+        TEST(the_bound_holds_for_random_large_plans),
+        TEST(tables_grow_with_the_root_of_a_long_smooth_length),
+        TEST(a_cap_is_met_by_slicing_any_batch_dimension),
+        TEST(items_that_trade_places_are_never_sliced),
+        TEST(items_that_trade_places_reach_the_device_in_parts),
+        TEST(the_first_item_can_do_without_the_copy),
+        TEST(random_plans_are_right_under_the_least_cap),
+        TEST(the_devices_own_workspace_can_be_capped),
+        TEST(a_call_with_a_workspace_allocates_nothing),
     };
 
     return cmocka_run_group_tests(workspace, NULL, NULL);

@@ -89,6 +89,11 @@ void global_store(const pass_builder *pb, const tile_index *index, ir_complex va
 ir_complex global_load_pair(const pass_builder *pb, const tile_index *index);
 void global_store_pair(const pass_builder *pb, const tile_index *index, ir_complex value);
 
+/* Where a real piece's edges are apart, they are value 0 of its spectrum as the butterflies see it, and the accesses
+ * above pass them over. These do nothing at other indices and in other schedules. */
+ir_complex global_add_edge(const pass_builder *pb, const tile_index *index, ir_complex value);
+void global_store_edge(const pass_builder *pb, const tile_index *index, ir_complex value);
+
 /* ---- lookup.c ---- */
 
 ir_value table_value(const pass_builder *pb, ir_type type, table_offset table, ir_value index, ir_value guard);

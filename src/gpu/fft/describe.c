@@ -57,4 +57,6 @@ void gpu_schedule_describe(const gpu_schedule *s, text *out)
         describe_pass_line(&s->passes[i], &s->tiles[i], out);
         text_append(out, "\n");
     }
+    if (s->edge_step)
+        text_append(out, "and for one bin in %lld, apart from the rest:\n", (long long)s->edge_step);
 }

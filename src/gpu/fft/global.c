@@ -1,6 +1,7 @@
 /* A pass's loads and stores, with every step that is fused into them. */
 #include "core/integers.h"
 #include "gpu/fft/builder.h"
+#include "gpu/fft/edges.h"
 #include "ir/functions.h"
 
 /* An element on its way to or from memory. Steps that move it change its index along an axis, and `shift` follows. */
@@ -67,9 +68,24 @@ static ir_value weighted_sum(const pass_builder *pb, const tile_index *index, co
         if (weights[d] == 0)
             continue;
         base = ir_mad(pb->b, pb->origin[d], weights[d], base);
+        if (pb->pass->dims[d].start)
+            base = ir_plus(pb->b, base, pb->pass->dims[d].start * weights[d]);
         inside = ir_mad(pb->b, index->at[d], weights[d], inside);
     }
     return ir_mad(pb->b, inside, 1, base);
+}
+
+static bool meets_edges(const pass_builder *pb)
+{
+    return pb->s->edge_step && pb->pass->real_dim != NO_INDEX;
+}
+
+static ir_value is_between_edges(const pass_builder *pb, const tile_index *index)
+{
+    const int d = pb->pass->real_dim;
+
+    return ir_and(pb->b, ir_not(pb->b, ir_is(pb->b, index->at[d], 0)),
+                  ir_below(pb->b, index->at[d], (pb->pass->dims[d].count + 1) / 2));
 }
 
 static element element_at(const pass_builder *pb, const tile_index *index, side at)
@@ -77,6 +93,8 @@ static element element_at(const pass_builder *pb, const tile_index *index, side 
     const ir_value zero = ir_int(pb->b, IR_I32, 0);
     element e = {.at = at, .shift = zero, .guard = index->guard};
 
+    if (meets_edges(pb) && !is_callers(pb, at))
+        e.guard = ir_and(pb->b, e.guard, is_between_edges(pb, index));
     for (int axis = 0; axis < pb->s->problem.rank; axis++) {
         int64_t weights[MAX_DIMS] = {0};
 
@@ -128,6 +146,8 @@ static void locate(const pass_builder *pb, const tile_index *index, const elemen
     for (int part = 0; part < (split ? 2 : 1); part++) {
         ir_value array = ir_parameter(b, IR_I64, part ? PARAMETER_IN_IMAGINARY + buffer : buffer);
 
+        if (buffer == BUFFER_WORK && pb->s->work_origin)
+            array = ir_plus(b, array, pb->s->work_origin);
         if (buffer == BUFFER_WORK && pb->ring_slot != IR_NONE)
             array = ir_mad(b, ir_sub(b, pb->ring_slot, pb->origin[pass->batch_dim]), strides[pass->batch_dim], array);
 
@@ -352,4 +372,49 @@ void global_store_pair(const pass_builder *pb, const tile_index *index, ir_compl
     const element e = element_at(pb, index, SIDE_OUT);
 
     store_scalars(pb, index, &e, 2, apply_scale(pb, value));
+}
+
+/* ---- Edges that are kept apart ---- */
+
+/* Gives the guard, and the address of each part. */
+static ir_value locate_edge(const pass_builder *pb, const tile_index *index, ir_value *address)
+{
+    const gpu_pass *pass = pb->pass;
+    const side at = pass->first ? SIDE_IN : SIDE_OUT;
+    const int64_t bytes = element_bytes(pb->s) / 2;
+    int64_t strides[MAX_DIMS] = {0};
+
+    for (int d = 0; d < pass->dim_count; d++)
+        if (d != pass->real_dim && pass->dims[d].axis != NO_INDEX)
+            strides[d] = pass->dims[d].weight[at] * edge_stride(pb->s, pass->dims[d].axis) * bytes;
+    address[0] = weighted_sum(pb, index, strides, ir_parameter(pb->b, IR_I64, PARAMETER_WORK));
+    address[1] = ir_plus(pb->b, address[0], pass->dims[pass->real_dim].weight[at] * bytes);
+    return ir_and(pb->b, index->guard, ir_is(pb->b, index->at[pass->real_dim], 0));
+}
+
+ir_complex global_add_edge(const pass_builder *pb, const tile_index *index, ir_complex value)
+{
+    if (!meets_edges(pb))
+        return value;
+
+    ir_value address[2];
+    ir_value parts[2] = {IR_NONE, ir_real(pb->b, pb->real, 0)};
+    const ir_value guard = locate_edge(pb, index, address);
+
+    for (int part = 0; part < (pb->pass->packed ? 2 : 1); part++)
+        ir_load(pb->b, access_of(pb, SIDE_IN, 1), address[part], guard, &parts[part]);
+    return ir_cadd(pb->b, value, (ir_complex){parts[0], parts[1]});
+}
+
+void global_store_edge(const pass_builder *pb, const tile_index *index, ir_complex value)
+{
+    if (!meets_edges(pb))
+        return;
+
+    ir_value address[2];
+    const ir_value parts[2] = {value.re, value.im};
+    const ir_value guard = locate_edge(pb, index, address);
+
+    for (int part = 0; part < (pb->pass->packed ? 2 : 1); part++)
+        ir_store(pb->b, access_of(pb, SIDE_OUT, 1), address[part], guard, &parts[part]);
 }

@@ -2,9 +2,6 @@
 #include "core/integers.h"
 #include "gpu/fft/pieces.h"
 
-/* Shorter real pieces gain nothing from packing. */
-enum { LEAST_PACKED_LENGTH = 4 };
-
 static bool is_last_piece(const piece *part)
 {
     return part->weight[SIDE_IN] == 1;
@@ -21,7 +18,7 @@ static bool can_share_pass(const piece_plan *plan, int from, int to)
         const piece *part = &plan->pieces[plan->moves[m].piece];
 
         twiddled += !is_last_piece(part);
-        if (part->chirped || twiddled > 1)
+        if (part->chirped || part->edges_apart || twiddled > 1)
             return false;
         for (int earlier = from; earlier < m; earlier++)
             if (plan->pieces[plan->moves[earlier].piece].axis == part->axis)
@@ -35,7 +32,7 @@ static int64_t resting_count(const problem *p, const piece *part, int active_axi
 {
     if (part->chirped && part->axis != active_axis)
         return is_last_piece(part) ? problem_out_extent(p, part->axis) : 1;
-    return part->real ? part->n / 2 + 1 : part->n;
+    return kept_count(part);
 }
 
 static void add_dims(const problem *p, const piece_plan *plan, int active_axis, gpu_pass *pass)
@@ -46,6 +43,7 @@ static void add_dims(const problem *p, const piece_plan *plan, int active_axis, 
 
         pass->dims[pass->dim_count++] =
             (gpu_dim){.count = resting_count(p, part, active_axis),
+                      .start = part->edges_apart,
                       .stride = {pass->first ? part->weight[SIDE_IN] * axis->in_stride : part->middle_stride,
                                  pass->last ? part->weight[SIDE_OUT] * axis->out_stride : part->middle_stride},
                       .axis = part->axis,
@@ -94,10 +92,11 @@ static void add_move(const problem *p, const piece_plan *plan, move m, gpu_pass 
 {
     const piece *part = &plan->pieces[m.piece];
     gpu_dim *dim = &pass->dims[m.piece];
-    const bool packed = part->real && part->n % 2 == 0 && part->n >= LEAST_PACKED_LENGTH;
+    const bool packed = is_packed(part);
 
     dim->transformed = true;
     dim->count = part->n;
+    dim->start = 0;
     dim->extent = (int)min64(packed ? part->n / 2 : part->n, INT32_MAX); /* too long for any tile either way */
     if (part->real) {
         pass->real_dim = m.piece;
@@ -118,6 +117,8 @@ static bool is_observed(const problem *p, const piece_plan *plan, const gpu_pass
     const problem_axis *axis = &p->axes[dim->axis];
     const bool on_load = axis->window || axis->in_length < problem_in_extent(p, dim->axis);
 
+    if (dim->start || (pass->real_dim != NO_INDEX && plan->pieces[pass->real_dim].edges_apart))
+        return true;
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
         if (pass->factor[at].kind != FACTOR_NONE && pass->factor[at].axis == dim->axis)
             return true;

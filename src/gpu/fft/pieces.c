@@ -7,7 +7,7 @@
 enum { MAX_PADDING_BYTES = 32 << 20 };
 
 enum {
-    MAX_SURPLUS_BYTES = 30000000, /* with that padding, keeps the work array within 64 MB of one array */
+    MAX_SURPLUS_BYTES = 30000000, /* with that padding, spares most plans from being frugal */
     MAX_LENGTHENED_PIECE = 2048   /* a longer real piece saves more workspace, but may fit no tile */
 };
 
@@ -76,11 +76,13 @@ static bool split_axis(const problem *p, int axis, axis_split split, piece_plan 
     for (int i = 0; i < split.pieces; i++) {
         const int64_t rest = n / done / lengths[i];
 
-        plan->pieces[plan->count++] = (piece){.axis = axis,
-                                              .n = lengths[i],
-                                              .weight = {rest, split.chirped ? rest : done},
-                                              .real = i == real_piece,
-                                              .chirped = split.chirped};
+        plan->pieces[plan->count++] =
+            (piece){.axis = axis,
+                    .n = lengths[i],
+                    .weight = {rest, split.chirped ? rest : done},
+                    .real = i == real_piece,
+                    .edges_apart = i == real_piece && p->frugal && split.pieces > 1 && lengths[i] > 2,
+                    .chirped = split.chirped};
         done *= lengths[i];
     }
     if (real_piece != NO_INDEX && split.pieces > 1)
@@ -135,9 +137,8 @@ static void lay_out_work(const problem *p, piece_plan *plan)
         /* A chirped axis must stay in one stretch, as other passes see it whole. */
         const int64_t weight = part->chirped ? 1 : part->weight[SIDE_OUT];
 
-        dims[count++] =
-            (work_dim){part->real ? part->n / 2 + 1 : part->n, weight * abs64(p->axes[part->axis].out_stride),
-                       !part->chirped, &part->middle_stride};
+        dims[count++] = (work_dim){kept_count(part), weight * abs64(p->axes[part->axis].out_stride),
+                                   !part->chirped && !p->frugal, &part->middle_stride};
     }
     for (int i = 0; i < p->batch_rank; i++)
         dims[count++] =
@@ -175,7 +176,7 @@ static gpu_buffer middle_buffer(const problem *p, const piece_plan *plan)
     for (int i = 0; i < plan->count; i++)
         if (plan->pieces[i].chirped)
             return BUFFER_WORK;
-    if (plan->mirror_piece || p->centered || (p->in_place && moves_elements))
+    if (plan->mirror_piece || p->centered || p->moves_lines || (p->in_place && moves_elements))
         return BUFFER_WORK;
     if (problem_out_is_complex(p))
         return BUFFER_OUT;

@@ -6,6 +6,9 @@
 
 enum { MAX_AXIS_PIECES = 8, MAX_MOVES = 2 * MAX_PIECES };
 
+/* Shorter real pieces gain nothing from packing. */
+enum { LEAST_PACKED_LENGTH = 4 };
+
 typedef struct axis_split {
     int pieces;
     bool chirped; /* Bluestein's method over the whole axis: the pieces are those of its padded length */
@@ -17,8 +20,21 @@ typedef struct piece {
     int64_t weight[SIDE_COUNT];
     int64_t middle_stride;
     bool real;
+    bool edges_apart; /* see edges.h */
     bool chirped;
 } piece;
+
+/* Whether it travels as a complex piece of half the length. */
+static inline bool is_packed(const piece *part)
+{
+    return part->real && part->n % 2 == 0 && part->n >= LEAST_PACKED_LENGTH;
+}
+
+/* How many of its values lie between passes. */
+static inline int64_t kept_count(const piece *part)
+{
+    return !part->real ? part->n : part->edges_apart ? (part->n - 1) / 2 : part->n / 2 + 1;
+}
 
 /* Transforming one piece. A chirped axis goes down through its pieces and then back up. */
 typedef struct move {

@@ -4,6 +4,7 @@
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
+#include "gpu/fft/edges.h"
 #include "gpu/fft/geometry.h"
 #include "gpu/fft/kernel.h"
 #include "gpu/fft/tables.h"
@@ -22,6 +23,7 @@ typedef struct gpu_plan {
     gpu_schedule schedule;
     void *tables;
     pass_kernels *kernels; /* by the pass that a kernel starts with */
+    device_plan *edges;    /* or NULL */
 } gpu_plan;
 
 static pthread_mutex_t unaligned_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -39,17 +41,24 @@ static int64_t kernel_blocks(const gpu_pass *pass, int64_t rounds)
     return rounds * pass->cluster;
 }
 
-static size_t workspace_bytes_of(const gpu_schedule *s)
+/* The edges' plan runs while the rest of the work array is idle. */
+static size_t workspace_bytes_of(const gpu_schedule *s, size_t for_edges)
 {
-    return (size_t)(s->work_bytes + s->counter_bytes);
+    return (size_t)max64(s->work_bytes + s->counter_bytes, s->edge_bytes + (int64_t)for_edges);
 }
 
 brim_status gpu_plan_measure(brim_device *device, const problem *p, size_t *workspace_bytes)
 {
     gpu_schedule s;
-    const brim_status status = gpu_schedule_passes(&s, p, gpu_device_limits(device));
+    size_t for_edges = 0;
+    brim_status status = gpu_schedule_passes(&s, p, gpu_device_limits(device));
 
-    *workspace_bytes = workspace_bytes_of(&s);
+    if (status == BRIM_OK && s.edge_step) {
+        const problem edges = edge_problem(&s);
+
+        status = gpu_plan_measure(device, &edges, &for_edges);
+    }
+    *workspace_bytes = workspace_bytes_of(&s, for_edges);
     gpu_schedule_release(&s);
     return status;
 }
@@ -78,7 +87,23 @@ static brim_status load_tables(brim_device *device, gpu_plan *plan)
     return status;
 }
 
-static brim_status complete_plan(brim_device *device, const problem *p, gpu_plan *plan)
+static brim_status plan_edges(brim_device *device, text *description, gpu_plan *plan)
+{
+    problem edges = edge_problem(&plan->schedule);
+    void *table;
+
+    TRY(thin_edge_steps(&plan->schedule, &edges, &table));
+
+    const brim_status status = gpu_plan_create(device, &edges, description, &plan->edges);
+
+    free(table);
+    TRY(status);
+    plan->base.workspace_bytes = workspace_bytes_of(&plan->schedule, plan->edges->workspace_bytes);
+    plan->base.memory_bytes += plan->edges->memory_bytes;
+    return BRIM_OK;
+}
+
+static brim_status complete_plan(brim_device *device, const problem *p, text *description, gpu_plan *plan)
 {
     gpu_schedule *s = &plan->schedule;
 
@@ -90,7 +115,7 @@ static brim_status complete_plan(brim_device *device, const problem *p, gpu_plan
         if (blocks >= GPU_MAX_BLOCKS)
             return FAIL(BRIM_ERROR_LIMIT, "the batch needs %lld blocks, more than a GPU can launch", (long long)blocks);
     }
-    plan->base.workspace_bytes = workspace_bytes_of(s);
+    plan->base.workspace_bytes = workspace_bytes_of(s, 0);
     plan->base.memory_bytes = sizeof *plan + (size_t)s->pass_count * (sizeof *s->passes + sizeof *s->tiles);
     plan->kernels = host_zeroed((size_t)s->pass_count, sizeof *plan->kernels);
     if (!plan->kernels)
@@ -100,7 +125,8 @@ static brim_status complete_plan(brim_device *device, const problem *p, gpu_plan
         TRY(load_kernel(device, s, i, true, &plan->kernels[i].aligned));
         plan->base.memory_bytes += gpu_kernel_bytes(plan->kernels[i].aligned);
     }
-    return BRIM_OK;
+    gpu_schedule_describe(s, description);
+    return s->edge_step ? plan_edges(device, description, plan) : BRIM_OK;
 }
 
 brim_status gpu_plan_create(brim_device *device, const problem *p, text *description, device_plan **plan)
@@ -110,13 +136,12 @@ brim_status gpu_plan_create(brim_device *device, const problem *p, text *descrip
     if (!made)
         return BRIM_ERROR_MEMORY;
 
-    const brim_status status = complete_plan(device, p, made);
+    const brim_status status = complete_plan(device, p, description, made);
 
     if (status != BRIM_OK) {
         gpu_plan_destroy(device, &made->base);
         return status;
     }
-    gpu_schedule_describe(&made->schedule, description);
     *plan = &made->base;
     return BRIM_OK;
 }
@@ -129,6 +154,8 @@ void gpu_plan_destroy(brim_device *device, device_plan *plan)
         gpu_kernel_release(device, whole->kernels[i].aligned);
         gpu_kernel_release(device, whole->kernels[i].unaligned);
     }
+    if (whole->edges)
+        gpu_plan_destroy(device, whole->edges);
     gpu_table_release(device, whole->tables);
     gpu_schedule_release(&whole->schedule);
     free(whole->kernels);
@@ -156,9 +183,8 @@ static brim_status load_unaligned_kernels(brim_device *device, const gpu_plan *p
     return status;
 }
 
-brim_status gpu_plan_execute(brim_device *device, const device_plan *plan, const device_call *call)
+static brim_status launch_passes(brim_device *device, const gpu_plan *whole, const device_call *call)
 {
-    const gpu_plan *whole = (const gpu_plan *)plan;
     const gpu_schedule *s = &whole->schedule;
     const bool aligned = is_aligned(&s->problem, call);
     void *counters = s->counter_bytes ? (char *)call->workspace + s->work_bytes : NULL;
@@ -186,4 +212,24 @@ brim_status gpu_plan_execute(brim_device *device, const device_plan *plan, const
                        kernel_blocks(pass, rounds), parameters, call->stream));
     }
     return BRIM_OK;
+}
+
+brim_status gpu_plan_execute(brim_device *device, const device_plan *plan, const device_call *call)
+{
+    const gpu_plan *whole = (const gpu_plan *)plan;
+
+    if (!whole->edges)
+        return launch_passes(device, whole, call);
+
+    device_call edges = *call;
+
+    edges.workspace = (char *)call->workspace + whole->schedule.edge_bytes;
+    if (whole->schedule.problem.kind == BRIM_R2C) {
+        edges.in[0] = call->workspace;
+        TRY(launch_passes(device, whole, call));
+        return gpu_plan_execute(device, whole->edges, &edges);
+    }
+    edges.out[0] = call->workspace;
+    TRY(gpu_plan_execute(device, whole->edges, &edges));
+    return launch_passes(device, whole, call);
 }

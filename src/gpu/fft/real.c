@@ -114,7 +114,7 @@ static tile_index first_of_pair(const pass_builder *pb, const tile_index *index)
 ir_complex load_as_complex(const pass_builder *pb, const tile_index *index)
 {
     if (pb->pass->real_dim != NO_INDEX && pb->s->problem.kind == BRIM_C2R)
-        return pb->pass->packed ? load_packed(pb, index) : load_hermitian(pb, index);
+        return global_add_edge(pb, index, pb->pass->packed ? load_packed(pb, index) : load_hermitian(pb, index));
     if (!pb->pass->packed)
         return global_load(pb, index);
 
@@ -132,8 +132,10 @@ void store_as_complex(const pass_builder *pb, const tile_index *index, ir_comple
         global_store_pair(pb, &target, value);
         return;
     }
-    if (d != NO_INDEX && pb->s->problem.kind == BRIM_R2C)
+    if (d != NO_INDEX && pb->s->problem.kind == BRIM_R2C) {
+        global_store_edge(pb, index, value);
         target.guard = ir_and(pb->b, target.guard, ir_below(pb->b, target.at[d], pb->pass->dims[d].count / 2 + 1));
+    }
     global_store(pb, &target, value);
 }
 
@@ -207,8 +209,11 @@ void finish_real_pairs(const pass_builder *pb, const work_item *item, ir_complex
     for (int number = 0; number < pair_count(item); number++, v += 2) {
         bin_pair pair = pair_of(pb, item, number);
 
+        if (!item->from_global)
+            global_store_edge(pb, &pair.bin[0], v[0]);
         convert_pair(pb, ir_rotate(b, first_root, step * number * pb->pass->sign, n), v);
         if (item->from_global) {
+            v[0] = global_add_edge(pb, &pair.bin[0], v[0]);
             shared_store(pb, &pair.point[0], item->stage->remote, pair.exists, v[0]);
             shared_store(pb, &pair.point[1], item->stage->remote,
                          ir_and(b, pair.distinct, ir_not(b, ir_is(b, pair.k, 0))), v[1]);

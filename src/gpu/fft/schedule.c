@@ -1,8 +1,10 @@
 /* Choosing the passes: how to split each axis, which pieces share a tile, and which passes are fused. */
+#include "core/device.h"
 #include "core/factor.h"
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
+#include "gpu/fft/edges.h"
 #include "gpu/fft/geometry.h"
 #include "gpu/fft/pieces.h"
 #include "gpu/fft/primes.h"
@@ -146,6 +148,16 @@ static int64_t work_scalars(gpu_schedule *s, const piece_plan *plan)
     return min64(batch, pass->ring_slots) * item_scalars;
 }
 
+static void place_edges(gpu_schedule *s, const piece *real)
+{
+    const int64_t scalar_bytes = element_bytes(s) / 2;
+
+    s->edge_step = is_packed(real) ? real->n / 2 : real->n;
+    s->edge_bytes = round_up(edge_stride(s, -1) * scalar_bytes, WORKSPACE_ALIGNMENT);
+    s->work_origin = s->edge_bytes - real->middle_stride * scalar_bytes;
+    s->work_bytes += s->edge_bytes;
+}
+
 static brim_status follow_routes(gpu_schedule *s, const piece_plan *plan, const route *routes)
 {
     const int64_t batch = s->problem.batch[0].count;
@@ -164,6 +176,9 @@ static brim_status follow_routes(gpu_schedule *s, const piece_plan *plan, const 
     s->mirror_piece = plan->mirror_piece;
     if (s->pass_count > 1)
         s->work_bytes = round_up(work_scalars(s, plan) * (element_bytes(s) / 2), GPU_LINE_BYTES);
+    for (int i = 0; i < plan->count; i++)
+        if (plan->pieces[i].edges_apart)
+            place_edges(s, &plan->pieces[i]);
     return BRIM_OK;
 }
 

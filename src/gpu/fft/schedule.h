@@ -104,6 +104,7 @@ typedef enum gpu_buffer { BUFFER_IN, BUFFER_OUT, BUFFER_WORK } gpu_buffer;
 
 typedef struct gpu_dim {
     int64_t count;
+    int start;                  /* the first index: 1 along a real piece whose edges are apart, else 0 */
     int64_t stride[SIDE_COUNT]; /* scalars */
     int axis;                   /* or NO_INDEX */
     int64_t weight[SIDE_COUNT]; /* in the axis's index */
@@ -155,6 +156,9 @@ typedef struct gpu_schedule {
     /* Nonzero where the real axis takes several passes: the length of its real piece, of which the workspace holds the
      * lower half. The caller's complex array then supplies or receives the other bins as mirror images. */
     int64_t mirror_piece;
+    int64_t edge_step;   /* nonzero where that piece's edges are apart; see edges.h */
+    int64_t edge_bytes;  /* the start of the work array, which then holds them */
+    int64_t work_origin; /* bytes into the work array, of the element whose indices are all 0 */
     int pass_count;
     gpu_pass *passes;
     gpu_tile *tiles; /* one for each pass, after gpu_schedule_tiles() */
