@@ -8,7 +8,11 @@ set(avx2_flags -mavx2 -mfma)
 set(avx512_flags -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma -mprefer-vector-width=512)
 
 # Straight-line butterflies, falling. Each one saves some lengths a stage, and costs build time and library size.
-set(radices 32 24 20 18 16 15 14 13 12 11 10 9 8 7 6 5 4 3 2)
+set(radices 32 30 28 27 25 24 21 20 18 16 15 14 13 12 11 10 9 8 7 6 5 4 3 2)
+set(avx512_radices 64 48 40 36) # these pay only with its 32 registers
+set(baseline_bytes 16)
+set(avx2_bytes 32)
+set(avx512_bytes 64)
 set(float_bytes 4)
 set(double_bytes 8)
 
@@ -32,8 +36,8 @@ foreach(isa IN LISTS isas)
         set(build ${isa}_${precision})
         set(codelets ${CMAKE_CURRENT_BINARY_DIR}/codelets_${build}.c)
         set(steps ${CMAKE_CURRENT_BINARY_DIR}/steps_${build}.c)
-        add_custom_command(OUTPUT ${codelets} COMMAND print_codelets ${codelets} codelets_${build} ${precision} ${radices}
-                           DEPENDS print_codelets VERBATIM)
+        add_custom_command(OUTPUT ${codelets} COMMAND print_codelets ${codelets} codelets_${build} ${precision}
+                           ${${isa}_bytes} ${${isa}_radices} ${radices} DEPENDS print_codelets VERBATIM)
         configure_file(kernels/steps.c.in ${steps} @ONLY)
         target_sources(brimstone_cpu PRIVATE ${codelets} ${steps})
         # Only the fused operations that the source asks for, so that a number rounds alike on every path.

@@ -1,8 +1,7 @@
 /* What one instruction set does in one precision. kernels/ implements it once, for every vector width.
  *
- * Each lane of a vector belongs to a separate transform. A *pair* is `lanes` complex numbers in two vectors: zipped
- * (real and imaginary parts alternate, as in a caller's array) or unzipped (a vector of each, in the lane order that
- * is cheapest to unzip into). Strides and offsets count bytes. */
+ * A vector has `lanes` complex numbers, with their parts side by side as in a caller's array, and each lane belongs to
+ * a separate transform. Strides and offsets count bytes. */
 #ifndef BRIM_CPU_KERNELS_H
 #define BRIM_CPU_KERNELS_H
 
@@ -13,11 +12,11 @@
 
 struct stage;
 
-/* How a tile's numbers lie: as a run of pairs for each element, or as a row of zipped elements for each lane. */
+/* How a tile's numbers lie: as a run of vectors for each element, or as a row of elements for each lane. Where lanes do
+ * not fill a run's last vector, it repeats some of the one before it. */
 typedef struct span {
     ptrdiff_t pitch; /* between runs or rows */
-    ptrdiff_t last;  /* where a zipped run's last pair starts: it steps back rather than overrun the lanes */
-    bool zipped;
+    ptrdiff_t back;  /* how far that vector steps back to overlap the other; 0 if the run is padded for it */
 } span;
 
 typedef enum slot {
@@ -34,14 +33,22 @@ typedef enum slot {
 /* Runs of memory that a stage prefetches a little at a time, so that waiting for memory overlaps with arithmetic. */
 typedef struct hint {
     slot slot;
-    int lines; /* for each butterfly, or each chunk of a row that is gathered */
+    int strokes; /* at each of the kernel's stops */
     ptrdiff_t offset;
     ptrdiff_t run_bytes;
     ptrdiff_t pitch;
+    ptrdiff_t runs;
     bool soon; /* they are needed so soon that the first cache level can hold them until then */
 } hint;
 
-enum { CACHE_LINE_BYTES = 64 };
+/* A stroke prefetches two lines. A long burst of strokes would stall a butterfly, so it stops for a few each time that
+ * it has worked through `STOP_BYTES`, and likewise while it turns. A gather stops for each chunk of its rows. */
+enum { CACHE_LINE_BYTES = 64, STROKE_BYTES = 2 * CACHE_LINE_BYTES, STOP_BYTES = 512 };
+
+static inline int butterfly_stops(ptrdiff_t radix, ptrdiff_t vector_bytes)
+{
+    return (int)((radix * vector_bytes + STOP_BYTES - 1) / STOP_BYTES);
+}
 
 /* All that differs from one tile of a pass to the next. */
 typedef struct frame {
@@ -61,20 +68,23 @@ struct move {
     span out;
     ptrdiff_t elements; /* or groups of butterflies, each with its own twiddles and a pitch from the next */
     ptrdiff_t lanes;
-    ptrdiff_t run_bytes; /* of the pairs that hold those */
+    ptrdiff_t run_bytes; /* of the vectors that hold those */
     const char *table;
     bool factored; /* multiply by the frame's factors too */
 
-    /* Butterflies. An inverse one is a forward one that is stored backwards. */
-    ptrdiff_t in_leg;    /* between the inputs of one */
-    ptrdiff_t out_first; /* from output 0 to output 1 */
-    ptrdiff_t out_leg;
-    const int32_t *order; /* with twiddles: where each group's inputs lie */
+    /* Butterflies. */
+    int sign;
+    ptrdiff_t in_leg;       /* between the inputs of one */
+    ptrdiff_t out_leg;      /* between its outputs, or the runs that they are turned into */
+    ptrdiff_t ragged_bytes; /* a vector's, if a run's last one steps back */
+    ptrdiff_t in_overlap;   /* the lanes that it repeats */
+    const int32_t *order;   /* with twiddles: where each group's inputs lie */
     const struct stage *stage;
     hint hint;
 
     /* Tangles. */
-    bool from_real; /* bins 0 to `elements` come out; otherwise they go in */
+    ptrdiff_t half; /* the complex transform's length */
+    bool from_real; /* bins 0 to `half` come out; otherwise they go in */
     double weight;
 };
 
@@ -84,19 +94,23 @@ static inline void run_moves(const move *m, const move *end, const frame *f)
         m->run(m, f->slot[m->from], f->slot[m->to], f);
 }
 
-/* Bits of an index into `codelet.variants`. Only a first stage reads zipped pairs, and it has no twiddles. */
-enum { ZIPPED_OUT = 1, ZIPPED_IN = 2, TWIDDLED = 4, BUTTERFLY_VARIANTS = 6 };
+/* A first stage is plain, and the others start with twiddles. A lone one may end with the work of `turn`, whose
+ * table may be spread: each vector of it is then a `factor`. */
+typedef enum butterfly_variant { PLAIN, TWIDDLED, TURNING, TURNING_SPREAD, BUTTERFLY_VARIANTS } butterfly_variant;
 
 typedef struct codelet {
     int radix;
     int operations;
-    move_kernel *variants[BUTTERFLY_VARIANTS];
+    move_kernel *variants[BUTTERFLY_VARIANTS]; /* NULL for those that the radix does not suit */
 } codelet;
+
+/* Larger radices have only the plain variant and the turning one. */
+enum { MAX_CODELETS = 32, LARGEST_COMMON_RADIX = 32 };
 
 /* Outputs of a prime that are summed at once: more reuse each load, fewer leave less of the last block idle. */
 enum { ODD_BLOCK = 4 };
 
-/* Rows of complex numbers whose two parts may lie anywhere, and a zipped copy of them in scratch. */
+/* Rows of complex numbers whose two parts may lie anywhere, and a packed copy of them in scratch. */
 typedef struct patch {
     char *data;
     ptrdiff_t stride;    /* along a row */
@@ -125,20 +139,21 @@ typedef enum yield { YIELD_BOTH, YIELD_POWER, YIELD_DECIBELS, YIELD_SUM, YIELD_D
 typedef struct step_kernels {
     move_kernel *prime;  /* any variant of a radix that has no codelet */
     move_kernel *copy;   /* between runs */
-    move_kernel *gather; /* from rows to unzipped runs */
+    move_kernel *gather; /* from rows to padded runs */
     move_kernel *scatter;
 
-    /* A transposition from unzipped runs, whose lanes and elements each fill a vector: lane j of element k goes to
-     * lane k of element j, times a twiddle. For each pair of j, the table has for each pair of k a pair for each of
-     * those j. Without factors it starts at the pass's first lane, and otherwise at the tile's. */
+    /* A transposition from padded runs, whose lanes and elements each fill a vector: lane j of element k goes to
+     * lane k of element j, times a twiddle. For each vector of j, the table has a vector for each k. Without factors it
+     * starts at the pass's first lane, and otherwise at the tile's. */
     move_kernel *turn;
 
-    /* The step between a real transform and a complex one of `elements` points, in either direction; it may work in
-     * place. With a = in[k] and b = conj(in[elements - k]), out[k] is s + t and out[elements - k] is conj(s - t), where
-     * s = weight * (a + b) and t = twiddle * (a - b). On unzipped runs, the table has a twiddle for each k from 1. */
+    /* The step between a real transform and a complex one of `half` points, in either direction; it may work in
+     * place. With a = in[k] and b = conj(in[half - k]), out[k] is s + t and out[half - k] is conj(s - t), where
+     * s = weight * (a + b) and t = twiddle * (a - b). On padded runs, the table has a twiddle for each k from 1. */
     move_kernel *tangle_tile;
-    /* The same on a zipped line, whose lanes are at least a vector of k, from 1 more than the first lane. The table has
-     * unzipped pairs. The first tile does k = 0 too, and the others multiply the table by the first factor. */
+    /* The same on each element, which is a line whose lanes are at least a vector of k, from 1 more than the first
+     * lane. The table has a run. The first tile does k = 0 too, and the others multiply the table by the first factor.
+     */
     move_kernel *tangle_line;
 
     /* To a patch's staging, from it, and (re, im) = (re + b * im, c * im) within it. */
@@ -146,7 +161,7 @@ typedef struct step_kernels {
     void (*export)(const patch *p, yield what);
     void (*shear)(const patch *p, int b, int c);
 
-    /* On zipped numbers: out[j] = in[j] * factors[j]. */
+    /* On packed numbers: out[j] = in[j] * factors[j]. */
     void (*multiply)(const char *in, const char *factors, ptrdiff_t factor_stride, char *out, ptrdiff_t count);
 
     /* `count` elements from `x`, of a call whose own count is ignored. */
@@ -162,16 +177,8 @@ typedef struct kernel_set {
     const step_kernels *steps;
 } kernel_set;
 
-/* Which of a pair's complex numbers an unzipped vector holds in `lane`. */
-static inline int number_in_lane(int lane, int lanes, int chunk_lanes)
-{
-    const int half = chunk_lanes / 2;
-
-    return lane % chunk_lanes / half * (lanes / 2) + lane / chunk_lanes * half + lane % half;
-}
-
-/* The first of `count` numbers that pair `index` holds. The last overlaps the one before, so none is partial. */
-static inline ptrdiff_t pair_start(ptrdiff_t index, ptrdiff_t count, int lanes)
+/* The first of `count` numbers that vector `index` holds. The last overlaps the one before, so none is partial. */
+static inline ptrdiff_t vector_start(ptrdiff_t index, ptrdiff_t count, int lanes)
 {
     const ptrdiff_t last = count > lanes ? count - lanes : 0;
 
@@ -183,13 +190,13 @@ static inline ptrdiff_t complex_bytes(const kernel_set *kernels)
     return 2 * (ptrdiff_t)kernels->real_bytes;
 }
 
-/* How many pairs hold `count` numbers. */
-static inline ptrdiff_t pairs_for(const kernel_set *kernels, ptrdiff_t count)
+/* How many vectors hold `count` numbers. */
+static inline ptrdiff_t vectors_for(const kernel_set *kernels, ptrdiff_t count)
 {
     return (count + kernels->lanes - 1) >> __builtin_ctz((unsigned)kernels->lanes);
 }
 
-static inline ptrdiff_t pair_bytes(const kernel_set *kernels)
+static inline ptrdiff_t vector_bytes(const kernel_set *kernels)
 {
     return complex_bytes(kernels) * kernels->lanes;
 }

@@ -16,7 +16,8 @@ typedef struct stage {
     ptrdiff_t after;  /* and of the later ones */
     move_kernel *variants[BUTTERFLY_VARIANTS];
 
-    /* After the first stage: for each of `before` groups, where it lies in the tile, and a twiddle for each leg. */
+    /* After the first stage: for each of `before` groups, where it lies in the tile, and each leg's twiddle and
+     * i times that. */
     const int32_t *order;
     const char *twiddles;
 
@@ -24,12 +25,13 @@ typedef struct stage {
     const int32_t *powers;
     const char *chirp;
     ptrdiff_t convolution_length;
-    const move *convolution; /* a transform of that many pairs from SLOT_FROM, which it overwrites, to SLOT_TO */
+    const move *convolution; /* a transform of that many vectors from SLOT_FROM, which it overwrites, to SLOT_TO */
     const move *convolution_end;
 } stage;
 
 typedef struct stages {
     ptrdiff_t n;
+    ptrdiff_t vector_bytes;
     int sign;
     int count;
     stage stage[];
@@ -41,13 +43,9 @@ typedef struct place {
     span span;
 } place;
 
-static inline int butterfly_variant(const move *m)
-{
-    return (m->table ? TWIDDLED : 0) | (m->in.zipped ? ZIPPED_IN : 0) | (m->out.zipped ? ZIPPED_OUT : 0);
-}
-
 /* Writes a move for each stage, of which there is at least one, for runs of `run_bytes`. With several, the data passes
- * through `between`, which may be where it comes from if it is packed and unzipped there, but not where it goes. */
+ * through `between`, which may be where it comes from if it is in adjacent, padded runs there, but not where it goes.
+ */
 void stage_moves(const stages *all, place from, slot between, place to, ptrdiff_t run_bytes, move *moves);
 
 #endif

@@ -155,11 +155,31 @@ static void build_two_factors(ir_builder *b, ir_complex *v, int n1, int n2, int 
         v[k] = grid[k % n1 * n2 + (coprime ? k % n2 : k / n1)];
 }
 
+static bool are_real(const ir_builder *b, const ir_complex *v, int n)
+{
+    for (int j = 0; j < n; j++)
+        if (ir_at(b, v[j].im)->op != IR_CONSTANT || ir_at(b, v[j].im)->real != 0)
+            return false;
+    return true;
+}
+
+/* Bins k and n - k of real inputs are conjugates. The one that was built first serves for both, so the other dies. */
+static void share_mirrored_bins(ir_builder *b, ir_complex *v, int n)
+{
+    for (int k = 1; 2 * k < n; k++) {
+        if (v[k].re <= v[n - k].re)
+            v[n - k] = ir_conjugate(b, v[k]);
+        else
+            v[k] = ir_conjugate(b, v[n - k]);
+    }
+}
+
 void build_dft(ir_builder *b, ir_complex *v, int n, int sign)
 {
     if (n <= 1)
         return;
 
+    const bool real = are_real(b, v, n);
     const int prime = (int)largest_prime_factor(n);
     int power = prime;
 
@@ -180,4 +200,6 @@ void build_dft(ir_builder *b, ir_complex *v, int n, int sign)
 
         build_two_factors(b, v, n1, n / n1, sign);
     }
+    if (real)
+        share_mirrored_bins(b, v, n);
 }

@@ -4,15 +4,23 @@
 
 #define VECTOR_BYTES 32
 #define CHUNK_BYTES 16
-#include "cpu/kernels/types.h"
-
-#include <immintrin.h>
+#include "cpu/isa/x86.h"
 
 enum { VECTOR_REGISTERS = 16 };
 
 INLINE vector multiply_add(vector a, vector b, vector c)
 {
     return BY_PRECISION(_mm256_fmadd_ps, _mm256_fmadd_pd)(a, b, c);
+}
+
+INLINE vector multiply_subtract_add(vector a, vector b, vector c)
+{
+    return BY_PRECISION(_mm256_fmaddsub_ps, _mm256_fmaddsub_pd)(a, b, c);
+}
+
+INLINE vector load_number(const char *from)
+{
+    return (vector)BY_PRECISION(_mm256_set1_pd(*(const two_floats *)from), _mm256_broadcast_pd((const __m128d *)from));
 }
 
 INLINE vector load_chunks(const char *const *chunk)

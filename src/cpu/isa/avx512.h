@@ -4,15 +4,24 @@
 
 #define VECTOR_BYTES 64
 #define CHUNK_BYTES 32
-#include "cpu/kernels/types.h"
-
-#include <immintrin.h>
+#include "cpu/isa/x86.h"
 
 enum { VECTOR_REGISTERS = 32 };
 
 INLINE vector multiply_add(vector a, vector b, vector c)
 {
     return BY_PRECISION(_mm512_fmadd_ps, _mm512_fmadd_pd)(a, b, c);
+}
+
+INLINE vector multiply_subtract_add(vector a, vector b, vector c)
+{
+    return BY_PRECISION(_mm512_fmaddsub_ps, _mm512_fmaddsub_pd)(a, b, c);
+}
+
+INLINE vector load_number(const char *from)
+{
+    return (vector)BY_PRECISION(_mm512_set1_pd(*(const two_floats *)from),
+                                _mm512_broadcast_f64x2(_mm_loadu_pd((const double *)from)));
 }
 
 INLINE vector load_chunks(const char *const *chunk)

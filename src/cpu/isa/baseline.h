@@ -24,6 +24,29 @@ INLINE vector multiply_add(vector a, vector b, vector c)
 }
 #endif
 
+#define REAL_PARTS(i) ((i) & ~1)
+#define IMAGINARY_PARTS(i) ((i) | 1)
+#define PART_OF_NUMBER(i) number[(i) % 2]
+
+INLINE vector multiply_subtract_add(vector a, vector b, vector c)
+{
+    return multiply_add(a, b, c * (vector){EACH_PART(MINUS_PLUS)});
+}
+
+INLINE factor load_factors(const char *from)
+{
+    const vector x = *(const unaligned_vector *)from;
+
+    return (factor){SHUFFLE(x, x, REAL_PARTS), SHUFFLE(x, x, IMAGINARY_PARTS)};
+}
+
+INLINE vector load_number(const char *from)
+{
+    const real *number = (const real *)from;
+
+    return (vector){EACH_PART(PART_OF_NUMBER)};
+}
+
 INLINE vector load_chunks(const char *const *chunk)
 {
     return *(const unaligned_vector *)chunk[0];

@@ -6,32 +6,47 @@
 
 /* The runs may lie outside any array, so their addresses are plain numbers. */
 typedef struct prefetcher {
-    uintptr_t run;
-    ptrdiff_t at;
+    const hint *hint;
+    uintptr_t at;
+    uintptr_t run_end;
+    ptrdiff_t runs_left;
 } prefetcher;
 
 INLINE prefetcher start_prefetching(const hint *h, const frame *f)
 {
-    return (prefetcher){(uintptr_t)f->slot[h->slot] + (uintptr_t)h->offset, 0};
+    const uintptr_t start = (uintptr_t)f->slot[h->slot] + (uintptr_t)h->offset;
+
+    return (prefetcher){h, start, start + (uintptr_t)h->run_bytes, h->runs};
 }
 
-INLINE void prefetch_lines(const hint *h, prefetcher *p)
+INLINE void keep_prefetching(prefetcher *p)
 {
     enum { INTO_SECOND_LEVEL = 2 };
+    const hint *h = p->hint;
 
-    for (int left = h->lines; left > 0; left--) {
-        const char *line = (const char *)(p->run + (uintptr_t)p->at);
+    if (__builtin_expect(p->runs_left == 0, 1))
+        return;
 
-        if (h->soon)
+    int left = h->strokes;
+
+    do {
+        const char *line = (const char *)p->at;
+
+        if (h->soon) {
             __builtin_prefetch(line);
-        else
+            __builtin_prefetch(line + CACHE_LINE_BYTES);
+        } else {
             __builtin_prefetch(line, 0, INTO_SECOND_LEVEL);
-        p->at += CACHE_LINE_BYTES;
-        if (p->at >= h->run_bytes) {
-            p->at = 0;
-            p->run += (uintptr_t)h->pitch;
+            __builtin_prefetch(line + CACHE_LINE_BYTES, 0, INTO_SECOND_LEVEL);
         }
-    }
+        p->at += STROKE_BYTES;
+        if (p->at >= p->run_end) {
+            p->run_end += (uintptr_t)h->pitch;
+            p->at = p->run_end - (uintptr_t)h->run_bytes;
+            if (--p->runs_left == 0)
+                return;
+        }
+    } while (--left > 0);
 }
 
 #endif

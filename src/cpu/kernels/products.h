@@ -4,17 +4,14 @@
 
 #include "cpu/kernels/vector.h"
 
-#define SWAPPED_PARTS(i) ((i) ^ 1)
-#define MINUS_PLUS(i) ((i) % 2 ? 1 : -1)
-
 /* Vectors scaled in one turn of the loop: enough to hide its overhead. */
 enum { SCALE_UNROLL = 4 };
 
-INLINE void multiply_number(const real *x, const real *factor, real *out)
+INLINE void multiply_number(const real *x, const real *by, real *out)
 {
-    const real re = x[0] * factor[0] - x[1] * factor[1];
+    const real re = x[0] * by[0] - x[1] * by[1];
 
-    out[1] = x[0] * factor[1] + x[1] * factor[0];
+    out[1] = x[0] * by[1] + x[1] * by[0];
     out[0] = re;
 }
 
@@ -23,10 +20,10 @@ static void multiply_numbers(const char *in, const char *factors, ptrdiff_t fact
     ptrdiff_t j = 0;
 
     for (; factor_stride == COMPLEX_BYTES && j + LANES <= count; j += LANES) {
-        const pair x = load_pair(in + j * COMPLEX_BYTES, true);
-        const pair f = load_pair(factors + j * COMPLEX_BYTES, true);
+        const vector x = load_vector(in + j * COMPLEX_BYTES);
+        const factor f = load_factors(factors + j * COMPLEX_BYTES);
 
-        store_pair(out + j * COMPLEX_BYTES, (pair){x.re * f.re - x.im * f.im, x.re * f.im + x.im * f.re}, true);
+        store_vector(out + j * COMPLEX_BYTES, multiply_add(swapped(x) * f.im, minus_plus(1), x * f.re));
     }
     for (; j < count; j++)
         multiply_number((const real *)in + 2 * j, (const real *)(factors + j * factor_stride), (real *)out + 2 * j);
@@ -56,7 +53,7 @@ INLINE void scale_vectors(char *x, int count, vector re, vector signed_im, bool 
     for (ptrdiff_t k = 0; k < count; k++) {
         const vector old = load_vector(x + k * VECTOR_BYTES);
 
-        v[k] = by_complex ? old * re + SHUFFLE(old, old, SWAPPED_PARTS) * signed_im : old * re;
+        v[k] = by_complex ? old * re + swapped(old) * signed_im : old * re;
     }
     UNROLLED
     for (ptrdiff_t k = 0; k < count; k++)
@@ -68,7 +65,7 @@ INLINE void scale_packed(const brim_scaling *scaling, char *x, ptrdiff_t count, 
                          bool by_complex)
 {
     const vector re = splat((real)scaling->alpha[0]);
-    const vector signed_im = splat((real)scaling->alpha[1]) * (vector){EACH_LANE(MINUS_PLUS)};
+    const vector signed_im = minus_plus((real)scaling->alpha[1]);
     const ptrdiff_t unaligned = (ptrdiff_t)(-(uintptr_t)x % VECTOR_BYTES) / element_bytes;
     const ptrdiff_t head = unaligned < count ? unaligned : count;
     const char *end = x + count * element_bytes;

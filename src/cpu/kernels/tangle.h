@@ -6,107 +6,107 @@
 
 /* Elements k and half - k. */
 typedef struct mirrored {
-    pair low;
-    pair high;
+    vector low;
+    vector high;
 } mirrored;
 
-INLINE mirrored tangled(mirrored x, vector weight, pair twiddle)
+INLINE mirrored tangled(mirrored x, real weight, factor twiddle, const factor *more)
 {
-    const pair s = {x.low.re + x.high.re, x.low.im - x.high.im};
-    const pair t = product((pair){x.low.re - x.high.re, x.low.im + x.high.im}, twiddle);
+    const vector s = multiply_add(x.high, minus_plus(-1), x.low);
+    const vector turned = product(multiply_add(x.high, minus_plus(1), x.low), twiddle);
+    const vector t = more ? product(turned, *more) : turned;
 
-    return (mirrored){{multiply_add(s.re, weight, t.re), multiply_add(s.im, weight, t.im)},
-                      {multiply_add(s.re, weight, -t.re), multiply_add(-s.im, weight, t.im)}};
+    return (mirrored){multiply_add(s, splat(weight), t), multiply_subtract_add(s, minus_plus(-weight), t)};
 }
+
+/* The first bin and the last are real, and share element 0. */
+INLINE void tangle_ends(const move *m, const real *in, real *out, ptrdiff_t last)
+{
+    const real weight = (real)(m->from_real ? 2 * m->weight : m->weight);
+    const real a = in[0];
+    const real b = in[m->from_real ? 1 : last];
+
+    out[0] = (a + b) * weight;
+    out[m->from_real ? last : 1] = (a - b) * weight;
+    if (m->from_real)
+        out[1] = out[last + 1] = 0;
+}
+
+#define REALS_OF_BOTH(i) ((i) % 2 ? (i)-1 + PARTS : (i))
 
 static void tangle_tile(const move *m, const char *from, char *to, const frame *f)
 {
-    const vector weight = splat((real)m->weight);
-    const ptrdiff_t half = m->elements;
-    const ptrdiff_t pairs = m->run_bytes / PAIR_BYTES;
+    const real weight = (real)m->weight;
+    const ptrdiff_t vectors = m->run_bytes / VECTOR_BYTES;
     const char *twiddles = m->table;
-    pair *low = (pair *)to;
-    pair *high = low + half * pairs;
+    vector *low = (vector *)to;
+    vector *high = low + m->half * vectors;
 
     (void)from, (void)f;
-    for (ptrdiff_t index = 0; index < pairs; index++) {
-        const pair x = low[index];
+    for (ptrdiff_t index = 0; index < vectors; index++) {
+        const vector x = m->from_real ? low[index] : SHUFFLE(low[index], high[index], REALS_OF_BOTH);
+        const vector ends = multiply_add(x, minus_plus(-1), swapped(x)) * splat(m->from_real ? 2 * weight : weight);
 
-        if (m->from_real) {
-            low[index] = (pair){(x.re + x.im) * (weight + weight), splat(0)};
-            high[index] = (pair){(x.re - x.im) * (weight + weight), splat(0)};
-        } else {
-            low[index] = (pair){(x.re + high[index].re) * weight, (x.re - high[index].re) * weight};
-        }
+        low[index] = m->from_real ? SHUFFLE(ends, splat(0), REALS_OF_BOTH) : ends;
+        if (m->from_real)
+            high[index] = SHUFFLE(swapped(ends), splat(0), REALS_OF_BOTH);
     }
-    for (low += pairs, high -= pairs; low <= high; low += pairs, high -= pairs, twiddles += COMPLEX_BYTES) {
-        const pair twiddle = load_splat(twiddles);
+    for (low += vectors, high -= vectors; low <= high; low += vectors, high -= vectors, twiddles += COMPLEX_BYTES) {
+        const factor twiddle = load_factor(twiddles);
         ptrdiff_t index = 0;
 
         do {
-            const mirrored x = tangled((mirrored){low[index], high[index]}, weight, twiddle);
+            const mirrored x = tangled((mirrored){low[index], high[index]}, weight, twiddle, NULL);
 
             low[index] = x.low;
             high[index] = x.high;
-        } while (++index < pairs);
+        } while (++index < vectors);
     }
 }
 
 typedef struct line_tangle {
-    ptrdiff_t mirror; /* the offsets of a pair and of its mirror image add up to this */
-    vector weight;
-    const pair *factor;
+    ptrdiff_t mirror; /* the offsets of a vector and of its mirror image add up to this */
+    real weight;
+    const factor *more;
 } line_tangle;
 
-INLINE mirrored tangle_pair(const line_tangle *t, const char *from, ptrdiff_t offset, const char *twiddles)
+INLINE mirrored tangle_vector(const line_tangle *t, const char *from, ptrdiff_t offset, const char *twiddles)
 {
-    const pair twiddle = load_pair(twiddles, false);
-    const mirrored x = {load_pair(from + offset, true), reversed(load_pair(from + t->mirror - offset, true))};
+    const mirrored x = {load_vector(from + offset), reversed(load_vector(from + t->mirror - offset))};
 
-    return tangled(x, t->weight, t->factor ? product(twiddle, *t->factor) : twiddle);
+    return tangled(x, t->weight, load_factors(twiddles), t->more);
 }
 
 INLINE void store_mirrored(const line_tangle *t, char *to, ptrdiff_t offset, mirrored x)
 {
-    store_pair(to + offset, x.low, true);
-    store_pair(to + t->mirror - offset, reversed(x.high), true);
+    store_vector(to + offset, x.low);
+    store_vector(to + t->mirror - offset, reversed(x.high));
 }
 
-/* The last pair may overlap the one before it, so it is read before anything is written. */
-INLINE void tangle_pairs(const move *m, const char *from, char *to, ptrdiff_t first, const pair *factor)
+/* The last vector may overlap the one before it, so it is read before anything is written. */
+INLINE void tangle_vectors(const move *m, const char *from, char *to, ptrdiff_t first, const factor *more)
 {
-    const line_tangle t = {(m->elements - LANES + 1) * COMPLEX_BYTES, splat((real)m->weight), factor};
+    const line_tangle t = {(m->half - LANES + 1) * COMPLEX_BYTES, (real)m->weight, more};
     const ptrdiff_t last_offset = (first + m->lanes - LANES) * COMPLEX_BYTES;
     const char *twiddles = m->table;
-    const mirrored last = tangle_pair(&t, from, last_offset, twiddles + m->run_bytes - PAIR_BYTES);
+    const mirrored last = tangle_vector(&t, from, last_offset, twiddles + m->run_bytes - VECTOR_BYTES);
 
-    for (ptrdiff_t offset = first * COMPLEX_BYTES; offset < last_offset; offset += PAIR_BYTES, twiddles += PAIR_BYTES)
-        store_mirrored(&t, to, offset, tangle_pair(&t, from, offset, twiddles));
+    for (ptrdiff_t at = first * COMPLEX_BYTES; at < last_offset; at += VECTOR_BYTES, twiddles += VECTOR_BYTES)
+        store_mirrored(&t, to, at, tangle_vector(&t, from, at, twiddles));
     store_mirrored(&t, to, last_offset, last);
-}
-
-/* The first bin and the last are real, and share element 0. */
-INLINE void tangle_line_ends(const move *m, const real *in, real *out)
-{
-    const real weight = (real)(m->from_real ? 2 * m->weight : m->weight);
-    const real a = in[0];
-    const real b = in[m->from_real ? 1 : 2 * m->elements];
-
-    out[0] = (a + b) * weight;
-    out[m->from_real ? 2 * m->elements : 1] = (a - b) * weight;
-    if (m->from_real)
-        out[1] = out[2 * m->elements + 1] = 0;
 }
 
 static void tangle_line(const move *m, const char *from, char *to, const frame *f)
 {
-    if (f->first_lane == 0) {
-        tangle_line_ends(m, (const real *)from, (real *)to);
-        tangle_pairs(m, from, to, 1, NULL);
-    } else {
-        const pair factor = load_splat(f->slot[SLOT_FACTORS]);
+    if (f->first_lane > 0) {
+        const factor more = load_factor(f->slot[SLOT_FACTORS]);
 
-        tangle_pairs(m, from, to, f->first_lane + 1, &factor);
+        tangle_vectors(m, from, to, f->first_lane + 1, &more);
+        return;
+    }
+    for (ptrdiff_t line = 0; line < m->elements; line++, from += m->in.pitch, to += m->out.pitch) {
+        tangle_ends(m, (const real *)from, (real *)to, 2 * m->half);
+        tangle_vectors(m, from, to, 1, NULL);
     }
 }
 

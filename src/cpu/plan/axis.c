@@ -4,15 +4,8 @@
 #include "core/memory.h"
 #include "cpu/plan/writer.h"
 
-enum {
-    /* Two transforms and the six passes along a line that can surround them. */
-    MAX_AXIS_PASSES = 2 * MAX_DIGITS + 6,
-    /* Up to this size, two lines in and two lines out fit the second cache level. */
-    SHORT_LINE_BYTES = 128 << 10,
-    /* Prefetching costs time where the hardware keeps up, as it does from a shared cache for all but the widest
-       vectors. */
-    WIDE_PREFETCH_BYTES = 1 << 20,
-};
+/* Two transforms and the six passes along a line that can surround them. */
+enum { MAX_AXIS_PASSES = 2 * MAX_DIGITS + 6 };
 
 /* `from` if kernels can use it as a line; otherwise `line`, after a copy to there. */
 static view loaded_line(writer *w, const view *from, const view *line, int64_t count)
@@ -96,16 +89,17 @@ static void choose_lanes(writer *w)
     const axis_job *job = w->job;
     const digits *d = &w->method->digits;
     const ptrdiff_t unit = complex_bytes(w->kernels);
-    const int64_t line_bytes = complex_length(job) * pair_bytes(w->kernels);
+    const int64_t line_bytes = complex_length(job) * vector_bytes(w->kernels);
 
     w->lanes = w->method->lane_loop < 0 ? (loop){.count = 1, .axis = NO_AXIS} : job->around[w->method->lane_loop];
     w->shared = job->around_count + (w->method->lane_loop < 0);
 
     const bool in_columns = abs64(w->lanes.stride[FROM]) <= unit || abs64(w->lanes.stride[TO]) <= unit;
 
-    w->tile_pairs = d->count > 1 ? max64(1, SPARE_BYTES / 8 / line_bytes) : INT64_MAX;
+    w->tile_vectors = d->count > 1 ? max64(1, SPARE_BYTES / 8 / line_bytes) : INT64_MAX;
     for (int i = 0; i < d->count; i++)
-        w->tile_pairs = min64(w->tile_pairs, choose_tile_pairs(w->kernels, d->length[i], is_far(job) && in_columns));
+        w->tile_vectors =
+            min64(w->tile_vectors, choose_tile_vectors(w->kernels, d->length[i], is_far(job) && in_columns));
 }
 
 /* The line at one end of the axis, `later` lines from now. */
@@ -130,7 +124,11 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
 {
     const axis_job *job = w->job;
 
-    if (job->reach <= (is_widest(w->kernels) ? WIDE_PREFETCH_BYTES : SHARED_CACHE_BYTES))
+    const costs *k = costs_of(w->kernels);
+    const bool soon =
+        w->method->way != WAY_ACROSS && complex_length(job) * complex_bytes(w->kernels) <= SOON_LINE_BYTES;
+
+    if (job->reach <= (soon ? k->unhinted_short_bytes : k->unhinted_bytes))
         return;
     if (w->method->way == WAY_ACROSS || complex_length(job) * complex_bytes(w->kernels) > SHORT_LINE_BYTES) {
         for (pass *p = first; p <= last; p++)

@@ -14,7 +14,7 @@ typedef struct view {
     ptrdiff_t stride;
     int64_t step;
     bool packed; /* each number's imaginary part follows its real one */
-    bool unzipped;
+    bool padded;
     bool steps;
     symmetry symmetry;
     ptrdiff_t unit; /* the stride that adjacent numbers would have */

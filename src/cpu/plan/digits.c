@@ -3,29 +3,20 @@
 #include "core/factor.h"
 #include "cpu/plan/axis.h"
 
-#include <math.h>
-
-/* They need only rank the choices, and were fitted to timings on AVX2 and AVX-512 processors. */
-#define TRANSPOSE_COST 3.5
-#define WIDE_TRANSPOSE_FACTOR 1.5 /* for the widest vectors, which need one more round of shuffles */
-#define TURN_COST 2.5             /* what twiddles add to a transposition */
-#define CROWDED_COST 3.0          /* see crowded_legs() */
-#define TWIDDLE_PASS_COST 3.5     /* the copy that applies a middle digit's twiddles */
-#define SECOND_CACHE_COST 1.2     /* each stage of a tile that has outgrown the first cache level */
-#define FAR_COST 10.0             /* a pass beyond the second, in long runs */
-#define SURPLUS_COST 1000.0       /* more workspace than is promised: only if nothing else will do */
+#define TILE_COST 70.0        /* finding one, for all of its vectors together */
+#define FACTOR_COST 1.3       /* what a turn adds without a whole table */
+#define TWIDDLE_PASS_COST 2.0 /* the copy that applies a middle digit's twiddles */
+#define SHARED_CACHE_PART 0.7 /* a pass through the shared cache, beside one through main memory */
+#define SURPLUS_COST 1000.0   /* more workspace than is promised: only if nothing else will do */
 
 enum {
-    /* Runs this long make good use of distant memory, and tiles this small leave the cache room for the next one. Tiles
-     * of long transforms give up first half of the one and then the other. */
+    /* Runs this long make good use of distant memory. Tiles of long transforms give up first half of it, and then their
+     * own limit. */
     FAR_RUN_BYTES = 512,
-    FAR_TILE_BYTES = 64 << 10,
     /* More than any length has up to MAX_TILE_LENGTH. */
     MAX_DIVISORS = 768,
     /* Digits average no less than this: a shorter one does too little to repay its pass. */
     SHORT_DIGIT = 16,
-    /* At multiples of this distance, 32 legs fall into no more than four sets of the first cache level. */
-    CROWDED_STRIDE = 1024,
 };
 
 /* The divisors of a length that fit a tile, and what a pass over each costs once that has been asked. */
@@ -34,48 +25,53 @@ typedef struct splitter {
     bool far;
     int count;
     int divisor[MAX_DIVISORS];
-    float cost[MAX_DIVISORS];
+    float cost[MAX_DIVISORS][SIDE_COUNT]; /* as the digit that loads the line, and as one that stores it */
+    bool is_one_codelet[MAX_DIVISORS][SIDE_COUNT];
 } splitter;
 
-int64_t choose_tile_pairs(const kernel_set *kernels, int64_t elements, bool far)
+int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool far)
 {
-    const int64_t near_run = FIRST_CACHE_BYTES / 3 / elements;
-    const int64_t far_run = max64(min64(FAR_RUN_BYTES, FAR_TILE_BYTES / elements),
+    const costs *k = costs_of(kernels);
+    const int64_t far_run = max64(min64(FAR_RUN_BYTES, k->far_tile_bytes / elements),
                                   min64(FAR_RUN_BYTES / 2, SECOND_CACHE_BYTES / 2 / elements));
+    const int64_t near_run = max64(k->near_tile_bytes / elements, CACHE_LINE_BYTES);
+    const int64_t run = max64(near_run, far ? far_run : 0) / CACHE_LINE_BYTES * CACHE_LINE_BYTES;
 
-    return max64(1, max64(near_run, far ? far_run : 0) / pair_bytes(kernels));
+    return run / vector_bytes(kernels);
 }
 
-/* How often `small` must double to reach `large`. */
-static double doublings(int64_t small, int64_t large)
+static double recipe_pass_cost(const kernel_set *kernels, int64_t length, const recipe *r, bool far)
 {
-    return small < large ? log2((double)large / (double)small) : 0;
-}
-
-double pass_cost(const kernel_set *kernels, int64_t length, bool far)
-{
-    const recipe r = choose_recipe(kernels, (int)length);
-    const int64_t tile_bytes = length * choose_tile_pairs(kernels, length, far) * pair_bytes(kernels);
+    const costs *k = costs_of(kernels);
+    const int64_t tile_bytes = length * choose_tile_vectors(kernels, length, far) * vector_bytes(kernels);
     const double outgrown = fmin(doublings(FIRST_CACHE_BYTES, tile_bytes), 2);
 
-    return r.cost + SECOND_CACHE_COST * outgrown * r.count +
-           (far ? FAR_COST * (1 + doublings(FAR_TILE_BYTES, tile_bytes) / 2) : 0);
+    return r->cost + k->second_cache * outgrown * r->count +
+           (far ? k->far_tile * doublings(k->far_tile_bytes, tile_bytes) : 0);
+}
+
+double pass_cost(const kernel_set *kernels, int64_t length, tile_ends ends, bool far)
+{
+    const recipe r = choose_recipe(kernels, (int)length, ends);
+
+    return recipe_pass_cost(kernels, length, &r, far);
 }
 
 double tile_cost(const kernel_set *kernels, int64_t length, int64_t lanes, bool far)
 {
-    const int64_t pairs = min64(choose_tile_pairs(kernels, length, far), pairs_for(kernels, lanes));
+    const costs *k = costs_of(kernels);
+    const int64_t vectors = min64(choose_tile_vectors(kernels, length, far), vectors_for(kernels, lanes));
 
-    return TILE_COST / (double)(length * pairs) +
-           (far ? FAR_COST * doublings(pairs * pair_bytes(kernels), FAR_RUN_BYTES) / 2 : 0);
+    return TILE_COST / (double)(length * vectors) +
+           (far ? k->far_run * doublings(vectors * vector_bytes(kernels), FAR_RUN_BYTES) : 0);
 }
 
 /* It goes between the two tiles of the scratch, or one of them and as many rows. */
-double transpose_cost(const kernel_set *kernels, int64_t length)
+double transpose_cost(const kernel_set *kernels, int64_t length, double in_first_cache)
 {
-    const double outgrown = fmin(doublings(FIRST_CACHE_BYTES, 2 * length * pair_bytes(kernels)), 2);
+    const double outgrown = fmin(doublings(FIRST_CACHE_BYTES, 2 * length * CACHE_LINE_BYTES), 2);
 
-    return TRANSPOSE_COST * (is_widest(kernels) ? WIDE_TRANSPOSE_FACTOR : 1) + SECOND_CACHE_COST * outgrown * 2;
+    return in_first_cache + costs_of(kernels)->second_cache * outgrown * 2;
 }
 
 static void list_divisors(splitter *s)
@@ -94,11 +90,23 @@ static void list_divisors(splitter *s)
     }
 }
 
-static double digit_cost(splitter *s, int index)
+static double digit_cost(splitter *s, int index, side end)
 {
-    if (s->cost[index] == 0)
-        s->cost[index] = (float)pass_cost(s->request.kernels, s->divisor[index], s->far);
-    return s->cost[index];
+    if (s->cost[index][end] != 0)
+        return s->cost[index][end];
+
+    const kernel_set *kernels = s->request.kernels;
+    const int length = s->divisor[index];
+    const ptrdiff_t stride = s->request.along ? s->request.n / length * complex_bytes(kernels) : 0;
+    const recipe r = choose_recipe(kernels, length, (tile_ends){stride, end == TO ? stride : 0});
+
+    s->is_one_codelet[index][end] = r.count == 1 && r.stage[0].codelet;
+    const costs *k = costs_of(kernels);
+    const double trip =
+        !s->far ? 0 : k->far * (s->request.n * complex_bytes(kernels) < SHARED_CACHE_BYTES ? SHARED_CACHE_PART : 1);
+
+    s->cost[index][end] = (float)(recipe_pass_cost(kernels, length, &r, s->far) + trip);
+    return s->cost[index][end];
 }
 
 /* The divisor of `rest` that is nearest to an equal share among `parts` digits; 0, the index of 1, for none. */
@@ -121,39 +129,45 @@ static int nearest_share(const splitter *s, int64_t rest, int parts)
     return best;
 }
 
-/* A lone, wide butterfly at either end has more legs in the caller's array than a set of the cache has ways. */
-static double crowded_legs(const splitter *s, int64_t digit)
+static double turn_cost(const splitter *s, const digits *d, int first)
 {
-    const bool wide = !s->far && digit > SHORT_DIGIT && digit <= s->request.kernels->codelets[0].radix;
+    const kernel_set *kernels = s->request.kernels;
+    const costs *k = costs_of(kernels);
+    const bool whole_table = has_whole_table(kernels, s->request.n, d->count);
+    /* A turn's table and what it writes compete with its tile for the cache. */
+    const double crowding = s->far ? k->far_turn * doublings(FIRST_CACHE_BYTES, d->length[0] * FAR_RUN_BYTES) : 0;
 
-    return wide && s->request.n / digit * complex_bytes(s->request.kernels) % CROWDED_STRIDE == 0 ? CROWDED_COST : 0;
+    if (whole_table && s->is_one_codelet[first][FROM] && !s->request.hermitian)
+        return k->fused_turn + crowding;
+    return transpose_cost(kernels, d->length[0], k->turn) + (whole_table ? 0 : FACTOR_COST) + crowding;
 }
 
 /* Along a line, the last digit gives the first pass its lanes, and the first digit gives the others theirs. */
-static double turned_cost(splitter *s, const digits *d, int first, double later)
+static double turned_cost(splitter *s, const digits *d, int first, int second, double later)
 {
     const kernel_set *kernels = s->request.kernels;
     const int64_t kept = s->request.hermitian ? d->length[0] / 2 + 1 : d->length[0];
     const int64_t last = d->length[d->count - 1];
 
+    const double loading = digit_cost(s, first, FROM);
+    const bool grouped = s->request.along && s->request.n * complex_bytes(kernels) <= LINE_GROUP_BYTES &&
+                         s->is_one_codelet[first][FROM] && s->is_one_codelet[second][TO] && !s->request.hermitian;
+
     /* A second pass whose tile has every lane reads without gaps. */
-    for (int i = 1; i < d->count; i++) {
-        const bool gapless = i == 1 && kept <= kernels->lanes * choose_tile_pairs(kernels, d->length[i], s->far);
+    for (int i = 1; i < d->count && !grouped; i++) {
+        const bool gapless = i == 1 && kept <= kernels->lanes * choose_tile_vectors(kernels, d->length[i], s->far);
 
         later += tile_cost(kernels, d->length[i], s->request.along ? kept : INT32_MAX, s->far && !gapless);
     }
     later *= (double)kept / (double)d->length[0];
     if (!s->request.along)
-        return digit_cost(s, first) + TWIDDLE_PASS_COST + later;
+        return loading + TWIDDLE_PASS_COST + later;
     if (kept < kernels->lanes || last < kernels->lanes)
         return INFINITY;
 
-    /* A turn's table and what it writes compete with its tile for the cache. */
-    const double crowding = s->far ? FAR_COST * doublings(FIRST_CACHE_BYTES, d->length[0] * FAR_RUN_BYTES) / 4 : 0;
-    const double turn = (transpose_cost(kernels, d->length[0]) + TURN_COST) * lane_waste(kernels, kept);
-    const double own = digit_cost(s, first) + tile_cost(kernels, d->length[0], last, s->far) + turn + crowding;
+    const double own = loading + (grouped ? 0 : tile_cost(kernels, d->length[0], last, s->far));
 
-    return crowded_legs(s, d->length[0]) + crowded_legs(s, last) + own * lane_waste(kernels, last) +
+    return (own + turn_cost(s, d, first) * lane_waste(kernels, kept)) * lane_waste(kernels, last) +
            later * lane_waste(kernels, kept);
 }
 
@@ -170,24 +184,25 @@ static digits try_digits(splitter *s, int first, int count)
 {
     digits d = {count, {s->divisor[first]}, INFINITY};
     int64_t rest = s->request.n / d.length[0];
+    int next = 0;
     double later = TWIDDLE_PASS_COST * (count - 2);
 
     for (int i = 1; i < count; i++) {
-        const int next = nearest_share(s, rest, count - i);
+        next = nearest_share(s, rest, count - i);
 
         if (next == 0)
             return d;
         d.length[i] = s->divisor[next];
         rest /= d.length[i];
-        later += digit_cost(s, next);
+        later += digit_cost(s, next, TO);
     }
-    d.cost = turned_cost(s, &d, first, later) + surplus_cost(s, d.length[0]);
+    d.cost = turned_cost(s, &d, first, next, later) + surplus_cost(s, d.length[0]);
     return d;
 }
 
 digits choose_digits(split_request request)
 {
-    splitter s = {request, .far = request.n * complex_bytes(request.kernels) > SECOND_CACHE_BYTES};
+    splitter s = {request, .far = is_long_line(request.kernels, request.n)};
     digits best = {.cost = INFINITY};
 
     list_divisors(&s);

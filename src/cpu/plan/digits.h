@@ -1,15 +1,9 @@
-/* Splits a length into the passes that transform it soonest. Costs are guesses, in cycles for each pair. */
+/* Splits a length into the passes that transform it soonest. Costs are guesses, in cycles for each vector. */
 #ifndef BRIM_CPU_PLAN_DIGITS_H
 #define BRIM_CPU_PLAN_DIGITS_H
 
+#include "cpu/plan/costs.h"
 #include "cpu/plan/schedule.h"
-
-/* Sizes that data must stay under to be in each level of a typical core's cache. */
-enum { FIRST_CACHE_BYTES = 24 << 10, SECOND_CACHE_BYTES = 384 << 10, SHARED_CACHE_BYTES = 4 << 20 };
-
-/* Zipping or unzipping a pair, and the fixed cycles of a tile. */
-#define ZIP_COST 0.7
-#define TILE_COST 60.0
 
 typedef struct digits {
     int count;
@@ -27,21 +21,27 @@ typedef struct split_request {
 /* At least two. */
 digits choose_digits(split_request request);
 
-/* Pairs in each element of a tile with that many elements, whose runs lie `far` from the core or not. */
-int64_t choose_tile_pairs(const kernel_set *kernels, int64_t elements, bool far);
+/* Vectors in each element of a tile with that many elements, whose runs lie `far` from the core or not. */
+int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool far);
 
 /* Its butterflies, and its trips through the caches. */
-double pass_cost(const kernel_set *kernels, int64_t length, bool far);
+double pass_cost(const kernel_set *kernels, int64_t length, tile_ends ends, bool far);
 
 /* What a pass adds to that for the shape of its tiles, when there are `lanes` lanes. */
 double tile_cost(const kernel_set *kernels, int64_t length, int64_t lanes, bool far);
 
-/* Moving a pair across the lanes of a tile of that length. */
-double transpose_cost(const kernel_set *kernels, int64_t length);
+/* Moving a vector across the lanes of a tile of that length. */
+double transpose_cost(const kernel_set *kernels, int64_t length, double in_first_cache);
 
-static inline bool is_widest(const kernel_set *kernels)
+static inline bool is_long_line(const kernel_set *kernels, int64_t n)
 {
-    return kernels->lanes * kernels->real_bytes == CACHE_LINE_BYTES;
+    return n * complex_bytes(kernels) > costs_of(kernels)->near_line_bytes;
+}
+
+/* Whether the first of `count` digits of a line of `n` has a twiddle for every number. */
+static inline bool has_whole_table(const kernel_set *kernels, int64_t n, int count)
+{
+    return count == 2 && n * complex_bytes(kernels) <= costs_of(kernels)->whole_table_bytes;
 }
 
 /* The work that is done for `count` lanes, over the work that is needed. */

@@ -3,13 +3,10 @@
 
 #include "core/factor.h"
 
-#include <math.h>
-
-/* Cycles for each pair. They need only rank the choices. */
-#define CONVERT_COST 4.0  /* staging adjacent numbers */
-#define FAR_ROWS_COST 3.0 /* the hardware prefetches many interleaved rows less well than one */
-#define TANGLE_TILE_COST 3.4
-#define LINE_PASS_COST 6.5 /* any of the passes along a line */
+/* Cycles for each vector. They need only rank the choices. */
+#define CONVERT_COST 2.0 /* staging adjacent numbers */
+#define TANGLE_TILE_COST 2.0
+#define LINE_PASS_COST 2.5 /* any of the passes along a line */
 
 /* Cycles for each number that is staged alone, each run of staged numbers, and each odd real line that is cut up. */
 #define STRIDED_COST 1.5
@@ -33,7 +30,7 @@ static double staging_cost(const kernel_set *kernels, const view *v, ptrdiff_t s
 
 static double line_port_cost(const kernel_set *kernels, const view *v, int64_t n)
 {
-    return is_plain(v) && v->stride == v->unit ? ZIP_COST : staging_cost(kernels, v, v->stride, n) + ZIP_COST;
+    return is_plain(v) && v->stride == v->unit ? 0 : staging_cost(kernels, v, v->stride, n);
 }
 
 static double across_port_cost(const axis_job *job, const axis_method *m, side which)
@@ -41,47 +38,47 @@ static double across_port_cost(const axis_job *job, const axis_method *m, side w
     const view *v = &job->view[which];
     const loop *lanes = m->lane_loop < 0 ? NULL : &job->around[m->lane_loop];
     const bool has_rows = m->digits.count == 1;
-    const bool by_scalars = 2 * complex_length(job) < m->kernels->lanes;
-    const double transposing =
-        by_scalars ? STRIDED_COST * m->kernels->lanes : transpose_cost(m->kernels, complex_length(job));
+    const bool by_scalars = complex_length(job) < m->kernels->lanes;
+    const double transposing = by_scalars
+                                   ? STRIDED_COST * m->kernels->lanes
+                                   : transpose_cost(m->kernels, complex_length(job), costs_of(m->kernels)->transpose);
 
     if (lanes && is_plain(v) && lanes->stride[which] == v->unit && lanes->count >= m->kernels->lanes)
-        return ZIP_COST;
+        return 0;
     if (lanes && is_plain(v) && lanes->stride[which] == v->unit)
-        return ZIP_COST + RUN_COST + STRIDED_COST * (double)lanes->count;
+        return RUN_COST + STRIDED_COST * (double)lanes->count;
     if (has_rows && is_plain(v) && (v->stride == v->unit || complex_length(job) == 1))
-        return transposing + (is_far(job) ? FAR_ROWS_COST : 0);
+        return transposing + (is_far(job) ? costs_of(m->kernels)->far_rows : 0);
     if (lanes && (!has_rows || stages_along_lanes(job->n, lanes, lanes->stride[which], v->stride)))
-        return ZIP_COST + staging_cost(m->kernels, v, lanes->stride[which], min64(lanes->count, 64));
+        return staging_cost(m->kernels, v, lanes->stride[which], min64(lanes->count, 64));
     return transposing + staging_cost(m->kernels, v, v->stride, job->n);
 }
 
-/* Wider vectors issue fewer instructions a cycle, and the narrowest may have no fused multiply-add. */
-static double cycles_per_number(const kernel_set *kernels, double pair_cost)
+/* The narrowest vectors may have no fused multiply-add. */
+static double cycles_per_number(const kernel_set *kernels, double vector_cost)
 {
-    const int vector_bytes = kernels->lanes * kernels->real_bytes;
-
-    return pair_cost * (vector_bytes == 32 ? 1 : 1.3) / kernels->lanes;
+    return vector_cost * (vector_bytes(kernels) == 16 ? 1.3 : 1) / kernels->lanes;
 }
 
-static void consider(axis_method option, double pair_cost, axis_method *best)
+static void consider(axis_method option, double vector_cost, axis_method *best)
 {
-    option.cost = cycles_per_number(option.kernels, pair_cost);
+    option.cost = cycles_per_number(option.kernels, vector_cost);
     if (option.cost < best->cost)
         *best = option;
 }
 
-/* Several digits need room for a pair's width of lines, which must not dwarf the array. */
+/* Several digits need room for a vector's width of lines, which must not dwarf the array. */
 static digits across_digits(const axis_job *job, const kernel_set *kernels, int64_t lanes)
 {
     const int64_t n = complex_length(job);
 
     if (n <= MAX_TILE_LENGTH) {
-        const double cost = pass_cost(kernels, n, false) + tile_cost(kernels, n, lanes, false);
+        const double cost = pass_cost(kernels, n, (tile_ends){job->view[FROM].stride, job->view[TO].stride}, false) +
+                            tile_cost(kernels, n, lanes, false);
 
         return (digits){1, {n}, cost + (is_tangled(job) ? TANGLE_TILE_COST : 0)};
     }
-    if (is_tangled(job) || (lanes < 4 * (int64_t)kernels->lanes && n * pair_bytes(kernels) > SPARE_BYTES / 2))
+    if (is_tangled(job) || (lanes < 4 * (int64_t)kernels->lanes && n * vector_bytes(kernels) > SPARE_BYTES / 2))
         return (digits){.cost = INFINITY};
     return choose_digits((split_request){kernels, n, false, is_odd_real(job)});
 }
@@ -102,7 +99,7 @@ static void consider_lines(const axis_job *job, const kernel_set *kernels, axis_
     const int64_t n = complex_length(job);
     const int64_t prime = largest_prime_factor(n);
     const double ends = line_port_cost(kernels, &job->view[FROM], n) + line_port_cost(kernels, &job->view[TO], n) +
-                        (is_tangled(job) ? LINE_PASS_COST + TILE_COST * kernels->lanes / (double)n : 0);
+                        (is_tangled(job) ? LINE_PASS_COST : 0);
     const double mirroring = (STRIDED_COST / 2 + MIRROR_COST / (double)n) * kernels->lanes;
     const axis_method along = {WAY_ALONG, kernels,
                                .digits = choose_digits((split_request){kernels, n, true, is_odd_real(job)})};

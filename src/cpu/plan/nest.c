@@ -28,13 +28,35 @@ static size_t larger(size_t a, size_t b)
     return a > b ? a : b;
 }
 
+static size_t line_bytes_inside(const nest_node *node)
+{
+    size_t bytes = node->child ? 0 : node->pass->line_bytes;
+
+    for (const nest_node *child = node->child; child; child = child->next)
+        bytes = larger(bytes, line_bytes_inside(child));
+    return bytes * (size_t)node->line_group;
+}
+
+static int choose_line_group(const nest_node *node)
+{
+    const pass *p = node->pass;
+    const int64_t points = p->kind == PASS_TANGLE ? p->period / 2 : p->elements.count * p->lanes.count;
+    const int64_t lines = p->loops[node->end_loop - 1].count;
+
+    return (int)max64(1, min64(LINE_GROUP_BYTES / (points * complex_bytes(p->kernels)), lines));
+}
+
 static nest_node *add_node(nest *n, const pass *first, const pass *end, int first_loop)
 {
     nest_node *node = &n->nodes[n->node_count++];
     nest_node **link = &node->child;
 
-    *node =
-        (nest_node){.pass = first, .first_loop = first_loop, .end_loop = first->loop_count, .turns = 1, .threads = 1};
+    *node = (nest_node){.pass = first,
+                        .first_loop = first_loop,
+                        .end_loop = first->loop_count,
+                        .turns = 1,
+                        .line_group = 1,
+                        .threads = 1};
     for (const pass *p = first + 1; p < end; p++)
         node->end_loop = (int)min64(node->end_loop, p->joined);
     for (int i = first_loop; i < node->end_loop; i++) {
@@ -52,16 +74,9 @@ static nest_node *add_node(nest *n, const pass *first, const pass *end, int firs
     node->has_short_lines = node->child && node->turns > 1 && end - first <= SHORT_LINE_PASSES;
     for (const nest_node *child = node->child; child; child = child->next)
         node->has_short_lines &= child->is_one_tile && !child->pass->lanes.follows_batch;
+    if (node->has_short_lines)
+        node->line_group = choose_line_group(node);
     return node;
-}
-
-static size_t line_bytes_inside(const nest_node *node)
-{
-    size_t bytes = node->child ? 0 : node->pass->line_bytes;
-
-    for (const nest_node *child = node->child; child; child = child->next)
-        bytes = larger(bytes, line_bytes_inside(child));
-    return bytes;
 }
 
 /* A node with several passes has whole lines inside it, and the root has whole items. */
@@ -117,8 +132,8 @@ static scratch_layout lay_out_scratch(const schedule *s)
         factors = larger(factors, (size_t)(p->period ? p->stored * complex_bytes(p->kernels) : 0));
         if (p->kind != PASS_BUTTERFLIES)
             continue;
-        tile = larger(tile, (size_t)(max64(p->loaded, p->stored) * tile_capacity(p) * pair_bytes(p->kernels)));
-        primes = larger(primes, (size_t)(recipe_scratch(p->kernels, &p->recipe) * pair_bytes(p->kernels)));
+        tile = larger(tile, (size_t)(max64(p->loaded, p->stored) * tile_capacity(p) * vector_bytes(p->kernels)));
+        primes = larger(primes, (size_t)(recipe_scratch(p->kernels, &p->recipe) * vector_bytes(p->kernels)));
     }
     tile = staggered(tile);
     factors = staggered(factors);

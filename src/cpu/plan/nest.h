@@ -18,6 +18,7 @@ typedef struct nest_node {
     bool follows_batch;
     bool is_one_tile;     /* it is a pass with one loop of one turn, which can be run with less ceremony */
     bool has_short_lines; /* it has several turns, and all that is inside is a few passes of that kind */
+    int line_group;       /* how many of those turns each pass may do before the next starts */
     double turn_cycles;
     int threads;
     size_t thread_bytes[BUFFER_COUNT]; /* between the threads' own copies of each buffer */

@@ -6,46 +6,54 @@
 #include "cpu/plan/digits.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* Up to this size a turn has a twiddle for every number, which saves a multiplication and takes room in the cache. */
-enum { WHOLE_TABLE_BYTES = SECOND_CACHE_BYTES };
-
-/* Writes `factor` times the roots with exponents (first + i) * step, for each i below `count`, as unzipped pairs that
- * lie `spacing` pairs apart. */
-static void put_pairs(const pass *p, char *table, int64_t spacing, int64_t first, int64_t count, int64_t step,
-                      complex_double factor)
+/* Writes `factor` times the roots with exponents (first + i) * step, for each i below `count`, as the vectors of a
+ * padded run that lie `spacing` vectors apart. */
+static void put_run(const pass *p, char *table, int64_t spacing, int64_t first, int64_t count, int64_t step,
+                    complex_double factor)
 {
-    const kernel_set *kernels = p->kernels;
-    const int lanes = kernels->lanes;
+    const int lanes = p->kernels->lanes;
 
-    for (int lane = 0; lane < lanes; lane++) {
-        const int64_t number = first + number_in_lane(lane, lanes, kernels->chunk_lanes);
+    for (int64_t index = 0; index * lanes < count; index++) {
+        const int64_t start = first + vector_start(index, count, lanes);
 
-        for (int64_t pair = 0; pair * lanes < count; pair++) {
-            const int64_t exponent = (number + pair_start(pair, count, lanes)) * step;
-            const complex_double x = complex_product(root_at(p->roots, exponent), factor);
+        for (int lane = 0; lane < lanes; lane++)
+            put_complex(p->kernels, table, index * spacing * lanes + lane,
+                        complex_product(root_at(p->roots, (start + lane) * step), factor));
+    }
+}
 
-            put_real(kernels, table, 2 * pair * spacing * lanes + lane, x.re);
-            put_real(kernels, table, (2 * pair * spacing + 1) * lanes + lane, x.im);
+/* Makes each vector two: its real parts twice over, and its imaginary ones. */
+static void spread_parts(const kernel_set *kernels, char *table, int64_t vectors)
+{
+    const size_t part_bytes = (size_t)kernels->real_bytes;
+    const ptrdiff_t bytes = vector_bytes(kernels);
+    char numbers[CACHE_LINE_BYTES];
+
+    for (int64_t index = vectors - 1; index >= 0; index--) {
+        memcpy(numbers, table + index * bytes, (size_t)bytes);
+        for (size_t part = 0; part < 2 * (size_t)kernels->lanes; part++) {
+            memcpy(table + 2 * index * bytes + part * part_bytes, numbers + (part & ~1U) * part_bytes, part_bytes);
+            memcpy(table + (2 * index + 1) * bytes + part * part_bytes, numbers + (part | 1) * part_bytes, part_bytes);
         }
     }
 }
 
 static const char *turn_table_new(table_store *store, const pass *p, int64_t count)
 {
-    const int lanes = p->kernels->lanes;
-    const int64_t out_pairs = pairs_for(p->kernels, p->stored);
     const complex_double factor = {p->whole_table ? p->scale : 1, 0};
-    char *table = table_new(store, round_up(count, lanes) * out_pairs, pair_bytes(p->kernels));
+    const int64_t vectors = vectors_for(p->kernels, count) * p->stored;
+    char *table = table_new(store, vectors * (has_spread_table(p) ? 2 : 1), vector_bytes(p->kernels));
 
-    for (int64_t pair = 0; table && pair * lanes < count; pair++)
-        for (int j = 0; j < lanes; j++)
-            put_pairs(p, table + (pair * out_pairs * lanes + j) * pair_bytes(p->kernels), lanes, 0, p->stored,
-                      pair_start(pair, count, lanes) + j, factor);
+    for (int64_t k = 0; table && k < p->stored; k++)
+        put_run(p, table + k * vector_bytes(p->kernels), p->stored, 0, count, k, factor);
+    if (table && has_spread_table(p))
+        spread_parts(p->kernels, table, vectors);
     return table;
 }
 
-/* A table for each kind of tile. They differ only in a last pair that overlaps the one before it. */
+/* A table for each kind of tile. They differ only in a last vector that overlaps the one before it. */
 static brim_status make_lane_tables(table_store *store, pass *p,
                                     const char *(*table_for)(table_store *, const pass *, int64_t))
 {
@@ -81,10 +89,10 @@ static brim_status make_tile_tangle(table_store *store, pass *p)
 
 static const char *line_tangle_new(table_store *store, const pass *p, int64_t count)
 {
-    char *table = table_new(store, divide_up(count, p->kernels->lanes), pair_bytes(p->kernels));
+    char *table = table_new(store, divide_up(count, p->kernels->lanes), vector_bytes(p->kernels));
 
     if (table)
-        put_pairs(p, table, 1, 1, count, 1, tangle_factor(p));
+        put_run(p, table, 1, 1, count, 1, tangle_factor(p));
     return table;
 }
 
@@ -123,8 +131,6 @@ static brim_status make_butterfly_tables(table_store *store, pass *p)
         return BRIM_ERROR_MEMORY;
     if (p->period)
         TRY(make_roots(store, p));
-    p->whole_table = p->turned && p->period == p->elements.count * p->lanes.count &&
-                     p->stored * p->lanes.count * complex_bytes(p->kernels) <= WHOLE_TABLE_BYTES;
     if (p->turned)
         return make_lane_tables(store, p, turn_table_new);
     return p->tangling == TANGLE_NONE ? BRIM_OK : make_tile_tangle(store, p);

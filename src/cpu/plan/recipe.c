@@ -2,60 +2,105 @@
 
 #include "core/factor.h"
 #include "core/integers.h"
+#include "cpu/plan/costs.h"
 
-#include <math.h>
+#include <float.h>
 
-/* Cycles for each pair. They need only rank the choices, and were fitted to timings of single stages. */
-#define OPERATION_COST 0.5 /* one arithmetic instruction */
-#define STAGE_COST 2.4     /* the least that a stage takes, for its loads and stores */
-#define SPILL_COST 0.3     /* each time that a butterfly's values fill the registers over again */
-#define TWIDDLE_COST 2.0
-#define LEAST_BIT_COST 1.6 /* no stage with twiddles takes less for each factor of two, which bounds the search */
-#define SUM_TERM_COST 0.5  /* for each leg of a prime that is summed directly */
-#define GATHER_COST 2.4    /* a trip through scratch in a prime's butterfly */
-#define CALL_COST 80.0     /* starting a convolution, for all of its pairs together */
+#define SUM_TERM_COST 0.4 /* for each leg of a prime that is summed directly */
+#define GATHER_COST 1.6   /* a trip through scratch in a prime's butterfly */
+#define CALL_COST 80.0    /* starting a convolution, for all of its vectors together */
 
-/* Up to here a direct sum is quick, and more accurate than a convolution. */
-enum { ALWAYS_SUMMED = 31 };
+enum {
+    /* Up to here a direct sum is quick, and more accurate than a convolution. */
+    ALWAYS_SUMMED = 31,
+    /* Addresses this far apart share a set of the first cache level. */
+    CACHE_WAY_BYTES = 4096,
+};
+
+/* Looks for the codelets that finish a recipe. */
+typedef struct search {
+    const kernel_set *kernels;
+    const costs *costs;
+    int n;
+    tile_ends ends;
+    double least_bit_cost; /* no stage with twiddles takes less for each factor of two, which bounds the search */
+    int count;
+    const codelet *codelet[MAX_CODELETS]; /* those that divide the length */
+    double cost[MAX_CODELETS];
+    recipe so_far;
+    recipe best;
+} search;
 
 static double codelet_cost(const kernel_set *kernels, const codelet *c)
 {
-    const double spills = 2 * c->radix > kernels->registers ? 2.0 * c->radix / kernels->registers - 1 : 0;
-    const double arithmetic = OPERATION_COST * c->operations / c->radix;
+    const costs *k = costs_of(kernels);
+    const double spills = c->radix > kernels->registers ? (double)c->radix / kernels->registers - 1 : 0;
 
-    return (arithmetic > STAGE_COST ? arithmetic : STAGE_COST) + SPILL_COST * spills;
+    return k->stage + (k->operation * c->operations + k->butterfly) / c->radix + k->spill * spills;
 }
 
-/* Extends `so_far` by codelets from `c` on whose product is `n`, and keeps the cheapest outcome in `best`. */
-static void search_codelets(const kernel_set *kernels, const codelet *c, int n, recipe *so_far, recipe *best)
+/* How badly the legs of a butterfly evict each other from the cache, where elements lie `stride` apart. */
+static double crowding(const search *s, int radix, ptrdiff_t stride)
 {
-    const double cost = so_far->cost;
+    const int64_t leg = s->n / radix * abs64(stride);
+    const int64_t sharing = radix * min64(leg & -leg, CACHE_WAY_BYTES) / CACHE_WAY_BYTES;
+
+    return fmin(doublings(s->costs->ways, sharing), 1) * radix / s->kernels->registers;
+}
+
+/* Extends the recipe by codelets from number `next` on whose product is `n`. Radices fall, so that the largest needs no
+ * twiddles, unless that would crowd the first stage's loads. */
+static void search_codelets(search *s, int next, int n)
+{
+    recipe *r = &s->so_far;
+    const double cost = r->cost;
 
     if (n == 1) {
-        *best = *so_far;
+        s->best = *r;
         return;
     }
-    for (; c->radix && so_far->count < MAX_STAGES; c++) {
+    for (int i = next; i < s->count && r->count < MAX_STAGES; i++) {
+        const int radix = s->codelet[i]->radix;
+
+        if (radix > n || n % radix != 0 || (r->count > 0 && radix > LARGEST_COMMON_RADIX))
+            continue;
+
+        const double loads = r->count ? 0 : s->costs->crowded_load * crowding(s, radix, s->ends.in_stride);
+        const double stores = radix < n ? 0 : s->costs->crowded_store * crowding(s, radix, s->ends.out_stride);
+
+        r->cost = cost + s->cost[i] + (r->count ? s->costs->twiddle : 0) + fmin(loads, s->costs->copy) +
+                  fmin(stores, s->costs->copy);
+        r->copies_in = r->count ? r->copies_in : loads > s->costs->copy;
+        r->copies_out = stores > s->costs->copy;
+        if (r->cost + s->least_bit_cost * floor_log2(n / radix) >= s->best.cost)
+            continue;
+
+        const bool may_rise = r->count == 0 && crowding(s, s->codelet[0]->radix, s->ends.in_stride) > 0;
+
+        r->stage[r->count++] = (recipe_stage){BY_CODELET, radix, s->codelet[i], 0};
+        search_codelets(s, may_rise ? 0 : i, n / radix);
+        r->count--;
+    }
+    r->cost = cost;
+}
+
+static void list_codelets(search *s, int n)
+{
+    for (const codelet *c = s->kernels->codelets; c->radix; c++) {
         if (c->radix > n || n % c->radix != 0)
             continue;
-        so_far->cost = cost + codelet_cost(kernels, c) + (so_far->count ? TWIDDLE_COST : 0);
-
-        const int rest = n / c->radix;
-        const double least_rest = LEAST_BIT_COST * floor_log2(rest);
-
-        if (so_far->cost + least_rest >= best->cost)
-            continue;
-        so_far->stage[so_far->count++] = (recipe_stage){BY_CODELET, c->radix, c, 0};
-        search_codelets(kernels, c, rest, so_far, best);
-        so_far->count--;
+        s->codelet[s->count] = c;
+        s->cost[s->count] = codelet_cost(s->kernels, c);
+        s->least_bit_cost =
+            fmin(s->least_bit_cost, (s->cost[s->count++] + s->costs->twiddle) / floor_log2(2 * c->radix - 1));
     }
-    so_far->cost = cost;
 }
 
 static void consider_convolution(const kernel_set *kernels, recipe_stage option, recipe_stage *best, double *best_cost)
 {
-    const double each = 2 * choose_recipe(kernels, option.convolution).cost + GATHER_COST;
-    const double chirps = option.method == BY_BLUESTEIN ? 2 * TWIDDLE_COST : 0;
+    const costs *k = costs_of(kernels);
+    const double each = 2 * choose_recipe(kernels, option.convolution, IN_SCRATCH).cost + GATHER_COST;
+    const double chirps = option.method == BY_BLUESTEIN ? 2 * k->twiddle : 0;
     const double cost = (each * option.convolution + CALL_COST) / option.radix + 2 * GATHER_COST + chirps;
 
     if (cost < *best_cost) {
@@ -66,8 +111,9 @@ static void consider_convolution(const kernel_set *kernels, recipe_stage option,
 
 static void add_prime(const kernel_set *kernels, int prime, recipe *r)
 {
+    const costs *k = costs_of(kernels);
     recipe_stage best = {BY_SUM, prime, NULL, 0};
-    double cost = SUM_TERM_COST * 2 * (double)round_up(prime / 2, ODD_BLOCK) + 2 * GATHER_COST;
+    double cost = SUM_TERM_COST * (double)round_up(prime / 2, ODD_BLOCK) + 2 * GATHER_COST;
 
     if (prime > ALWAYS_SUMMED) {
         /* Convolutions within convolutions would add up their errors. */
@@ -79,23 +125,22 @@ static void add_prime(const kernel_set *kernels, int prime, recipe *r)
             consider_convolution(kernels, (recipe_stage){BY_BLUESTEIN, prime, NULL, padded}, &best, &cost);
         }
     }
-    r->cost += cost + (r->count ? TWIDDLE_COST : 0);
+    r->cost += cost + (r->count ? k->twiddle : 0);
     r->stage[r->count++] = best;
 }
 
-/* The largest radix goes first, where it needs no twiddles. */
-recipe choose_recipe(const kernel_set *kernels, int n)
+recipe choose_recipe(const kernel_set *kernels, int n, tile_ends ends)
 {
     const prime_factors factors = factorize(n);
-    recipe so_far = {0};
-    recipe best = {.cost = INFINITY};
+    search s = {kernels, costs_of(kernels), n, ends, .least_bit_cost = DBL_MAX, .best.cost = INFINITY};
 
     for (int i = factors.count - 1; i >= 0 && factors.prime[i] > LARGEST_CODELET_PRIME; i--) {
-        add_prime(kernels, (int)factors.prime[i], &so_far);
+        add_prime(kernels, (int)factors.prime[i], &s.so_far);
         n /= (int)factors.prime[i];
     }
-    search_codelets(kernels, kernels->codelets, n, &so_far, &best);
-    return best;
+    list_codelets(&s, n);
+    search_codelets(&s, 0, n);
+    return s.best;
 }
 
 int64_t recipe_scratch(const kernel_set *kernels, const recipe *r)
@@ -108,7 +153,7 @@ int64_t recipe_scratch(const kernel_set *kernels, const recipe *r)
         if (s->method == BY_SUM) {
             most = max64(most, s->radix);
         } else if (s->method != BY_CODELET) {
-            const recipe inner = choose_recipe(kernels, s->convolution);
+            const recipe inner = choose_recipe(kernels, s->convolution, IN_SCRATCH);
 
             most = max64(most, 2 * (int64_t)s->convolution + recipe_scratch(kernels, &inner));
         }

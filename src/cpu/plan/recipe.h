@@ -1,4 +1,4 @@
-/* Which stages transform a tile of a given length soonest. Costs are guesses, in cycles for each pair. */
+/* Which stages transform a tile of a given length soonest. Costs are guesses, in cycles for each vector. */
 #ifndef BRIM_CPU_PLAN_RECIPE_H
 #define BRIM_CPU_PLAN_RECIPE_H
 
@@ -14,16 +14,26 @@ typedef struct recipe_stage {
 typedef struct recipe {
     int count;
     recipe_stage stage[MAX_STAGES];
+    bool copies_in; /* the tile goes through scratch at that end, because the legs would crowd the cache */
+    bool copies_out;
     double cost;
 } recipe;
 
 /* The largest prime that has a codelet. */
 enum { LARGEST_CODELET_PRIME = 13 };
 
-/* For any `n` from 1 to about twice MAX_TILE_LENGTH. */
-recipe choose_recipe(const kernel_set *kernels, int n);
+/* Between a tile's elements where its first stage loads them and its last stores them; 0 in scratch. */
+typedef struct tile_ends {
+    ptrdiff_t in_stride;
+    ptrdiff_t out_stride;
+} tile_ends;
 
-/* The pairs of scratch that its primes need. */
+#define IN_SCRATCH ((tile_ends){0, 0})
+
+/* For any `n` from 1 to about twice MAX_TILE_LENGTH. */
+recipe choose_recipe(const kernel_set *kernels, int n, tile_ends ends);
+
+/* The vectors of scratch that its primes need. */
 int64_t recipe_scratch(const kernel_set *kernels, const recipe *r);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct router {
     ptrdiff_t run_bytes;
     slot spare;
     place now;
-    bool in_scratch; /* packed and unzipped */
+    bool in_scratch; /* in adjacent, padded runs */
 } router;
 
 static slot take_spare(router *r)
@@ -29,12 +29,12 @@ static place spare_tile(router *r)
     return (place){take_spare(r), {.pitch = r->run_bytes}};
 }
 
-/* Adjacent numbers that do not fill a pair cannot be used where they lie either. */
+/* Adjacent numbers that do not fill a vector cannot be used where they lie either. */
 static bool is_staged(const router *r, side s)
 {
     const port *at = &r->pass->port[s];
 
-    return at->staged || (at->layout == LAYOUT_ZIPPED && r->route->lanes < r->pass->kernels->lanes);
+    return at->staged || (at->layout == LAYOUT_RUNS && r->route->lanes < r->pass->kernels->lanes);
 }
 
 /* Whether each lane's elements are adjacent there, rather than each element's lanes. */
@@ -50,9 +50,9 @@ static place port_place(router *r, side s)
     const port *at = &p->port[s];
     const int64_t lanes = max64(r->route->lanes, p->kernels->lanes);
     const bool by_lanes = is_by_lanes(p, s);
+    const int64_t run = by_lanes ? p->stored : lanes;
     span where = {.pitch = by_lanes ? p->lanes.stride[s] : p->elements.stride[s],
-                  .last = (lanes - p->kernels->lanes) * r->unit,
-                  .zipped = at->layout != LAYOUT_UNZIPPED};
+                  .back = at->layout == LAYOUT_PADDED ? 0 : (round_up(run, p->kernels->lanes) - run) * r->unit};
 
     if (!is_staged(r, s))
         return (place){s == FROM ? SLOT_FROM : SLOT_TO, where};
@@ -88,8 +88,9 @@ static void bring_to_scratch(router *r)
 
 static void add_tangle(router *r, move_kernel *kernel, place to, int64_t half)
 {
-    move *m = add_move(r, kernel, to, half);
+    move *m = add_move(r, kernel, to, 1);
 
+    m->half = half;
     m->from_real = r->pass->tangling == TANGLE_FROM_REAL;
     m->weight = m->from_real ? r->pass->scale / 2 : r->pass->scale;
 }
@@ -102,38 +103,54 @@ static void load(router *r)
         add_move(r, import_tile, port_place(r, FROM), p->loaded);
     else
         r->now = port_place(r, FROM);
-    if (p->port[FROM].layout == LAYOUT_ROWS || p->tangling == TANGLE_TO_REAL || p->recipe.count == 0)
+    if (p->port[FROM].layout == LAYOUT_ROWS || p->tangling == TANGLE_TO_REAL || p->recipe.count == 0 ||
+        p->recipe.copies_in)
         bring_to_scratch(r);
     if (p->tangling == TANGLE_TO_REAL)
         add_tangle(r, r->steps->tangle_tile, r->now, p->elements.count);
 }
 
 /* Whether the last stage can write the destination, or its staging. A lone one must not overwrite numbers that an
- * overlapping pair has yet to read. */
+ * overlapping vector has yet to read. */
 static bool stores_from_butterflies(const router *r)
 {
     const pass *p = r->pass;
     const bool overlaps = p->in_place && r->route->lanes % p->kernels->lanes != 0;
 
-    if (p->period || p->tangling == TANGLE_FROM_REAL || p->port[TO].layout == LAYOUT_ROWS)
+    if (p->period || p->tangling == TANGLE_FROM_REAL || p->port[TO].layout == LAYOUT_ROWS || p->recipe.copies_out)
         return false;
     return p->stored == p->elements.count && (p->recipe.count > 1 || !overlaps);
 }
 
-/* Shares `runs` runs out among `count` moves. */
-static void spread_hint(const router *r, move *moves, int count, hint whole, int64_t runs)
+static int64_t stops_of(const router *r, const move *m)
 {
-    const int64_t run_lines = divide_up(whole.run_bytes, CACHE_LINE_BYTES);
+    const int64_t vectors = m->elements * m->run_bytes / vector_bytes(r->pass->kernels);
 
+    if (!m->stage)
+        return divide_up(vectors, r->pass->kernels->chunk_lanes);
+
+    const int stops = butterfly_stops(m->stage->radix, vector_bytes(r->pass->kernels));
+
+    return vectors * (turns_in_butterflies(r->pass) ? 2 * stops - 1 : stops);
+}
+
+/* Shares a hint's runs out among `count` moves, or the parts of its only one. */
+static void spread_hint(const router *r, move *moves, int count, hint whole)
+{
     /* Where a run is not aligned, its first line came with the run before. */
     whole.offset += CACHE_LINE_BYTES - 1;
     for (int i = 0; i < count; i++) {
-        const int64_t pairs = moves[i].elements * moves[i].run_bytes / pair_bytes(r->pass->kernels);
-        const int64_t turns = moves[i].stage ? pairs : divide_up(2 * pairs, r->pass->kernels->chunk_lanes);
+        hint *own = &moves[i].hint;
 
-        moves[i].hint = whole;
-        moves[i].hint.lines = (int)divide_up(run_lines * runs, turns * count);
-        moves[i].hint.offset += runs == 1 ? whole.run_bytes * i / count : runs * i / count * whole.pitch;
+        *own = whole;
+        if (whole.runs == 1) {
+            own->run_bytes = divide_up(whole.run_bytes, count);
+            own->offset += i * own->run_bytes;
+        } else {
+            own->runs = whole.runs * (i + 1) / count - whole.runs * i / count;
+            own->offset += whole.runs * i / count * whole.pitch;
+        }
+        own->strokes = (int)divide_up(divide_up(own->run_bytes, STROKE_BYTES) * own->runs, stops_of(r, &moves[i]));
     }
 }
 
@@ -150,8 +167,8 @@ static void hint_next_tile(const router *r, move *moves, int count, side s)
                 (hint){.slot = s == FROM ? SLOT_FROM : SLOT_TO,
                        .offset = p->loops[next].stride[s],
                        .run_bytes = r->unit * (by_lanes ? elements : r->route->lanes),
-                       .pitch = by_lanes ? p->lanes.stride[s] : p->elements.stride[s]},
-                by_lanes ? r->route->lanes : elements);
+                       .pitch = by_lanes ? p->lanes.stride[s] : p->elements.stride[s],
+                       .runs = by_lanes ? r->route->lanes : elements});
 }
 
 static void add_hints(const router *r, move *moves, int count)
@@ -159,10 +176,10 @@ static void add_hints(const router *r, move *moves, int count)
     const pass *p = r->pass;
     const int for_stores = !p->port[TO].far || p->in_place ? 0 : p->port[FROM].far ? count / 2 : count;
     const ptrdiff_t share = p->lookahead.lane_bytes * r->route->lanes;
-    const bool soon = p->lookahead.lane_bytes * p->lanes.count <= FIRST_CACHE_BYTES / 3;
+    const bool soon = p->lookahead.lane_bytes * p->lanes.count <= SOON_LINE_BYTES;
 
     if (share > 0)
-        spread_hint(r, moves, count, (hint){.slot = SLOT_AHEAD, .run_bytes = share, .soon = soon}, 1);
+        spread_hint(r, moves, count, (hint){.slot = SLOT_AHEAD, .run_bytes = share, .runs = 1, .soon = soon});
     if (for_stores > 0)
         hint_next_tile(r, moves, for_stores, TO);
     if (p->port[FROM].far)
@@ -175,9 +192,18 @@ static void transform(router *r)
     const place from = r->now;
     const slot between = r->in_scratch || count == 1 ? from.slot : take_spare(r);
 
-    r->in_scratch = !stores_from_butterflies(r);
+    r->in_scratch = !stores_from_butterflies(r) && !turns_in_butterflies(r->pass);
     r->now = r->in_scratch ? spare_tile(r) : port_place(r, TO);
     stage_moves(r->pass->stages, from, between, r->now, r->run_bytes, &r->route->moves[r->route->count]);
+
+    if (turns_in_butterflies(r->pass)) {
+        move *m = &r->route->moves[r->route->count];
+
+        m->run = m->stage->variants[has_spread_table(r->pass) ? TURNING_SPREAD : TURNING];
+        m->table = r->table;
+        m->in_overlap = round_up(r->route->lanes, r->pass->kernels->lanes) - r->route->lanes;
+        m->ragged_bytes = m->in_overlap ? vector_bytes(r->pass->kernels) : 0;
+    }
 
     const int gathers = r->route->count > 0 && r->route->moves[r->route->count - 1].run == r->steps->gather;
 
@@ -194,9 +220,9 @@ static void store(router *r)
         add_tangle(r, r->steps->tangle_tile, r->now, p->elements.count);
     if (factored)
         add_move(r, compute_twiddles, r->now, p->stored)->to = SLOT_FACTORS;
-    if (p->turned) {
+    if (p->turned && r->in_scratch) {
         add_move(r, r->steps->turn, port_place(r, TO), p->stored)->factored = factored;
-    } else if (p->port[TO].layout == LAYOUT_ROWS) {
+    } else if (p->port[TO].layout == LAYOUT_ROWS && !p->turned) {
         if (factored)
             add_move(r, r->steps->copy, r->now, p->stored)->factored = true;
         add_move(r, r->steps->scatter, port_place(r, TO), p->stored);
@@ -215,7 +241,7 @@ void route_tile(const pass *p, tile_kind kind, int64_t lanes, route *result)
                 .table = p->table[kind],
                 .route = result,
                 .unit = complex_bytes(p->kernels),
-                .run_bytes = pairs_for(p->kernels, lanes) * pair_bytes(p->kernels),
+                .run_bytes = vectors_for(p->kernels, lanes) * vector_bytes(p->kernels),
                 .spare = SLOT_FIRST,
                 .now = {.slot = SLOT_FROM}};
 
@@ -235,4 +261,5 @@ void route_tile(const pass *p, tile_kind kind, int64_t lanes, route *result)
     } else {
         add_move(&r, multiply_line, end, 1);
     }
+    result->takes_lines = result->count == 1 && (result->moves[0].stage || p->kind == PASS_TANGLE);
 }

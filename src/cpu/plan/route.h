@@ -10,6 +10,7 @@ enum { MAX_MOVES = MAX_STAGES + 8 };
 typedef struct route {
     int64_t lanes;
     int count;
+    bool takes_lines; /* it is one move of one element, and would do a line for each further element */
     move moves[MAX_MOVES];
 } route;
 

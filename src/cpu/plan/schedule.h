@@ -6,6 +6,7 @@
 #include "core/integers.h"
 #include "core/problem.h"
 #include "cpu/isa.h"
+#include "cpu/plan/costs.h"
 #include "cpu/plan/recipe.h"
 
 /* A long axis is a number with several digits, and each digit's transform is a pass. */
@@ -41,9 +42,9 @@ typedef enum symmetry {
 } symmetry;
 
 typedef enum layout {
-    LAYOUT_UNZIPPED, /* the lanes are adjacent, in pairs as a tile holds them */
-    LAYOUT_ZIPPED,   /* the lanes are adjacent complex numbers */
-    LAYOUT_ROWS      /* the elements are */
+    LAYOUT_PADDED, /* the lanes are adjacent, in vectors as a tile holds them */
+    LAYOUT_RUNS,   /* the lanes are adjacent complex numbers */
+    LAYOUT_ROWS    /* the elements are */
 } layout;
 
 /* Where a pass loads or stores. */
@@ -92,8 +93,8 @@ typedef struct pass {
 
     loop elements; /* of one transform */
     loop lanes;
-    int64_t tile_pairs; /* the last tile may have one more */
-    int64_t loaded;     /* elements; real transforms load or store about half, or one more */
+    int64_t tile_vectors; /* the last tile may have one more */
+    int64_t loaded;       /* elements; real transforms load or store about half, or one more */
     int64_t stored;
     recipe recipe;
     tangling tangling;
@@ -131,15 +132,27 @@ typedef struct schedule {
 /* Free `passes` afterwards, even if this fails. */
 brim_status schedule_problem(const problem *p, const isa *widest, schedule *s);
 
-/* A partial pair overlaps the one before it, so the two stay in one tile. */
+/* The butterflies of a lone stage can turn their outputs while those are still in registers. */
+static inline bool turns_in_butterflies(const pass *p)
+{
+    return p->whole_table && p->recipe.count == 1 && p->recipe.stage[0].codelet && p->stored == p->elements.count;
+}
+
+static inline bool has_spread_table(const pass *p)
+{
+    return turns_in_butterflies(p) && p->recipe.stage[0].codelet->variants[TURNING_SPREAD] &&
+           2 * p->period * complex_bytes(p->kernels) <= SPREAD_TABLE_BYTES;
+}
+
+/* A partial vector overlaps the one before it, so the two stay in one tile. */
 static inline int64_t tile_count(const pass *p, int64_t lanes)
 {
-    return max64(1, divide_up(lanes / p->kernels->lanes, p->tile_pairs));
+    return max64(1, divide_up(lanes / p->kernels->lanes, p->tile_vectors));
 }
 
 static inline int64_t tile_lanes(const pass *p)
 {
-    return p->tile_pairs * p->kernels->lanes;
+    return p->tile_vectors * p->kernels->lanes;
 }
 
 static inline int64_t last_tile_lanes(const pass *p, int64_t lanes)
@@ -147,12 +160,12 @@ static inline int64_t last_tile_lanes(const pass *p, int64_t lanes)
     return lanes - (tile_count(p, lanes) - 1) * tile_lanes(p);
 }
 
-/* The most pairs that an element of any tile has. */
+/* The most vectors that an element of any tile has. */
 static inline int64_t tile_capacity(const pass *p)
 {
     const bool ragged = p->lanes.follows_batch || p->lanes.count % p->kernels->lanes != 0;
 
-    return min64(p->tile_pairs + ragged, divide_up(p->lanes.count, p->kernels->lanes));
+    return min64(p->tile_vectors + ragged, divide_up(p->lanes.count, p->kernels->lanes));
 }
 
 #endif

@@ -4,17 +4,21 @@
 #include "cpu/plan/axis.h"
 
 enum {
-    /* Columns longer than this make narrow tiles, so a short digit of theirs is done along with the rows. */
+    /* Columns longer than this make narrow tiles, so a short digit of theirs is done along with the rows. In the shared
+     * cache they may be twice as long. */
     LONG_COLUMN = 128,
+    /* That digit grows until the rest of the column is this short, or twice that once it has outgrown half its limit.
+     */
+    SHORT_COLUMN = 32,
     LONGEST_ROW_GROUP = 32,
-    /* Such a group of rows is read again from the second cache level, which its input has passed through too. */
-    ROW_GROUP_BYTES = SECOND_CACHE_BYTES * 2 / 3,
+    /* Such a group of rows is read again from the second cache level. */
+    ROW_GROUP_BYTES = 512 << 10,
     /* Rows of a batch item in the workspace are padded from this size on, for alignment and to spread them in the
      * cache. */
     PADDED_ROW_BYTES = 512,
     /* Rows this long fill the tiles of a long column's digits. */
     WIDE_ROW_BYTES = 512,
-    /* The most room that a column takes for each of its points when it is not split: two of the widest pairs. */
+    /* The most room that a column takes for each of its points when it is not split: two of the widest vectors. */
     COLUMN_POINT_BYTES = 256,
 };
 
@@ -93,16 +97,13 @@ static buffer choose_between(const array_shape *shape)
 {
     const problem *p = shape->problem;
 
+    if (p->moves_lines)
+        return BUFFER_ITEM;
     if (p->kind == BRIM_C2R)
         return p->in_place && !p->split_in ? BUFFER_IN : BUFFER_ITEM;
     if (p->output != BRIM_OUTPUT_VALUES || p->centered)
         return BUFFER_ITEM;
-
-    /* The caller's rows are seldom aligned, and often crowd the cache. That matters while little else is slow. */
-    const int64_t item_bytes = bytes_from(shape, shape->first_axis);
-    const bool all_near = item_bytes < SECOND_CACHE_BYTES && bytes_from(shape, 0) < SHARED_CACHE_BYTES;
-
-    return all_near || (p->split_out && item_bytes < SPARE_BYTES) ? BUFFER_ITEM : BUFFER_OUT;
+    return p->split_out && bytes_from(shape, shape->first_axis) < SPARE_BYTES ? BUFFER_ITEM : BUFFER_OUT;
 }
 
 /* How many rows of the last axis to finish together, as a digit of the axis before it; 1 for none. */
@@ -110,14 +111,19 @@ static int64_t choose_row_group(const array_shape *shape)
 {
     const int64_t column = shape->dimensions[shape->end_axis - 2].n;
     const int64_t row_bytes = bytes_from(shape, shape->end_axis - 1);
+    const int64_t plane_bytes = column * row_bytes;
     int64_t group = 1;
 
-    if (column <= LONG_COLUMN || column * row_bytes <= SECOND_CACHE_BYTES)
+    if (column <= (plane_bytes < SHARED_CACHE_BYTES ? 2 * LONG_COLUMN : LONG_COLUMN) ||
+        plane_bytes <= SECOND_CACHE_BYTES)
         return 1;
-    for (int64_t count = 2; count <= LONGEST_ROW_GROUP; count++)
-        if (column % count == 0 && column / count <= MAX_TILE_LENGTH && column / group > LONG_COLUMN / 2 &&
+    for (int64_t count = 2; count <= LONGEST_ROW_GROUP; count++) {
+        const int64_t enough = 2 * count > LONGEST_ROW_GROUP ? 2 * SHORT_COLUMN : SHORT_COLUMN;
+
+        if (column % count == 0 && column / count <= MAX_TILE_LENGTH && column / group > enough &&
             (count * row_bytes <= ROW_GROUP_BYTES || group < 4))
             group = count;
+    }
     return group;
 }
 

@@ -6,6 +6,7 @@
 #include "core/status.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The earlier stages leave the digits of a group's index in the tile in reverse order. */
 static int32_t index_at_position(const stage *first, const stage *s, int32_t position)
@@ -23,7 +24,7 @@ static int32_t index_at_position(const stage *first, const stage *s, int32_t pos
 static brim_status make_twiddles(table_store *store, const kernel_set *kernels, stages *all, stage *s, double scale)
 {
     int32_t *order = table_new(store, s->before, sizeof *order);
-    char *twiddles = order ? table_new(store, s->before * s->radix, complex_bytes(kernels)) : NULL;
+    char *twiddles = order ? table_new(store, 2 * s->before * s->radix, complex_bytes(kernels)) : NULL;
 
     if (!twiddles)
         return BRIM_ERROR_MEMORY;
@@ -32,16 +33,20 @@ static brim_status make_twiddles(table_store *store, const kernel_set *kernels, 
         const int32_t group = s->after == 1 ? index : position;
 
         order[group] = position;
-        for (int64_t leg = 0; leg < s->radix; leg++)
-            put_complex(kernels, twiddles, group * s->radix + leg,
-                        complex_scaled(root_of_unity(all->sign * leg * index, s->before * s->radix), scale));
+        for (int64_t leg = 0; leg < s->radix; leg++) {
+            const complex_double w =
+                complex_scaled(root_of_unity(all->sign * leg * index, s->before * s->radix), scale);
+
+            put_complex(kernels, twiddles, 2 * (group * s->radix + leg), w);
+            put_complex(kernels, twiddles, 2 * (group * s->radix + leg) + 1, (complex_double){-w.im, w.re});
+        }
     }
     s->order = order;
     s->twiddles = twiddles;
     return BRIM_OK;
 }
 
-/* For each block of outputs: its cosines for each input, then its sines. */
+/* For each block of outputs and each input, a root for each output. */
 static brim_status make_sum(table_store *store, const kernel_set *kernels, stage *s)
 {
     const int64_t half = s->radix / 2;
@@ -50,15 +55,10 @@ static brim_status make_sum(table_store *store, const kernel_set *kernels, stage
 
     if (!weights)
         return BRIM_ERROR_MEMORY;
-    for (int64_t k = 0; k < outputs; k++) {
-        for (int64_t j = 0; j < half; j++) {
-            const complex_double root = root_of_unity((j + 1) * (k + 1), s->radix);
-            const int64_t index = (k / ODD_BLOCK * 2 * half + j) * ODD_BLOCK + k % ODD_BLOCK;
-
-            put_real(kernels, weights, index, root.re);
-            put_real(kernels, weights, index + half * ODD_BLOCK, root.im);
-        }
-    }
+    for (int64_t k = 0; k < outputs; k++)
+        for (int64_t j = 0; j < half; j++)
+            put_complex(kernels, weights, (k / ODD_BLOCK * half + j) * ODD_BLOCK + k % ODD_BLOCK,
+                        root_of_unity((j + 1) * (k + 1), s->radix));
     s->weights = weights;
     return BRIM_OK;
 }
@@ -76,12 +76,12 @@ static brim_status make_powers(table_store *store, stage *s)
     return BRIM_OK;
 }
 
-static brim_status make_convolution(table_store *store, const kernel_set *kernels, stage *s, int length)
+static brim_status make_convolution(table_store *store, const kernel_set *kernels, stage *s, int length, int sign)
 {
-    const recipe r = choose_recipe(kernels, length);
+    const recipe r = choose_recipe(kernels, length, IN_SCRATCH);
     const stages *inner = stages_new(store, kernels, &r, -1, 1);
     move *moves = inner ? table_new(store, r.count, sizeof *moves) : NULL;
-    const span packed = {.pitch = pair_bytes(kernels)};
+    const span packed = {.pitch = vector_bytes(kernels)};
     complex_double *spectrum = NULL;
 
     if (!moves)
@@ -90,25 +90,28 @@ static brim_status make_convolution(table_store *store, const kernel_set *kernel
     s->convolution_length = length;
     s->convolution = moves;
     s->convolution_end = moves + r.count;
-    TRY(s->method == BY_RADER ? rader_spectrum(s->radix, -1, &spectrum)
-                              : bluestein_spectrum(s->radix, length, -1, &spectrum));
+    TRY(s->method == BY_RADER ? rader_spectrum(s->radix, sign, &spectrum)
+                              : bluestein_spectrum(s->radix, length, sign, &spectrum));
     s->weights = table_of_numbers(store, kernels, spectrum, length, 1);
     free(spectrum);
     if (!s->weights)
         return BRIM_ERROR_MEMORY;
     if (s->method == BY_RADER)
         return make_powers(store, s);
-    s->chirp = chirp_table_new(store, kernels, s->radix, -1, 1);
+    s->chirp = chirp_table_new(store, kernels, s->radix, sign, 1);
     return s->chirp ? BRIM_OK : BRIM_ERROR_MEMORY;
 }
 
-static brim_status make_butterflies(table_store *store, const kernel_set *kernels, const recipe_stage *r, stage *s)
+static brim_status make_butterflies(table_store *store, const kernel_set *kernels, const recipe_stage *r, int sign,
+                                    stage *s)
 {
-    for (int i = 0; i < BUTTERFLY_VARIANTS; i++)
-        s->variants[i] = r->codelet ? r->codelet->variants[i] : kernels->steps->prime;
-    if (s->method == BY_CODELET)
+    if (s->method == BY_CODELET) {
+        memcpy(s->variants, r->codelet->variants, sizeof s->variants);
         return BRIM_OK;
-    return s->method == BY_SUM ? make_sum(store, kernels, s) : make_convolution(store, kernels, s, r->convolution);
+    }
+    s->variants[PLAIN] = s->variants[TWIDDLED] = kernels->steps->prime;
+    return s->method == BY_SUM ? make_sum(store, kernels, s)
+                               : make_convolution(store, kernels, s, r->convolution, sign);
 }
 
 const stages *stages_new(table_store *store, const kernel_set *kernels, const recipe *r, int sign, double scale)
@@ -118,7 +121,7 @@ const stages *stages_new(table_store *store, const kernel_set *kernels, const re
 
     if (!all)
         return NULL;
-    *all = (stages){.n = 1, .sign = sign, .count = r->count};
+    *all = (stages){.n = 1, .vector_bytes = vector_bytes(kernels), .sign = sign, .count = r->count};
     for (int i = 0; i < r->count; i++)
         all->n *= r->stage[i].radix;
     for (int i = 0; i < r->count; i++) {
@@ -127,7 +130,7 @@ const stages *stages_new(table_store *store, const kernel_set *kernels, const re
         *s = (stage){.method = r->stage[i].method, .radix = r->stage[i].radix, .before = before};
         before *= s->radix;
         s->after = all->n / before;
-        if (make_butterflies(store, kernels, &r->stage[i], s) != BRIM_OK ||
+        if (make_butterflies(store, kernels, &r->stage[i], sign, s) != BRIM_OK ||
             (i > 0 && make_twiddles(store, kernels, all, s, s->after == 1 ? scale : 1) != BRIM_OK))
             return NULL;
     }

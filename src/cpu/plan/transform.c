@@ -2,8 +2,8 @@
 #include "cpu/plan/writer.h"
 
 enum {
-    /* From this size on, a line is better kept in its destination between passes than in a third array. */
-    RESIDENT_LINE_BYTES = 2 << 20,
+    /* From this size on, a line is always better kept in its destination between passes than in a third array. */
+    LONG_LINE_BYTES = 2 << 20,
     /* Rows at a multiple of this distance would crowd into a few of a cache's sets. */
     CROWDED_PITCH = 512,
     /* For a short line from afar: longer runs waste less of each cache line, and smaller tiles stay nearer. */
@@ -17,19 +17,27 @@ static void choose_layout(pass *p, side s)
     const bool single = (s == FROM ? p->loaded : p->stored) == 1;
     const bool lanes_nearer =
         stages_along_lanes(p->elements.count, &p->lanes, p->lanes.stride[s], p->elements.stride[s]);
-    const bool may_zip = p->lanes.count > 1 && !(s == TO && p->turned);
+    const bool may_run = p->lanes.count > 1 && !(s == TO && p->turned);
     port *at = &p->port[s];
 
-    if (at->layout == LAYOUT_UNZIPPED)
+    if (at->layout == LAYOUT_PADDED)
         return;
-    if (!at->staged && may_zip && p->lanes.stride[s] == unit) {
-        at->layout = LAYOUT_ZIPPED;
+    if (!at->staged && may_run && p->lanes.stride[s] == unit) {
+        at->layout = LAYOUT_RUNS;
     } else if (!at->staged && (single || p->elements.stride[s] == unit)) {
         at->layout = LAYOUT_ROWS;
     } else {
-        at->layout = may_zip && lanes_nearer ? LAYOUT_ZIPPED : LAYOUT_ROWS;
+        at->layout = may_run && lanes_nearer ? LAYOUT_RUNS : LAYOUT_ROWS;
         at->staged = true;
     }
+}
+
+/* Between the elements that butterflies reach where they lie. */
+static ptrdiff_t leg_stride(const pass *p, side s)
+{
+    const bool reached = !p->port[s].staged && p->port[s].layout != LAYOUT_ROWS && !(s == TO && p->period);
+
+    return reached ? p->elements.stride[s] : 0;
 }
 
 /* Where a transform of several digits lies between its passes. Digit i of the output moves by stride[i]. */
@@ -57,14 +65,22 @@ static int64_t digits_product(const digits *d, int first, int end)
 
 static ptrdiff_t uncrowded(ptrdiff_t pitch, const kernel_set *kernels)
 {
-    return pitch % CROWDED_PITCH == 0 ? pitch + max64(pair_bytes(kernels), CACHE_LINE_BYTES) : pitch;
+    return pitch % CROWDED_PITCH == 0 ? pitch + max64(vector_bytes(kernels), CACHE_LINE_BYTES) : pitch;
 }
 
+/* The later passes then work in place, which spares the cache a third array but leaves no way to pad their runs. That
+ * matters for a ragged line, and for one that comes from afar but could then stay near. */
 static bool can_stop_at_destination(const writer *w, const view *from, const view *to, int64_t bytes)
 {
+    const costs *k = costs_of(w->kernels);
+    const bool ragged = w->method->digits.length[0] % w->kernels->lanes != 0;
+    const bool passing = w->job->reach > k->unhinted_bytes && bytes > SHORT_LINE_BYTES && bytes <= k->near_line_bytes;
+
     if (w->method->way == WAY_ACROSS || to->steps || to->symmetry != SYMMETRY_NONE || share_memory(w, from, to))
         return false;
-    return bytes >= (is_contiguous(to) ? RESIDENT_LINE_BYTES : SPARE_BYTES);
+    if (!is_contiguous(to))
+        return bytes >= SPARE_BYTES;
+    return bytes >= LONG_LINE_BYTES || (bytes <= k->resident_line_bytes && !ragged && !passing);
 }
 
 static stopover choose_stopover(writer *w, const view *from, const view *to)
@@ -77,18 +93,19 @@ static stopover choose_stopover(writer *w, const view *from, const view *to)
     stopover via = {*to, {resident ? to->stride : complex_bytes(w->kernels)}};
 
     if (across)
-        via.stride[0] = pair_bytes(w->kernels) * min64(w->tile_pairs + 1, divide_up(w->lanes.count, w->kernels->lanes));
+        via.stride[0] =
+            vector_bytes(w->kernels) * min64(w->tile_vectors + 1, divide_up(w->lanes.count, w->kernels->lanes));
     for (int i = 1; i < d->count; i++) {
         via.stride[i] = via.stride[i - 1] * digit_count(w, i - 1, true);
         if (padded)
-            via.stride[i] = uncrowded(round_up(via.stride[i], pair_bytes(w->kernels)), w->kernels);
+            via.stride[i] = uncrowded(round_up(via.stride[i], vector_bytes(w->kernels)), w->kernels);
     }
     if (resident)
         return via;
     if (w->via_offset >= 0)
         w->line_bytes = w->via_offset;
     via.view = new_line(w, via.stride[d->count - 1] * d->length[d->count - 1]);
-    via.view.unzipped = padded;
+    via.view.padded = padded;
     w->via_offset = via.view.offset;
     return via;
 }
@@ -113,21 +130,21 @@ static loop digit_loop(const writer *w, int i, int current, const view *from, co
 
 static void add_lanes_across(const writer *w, pass *p)
 {
-    add_tile_loop(p, loop_for_pass(w, p, &w->lanes), w->tile_pairs);
+    add_tile_loop(p, loop_for_pass(w, p, &w->lanes), w->tile_vectors);
     if (is_tangled(w->job))
         p->tangling = w->job->kind == AXIS_FROM_REAL ? TANGLE_FROM_REAL : TANGLE_TO_REAL;
     p->stored += p->tangling == TANGLE_FROM_REAL;
     p->loaded += p->tangling == TANGLE_TO_REAL;
 }
 
-/* Even a short line may come from afar, and then unaligned runs of one pair would fetch each cache line twice. */
-static int64_t pairs_along(const writer *w, int64_t elements)
+/* Even a short line may come from afar, and then unaligned runs of one vector would fetch each cache line twice. */
+static int64_t vectors_along(const writer *w, int64_t elements)
 {
     const digits *d = &w->method->digits;
-    const bool long_line = digits_product(d, 0, d->count) * complex_bytes(w->kernels) > SECOND_CACHE_BYTES;
+    const bool long_line = is_long_line(w->kernels, digits_product(d, 0, d->count));
     const int64_t run_bytes = is_far(w->job) ? min64(SHORT_LINE_RUN_BYTES, SHORT_LINE_TILE_BYTES / elements) : 0;
 
-    return max64(choose_tile_pairs(w->kernels, elements, long_line), run_bytes / pair_bytes(w->kernels));
+    return max64(choose_tile_vectors(w->kernels, elements, long_line), run_bytes / vector_bytes(w->kernels));
 }
 
 static pass *add_digit_pass(writer *w, int current, const view *from, const view *to, const stopover *via)
@@ -141,7 +158,7 @@ static pass *add_digit_pass(writer *w, int current, const view *from, const view
     p->elements = digit_loop(w, current, current, from, to, via);
     p->loaded = p->elements.count;
     p->stored = digit_count(w, current, true);
-    p->recipe = choose_recipe(w->kernels, (int)p->elements.count);
+
     p->period = last ? w->job->period : digits_product(d, current, d->count);
     p->turned = !across && current == 0;
     if (across)
@@ -150,9 +167,11 @@ static pass *add_digit_pass(writer *w, int current, const view *from, const view
         if (i != current && (across || i != lane_digit))
             p->loops[p->loop_count++] = digit_loop(w, i, current, from, to, via);
     if (!across)
-        add_tile_loop(p, digit_loop(w, lane_digit, current, from, to, via), pairs_along(w, p->elements.count));
+        add_tile_loop(p, digit_loop(w, lane_digit, current, from, to, via), vectors_along(w, p->elements.count));
     choose_layout(p, FROM);
     choose_layout(p, TO);
+    p->recipe = choose_recipe(w->kernels, (int)p->elements.count, (tile_ends){leg_stride(p, FROM), leg_stride(p, TO)});
+    p->whole_table = p->turned && has_whole_table(w->kernels, p->period, d->count);
     guess_cycles(w, p);
     return p;
 }

@@ -3,8 +3,8 @@
 enum {
     /* What a pass along a line takes at once: its table for a real transform is this long too. */
     LINE_TILE_BYTES = 32 << 10,
-    /* A guess, for each pair, at any move but butterflies. */
-    MOVE_CYCLES = 4,
+    /* A guess, for each vector, at any move but butterflies. */
+    MOVE_CYCLES = 2,
 };
 
 view new_line(writer *w, int64_t bytes)
@@ -12,7 +12,7 @@ view new_line(writer *w, int64_t bytes)
     const ptrdiff_t unit = complex_bytes(w->kernels);
     const view line = {.buffer = BUFFER_LINE, .offset = w->line_bytes, .stride = unit, .packed = true, .unit = unit};
 
-    w->line_bytes += round_up(bytes, pair_bytes(w->kernels));
+    w->line_bytes += round_up(bytes, vector_bytes(w->kernels));
     return line;
 }
 
@@ -49,7 +49,7 @@ pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to)
         p->port[s] = (port){.buffer = views[s]->buffer,
                             .offset = views[s]->offset,
                             .staged = !is_plain(views[s]),
-                            .layout = views[s]->unzipped ? LAYOUT_UNZIPPED : LAYOUT_ZIPPED,
+                            .layout = views[s]->padded ? LAYOUT_PADDED : LAYOUT_RUNS,
                             .steps = views[s]->steps,
                             .symmetry = views[s]->symmetry,
                             .mirror_stride = views[s]->stride,
@@ -60,13 +60,13 @@ pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to)
     return p;
 }
 
-void add_tile_loop(pass *p, loop lanes, int64_t tile_pairs)
+void add_tile_loop(pass *p, loop lanes, int64_t tile_vectors)
 {
     loop *tiles = &p->loops[p->loop_count];
 
     p->tile_loop = p->loop_count++;
     p->lanes = *tiles = lanes;
-    p->tile_pairs = min64(tile_pairs, divide_up(lanes.count, p->kernels->lanes));
+    p->tile_vectors = min64(tile_vectors, divide_up(lanes.count, p->kernels->lanes));
     tiles->over_tiles = true;
     tiles->count = tile_count(p, lanes.count);
     tiles->exponent *= tile_lanes(p);
@@ -81,7 +81,7 @@ void guess_cycles(const writer *w, pass *p)
     const int moves = (p->period != 0) + (p->port[FROM].layout == LAYOUT_ROWS) + (p->port[TO].layout == LAYOUT_ROWS) +
                       p->port[FROM].staged + p->port[TO].staged + is_far(w->job);
 
-    p->tile_cycles = (p->recipe.cost + MOVE_CYCLES * (1 + moves)) * (double)(p->elements.count * p->tile_pairs);
+    p->tile_cycles = (p->recipe.cost + MOVE_CYCLES * (1 + moves)) * (double)(p->elements.count * p->tile_vectors);
 }
 
 pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to, int64_t count)
@@ -89,7 +89,7 @@ pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to,
     pass *p = begin_pass(w, kind, from, to);
     const loop line = {count, {from->stride, to->stride}, w->job->axis, .step = {from->step, to->step}};
 
-    add_tile_loop(p, line, LINE_TILE_BYTES / pair_bytes(w->kernels));
+    add_tile_loop(p, line, LINE_TILE_BYTES / vector_bytes(w->kernels));
     p->port[FROM].staged = !is_contiguous(from);
     guess_cycles(w, p);
     return p;

@@ -10,9 +10,9 @@ typedef struct writer {
     const axis_method *method;
     const kernel_set *kernels;
     int first_pass;
-    int shared;         /* loops around all of the axis's passes */
-    loop lanes;         /* WAY_ACROSS */
-    int64_t tile_pairs; /* likewise */
+    int shared;           /* loops around all of the axis's passes */
+    loop lanes;           /* WAY_ACROSS */
+    int64_t tile_vectors; /* likewise */
     ptrdiff_t line_bytes;
     ptrdiff_t via_offset; /* -1 until some transform has needed room between its passes */
 } writer;
@@ -28,7 +28,7 @@ loop loop_for_pass(const writer *w, const pass *p, const loop *l);
 /* A pass begins with the job's loops, gains its own, of which one is over its tiles, and ends with a guess at its time,
  * from which threads are assigned. */
 pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to);
-void add_tile_loop(pass *p, loop lanes, int64_t tile_pairs);
+void add_tile_loop(pass *p, loop lanes, int64_t tile_vectors);
 void guess_cycles(const writer *w, pass *p);
 
 /* A whole pass over the first `count` numbers of a line. */

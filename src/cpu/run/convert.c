@@ -286,7 +286,7 @@ void import_tile(const move *m, const char *from, char *to, const frame *f)
 
     (void)from;
     /* Leftovers in idle lanes could be slow to compute with. */
-    if (at->pass->port[FROM].layout == LAYOUT_ZIPPED && m->lanes < at->pass->kernels->lanes)
+    if (at->pass->port[FROM].layout == LAYOUT_RUNS && m->lanes < at->pass->kernels->lanes)
         memset(to, 0, (size_t)(m->elements * m->out.pitch));
     convert_tile(m, at, FROM);
 }

@@ -93,29 +93,63 @@ typedef struct walker {
     const move *end;
     char *slot[SLOT_FIRST];
     ptrdiff_t step[SLOT_FIRST];
+    move grouped;
 } walker;
 
+static void start_walking(walker *w, const pass *p, cursor *c, int along)
+{
+    const route *r = p->route[LAST_TILE];
+
+    locate_tile(p, c);
+    memcpy(w->slot, c->frame.slot, sizeof w->slot);
+    w->pass = p;
+    w->moves = r->moves;
+    w->end = r->moves + r->count;
+    w->step[SLOT_FROM] = p->loops[along].stride[FROM];
+    w->step[SLOT_TO] = p->loops[along].stride[TO];
+    w->step[SLOT_AHEAD] = p->lookahead.stride[along];
+}
+
+/* Makes the walker's one move do `lines` lines, each with its own part of the line buffer. */
+static void group_lines(walker *w, int64_t lines)
+{
+    const pass *p = w->pass;
+    move *m = &w->grouped;
+
+    *m = p->route[LAST_TILE]->moves[0];
+    m->elements = lines;
+    m->in.pitch = p->port[FROM].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[SLOT_FROM];
+    m->out.pitch = p->port[TO].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[SLOT_TO];
+    m->hint.runs *= lines;
+    m->hint.pitch = w->step[SLOT_AHEAD];
+    m->hint.offset += (lines - 1) * p->lookahead.offset;
+    w->moves = m;
+    w->end = m + 1;
+}
+
 /* `turns` turns of the innermost loop of a node of short lines. Finding each tile anew would slow them by several
- * percent. */
+ * percent, and calling a kernel for each line would slow the shortest by half. */
 static void walk_lines(const nest_node *node, cursor *c, int64_t turns)
 {
     const int along = node->end_loop - 1;
     walker walkers[SHORT_LINE_PASSES];
     walker *end = walkers;
+    int64_t group = node->line_group;
+    int64_t lines = 1;
 
     c->index[node->end_loop] = 0;
     c->frame.first_lane = 0;
     for (const nest_node *child = node->child; child; child = child->next) {
-        const pass *p = child->pass;
-        const route *r = p->route[LAST_TILE];
-
-        locate_tile(p, c);
-        *end = (walker){p, r->moves, r->moves + r->count,
-                        .step = {p->loops[along].stride[FROM], p->loops[along].stride[TO], p->lookahead.stride[along]}};
-        memcpy(end++->slot, c->frame.slot, sizeof end->slot);
+        start_walking(end++, child->pass, c, along);
+        group = child->pass->route[LAST_TILE]->takes_lines ? group : 1;
     }
-    for (int64_t turn = 0; turn < turns; turn++, c->index[along]++) {
-        for (const walker *w = walkers; w < end; w++) {
+    for (int64_t turn = 0; turn < turns; turn += lines, c->index[along] += lines) {
+        const bool regroups = lines != min64(group, turns - turn);
+
+        lines = min64(group, turns - turn);
+        for (walker *w = walkers; w < end; w++) {
+            if (regroups)
+                group_lines(w, lines);
             c->pass = w->pass;
             for (int s = 0; s < SLOT_FIRST; s++)
                 c->frame.slot[s] = w->slot[s] + turn * w->step[s];

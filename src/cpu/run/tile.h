@@ -15,7 +15,7 @@ typedef struct cursor {
     int64_t index[MAX_LOOPS];
 } cursor;
 
-/* Convert the tile's numbers from its source into zipped runs or rows, or from those to its destination. Storing may
+/* Convert the tile's numbers from its source into packed runs or rows, or from those to its destination. Storing may
  * change what it reads. */
 move_kernel import_tile;
 move_kernel export_tile;

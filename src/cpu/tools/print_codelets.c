@@ -1,19 +1,27 @@
 /* Prints the straight-line butterflies of one build of the kernels as C.
- * Usage: print_codelets OUTPUT TABLE_NAME float|double RADIX... (falling) */
+ * Usage: print_codelets OUTPUT TABLE_NAME float|double VECTOR_BYTES RADIX... (falling) */
 #include "cpu/kernels.h"
 #include "ir/butterfly.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_RADIX_ARGUMENT = 4 };
+enum { FIRST_RADIX_ARGUMENT = 5, MIRROR_OPERATIONS = 3 };
 
+static const char *const variant_names[] = {
+    [PLAIN] = "PLAIN", [TWIDDLED] = "TWIDDLED", [TURNING] = "TURNING", [TURNING_SPREAD] = "TURNING_SPREAD"};
+
+/* Every factor but i is real, and treats both parts of a number alike. So the butterfly is the one for real inputs, run
+ * on whole complex numbers, and each of its bins gives the two outputs k and -k. */
 typedef struct printer {
     FILE *file;
     ir_builder body;
     int radix;
-    ir_complex output[MAX_BUTTERFLY];
+    int vector_bytes;
+    ir_complex bin[MAX_BUTTERFLY];
+    double weight[MAX_BUTTERFLY]; /* of each bin's imaginary part */
     bool loaded[MAX_BUTTERFLY];
 } printer;
 
@@ -21,33 +29,31 @@ typedef struct printer {
 static void print_load(printer *p, ir_value value)
 {
     const ir_instruction *at = ir_at(&p->body, value);
-    const int leg = (int)(at->integer / 2);
 
-    if (at->op != IR_PARAMETER || p->loaded[leg])
+    if (at->op != IR_PARAMETER || p->loaded[at->integer])
         return;
-    p->loaded[leg] = true;
-    fprintf(p->file, "    const pair x%d = get_leg(l, %d);\n", leg, leg);
+    p->loaded[at->integer] = true;
+    fprintf(p->file, "    const vector t%d = get_leg(l, %d);\n", value, (int)at->integer);
 }
 
 static void print_operand(const printer *p, ir_value value)
 {
-    const ir_instruction *at = ir_at(&p->body, value);
-
-    if (at->op == IR_PARAMETER)
-        fprintf(p->file, "x%d.%s", (int)(at->integer / 2), at->integer % 2 ? "im" : "re");
-    else if (at->op == IR_CONSTANT)
-        fprintf(p->file, "splat((real)%a)", at->real);
+    if (ir_at(&p->body, value)->op == IR_CONSTANT)
+        fprintf(p->file, "splat((real)%a)", fabs(ir_at(&p->body, value)->real));
     else
         fprintf(p->file, "t%d", value);
 }
 
 static void print_stores(const printer *p, ir_value latest)
 {
-    for (int k = 0; k < p->radix; k++) {
-        const ir_complex x = p->output[k];
+    for (int k = 0; 2 * k <= p->radix; k++) {
+        const ir_complex x = p->bin[k];
+        const bool mirrored = 2 * k % p->radix != 0;
 
-        if ((x.re > x.im ? x.re : x.im) == latest)
-            fprintf(p->file, "    put_leg(l, %d, (pair){t%d, t%d});\n", k, x.re, x.im);
+        if (!mirrored && x.re == latest)
+            fprintf(p->file, "    put_leg(l, %d, t%d);\n", k, x.re);
+        else if (mirrored && (x.re > x.im ? x.re : x.im) == latest)
+            fprintf(p->file, "    put_mirrored(l, %d, t%d, t%d, (real)%a);\n", k, x.re, x.im, p->weight[k]);
     }
 }
 
@@ -61,6 +67,12 @@ static const char *pattern_of(ir_op op)
     return patterns[op];
 }
 
+/* Its sign moves to the other operand, so that one register serves for a constant and its negative. */
+static bool has_negative_factor(const printer *p, const ir_instruction *at)
+{
+    return (at->op == IR_MUL || at->op == IR_FMA) && ir_at(&p->body, at->arg[1])->real < 0;
+}
+
 static void print_instruction(printer *p, ir_value value)
 {
     const ir_instruction *at = ir_at(&p->body, value);
@@ -70,6 +82,8 @@ static void print_instruction(printer *p, ir_value value)
         print_load(p, at->arg[i]);
     fprintf(p->file, "    const vector t%d = ", value);
     for (const char *c = pattern_of(at->op); *c; c++) {
+        if (*c == '@' && operand == at->arg && has_negative_factor(p, at))
+            fputc('-', p->file);
         if (*c == '@')
             print_operand(p, *operand++);
         else
@@ -79,79 +93,102 @@ static void print_instruction(printer *p, ir_value value)
     print_stores(p, value);
 }
 
+/* Takes a constant factor out of `*value`, for the multiplication by i to absorb. */
+static double take_weight(const ir_builder *b, ir_value *value)
+{
+    const ir_instruction *at = ir_at(b, *value);
+
+    if (at->op != IR_NEG && at->op != IR_MUL)
+        return 1;
+    *value = at->arg[0];
+    return at->op == IR_NEG ? -1 : ir_at(b, at->arg[1])->real;
+}
+
 static brim_status build_butterfly(printer *p, ir_type type)
 {
+    const int bins = p->radix / 2 + 1;
     ir_value results[2 * MAX_BUTTERFLY];
 
     for (int j = 0; j < p->radix; j++)
-        p->output[j] = (ir_complex){ir_parameter(&p->body, type, 2 * j), ir_parameter(&p->body, type, 2 * j + 1)};
-    build_dft(&p->body, p->output, p->radix, -1);
-    memcpy(results, p->output, (size_t)p->radix * sizeof(ir_complex));
-    return ir_finish(&p->body, results, 2 * p->radix);
+        p->bin[j] = (ir_complex){ir_parameter(&p->body, type, j), ir_real(&p->body, type, 0)};
+    build_dft(&p->body, p->bin, p->radix, 1);
+    for (int k = 0; k < bins; k++)
+        p->weight[k] = take_weight(&p->body, &p->bin[k].im);
+    memcpy(results, p->bin, (size_t)bins * sizeof(ir_complex));
+    return ir_finish(&p->body, results, 2 * bins);
+}
+
+static int count_operations(const ir_builder *body, ir_value end)
+{
+    int count = 0;
+
+    for (ir_value value = 0; value < end; value++)
+        count += pattern_of(ir_at(body, value)->op) && ir_at(body, value)->op != IR_NEG;
+    return count;
 }
 
 static void print_butterfly(printer *p)
 {
-    int operations = 0;
+    const int operations = count_operations(&p->body, p->body.count);
+    int stops = 0;
 
     fprintf(p->file, "\nINLINE void butterfly_%d(const legs *l)\n{\n", p->radix);
     for (ir_value value = 0; value < p->body.count; value++) {
-        const ir_op op = ir_at(&p->body, value)->op;
-
-        if (pattern_of(op)) {
-            print_instruction(p, value);
-            operations += op != IR_NEG;
+        if (!pattern_of(ir_at(&p->body, value)->op))
+            continue;
+        if (stops * operations <= count_operations(&p->body, value) * butterfly_stops(p->radix, p->vector_bytes)) {
+            fputs("    keep_prefetching(l->ahead);\n", p->file);
+            stops++;
         }
+        print_instruction(p, value);
     }
-    fprintf(p->file, "}\n\nenum { OPERATIONS_%d = %d };\n", p->radix, operations);
+    fprintf(p->file, "}\n\nenum { OPERATIONS_%d = %d };\n", p->radix,
+            operations + (p->radix - 1) / 2 * MIRROR_OPERATIONS);
 }
 
-static void print_variant(FILE *file, int radix, int variant)
+static bool print_codelet(FILE *file, int radix, ir_type type, int vector_bytes)
 {
-    fprintf(file,
-            "\nstatic void radix_%d_variant_%d(const move *m, const char *from, char *to, const frame *f)\n"
-            "{\n    each_butterfly(m, from, to, f, butterfly_%d, %d, %d);\n}\n",
-            radix, variant, radix, radix, variant);
-}
-
-static bool print_codelet(FILE *file, int radix, ir_type type)
-{
-    printer p = {.file = file, .radix = radix};
+    printer p = {.file = file, .radix = radix, .vector_bytes = vector_bytes};
     const bool built = radix >= 2 && radix <= MAX_BUTTERFLY && build_butterfly(&p, type) == BRIM_OK;
 
-    if (built) {
+    if (built)
         print_butterfly(&p);
-        for (int variant = 0; variant < BUTTERFLY_VARIANTS; variant++)
-            print_variant(file, radix, variant);
-    }
+    for (int i = 0; built && i < BUTTERFLY_VARIANTS; i++)
+        fprintf(file,
+                "\nstatic void radix_%d_%s(const move *m, const char *from, char *to, const frame *f)\n{\n"
+                "    vector outputs[%d];\n\n    each_butterfly(m, from, to, f, butterfly_%d, %d, %s, outputs);\n}\n",
+                radix, variant_names[i], radix, radix, radix, variant_names[i]);
     ir_release(&p.body);
     return built;
 }
 
+static const char table_row[] = "\n#define CODELET(r) {r, OPERATIONS_##r, {radix_##r##_PLAIN, \\\n"
+                                "    r <= LARGEST_COMMON_RADIX ? radix_##r##_TWIDDLED : NULL, \\\n"
+                                "    r >= LANES ? radix_##r##_TURNING : NULL, \\\n"
+                                "    r >= LANES && r <= LARGEST_COMMON_RADIX ? radix_##r##_TURNING_SPREAD : NULL}}\n";
+
 static void print_table(FILE *file, const char *name, char **radices, int count)
 {
-    fprintf(file, "\nconst codelet %s[] = {\n", name);
-    for (int i = 0; i < count; i++) {
-        fprintf(file, "    {%s, OPERATIONS_%s, {", radices[i], radices[i]);
-        for (int variant = 0; variant < BUTTERFLY_VARIANTS; variant++)
-            fprintf(file, "radix_%s_variant_%d, ", radices[i], variant);
-        fputs("}},\n", file);
-    }
+    fprintf(file, "%s\nconst codelet %s[] = {\n", table_row, name);
+    for (int i = 0; i < count; i++)
+        fprintf(file, "    CODELET(%s),\n", radices[i]);
     fputs("    {0, 0, {NULL}},\n};\n", file);
 }
 
 int main(int argc, char **argv)
 {
-    FILE *file = argc > FIRST_RADIX_ARGUMENT ? fopen(argv[1], "w") : NULL;
+    FILE *file =
+        argc > FIRST_RADIX_ARGUMENT && argc - FIRST_RADIX_ARGUMENT <= MAX_CODELETS ? fopen(argv[1], "w") : NULL;
     bool printed = true;
 
     if (!file) {
-        fputs("usage: print_codelets OUTPUT TABLE_NAME float|double RADIX...\n", stderr);
+        fputs("usage: print_codelets OUTPUT TABLE_NAME float|double VECTOR_BYTES RADIX...\n", stderr);
         return EXIT_FAILURE;
     }
     fputs("/* Printed by print_codelets. */\n#include \"cpu/kernels/legs.h\"\n", file);
     for (int i = FIRST_RADIX_ARGUMENT; printed && i < argc; i++)
-        printed = print_codelet(file, (int)strtol(argv[i], NULL, 10), strcmp(argv[3], "float") ? IR_F64 : IR_F32);
+        printed = print_codelet(file, (int)strtol(argv[i], NULL, 10), strcmp(argv[3], "float") ? IR_F64 : IR_F32,
+                                (int)strtol(argv[4], NULL, 10));
     print_table(file, argv[2], argv + FIRST_RADIX_ARGUMENT, argc - FIRST_RADIX_ARGUMENT);
     if (fclose(file) != 0 || !printed) {
         fprintf(stderr, "print_codelets: could not print %s\n", argv[1]);
