@@ -201,7 +201,7 @@ static brim_status economize(brim_device *device, const request *r, size_t cap, 
 {
     choice other = *c;
 
-    other.first_is_direct = needs_staging(r) && (r->problem.rank == 1 || device->ops->takes_moving_lines);
+    other.first_is_direct = needs_staging(r);
     if (other.first_is_direct)
         TRY(prefer_smaller(device, r, other, c, bytes));
     other.frugal = true;

@@ -60,7 +60,6 @@ typedef struct device_ops {
     /* Without `wait`, BRIM_NOT_READY while the work before the latest record is unfinished. */
     brim_status (*event_check)(brim_device *device, device_event event, bool wait);
 
-    bool takes_moving_lines; /* problems with moves_lines */
     /* The workspace that plan_create would ask for, without making tables or code. */
     brim_status (*plan_measure)(brim_device *device, const problem *p, size_t *workspace_bytes);
     /* Appends a line for each pass to `description`. */

@@ -127,7 +127,6 @@ static const device_ops cpu_ops = {
     .fill = cpu_fill,
     .borrow = cpu_borrow,
     .give_back = cpu_give_back,
-    .takes_moving_lines = true,
     .plan_measure = measure_plan,
     .plan_create = create_plan,
     .plan_destroy = destroy_plan,

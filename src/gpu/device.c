@@ -190,7 +190,6 @@ static const device_ops GPU_OPS = {
     .event_destroy = gpu_event_destroy,
     .event_record = gpu_event_record,
     .event_check = gpu_event_check,
-    .takes_moving_lines = true,
     .plan_measure = gpu_plan_measure,
     .plan_create = gpu_plan_create,
     .plan_destroy = gpu_plan_destroy,

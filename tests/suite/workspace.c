@@ -1,7 +1,6 @@
 /* How much memory plans take, and caps on it. */
 #include "suite.h"
 
-#include "core/device.h"
 #include "core/factor.h"
 #include "heap.h"
 
@@ -51,13 +50,20 @@ static void workspace_is_at_most_one_array_and_64_mb(void **state)
 }
 
 /* Such as 67^5, of which no tile holds enough for the real piece's edges to be negligible. */
-static void the_bound_holds_for_the_longest_real_axes_on_a_gpu(void **state)
+static void the_bound_holds_for_the_longest_real_axes(void **state)
 {
     (void)state;
-    if (suite.target->kind == TARGET_CPU)
-        skip();
     assert_lines_within_one_array_and_64_mb(LINES("r2c 1350125107 f64", "c2r 1491124394", "r2c 1804229351 splitout",
                                                   "c2r 3136478402 f64 inplace", "r2c 131072x66856", "r2c 68719476736"));
+}
+
+static void the_bound_holds_for_long_odd_real_rows(void **state)
+{
+    (void)state;
+    assert_lines_within_one_array_and_64_mb(LINES("c2r 3x43046721", "c2r 5x129140163 f64",
+                                                  "c2r 2x57947133 f64 layout=74071", "c2r 40x14348907",
+                                                  "c2r 2x2x20151121", "r2c 4x48461207 b2 inplace layout=31683 splitout",
+                                                  "c2r 2x3285007223 f64", "r2c 1634756533 f64 inplace"));
 }
 
 /* A layout's two shapes, on top of the line. */
@@ -90,7 +96,7 @@ static void the_bound_holds_in_place_when_lines_move(void **state)
     assert_within_one_array_and_64_mb(&t);
     begin_unweaving(&t, "", 1000, 512, 512);
     assert_within_one_array_and_64_mb(&t);
-    for (int items = 1; items <= 2 && suite.device->ops->takes_moving_lines; items++) {
+    for (int items = 1; items <= 2; items++) {
         begin_unweaving(&t, "", items, 16384, 16384);
         assert_within_one_array_and_64_mb(&t);
     }
@@ -102,7 +108,8 @@ static void the_bound_holds_for_random_large_plans(void **state)
     trial t;
 
     (void)state;
-    skip_unless_on(TARGET_SIMULATOR);
+    if (suite.target->kind == TARGET_GPU)
+        skip(); /* compiling so many plans would take minutes */
     for (int64_t i = 0; i < by_effort(10, 200, 2000); i++) {
         bool promised = true;
 
@@ -196,13 +203,39 @@ static void the_first_item_can_do_without_the_copy(void **state)
     trial t;
 
     (void)state;
-    for (int rows = 1; rows <= (suite.device->ops->takes_moving_lines ? 6 : 1); rows += 5) {
+    for (int rows = 1; rows <= 6; rows += 5) {
         for (int i = 0; i < COUNT_OF(words); i++) {
             begin_unweaving(&t, words[i], 3, rows, (2 + i) * by_target(9375, 375, 9375));
             if (trial_complete(&t))
                 assert_plan_says(&t, "the first without the copy");
             finish_trial(&t);
         }
+    }
+}
+
+static void odd_real_lines_can_lie_folded_between_passes(void **state)
+{
+    static const char *const lines[] = {"r2c 59049",
+                                        "c2r 59049 b3",
+                                        "c2r 3x15625 f64",
+                                        "r2c 2x30375 layout=5 splitout",
+                                        "r2c 50625 steps=3",
+                                        "c2r 78125 inplace",
+                                        "r2c 3x177147 inplace splitout",
+                                        "c2r 2x531441 threads=2",
+                                        "r2c 1594323 f64 threads=2",
+                                        "c2r 2x3x19683 layout=8"};
+    char line[SCENARIO_TEXT_BYTES];
+    trial t;
+
+    (void)state;
+    skip_unless_on(TARGET_CPU);
+    for (int i = 0; i < (suite.effort == EFFORT_QUICK ? 6 : COUNT_OF(lines)); i++) {
+        (void)snprintf(line, sizeof line, "%s leanest workspace", lines[i]);
+        assert_true(trial_begin(&t, suite.device, line));
+        if (trial_complete(&t))
+            assert_plan_says(&t, "(folded)");
+        finish_trial(&t);
     }
 }
 
@@ -270,7 +303,9 @@ int run_workspace_tests(void)
 {
     const struct CMUnitTest workspace[] = {
         TEST(workspace_is_at_most_one_array_and_64_mb),
-        TEST(the_bound_holds_for_the_longest_real_axes_on_a_gpu),
+        TEST(the_bound_holds_for_the_longest_real_axes),
+        TEST(the_bound_holds_for_long_odd_real_rows),
+        TEST(odd_real_lines_can_lie_folded_between_passes),
         TEST(the_bound_holds_in_place_when_lines_move),
         TEST(the_bound_holds_for_random_large_plans),
         TEST(tables_grow_with_the_root_of_a_long_smooth_length),

@@ -41,10 +41,23 @@ static void add_bluestein(writer *w, const view *from, const view *to)
         add_line_pass(w, PASS_COPY, &line, to, kept);
 }
 
+/* Store steps need every bin finished first. */
+static void add_folded_with_steps(writer *w, const view *from, const view *to)
+{
+    const int64_t bins = w->job->n / 2 + 1;
+    view line = new_line(w, bins * complex_bytes(w->kernels));
+
+    line.step = to->step;
+    add_transform(w, from, &line, w->job->sign);
+    add_line_pass(w, PASS_COPY, &line, to, bins);
+}
+
 static void add_complex(writer *w, const view *from, const view *to)
 {
     if (w->method->way == WAY_BLUESTEIN)
         add_bluestein(w, from, to);
+    else if (is_folded(w->job, w->method) && to->steps)
+        add_folded_with_steps(w, from, to);
     else
         add_transform(w, from, to, w->job->sign);
 }

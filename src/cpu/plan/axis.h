@@ -30,6 +30,7 @@ typedef struct axis_job {
     view view[SIDE_COUNT];
     bool in_place;
     bool from_is_spare; /* the source may be overwritten */
+    bool frugal;        /* workspace matters more than time */
     int64_t reach;      /* bytes touched since these numbers last were */
     int64_t period;     /* if not 0, the axis is the first digit of a length this long, and ends with its twiddles */
 
@@ -74,6 +75,12 @@ static inline bool is_far(const axis_job *job)
 static inline bool is_odd_real(const axis_job *job)
 {
     return job->kind != AXIS_COMPLEX && job->n % 2 != 0;
+}
+
+/* Such a line takes no more room between its passes than before them, and none if its destination is free. */
+static inline bool is_folded(const axis_job *job, const axis_method *method)
+{
+    return job->frugal && is_odd_real(job) && method->way == WAY_ALONG;
 }
 
 static inline int64_t complex_length(const axis_job *job)

@@ -7,7 +7,10 @@ static void describe_port(const port *at, const char *direction, text *out)
 {
     static const char *const buffers[BUFFER_COUNT] = {"input", "output", "item buffer", "line buffer"};
 
-    text_append(out, " %s the %s%s", direction, buffers[at->buffer], at->staged ? " (converted)" : "");
+    text_append(out, " %s the %s%s", direction, buffers[at->buffer],
+                at->folded   ? " (folded)"
+                : at->staged ? " (converted)"
+                             : "");
 }
 
 static void describe_butterflies(const pass *p, text *out)

@@ -78,7 +78,8 @@ static digits across_digits(const axis_job *job, const kernel_set *kernels, int6
 
         return (digits){1, {n}, cost + (is_tangled(job) ? TANGLE_TILE_COST : 0)};
     }
-    if (is_tangled(job) || (lanes < 4 * (int64_t)kernels->lanes && n * vector_bytes(kernels) > SPARE_BYTES / 2))
+    if (is_tangled(job) ||
+        ((job->frugal || lanes < 4 * (int64_t)kernels->lanes) && n * vector_bytes(kernels) > SPARE_BYTES / 2))
         return (digits){.cost = INFINITY};
     return choose_digits((split_request){kernels, n, false, is_odd_real(job)});
 }

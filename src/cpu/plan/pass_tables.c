@@ -6,7 +6,6 @@
 #include "cpu/plan/digits.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Writes `factor` times the roots with exponents (first + i) * step, for each i below `count`, as the vectors of a
  * padded run that lie `spacing` vectors apart. */
@@ -27,16 +26,14 @@ static void put_run(const pass *p, char *table, int64_t spacing, int64_t first, 
 /* Makes each vector two: its real parts twice over, and its imaginary ones. */
 static void spread_parts(const kernel_set *kernels, char *table, int64_t vectors)
 {
-    const size_t part_bytes = (size_t)kernels->real_bytes;
-    const ptrdiff_t bytes = vector_bytes(kernels);
-    char numbers[CACHE_LINE_BYTES];
+    const int64_t lanes = kernels->lanes;
 
-    for (int64_t index = vectors - 1; index >= 0; index--) {
-        memcpy(numbers, table + index * bytes, (size_t)bytes);
-        for (size_t part = 0; part < 2 * (size_t)kernels->lanes; part++) {
-            memcpy(table + 2 * index * bytes + part * part_bytes, numbers + (part & ~1U) * part_bytes, part_bytes);
-            memcpy(table + (2 * index + 1) * bytes + part * part_bytes, numbers + (part | 1) * part_bytes, part_bytes);
-        }
+    for (int64_t number = vectors * lanes - 1; number >= 0; number--) {
+        const complex_double x = get_complex(kernels, table, number);
+        const int64_t first = number + number / lanes * lanes;
+
+        put_complex(kernels, table, first, (complex_double){x.re, x.re});
+        put_complex(kernels, table, first + lanes, (complex_double){x.im, x.im});
     }
 }
 

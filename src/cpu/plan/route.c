@@ -100,7 +100,7 @@ static void load(router *r)
     const pass *p = r->pass;
 
     if (is_staged(r, FROM))
-        add_move(r, import_tile, port_place(r, FROM), p->loaded);
+        add_move(r, p->port[FROM].folded ? unfold_tile : import_tile, port_place(r, FROM), p->loaded);
     else
         r->now = port_place(r, FROM);
     if (p->port[FROM].layout == LAYOUT_ROWS || p->tangling == TANGLE_TO_REAL || p->recipe.count == 0 ||
@@ -230,7 +230,7 @@ static void store(router *r)
         add_move(r, r->steps->copy, port_place(r, TO), p->stored)->factored = factored;
     }
     if (is_staged(r, TO))
-        add_move(r, export_tile, (place){.slot = SLOT_TO}, p->stored);
+        add_move(r, p->port[TO].folded ? fold_tile : export_tile, (place){.slot = SLOT_TO}, p->stored);
 }
 
 void route_tile(const pass *p, tile_kind kind, int64_t lanes, route *result)

@@ -101,6 +101,7 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
         .view = {view_of(shape, s, d, first ? BUFFER_IN : shape->between, FROM),
                  view_of(shape, s, d, last ? BUFFER_OUT : shape->between, TO)},
         .from_is_spare = !first || p->in_place,
+        .frugal = p->frugal,
         .reach = bytes_from(shape, first ? 0 : fixed),
         .period = d->period,
         .fixed = fixed,

@@ -55,6 +55,7 @@ typedef struct port {
     bool staged; /* the layout is that of a copy in scratch, to or from which the numbers are converted */
     bool steps;  /* that conversion includes the problem's own steps */
     symmetry symmetry;
+    int64_t folded; /* if not 0, the line lies as run/fold.c says, and its transformed digits have this product */
     ptrdiff_t mirror_stride; /* along the real axis */
     int64_t mirror_period;   /* bins at its multiples are computed along with their mirror images */
     bool far;                /* the next tile's numbers are worth prefetching */
@@ -103,6 +104,7 @@ typedef struct pass {
     int64_t period;
     bool turned; /* the lanes add to that exponent, and change places with the elements */
     int64_t valid;
+    int64_t digit_lengths[MAX_DIGITS]; /* of its whole line, where that is folded */
 
     int loop_count;
     int joined;    /* how many of the outermost loops run around the pass before as well */

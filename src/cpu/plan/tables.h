@@ -40,6 +40,16 @@ static inline complex_double complex_scaled(complex_double x, double factor)
     return (complex_double){x.re * factor, x.im * factor};
 }
 
+static inline double get_real(const kernel_set *kernels, const char *table, int64_t index)
+{
+    return kernels->real_bytes == sizeof(float) ? ((const float *)table)[index] : ((const double *)table)[index];
+}
+
+static inline complex_double get_complex(const kernel_set *kernels, const char *table, int64_t index)
+{
+    return (complex_double){get_real(kernels, table, 2 * index), get_real(kernels, table, 2 * index + 1)};
+}
+
 static inline void put_real(const kernel_set *kernels, char *table, int64_t index, double x)
 {
     if (kernels->real_bytes == sizeof(float))

@@ -1,6 +1,8 @@
 /* A complex transform as a pass for each digit of its length. */
 #include "cpu/plan/writer.h"
 
+#include <string.h>
+
 enum {
     /* From this size on, a line is always better kept in its destination between passes than in a third array. */
     LONG_LINE_BYTES = 2 << 20,
@@ -81,6 +83,20 @@ static bool can_stop_at_destination(const writer *w, const view *from, const vie
     if (!is_contiguous(to))
         return bytes >= SPARE_BYTES;
     return bytes >= LONG_LINE_BYTES || (bytes <= k->resident_line_bytes && !ragged && !passing);
+}
+
+static stopover folded_stopover(writer *w, const view *from, const view *to)
+{
+    const digits *d = &w->method->digits;
+    stopover via = {*to, {0}};
+
+    if (share_memory(w, from, to)) {
+        via.view = new_line(w, (w->job->n / 2 + 1) * complex_bytes(w->kernels));
+        via.view.symmetry = SYMMETRY_MIRROR;
+    }
+    for (int i = 0; i < d->count; i++)
+        via.stride[i] = via.view.stride * digits_product(d, 0, i);
+    return via;
 }
 
 static stopover choose_stopover(writer *w, const view *from, const view *to)
@@ -168,6 +184,11 @@ static pass *add_digit_pass(writer *w, int current, const view *from, const view
             p->loops[p->loop_count++] = digit_loop(w, i, current, from, to, via);
     if (!across)
         add_tile_loop(p, digit_loop(w, lane_digit, current, from, to, via), vectors_along(w, p->elements.count));
+    if (is_folded(w->job, w->method)) {
+        p->port[FROM].folded = current > 0 ? digits_product(d, 0, current) : 0;
+        p->port[TO].folded = digits_product(d, 0, current + 1);
+        memcpy(p->digit_lengths, d->length, sizeof p->digit_lengths);
+    }
     choose_layout(p, FROM);
     choose_layout(p, TO);
     p->recipe = choose_recipe(w->kernels, (int)p->elements.count, (tile_ends){leg_stride(p, FROM), leg_stride(p, TO)});
@@ -185,7 +206,7 @@ void add_transform(writer *w, const view *from, const view *to, int sign)
     if (d->count > 1 && digit_count(w, 0, true) != d->length[0] && target.symmetry == SYMMETRY_NONE)
         target.symmetry = SYMMETRY_MIRROR;
     if (d->count > 1)
-        via = choose_stopover(w, from, &target);
+        via = is_folded(w->job, w->method) ? folded_stopover(w, from, &target) : choose_stopover(w, from, &target);
     for (int i = 0; i < d->count; i++)
         add_digit_pass(w, i, from, &target, &via)->sign = sign;
 }

@@ -52,6 +52,7 @@ pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to)
                             .layout = views[s]->padded ? LAYOUT_PADDED : LAYOUT_RUNS,
                             .steps = views[s]->steps,
                             .symmetry = views[s]->symmetry,
+
                             .mirror_stride = views[s]->stride,
                             .mirror_period = w->method->way == WAY_BLUESTEIN ? w->job->n : w->method->digits.length[0]};
     for (int i = 0; i < w->job->around_count; i++)

@@ -12,7 +12,7 @@ typedef struct heading {
 typedef struct region {
     const port *port;
     const problem_steps *steps;
-    const step_kernels *kernels;
+    const kernel_set *kernels;
     ptrdiff_t unit;
     int64_t index[BRIM_MAX_RANK]; /* of the first number, along each axis */
     heading along;
@@ -75,11 +75,6 @@ static bool stop_at_middle(region *r)
     return r->index[axis] >= bins;
 }
 
-static double real_at(const region *r, const char *table, int64_t index)
-{
-    return r->unit == 2 * sizeof(float) ? ((const float *)table)[index] : ((const double *)table)[index];
-}
-
 /* A kernel follows the window along its rows, and takes the others as constants. */
 static void apply_window(region *r, int axis, intake *how)
 {
@@ -93,8 +88,8 @@ static void apply_window(region *r, int axis, intake *how)
     }
     if (axis == r->across.axis)
         r->patch.rows = 1;
-    how->weight[0] *= real_at(r, window, 0);
-    how->weight[1] *= real_at(r, window, 1);
+    how->weight[0] *= get_real(r->kernels, window, 0);
+    how->weight[1] *= get_real(r->kernels, window, 1);
 }
 
 static void apply_load_steps(region *r, intake *how)
@@ -126,9 +121,9 @@ static void import_corner(region *r)
         reflect(r);
     if (r->port->steps)
         apply_load_steps(r, &how);
-    r->kernels->import(&r->patch, &how);
+    r->kernels->steps->import(&r->patch, &how);
     if (hartley && !real)
-        r->kernels->shear(&r->patch, mirrored ? 1 : -1, 0);
+        r->kernels->steps->shear(&r->patch, mirrored ? 1 : -1, 0);
 }
 
 static ptrdiff_t spectrum_stride(const region *r, heading h)
@@ -146,8 +141,8 @@ static void apply_spectrum(const region *r)
     for (ptrdiff_t row = 0; row < p->rows; row++) {
         char *numbers = p->staging + row * p->staging_pitch;
 
-        r->kernels->multiply(numbers, bins + row * spectrum_stride(r, r->across), spectrum_stride(r, r->along), numbers,
-                             p->count);
+        r->kernels->steps->multiply(numbers, bins + row * spectrum_stride(r, r->across), spectrum_stride(r, r->along),
+                                    numbers, p->count);
     }
 }
 
@@ -172,10 +167,10 @@ static void export_corner(region *r)
         r->patch.count = step_on(r->along, axis) % period ? 1 : r->patch.count;
         r->patch.rows = step_on(r->across, axis) % period ? 1 : r->patch.rows;
     } else if (r->port->symmetry == SYMMETRY_HARTLEY) {
-        r->kernels->export(&r->patch, YIELD_SUM);
+        r->kernels->steps->export(&r->patch, YIELD_SUM);
         if (r->index[axis] != 0) {
             reflect(r);
-            r->kernels->export(&r->patch, YIELD_DIFFERENCE);
+            r->kernels->steps->export(&r->patch, YIELD_DIFFERENCE);
         }
     } else {
         if (mirrored)
@@ -183,10 +178,10 @@ static void export_corner(region *r)
         if (r->port->steps)
             centre(r);
         if (mirrored)
-            r->kernels->shear(&r->patch, 0, -1);
+            r->kernels->steps->shear(&r->patch, 0, -1);
         if (r->port->steps && r->steps->spectrum)
             apply_spectrum(r);
-        r->kernels->export(&r->patch, r->port->steps ? r->steps->yield : YIELD_BOTH);
+        r->kernels->steps->export(&r->patch, r->port->steps ? r->steps->yield : YIELD_BOTH);
     }
 }
 
@@ -214,7 +209,7 @@ static inline void locate_region(const staged_tile *t, int64_t row, int64_t colu
 
     r->port = &p->port[s];
     r->steps = &t->at->plan->steps;
-    r->kernels = p->kernels->steps;
+    r->kernels = p->kernels;
     r->unit = complex_bytes(p->kernels);
     r->along = (heading){t->along->axis, t->along->step[s]};
     r->across = (heading){t->across->axis, t->across->step[s]};

@@ -20,6 +20,10 @@ typedef struct cursor {
 move_kernel import_tile;
 move_kernel export_tile;
 
+/* The same for a folded port. */
+move_kernel unfold_tile;
+move_kernel fold_tile;
+
 /* Write the factors: each element's twiddle for the tile's first lane, or the root for that lane. */
 move_kernel compute_twiddles;
 move_kernel compute_tangle_factor;
