@@ -3,6 +3,8 @@
 #include "core/factor.h"
 #include "cpu/plan/axis.h"
 
+#include <stdlib.h>
+
 #define TILE_COST 70.0        /* finding one, for all of its vectors together */
 #define FACTOR_COST 1.3       /* what a turn adds without a whole table */
 #define TWIDDLE_PASS_COST 2.0 /* the copy that applies a middle digit's twiddles */
@@ -17,16 +19,24 @@ enum {
     MAX_DIVISORS = 768,
     /* Digits average no less than this: a shorter one does too little to repay its pass. */
     SHORT_DIGIT = 16,
+    /* Splits that are priced exactly, after all have been priced roughly: more take longer to plan. */
+    FINALISTS = 10,
 };
 
-/* The divisors of a length that fit a tile, and what a pass over each costs once that has been asked. */
+typedef struct digit_price {
+    float cost; /* 0 until it has been asked */
+    bool rough;
+    bool is_one_codelet;
+} digit_price;
+
+/* The divisors of a length that fit a tile, rising, and what a pass over each costs. */
 typedef struct splitter {
     split_request request;
     bool far;
+    bool rough; /* long digits are priced without searching for their recipes */
     int count;
     int divisor[MAX_DIVISORS];
-    float cost[MAX_DIVISORS][SIDE_COUNT]; /* as the digit that loads the line, and as one that stores it */
-    bool is_one_codelet[MAX_DIVISORS][SIDE_COUNT];
+    digit_price price[MAX_DIVISORS][SIDE_COUNT];
 } splitter;
 
 int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool far)
@@ -74,6 +84,11 @@ double transpose_cost(const kernel_set *kernels, int64_t length, double in_first
     return in_first_cache + costs_of(kernels)->second_cache * outgrown * 2;
 }
 
+static int compare_divisors(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
 static void list_divisors(splitter *s)
 {
     const prime_factors factors = factorize(s->request.n);
@@ -88,48 +103,58 @@ static void list_divisors(splitter *s)
             if (s->divisor[j] * factors.prime[i] <= MAX_TILE_LENGTH)
                 s->divisor[s->count++] = s->divisor[j] * (int)factors.prime[i];
     }
+    qsort(s->divisor, (size_t)s->count, sizeof *s->divisor, compare_divisors);
 }
 
-static double digit_cost(splitter *s, int index, side end)
+static recipe digit_recipe(const splitter *s, int length, side end)
 {
-    if (s->cost[index][end] != 0)
-        return s->cost[index][end];
-
     const kernel_set *kernels = s->request.kernels;
-    const int length = s->divisor[index];
     const ptrdiff_t stride = s->request.along ? s->request.n / length * complex_bytes(kernels) : 0;
-    const recipe r = choose_recipe(kernels, length, (tile_ends){stride, end == TO ? stride : 0});
 
-    s->is_one_codelet[index][end] = r.count == 1 && r.stage[0].codelet;
-    const costs *k = costs_of(kernels);
-    const double trip =
-        !s->far ? 0 : k->far * (s->request.n * complex_bytes(kernels) < SHARED_CACHE_BYTES ? SHARED_CACHE_PART : 1);
+    if (s->rough && length > kernels->codelets[0].radix)
+        return typical_recipe(kernels, length);
+    return choose_recipe(kernels, length, (tile_ends){stride, end == TO ? stride : 0});
+}
 
-    s->cost[index][end] = (float)(recipe_pass_cost(kernels, length, &r, s->far) + trip);
-    return s->cost[index][end];
+/* For the digit that loads the line, or for any later one. */
+static const digit_price *price_of(splitter *s, int index, side end)
+{
+    digit_price *price = &s->price[index][end];
+
+    if (price->cost == 0 || (price->rough && !s->rough)) {
+        const kernel_set *kernels = s->request.kernels;
+        const recipe r = digit_recipe(s, s->divisor[index], end);
+        const bool shared = s->request.n * complex_bytes(kernels) < SHARED_CACHE_BYTES;
+        const double trip = s->far ? costs_of(kernels)->far * (shared ? SHARED_CACHE_PART : 1) : 0;
+
+        *price = (digit_price){(float)(recipe_pass_cost(kernels, s->divisor[index], &r, s->far) + trip), s->rough,
+                               r.count == 1 && r.stage[0].codelet};
+    }
+    return price;
 }
 
 /* The divisor of `rest` that is nearest to an equal share among `parts` digits; 0, the index of 1, for none. */
 static int nearest_share(const splitter *s, int64_t rest, int parts)
 {
     const double share = parts == 1 ? (double)rest : pow((double)rest, 1.0 / parts);
-    double least = parts == 1 ? share - 1 : 0; /* only divisors between this and `most` can still be nearer */
-    double most = parts == 1 ? share + 1 : INFINITY;
-    int best = 0;
+    int above = 1;
 
-    for (int i = 1; i < s->count; i++) {
-        const double divisor = s->divisor[i];
+    for (int step = 1 << floor_log2(s->count); step > 0; step /= 2)
+        if (above + step <= s->count && s->divisor[above + step - 1] < share)
+            above += step;
+    if (parts == 1)
+        return above < s->count && s->divisor[above] == rest ? above : 0;
 
-        if (divisor > least && divisor < most && rest % s->divisor[i] == 0) {
-            least = fmin(divisor, share * share / divisor);
-            most = fmax(divisor, share * share / divisor);
-            best = i;
-        }
-    }
-    return best;
+    int below = above - 1;
+
+    while (below > 0 && rest % s->divisor[below] != 0)
+        below--;
+    while (above < s->count && rest % s->divisor[above] != 0)
+        above++;
+    return above == s->count || (below > 0 && (double)s->divisor[below] * s->divisor[above] >= share * share) ? below : above;
 }
 
-static double turn_cost(const splitter *s, const digits *d, int first)
+static double turn_cost(const splitter *s, const digits *d, const digit_price *first)
 {
     const kernel_set *kernels = s->request.kernels;
     const costs *k = costs_of(kernels);
@@ -137,21 +162,19 @@ static double turn_cost(const splitter *s, const digits *d, int first)
     /* A turn's table and what it writes compete with its tile for the cache. */
     const double crowding = s->far ? k->far_turn * doublings(FIRST_CACHE_BYTES, d->length[0] * FAR_RUN_BYTES) : 0;
 
-    if (whole_table && s->is_one_codelet[first][FROM] && !s->request.hermitian)
+    if (whole_table && first->is_one_codelet && !s->request.hermitian)
         return k->fused_turn + crowding;
     return transpose_cost(kernels, d->length[0], k->turn) + (whole_table ? 0 : FACTOR_COST) + crowding;
 }
 
 /* Along a line, the last digit gives the first pass its lanes, and the first digit gives the others theirs. */
-static double turned_cost(splitter *s, const digits *d, int first, int second, double later)
+static double turned_cost(const splitter *s, const digits *d, const digit_price *first, const digit_price *second, double later)
 {
     const kernel_set *kernels = s->request.kernels;
     const int64_t kept = s->request.hermitian ? d->length[0] / 2 + 1 : d->length[0];
     const int64_t last = d->length[d->count - 1];
-
-    const double loading = digit_cost(s, first, FROM);
     const bool grouped = s->request.along && s->request.n * complex_bytes(kernels) <= LINE_GROUP_BYTES &&
-                         s->is_one_codelet[first][FROM] && s->is_one_codelet[second][TO] && !s->request.hermitian;
+                         first->is_one_codelet && second->is_one_codelet && !s->request.hermitian;
 
     /* A second pass whose tile has every lane reads without gaps. */
     for (int i = 1; i < d->count && !grouped; i++) {
@@ -161,11 +184,11 @@ static double turned_cost(splitter *s, const digits *d, int first, int second, d
     }
     later *= (double)kept / (double)d->length[0];
     if (!s->request.along)
-        return loading + TWIDDLE_PASS_COST + later;
+        return first->cost + TWIDDLE_PASS_COST + later;
     if (kept < kernels->lanes || last < kernels->lanes)
         return INFINITY;
 
-    const double own = loading + (grouped ? 0 : tile_cost(kernels, d->length[0], last, s->far));
+    const double own = first->cost + (grouped ? 0 : tile_cost(kernels, d->length[0], last, s->far));
 
     return (own + turn_cost(s, d, first) * lane_waste(kernels, kept)) * lane_waste(kernels, last) +
            later * lane_waste(kernels, kept);
@@ -184,37 +207,61 @@ static digits try_digits(splitter *s, int first, int count)
 {
     digits d = {count, {s->divisor[first]}, INFINITY};
     int64_t rest = s->request.n / d.length[0];
-    int next = 0;
+    const digit_price *price = NULL;
     double later = TWIDDLE_PASS_COST * (count - 2);
 
     for (int i = 1; i < count; i++) {
-        next = nearest_share(s, rest, count - i);
+        const int next = nearest_share(s, rest, count - i);
 
         if (next == 0)
             return d;
         d.length[i] = s->divisor[next];
         rest /= d.length[i];
-        later += digit_cost(s, next, TO);
+        price = price_of(s, next, TO);
+        later += price->cost;
     }
-    d.cost = turned_cost(s, &d, first, next, later) + surplus_cost(s, d.length[0]);
+    d.cost = turned_cost(s, &d, price_of(s, first, FROM), price, later) + surplus_cost(s, d.length[0]);
     return d;
+}
+
+/* A split, as try_digits() takes it. */
+typedef struct finalist {
+    int first;
+    int count;
+    double cost;
+} finalist;
+
+/* Keeps the cheapest, in rising order, with room for one more after them. */
+static int admit(finalist finalists[FINALISTS + 1], int count, finalist entrant)
+{
+    int rank = count;
+
+    for (; rank > 0 && entrant.cost < finalists[rank - 1].cost; rank--)
+        finalists[rank] = finalists[rank - 1];
+    finalists[rank] = entrant;
+    return count + (count < FINALISTS && entrant.cost < INFINITY);
 }
 
 digits choose_digits(split_request request)
 {
-    splitter s = {request, .far = is_long_line(request.kernels, request.n)};
+    splitter s = {request, .far = is_long_line(request.kernels, request.n), .rough = true};
+    finalist finalists[FINALISTS + 1];
+    int admitted = 0;
     digits best = {.cost = INFINITY};
 
     list_divisors(&s);
     for (int count = 2; count <= MAX_DIGITS; count++) {
-        if (count > 2 && best.cost < INFINITY && (!s.far || pow(SHORT_DIGIT, count) > (double)request.n))
+        if (count > 2 && admitted > 0 && (!s.far || pow(SHORT_DIGIT, count) > (double)request.n))
             break;
-        for (int first = 1; first < s.count; first++) {
-            const digits d = try_digits(&s, first, count);
+        for (int first = 1; first < s.count; first++)
+            admitted = admit(finalists, admitted, (finalist){first, count, try_digits(&s, first, count).cost});
+    }
+    s.rough = false;
+    for (int i = 0; i < admitted; i++) {
+        const digits d = try_digits(&s, finalists[i].first, finalists[i].count);
 
-            if (d.cost < best.cost)
-                best = d;
-        }
+        if (d.cost < best.cost)
+            best = d;
     }
     return best;
 }

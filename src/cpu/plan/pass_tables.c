@@ -7,19 +7,21 @@
 
 #include <stdlib.h>
 
-/* Writes `factor` times the roots with exponents (first + i) * step, for each i below `count`, as the vectors of a
- * padded run that lie `spacing` vectors apart. */
-static void put_run(const pass *p, char *table, int64_t spacing, int64_t first, int64_t count, int64_t step,
-                    complex_double factor)
+/* For each vector of a padded run of `count` lanes, writes a vector for each k from `first_k` to `end_k` - 1. Lane j has
+ * `factor` times the root with exponent (first_j + j) * k. */
+static void put_roots(const pass *p, char *table, int64_t first_j, int64_t count, int64_t first_k, int64_t end_k,
+                      complex_double factor)
 {
-    const int lanes = p->kernels->lanes;
+    const kernel_set kernels = *p->kernels;
+    const root_table roots = *p->roots;
+    int64_t written = 0;
 
-    for (int64_t index = 0; index * lanes < count; index++) {
-        const int64_t start = first + vector_start(index, count, lanes);
+    for (int64_t index = 0; index * kernels.lanes < count; index++) {
+        const int64_t start = first_j + vector_start(index, count, kernels.lanes);
 
-        for (int lane = 0; lane < lanes; lane++)
-            put_complex(p->kernels, table, index * spacing * lanes + lane,
-                        complex_product(root_at(p->roots, (start + lane) * step), factor));
+        for (int64_t k = first_k; k < end_k; k++)
+            for (int64_t j = start; j < start + kernels.lanes; j++)
+                put_complex(&kernels, table, written++, complex_product(root_at(&roots, j * k), factor));
     }
 }
 
@@ -43,8 +45,8 @@ static const char *turn_table_new(table_store *store, const pass *p, int64_t cou
     const int64_t vectors = vectors_for(p->kernels, count) * p->stored;
     char *table = table_new(store, vectors * (has_spread_table(p) ? 2 : 1), vector_bytes(p->kernels));
 
-    for (int64_t k = 0; table && k < p->stored; k++)
-        put_run(p, table + k * vector_bytes(p->kernels), p->stored, 0, count, k, factor);
+    if (table)
+        put_roots(p, table, 0, count, 0, p->stored, factor);
     if (table && has_spread_table(p))
         spread_parts(p->kernels, table, vectors);
     return table;
@@ -89,7 +91,7 @@ static const char *line_tangle_new(table_store *store, const pass *p, int64_t co
     char *table = table_new(store, divide_up(count, p->kernels->lanes), vector_bytes(p->kernels));
 
     if (table)
-        put_run(p, table, 1, 1, count, 1, tangle_factor(p));
+        put_roots(p, table, 1, count, 1, 2, tangle_factor(p));
     return table;
 }
 

@@ -15,6 +15,7 @@ enum {
     ALWAYS_SUMMED = 31,
     /* Addresses this far apart share a set of the first cache level. */
     CACHE_WAY_BYTES = 4096,
+    TYPICAL_RADIX = 16,
 };
 
 /* Looks for the codelets that finish a recipe. */
@@ -141,6 +142,17 @@ recipe choose_recipe(const kernel_set *kernels, int n, tile_ends ends)
     list_codelets(&s, n);
     search_codelets(&s, 0, n);
     return s.best;
+}
+
+recipe typical_recipe(const kernel_set *kernels, int n)
+{
+    const double twiddle = costs_of(kernels)->twiddle;
+    const double stage_count = fmax(2, log2(n) / log2(TYPICAL_RADIX));
+    const codelet *c = kernels->codelets;
+
+    while (c->radix > TYPICAL_RADIX)
+        c++;
+    return (recipe){.count = (int)ceil(stage_count), .cost = stage_count * (codelet_cost(kernels, c) + twiddle) - twiddle};
 }
 
 int64_t recipe_scratch(const kernel_set *kernels, const recipe *r)

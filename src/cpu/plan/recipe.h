@@ -33,6 +33,9 @@ typedef struct tile_ends {
 /* For any `n` from 1 to about twice MAX_TILE_LENGTH. */
 recipe choose_recipe(const kernel_set *kernels, int n, tile_ends ends);
 
+/* Only the cost and the count of stages that such a length tends to have. It takes no search. */
+recipe typical_recipe(const kernel_set *kernels, int n);
+
 /* The vectors of scratch that its primes need. */
 int64_t recipe_scratch(const kernel_set *kernels, const recipe *r);
 
