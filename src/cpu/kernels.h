@@ -164,7 +164,7 @@ typedef struct step_kernels {
     /* On packed numbers: out[j] = in[j] * factors[j]. */
     void (*multiply)(const char *in, const char *factors, ptrdiff_t factor_stride, char *out, ptrdiff_t count);
 
-    /* `count` elements from `x`, of a call whose own count is ignored. */
+    /* `count` elements from `x`, which may be only a part of the call's. */
     void (*scale)(const brim_scaling *scaling, char *x, ptrdiff_t count);
 } step_kernels;
 

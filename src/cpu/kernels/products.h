@@ -4,8 +4,12 @@
 
 #include "cpu/kernels/vector.h"
 
-/* Vectors scaled in one turn of the loop: enough to hide its overhead. */
-enum { SCALE_UNROLL = 4 };
+enum {
+    /* Beyond each of these sizes a vector is scaled as twice as many streams, which the hardware prefetches at once. */
+    TWO_STREAM_BYTES = 512 << 10,
+    FOUR_STREAM_BYTES = 4 << 20,
+    MAX_STREAMS = 4,
+};
 
 INLINE void multiply_number(const real *x, const real *by, real *out)
 {
@@ -45,36 +49,52 @@ __attribute__((noinline)) static void scale_slowly(const brim_scaling *scaling, 
     }
 }
 
-INLINE void scale_vectors(char *x, int count, vector re, vector signed_im, bool by_complex)
+typedef struct multiplier {
+    vector re;
+    vector signed_im;
+    bool is_complex;
+} multiplier;
+
+/* Scales as much of `bytes` as makes that many equal streams, `run` vectors of each at a time. Returns where it ends.
+ */
+INLINE char *scale_streams(char *x, ptrdiff_t bytes, multiplier by, int streams, int run)
 {
-    vector v[SCALE_UNROLL];
+    const ptrdiff_t step = (ptrdiff_t)run * VECTOR_BYTES;
+    const ptrdiff_t length = bytes / (streams * step) * step;
 
-    UNROLLED
-    for (ptrdiff_t k = 0; k < count; k++) {
-        const vector old = load_vector(x + k * VECTOR_BYTES);
+    for (char *at = x; at < x + length; at += step) {
+        vector v[2 * MAX_STREAMS];
 
-        v[k] = by_complex ? old * re + swapped(old) * signed_im : old * re;
+        UNROLLED
+        for (ptrdiff_t k = 0; k < (ptrdiff_t)streams * run; k++) {
+            const vector old = load_vector(at + k / run * length + k % run * VECTOR_BYTES);
+
+            v[k] = by.is_complex ? old * by.re + swapped(old) * by.signed_im : old * by.re;
+        }
+        UNROLLED
+        for (ptrdiff_t k = 0; k < (ptrdiff_t)streams * run; k++)
+            store_vector(at + k / run * length + k % run * VECTOR_BYTES, v[k]);
     }
-    UNROLLED
-    for (ptrdiff_t k = 0; k < count; k++)
-        store_vector(x + k * VECTOR_BYTES, v[k]);
+    return x + streams * length;
 }
 
 /* Vectors start on their own alignment where whole elements can reach it. */
 INLINE void scale_packed(const brim_scaling *scaling, char *x, ptrdiff_t count, ptrdiff_t element_bytes,
                          bool by_complex)
 {
-    const vector re = splat((real)scaling->alpha[0]);
-    const vector signed_im = minus_plus((real)scaling->alpha[1]);
+    const multiplier by = {splat((real)scaling->alpha[0]), minus_plus((real)scaling->alpha[1]), by_complex};
     const ptrdiff_t unaligned = (ptrdiff_t)(-(uintptr_t)x % VECTOR_BYTES) / element_bytes;
     const ptrdiff_t head = unaligned < count ? unaligned : count;
     const char *end = x + count * element_bytes;
     char *at = x + head * element_bytes;
 
-    for (; end - at >= (ptrdiff_t)SCALE_UNROLL * VECTOR_BYTES; at += (ptrdiff_t)SCALE_UNROLL * VECTOR_BYTES)
-        scale_vectors(at, SCALE_UNROLL, re, signed_im, by_complex);
-    for (; end - at >= VECTOR_BYTES; at += VECTOR_BYTES)
-        scale_vectors(at, 1, re, signed_im, by_complex);
+    if (scaling->count * element_bytes <= TWO_STREAM_BYTES)
+        at = scale_streams(at, end - at, by, 1, 4);
+    else if (scaling->count * element_bytes <= FOUR_STREAM_BYTES)
+        at = scale_streams(at, end - at, by, 2, 2);
+    else
+        at = scale_streams(at, end - at, by, MAX_STREAMS, 2);
+    at = scale_streams(at, end - at, by, 1, 1);
     if (head > 0)
         scale_slowly(scaling, (real *)x, head);
     if (at < end)

@@ -151,7 +151,8 @@ static int nearest_share(const splitter *s, int64_t rest, int parts)
         below--;
     while (above < s->count && rest % s->divisor[above] != 0)
         above++;
-    return above == s->count || (below > 0 && (double)s->divisor[below] * s->divisor[above] >= share * share) ? below : above;
+    return above == s->count || (below > 0 && (double)s->divisor[below] * s->divisor[above] >= share * share) ? below
+                                                                                                              : above;
 }
 
 static double turn_cost(const splitter *s, const digits *d, const digit_price *first)
@@ -168,7 +169,8 @@ static double turn_cost(const splitter *s, const digits *d, const digit_price *f
 }
 
 /* Along a line, the last digit gives the first pass its lanes, and the first digit gives the others theirs. */
-static double turned_cost(const splitter *s, const digits *d, const digit_price *first, const digit_price *second, double later)
+static double turned_cost(const splitter *s, const digits *d, const digit_price *first, const digit_price *second,
+                          double later)
 {
     const kernel_set *kernels = s->request.kernels;
     const int64_t kept = s->request.hermitian ? d->length[0] / 2 + 1 : d->length[0];

@@ -7,8 +7,8 @@
 
 #include <stdlib.h>
 
-/* For each vector of a padded run of `count` lanes, writes a vector for each k from `first_k` to `end_k` - 1. Lane j has
- * `factor` times the root with exponent (first_j + j) * k. */
+/* For each vector of a padded run of `count` lanes, writes a vector for each k from `first_k` to `end_k` - 1. Lane j
+ * has `factor` times the root with exponent (first_j + j) * k. */
 static void put_roots(const pass *p, char *table, int64_t first_j, int64_t count, int64_t first_k, int64_t end_k,
                       complex_double factor)
 {

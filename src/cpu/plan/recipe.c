@@ -152,7 +152,8 @@ recipe typical_recipe(const kernel_set *kernels, int n)
 
     while (c->radix > TYPICAL_RADIX)
         c++;
-    return (recipe){.count = (int)ceil(stage_count), .cost = stage_count * (codelet_cost(kernels, c) + twiddle) - twiddle};
+    return (recipe){.count = (int)ceil(stage_count),
+                    .cost = stage_count * (codelet_cost(kernels, c) + twiddle) - twiddle};
 }
 
 int64_t recipe_scratch(const kernel_set *kernels, const recipe *r)
