@@ -25,7 +25,7 @@ static const costs for_narrow_vectors = {
 
     .ways = 6,
     .near_tile_bytes = 16 << 10,
-    .far_tile_bytes = 64 << 10,
+    .far_tile_bytes = 32 << 10,
     .near_line_bytes = 384 << 10,
     .whole_table_bytes = 384 << 10,
     .resident_line_bytes = 32 << 10,
@@ -60,7 +60,7 @@ static const costs for_widest_vectors = {
     .far_tile_bytes = 128 << 10,
     .near_line_bytes = 768 << 10,
     .whole_table_bytes = 512 << 10,
-    .resident_line_bytes = 2 << 20,
+    .resident_line_bytes = 768 << 10,
     .unhinted_bytes = 1 << 20,
     .unhinted_short_bytes = 96 << 10,
 };

@@ -4,8 +4,6 @@
 #include <string.h>
 
 enum {
-    /* From this size on, a line is always better kept in its destination between passes than in a third array. */
-    LONG_LINE_BYTES = 2 << 20,
     /* Rows at a multiple of this distance would crowd into a few of a cache's sets. */
     CROWDED_PITCH = 512,
     /* For a short line from afar: longer runs waste less of each cache line, and smaller tiles stay nearer. */
@@ -76,13 +74,13 @@ static bool can_stop_at_destination(const writer *w, const view *from, const vie
 {
     const costs *k = costs_of(w->kernels);
     const bool ragged = w->method->digits.length[0] % w->kernels->lanes != 0;
-    const bool passing = w->job->reach > k->unhinted_bytes && bytes > SHORT_LINE_BYTES && bytes <= k->near_line_bytes;
+    const bool passing = w->job->reach > k->unhinted_bytes && bytes > SHORT_LINE_BYTES;
 
     if (w->method->way == WAY_ACROSS || to->steps || to->symmetry != SYMMETRY_NONE || share_memory(w, from, to))
         return false;
     if (!is_contiguous(to))
         return bytes >= SPARE_BYTES;
-    return bytes >= LONG_LINE_BYTES || (bytes <= k->resident_line_bytes && !ragged && !passing);
+    return bytes > k->near_line_bytes || (bytes <= k->resident_line_bytes && !ragged && !passing);
 }
 
 static stopover folded_stopover(writer *w, const view *from, const view *to)
