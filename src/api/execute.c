@@ -6,6 +6,9 @@
 
 #include <inttypes.h>
 
+/* Compiled for each entry point with its own count of pointers, which the smallest transforms notice. */
+#define SPECIALIZED inline __attribute__((always_inline))
+
 /* One pointer of a call. */
 typedef struct operand {
     const char *name;
@@ -16,7 +19,7 @@ typedef struct operand {
     uintptr_t end;
 } operand;
 
-static brim_status check_operand(const brim_plan *plan, operand *x, int64_t batch)
+static inline brim_status check_operand(const brim_plan *plan, operand *x, int64_t batch)
 {
     const extent e = extent_repeated(x->array->item, (dimension){batch, x->array->footprint.dimensions[0].stride});
 
@@ -47,7 +50,7 @@ __attribute__((noinline)) static brim_status check_interleaved(const operand *a,
                 a->origin == b->origin && a->array != b->array ? "; that needs BRIM_IN_PLACE" : "");
 }
 
-static brim_status check_pair(const brim_plan *plan, const operand *a, const operand *written, int64_t batch)
+static inline brim_status check_pair(const brim_plan *plan, const operand *a, const operand *written, int64_t batch)
 {
     if (plan->in_place && a->imaginary == written->imaginary) {
         if (a->origin != written->origin)
@@ -59,8 +62,9 @@ static brim_status check_pair(const brim_plan *plan, const operand *a, const ope
 }
 
 /* The inputs come first. */
-static brim_status check_operands(const brim_plan *plan, operand *operands, int count, int64_t batch)
+static SPECIALIZED brim_status check_operands(const brim_plan *plan, operand *operands, int count, int64_t batch)
 {
+#pragma GCC unroll 2
     for (int i = 0; i < count; i++) {
         TRY(check_operand(plan, &operands[i], batch));
         for (int j = 0; j < i && operands[i].array == &plan->out; j++)
@@ -69,7 +73,8 @@ static brim_status check_operands(const brim_plan *plan, operand *operands, int 
     return BRIM_OK;
 }
 
-static brim_status check_workspace(const brim_plan *plan, const brim_run *run, const operand *operands, int count)
+static SPECIALIZED brim_status check_workspace(const brim_plan *plan, const brim_run *run, const operand *operands,
+                                               int count)
 {
     const uintptr_t first = (uintptr_t)run->workspace;
 
@@ -163,8 +168,10 @@ static brim_status run_slice(walk *w, const device_call *slice)
     return run_parts(plan, slice, LEG_OUT_OF_COPY);
 }
 
-static brim_status run_slices(const brim_plan *plan, const device_call *call)
+static inline brim_status run_slices(const brim_plan *plan, const device_call *call)
 {
+    if (!plan->legs[LEG_INTO_COPY] && plan->slicing.dimension == 0 && call->batch <= plan->slicing.count)
+        return plan->device->ops->plan_execute(plan->device, plan->legs[LEG_DIRECT], call);
     return walk_from(&(walk){.plan = plan, .slicing = plan->slicing, .visit = run_slice}, call, 0);
 }
 
@@ -188,8 +195,8 @@ static brim_status run_in_borrowed(const brim_plan *plan, device_call *call)
 }
 
 /* `call` has only its pointers, which `operands` name. */
-static brim_status execute(const brim_plan *plan, device_call *call, operand *operands, int count,
-                           const brim_run *given)
+static SPECIALIZED brim_status execute(const brim_plan *plan, device_call *call, operand *operands, int count,
+                                       const brim_run *given)
 {
     brim_run run = {BRIM_RUN_INIT};
 

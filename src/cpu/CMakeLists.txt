@@ -46,5 +46,7 @@ foreach(isa IN LISTS isas)
                                                           REAL_BYTES=${${precision}_bytes})
         # Higher levels find nothing more in straight-line code, and its debugging information would dwarf the library.
         set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS -O2 -g0)
+        # Short loops that straddle a cache line are decoded more slowly.
+        set_property(SOURCE ${steps} APPEND PROPERTY COMPILE_OPTIONS -falign-loops=64)
     endforeach()
 endforeach()

@@ -19,6 +19,8 @@ typedef struct cpu_device {
     const isa *isa;
     int default_threads;
     atomic_int threads;
+    scale_kernel
+        *scale[2]; /* for each precision; a vector that fills the cache feels each line that finding it takes */
     workspace_pool pool;
 } cpu_device;
 
@@ -113,7 +115,7 @@ static brim_status execute_plan(brim_device *device, const device_plan *plan, co
 static brim_status scale_vector(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream)
 {
     (void)stream;
-    cpu_scale(as_cpu(device)->isa->kernels[scaling->precision], atomic_load(&as_cpu(device)->threads), scaling, x);
+    cpu_scale(as_cpu(device)->scale[scaling->precision], atomic_load(&as_cpu(device)->threads), scaling, x);
     return BRIM_OK;
 }
 
@@ -187,6 +189,8 @@ brim_status cpu_device_open(brim_device **device)
     cpu->base.ops = &cpu_ops;
     cpu->base.info = info;
     cpu->isa = chosen;
+    for (int precision = 0; precision < COUNT_OF(cpu->scale); precision++)
+        cpu->scale[precision] = chosen->kernels[precision]->steps->scale;
     cpu->default_threads = info.threads;
     atomic_init(&cpu->threads, info.threads);
     *device = &cpu->base;

@@ -136,6 +136,9 @@ typedef struct intake {
 /* What is stored of a complex number on its way out. */
 typedef enum yield { YIELD_BOTH, YIELD_POWER, YIELD_DECIBELS, YIELD_SUM, YIELD_DIFFERENCE } yield;
 
+/* `count` elements from `x`, which may be only a part of the call's. */
+typedef void scale_kernel(const brim_scaling *scaling, char *x, ptrdiff_t count);
+
 typedef struct step_kernels {
     move_kernel *prime;  /* any variant of a radix that has no codelet */
     move_kernel *copy;   /* between runs */
@@ -164,8 +167,7 @@ typedef struct step_kernels {
     /* On packed numbers: out[j] = in[j] * factors[j]. */
     void (*multiply)(const char *in, const char *factors, ptrdiff_t factor_stride, char *out, ptrdiff_t count);
 
-    /* `count` elements from `x`, which may be only a part of the call's. */
-    void (*scale)(const brim_scaling *scaling, char *x, ptrdiff_t count);
+    scale_kernel *scale;
 } step_kernels;
 
 typedef struct kernel_set {

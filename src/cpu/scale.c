@@ -1,6 +1,7 @@
 #include "cpu/scale.h"
 
 #include "core/integers.h"
+#include "core/problem.h"
 #include "cpu/threads.h"
 
 enum {
@@ -13,7 +14,7 @@ enum {
 };
 
 typedef struct scaling_job {
-    const kernel_set *kernels;
+    scale_kernel *kernel;
     const brim_scaling *scaling;
     char *x;
     int64_t stride;
@@ -25,23 +26,23 @@ static void scale_pieces(const void *context, int thread, int64_t first, int64_t
     const int64_t start = first * PIECE_ELEMENTS;
 
     (void)thread;
-    job->kernels->steps->scale(job->scaling, job->x + start * job->stride,
-                               min64(end * PIECE_ELEMENTS, job->scaling->count) - start);
+    job->kernel(job->scaling, job->x + start * job->stride, min64(end * PIECE_ELEMENTS, job->scaling->count) - start);
 }
 
-void cpu_scale(const kernel_set *kernels, int threads, const brim_scaling *scaling, void *x)
+void cpu_scale(scale_kernel *kernel, int threads, const brim_scaling *scaling, void *x)
 {
-    const int64_t element_bytes = scaling->kind == BRIM_REAL_BY_REAL ? kernels->real_bytes : complex_bytes(kernels);
+    const int64_t element_bytes =
+        (int64_t)precision_bytes(scaling->precision) * (scaling->kind == BRIM_REAL_BY_REAL ? 1 : 2);
     const int64_t bytes = scaling->count * element_bytes;
     const int useful = (int)min64(threads, bytes / THREAD_BYTES);
 
     if (useful < 2) {
-        kernels->steps->scale(scaling, x, scaling->count);
+        kernel(scaling, x, scaling->count);
         return;
     }
     threads_run(&(thread_job){
         .work = scale_pieces,
-        .context = &(scaling_job){kernels, scaling, x, scaling->increment * element_bytes},
+        .context = &(scaling_job){kernel, scaling, x, scaling->increment * element_bytes},
         .items = divide_up(scaling->count, PIECE_ELEMENTS),
         .threads = useful,
         .cycles = (double)bytes / BYTES_PER_CYCLE,

@@ -4,6 +4,6 @@
 
 #include "cpu/kernels.h"
 
-void cpu_scale(const kernel_set *kernels, int threads, const brim_scaling *scaling, void *x);
+void cpu_scale(scale_kernel *kernel, int threads, const brim_scaling *scaling, void *x);
 
 #endif

@@ -89,7 +89,7 @@ INLINE void scale_packed(const brim_scaling *scaling, char *x, ptrdiff_t count, 
     char *at = x + head * element_bytes;
 
     if (scaling->count * element_bytes <= TWO_STREAM_BYTES)
-        at = scale_streams(at, end - at, by, 1, 4);
+        at = scale_streams(at, end - at, by, 1, 8);
     else if (scaling->count * element_bytes <= FOUR_STREAM_BYTES)
         at = scale_streams(at, end - at, by, 2, 2);
     else

@@ -149,6 +149,14 @@ static size_t buffer_bytes(const nest *n, buffer b, size_t one_copy)
     return bytes;
 }
 
+static bool is_flat(const nest *n)
+{
+    for (const nest_node *node = n->nodes; node < n->nodes + n->node_count; node++)
+        if (node->turns > 1 || node->end_loop > FLAT_LOOPS || (!node->child && node->pass->lanes.follows_batch))
+            return false;
+    return true;
+}
+
 brim_status nest_passes(const schedule *s, int threads, nest *n)
 {
     *n = (nest){.nodes = host_zeroed(2 * (size_t)s->pass_count, sizeof(nest_node)), .scratch = lay_out_scratch(s)};
@@ -158,6 +166,7 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
     assign_threads(n, s, n->nodes, (int)min64(threads, 1 + SPARE_BYTES / (int64_t)n->scratch.bytes));
     for (int i = 0; i < n->node_count; i++)
         n->threads = (int)max64(n->threads, n->nodes[i].threads);
+    n->is_flat = is_flat(n);
     n->offset[BUFFER_LINE] = n->scratch.bytes * (size_t)n->threads;
     n->offset[BUFFER_ITEM] = n->offset[BUFFER_LINE] + buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes));
     n->workspace_bytes = n->offset[BUFFER_ITEM] + buffer_bytes(n, BUFFER_ITEM, s->item_bytes);

@@ -5,7 +5,7 @@
 
 #include "cpu/plan/schedule.h"
 
-enum { SHORT_LINE_PASSES = 4 };
+enum { SHORT_LINE_PASSES = 4, FLAT_LOOPS = 4 };
 
 typedef struct nest_node {
     const pass *pass; /* the first inside it, whose loops from `first_loop` to `end_loop` - 1 are the node's */
@@ -37,6 +37,7 @@ typedef struct nest {
     nest_node *nodes; /* the root is first; free() them */
     int node_count;
     int threads;
+    bool is_flat; /* each pass is one tile, whatever the batch, so a call can do without the tree */
     scratch_layout scratch;
     size_t offset[BUFFER_COUNT];
     size_t workspace_bytes;

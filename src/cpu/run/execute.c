@@ -227,6 +227,23 @@ static void run_node(const nest_node *node, cursor *c)
                                   .cycles = node->turn_cycles * (double)turns});
 }
 
+static void run_flat(const schedule *s, cursor *c)
+{
+    frame *f = &c->frame;
+
+    memset(c->index, 0, FLAT_LOOPS * sizeof *c->index);
+    f->first_lane = 0;
+    f->slot[SLOT_AHEAD] = NULL;
+    for (const pass *p = s->passes; p < s->passes + s->pass_count; p++) {
+        const route *r = p->route[LAST_TILE];
+
+        c->pass = p;
+        f->slot[SLOT_FROM] = c->base[p->port[FROM].buffer] + p->port[FROM].offset;
+        f->slot[SLOT_TO] = c->base[p->port[TO].buffer] + p->port[TO].offset;
+        run_moves(r->moves, r->moves + r->count, f);
+    }
+}
+
 static ptrdiff_t distance(const void *from, const void *to)
 {
     return (ptrdiff_t)((uintptr_t)to - (uintptr_t)from);
@@ -249,5 +266,8 @@ void cpu_execute(const cpu_plan *plan, const device_call *call)
         c.imaginary[BUFFER_IN] = distance(call->in[0], call->in[1]);
     if (call->out[1])
         c.imaginary[BUFFER_OUT] = distance(call->out[0], call->out[1]);
-    run_node(plan->nest.nodes, &c);
+    if (plan->nest.is_flat)
+        run_flat(&plan->schedule, &c);
+    else
+        run_node(plan->nest.nodes, &c);
 }
