@@ -8,7 +8,7 @@ enum {
     /* Elements in the pieces that threads share out: large enough that they share few cache lines. */
     PIECE_ELEMENTS = 4096,
     /* The least that repays a thread. */
-    THREAD_BYTES = 128 << 10,
+    THREAD_BYTES = 256 << 10,
     /* About what a core streams from its second cache level. */
     BYTES_PER_CYCLE = 16,
 };

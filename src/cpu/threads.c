@@ -20,7 +20,7 @@ enum {
     /* Spins between offers of the processor to another thread, each of which delays the answer to a job. */
     SPINS_PER_YIELD = 256,
     /* A job this long repays waking a sleeper, which costs the caller a system call. */
-    WAKE_CYCLES = 600000,
+    WAKE_CYCLES = 1000000,
     /* Work claimed at once: more spares atomic operations, less evens out the finish. */
     CLAIM_CYCLES = 20000,
     /* Processors that an affinity mask can name. */
@@ -43,6 +43,7 @@ static struct {
     alignas(2 * HOST_ALIGNMENT) atomic_bool taken; /* by a caller, who then owns the plain fields */
     int workers;
     int64_t last_finish;
+    double streak_cycles;
 
     alignas(2 * HOST_ALIGNMENT) atomic_int gate;
     thread_job job;
@@ -189,10 +190,10 @@ static void open_job(const thread_job *job)
     atomic_store_explicit(&pool.gate, GATE_OPEN, memory_order_release);
 }
 
-/* A short job wakes sleepers only on the heels of another, when more are likely to follow. */
-static bool worth_waking(const thread_job *job, int worker)
+/* Short jobs on each other's heels count as one, since more are likely to follow. */
+static bool worth_waking(int worker)
 {
-    return job->cycles > (double)WAKE_CYCLES * worker || nanoseconds() - pool.last_finish < SPIN_NANOSECONDS / 4;
+    return pool.streak_cycles > (double)WAKE_CYCLES * worker;
 }
 
 static void invite_workers(const thread_job *job)
@@ -203,9 +204,19 @@ static void invite_workers(const thread_job *job)
         seat *other = &pool.seats[i];
 
         atomic_store(&other->invited, true);
-        if (atomic_load(&other->asleep) && worth_waking(job, i) && atomic_exchange(&other->asleep, false))
+        if (atomic_load(&other->asleep) && worth_waking(i) && atomic_exchange(&other->asleep, false))
             sem_post(&other->alarm);
     }
+}
+
+static void share_job(const thread_job *job)
+{
+    open_job(job);
+    invite_workers(job);
+    do_shares(0);
+    atomic_fetch_sub(&pool.gate, GATE_OPEN);
+    for (unsigned spins = 1; atomic_load(&pool.gate) != 0; spins++)
+        relax(spins);
 }
 
 void threads_run(const thread_job *job)
@@ -219,12 +230,12 @@ void threads_run(const thread_job *job)
     }
     if (pool.workers < job->threads - 1)
         start_workers(job->threads - 1);
-    open_job(job);
-    invite_workers(job);
-    do_shares(0);
-    atomic_fetch_sub(&pool.gate, GATE_OPEN);
-    for (unsigned spins = 1; atomic_load(&pool.gate) != 0; spins++)
-        relax(spins);
+    pool.streak_cycles =
+        job->cycles + (nanoseconds() - pool.last_finish < SPIN_NANOSECONDS / 4 ? pool.streak_cycles : 0);
+    if (worth_waking(1) || !atomic_load(&pool.seats[1].asleep))
+        share_job(job);
+    else
+        job->work(job->context, 0, 0, job->items);
     pool.last_finish = nanoseconds();
     atomic_store_explicit(&pool.taken, false, memory_order_release);
 }

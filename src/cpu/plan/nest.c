@@ -8,8 +8,8 @@
 enum {
     /* The least work that repays a thread, in cycles: where each keeps its data to itself, and where the data must
      * then move between their caches. */
-    SEPARATE_SHARE_CYCLES = 7000,
-    MINGLED_SHARE_CYCLES = 55000,
+    SEPARATE_SHARE_CYCLES = 14000,
+    MINGLED_SHARE_CYCLES = 130000,
     /* Loads wait for earlier stores at the same place in another page, so buffers start at different places. */
     PAGE_BYTES = 4096,
     STAGGER_BYTES = 9 * 128,
