@@ -46,5 +46,6 @@ void cpu_scale(scale_kernel *kernel, int threads, const brim_scaling *scaling, v
         .items = divide_up(scaling->count, PIECE_ELEMENTS),
         .threads = useful,
         .cycles = (double)bytes / BYTES_PER_CYCLE,
+        .call_cycles = (double)bytes / BYTES_PER_CYCLE,
     });
 }

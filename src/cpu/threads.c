@@ -19,7 +19,7 @@ enum {
     SPIN_NANOSECONDS = 200000,
     /* Spins between offers of the processor to another thread, each of which delays the answer to a job. */
     SPINS_PER_YIELD = 256,
-    /* A job this long repays waking a sleeper, which costs the caller a system call. */
+    /* A call this long repays waking a sleeper, which costs the caller a system call. */
     WAKE_CYCLES = 1000000,
     /* Work claimed at once: more spares atomic operations, less evens out the finish. */
     CLAIM_CYCLES = 20000,
@@ -98,9 +98,11 @@ static void sleep_in(seat *own)
         continue;
 }
 
-static void await_invitation(seat *own)
+/* True if it slept. */
+static bool await_invitation(seat *own)
 {
     int64_t deadline = 0;
+    bool slept = false;
 
     for (unsigned spins = 1; !atomic_load_explicit(&own->invited, memory_order_relaxed); spins++) {
         if (!relax(spins))
@@ -109,10 +111,31 @@ static void await_invitation(seat *own)
             deadline = nanoseconds() + SPIN_NANOSECONDS;
         } else if (nanoseconds() > deadline) {
             sleep_in(own);
+            slept = true;
             deadline = 0;
         }
     }
     atomic_store(&own->invited, false);
+    return slept;
+}
+
+/* Short calls on each other's heels count as one, since more are likely to follow. */
+static bool worth_waking(int worker)
+{
+    return pool.streak_cycles > (double)WAKE_CYCLES * worker;
+}
+
+/* Each costs a system call, so the caller wakes one worker of its job, and each that is woken wakes two more. */
+static void wake_one(void)
+{
+    for (int i = 1; i < pool.job.threads && worth_waking(i); i++) {
+        seat *other = &pool.seats[i];
+
+        if (atomic_load(&other->asleep) && atomic_exchange(&other->asleep, false)) {
+            sem_post(&other->alarm);
+            return;
+        }
+    }
 }
 
 static bool enter_job(void)
@@ -131,9 +154,12 @@ static void *worker_main(void *argument)
     const int thread = (int)(own - pool.seats);
 
     for (;;) {
-        await_invitation(own);
+        const bool slept = await_invitation(own);
+
         if (!enter_job())
             continue;
+        for (int i = 0; slept && i < 2; i++)
+            wake_one();
         if (thread < pool.job.threads) { /* a late worker may find a later, smaller job */
             fesetmode(&pool.mode);
             do_shares(thread);
@@ -190,29 +216,17 @@ static void open_job(const thread_job *job)
     atomic_store_explicit(&pool.gate, GATE_OPEN, memory_order_release);
 }
 
-/* Short jobs on each other's heels count as one, since more are likely to follow. */
-static bool worth_waking(int worker)
-{
-    return pool.streak_cycles > (double)WAKE_CYCLES * worker;
-}
-
 static void invite_workers(const thread_job *job)
 {
-    const int count = (int)min64(job->threads - 1, pool.workers);
-
-    for (int i = 1; i <= count; i++) {
-        seat *other = &pool.seats[i];
-
-        atomic_store(&other->invited, true);
-        if (atomic_load(&other->asleep) && worth_waking(i) && atomic_exchange(&other->asleep, false))
-            sem_post(&other->alarm);
-    }
+    for (int i = 1; i < job->threads && i <= pool.workers; i++)
+        atomic_store(&pool.seats[i].invited, true);
 }
 
 static void share_job(const thread_job *job)
 {
     open_job(job);
     invite_workers(job);
+    wake_one();
     do_shares(0);
     atomic_fetch_sub(&pool.gate, GATE_OPEN);
     for (unsigned spins = 1; atomic_load(&pool.gate) != 0; spins++)
@@ -231,7 +245,7 @@ void threads_run(const thread_job *job)
     if (pool.workers < job->threads - 1)
         start_workers(job->threads - 1);
     pool.streak_cycles =
-        job->cycles + (nanoseconds() - pool.last_finish < SPIN_NANOSECONDS / 4 ? pool.streak_cycles : 0);
+        job->call_cycles + (nanoseconds() - pool.last_finish < SPIN_NANOSECONDS / 4 ? pool.streak_cycles : 0);
     if (worth_waking(1) || !atomic_load(&pool.seats[1].asleep))
         share_job(job);
     else

@@ -12,8 +12,9 @@ typedef struct thread_job {
     void (*work)(const void *context, int thread, int64_t first, int64_t end);
     const void *context;
     int64_t items;
-    int threads;   /* at most; the caller is one of them */
-    double cycles; /* a guess at the whole job's time on one */
+    int threads;        /* at most; the caller is one of them */
+    double cycles;      /* a guess at the whole job's time on one */
+    double call_cycles; /* the same for the whole call if this is its first job, and otherwise 0 */
 } thread_job;
 
 /* Returns when every item is done. Workers use the caller's floating-point mode. The caller does whatever they do not,

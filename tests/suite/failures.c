@@ -102,7 +102,7 @@ static void inject_into_each_kind_of_plan(const injector *inject)
                                         "c2r 211",
                                         "c2r 6x47 b2 sliced f64",
                                         "c2c 4096",
-                                        "r2c 65536 threads=2"};
+                                        "r2c 4096 b16 threads=2"};
     const int64_t count = by_effort(2, by_target(COUNT_OF(lines), 3, 1), by_target(COUNT_OF(lines), 5, 2));
 
     for (int i = 0; i < count; i++)

@@ -55,7 +55,7 @@ static void check_scaling(const brim_scaling *s, int skew)
 
 static void every_kind_count_increment_and_alignment_is_right(void **state)
 {
-    static const int64_t counts[] = {1, 2, 3, 7, 16, 33, 255, 1025, 4099, 300007};
+    static const int64_t counts[] = {1, 2, 3, 7, 16, 33, 255, 1025, 4099, 300007, 1100003};
     generator g = generator_from(1);
 
     (void)state;

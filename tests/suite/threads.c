@@ -31,17 +31,27 @@ static void run_threads(void *(*function)(void *), void *arguments, size_t argum
 /* A scenario, run from planning to destruction, of which only the result is kept. */
 typedef struct job {
     char line[SCENARIO_TEXT_BYTES];
+    int extra_runs; /* without a pause, which wakes the workers */
     exact *result;
     int64_t count;
     verdict verdict;
 } job;
+
+static bool run_in_a_row(trial *t, int runs)
+{
+    bool ran = trial_upload(t);
+
+    for (int i = 0; ran && i < runs; i++)
+        ran = succeeded(&t->verdict, trial_execute(t, t->plan));
+    return ran && trial_collect(t);
+}
 
 static void *run_job(void *argument)
 {
     job *j = argument;
     trial t;
 
-    if (trial_begin(&t, suite.device, j->line) && trial_prepare(&t) && trial_run(&t)) {
+    if (trial_begin(&t, suite.device, j->line) && trial_prepare(&t) && run_in_a_row(&t, 1 + j->extra_runs)) {
         j->result = t.result;
         j->count = shape_elements(&t.scenario.out);
         t.result = NULL;
@@ -170,7 +180,7 @@ static void each_thread_has_its_own_message(void **state)
 static void assert_thread_count_is_invisible(const char *problem, int threads)
 {
     char serial[SCENARIO_TEXT_BYTES];
-    job j = {0};
+    job j = {.extra_runs = 20};
 
     (void)snprintf(serial, sizeof serial, "%s threads=1", problem);
     (void)snprintf(j.line, sizeof j.line, "%s threads=%d", problem, threads);
@@ -180,8 +190,8 @@ static void assert_thread_count_is_invisible(const char *problem, int threads)
 
 static void the_thread_count_changes_no_bit(void **state)
 {
-    static const char *const problems[] = {"c2c 256 b301", "r2c 300x256", "c2c 131072",       "c2r 1000 b131",
-                                           "c2c 10007 b7", "r2c 98415",   "c2r 40x48x50 f64", "c2c 64x64 b19 steps=1"};
+    static const char *const problems[] = {"c2c 256 b301", "r2c 600x512", "c2c 262144",       "c2r 1000 b131",
+                                           "c2c 10007 b7", "r2c 295245",  "c2r 40x48x50 f64", "c2c 64x64 b19 steps=1"};
 
     (void)state;
     skip_unless_on(TARGET_CPU);

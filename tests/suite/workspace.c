@@ -217,20 +217,21 @@ static void odd_real_lines_can_lie_folded_between_passes(void **state)
 {
     static const char *const lines[] = {"r2c 59049",
                                         "c2r 59049 b3",
-                                        "c2r 3x15625 f64",
                                         "r2c 2x30375 layout=5 splitout",
-                                        "r2c 50625 steps=3",
-                                        "c2r 78125 inplace",
+                                        "c2r 2x3x59049",
+                                        "c2r 3x177147 f64",
+                                        "r2c 531441 steps=3",
+                                        "c2r 531441 inplace",
                                         "r2c 3x177147 inplace splitout",
                                         "c2r 2x531441 threads=2",
                                         "r2c 1594323 f64 threads=2",
-                                        "c2r 2x3x19683 layout=8"};
+                                        "c2r 2x2x59049 layout=8"};
     char line[SCENARIO_TEXT_BYTES];
     trial t;
 
     (void)state;
     skip_unless_on(TARGET_CPU);
-    for (int i = 0; i < (suite.effort == EFFORT_QUICK ? 6 : COUNT_OF(lines)); i++) {
+    for (int i = 0; i < (suite.effort == EFFORT_QUICK ? 4 : COUNT_OF(lines)); i++) {
         (void)snprintf(line, sizeof line, "%s leanest workspace", lines[i]);
         assert_true(trial_begin(&t, suite.device, line));
         if (trial_complete(&t))

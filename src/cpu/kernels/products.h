@@ -49,11 +49,30 @@ __attribute__((noinline)) static void scale_slowly(const brim_scaling *scaling, 
     }
 }
 
+#define PARTS_OF_EACH(i) ((i) % 2 * PARTS + (i))
+
 typedef struct multiplier {
     vector re;
     vector signed_im;
     bool is_complex;
 } multiplier;
+
+/* Both complex forms round alike. The second trades a shuffle for a load, which pays for the widest vectors while they
+ * are `near` the core. */
+INLINE vector scaled(const char *from, multiplier by, bool near)
+{
+    const vector x = load_vector(from);
+
+    if (!by.is_complex)
+        return x * by.re;
+    if (VECTOR_BYTES < CACHE_LINE_BYTES || !near)
+        return x * by.re + swapped(x) * by.signed_im;
+
+    const factor parts = load_factors(from);
+    const vector alpha = SHUFFLE(by.re, by.signed_im, PARTS_OF_EACH);
+
+    return parts.re * alpha + parts.im * (swapped(alpha) * minus_plus(1));
+}
 
 /* Scales as much of `bytes` as makes that many equal streams, `run` vectors of each at a time. Returns where it ends.
  */
@@ -67,9 +86,7 @@ INLINE char *scale_streams(char *x, ptrdiff_t bytes, multiplier by, int streams,
 
         UNROLLED
         for (ptrdiff_t k = 0; k < (ptrdiff_t)streams * run; k++) {
-            const vector old = load_vector(at + k / run * length + k % run * VECTOR_BYTES);
-
-            v[k] = by.is_complex ? old * by.re + swapped(old) * by.signed_im : old * by.re;
+            v[k] = scaled(at + k / run * length + k % run * VECTOR_BYTES, by, streams == 1);
         }
         UNROLLED
         for (ptrdiff_t k = 0; k < (ptrdiff_t)streams * run; k++)

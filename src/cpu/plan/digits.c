@@ -169,14 +169,15 @@ static double turn_cost(const splitter *s, const digits *d, const digit_price *f
 }
 
 /* Along a line, the last digit gives the first pass its lanes, and the first digit gives the others theirs. */
-static double turned_cost(const splitter *s, const digits *d, const digit_price *first, const digit_price *second,
+static double turned_cost(const splitter *s, const digits *d, const digit_price *first, bool ends_in_one_codelet,
                           double later)
 {
     const kernel_set *kernels = s->request.kernels;
     const int64_t kept = s->request.hermitian ? d->length[0] / 2 + 1 : d->length[0];
     const int64_t last = d->length[d->count - 1];
+    /* Such lines go through each pass several at a time, so finding their tiles costs next to nothing. */
     const bool grouped = s->request.along && s->request.n * complex_bytes(kernels) <= LINE_GROUP_BYTES &&
-                         first->is_one_codelet && second->is_one_codelet && !s->request.hermitian;
+                         first->is_one_codelet && ends_in_one_codelet && !s->request.hermitian;
 
     /* A second pass whose tile has every lane reads without gaps. */
     for (int i = 1; i < d->count && !grouped; i++) {
@@ -209,7 +210,7 @@ static digits try_digits(splitter *s, int first, int count)
 {
     digits d = {count, {s->divisor[first]}, INFINITY};
     int64_t rest = s->request.n / d.length[0];
-    const digit_price *price = NULL;
+    bool ends_in_one_codelet = false;
     double later = TWIDDLE_PASS_COST * (count - 2);
 
     for (int i = 1; i < count; i++) {
@@ -219,10 +220,10 @@ static digits try_digits(splitter *s, int first, int count)
             return d;
         d.length[i] = s->divisor[next];
         rest /= d.length[i];
-        price = price_of(s, next, TO);
-        later += price->cost;
+        later += price_of(s, next, TO)->cost;
+        ends_in_one_codelet = price_of(s, next, TO)->is_one_codelet;
     }
-    d.cost = turned_cost(s, &d, price_of(s, first, FROM), price, later) + surplus_cost(s, d.length[0]);
+    d.cost = turned_cost(s, &d, price_of(s, first, FROM), ends_in_one_codelet, later) + surplus_cost(s, d.length[0]);
     return d;
 }
 

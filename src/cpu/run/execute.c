@@ -217,14 +217,19 @@ static void run_node(const nest_node *node, cursor *c)
     /* A smaller batch than planned gets fewer threads. */
     const int64_t threads = node->threads > 1 ? min64(turns, divide_up(node->threads * turns, node->turns)) : 1;
 
-    if (threads == 1)
+    if (node == c->plan->nest.nodes)
+        c->call_cycles = node->turn_cycles * (double)turns;
+    if (threads == 1) {
         run_turns(node, c, 0, turns);
-    else
-        threads_run(&(thread_job){.work = run_share,
-                                  .context = &(shared_node){node, c},
-                                  .items = turns,
-                                  .threads = (int)threads,
-                                  .cycles = node->turn_cycles * (double)turns});
+        return;
+    }
+    threads_run(&(thread_job){.work = run_share,
+                              .context = &(shared_node){node, c},
+                              .items = turns,
+                              .threads = (int)threads,
+                              .cycles = node->turn_cycles * (double)turns,
+                              .call_cycles = c->call_cycles});
+    c->call_cycles = 0;
 }
 
 static void run_flat(const schedule *s, cursor *c)
