@@ -140,7 +140,7 @@ typedef enum yield { YIELD_BOTH, YIELD_POWER, YIELD_DECIBELS, YIELD_SUM, YIELD_D
 typedef void scale_kernel(const brim_scaling *scaling, char *x, ptrdiff_t count);
 
 typedef struct step_kernels {
-    move_kernel *prime;  /* any variant of a radix that has no codelet */
+    move_kernel *prime;  /* plain or twiddled, for a radix that has no codelet */
     move_kernel *copy;   /* between runs */
     move_kernel *gather; /* from rows to padded runs */
     move_kernel *scatter;

@@ -15,12 +15,17 @@ typedef struct legs {
     char *out;
     ptrdiff_t out_leg;
     const char *twiddles;
-    vector times_i; /* what makes a swapped number i times the number, or -i in a forward transform */
-    vector *scratch;
+    vector times_i;  /* what makes a swapped number i times the number, or -i in a forward transform */
+    vector *scratch; /* a prime's terms, or the outputs that are yet to be turned */
     prefetcher *ahead;
 } legs;
 
 typedef void butterfly(const legs *l);
+
+INLINE bool is_turning(butterfly_variant variant)
+{
+    return variant == TURNING || variant == TURNING_SPREAD;
+}
 
 /* The compiler cannot see where the result came from, and so cannot rewrite sums with it. */
 INLINE char *opaque(const char *address)
@@ -54,7 +59,7 @@ INLINE vector get_leg(const legs *l, ptrdiff_t leg)
 
 INLINE void put_leg(const legs *l, ptrdiff_t leg, vector x)
 {
-    if (l->variant >= TURNING)
+    if (is_turning(l->variant))
         l->scratch[leg] = x;
     else
         store_vector(leg_address(l->out, l->out_leg, leg, l->radix), x);
@@ -103,34 +108,38 @@ INLINE void each_butterfly(const move *m, const char *from, char *to, const fram
 {
     const ptrdiff_t table_bytes = radix * VECTOR_BYTES * (variant == TURNING_SPREAD ? 2 : 1);
     prefetcher ahead = start_prefetching(&m->hint, f);
-    legs l = {variant,        radix, m, .twiddles = m->table, .times_i = minus_plus((real)m->sign), .scratch = scratch,
+    legs l = {.variant = variant,
+              .radix = radix,
+              .move = m,
+              .twiddles = m->table,
+              .times_i = minus_plus((real)m->sign),
+              .scratch = scratch,
               .ahead = &ahead};
     ptrdiff_t group = 0;
 
     do {
         ptrdiff_t left = m->run_bytes;
 
-        if (variant >= TURNING)
+        if (is_turning(variant))
             l.twiddles = m->table + f->first_lane * (table_bytes / LANES);
-
         l.in = variant == TWIDDLED ? from + m->order[group] * m->in.pitch : from;
         l.out = to;
         do {
             if (__builtin_expect(left == m->ragged_bytes, 0)) {
                 l.in -= m->in.back;
-                l.out -= variant >= TURNING ? m->in_overlap * m->out_leg : m->out.back;
+                l.out -= is_turning(variant) ? m->in_overlap * m->out_leg : m->out.back;
             }
 
-            l.twiddles = opaque(l.twiddles);
+            l.twiddles = opaque(l.twiddles); /* or each twiddle's address would be kept, and spill */
             l.in_leg = m->in_leg;
             l.out_leg = m->out_leg;
             compute(&l);
-            if (variant >= TURNING) {
+            if (is_turning(variant)) {
                 turn_outputs(&l);
                 l.twiddles += table_bytes;
             }
             l.in += VECTOR_BYTES;
-            l.out += variant >= TURNING ? LANES * l.out_leg : VECTOR_BYTES;
+            l.out += is_turning(variant) ? LANES * l.out_leg : VECTOR_BYTES;
         } while ((left -= VECTOR_BYTES) > 0);
         if (variant == TWIDDLED)
             l.twiddles += 2 * radix * COMPLEX_BYTES;

@@ -5,16 +5,12 @@
 
 #include <stdlib.h>
 
-#define TILE_COST 70.0        /* finding one, for all of its vectors together */
 #define FACTOR_COST 1.3       /* what a turn adds without a whole table */
 #define TWIDDLE_PASS_COST 2.0 /* the copy that applies a middle digit's twiddles */
 #define SHARED_CACHE_PART 0.7 /* a pass through the shared cache, beside one through main memory */
 #define SURPLUS_COST 1000.0   /* more workspace than is promised: only if nothing else will do */
 
 enum {
-    /* Runs this long make good use of distant memory. Tiles of long transforms give up first half of it, and then their
-     * own limit. */
-    FAR_RUN_BYTES = 512,
     /* More than any length has up to MAX_TILE_LENGTH. */
     MAX_DIVISORS = 768,
     /* Digits average no less than this: a shorter one does too little to repay its pass. */
@@ -38,51 +34,6 @@ typedef struct splitter {
     int divisor[MAX_DIVISORS];
     digit_price price[MAX_DIVISORS][SIDE_COUNT];
 } splitter;
-
-int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool far)
-{
-    const costs *k = costs_of(kernels);
-    const int64_t far_run = max64(min64(FAR_RUN_BYTES, k->far_tile_bytes / elements),
-                                  min64(FAR_RUN_BYTES / 2, SECOND_CACHE_BYTES / 2 / elements));
-    const int64_t near_run = max64(k->near_tile_bytes / elements, CACHE_LINE_BYTES);
-    const int64_t run = max64(near_run, far ? far_run : 0) / CACHE_LINE_BYTES * CACHE_LINE_BYTES;
-
-    return run / vector_bytes(kernels);
-}
-
-static double recipe_pass_cost(const kernel_set *kernels, int64_t length, const recipe *r, bool far)
-{
-    const costs *k = costs_of(kernels);
-    const int64_t tile_bytes = length * choose_tile_vectors(kernels, length, far) * vector_bytes(kernels);
-    const double outgrown = fmin(doublings(FIRST_CACHE_BYTES, tile_bytes), 2);
-
-    return r->cost + k->second_cache * outgrown * r->count +
-           (far ? k->far_tile * doublings(k->far_tile_bytes, tile_bytes) : 0);
-}
-
-double pass_cost(const kernel_set *kernels, int64_t length, tile_ends ends, bool far)
-{
-    const recipe r = choose_recipe(kernels, (int)length, ends);
-
-    return recipe_pass_cost(kernels, length, &r, far);
-}
-
-double tile_cost(const kernel_set *kernels, int64_t length, int64_t lanes, bool far)
-{
-    const costs *k = costs_of(kernels);
-    const int64_t vectors = min64(choose_tile_vectors(kernels, length, far), vectors_for(kernels, lanes));
-
-    return TILE_COST / (double)(length * vectors) +
-           (far ? k->far_run * doublings(vectors * vector_bytes(kernels), FAR_RUN_BYTES) : 0);
-}
-
-/* It goes between the two tiles of the scratch, or one of them and as many rows. */
-double transpose_cost(const kernel_set *kernels, int64_t length, double in_first_cache)
-{
-    const double outgrown = fmin(doublings(FIRST_CACHE_BYTES, 2 * length * CACHE_LINE_BYTES), 2);
-
-    return in_first_cache + costs_of(kernels)->second_cache * outgrown * 2;
-}
 
 static int compare_divisors(const void *a, const void *b)
 {
@@ -127,7 +78,7 @@ static const digit_price *price_of(splitter *s, int index, side end)
         const bool shared = s->request.n * complex_bytes(kernels) < SHARED_CACHE_BYTES;
         const double trip = s->far ? costs_of(kernels)->far * (shared ? SHARED_CACHE_PART : 1) : 0;
 
-        *price = (digit_price){(float)(recipe_pass_cost(kernels, s->divisor[index], &r, s->far) + trip), s->rough,
+        *price = (digit_price){(float)(pass_cost(kernels, s->divisor[index], &r, s->far) + trip), s->rough,
                                r.count == 1 && r.stage[0].codelet};
     }
     return price;
@@ -151,8 +102,9 @@ static int nearest_share(const splitter *s, int64_t rest, int parts)
         below--;
     while (above < s->count && rest % s->divisor[above] != 0)
         above++;
-    return above == s->count || (below > 0 && (double)s->divisor[below] * s->divisor[above] >= share * share) ? below
-                                                                                                              : above;
+    if (above == s->count)
+        return below;
+    return below > 0 && (double)s->divisor[below] * s->divisor[above] >= share * share ? below : above;
 }
 
 static double turn_cost(const splitter *s, const digits *d, const digit_price *first)

@@ -2,8 +2,8 @@
 #ifndef BRIM_CPU_PLAN_DIGITS_H
 #define BRIM_CPU_PLAN_DIGITS_H
 
-#include "cpu/plan/costs.h"
 #include "cpu/plan/schedule.h"
+#include "cpu/plan/tiles.h"
 
 typedef struct digits {
     int count;
@@ -20,18 +20,6 @@ typedef struct split_request {
 
 /* At least two. */
 digits choose_digits(split_request request);
-
-/* Vectors in each element of a tile with that many elements, whose runs lie `far` from the core or not. */
-int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool far);
-
-/* Its butterflies, and its trips through the caches. */
-double pass_cost(const kernel_set *kernels, int64_t length, tile_ends ends, bool far);
-
-/* What a pass adds to that for the shape of its tiles, when there are `lanes` lanes. */
-double tile_cost(const kernel_set *kernels, int64_t length, int64_t lanes, bool far);
-
-/* Moving a vector across the lanes of a tile of that length. */
-double transpose_cost(const kernel_set *kernels, int64_t length, double in_first_cache);
 
 static inline bool is_long_line(const kernel_set *kernels, int64_t n)
 {

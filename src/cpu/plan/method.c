@@ -73,8 +73,8 @@ static digits across_digits(const axis_job *job, const kernel_set *kernels, int6
     const int64_t n = complex_length(job);
 
     if (n <= MAX_TILE_LENGTH) {
-        const double cost = pass_cost(kernels, n, (tile_ends){job->view[FROM].stride, job->view[TO].stride}, false) +
-                            tile_cost(kernels, n, lanes, false);
+        const recipe r = choose_recipe(kernels, (int)n, (tile_ends){job->view[FROM].stride, job->view[TO].stride});
+        const double cost = pass_cost(kernels, n, &r, false) + tile_cost(kernels, n, lanes, false);
 
         return (digits){1, {n}, cost + (is_tangled(job) ? TANGLE_TILE_COST : 0)};
     }

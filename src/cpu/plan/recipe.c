@@ -15,6 +15,7 @@ enum {
     ALWAYS_SUMMED = 31,
     /* Addresses this far apart share a set of the first cache level. */
     CACHE_WAY_BYTES = 4096,
+    /* Long recipes cost about as much as if every stage had this radix. */
     TYPICAL_RADIX = 16,
 };
 
@@ -93,7 +94,8 @@ static void list_codelets(search *s, int n)
         s->codelet[s->count] = c;
         s->cost[s->count] = codelet_cost(s->kernels, c);
         s->least_bit_cost =
-            fmin(s->least_bit_cost, (s->cost[s->count++] + s->costs->twiddle) / floor_log2(2 * c->radix - 1));
+            fmin(s->least_bit_cost, (s->cost[s->count] + s->costs->twiddle) / floor_log2(2 * c->radix - 1));
+        s->count++;
     }
 }
 

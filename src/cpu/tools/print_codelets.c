@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_RADIX_ARGUMENT = 5, MIRROR_OPERATIONS = 3 };
+enum { FIRST_RADIX_ARGUMENT = 5, MIRROR_OPERATIONS = 3 /* those of put_mirrored() */ };
 
 static const char *const variant_names[] = {
     [PLAIN] = "PLAIN", [TWIDDLED] = "TWIDDLED", [TURNING] = "TURNING", [TURNING_SPREAD] = "TURNING_SPREAD"};

@@ -1,0 +1,24 @@
+/* How wide a tile is, and what a pass over such tiles costs, in cycles for each vector. */
+#ifndef BRIM_CPU_PLAN_TILES_H
+#define BRIM_CPU_PLAN_TILES_H
+
+#include "cpu/plan/costs.h"
+#include "cpu/plan/recipe.h"
+
+/* Runs this long make good use of distant memory. Tiles of long transforms give up first half of it, and then their own
+ * limit. */
+enum { FAR_RUN_BYTES = 512 };
+
+/* Vectors in each element of a tile with that many elements, whose runs lie `far` from the core or not. */
+int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool far);
+
+/* Its butterflies, and what a tile that outgrows a cache adds to them. */
+double pass_cost(const kernel_set *kernels, int64_t length, const recipe *r, bool far);
+
+/* What a pass adds to that for the shape of its tiles, when there are `lanes` lanes. */
+double tile_cost(const kernel_set *kernels, int64_t length, int64_t lanes, bool far);
+
+/* Moving a vector across the lanes of a tile of that length, which costs `in_first_cache` for a short one. */
+double transpose_cost(const kernel_set *kernels, int64_t length, double in_first_cache);
+
+#endif
