@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static brim_status check_scaling(const brim_scaling *s)
+static inline brim_status check_scaling(const brim_scaling *s)
 {
     TRY(check_between("scaling.kind", (int)s->kind, BRIM_REAL_BY_REAL, BRIM_COMPLEX_BY_COMPLEX));
     TRY(check_between("scaling.precision", (int)s->precision, BRIM_FLOAT, BRIM_DOUBLE));
@@ -14,12 +14,24 @@ static brim_status check_scaling(const brim_scaling *s)
     return BRIM_OK;
 }
 
-brim_status brim_scale(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream)
+/* `last` is the index of the last element. */
+static inline brim_status scale_checked(brim_device *device, const brim_scaling *s, int64_t last, void *x,
+                                        brim_stream stream)
+{
+    const size_t scalar_bytes = precision_bytes(s->precision);
+    const size_t element_bytes = s->kind == BRIM_REAL_BY_REAL ? scalar_bytes : 2 * scalar_bytes;
+
+    TRY(check_address("x", x, scalar_bytes));
+    TRY(check_reachable(device, "x", x, (size_t)(last + 1) * element_bytes));
+    return device->ops->scale(device, s, x, stream);
+}
+
+__attribute__((noinline)) static brim_status scale_any(brim_device *device, const brim_scaling *scaling, void *x,
+                                                       brim_stream stream)
 {
     brim_scaling s;
     int64_t last;
 
-    REQUIRE(device);
     TRY(descriptor_read("scaling", scaling, &s, sizeof s));
     TRY(check_scaling(&s));
     if (s.count == 0)
@@ -31,11 +43,17 @@ brim_status brim_scale(brim_device *device, const brim_scaling *scaling, void *x
                     "scaling.count is %" PRId64 " and scaling.increment is %" PRId64
                     ", which reach beyond BRIM_MAX_ELEMENTS",
                     s.count, s.increment);
+    return scale_checked(device, &s, last, x, stream);
+}
 
-    const size_t scalar_bytes = precision_bytes(s.precision);
-    const size_t element_bytes = s.kind == BRIM_REAL_BY_REAL ? scalar_bytes : 2 * scalar_bytes;
-
-    TRY(check_address("x", x, scalar_bytes));
-    TRY(check_reachable(device, "x", x, (size_t)(last + 1) * element_bytes));
-    return device->ops->scale(device, &s, x, stream);
+/* A short vector takes so little time that it notices a copy of its descriptor, so in host memory the usual one
+ * is passed on as it is. */
+brim_status brim_scale(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream)
+{
+    REQUIRE(device);
+    if (!scaling || scaling->size != sizeof *scaling || scaling->increment > 1 || scaling->count < 1 ||
+        scaling->count > BRIM_MAX_ELEMENTS)
+        return scale_any(device, scaling, x, stream);
+    TRY(check_scaling(scaling));
+    return scale_checked(device, scaling, scaling->count - 1, x, stream);
 }

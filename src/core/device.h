@@ -67,7 +67,7 @@ typedef struct device_ops {
     void (*plan_destroy)(brim_device *device, device_plan *plan);
     brim_status (*plan_execute)(brim_device *device, const device_plan *plan, const device_call *call);
 
-    /* The count and the increment are at least 1. */
+    /* The count and the increment are at least 1, but a device without `check_range` may be given 0 for 1. */
     brim_status (*scale)(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream);
     /* NULL on a device that works in host memory, where the pipeline folds by itself. */
     brim_status (*fold)(brim_device *device, const device_fold *fold, brim_stream stream);

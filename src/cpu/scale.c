@@ -29,23 +29,34 @@ static void scale_pieces(const void *context, int thread, int64_t first, int64_t
     job->kernel(job->scaling, job->x + start * job->stride, min64(end * PIECE_ELEMENTS, job->scaling->count) - start);
 }
 
-void cpu_scale(scale_kernel *kernel, int threads, const brim_scaling *scaling, void *x)
+static int64_t element_bytes_of(const brim_scaling *scaling)
 {
-    const int64_t element_bytes =
-        (int64_t)precision_bytes(scaling->precision) * (scaling->kind == BRIM_REAL_BY_REAL ? 1 : 2);
+    return (int64_t)precision_bytes(scaling->precision) * (scaling->kind == BRIM_REAL_BY_REAL ? 1 : 2);
+}
+
+__attribute__((noinline)) static void scale_shared(scale_kernel *kernel, int threads, const brim_scaling *scaling,
+                                                   void *x)
+{
+    const int64_t element_bytes = element_bytes_of(scaling);
     const int64_t bytes = scaling->count * element_bytes;
     const int useful = (int)min64(threads, bytes / THREAD_BYTES);
 
-    if (useful < 2) {
-        kernel(scaling, x, scaling->count);
-        return;
-    }
     threads_run(&(thread_job){
         .work = scale_pieces,
-        .context = &(scaling_job){kernel, scaling, x, scaling->increment * element_bytes},
+        .context = &(scaling_job){kernel, scaling, x, max64(scaling->increment, 1) * element_bytes},
         .items = divide_up(scaling->count, PIECE_ELEMENTS),
         .threads = useful,
         .cycles = (double)bytes / BYTES_PER_CYCLE,
         .call_cycles = (double)bytes / BYTES_PER_CYCLE,
     });
+}
+
+void cpu_scale(scale_kernel *kernel, int threads, const brim_scaling *scaling, void *x)
+{
+    const int64_t bytes = scaling->count * element_bytes_of(scaling);
+
+    if (threads < 2 || bytes < 2 * THREAD_BYTES)
+        kernel(scaling, x, scaling->count);
+    else
+        scale_shared(kernel, threads, scaling, x);
 }

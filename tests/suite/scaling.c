@@ -33,7 +33,7 @@ static void check_scaling(const brim_scaling *s, int skew)
 {
     const int64_t scalar = (int64_t)real_bytes(s->precision);
     const int64_t element = s->kind == BRIM_REAL_BY_REAL ? scalar : 2 * scalar;
-    const int64_t step = s->increment * element;
+    const int64_t step = (s->increment ? s->increment : 1) * element;
     const int64_t bytes = (s->count - 1) * step + element;
     verdict v = {0};
     buffer x = {0};
@@ -66,6 +66,7 @@ static void every_kind_count_increment_and_alignment_is_right(void **state)
                                       .increment = 1, .alpha = {0.3, kind == BRIM_COMPLEX_BY_COMPLEX ? -1.7 : 0});
 
             check_scaling(s, 0);
+            s->increment = 0;
             check_scaling(s, (int)random_between(&g, 1, 3));
             s->increment = random_between(&g, 2, 5);
             check_scaling(s, (int)random_between(&g, 0, 1));

@@ -9,6 +9,8 @@ enum {
     TWO_STREAM_BYTES = 512 << 10,
     FOUR_STREAM_BYTES = 4 << 20,
     MAX_STREAMS = 4,
+    /* Vectors in each turn of the loop for a single stream: enough to hide its overhead. */
+    NEAR_RUN = VECTOR_BYTES == CACHE_LINE_BYTES ? 4 : 8,
 };
 
 INLINE void multiply_number(const real *x, const real *by, real *out)
@@ -38,7 +40,7 @@ __attribute__((noinline)) static void scale_slowly(const brim_scaling *scaling, 
 {
     const real alpha[2] = {(real)scaling->alpha[0], (real)scaling->alpha[1]};
     const int parts = scaling->kind == BRIM_REAL_BY_REAL ? 1 : 2;
-    const ptrdiff_t stride = scaling->increment * parts;
+    const ptrdiff_t stride = (scaling->increment > 1 ? scaling->increment : 1) * parts;
 
     for (ptrdiff_t j = 0; j < count; j++) {
         if (scaling->kind == BRIM_COMPLEX_BY_COMPLEX)
@@ -79,7 +81,7 @@ INLINE vector scaled(const char *from, multiplier by, bool near)
 INLINE char *scale_streams(char *x, ptrdiff_t bytes, multiplier by, int streams, int run)
 {
     const ptrdiff_t step = (ptrdiff_t)run * VECTOR_BYTES;
-    const ptrdiff_t length = bytes / (streams * step) * step;
+    const ptrdiff_t length = (ptrdiff_t)((size_t)bytes / (size_t)(streams * step)) * step;
 
     for (char *at = x; at < x + length; at += step) {
         vector v[2 * MAX_STREAMS];
@@ -106,7 +108,7 @@ INLINE void scale_packed(const brim_scaling *scaling, char *x, ptrdiff_t count, 
     char *at = x + head * element_bytes;
 
     if (scaling->count * element_bytes <= TWO_STREAM_BYTES)
-        at = scale_streams(at, end - at, by, 1, 8);
+        at = scale_streams(at, end - at, by, 1, NEAR_RUN);
     else if (scaling->count * element_bytes <= FOUR_STREAM_BYTES)
         at = scale_streams(at, end - at, by, 2, 2);
     else
@@ -120,7 +122,7 @@ INLINE void scale_packed(const brim_scaling *scaling, char *x, ptrdiff_t count, 
 
 static void scale_numbers(const brim_scaling *scaling, char *x, ptrdiff_t count)
 {
-    if (scaling->increment != 1)
+    if (scaling->increment > 1)
         scale_slowly(scaling, (real *)x, count);
     else if (scaling->kind == BRIM_COMPLEX_BY_COMPLEX)
         scale_packed(scaling, x, count, COMPLEX_BYTES, true);
