@@ -52,7 +52,7 @@ brim_status brim_scale(brim_device *device, const brim_scaling *scaling, void *x
 {
     REQUIRE(device);
     if (!scaling || scaling->size != sizeof *scaling || scaling->increment > 1 || scaling->count < 1 ||
-        scaling->count > BRIM_MAX_ELEMENTS)
+        scaling->count > BRIM_MAX_ELEMENTS || device->ops->check_range)
         return scale_any(device, scaling, x, stream);
     TRY(check_scaling(scaling));
     return scale_checked(device, scaling, scaling->count - 1, x, stream);
