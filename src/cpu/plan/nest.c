@@ -6,10 +6,11 @@
 #include <math.h>
 
 enum {
-    /* The least work that repays a thread, in cycles: where each keeps its data to itself, and where the data must
-     * then move between their caches. */
+    /* The least work that repays a thread, in cycles: where each keeps its data to itself, where the data must then
+     * move between their caches, and where it could otherwise have stayed in one. */
     SEPARATE_SHARE_CYCLES = 14000,
-    MINGLED_SHARE_CYCLES = 130000,
+    MINGLED_SHARE_CYCLES = 75000,
+    UPROOTED_SHARE_CYCLES = 130000,
     /* Loads wait for earlier stores at the same place in another page, so buffers start at different places. */
     PAGE_BYTES = 4096,
     STAGGER_BYTES = 9 * 128,
@@ -17,6 +18,8 @@ enum {
 
 /* Splitting the passes inside a loop instead costs barriers and cache misses, so it must promise this much more. */
 #define INNER_SPLIT_PENALTY 1.25
+/* And this much more than one thread, since passes that stay on one fetch all that the others have written. */
+#define MINGLING_PENALTY 1.7
 
 static size_t staggered(size_t bytes)
 {
@@ -86,11 +89,23 @@ static void find_thread_bytes(const nest *n, const schedule *s, nest_node *node)
     node->thread_bytes[BUFFER_ITEM] = node == n->nodes ? staggered(s->item_bytes) : 0;
 }
 
+static double share_cycles(const nest *n, const nest_node *node)
+{
+    const pass *p = node->pass;
+
+    if (node == n->nodes)
+        return SEPARATE_SHARE_CYCLES;
+    if (!node->child &&
+        node->turns * p->elements.count * p->tile_vectors * vector_bytes(p->kernels) <= SECOND_CACHE_BYTES)
+        return UPROOTED_SHARE_CYCLES;
+    return MINGLED_SHARE_CYCLES;
+}
+
 static int useful_threads(const nest *n, const nest_node *node, int most)
 {
     const size_t own_bytes = node->thread_bytes[BUFFER_LINE] + node->thread_bytes[BUFFER_ITEM];
-    const double share = node == n->nodes ? SEPARATE_SHARE_CYCLES : MINGLED_SHARE_CYCLES;
-    const double repaid = fmin(most, node->turn_cycles * (double)node->turns / share);
+
+    const double repaid = fmin(most, node->turn_cycles * (double)node->turns / share_cycles(n, node));
 
     return (int)max64(1, min64(min64((int64_t)repaid, node->turns), 1 + SPARE_BYTES / (int64_t)larger(own_bytes, 1)));
 }
@@ -115,7 +130,7 @@ static double assign_threads(const nest *n, const schedule *s, nest_node *node, 
     const int threads = useful_threads(n, node, most);
     const double here = node->turn_cycles * (double)divide_up(node->turns, threads);
 
-    if (inside * (threads > 1 ? INNER_SPLIT_PENALTY : 1) < here)
+    if (inside * (threads > 1 ? INNER_SPLIT_PENALTY : MINGLING_PENALTY) < here)
         return inside;
     keep_to_one_thread(node);
     node->threads = threads;
