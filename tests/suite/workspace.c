@@ -213,19 +213,20 @@ static void the_first_item_can_do_without_the_copy(void **state)
     }
 }
 
+/* Each names its threads, whose scratch could outweigh what folding saves. */
 static void odd_real_lines_can_lie_folded_between_passes(void **state)
 {
-    static const char *const lines[] = {"r2c 59049",
-                                        "c2r 59049 b3",
-                                        "r2c 2x30375 layout=5 splitout",
-                                        "c2r 2x3x59049",
-                                        "c2r 3x177147 f64",
-                                        "r2c 531441 steps=3",
-                                        "c2r 531441 inplace",
-                                        "r2c 3x177147 inplace splitout",
+    static const char *const lines[] = {"r2c 59049 threads=1",
+                                        "c2r 59049 b3 threads=1",
+                                        "r2c 2x30375 layout=5 splitout threads=1",
+                                        "c2r 2x3x59049 threads=1",
+                                        "c2r 3x177147 f64 threads=1",
+                                        "r2c 531441 steps=3 threads=1",
+                                        "c2r 531441 inplace threads=1",
+                                        "r2c 3x177147 inplace splitout threads=1",
                                         "c2r 2x531441 threads=2",
                                         "r2c 1594323 f64 threads=2",
-                                        "c2r 2x2x59049 layout=8"};
+                                        "c2r 2x2x59049 layout=8 threads=1"};
     char line[SCENARIO_TEXT_BYTES];
     trial t;
 

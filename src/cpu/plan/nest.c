@@ -92,19 +92,18 @@ static void find_thread_bytes(const nest *n, const schedule *s, nest_node *node)
 static double share_cycles(const nest *n, const nest_node *node)
 {
     const pass *p = node->pass;
+    int64_t bytes = p->elements.count * p->tile_vectors * vector_bytes(p->kernels);
 
     if (node == n->nodes)
         return SEPARATE_SHARE_CYCLES;
-    if (!node->child &&
-        node->turns * p->elements.count * p->tile_vectors * vector_bytes(p->kernels) <= SECOND_CACHE_BYTES)
-        return UPROOTED_SHARE_CYCLES;
-    return MINGLED_SHARE_CYCLES;
+    for (int i = node->first_loop; i < p->loop_count; i++)
+        bytes *= p->loops[i].count;
+    return bytes <= costs_of(p->kernels)->near_line_bytes ? UPROOTED_SHARE_CYCLES : MINGLED_SHARE_CYCLES;
 }
 
 static int useful_threads(const nest *n, const nest_node *node, int most)
 {
     const size_t own_bytes = node->thread_bytes[BUFFER_LINE] + node->thread_bytes[BUFFER_ITEM];
-
     const double repaid = fmin(most, node->turn_cycles * (double)node->turns / share_cycles(n, node));
 
     return (int)max64(1, min64(min64((int64_t)repaid, node->turns), 1 + SPARE_BYTES / (int64_t)larger(own_bytes, 1)));
