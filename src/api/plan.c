@@ -65,11 +65,7 @@ static brim_status create_legs(brim_plan *plan, const request *r)
 /* Devices are promised the spectrum in host memory, and the caller's may be anywhere. */
 static brim_status create_legs_with_spectrum(brim_plan *plan, request *r)
 {
-    size_t bytes = 2 * precision_bytes(r->problem.precision);
-
-    for (int i = 0; i < r->problem.rank; i++)
-        bytes *= (size_t)problem_bins(&r->problem, i);
-
+    const size_t bytes = problem_item_bytes(&r->problem);
     void *spectrum = host_aligned(bytes, 1);
 
     if (!spectrum)

@@ -18,15 +18,6 @@ typedef struct choice {
     bool frugal;
 } choice;
 
-static size_t item_bytes(const problem *p)
-{
-    size_t bytes = 2 * precision_bytes(p->precision);
-
-    for (int i = 0; i < p->rank; i++)
-        bytes *= (size_t)problem_bins(p, i);
-    return bytes;
-}
-
 static size_t items_from(const problem *p, int first)
 {
     size_t items = 1;
@@ -123,8 +114,8 @@ static brim_status lay_out(const request *r, choice c, route *way)
     part.frugal = c.frugal;
     way->slicing = c.slicing;
     way->staging = (staging){.parts = c.parts,
-                             .index_bytes = item_bytes(p) * items_from(p, c.parts.dimension + 1),
-                             .bytes = (size_t)round_up((int64_t)(staged * item_bytes(p)), WORKSPACE_ALIGNMENT)};
+                             .index_bytes = problem_item_bytes(p) * items_from(p, c.parts.dimension + 1),
+                             .bytes = (size_t)round_up((int64_t)(staged * problem_item_bytes(p)), WORKSPACE_ALIGNMENT)};
     way->takes[LEG_INTO_COPY] = way->takes[LEG_OUT_OF_COPY] = false;
     way->takes[LEG_DIRECT] = staged < items;
     way->legs[LEG_DIRECT] = part;
@@ -224,7 +215,7 @@ brim_status route_choose(brim_device *device, const request *r, route *chosen)
 {
     const problem *p = &r->problem;
     const size_t cap =
-        r->fft.max_workspace ? r->fft.max_workspace : item_bytes(p) * items_from(p, 0) + SPARE_WORKSPACE_BYTES;
+        r->fft.max_workspace ? r->fft.max_workspace : problem_item_bytes(p) * items_from(p, 0) + SPARE_WORKSPACE_BYTES;
     const int sliceable = sliceable_rank(r);
     const slicing whole = {0, p->batch[0].count};
     choice c = {.slicing = whole, .parts = whole};

@@ -18,11 +18,8 @@ static inline brim_status check_scaling(const brim_scaling *s)
 static inline brim_status scale_checked(brim_device *device, const brim_scaling *s, int64_t last, void *x,
                                         brim_stream stream)
 {
-    const size_t scalar_bytes = precision_bytes(s->precision);
-    const size_t element_bytes = s->kind == BRIM_REAL_BY_REAL ? scalar_bytes : 2 * scalar_bytes;
-
-    TRY(check_address("x", x, scalar_bytes));
-    TRY(check_reachable(device, "x", x, (size_t)(last + 1) * element_bytes));
+    TRY(check_address("x", x, precision_bytes(s->precision)));
+    TRY(check_reachable(device, "x", x, (size_t)(last + 1) * scaling_element_bytes(s)));
     return device->ops->scale(device, s, x, stream);
 }
 

@@ -61,6 +61,11 @@ static inline size_t precision_bytes(brim_precision precision)
     return precision == BRIM_DOUBLE ? sizeof(double) : sizeof(float);
 }
 
+static inline size_t scaling_element_bytes(const brim_scaling *scaling)
+{
+    return precision_bytes(scaling->precision) * (scaling->kind == BRIM_REAL_BY_REAL ? 1 : 2);
+}
+
 static inline size_t problem_in_scalar_bytes(const problem *p)
 {
     switch (p->input) {
@@ -102,6 +107,16 @@ static inline int problem_out_scalars(const problem *p)
 static inline int64_t problem_bins(const problem *p, int axis)
 {
     return p->kind != BRIM_C2C && axis == p->rank - 1 ? p->axes[axis].n / 2 + 1 : p->axes[axis].n;
+}
+
+/* Of one batch item's bins, as packed complex numbers. */
+static inline size_t problem_item_bytes(const problem *p)
+{
+    size_t bytes = 2 * precision_bytes(p->precision);
+
+    for (int axis = 0; axis < p->rank; axis++)
+        bytes *= (size_t)problem_bins(p, axis);
+    return bytes;
 }
 
 /* Input elements along `axis` when nothing is padded. */

@@ -29,15 +29,10 @@ static void scale_pieces(const void *context, int thread, int64_t first, int64_t
     job->kernel(job->scaling, job->x + start * job->stride, min64(end * PIECE_ELEMENTS, job->scaling->count) - start);
 }
 
-static int64_t element_bytes_of(const brim_scaling *scaling)
-{
-    return (int64_t)precision_bytes(scaling->precision) * (scaling->kind == BRIM_REAL_BY_REAL ? 1 : 2);
-}
-
 __attribute__((noinline)) static void scale_shared(scale_kernel *kernel, int threads, const brim_scaling *scaling,
                                                    void *x)
 {
-    const int64_t element_bytes = element_bytes_of(scaling);
+    const int64_t element_bytes = (int64_t)scaling_element_bytes(scaling);
     const int64_t bytes = scaling->count * element_bytes;
     const int useful = (int)min64(threads, bytes / THREAD_BYTES);
 
@@ -53,7 +48,7 @@ __attribute__((noinline)) static void scale_shared(scale_kernel *kernel, int thr
 
 void cpu_scale(scale_kernel *kernel, int threads, const brim_scaling *scaling, void *x)
 {
-    const int64_t bytes = scaling->count * element_bytes_of(scaling);
+    const int64_t bytes = scaling->count * (int64_t)scaling_element_bytes(scaling);
 
     if (threads < 2 || bytes < 2 * THREAD_BYTES)
         kernel(scaling, x, scaling->count);

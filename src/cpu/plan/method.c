@@ -30,7 +30,7 @@ static double staging_cost(const kernel_set *kernels, const view *v, ptrdiff_t s
 
 static double line_port_cost(const kernel_set *kernels, const view *v, int64_t n)
 {
-    return is_plain(v) && v->stride == v->unit ? 0 : staging_cost(kernels, v, v->stride, n);
+    return is_contiguous(v) ? 0 : staging_cost(kernels, v, v->stride, n);
 }
 
 static double across_port_cost(const axis_job *job, const axis_method *m, side which)

@@ -3,7 +3,6 @@
 
 #include "core/convolution.h"
 #include "core/status.h"
-#include "cpu/plan/digits.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,5 @@
 #include "cpu/plan/route.h"
 
-#include "cpu/plan/digits.h"
 #include "cpu/run/tile.h"
 
 /* Follows a tile through its pass. Each move that cannot work in place takes it to the other buffer of the scratch. */

@@ -53,11 +53,8 @@ const root_table *root_table_new(table_store *store, int64_t order, int sign)
 
     if (!fine)
         return NULL;
-    for (int64_t k = 0; k < fine_count; k++) {
-        const double half_sine = root_of_unity(k, 2 * order).im;
-
-        fine[k] = (complex_double){-2 * half_sine * half_sine, root_of_unity(sign * k, order).im};
-    }
+    for (int64_t k = 0; k < fine_count; k++)
+        fine[k] = root_less_one(sign * k, order);
     for (int64_t k = 0; k < coarse_count; k++)
         fine[fine_count + k] = root_of_unity(sign * k * fine_count, order);
     *roots = (root_table){shift, fine + fine_count, fine};

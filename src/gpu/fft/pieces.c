@@ -37,13 +37,8 @@ static bool balance(int64_t n, int count, int even_piece, int64_t *lengths)
  * other pieces, and failing that trades places with the longest. */
 static void lengthen_real_piece(const problem *p, int count, int real_piece, int64_t *lengths)
 {
-    int64_t item_bytes = 2 * (int64_t)precision_bytes(p->precision);
+    const int64_t wanted = divide_up(2 * (int64_t)problem_item_bytes(p), MAX_SURPLUS_BYTES);
     int64_t *real = &lengths[real_piece];
-
-    for (int axis = 0; axis < p->rank; axis++)
-        item_bytes *= problem_bins(p, axis);
-
-    const int64_t wanted = divide_up(2 * item_bytes, MAX_SURPLUS_BYTES);
 
     for (int i = 0; i < count; i++) {
         const prime_factors spare = factorize(i == real_piece ? 1 : lengths[i]);
