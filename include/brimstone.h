@@ -80,6 +80,11 @@ BRIM_API int brim_device_count(void);
 /* Fills `info` for device `index` of that list, without opening it. */
 BRIM_API brim_status brim_device_list(int index, brim_device_info *info);
 
+/* Why an NVIDIA driver that is installed offers this process no GPU to open by default: it failed to start, it or the
+ * GPU is too old, or the process was forked after starting it. NULL where there is a GPU, no driver, or a driver that
+ * sees no GPU. The text stays valid until this thread calls the function again. */
+BRIM_API const char *brim_gpu_failure(void);
+
 /* Opens "cpu", "cuda" or "cuda:N". NULL or "" means $BRIMSTONE_DEVICE, else the first GPU, else the CPU. A device that
  * was named and is absent is an error, never a fallback. A GPU is used through its primary context, so memory and
  * streams from the CUDA runtime, PyTorch and CuPy work as they are; no call changes the caller's current context.
@@ -98,6 +103,10 @@ BRIM_API brim_status brim_device_set_threads(brim_device *device, int threads);
 
 /* Waits for all work on all of the device's streams. */
 BRIM_API brim_status brim_device_synchronize(brim_device *device);
+
+/* Gives back to the system what the device only keeps for later calls: workspace that no call is using, and compiled
+ * kernels that no plan holds. It does not wait for queued work. NULL does nothing. */
+BRIM_API void brim_device_trim(brim_device *device);
 
 /* ---- Streams ---- */
 

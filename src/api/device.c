@@ -119,3 +119,9 @@ brim_status brim_device_synchronize(brim_device *device)
     REQUIRE(device);
     return device->ops->synchronize(device);
 }
+
+void brim_device_trim(brim_device *device)
+{
+    if (device && device->ops->trim)
+        device->ops->trim(device);
+}

@@ -48,6 +48,8 @@ typedef struct device_ops {
     /* The bounded workspace pool. Both calls are ordered on the stream. */
     brim_status (*borrow)(brim_device *device, size_t bytes, brim_stream stream, void **memory);
     void (*give_back)(brim_device *device, void *memory, size_t bytes, brim_stream stream);
+    /* Frees what the pool and the device's caches hold unused. */
+    void (*trim)(brim_device *device);
 
     /* These are NULL on a device that finishes each call before it returns. */
     brim_status (*stream_create)(brim_device *device, brim_stream *stream);

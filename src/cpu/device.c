@@ -89,6 +89,11 @@ static void cpu_give_back(brim_device *device, void *memory, size_t bytes, brim_
     workspace_give_back(&as_cpu(device)->pool, memory);
 }
 
+static void cpu_trim(brim_device *device)
+{
+    workspace_pool_release(&as_cpu(device)->pool);
+}
+
 static brim_status measure_plan(brim_device *device, const problem *p, size_t *workspace_bytes)
 {
     return cpu_plan_measure(p, as_cpu(device)->isa, atomic_load(&as_cpu(device)->threads), workspace_bytes);
@@ -129,6 +134,7 @@ static const device_ops cpu_ops = {
     .fill = cpu_fill,
     .borrow = cpu_borrow,
     .give_back = cpu_give_back,
+    .trim = cpu_trim,
     .plan_measure = measure_plan,
     .plan_create = create_plan,
     .plan_destroy = destroy_plan,

@@ -88,6 +88,20 @@ int gpu_device_count(void)
     return count;
 }
 
+const char *brim_gpu_failure(void)
+{
+    static _Thread_local char reason[STATUS_MESSAGE_BYTES];
+    char message[STATUS_MESSAGE_BYTES];
+    const gpu_driver *driver = NULL;
+
+    (void)snprintf(message, sizeof message, "%s", brim_last_error());
+    if (!gpu_driver_is_installed() || gpu_driver_get(&driver) == BRIM_OK)
+        return NULL;
+    (void)snprintf(reason, sizeof reason, "%s", brim_last_error());
+    status_set_message("%s", message);
+    return reason;
+}
+
 brim_status gpu_device_describe(int ordinal, brim_device_info *info)
 {
     const gpu_driver *driver = NULL;

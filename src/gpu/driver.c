@@ -89,6 +89,14 @@ brim_status gpu_driver_get(const gpu_driver **driver)
     return BRIM_OK;
 }
 
+bool gpu_driver_is_installed(void)
+{
+    if (atomic_load(&substitute))
+        return true;
+    pthread_once(&real.once, load_real_driver);
+    return !real.load_error[0];
+}
+
 void gpu_driver_substitute(const gpu_driver *driver)
 {
     atomic_store(&substitute, driver);

@@ -137,6 +137,8 @@ typedef struct gpu_driver {
 /* The initialised driver, or BRIM_ERROR_NO_DEVICE with the reason. */
 brim_status gpu_driver_get(const gpu_driver **driver);
 
+bool gpu_driver_is_installed(void);
+
 /* For tests: later calls of gpu_driver_get() give `driver`, or with NULL the real one again. */
 void gpu_driver_substitute(const gpu_driver *driver);
 
