@@ -6,7 +6,7 @@ target_link_libraries(brimstone_internal INTERFACE Threads::Threads m ${CMAKE_DL
 # Each folder is one object library, brimstone_<folder>. The shared and the static library hold the same objects.
 add_library(brimstone SHARED)
 add_library(brimstone_static STATIC)
-foreach(part core ir cpu gpu api pipeline)
+foreach(part core ir cpu gpu plan api pipeline)
     add_subdirectory(${part})
     target_link_libraries(brimstone PRIVATE $<BUILD_INTERFACE:brimstone_${part}>)
     target_link_libraries(brimstone_static PRIVATE $<BUILD_INTERFACE:brimstone_${part}>)

@@ -1,10 +1,8 @@
-/* Running a plan: check the call, find a workspace, and hand each slice to the device. */
+/* Running a plan: check the call, find a workspace, and run the plan's tree. */
 #include "api/plan.h"
 
 #include "api/arguments.h"
 #include "core/integers.h"
-
-#include <inttypes.h>
 
 /* Compiled for each entry point with its own count of pointers, which the smallest transforms notice. */
 #define SPECIALIZED inline __attribute__((always_inline))
@@ -88,97 +86,10 @@ static SPECIALIZED brim_status check_workspace(const brim_plan *plan, const brim
     return check_reachable(plan->device, "run.workspace", run->workspace, plan->workspace_bytes);
 }
 
-/* A call being cut into slices, or a slice into parts. */
-typedef struct walk {
-    const brim_plan *plan;
-    slicing slicing;
-    brim_status (*visit)(struct walk *w, const device_call *call);
-    leg leg;        /* that parts take */
-    int64_t offset; /* of the next part in the packed copy; negative for one that goes directly */
-} walk;
-
-/* Visits `call->batch` items of batch dimension `along`. */
-static brim_status walk_from(walk *w, const device_call *call, int along)
-{
-    const bool innermost = along == w->slicing.dimension;
-    const int64_t step = innermost ? w->slicing.count : 1;
-    const dimension *in = &w->plan->in.footprint.dimensions[along];
-    const dimension *out = &w->plan->out.footprint.dimensions[along];
-
-    if (innermost && call->batch <= step)
-        return w->visit(w, call);
-    for (int64_t done = 0; done < call->batch; done += step) {
-        device_call slice = *call;
-
-        for (int part = 0; part < 2; part++) {
-            slice.in[part] = call->in[part] ? (const char *)call->in[part] + done * in->stride : NULL;
-            slice.out[part] = call->out[part] ? (char *)call->out[part] + done * out->stride : NULL;
-        }
-        slice.batch = innermost ? min64(step, call->batch - done) : out[1].count;
-        TRY(innermost ? w->visit(w, &slice) : walk_from(w, &slice, along + 1));
-    }
-    return BRIM_OK;
-}
-
-/* The device's own workspace follows the packed copy. */
-static brim_status run_beside_copy(const brim_plan *plan, leg l, device_call call)
-{
-    call.workspace = (char *)call.workspace + plan->staging.bytes;
-    return plan->device->ops->plan_execute(plan->device, plan->legs[l], &call);
-}
-
-static brim_status run_part(walk *w, const device_call *call)
-{
-    const int64_t offset = w->offset;
-    device_call part = *call;
-
-    w->offset += call->batch * (int64_t)w->plan->staging.index_bytes;
-    if (offset < 0)
-        return BRIM_OK;
-    if (w->leg == LEG_INTO_COPY) {
-        part.out[0] = (char *)call->workspace + offset;
-        part.out[1] = NULL;
-    } else {
-        part.in[0] = (char *)call->workspace + offset;
-        part.in[1] = NULL;
-    }
-    return run_beside_copy(w->plan, w->leg, part);
-}
-
-static brim_status run_parts(const brim_plan *plan, const device_call *slice, leg l)
-{
-    const int64_t offset = plan->legs[LEG_DIRECT] ? -(int64_t)plan->staging.index_bytes : 0;
-
-    return walk_from(&(walk){plan, plan->staging.parts, run_part, l, offset}, slice, plan->slicing.dimension);
-}
-
-static brim_status run_slice(walk *w, const device_call *slice)
-{
-    const brim_plan *plan = w->plan;
-
-    if (!plan->legs[LEG_INTO_COPY])
-        return plan->device->ops->plan_execute(plan->device, plan->legs[LEG_DIRECT], slice);
-
-    device_call first_item = *slice;
-
-    first_item.batch = 1;
-    TRY(run_parts(plan, slice, LEG_INTO_COPY));
-    if (plan->legs[LEG_DIRECT])
-        TRY(run_beside_copy(plan, LEG_DIRECT, first_item));
-    return run_parts(plan, slice, LEG_OUT_OF_COPY);
-}
-
-static inline brim_status run_slices(const brim_plan *plan, const device_call *call)
-{
-    if (!plan->legs[LEG_INTO_COPY] && plan->slicing.dimension == 0 && call->batch <= plan->slicing.count)
-        return plan->device->ops->plan_execute(plan->device, plan->legs[LEG_DIRECT], call);
-    return walk_from(&(walk){.plan = plan, .slicing = plan->slicing, .visit = run_slice}, call, 0);
-}
-
 static brim_status run_in(const brim_plan *plan, device_call *call, char *workspace)
 {
     call->workspace = workspace + -(uintptr_t)workspace % WORKSPACE_ALIGNMENT;
-    return run_slices(plan, call);
+    return node_execute(plan->tree, call);
 }
 
 static brim_status run_in_borrowed(const brim_plan *plan, device_call *call)
@@ -203,13 +114,13 @@ static SPECIALIZED brim_status execute(const brim_plan *plan, device_call *call,
     if (given)
         TRY(descriptor_read("run", given, &run, sizeof run));
     TRY(check_between("run.batch", run.batch, 0, plan->first_count));
-    if (plan->empty)
+    if (!plan->tree)
         return BRIM_OK;
     call->batch = (run.batch ? run.batch : plan->first_count) * plan->batch_unit;
     call->stream = run.stream;
     TRY(check_operands(plan, operands, count, call->batch));
     if (plan->workspace_bytes == 0)
-        return run_slices(plan, call);
+        return node_execute(plan->tree, call);
     if (!run.workspace)
         return run_in_borrowed(plan, call);
     TRY(check_workspace(plan, &run, operands, count));

@@ -1,9 +1,9 @@
 #include "api/placement.h"
 
 #include "api/arguments.h"
-#include "api/footprint.h"
-#include "api/normalize.h"
+#include "core/footprint.h"
 #include "core/integers.h"
+#include "core/normalize.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -58,8 +58,8 @@ static brim_status pack_layout(const request *r, brim_layout *layout)
 
         layout->in_stride[i] = in;
         layout->out_stride[i] = out;
-        in *= padded && p->kind == BRIM_R2C ? 2 * problem_bins(p, i) : p->axes[i].in_length;
-        out *= padded && p->kind == BRIM_C2R ? 2 * problem_bins(p, i) : problem_out_extent(p, i);
+        in *= padded && r->fft.kind == BRIM_R2C ? 2 * problem_bins(p, i) : p->in.length[i];
+        out *= padded && r->fft.kind == BRIM_C2R ? 2 * problem_bins(p, i) : p->out.length[i];
     }
     layout->batch_rank = 1;
     layout->batch[0] = max64(r->fft.batch, 1);
@@ -93,22 +93,18 @@ static brim_status place(array_span *span, const char *name, const int64_t *stri
 
 static brim_status apply_layout(problem *p, const brim_layout *layout)
 {
-    array_span in = {.scalars = problem_in_scalars(p)};
-    array_span out = {.scalars = problem_out_scalars(p)};
+    array_span in = {.scalars = array_scalars(&p->in)};
+    array_span out = {.scalars = array_scalars(&p->out)};
 
     for (int i = 0; i < p->rank; i++) {
-        problem_axis *axis = &p->axes[i];
-
-        TRY(place(&in, "in_stride", layout->in_stride, i, axis->in_length, &axis->in_stride));
-        TRY(place(&out, "out_stride", layout->out_stride, i, problem_out_extent(p, i), &axis->out_stride));
+        TRY(place(&in, "in_stride", layout->in_stride, i, p->in.length[i], &p->in.stride[i]));
+        TRY(place(&out, "out_stride", layout->out_stride, i, p->out.length[i], &p->out.stride[i]));
     }
     p->batch_rank = layout->batch_rank;
     for (int i = 0; i < p->batch_rank; i++) {
-        problem_batch *batch = &p->batch[i];
-
-        batch->count = layout->batch[i];
-        TRY(place(&in, "batch_in_stride", layout->batch_in_stride, i, batch->count, &batch->in_stride));
-        TRY(place(&out, "batch_out_stride", layout->batch_out_stride, i, batch->count, &batch->out_stride));
+        p->batch[i] = layout->batch[i];
+        TRY(place(&in, "batch_in_stride", layout->batch_in_stride, i, p->batch[i], &p->in.batch_stride[i]));
+        TRY(place(&out, "batch_out_stride", layout->batch_out_stride, i, p->batch[i], &p->out.batch_stride[i]));
     }
     return BRIM_OK;
 }
@@ -121,26 +117,27 @@ static void append_strides(const char *name, const int64_t *strides, int count)
 
 static brim_status check_output_is_distinct(const problem *p, const brim_layout *layout)
 {
-    const footprint out = footprint_of_output(p);
+    const footprint out = footprint_of(p, &p->out);
     const overlap answer = footprint_overlaps_itself(&out);
 
     if (answer == OVERLAP_NONE)
         return BRIM_OK;
     status_set_message("output elements %s",
-                       answer == OVERLAP_FOUND ? "overlap" : "are too tangled to rule out overlap");
+                       answer == OVERLAP_FOUND ? "overlap" : "are too irregular to rule out overlap");
     append_strides(": layout.out_stride is ", layout->out_stride, p->rank);
     append_strides(" and layout.batch_out_stride is ", layout->batch_out_stride, layout->batch_rank);
     return BRIM_ERROR_ARGUMENT;
 }
 
-/* The promise of problem.in_place. */
-static bool lines_stay_put(const problem *p)
+static aliasing aliasing_in_place(const problem *p)
 {
-    const footprint in = footprint_of_input(p);
-    const footprint out = footprint_of_output(p);
+    const footprint in = footprint_of(p, &p->in);
+    const footprint out = footprint_of(p, &p->out);
+    const bool lines_stay_put = array_is_split(&p->in) == array_is_split(&p->out) &&
+                                footprints_separable_rank(&in, &out) >= in.rank - 1 &&
+                                footprint_overlaps_itself(&in) == OVERLAP_NONE;
 
-    return p->split_in == p->split_out && footprints_separable_rank(&in, &out) >= in.rank - 1 &&
-           footprint_overlaps_itself(&in) == OVERLAP_NONE;
+    return lines_stay_put ? ALIASING_LINES : ALIASING_ANY;
 }
 
 brim_status request_place(request *r)
@@ -164,6 +161,6 @@ brim_status request_place(request *r)
     if (r->fft.layout)
         TRY(check_output_is_distinct(&r->problem, &layout));
     problem_normalize(&r->problem);
-    r->problem.in_place = (r->fft.flags & BRIM_IN_PLACE) && lines_stay_put(&r->problem);
+    r->problem.aliasing = r->fft.flags & BRIM_IN_PLACE ? aliasing_in_place(&r->problem) : ALIASING_NONE;
     return BRIM_OK;
 }

@@ -3,7 +3,9 @@
 
 #include "api/arguments.h"
 #include "api/device.h"
+#include "api/request.h"
 #include "core/memory.h"
+#include "plan/rules.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,11 +14,9 @@ static void describe_problem(text *t, const brim_device *device, const request *
 {
     static const char *const kinds[] = {[BRIM_C2C] = "c2c", [BRIM_R2C] = "r2c", [BRIM_C2R] = "c2r"};
     const problem *p = &r->problem;
-    int64_t items = r->empty ? 0 : 1;
+    const int64_t items = r->empty ? 0 : problem_items(p);
 
-    for (int i = 0; i < p->batch_rank; i++)
-        items *= p->batch[i].count;
-    text_append(t, "%s ", kinds[p->kind]);
+    text_append(t, "%s ", kinds[r->fft.kind]);
     for (int i = 0; i < r->fft.rank; i++)
         text_append(t, "%s%" PRId64, i ? "x" : "", r->fft.n[i]);
     text_append(t, " b%" PRId64 ", %s, %s, %s, on %s (%s)\n", items, p->precision == BRIM_DOUBLE ? "double" : "float",
@@ -24,46 +24,17 @@ static void describe_problem(text *t, const brim_device *device, const request *
                 device->info.name, device->info.architecture);
 }
 
-static void describe_route(text *t, const problem *p, const route *way)
+static brim_status create_tree(brim_plan *plan, const problem *p)
 {
-    if (way->slicing.dimension > 0 || way->slicing.count < p->batch[0].count)
-        text_append(t, "in slices of %" PRId64 " along batch dimension %d\n", way->slicing.count,
-                    way->slicing.dimension);
-    if (!way->takes[LEG_INTO_COPY])
-        return;
-
-    const slicing parts = way->staging.parts;
-
-    text_append(t, "by way of a packed copy, since the layout moves its lines\n");
-    if (way->takes[LEG_DIRECT])
-        text_append(t, "an item at a time, and the first without the copy\n");
-    else if (parts.dimension != way->slicing.dimension || parts.count != way->slicing.count)
-        text_append(t, "in parts of %" PRId64 " along batch dimension %d\n", parts.count, parts.dimension);
-}
-
-static brim_status create_legs(brim_plan *plan, const request *r)
-{
-    brim_device *device = plan->device;
-    size_t leg_bytes = 0;
-    route way;
-
-    TRY(route_choose(device, r, &way));
-    describe_route(&plan->description, &r->problem, &way);
-    for (leg l = 0; l < LEG_COUNT; l++) {
-        if (!way.takes[l])
-            continue;
-        TRY(device->ops->plan_create(device, &way.legs[l], &plan->description, &plan->legs[l]));
-        if (plan->legs[l]->workspace_bytes > leg_bytes)
-            leg_bytes = plan->legs[l]->workspace_bytes;
-    }
-    plan->slicing = way.slicing;
-    plan->staging = way.staging;
-    plan->workspace_bytes = route_workspace_bytes(&way, leg_bytes);
+    TRY(tree_build(plan->device, p, &plan->tree));
+    TRY(node_compile(plan->tree));
+    node_describe(plan->tree, &plan->description);
+    plan->workspace_bytes = tree_workspace_bytes(plan->tree);
     return BRIM_OK;
 }
 
 /* Devices are promised the spectrum in host memory, and the caller's may be anywhere. */
-static brim_status create_legs_with_spectrum(brim_plan *plan, request *r)
+static brim_status create_tree_with_spectrum(brim_plan *plan, request *r)
 {
     const size_t bytes = problem_item_bytes(&r->problem);
     void *spectrum = host_aligned(bytes, 1);
@@ -73,9 +44,9 @@ static brim_status create_legs_with_spectrum(brim_plan *plan, request *r)
 
     brim_status status = brim_copy(plan->device, spectrum, r->steps.spectrum, bytes);
 
-    r->problem.spectrum = spectrum;
+    r->problem.store.factors = spectrum;
     if (status == BRIM_OK)
-        status = create_legs(plan, r);
+        status = create_tree(plan, &r->problem);
     free(spectrum);
     return status;
 }
@@ -88,9 +59,11 @@ static brim_status check_windows(brim_device *device, const request *r)
     return BRIM_OK;
 }
 
-static plan_array array_of(footprint f, size_t scalar_bytes, bool split)
+static plan_array array_of(const problem *p, const problem_array *array)
 {
-    return (plan_array){.split = split, .scalar_bytes = scalar_bytes, .item = footprint_extent(&f, 1), .footprint = f};
+    const footprint f = footprint_of(p, array);
+
+    return (plan_array){array_is_split(array), scalar_bytes(array->scalar), footprint_extent(&f, 1), f};
 }
 
 static brim_status build_plan(brim_plan *plan, request *r)
@@ -98,14 +71,13 @@ static brim_status build_plan(brim_plan *plan, request *r)
     const problem *p = &r->problem;
 
     plan->in_place = r->fft.flags & BRIM_IN_PLACE;
-    plan->empty = r->empty;
     plan->first_count = r->first_count;
-    plan->in = array_of(footprint_of_input(p), problem_in_scalar_bytes(p), p->split_in);
-    plan->out = array_of(footprint_of_output(p), precision_bytes(p->precision), p->split_out);
+    plan->in = array_of(p, &p->in);
+    plan->out = array_of(p, &p->out);
     describe_problem(&plan->description, plan->device, r);
     if (!r->empty) {
-        plan->batch_unit = p->batch[0].count / r->first_count;
-        TRY(p->spectrum ? create_legs_with_spectrum(plan, r) : create_legs(plan, r));
+        plan->batch_unit = p->batch[0] / r->first_count;
+        TRY(p->store.factors ? create_tree_with_spectrum(plan, r) : create_tree(plan, &r->problem));
     }
     text_append(&plan->description, "workspace: %zu bytes\n", plan->workspace_bytes);
     return text_status(&plan->description);
@@ -140,9 +112,7 @@ void brim_plan_destroy(brim_plan *plan)
 {
     if (!plan)
         return;
-    for (leg l = 0; l < LEG_COUNT; l++)
-        if (plan->legs[l])
-            plan->device->ops->plan_destroy(plan->device, plan->legs[l]);
+    node_destroy(plan->tree);
     text_release(&plan->description);
     brim_device_close(plan->device);
     free(plan);
@@ -157,12 +127,7 @@ size_t brim_plan_memory_size(const brim_plan *plan)
 {
     if (!plan)
         return 0;
-
-    size_t bytes = sizeof *plan + plan->description.capacity;
-
-    for (leg l = 0; l < LEG_COUNT; l++)
-        bytes += plan->legs[l] ? plan->legs[l]->memory_bytes : 0;
-    return bytes;
+    return sizeof *plan + plan->description.capacity + (plan->tree ? node_memory_bytes(plan->tree) : 0);
 }
 
 const char *brim_plan_describe(const brim_plan *plan)

@@ -2,8 +2,8 @@
 #ifndef BRIM_API_PLAN_H
 #define BRIM_API_PLAN_H
 
-#include "api/footprint.h"
-#include "api/route.h"
+#include "core/footprint.h"
+#include "plan/node.h"
 
 /* What a call's pointers are checked against. */
 typedef struct plan_array {
@@ -15,10 +15,7 @@ typedef struct plan_array {
 
 struct brim_plan {
     brim_device *device;
-    bool empty;
-    device_plan *legs[LEG_COUNT]; /* NULL for those that it does not take */
-    slicing slicing;
-    staging staging;
+    plan_node *tree; /* NULL for an empty batch */
     size_t workspace_bytes;
     bool in_place;
     int64_t first_count; /* the most that brim_run.batch may be */

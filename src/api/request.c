@@ -85,26 +85,38 @@ static brim_status read_steps(const brim_fft *fft, brim_steps *steps)
     return check_steps_suit(fft, steps);
 }
 
-/* All of the problem but where its elements lie. */
+static element_form form_of(bool complex, bool split)
+{
+    return !complex ? ELEMENT_REAL : split ? ELEMENT_SPLIT : ELEMENT_INTERLEAVED;
+}
+
+/* All of the problem but the input's lengths, and where the elements lie. */
 static problem unplaced_problem(const brim_fft *fft, const brim_steps *steps)
 {
+    static const scalar_type integers[] = {[BRIM_INPUT_INT8] = SCALAR_INT8,
+                                           [BRIM_INPUT_UINT8] = SCALAR_UINT8,
+                                           [BRIM_INPUT_INT16] = SCALAR_INT16,
+                                           [BRIM_INPUT_UINT16] = SCALAR_UINT16,
+                                           [BRIM_INPUT_INT32] = SCALAR_INT32};
+    const scalar_type floating = precision_scalar(fft->precision);
+    const bool complex_output = fft->kind != BRIM_C2R && steps->output == BRIM_OUTPUT_VALUES;
     problem p = {
-        .kind = fft->kind,
         .precision = fft->precision,
         .sign = fft->direction,
-        .scale = fft->scale,
-        .split_in = fft->flags & BRIM_SPLIT_INPUT,
-        .split_out = fft->flags & BRIM_SPLIT_OUTPUT,
+        .in = {.scalar = steps->input == BRIM_INPUT_FLOATING ? floating : integers[steps->input],
+               .form = form_of(fft->kind != BRIM_R2C, fft->flags & BRIM_SPLIT_INPUT)},
+        .load = {.zero = steps->input_zero},
         .rank = fft->rank,
-        .input = steps->input,
-        .input_zero = steps->input_zero,
-        .spectrum = steps->spectrum,
-        .output = steps->output,
-        .centered = steps->centered,
+        .store = {steps->spectrum, fft->scale, steps->output, steps->centered},
+        .out = {.scalar = floating, .form = form_of(complex_output, fft->flags & BRIM_SPLIT_OUTPUT)},
+        .max_workspace = fft->max_workspace ? fft->max_workspace : SIZE_MAX,
     };
 
-    for (int i = 0; i < p.rank; i++)
-        p.axes[i] = (problem_axis){.n = fft->n[i], .window = steps->window[i]};
+    for (int i = 0; i < p.rank; i++) {
+        p.axes[i] = (problem_axis){i == p.rank - 1 ? fft->kind : BRIM_C2C, fft->n[i]};
+        p.load.window[i] = steps->window[i];
+        p.out.length[i] = problem_out_extent(&p, i);
+    }
     return p;
 }
 
@@ -122,7 +134,7 @@ static brim_status read_input_lengths(request *r)
         if (*length < all && (r->fft.flags & BRIM_IN_PLACE))
             return FAIL(BRIM_ERROR_ARGUMENT, "steps.input_length[%d] is %" PRId64 ", but an in-place plan cannot pad",
                         i, *length);
-        r->problem.axes[i].in_length = *length;
+        r->problem.in.length[i] = *length;
     }
     return BRIM_OK;
 }
@@ -132,10 +144,10 @@ brim_status request_read(const brim_fft *fft, request *r)
     TRY(read_fft(fft, &r->fft));
     TRY(read_steps(&r->fft, &r->steps));
     r->problem = unplaced_problem(&r->fft, &r->steps);
-    if (r->problem.split_in && !problem_in_is_complex(&r->problem))
+    if ((r->fft.flags & BRIM_SPLIT_INPUT) && !array_is_split(&r->problem.in))
         return FAIL(BRIM_ERROR_ARGUMENT, "fft.flags is %#x, with BRIM_SPLIT_INPUT, but the input is real",
                     r->fft.flags);
-    if (r->problem.split_out && !problem_out_is_complex(&r->problem))
+    if ((r->fft.flags & BRIM_SPLIT_OUTPUT) && !array_is_split(&r->problem.out))
         return FAIL(BRIM_ERROR_ARGUMENT, "fft.flags is %#x, with BRIM_SPLIT_OUTPUT, but the output is real",
                     r->fft.flags);
     TRY(read_input_lengths(r));

@@ -10,9 +10,7 @@ typedef struct request {
     brim_fft fft;
     brim_steps steps;
 
-    /* Its spectrum is still the caller's pointer, perhaps to a device. `in_place` is set only where its promise holds,
-     * so it may be false for an in-place descriptor. */
-    problem problem;
+    problem problem; /* its store.factors is still the caller's pointer, perhaps to a device */
 
     bool empty;          /* the batch has no items, and the problem's batch dimensions mean nothing */
     int64_t first_count; /* the most that brim_run.batch may be */

@@ -6,11 +6,9 @@
 #include "core/fold.h"
 #include "core/problem.h"
 #include "core/text.h"
+#include "core/workspace.h"
 
 #include <stdatomic.h>
-
-/* A workspace reaches a device aligned to this. */
-enum { WORKSPACE_ALIGNMENT = 256 };
 
 typedef enum memory_space { MEMORY_DEVICE, MEMORY_PINNED } memory_space;
 
@@ -25,7 +23,7 @@ typedef struct device_plan {
 typedef struct device_call {
     const void *in[2]; /* [1] is the imaginary array of a split one, else NULL */
     void *out[2];
-    int64_t batch;   /* from 1 to batch[0].count */
+    int64_t batch;   /* from 1 to batch[0] */
     void *workspace; /* NULL only if the plan needs none */
     brim_stream stream;
 } device_call;
@@ -62,10 +60,11 @@ typedef struct device_ops {
     /* Without `wait`, BRIM_NOT_READY while the work before the latest record is unfinished. */
     brim_status (*event_check)(brim_device *device, device_event event, bool wait);
 
-    /* The workspace that plan_create would ask for, without making tables or code. */
+    /* The workspace that plan_create would ask for on one thread, without making tables or code. */
     brim_status (*plan_measure)(brim_device *device, const problem *p, size_t *workspace_bytes);
-    /* Appends a line for each pass to `description`. */
-    brim_status (*plan_create)(brim_device *device, const problem *p, text *description, device_plan **plan);
+    brim_status (*plan_create)(brim_device *device, const problem *p, device_plan **plan);
+    /* Appends a line for each pass. */
+    void (*plan_describe)(const device_plan *plan, text *description);
     void (*plan_destroy)(brim_device *device, device_plan *plan);
     brim_status (*plan_execute)(brim_device *device, const device_plan *plan, const device_call *call);
 

@@ -1,4 +1,5 @@
-/* A transform after checking and normalising: all that a device sees of a descriptor. */
+/* A transform after checking and normalising: all that a device sees of a descriptor. It reads in the order in which
+ * the data goes: the input array, the steps of loading, the axes, the steps of storing, the output array. */
 #ifndef BRIM_CORE_PROBLEM_H
 #define BRIM_CORE_PROBLEM_H
 
@@ -6,55 +7,103 @@
 
 #include <stdbool.h>
 
-/* Strides here count scalars of their own array, so packed interleaved complex elements are 2 apart. A stride is 0
- * where there is only one element. */
+typedef enum scalar_type {
+    SCALAR_FLOAT,
+    SCALAR_DOUBLE,
+    SCALAR_INT8,
+    SCALAR_UINT8,
+    SCALAR_INT16,
+    SCALAR_UINT16,
+    SCALAR_INT32
+} scalar_type;
+
+typedef enum element_form {
+    ELEMENT_REAL,
+    ELEMENT_INTERLEAVED, /* complex, with the two parts side by side */
+    ELEMENT_SPLIT        /* complex, as two real arrays with the same strides */
+} element_form;
+
+/* Strides count scalars, so packed interleaved elements are 2 apart. A stride is 0 where there is only one element. */
+typedef struct problem_array {
+    scalar_type scalar;
+    element_form form;
+    int64_t length[BRIM_MAX_RANK]; /* elements along each axis */
+    int64_t stride[BRIM_MAX_RANK];
+    int64_t batch_stride[BRIM_MAX_RANK];
+} problem_array;
+
+/* Here and in store_steps, tables are in host memory and valid only while planning. In order:
+ * 1. Convert from the array's scalars to the problem's precision, and subtract `zero`.
+ * 2. Pad with zeros, from the array's length to the axis's.
+ * 3. Multiply by the windows. */
+typedef struct load_steps {
+    double zero;
+    const double *window[BRIM_MAX_RANK]; /* NULL, or a weight for each of the array's elements along that axis */
+} load_steps;
+
+/* In the order of the fields. */
+typedef struct store_steps {
+    const void *factors; /* NULL, or one for each bin of a batch item: packed complex numbers of the precision */
+    double scale;
+    brim_output output; /* the values, their power, or that in decibels */
+    bool centered;      /* bin k goes to (k + n/2) mod n, on the complex axes */
+} store_steps;
 
 typedef struct problem_axis {
-    int64_t n;         /* may be 1 */
-    int64_t in_length; /* input elements that exist; zeros stand in for the rest */
-    int64_t in_stride;
-    int64_t out_stride;
-    const double *window; /* NULL, or in_length weights; valid only while planning */
+    brim_kind kind; /* only the last axis can be R2C or C2R */
+    int64_t n;      /* may be 1 */
 } problem_axis;
 
-typedef struct problem_batch {
-    int64_t count; /* at least 1: a device never sees an empty batch */
-    int64_t in_stride;
-    int64_t out_stride;
-} problem_batch;
+/* Which bytes the input and the output share. */
+typedef enum aliasing {
+    ALIASING_NONE,
+    /* Each line along the last axis shares bytes with its own output alone, or is the only line. A pass that reads
+     * whole lines before it writes them is safe. */
+    ALIASING_LINES,
+    /* Any. A device takes this for a single batch item only. Each result depends on all of the item's input, so it is
+     * safe if the data lies in the workspace between one axis and the next. */
+    ALIASING_ANY
+} aliasing;
 
 typedef struct problem {
-    brim_kind kind;
-    brim_precision precision;
-    int sign; /* -1 or +1 */
-    double scale;
+    brim_precision precision; /* of the arithmetic */
+    int sign;                 /* -1 or +1 */
 
-    /* Whenever this is set without the next, every line along the last axis starts at the same byte in the input as in
-     * the output and shares no byte with another line, so a pass that reads whole lines before it writes them is safe.
-     */
-    bool in_place;
-    /* A single item in place, of several axes, whose input and output meet in any way. Each result depends on all of
-     * the input, so that is safe if the data lies in the workspace between one axis and the next. */
-    bool moves_lines;
-    /* A single item whose usual plan takes too much workspace. A device that can trade time for room should. */
-    bool frugal;
-    bool split_in;
-    bool split_out;
-
-    int rank; /* at least 1; the last axis is the real one of R2C and C2R */
+    problem_array in;
+    load_steps load;
+    int rank; /* at least 1 */
     problem_axis axes[BRIM_MAX_RANK];
+    store_steps store;
+    problem_array out;
 
-    /* At least 1. A call may run fewer items of batch[0], whose strides can be the smallest. The others are merged
-     * where possible and sorted by falling output stride. */
+    /* Counts are at least 1, and so is the rank. A call may run fewer items of batch[0], whose strides can be the
+     * smallest. The others are merged where possible and sorted by falling output stride. */
     int batch_rank;
-    problem_batch batch[BRIM_MAX_RANK];
+    int64_t batch[BRIM_MAX_RANK];
 
-    brim_input input;
-    double input_zero;
-    const void *spectrum; /* NULL, or host memory that is valid only while planning */
-    brim_output output;
-    bool centered;
+    aliasing aliasing;
+    size_t max_workspace; /* bytes, or SIZE_MAX; core/workspace.h says who does what to meet it */
 } problem;
+
+/* A dimension of both arrays, as FFTW's guru interface has it. */
+typedef struct iodim {
+    int64_t count;
+    int64_t in_stride;
+    int64_t out_stride;
+} iodim;
+
+static inline size_t scalar_bytes(scalar_type type)
+{
+    static const size_t bytes[] = {[SCALAR_FLOAT] = 4, [SCALAR_DOUBLE] = 8, [SCALAR_INT8] = 1, [SCALAR_UINT8] = 1,
+                                   [SCALAR_INT16] = 2, [SCALAR_UINT16] = 2, [SCALAR_INT32] = 4};
+
+    return bytes[type];
+}
+
+static inline scalar_type precision_scalar(brim_precision precision)
+{
+    return precision == BRIM_DOUBLE ? SCALAR_DOUBLE : SCALAR_FLOAT;
+}
 
 static inline size_t precision_bytes(brim_precision precision)
 {
@@ -66,47 +115,50 @@ static inline size_t scaling_element_bytes(const brim_scaling *scaling)
     return precision_bytes(scaling->precision) * (scaling->kind == BRIM_REAL_BY_REAL ? 1 : 2);
 }
 
-static inline size_t problem_in_scalar_bytes(const problem *p)
+/* Scalars in one element; for a split array, in one element of either part. */
+static inline int array_scalars(const problem_array *array)
 {
-    switch (p->input) {
-    case BRIM_INPUT_INT8:
-    case BRIM_INPUT_UINT8:
-        return 1;
-    case BRIM_INPUT_INT16:
-    case BRIM_INPUT_UINT16:
-        return 2;
-    case BRIM_INPUT_INT32:
-        return 4;
-    default:
-        return precision_bytes(p->precision);
-    }
+    return array->form == ELEMENT_INTERLEAVED ? 2 : 1;
 }
 
-static inline bool problem_in_is_complex(const problem *p)
+static inline bool array_is_split(const problem_array *array)
 {
-    return p->kind != BRIM_R2C;
+    return array->form == ELEMENT_SPLIT;
 }
 
-static inline bool problem_out_is_complex(const problem *p)
+/* The kind of the last axis, after which the whole transform is named. */
+static inline brim_kind problem_kind(const problem *p)
 {
-    return p->kind != BRIM_C2R && p->output == BRIM_OUTPUT_VALUES;
+    return p->axes[p->rank - 1].kind;
 }
 
-/* Scalars in one element of one array: 2 for interleaved complex numbers, else 1. */
-static inline int problem_in_scalars(const problem *p)
+static inline bool problem_in_place(const problem *p)
 {
-    return problem_in_is_complex(p) && !p->split_in ? 2 : 1;
+    return p->aliasing != ALIASING_NONE;
 }
 
-static inline int problem_out_scalars(const problem *p)
+/* Whether the input's scalars differ from those of the arithmetic. */
+static inline bool problem_converts_input(const problem *p)
 {
-    return problem_out_is_complex(p) && !p->split_out ? 2 : 1;
+    return p->in.scalar != precision_scalar(p->precision);
 }
 
 /* Elements along `axis` on the frequency side: n, or n/2 + 1 on the real axis. */
 static inline int64_t problem_bins(const problem *p, int axis)
 {
-    return p->kind != BRIM_C2C && axis == p->rank - 1 ? p->axes[axis].n / 2 + 1 : p->axes[axis].n;
+    return p->axes[axis].kind == BRIM_C2C ? p->axes[axis].n : p->axes[axis].n / 2 + 1;
+}
+
+/* Elements that the transform takes along `axis`, after padding. */
+static inline int64_t problem_in_extent(const problem *p, int axis)
+{
+    return p->axes[axis].kind == BRIM_C2R ? problem_bins(p, axis) : p->axes[axis].n;
+}
+
+/* Elements that it gives. */
+static inline int64_t problem_out_extent(const problem *p, int axis)
+{
+    return p->axes[axis].kind == BRIM_R2C ? problem_bins(p, axis) : p->axes[axis].n;
 }
 
 /* Of one batch item's bins, as packed complex numbers. */
@@ -119,15 +171,28 @@ static inline size_t problem_item_bytes(const problem *p)
     return bytes;
 }
 
-/* Input elements along `axis` when nothing is padded. */
-static inline int64_t problem_in_extent(const problem *p, int axis)
+static inline int64_t problem_items(const problem *p)
 {
-    return p->kind == BRIM_C2R ? problem_bins(p, axis) : p->axes[axis].n;
+    int64_t items = 1;
+
+    for (int i = 0; i < p->batch_rank; i++)
+        items *= p->batch[i];
+    return items;
 }
 
-static inline int64_t problem_out_extent(const problem *p, int axis)
+static inline iodim problem_batch(const problem *p, int i)
 {
-    return p->kind == BRIM_R2C ? problem_bins(p, axis) : p->axes[axis].n;
+    return (iodim){p->batch[i], p->in.batch_stride[i], p->out.batch_stride[i]};
+}
+
+static inline void problem_set_batch(problem *p, const iodim *batch, int rank)
+{
+    p->batch_rank = rank;
+    for (int i = 0; i < rank; i++) {
+        p->batch[i] = batch[i].count;
+        p->in.batch_stride[i] = batch[i].in_stride;
+        p->out.batch_stride[i] = batch[i].out_stride;
+    }
 }
 
 #endif

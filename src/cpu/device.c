@@ -96,12 +96,17 @@ static void cpu_trim(brim_device *device)
 
 static brim_status measure_plan(brim_device *device, const problem *p, size_t *workspace_bytes)
 {
-    return cpu_plan_measure(p, as_cpu(device)->isa, atomic_load(&as_cpu(device)->threads), workspace_bytes);
+    return cpu_plan_measure(p, as_cpu(device)->isa, workspace_bytes);
 }
 
-static brim_status create_plan(brim_device *device, const problem *p, text *description, device_plan **plan)
+static brim_status create_plan(brim_device *device, const problem *p, device_plan **plan)
 {
-    return cpu_plan_create(p, as_cpu(device)->isa, atomic_load(&as_cpu(device)->threads), description, plan);
+    return cpu_plan_create(p, as_cpu(device)->isa, atomic_load(&as_cpu(device)->threads), plan);
+}
+
+static void describe_plan(const device_plan *plan, text *description)
+{
+    cpu_plan_describe((const cpu_plan *)plan, description);
 }
 
 static void destroy_plan(brim_device *device, device_plan *plan)
@@ -137,6 +142,7 @@ static const device_ops cpu_ops = {
     .trim = cpu_trim,
     .plan_measure = measure_plan,
     .plan_create = create_plan,
+    .plan_describe = describe_plan,
     .plan_destroy = destroy_plan,
     .plan_execute = execute_plan,
     .scale = scale_vector,

@@ -5,7 +5,7 @@
 #ifndef BRIM_CPU_KERNELS_H
 #define BRIM_CPU_KERNELS_H
 
-#include "brimstone.h"
+#include "core/problem.h"
 #include "core/roots.h"
 
 #include <stdbool.h>
@@ -124,7 +124,7 @@ typedef struct patch {
 
 /* How numbers are converted on their way in: (x - zero) * weight * window. */
 typedef struct intake {
-    brim_input type;
+    scalar_type type;
     double zero;
     int parts;          /* 2; 1 where there is no imaginary part to read; 0 for padding */
     double weight[2];   /* for each part */

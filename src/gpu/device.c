@@ -206,6 +206,7 @@ static const device_ops GPU_OPS = {
     .event_check = gpu_event_check,
     .plan_measure = gpu_plan_measure,
     .plan_create = gpu_plan_create,
+    .plan_describe = gpu_plan_describe,
     .plan_destroy = gpu_plan_destroy,
     .plan_execute = gpu_plan_execute,
     .scale = gpu_scale,

@@ -27,7 +27,7 @@ brim_status framing_read(const brim_fft *fft, unsigned allowed_flags, request *r
     r->fft.steps = &r->steps;
     *f = (framing){.length = 1,
                    .bins = 1,
-                   .sample_bytes = (int64_t)problem_in_scalar_bytes(p) * (r->fft.kind == BRIM_R2C ? 1 : 2)};
+                   .sample_bytes = (int64_t)scalar_bytes(p->in.scalar) * (r->fft.kind == BRIM_R2C ? 1 : 2)};
 
     const bool in_place = r->fft.flags & BRIM_IN_PLACE;
     const bool halved = r->fft.kind == BRIM_R2C || (r->fft.kind == BRIM_C2R && in_place);

@@ -139,7 +139,7 @@ static brim_status check_arrays(const haul *h, const request *r, const framing *
     const bool overlap = out - in < (uintptr_t)(framing_span(f, h->items) * f->sample_bytes) ||
                          in - out < (uintptr_t)(h->items * f->row_bytes);
 
-    TRY(check_address("in", h->in, problem_in_scalar_bytes(&r->problem)));
+    TRY(check_address("in", h->in, scalar_bytes(r->problem.in.scalar)));
     TRY(check_address("out", h->out, precision_bytes(r->fft.precision)));
     if (in_place ? in != out : overlap)
         return FAIL(BRIM_ERROR_ARGUMENT, "in is %p and out is %p, but %s", (const void *)h->in, (void *)h->out,

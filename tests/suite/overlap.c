@@ -1,7 +1,7 @@
 /* The overlap search against marking every byte. */
 #include "suite.h"
 
-#include "api/footprint.h"
+#include "core/footprint.h"
 
 enum { ARENA_BYTES = 2048, MIDDLE = ARENA_BYTES / 2 };
 

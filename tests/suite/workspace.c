@@ -176,7 +176,7 @@ static void a_cap_is_met_by_slicing_any_batch_dimension(void **state)
 }
 
 /* 2 by 5 interleaved items, of a length that fits no tile, so that a GPU needs workspace for each. */
-static void items_that_trade_places_reach_the_device_in_parts(void **state)
+static void items_that_trade_places_reach_the_device_in_slices(void **state)
 {
     const int64_t n = 10007;
     size_t cap = 0;
@@ -190,7 +190,7 @@ static void items_that_trade_places_reach_the_device_in_parts(void **state)
                           (shape){3, {2, 5, n}, {6 * n, n, 1}});
         t.scenario.fft.max_workspace = cap;
         if (capped && trial_complete(&t))
-            assert_plan_says(&t, "in parts of 3 along batch dimension 1");
+            assert_plan_says(&t, "in slices of 3 along batch dimension 1");
         trial_plan(&t);
         cap = brim_plan_workspace_size(t.plan) * 3 / 5;
         finish_trial(&t);
@@ -207,7 +207,7 @@ static void the_first_item_can_do_without_the_copy(void **state)
         for (int i = 0; i < COUNT_OF(words); i++) {
             begin_unweaving(&t, words[i], 3, rows, (2 + i) * by_target(9375, 375, 9375));
             if (trial_complete(&t))
-                assert_plan_says(&t, "the first without the copy");
+                assert_plan_says(&t, "all items but the first");
             finish_trial(&t);
         }
     }
@@ -313,7 +313,7 @@ int run_workspace_tests(void)
         TEST(tables_grow_with_the_root_of_a_long_smooth_length),
         TEST(a_cap_is_met_by_slicing_any_batch_dimension),
         TEST(items_that_trade_places_are_never_sliced),
-        TEST(items_that_trade_places_reach_the_device_in_parts),
+        TEST(items_that_trade_places_reach_the_device_in_slices),
         TEST(the_first_item_can_do_without_the_copy),
         TEST(random_plans_are_right_under_the_least_cap),
         TEST(the_devices_own_workspace_can_be_capped),

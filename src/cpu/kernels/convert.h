@@ -8,18 +8,20 @@
 
 #include <string.h>
 
-INLINE real read_number(const char *from, brim_input type, double zero)
+#define SCALAR_REAL (REAL_BYTES == 4 ? SCALAR_FLOAT : SCALAR_DOUBLE)
+
+INLINE real read_number(const char *from, scalar_type type, double zero)
 {
     switch (type) {
-    case BRIM_INPUT_INT8:
+    case SCALAR_INT8:
         return (real)(*(const int8_t *)from) - (real)zero;
-    case BRIM_INPUT_UINT8:
+    case SCALAR_UINT8:
         return (real)(*(const uint8_t *)from) - (real)zero;
-    case BRIM_INPUT_INT16:
+    case SCALAR_INT16:
         return (real)(*(const int16_t *)from) - (real)zero;
-    case BRIM_INPUT_UINT16:
+    case SCALAR_UINT16:
         return (real)(*(const uint16_t *)from) - (real)zero;
-    case BRIM_INPUT_INT32:
+    case SCALAR_INT32:
         return (real)((double)*(const int32_t *)from - zero);
     default:
         return *(const real *)from;
@@ -63,10 +65,10 @@ INLINE void import_contiguous(patch p, intake how, int parts, ptrdiff_t stride, 
     import_rows(p, how);
 }
 
-INLINE void import_type(patch p, intake how, brim_input type, ptrdiff_t bytes)
+INLINE void import_type(patch p, intake how, scalar_type type, ptrdiff_t bytes)
 {
     const bool packed_window = !how.window || how.window_stride == COMPLEX_BYTES;
-    const bool floating = type == BRIM_INPUT_FLOATING;
+    const bool floating = type == SCALAR_REAL;
 
     how.type = type;
     if (packed_window && how.parts == 2 && p.stride == 2 * bytes && p.imaginary == bytes)
@@ -89,23 +91,23 @@ static void import_patch(const patch *p, const intake *how)
         return;
     }
     switch (how->type) {
-    case BRIM_INPUT_INT8:
-        import_type(*p, *how, BRIM_INPUT_INT8, sizeof(int8_t));
+    case SCALAR_INT8:
+        import_type(*p, *how, SCALAR_INT8, sizeof(int8_t));
         break;
-    case BRIM_INPUT_UINT8:
-        import_type(*p, *how, BRIM_INPUT_UINT8, sizeof(uint8_t));
+    case SCALAR_UINT8:
+        import_type(*p, *how, SCALAR_UINT8, sizeof(uint8_t));
         break;
-    case BRIM_INPUT_INT16:
-        import_type(*p, *how, BRIM_INPUT_INT16, sizeof(int16_t));
+    case SCALAR_INT16:
+        import_type(*p, *how, SCALAR_INT16, sizeof(int16_t));
         break;
-    case BRIM_INPUT_UINT16:
-        import_type(*p, *how, BRIM_INPUT_UINT16, sizeof(uint16_t));
+    case SCALAR_UINT16:
+        import_type(*p, *how, SCALAR_UINT16, sizeof(uint16_t));
         break;
-    case BRIM_INPUT_INT32:
-        import_type(*p, *how, BRIM_INPUT_INT32, sizeof(int32_t));
+    case SCALAR_INT32:
+        import_type(*p, *how, SCALAR_INT32, sizeof(int32_t));
         break;
     default:
-        import_type(*p, *how, BRIM_INPUT_FLOATING, REAL_BYTES);
+        import_type(*p, *how, SCALAR_REAL, REAL_BYTES);
         break;
     }
 }

@@ -109,7 +109,7 @@ static void choose_lanes(writer *w)
 
     const bool in_columns = abs64(w->lanes.stride[FROM]) <= unit || abs64(w->lanes.stride[TO]) <= unit;
 
-    w->tile_vectors = d->count > 1 ? max64(1, SPARE_BYTES / 8 / line_bytes) : INT64_MAX;
+    w->tile_vectors = d->count > 1 ? max64(1, CPU_SPARE_BYTES / 8 / line_bytes) : INT64_MAX;
     for (int i = 0; i < d->count; i++)
         w->tile_vectors =
             min64(w->tile_vectors, choose_tile_vectors(w->kernels, d->length[i], is_far(job) && in_columns));

@@ -2,10 +2,8 @@
 #ifndef BRIM_CPU_PLAN_AXIS_H
 #define BRIM_CPU_PLAN_AXIS_H
 
+#include "core/workspace.h"
 #include "cpu/plan/digits.h"
-
-/* Workspace that may be spent on speed alone, such as for padding or for each thread's own copy of a buffer. */
-enum { SPARE_BYTES = 24 << 20 };
 
 /* One side of a line. */
 typedef struct view {

@@ -154,7 +154,7 @@ static double surplus_cost(const splitter *s, int64_t first_digit)
 {
     const int64_t surplus = s->request.n / first_digit * complex_bytes(s->request.kernels) / 2;
 
-    return s->request.hermitian && surplus > SPARE_BYTES ? SURPLUS_COST : 0;
+    return s->request.hermitian && surplus > CPU_SPARE_BYTES ? SURPLUS_COST : 0;
 }
 
 /* Starts with divisor number `first`, and splits what is left as evenly as it can. */

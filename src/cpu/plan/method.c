@@ -79,7 +79,7 @@ static digits across_digits(const axis_job *job, const kernel_set *kernels, int6
         return (digits){1, {n}, cost + (is_tangled(job) ? TANGLE_TILE_COST : 0)};
     }
     if (is_tangled(job) ||
-        ((job->frugal || lanes < 4 * (int64_t)kernels->lanes) && n * vector_bytes(kernels) > SPARE_BYTES / 2))
+        ((job->frugal || lanes < 4 * (int64_t)kernels->lanes) && n * vector_bytes(kernels) > CPU_SPARE_BYTES / 2))
         return (digits){.cost = INFINITY};
     return choose_digits((split_request){kernels, n, false, is_odd_real(job)});
 }
@@ -107,7 +107,7 @@ static void consider_lines(const axis_job *job, const kernel_set *kernels, axis_
 
     consider(along, along.digits.cost + ends + (is_odd_real(job) ? mirroring : 0), best);
     if (prime <= LARGEST_CODELET_PRIME || n < 4 * (int64_t)kernels->lanes ||
-        (prime <= LARGEST_SMOOTH_PRIME && 4 * n * complex_bytes(kernels) > SPARE_BYTES / 2))
+        (prime <= LARGEST_SMOOTH_PRIME && 4 * n * complex_bytes(kernels) > CPU_SPARE_BYTES / 2))
         return;
     /* Multiples of a square of lanes split into digits that fill them. */
     for (int largest = 2; largest <= 7; largest += largest == 2 ? 1 : 2) {

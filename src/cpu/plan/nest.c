@@ -106,7 +106,8 @@ static int useful_threads(const nest *n, const nest_node *node, int most)
     const size_t own_bytes = node->thread_bytes[BUFFER_LINE] + node->thread_bytes[BUFFER_ITEM];
     const double repaid = fmin(most, node->turn_cycles * (double)node->turns / share_cycles(n, node));
 
-    return (int)max64(1, min64(min64((int64_t)repaid, node->turns), 1 + SPARE_BYTES / (int64_t)larger(own_bytes, 1)));
+    return (int)max64(1,
+                      min64(min64((int64_t)repaid, node->turns), 1 + CPU_SPARE_BYTES / (int64_t)larger(own_bytes, 1)));
 }
 
 static void keep_to_one_thread(nest_node *node)
@@ -177,7 +178,7 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
     if (!n->nodes)
         return BRIM_ERROR_MEMORY;
     add_node(n, s->passes, s->passes + s->pass_count, 0);
-    assign_threads(n, s, n->nodes, (int)min64(threads, 1 + SPARE_BYTES / (int64_t)n->scratch.bytes));
+    assign_threads(n, s, n->nodes, (int)min64(threads, 1 + CPU_SPARE_BYTES / (int64_t)n->scratch.bytes));
     for (int i = 0; i < n->node_count; i++)
         n->threads = (int)max64(n->threads, n->nodes[i].threads);
     n->is_flat = is_flat(n);

@@ -14,30 +14,46 @@ static void release(cpu_plan *plan)
     free(plan->schedule.passes);
 }
 
-static brim_status arrange(cpu_plan *plan, const problem *p, const isa *widest, int threads)
+static brim_status nest_for(cpu_plan *plan, int threads)
 {
-    TRY(schedule_problem(p, widest, &plan->schedule));
+    free(plan->nest.nodes);
+    plan->nest = (nest){0};
     TRY(nest_passes(&plan->schedule, threads, &plan->nest));
     plan->base.workspace_bytes = plan->nest.workspace_bytes;
     return BRIM_OK;
 }
 
-brim_status cpu_plan_measure(const problem *p, const isa *widest, int threads, size_t *workspace_bytes)
+/* The schedule is chosen for one thread, so that the thread count cannot change a result. */
+static brim_status arrange(cpu_plan *plan, const problem *p, const isa *widest, int threads)
+{
+    TRY(schedule_problem(p, widest, false, &plan->schedule));
+    TRY(nest_for(plan, 1));
+    if (plan->base.workspace_bytes > p->max_workspace && problem_items(p) == 1) {
+        free(plan->schedule.passes);
+        TRY(schedule_problem(p, widest, true, &plan->schedule));
+    }
+    TRY(nest_for(plan, threads));
+    while (plan->base.workspace_bytes > p->max_workspace && threads > 1)
+        TRY(nest_for(plan, --threads));
+    return BRIM_OK;
+}
+
+brim_status cpu_plan_measure(const problem *p, const isa *widest, size_t *workspace_bytes)
 {
     cpu_plan plan = {0};
-    const brim_status status = arrange(&plan, p, widest, threads);
+    const brim_status status = arrange(&plan, p, widest, 1);
 
     *workspace_bytes = plan.base.workspace_bytes;
     release(&plan);
     return status;
 }
 
-static brim_status make_load_steps(cpu_plan *plan, const kernel_set *kernels, const problem_axis *axis, bool paired,
+static brim_status make_load_steps(cpu_plan *plan, const kernel_set *kernels, const problem *p, int a, bool paired,
                                    axis_steps *steps)
 {
-    steps->whole = paired ? axis->in_length / 2 : axis->in_length;
-    steps->half = paired && axis->in_length % 2;
-    if (!axis->window)
+    steps->whole = paired ? p->in.length[a] / 2 : p->in.length[a];
+    steps->half = paired && p->in.length[a] % 2;
+    if (!p->load.window[a])
         return BRIM_OK;
 
     const int64_t numbers = steps->whole + steps->half;
@@ -46,7 +62,7 @@ static brim_status make_load_steps(cpu_plan *plan, const kernel_set *kernels, co
     for (int64_t part = 0; window && part < 2 * numbers; part++) {
         const int64_t index = paired ? part : part / 2;
 
-        put_real(kernels, window, part, index < axis->in_length ? axis->window[index] : 0);
+        put_real(kernels, window, part, index < p->in.length[a] ? p->load.window[a][index] : 0);
     }
     steps->window = window;
     return window ? BRIM_OK : BRIM_ERROR_MEMORY;
@@ -59,25 +75,25 @@ static brim_status make_steps(cpu_plan *plan, const problem *p)
     const kernel_set *kernels = plan->schedule.passes[0].kernels;
     ptrdiff_t spectrum_bytes = complex_bytes(kernels);
 
-    plan->steps =
-        (problem_steps){.rank = p->rank, .input = p->input, .input_zero = p->input_zero, .yield = yields[p->output]};
+    plan->steps = (problem_steps){
+        .rank = p->rank, .input = p->in.scalar, .input_zero = p->load.zero, .yield = yields[p->store.output]};
     for (int a = p->rank - 1; a >= 0; a--) {
         const problem_axis *axis = &p->axes[a];
-        const bool halved = p->kind == BRIM_R2C && a == p->rank - 1;
+        const bool halved = problem_kind(p) == BRIM_R2C && a == p->rank - 1;
 
         plan->steps.axes[a] = (axis_steps){.n = axis->n,
-                                           .shift = p->centered && !halved ? axis->n / 2 : 0,
-                                           .out_stride = axis->out_stride * kernels->real_bytes,
+                                           .shift = p->store.centered && !halved ? axis->n / 2 : 0,
+                                           .out_stride = p->out.stride[a] * kernels->real_bytes,
                                            .spectrum_stride = spectrum_bytes};
         spectrum_bytes *= problem_bins(p, a);
-        TRY(make_load_steps(plan, kernels, axis, halved && axis->n % 2 == 0, &plan->steps.axes[a]));
+        TRY(make_load_steps(plan, kernels, p, a, halved && axis->n % 2 == 0, &plan->steps.axes[a]));
     }
-    if (p->spectrum) {
+    if (p->store.factors) {
         char *copy = table_new(&plan->tables, 1, spectrum_bytes);
 
         if (!copy)
             return BRIM_ERROR_MEMORY;
-        plan->steps.spectrum = memcpy(copy, p->spectrum, (size_t)spectrum_bytes);
+        plan->steps.spectrum = memcpy(copy, p->store.factors, (size_t)spectrum_bytes);
     }
     return BRIM_OK;
 }
@@ -110,7 +126,7 @@ static brim_status build(cpu_plan *plan, const problem *p, const isa *widest, in
     return BRIM_OK;
 }
 
-brim_status cpu_plan_create(const problem *p, const isa *widest, int threads, text *description, device_plan **plan)
+brim_status cpu_plan_create(const problem *p, const isa *widest, int threads, device_plan **plan)
 {
     cpu_plan *made = host_zeroed(1, sizeof *made);
 
@@ -123,7 +139,6 @@ brim_status cpu_plan_create(const problem *p, const isa *widest, int threads, te
         cpu_plan_destroy(made);
         return status;
     }
-    cpu_plan_describe(made, description);
     *plan = &made->base;
     return BRIM_OK;
 }

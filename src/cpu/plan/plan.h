@@ -24,7 +24,7 @@ typedef struct axis_steps {
 typedef struct problem_steps {
     int rank;
     axis_steps axes[BRIM_MAX_RANK];
-    brim_input input;
+    scalar_type input;
     double input_zero;
     const char *spectrum;
     yield yield;
@@ -38,8 +38,8 @@ typedef struct cpu_plan {
     table_store tables;
 } cpu_plan;
 
-brim_status cpu_plan_measure(const problem *p, const isa *widest, int threads, size_t *workspace_bytes);
-brim_status cpu_plan_create(const problem *p, const isa *widest, int threads, text *description, device_plan **plan);
+brim_status cpu_plan_measure(const problem *p, const isa *widest, size_t *workspace_bytes);
+brim_status cpu_plan_create(const problem *p, const isa *widest, int threads, device_plan **plan);
 void cpu_plan_destroy(cpu_plan *plan);
 
 /* Appends a line for each pass. */

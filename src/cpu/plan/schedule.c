@@ -10,16 +10,16 @@ enum { PLANE_BYTES = 16 << 10 };
 
 static bool has_load_steps(const problem *p)
 {
-    bool any = p->input != BRIM_INPUT_FLOATING;
+    bool any = problem_converts_input(p);
 
     for (int a = 0; a < p->rank; a++)
-        any |= p->axes[a].window || p->axes[a].in_length < problem_in_extent(p, a);
+        any |= p->load.window[a] || p->in.length[a] < problem_in_extent(p, a);
     return any;
 }
 
 static bool has_store_steps(const problem *p)
 {
-    return p->spectrum || p->output != BRIM_OUTPUT_VALUES || p->centered;
+    return p->store.factors || p->store.output != BRIM_OUTPUT_VALUES || p->store.centered;
 }
 
 /* How many dimensions are loops around the work on dimension `own` and its neighbours. */
@@ -72,42 +72,42 @@ static void list_loops(const array_shape *shape, int own, axis_job *job)
 static view view_of(const array_shape *shape, const schedule *s, const dimension *own, buffer b, side which)
 {
     const problem *p = shape->problem;
-    const bool real = (b == BUFFER_IN && p->kind == BRIM_R2C) || (b == BUFFER_OUT && p->kind == BRIM_C2R);
+    const bool real =
+        (b == BUFFER_IN && problem_kind(p) == BRIM_R2C) || (b == BUFFER_OUT && problem_kind(p) == BRIM_C2R);
     const bool paired = real && own->n % 2 == 0;
-    const int scalars = b == BUFFER_IN ? problem_in_scalars(p) : b == BUFFER_OUT ? problem_out_scalars(p) : 2;
-    const ptrdiff_t scalar_bytes = b == BUFFER_IN ? (ptrdiff_t)problem_in_scalar_bytes(p) : shape->unit / 2;
-    const bool packed = s->imaginary[b] == scalar_bytes;
+    const int scalars = b == BUFFER_IN ? array_scalars(&p->in) : b == BUFFER_OUT ? array_scalars(&p->out) : 2;
+    const ptrdiff_t part_bytes = b == BUFFER_IN ? (ptrdiff_t)scalar_bytes(p->in.scalar) : shape->unit / 2;
+    const bool packed = s->imaginary[b] == part_bytes;
 
     return (view){.buffer = b,
                   .stride = own->stride[b] * (paired ? 2 : 1),
                   .step = own->step[which],
                   .packed = packed,
-                  .unit = scalar_bytes * (paired && packed ? 2 : scalars)};
+                  .unit = part_bytes * (paired && packed ? 2 : scalars)};
 }
 
 static axis_job job_of(const array_shape *shape, const schedule *s, int own, bool first, bool last)
 {
     const problem *p = shape->problem;
     const dimension *d = &shape->dimensions[own];
-    const bool real = p->kind != BRIM_C2C && own == shape->end_axis - 1;
+    const bool real = problem_kind(p) != BRIM_C2C && own == shape->end_axis - 1;
     const int fixed = fixed_dimensions(shape, own);
     axis_job job = {
-        .kind = !real                 ? AXIS_COMPLEX
-                : p->kind == BRIM_R2C ? AXIS_FROM_REAL
-                                      : AXIS_TO_REAL,
+        .kind = !real                         ? AXIS_COMPLEX
+                : problem_kind(p) == BRIM_R2C ? AXIS_FROM_REAL
+                                              : AXIS_TO_REAL,
         .axis = d->axis,
         .n = d->n,
         .sign = p->sign,
         .view = {view_of(shape, s, d, first ? BUFFER_IN : shape->between, FROM),
                  view_of(shape, s, d, last ? BUFFER_OUT : shape->between, TO)},
-        .from_is_spare = !first || p->in_place,
-        .frugal = p->frugal,
+        .from_is_spare = !first || problem_in_place(p),
         .reach = bytes_from(shape, first ? 0 : fixed),
         .period = d->period,
         .fixed = fixed,
     };
 
-    job.in_place = p->in_place && job.view[FROM].buffer != BUFFER_ITEM && job.view[TO].buffer != BUFFER_ITEM;
+    job.in_place = problem_in_place(p) && job.view[FROM].buffer != BUFFER_ITEM && job.view[TO].buffer != BUFFER_ITEM;
     job.view[FROM].steps = first && has_load_steps(p);
     job.view[TO].steps = last && has_store_steps(p);
     if (is_odd_real(&job) && job.kind == AXIS_FROM_REAL)
@@ -124,11 +124,11 @@ static void find_imaginary_parts(const array_shape *shape, schedule *s)
     const dimension *last = &shape->dimensions[shape->end_axis - 1];
 
     s->imaginary[BUFFER_ITEM] = s->imaginary[BUFFER_LINE] = shape->unit / 2;
-    s->imaginary[BUFFER_IN] = p->split_in ? 0 : (ptrdiff_t)problem_in_scalar_bytes(p);
-    s->imaginary[BUFFER_OUT] = p->split_out ? 0 : shape->unit / 2;
-    if (p->kind == BRIM_R2C)
+    s->imaginary[BUFFER_IN] = array_is_split(&p->in) ? 0 : (ptrdiff_t)scalar_bytes(p->in.scalar);
+    s->imaginary[BUFFER_OUT] = array_is_split(&p->out) ? 0 : shape->unit / 2;
+    if (problem_kind(p) == BRIM_R2C)
         s->imaginary[BUFFER_IN] = last->stride[BUFFER_IN];
-    if (p->kind == BRIM_C2R)
+    if (problem_kind(p) == BRIM_C2R)
         s->imaginary[BUFFER_OUT] = last->stride[BUFFER_OUT];
 }
 
@@ -148,7 +148,7 @@ static void place_scale(schedule *s, double scale)
         chosen->period = 1;
 }
 
-brim_status schedule_problem(const problem *p, const isa *widest, schedule *s)
+brim_status schedule_problem(const problem *p, const isa *widest, bool low_memory, schedule *s)
 {
     array_shape shape;
     int fixed_before = 0;
@@ -160,8 +160,11 @@ brim_status schedule_problem(const problem *p, const isa *widest, schedule *s)
     const int axes = shape.end_axis - shape.first_axis;
 
     for (int i = 0; i < axes; i++) {
-        const int own = p->kind == BRIM_C2R ? shape.first_axis + i : shape.end_axis - 1 - i;
+        const int own = problem_kind(p) == BRIM_C2R ? shape.first_axis + i : shape.end_axis - 1 - i;
         axis_job job = job_of(&shape, s, own, i == 0, i == axes - 1);
+
+        job.frugal = low_memory;
+
         const axis_method method = choose_method(&job, widest, p->precision);
 
         if (!method.kernels)
@@ -170,6 +173,6 @@ brim_status schedule_problem(const problem *p, const isa *widest, schedule *s)
         fixed_before = job.fixed;
         TRY(add_axis_passes(s, &job, &method));
     }
-    place_scale(s, p->scale);
+    place_scale(s, p->store.scale);
     return BRIM_OK;
 }

@@ -132,7 +132,7 @@ typedef struct schedule {
 } schedule;
 
 /* Free `passes` afterwards, even if this fails. */
-brim_status schedule_problem(const problem *p, const isa *widest, schedule *s);
+brim_status schedule_problem(const problem *p, const isa *widest, bool low_memory, schedule *s);
 
 /* The butterflies of a lone stage can turn their outputs while those are still in registers. */
 static inline bool turns_in_butterflies(const pass *p)

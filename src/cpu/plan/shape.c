@@ -27,13 +27,13 @@ static dimension dimension_of(const problem *p, int64_t count, int64_t in_stride
     return (dimension){.count = count,
                        .n = count,
                        .axis = NO_AXIS,
-                       .stride = {in_stride * (ptrdiff_t)problem_in_scalar_bytes(p),
+                       .stride = {in_stride * (ptrdiff_t)scalar_bytes(p->in.scalar),
                                   out_stride * (ptrdiff_t)precision_bytes(p->precision)}};
 }
 
 static dimension batch_dimension(const problem *p, int b)
 {
-    dimension d = dimension_of(p, p->batch[b].count, p->batch[b].in_stride, p->batch[b].out_stride);
+    dimension d = dimension_of(p, p->batch[b], p->in.batch_stride[b], p->out.batch_stride[b]);
 
     d.follows_batch = b == 0;
     return d;
@@ -41,7 +41,7 @@ static dimension batch_dimension(const problem *p, int b)
 
 static dimension axis_dimension(const problem *p, int a)
 {
-    dimension d = dimension_of(p, problem_bins(p, a), p->axes[a].in_stride, p->axes[a].out_stride);
+    dimension d = dimension_of(p, problem_bins(p, a), p->in.stride[a], p->out.stride[a]);
 
     d.n = p->axes[a].n;
     d.axis = a;
@@ -57,10 +57,10 @@ static int interleaved_batch(const problem *p)
 
     for (int a = 0; a < p->rank; a++)
         if (problem_out_extent(p, a) > 1)
-            nearest = min64(nearest, abs64(p->axes[a].out_stride));
+            nearest = min64(nearest, abs64(p->out.stride[a]));
     for (int b = 0; b < p->batch_rank; b++) {
-        if (p->batch[b].count > 1 && abs64(p->batch[b].out_stride) < nearest) {
-            nearest = abs64(p->batch[b].out_stride);
+        if (p->batch[b] > 1 && abs64(p->out.batch_stride[b]) < nearest) {
+            nearest = abs64(p->out.batch_stride[b]);
             found = b;
         }
     }
@@ -73,7 +73,7 @@ static void list_dimensions(array_shape *shape)
     const int inner = p->rank > 1 ? interleaved_batch(p) : -1;
 
     for (int b = 0; b < p->batch_rank; b++)
-        if (b != inner && p->batch[b].count > 1)
+        if (b != inner && p->batch[b] > 1)
             shape->dimensions[shape->count++] = batch_dimension(p, b);
     shape->first_axis = shape->count;
     for (int a = 0; a < p->rank; a++)
@@ -97,13 +97,13 @@ static buffer choose_between(const array_shape *shape)
 {
     const problem *p = shape->problem;
 
-    if (p->moves_lines)
+    if (p->aliasing == ALIASING_ANY)
         return BUFFER_ITEM;
-    if (p->kind == BRIM_C2R)
-        return p->in_place && !p->split_in ? BUFFER_IN : BUFFER_ITEM;
-    if (p->output != BRIM_OUTPUT_VALUES || p->centered)
+    if (problem_kind(p) == BRIM_C2R)
+        return problem_in_place(p) && !array_is_split(&p->in) ? BUFFER_IN : BUFFER_ITEM;
+    if (p->store.output != BRIM_OUTPUT_VALUES || p->store.centered)
         return BUFFER_ITEM;
-    return p->split_out && bytes_from(shape, shape->first_axis) < SPARE_BYTES ? BUFFER_ITEM : BUFFER_OUT;
+    return array_is_split(&p->out) && bytes_from(shape, shape->first_axis) < CPU_SPARE_BYTES ? BUFFER_ITEM : BUFFER_OUT;
 }
 
 /* How many rows of the last axis to finish together, as a digit of the axis before it; 1 for none. */
@@ -131,14 +131,15 @@ static int64_t choose_row_group(const array_shape *shape)
 static digits choose_column_digits(const array_shape *shape, const kernel_set *kernels, int position)
 {
     const int64_t n = shape->dimensions[position].n;
-    const bool short_of_room = shape->between == BUFFER_ITEM && n * COLUMN_POINT_BYTES > SPARE_BYTES;
+    const bool short_of_room = shape->between == BUFFER_ITEM && n * COLUMN_POINT_BYTES > CPU_SPARE_BYTES;
     const int64_t group = position == shape->end_axis - 2 ? choose_row_group(shape) : 1;
 
     if (n > MAX_TILE_LENGTH && (short_of_room || bytes_from(shape, shape->end_axis - 1) >= WIDE_ROW_BYTES))
         return choose_digits((split_request){.kernels = kernels, .n = n});
     if (group == 1)
         return (digits){.count = 1};
-    return shape->problem->kind == BRIM_C2R ? (digits){2, {n / group, group}, 0} : (digits){2, {group, n / group}, 0};
+    return problem_kind(shape->problem) == BRIM_C2R ? (digits){2, {n / group, group}, 0}
+                                                    : (digits){2, {group, n / group}, 0};
 }
 
 /* Makes each digit a dimension, to be transformed in place. The input has the first as its most significant, and the
@@ -146,7 +147,7 @@ static digits choose_column_digits(const array_shape *shape, const kernel_set *k
 static void split_column(array_shape *shape, int position, const digits *d)
 {
     const dimension whole = shape->dimensions[position];
-    const bool rows_last = shape->problem->kind == BRIM_C2R;
+    const bool rows_last = problem_kind(shape->problem) == BRIM_C2R;
     int64_t before = 1;
 
     for (int i = shape->count - 1; i > position; i--)
@@ -169,7 +170,7 @@ static void split_column(array_shape *shape, int position, const digits *d)
 
 static size_t lay_out_item(array_shape *shape)
 {
-    const bool roomy = bytes_from(shape, shape->first_axis) < 2 * (int64_t)SPARE_BYTES;
+    const bool roomy = bytes_from(shape, shape->first_axis) < 2 * (int64_t)CPU_SPARE_BYTES;
     ptrdiff_t bytes = shape->unit;
 
     for (int i = shape->count - 1; i >= shape->first_axis; i--) {
@@ -188,7 +189,8 @@ void shape_problem(const problem *p, const kernel_set *kernels, array_shape *sha
     shape->between = choose_between(shape);
 
     /* Rows can change places only where they change arrays. */
-    for (int i = shape->end_axis - 2; i >= shape->first_axis && (!p->in_place || shape->between == BUFFER_ITEM); i--) {
+    for (int i = shape->end_axis - 2; i >= shape->first_axis && (!problem_in_place(p) || shape->between == BUFFER_ITEM);
+         i--) {
         const digits d = choose_column_digits(shape, kernels, i);
 
         if (d.count > 1)

@@ -79,7 +79,7 @@ static bool can_stop_at_destination(const writer *w, const view *from, const vie
     if (w->method->way == WAY_ACROSS || to->steps || to->symmetry != SYMMETRY_NONE || share_memory(w, from, to))
         return false;
     if (!is_contiguous(to))
-        return bytes >= SPARE_BYTES;
+        return bytes >= CPU_SPARE_BYTES;
     return bytes > k->near_line_bytes || (bytes <= k->resident_line_bytes && !ragged && !passing);
 }
 
@@ -103,7 +103,7 @@ static stopover choose_stopover(writer *w, const view *from, const view *to)
     const int64_t bytes = digits_product(d, 0, d->count) * complex_bytes(w->kernels);
     const bool across = w->method->way == WAY_ACROSS;
     const bool resident = can_stop_at_destination(w, from, to, bytes);
-    const bool padded = !resident && (across || bytes < SPARE_BYTES);
+    const bool padded = !resident && (across || bytes < CPU_SPARE_BYTES);
     stopover via = {*to, {resident ? to->stride : complex_bytes(w->kernels)}};
 
     if (across)

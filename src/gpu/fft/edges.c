@@ -22,25 +22,26 @@ int64_t edge_stride(const gpu_schedule *s, int axis)
 problem edge_problem(const gpu_schedule *s)
 {
     problem p = s->problem;
+    const bool from_real = problem_kind(&p) == BRIM_R2C;
 
-    p.in_place = p.moves_lines = p.frugal = false;
+    p.aliasing = ALIASING_NONE;
+    p.max_workspace = SIZE_MAX;
     for (int axis = 0; axis < p.rank; axis++) {
-        const problem_axis whole = p.axes[axis];
         const int64_t n = edge_length(s, axis);
-        const int64_t step = whole.n / n;
+        const int64_t step = p.axes[axis].n / n;
         const int64_t packed = n > 1 ? edge_stride(s, axis) : 0;
 
-        if (p.kind == BRIM_R2C)
-            p.axes[axis] = (problem_axis){n, n, packed, whole.out_stride * step, NULL};
-        else
-            p.axes[axis] =
-                (problem_axis){n, divide_up(whole.in_length, step), whole.in_stride * step, packed, whole.window};
+        p.axes[axis].n = n;
+        p.in.length[axis] = from_real ? n : divide_up(p.in.length[axis], step);
+        p.in.stride[axis] = from_real ? packed : p.in.stride[axis] * step;
+        p.out.length[axis] = problem_out_extent(&p, axis);
+        p.out.stride[axis] = from_real ? p.out.stride[axis] * step : packed;
     }
-    if (p.kind == BRIM_R2C) {
-        p.input = BRIM_INPUT_FLOATING;
-        p.input_zero = 0;
+    if (from_real) {
+        p.in.scalar = precision_scalar(p.precision);
+        p.load = (load_steps){0};
     } else {
-        p.scale = 1;
+        p.store.scale = 1;
     }
     return p;
 }
@@ -64,12 +65,12 @@ brim_status thin_edge_steps(const gpu_schedule *s, problem *edges, void **table)
     const int64_t rows = edge_stride(s, -1) / edge_length(s, last);
 
     *table = NULL;
-    if (edges->axes[last].window)
-        edges->axes[last].window = *table =
-            thinned(p->axes[last].window, 1, p->axes[last].in_length, s->edge_step, sizeof(double));
-    else if (edges->spectrum)
-        edges->spectrum = *table =
-            thinned(p->spectrum, rows, problem_bins(p, last), s->edge_step, (size_t)element_bytes(s));
+    if (edges->load.window[last])
+        edges->load.window[last] = *table =
+            thinned(p->load.window[last], 1, p->in.length[last], s->edge_step, sizeof(double));
+    else if (edges->store.factors)
+        edges->store.factors = *table =
+            thinned(p->store.factors, rows, problem_bins(p, last), s->edge_step, (size_t)element_bytes(s));
     else
         return BRIM_OK;
     return *table ? BRIM_OK : BRIM_ERROR_MEMORY;

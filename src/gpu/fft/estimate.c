@@ -35,8 +35,8 @@ static double cluster_slowdown(const gpu_schedule *s, const gpu_pass *pass, int 
 
     if (!pass->packed)
         return slowdown;
-    return slowdown * (s->problem.kind == BRIM_R2C ? 1 + UNPACK_CLUSTER_SLOWDOWN * doublings * doublings
-                                                   : 1 + PACK_CLUSTER_SLOWDOWN * doublings);
+    return slowdown * (problem_kind(&s->problem) == BRIM_R2C ? 1 + UNPACK_CLUSTER_SLOWDOWN * doublings * doublings
+                                                             : 1 + PACK_CLUSTER_SLOWDOWN * doublings);
 }
 
 /* A cluster deals out the first digit of some dimension, which is the least significant one of the output. Gives the

@@ -42,16 +42,17 @@ int64_t planned_tiles(const gpu_pass *pass)
     return pass_tiles(pass, pass->dims[pass->batch_dim].count);
 }
 
-static int64_t scalar_bytes(const gpu_schedule *s, const gpu_pass *pass, side at)
+static int64_t side_scalar_bytes(const gpu_schedule *s, const gpu_pass *pass, side at)
 {
-    return at == SIDE_IN && pass->first ? (int64_t)problem_in_scalar_bytes(&s->problem) : element_bytes(s) / 2;
+    return at == SIDE_IN && pass->first ? (int64_t)scalar_bytes(s->problem.in.scalar) : element_bytes(s) / 2;
 }
 
 int64_t tile_stride_bytes(const gpu_schedule *s, const gpu_pass *pass, side at, int dim)
 {
-    const bool pairs = dim == pass->real_dim && pass->packed && (at == SIDE_IN) == (s->problem.kind == BRIM_R2C);
+    const bool pairs =
+        dim == pass->real_dim && pass->packed && (at == SIDE_IN) == (problem_kind(&s->problem) == BRIM_R2C);
 
-    return abs64(pass->dims[dim].stride[at]) * scalar_bytes(s, pass, at) * (pairs ? 2 : 1);
+    return abs64(pass->dims[dim].stride[at]) * side_scalar_bytes(s, pass, at) * (pairs ? 2 : 1);
 }
 
 int next_by_stride(const gpu_pass *pass, side at, int64_t floor)

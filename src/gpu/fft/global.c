@@ -21,26 +21,24 @@ static bool is_real(const pass_builder *pb, side at)
 {
     const problem *p = &pb->s->problem;
 
-    return is_callers(pb, at) && !(at == SIDE_IN ? problem_in_is_complex(p) : problem_out_is_complex(p));
+    return is_callers(pb, at) && (at == SIDE_IN ? p->in.form : p->out.form) == ELEMENT_REAL;
 }
 
 static bool is_split(const pass_builder *pb, side at)
 {
     const gpu_buffer buffer = pb->pass->buffer[at];
 
-    return (buffer == BUFFER_IN && pb->s->problem.split_in) || (buffer == BUFFER_OUT && pb->s->problem.split_out);
+    return (buffer == BUFFER_IN && array_is_split(&pb->s->problem.in)) ||
+           (buffer == BUFFER_OUT && array_is_split(&pb->s->problem.out));
 }
 
-static ir_type scalar_type(const pass_builder *pb, side at)
+static ir_type stored_type(const pass_builder *pb, side at)
 {
-    static const ir_type integers[] = {[BRIM_INPUT_INT8] = IR_I8,
-                                       [BRIM_INPUT_UINT8] = IR_U8,
-                                       [BRIM_INPUT_INT16] = IR_I16,
-                                       [BRIM_INPUT_UINT16] = IR_U16,
-                                       [BRIM_INPUT_INT32] = IR_I32};
-    const brim_input input = pb->s->problem.input;
+    static const ir_type types[] = {
+        [SCALAR_FLOAT] = IR_F32, [SCALAR_DOUBLE] = IR_F64, [SCALAR_INT8] = IR_I8,  [SCALAR_UINT8] = IR_U8,
+        [SCALAR_INT16] = IR_I16, [SCALAR_UINT16] = IR_U16, [SCALAR_INT32] = IR_I32};
 
-    return at == SIDE_IN && pb->pass->first && input != BRIM_INPUT_FLOATING ? integers[input] : pb->real;
+    return at == SIDE_IN && pb->pass->first ? types[pb->s->problem.in.scalar] : pb->real;
 }
 
 /* Whether two neighbouring scalars can go as one access. For real data they are neighbours along the real piece. */
@@ -108,9 +106,9 @@ static element element_at(const pass_builder *pb, const tile_index *index, side 
 /* Moves an element of the caller's array along an axis. */
 static void move_element(const pass_builder *pb, element *e, int axis, ir_value distance)
 {
-    const problem_axis *along = &pb->s->problem.axes[axis];
+    const problem_array *array = e->at == SIDE_IN ? &pb->s->problem.in : &pb->s->problem.out;
 
-    e->shift = ir_mad(pb->b, distance, e->at == SIDE_IN ? along->in_stride : along->out_stride, e->shift);
+    e->shift = ir_mad(pb->b, distance, array->stride[axis], e->shift);
     e->axis_index[axis] = ir_mad(pb->b, distance, 1, e->axis_index[axis]);
 }
 
@@ -136,7 +134,7 @@ static void locate(const pass_builder *pb, const tile_index *index, const elemen
 {
     ir_builder *b = pb->b;
     const gpu_pass *pass = pb->pass;
-    const int64_t bytes = (int64_t)ir_type_bytes(scalar_type(pb, e->at));
+    const int64_t bytes = (int64_t)ir_type_bytes(stored_type(pb, e->at));
     const int buffer = (int)pass->buffer[e->at];
     const bool split = is_split(pb, e->at);
     int64_t strides[MAX_DIMS] = {0};
@@ -159,7 +157,7 @@ static void locate(const pass_builder *pb, const tile_index *index, const elemen
 
 static ir_access access_of(const pass_builder *pb, side at, int count)
 {
-    return (ir_access){IR_GLOBAL, scalar_type(pb, at), count, pb->cache[at]};
+    return (ir_access){IR_GLOBAL, stored_type(pb, at), count, pb->cache[at]};
 }
 
 /* Bluestein's factor, or 1. */
@@ -181,8 +179,8 @@ static void guard_padding(const pass_builder *pb, element *e)
     const problem *p = &pb->s->problem;
 
     for (int axis = 0; axis < p->rank && pb->pass->first; axis++)
-        if (p->axes[axis].in_length < problem_in_extent(p, axis))
-            e->guard = ir_and(pb->b, e->guard, ir_below(pb->b, e->axis_index[axis], p->axes[axis].in_length));
+        if (p->in.length[axis] < problem_in_extent(p, axis))
+            e->guard = ir_and(pb->b, e->guard, ir_below(pb->b, e->axis_index[axis], p->in.length[axis]));
 }
 
 /* From a scalar as it was loaded to its converted and windowed value. */
@@ -194,13 +192,13 @@ static ir_value prepare_scalar(const pass_builder *pb, const element *e, ir_valu
     value = ir_convert(b, pb->real, value);
     if (!pb->pass->first)
         return value;
-    if (p->input != BRIM_INPUT_FLOATING && p->input_zero != 0) {
-        value = ir_sub(b, value, ir_real(b, pb->real, p->input_zero));
+    if (p->load.zero != 0) {
+        value = ir_sub(b, value, ir_real(b, pb->real, p->load.zero));
         if (e->guard != IR_NONE)
             value = ir_select(b, e->guard, value, ir_real(b, pb->real, 0));
     }
     for (int axis = 0; axis < p->rank; axis++)
-        if (p->axes[axis].window)
+        if (p->load.window[axis])
             value = ir_mul(b, value, table_value(pb, pb->real, pb->s->window[axis], e->axis_index[axis], e->guard));
     return value;
 }
@@ -229,7 +227,7 @@ ir_complex global_load(const pass_builder *pb, const tile_index *index)
     element e = element_at(pb, index, SIDE_IN);
     const ir_value bin = e.axis_index[p->rank - 1];
     const ir_complex factor = factor_of(pb, &e);
-    const bool mirror = pb->pass->first && p->kind == BRIM_C2R && pb->s->mirror_piece;
+    const bool mirror = pb->pass->first && problem_kind(p) == BRIM_C2R && pb->s->mirror_piece;
     const ir_value upper = mirror ? mirror_element(pb, &e) : ir_bool(b, false);
 
     guard_padding(pb, &e);
@@ -253,7 +251,7 @@ ir_complex global_load_pair(const pass_builder *pb, const tile_index *index)
     odd.axis_index[last_axis] = ir_plus(pb->b, even.axis_index[last_axis], gap);
     guard_padding(pb, &even);
     guard_padding(pb, &odd);
-    if (pb->s->problem.axes[last_axis].in_length % (2 * gap) == 0)
+    if (pb->s->problem.in.length[last_axis] % (2 * gap) == 0)
         odd.guard = even.guard;
     return load_scalars(pb, index, (const element *[]){&even, &odd}, 2);
 }
@@ -285,7 +283,7 @@ static ir_complex apply_twiddle(const pass_builder *pb, const tile_index *index,
 
 static ir_complex apply_scale(const pass_builder *pb, ir_complex value)
 {
-    if (pb->s->problem.scale == 1)
+    if (pb->s->problem.store.scale == 1)
         return value;
     return ir_cscale(pb->b, value, ir_parameter(pb->b, pb->real, PARAMETER_SCALE));
 }
@@ -309,7 +307,7 @@ static void center_element(const pass_builder *pb, element *e)
     const problem *p = &pb->s->problem;
     const ir_value zero = ir_int(b, IR_I32, 0);
 
-    for (int axis = 0; axis < p->rank - (p->kind == BRIM_R2C); axis++) {
+    for (int axis = 0; axis < p->rank - (problem_kind(p) == BRIM_R2C); axis++) {
         const int64_t n = p->axes[axis].n;
         const ir_value rises = ir_below(b, e->axis_index[axis], n - n / 2);
 
@@ -323,20 +321,20 @@ static ir_complex finish_output(const pass_builder *pb, element *e, ir_complex v
     const problem *p = &pb->s->problem;
 
     value = apply_scale(pb, value);
-    if (p->kind == BRIM_R2C && pb->s->mirror_piece)
+    if (problem_kind(p) == BRIM_R2C && pb->s->mirror_piece)
         value = mirror_output(pb, e, value);
-    if (p->spectrum) {
+    if (p->store.factors) {
         ir_value bin = e->axis_index[0];
 
         for (int axis = 1; axis < p->rank; axis++)
             bin = ir_mad(b, bin, problem_bins(p, axis), e->axis_index[axis]);
         value = ir_cmul(b, value, table_complex(pb, pb->s->spectrum, bin, e->guard));
     }
-    if (p->output != BRIM_OUTPUT_VALUES)
+    if (p->store.output != BRIM_OUTPUT_VALUES)
         value.re = ir_fma(b, value.re, value.re, ir_mul(b, value.im, value.im));
-    if (p->output == BRIM_OUTPUT_DECIBELS)
+    if (p->store.output == BRIM_OUTPUT_DECIBELS)
         value.re = ir_decibels(b, value.re);
-    if (p->centered)
+    if (p->store.centered)
         center_element(pb, e);
     return value;
 }

@@ -39,13 +39,12 @@ static void add_dims(const problem *p, const piece_plan *plan, int active_axis, 
 {
     for (int i = 0; i < plan->count; i++) {
         const piece *part = &plan->pieces[i];
-        const problem_axis *axis = &p->axes[part->axis];
 
         pass->dims[pass->dim_count++] =
             (gpu_dim){.count = resting_count(p, part, active_axis),
                       .start = part->edges_apart,
-                      .stride = {pass->first ? part->weight[SIDE_IN] * axis->in_stride : part->middle_stride,
-                                 pass->last ? part->weight[SIDE_OUT] * axis->out_stride : part->middle_stride},
+                      .stride = {pass->first ? part->weight[SIDE_IN] * p->in.stride[part->axis] : part->middle_stride,
+                                 pass->last ? part->weight[SIDE_OUT] * p->out.stride[part->axis] : part->middle_stride},
                       .axis = part->axis,
                       .weight = {part->weight[SIDE_IN], part->weight[SIDE_OUT]},
                       .extent = 1};
@@ -53,9 +52,9 @@ static void add_dims(const problem *p, const piece_plan *plan, int active_axis, 
     pass->batch_dim = pass->dim_count;
     for (int i = 0; i < p->batch_rank; i++)
         pass->dims[pass->dim_count++] =
-            (gpu_dim){.count = p->batch[i].count,
-                      .stride = {pass->first ? p->batch[i].in_stride : plan->middle_batch_stride[i],
-                                 pass->last ? p->batch[i].out_stride : plan->middle_batch_stride[i]},
+            (gpu_dim){.count = p->batch[i],
+                      .stride = {pass->first ? p->in.batch_stride[i] : plan->middle_batch_stride[i],
+                                 pass->last ? p->out.batch_stride[i] : plan->middle_batch_stride[i]},
                       .axis = NO_INDEX,
                       .extent = 1};
 }
@@ -114,8 +113,7 @@ static bool is_observed(const problem *p, const piece_plan *plan, const gpu_pass
     if (dim->axis == NO_INDEX)
         return dim == &pass->dims[pass->batch_dim];
 
-    const problem_axis *axis = &p->axes[dim->axis];
-    const bool on_load = axis->window || axis->in_length < problem_in_extent(p, dim->axis);
+    const bool on_load = p->load.window[dim->axis] || p->in.length[dim->axis] < problem_in_extent(p, dim->axis);
 
     if (dim->start || (pass->real_dim != NO_INDEX && plan->pieces[pass->real_dim].edges_apart))
         return true;
@@ -123,8 +121,8 @@ static bool is_observed(const problem *p, const piece_plan *plan, const gpu_pass
         if (pass->factor[at].kind != FACTOR_NONE && pass->factor[at].axis == dim->axis)
             return true;
     return dim->transformed || dim->twiddle_weight[0] || dim->twiddle_weight[1] || (pass->first && on_load) ||
-           (pass->last && (p->spectrum || p->centered)) ||
-           (plan->mirror_piece && (p->kind == BRIM_C2R ? pass->first : pass->last));
+           (pass->last && (p->store.factors || p->store.centered)) ||
+           (plan->mirror_piece && (problem_kind(p) == BRIM_C2R ? pass->first : pass->last));
 }
 
 /* Rows of odd length, once merged, give tiles that are full and aligned. */

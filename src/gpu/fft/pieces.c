@@ -2,14 +2,10 @@
 
 #include "core/factor.h"
 #include "core/integers.h"
+#include "core/workspace.h"
 
-/* Rows of the work array are padded to whole cache lines if that costs no more than this. */
-enum { MAX_PADDING_BYTES = 32 << 20 };
-
-enum {
-    MAX_SURPLUS_BYTES = 30000000, /* with that padding, spares most plans from being frugal */
-    MAX_LENGTHENED_PIECE = 2048   /* a longer real piece saves more workspace, but may fit no tile */
-};
+/* A longer real piece saves more workspace, but may fit no tile. */
+enum { MAX_LENGTHENED_PIECE = 2048 };
 
 /* Deals the primes out, largest first, to whichever piece is shortest so far. */
 static bool balance(int64_t n, int count, int even_piece, int64_t *lengths)
@@ -37,7 +33,7 @@ static bool balance(int64_t n, int count, int even_piece, int64_t *lengths)
  * other pieces, and failing that trades places with the longest. */
 static void lengthen_real_piece(const problem *p, int count, int real_piece, int64_t *lengths)
 {
-    const int64_t wanted = divide_up(2 * (int64_t)problem_item_bytes(p), MAX_SURPLUS_BYTES);
+    const int64_t wanted = divide_up(2 * (int64_t)problem_item_bytes(p), GPU_SURPLUS_BYTES);
     int64_t *real = &lengths[real_piece];
 
     for (int i = 0; i < count; i++) {
@@ -58,8 +54,8 @@ static void lengthen_real_piece(const problem *p, int count, int real_piece, int
 
 static bool split_axis(const problem *p, int axis, axis_split split, piece_plan *plan)
 {
-    const bool real_axis = p->kind != BRIM_C2C && axis == p->rank - 1;
-    const int real_piece = !real_axis || split.chirped ? NO_INDEX : p->kind == BRIM_R2C ? 0 : split.pieces - 1;
+    const bool real_axis = problem_kind(p) != BRIM_C2C && axis == p->rank - 1;
+    const int real_piece = !real_axis || split.chirped ? NO_INDEX : problem_kind(p) == BRIM_R2C ? 0 : split.pieces - 1;
     const int64_t n = split.chirped ? next_smooth(2 * p->axes[axis].n - 2, 5) : p->axes[axis].n;
     int64_t lengths[MAX_AXIS_PIECES];
     int64_t done = 1;
@@ -76,13 +72,13 @@ static bool split_axis(const problem *p, int axis, axis_split split, piece_plan 
                     .n = lengths[i],
                     .weight = {rest, split.chirped ? rest : done},
                     .real = i == real_piece,
-                    .edges_apart = i == real_piece && p->frugal && split.pieces > 1 && lengths[i] > 2,
+                    .edges_apart = i == real_piece && plan->low_memory && split.pieces > 1 && lengths[i] > 2,
                     .chirped = split.chirped};
         done *= lengths[i];
     }
     if (real_piece != NO_INDEX && split.pieces > 1)
         plan->mirror_piece = lengths[real_piece];
-    if (real_axis && split.chirped && p->kind == BRIM_C2R)
+    if (real_axis && split.chirped && problem_kind(p) == BRIM_C2R)
         plan->mirror_piece = p->axes[axis].n;
     return true;
 }
@@ -101,7 +97,7 @@ static void add_moves(piece_plan *plan, int axis, bool with_real_piece)
  * for C2R, which halves the data in between. */
 static void order_moves(const problem *p, piece_plan *plan)
 {
-    if (p->kind != BRIM_C2R) {
+    if (problem_kind(p) != BRIM_C2R) {
         for (int axis = p->rank - 1; axis >= 0; axis--)
             add_moves(plan, axis, true);
         return;
@@ -132,12 +128,11 @@ static void lay_out_work(const problem *p, piece_plan *plan)
         /* A chirped axis must stay in one stretch, as other passes see it whole. */
         const int64_t weight = part->chirped ? 1 : part->weight[SIDE_OUT];
 
-        dims[count++] = (work_dim){kept_count(part), weight * abs64(p->axes[part->axis].out_stride),
-                                   !part->chirped && !p->frugal, &part->middle_stride};
+        dims[count++] = (work_dim){kept_count(part), weight * abs64(p->out.stride[part->axis]),
+                                   !part->chirped && !plan->low_memory, &part->middle_stride};
     }
     for (int i = 0; i < p->batch_rank; i++)
-        dims[count++] =
-            (work_dim){p->batch[i].count, abs64(p->batch[i].out_stride), true, &plan->middle_batch_stride[i]};
+        dims[count++] = (work_dim){p->batch[i], abs64(p->out.batch_stride[i]), true, &plan->middle_batch_stride[i]};
     for (int i = 0; i < count; i++)
         elements *= (double)dims[i].count;
 
@@ -154,7 +149,7 @@ static void lay_out_work(const problem *p, piece_plan *plan)
         const int64_t padded = round_up(next->count, GPU_LINE_BYTES / bytes);
         const double growth = (double)(padded - next->count) / (double)next->count;
         const bool pad =
-            scalars == 2 && next->paddable && growth < 0.25 && growth * elements * (double)bytes <= MAX_PADDING_BYTES;
+            scalars == 2 && next->paddable && growth < 0.25 && growth * elements * (double)bytes <= GPU_PADDING_BYTES;
 
         *next->stride = scalars;
         next->stride = NULL;
@@ -171,11 +166,12 @@ static gpu_buffer middle_buffer(const problem *p, const piece_plan *plan)
     for (int i = 0; i < plan->count; i++)
         if (plan->pieces[i].chirped)
             return BUFFER_WORK;
-    if (plan->mirror_piece || p->centered || p->moves_lines || (p->in_place && moves_elements))
+    if (plan->mirror_piece || p->store.centered || p->aliasing == ALIASING_ANY ||
+        (problem_in_place(p) && moves_elements))
         return BUFFER_WORK;
-    if (problem_out_is_complex(p))
+    if (p->out.form != ELEMENT_REAL)
         return BUFFER_OUT;
-    return p->in_place ? BUFFER_IN : BUFFER_WORK;
+    return problem_in_place(p) ? BUFFER_IN : BUFFER_WORK;
 }
 
 static void lay_out_middle(const problem *p, piece_plan *plan)
@@ -186,20 +182,17 @@ static void lay_out_middle(const problem *p, piece_plan *plan)
         return;
     }
 
-    const bool in = plan->middle == BUFFER_IN;
+    const problem_array *array = plan->middle == BUFFER_IN ? &p->in : &p->out;
 
-    for (int i = 0; i < plan->count; i++) {
-        const problem_axis *axis = &p->axes[plan->pieces[i].axis];
-
-        plan->pieces[i].middle_stride = plan->pieces[i].weight[SIDE_OUT] * (in ? axis->in_stride : axis->out_stride);
-    }
+    for (int i = 0; i < plan->count; i++)
+        plan->pieces[i].middle_stride = plan->pieces[i].weight[SIDE_OUT] * array->stride[plan->pieces[i].axis];
     for (int i = 0; i < p->batch_rank; i++)
-        plan->middle_batch_stride[i] = in ? p->batch[i].in_stride : p->batch[i].out_stride;
+        plan->middle_batch_stride[i] = array->batch_stride[i];
 }
 
-bool split_axes(const problem *p, const axis_split *splits, piece_plan *plan)
+bool split_axes(const problem *p, bool low_memory, const axis_split *splits, piece_plan *plan)
 {
-    *plan = (piece_plan){0};
+    *plan = (piece_plan){.low_memory = low_memory};
     for (int axis = 0; axis < p->rank; axis++)
         if (!split_axis(p, axis, splits[axis], plan))
             return false;

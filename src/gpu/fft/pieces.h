@@ -44,6 +44,7 @@ typedef struct move {
 
 /* The first pass writes the middle buffer, the last reads it, and the others work in place there. */
 typedef struct piece_plan {
+    bool low_memory;
     int count;
     piece pieces[MAX_PIECES]; /* by axis, most significant input digit first */
     int move_count;
@@ -55,7 +56,7 @@ typedef struct piece_plan {
 } piece_plan;
 
 /* False if a length has too few prime factors for its split. */
-bool split_axes(const problem *p, const axis_split *splits, piece_plan *plan);
+bool split_axes(const problem *p, bool low_memory, const axis_split *splits, piece_plan *plan);
 
 /* Describes the pass that makes moves `from` to `to` - 1, up to its shape. False if they cannot share a pass. Without
  * `merge`, dimension i is the same piece in every pass. */

@@ -87,14 +87,14 @@ static brim_status load_tables(brim_device *device, gpu_plan *plan)
     return status;
 }
 
-static brim_status plan_edges(brim_device *device, text *description, gpu_plan *plan)
+static brim_status plan_edges(brim_device *device, gpu_plan *plan)
 {
     problem edges = edge_problem(&plan->schedule);
     void *table;
 
     TRY(thin_edge_steps(&plan->schedule, &edges, &table));
 
-    const brim_status status = gpu_plan_create(device, &edges, description, &plan->edges);
+    const brim_status status = gpu_plan_create(device, &edges, &plan->edges);
 
     free(table);
     TRY(status);
@@ -103,14 +103,14 @@ static brim_status plan_edges(brim_device *device, text *description, gpu_plan *
     return BRIM_OK;
 }
 
-static brim_status complete_plan(brim_device *device, const problem *p, text *description, gpu_plan *plan)
+static brim_status complete_plan(brim_device *device, const problem *p, gpu_plan *plan)
 {
     gpu_schedule *s = &plan->schedule;
 
     TRY(gpu_schedule_passes(s, p, gpu_device_limits(device)));
     TRY(gpu_schedule_tiles(s));
     for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
-        const int64_t blocks = kernel_blocks(&s->passes[i], kernel_rounds(&s->passes[i], p->batch[0].count));
+        const int64_t blocks = kernel_blocks(&s->passes[i], kernel_rounds(&s->passes[i], p->batch[0]));
 
         if (blocks >= GPU_MAX_BLOCKS)
             return FAIL(BRIM_ERROR_LIMIT, "the batch needs %lld blocks, more than a GPU can launch", (long long)blocks);
@@ -125,18 +125,17 @@ static brim_status complete_plan(brim_device *device, const problem *p, text *de
         TRY(load_kernel(device, s, i, true, &plan->kernels[i].aligned));
         plan->base.memory_bytes += gpu_kernel_bytes(plan->kernels[i].aligned);
     }
-    gpu_schedule_describe(s, description);
-    return s->edge_step ? plan_edges(device, description, plan) : BRIM_OK;
+    return s->edge_step ? plan_edges(device, plan) : BRIM_OK;
 }
 
-brim_status gpu_plan_create(brim_device *device, const problem *p, text *description, device_plan **plan)
+brim_status gpu_plan_create(brim_device *device, const problem *p, device_plan **plan)
 {
     gpu_plan *made = host_zeroed(1, sizeof *made);
 
     if (!made)
         return BRIM_ERROR_MEMORY;
 
-    const brim_status status = complete_plan(device, p, description, made);
+    const brim_status status = complete_plan(device, p, made);
 
     if (status != BRIM_OK) {
         gpu_plan_destroy(device, &made->base);
@@ -144,6 +143,15 @@ brim_status gpu_plan_create(brim_device *device, const problem *p, text *descrip
     }
     *plan = &made->base;
     return BRIM_OK;
+}
+
+void gpu_plan_describe(const device_plan *plan, text *description)
+{
+    const gpu_plan *whole = (const gpu_plan *)plan;
+
+    gpu_schedule_describe(&whole->schedule, description);
+    if (whole->edges)
+        gpu_plan_describe(whole->edges, description);
 }
 
 void gpu_plan_destroy(brim_device *device, device_plan *plan)
@@ -164,10 +172,11 @@ void gpu_plan_destroy(brim_device *device, device_plan *plan)
 
 static bool is_aligned(const problem *p, const device_call *call)
 {
-    const bool real_power = p->output != BRIM_OUTPUT_VALUES; /* stored a scalar at a time anyway */
+    const bool real_power = p->store.output != BRIM_OUTPUT_VALUES; /* stored a scalar at a time anyway */
 
-    return (p->split_in || (uintptr_t)call->in[0] % (2 * problem_in_scalar_bytes(p)) == 0) &&
-           (p->split_out || real_power || (uintptr_t)call->out[0] % (2 * precision_bytes(p->precision)) == 0);
+    return (array_is_split(&p->in) || (uintptr_t)call->in[0] % (2 * scalar_bytes(p->in.scalar)) == 0) &&
+           (array_is_split(&p->out) || real_power ||
+            (uintptr_t)call->out[0] % (2 * precision_bytes(p->precision)) == 0);
 }
 
 static brim_status load_unaligned_kernels(brim_device *device, const gpu_plan *plan)
@@ -197,7 +206,7 @@ static brim_status launch_passes(brim_device *device, const gpu_plan *whole, con
                                             [PARAMETER_COUNTERS] = (uintptr_t)counters,
                                             [PARAMETER_BATCH] = (uint64_t)call->batch,
                                             [PARAMETER_SCALE] =
-                                                gpu_real_parameter(s->problem.scale, s->problem.precision)};
+                                                gpu_real_parameter(s->problem.store.scale, s->problem.precision)};
 
     if (!aligned)
         TRY(load_unaligned_kernels(device, whole));
@@ -224,7 +233,7 @@ brim_status gpu_plan_execute(brim_device *device, const device_plan *plan, const
     device_call edges = *call;
 
     edges.workspace = (char *)call->workspace + whole->schedule.edge_bytes;
-    if (whole->schedule.problem.kind == BRIM_R2C) {
+    if (problem_kind(&whole->schedule.problem) == BRIM_R2C) {
         edges.in[0] = call->workspace;
         TRY(launch_passes(device, whole, call));
         return gpu_plan_execute(device, whole->edges, &edges);

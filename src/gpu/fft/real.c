@@ -54,7 +54,7 @@ static ir_complex hermitian_part(const pass_builder *pb, const tile_index *bin, 
 static void convert_pair(const pass_builder *pb, ir_complex root, ir_complex *v)
 {
     ir_builder *b = pb->b;
-    const bool packing = pb->s->problem.kind == BRIM_C2R;
+    const bool packing = problem_kind(&pb->s->problem) == BRIM_C2R;
     const ir_complex image = ir_conjugate(b, v[1]);
     const ir_value factor = ir_real(b, pb->real, packing ? 1 : 0.5);
     const ir_complex sum = ir_cscale(b, ir_cadd(b, v[0], image), factor);
@@ -113,7 +113,7 @@ static tile_index first_of_pair(const pass_builder *pb, const tile_index *index)
 
 ir_complex load_as_complex(const pass_builder *pb, const tile_index *index)
 {
-    if (pb->pass->real_dim != NO_INDEX && pb->s->problem.kind == BRIM_C2R)
+    if (pb->pass->real_dim != NO_INDEX && problem_kind(&pb->s->problem) == BRIM_C2R)
         return global_add_edge(pb, index, pb->pass->packed ? load_packed(pb, index) : load_hermitian(pb, index));
     if (!pb->pass->packed)
         return global_load(pb, index);
@@ -132,7 +132,7 @@ void store_as_complex(const pass_builder *pb, const tile_index *index, ir_comple
         global_store_pair(pb, &target, value);
         return;
     }
-    if (d != NO_INDEX && pb->s->problem.kind == BRIM_R2C) {
+    if (d != NO_INDEX && problem_kind(&pb->s->problem) == BRIM_R2C) {
         global_store_edge(pb, index, value);
         target.guard = ir_and(pb->b, target.guard, ir_below(pb->b, target.at[d], pb->pass->dims[d].count / 2 + 1));
     }

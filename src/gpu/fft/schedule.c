@@ -75,7 +75,7 @@ static double judge_splits(const gpu_schedule *s, const axis_split *splits)
     gpu_pass passes[2];
     uint32_t impossible_axes = 0;
 
-    if (!split_axes(&s->problem, splits, &plan))
+    if (!split_axes(&s->problem, s->low_memory, splits, &plan))
         return INFINITY;
 
     const double time = find_routes(s, &plan, routes);
@@ -135,7 +135,7 @@ static double choose_splits(const gpu_schedule *s, axis_split *splits)
 static int64_t work_scalars(gpu_schedule *s, const piece_plan *plan)
 {
     gpu_pass *pass = &s->passes[0];
-    const int64_t batch = s->problem.batch[0].count;
+    const int64_t batch = s->problem.batch[0];
     const int64_t item_scalars = plan->middle_batch_stride[0];
 
     if (s->pass_count != 2 || !pass->fused_with_next || plan->middle != BUFFER_WORK ||
@@ -160,7 +160,7 @@ static void place_edges(gpu_schedule *s, const piece *real)
 
 static brim_status follow_routes(gpu_schedule *s, const piece_plan *plan, const route *routes)
 {
-    const int64_t batch = s->problem.batch[0].count;
+    const int64_t batch = s->problem.batch[0];
 
     s->passes = host_zeroed((size_t)plan->move_count, sizeof *s->passes);
     if (!s->passes)
@@ -182,18 +182,27 @@ static brim_status follow_routes(gpu_schedule *s, const piece_plan *plan, const 
     return BRIM_OK;
 }
 
-brim_status gpu_schedule_passes(gpu_schedule *s, const problem *p, const gpu_limits *limits)
+static brim_status choose_passes(gpu_schedule *s, const problem *p, const gpu_limits *limits, bool low_memory)
 {
     axis_split splits[BRIM_MAX_RANK] = {0};
     piece_plan plan;
     route routes[MAX_MOVES + 1];
 
-    *s = (gpu_schedule){.problem = *p, .limits = *limits};
-    if (choose_splits(s, splits) >= IMPOSSIBLE_TIME || !split_axes(p, splits, &plan))
+    *s = (gpu_schedule){.problem = *p, .limits = *limits, .low_memory = low_memory};
+    if (choose_splits(s, splits) >= IMPOSSIBLE_TIME || !split_axes(p, low_memory, splits, &plan))
         return FAIL(BRIM_ERROR_LIMIT, "these lengths cannot be split to fit %lld bytes of shared memory",
                     (long long)limits->shared_per_block);
     find_routes(s, &plan, routes);
     return follow_routes(s, &plan, routes);
+}
+
+brim_status gpu_schedule_passes(gpu_schedule *s, const problem *p, const gpu_limits *limits)
+{
+    TRY(choose_passes(s, p, limits, false));
+    if ((size_t)(s->work_bytes + s->counter_bytes) <= p->max_workspace || problem_items(p) > 1)
+        return BRIM_OK;
+    gpu_schedule_release(s);
+    return choose_passes(s, p, limits, true);
 }
 
 void gpu_schedule_release(gpu_schedule *s)

@@ -153,6 +153,7 @@ typedef struct gpu_pass {
 typedef struct gpu_schedule {
     problem problem;
     gpu_limits limits;
+    bool low_memory; /* the fastest schedule would exceed the problem's max_workspace */
     /* Nonzero where the real axis takes several passes: the length of its real piece, of which the workspace holds the
      * lower half. The caller's complex array then supplies or receives the other bins as mirror images. */
     int64_t mirror_piece;

@@ -65,7 +65,7 @@ static bool has_real_stage(const gpu_schedule *s, const gpu_pass *pass, side at)
 {
     if (!pass->packed)
         return false;
-    return s->problem.kind == BRIM_R2C ? at == SIDE_OUT : at == SIDE_IN && pass->cluster == 1;
+    return problem_kind(&s->problem) == BRIM_R2C ? at == SIDE_OUT : at == SIDE_IN && pass->cluster == 1;
 }
 
 /* Bluestein's inner digits keep the elements in order, so only Rader's scatter them. */

@@ -212,14 +212,14 @@ static brim_status add_all(tables *t, gpu_schedule *s)
         TRY(add_pass_tables(t, p, &s->passes[i], &s->tiles[i], &chirp_table));
     for (int a = 0; a < p->rank; a++) {
         bins *= problem_bins(p, a);
-        if (p->axes[a].window)
-            TRY(reserve(t, p->axes[a].in_length, precision_bytes(p->precision), &s->window[a]));
-        for (int64_t j = 0; p->axes[a].window && j < p->axes[a].in_length; j++)
-            set_real(t, s->window[a], j, p->axes[a].window[j]);
+        if (p->load.window[a])
+            TRY(reserve(t, p->in.length[a], precision_bytes(p->precision), &s->window[a]));
+        for (int64_t j = 0; p->load.window[a] && j < p->in.length[a]; j++)
+            set_real(t, s->window[a], j, p->load.window[a][j]);
     }
-    if (p->spectrum) {
+    if (p->store.factors) {
         TRY(reserve_complex(t, bins, &s->spectrum));
-        memcpy(t->memory + s->spectrum, p->spectrum, (size_t)(bins * element_bytes(s)));
+        memcpy(t->memory + s->spectrum, p->store.factors, (size_t)(bins * element_bytes(s)));
     }
     return BRIM_OK;
 }

@@ -1,4 +1,4 @@
-#include "api/footprint.h"
+#include "core/footprint.h"
 
 #include "core/integers.h"
 
@@ -9,27 +9,15 @@ enum { MAX_SEARCH_STEPS = 1 << 18 };
 
 enum { MAX_TERMS = 2 * MAX_DIMENSIONS };
 
-footprint footprint_of_input(const problem *p)
+footprint footprint_of(const problem *p, const problem_array *array)
 {
-    const int64_t scalar = (int64_t)problem_in_scalar_bytes(p);
-    footprint f = {.element_bytes = scalar * problem_in_scalars(p)};
+    const int64_t scalar = (int64_t)scalar_bytes(array->scalar);
+    footprint f = {.element_bytes = scalar * array_scalars(array)};
 
     for (int i = 0; i < p->batch_rank; i++)
-        f.dimensions[f.rank++] = (dimension){p->batch[i].count, p->batch[i].in_stride * scalar};
+        f.dimensions[f.rank++] = (dimension){p->batch[i], array->batch_stride[i] * scalar};
     for (int i = 0; i < p->rank; i++)
-        f.dimensions[f.rank++] = (dimension){p->axes[i].in_length, p->axes[i].in_stride * scalar};
-    return f;
-}
-
-footprint footprint_of_output(const problem *p)
-{
-    const int64_t scalar = (int64_t)precision_bytes(p->precision);
-    footprint f = {.element_bytes = scalar * problem_out_scalars(p)};
-
-    for (int i = 0; i < p->batch_rank; i++)
-        f.dimensions[f.rank++] = (dimension){p->batch[i].count, p->batch[i].out_stride * scalar};
-    for (int i = 0; i < p->rank; i++)
-        f.dimensions[f.rank++] = (dimension){problem_out_extent(p, i), p->axes[i].out_stride * scalar};
+        f.dimensions[f.rank++] = (dimension){array->length[i], array->stride[i] * scalar};
     return f;
 }
 

@@ -1,6 +1,6 @@
 /* Brings the many ways of stating one transform to the few that devices are tuned for. */
-#ifndef BRIM_API_NORMALIZE_H
-#define BRIM_API_NORMALIZE_H
+#ifndef BRIM_CORE_NORMALIZE_H
+#define BRIM_CORE_NORMALIZE_H
 
 #include "core/problem.h"
 
@@ -9,6 +9,6 @@
 void problem_normalize(problem *p);
 
 /* Drops those of count 1, sorts the rest by falling output stride and merges them. Returns how many remain. */
-int batch_normalize(problem_batch *batch, int rank);
+int batch_normalize(iodim *batch, int rank);
 
 #endif

@@ -1,6 +1,6 @@
 /* The bytes that a strided array covers, and exact answers on whether two of them meet. */
-#ifndef BRIM_API_FOOTPRINT_H
-#define BRIM_API_FOOTPRINT_H
+#ifndef BRIM_CORE_FOOTPRINT_H
+#define BRIM_CORE_FOOTPRINT_H
 
 #include "core/problem.h"
 
@@ -27,8 +27,8 @@ typedef struct extent {
 /* The question is NP-hard, so a contrived layout may exhaust the search. */
 typedef enum overlap { OVERLAP_NONE, OVERLAP_FOUND, OVERLAP_UNDECIDED } overlap;
 
-footprint footprint_of_input(const problem *p);
-footprint footprint_of_output(const problem *p);
+/* `array` is the problem's input or output. */
+footprint footprint_of(const problem *p, const problem_array *array);
 
 /* The extent of the dimensions from `from` on. */
 extent footprint_extent(const footprint *f, int from);

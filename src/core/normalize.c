@@ -1,0 +1,86 @@
+#include "core/normalize.h"
+
+#include "core/integers.h"
+
+#include <stdlib.h>
+
+static int by_falling_output_stride(const void *left, const void *right)
+{
+    const int64_t a = abs64(((const iodim *)left)->out_stride);
+    const int64_t b = abs64(((const iodim *)right)->out_stride);
+
+    return (a < b) - (a > b);
+}
+
+/* Appends `inner`, or merges it into the last of `batch` where that continues it. Returns the new rank. */
+static int append_merging(iodim *batch, int rank, iodim inner)
+{
+    if (rank > 0 && batch[rank - 1].in_stride == inner.in_stride * inner.count &&
+        batch[rank - 1].out_stride == inner.out_stride * inner.count)
+        inner.count *= batch[--rank].count;
+    batch[rank] = inner;
+    return rank + 1;
+}
+
+/* Merges neighbours and drops those of count 1, keeping their order. */
+static int merge_batches(iodim *batch, int rank)
+{
+    int kept = 0;
+
+    for (int i = 0; i < rank; i++)
+        if (batch[i].count > 1)
+            kept = append_merging(batch, kept, batch[i]);
+    return kept;
+}
+
+int batch_normalize(iodim *batch, int rank)
+{
+    qsort(batch, (size_t)rank, sizeof *batch, by_falling_output_stride);
+    return merge_batches(batch, rank);
+}
+
+static void move_axis(const problem *from, int i, problem *to, int j)
+{
+    to->axes[j] = from->axes[i];
+    to->in.length[j] = from->in.length[i];
+    to->in.stride[j] = from->in.stride[i];
+    to->load.window[j] = from->load.window[i];
+    to->out.length[j] = from->out.length[i];
+    to->out.stride[j] = from->out.stride[i];
+}
+
+/* Drops those that do nothing, and sorts the complex ones, which commute, by falling output stride. */
+static void normalize_axes(problem *p)
+{
+    const problem given = *p;
+
+    p->rank = 0;
+    for (int i = 0; i < given.rank; i++) {
+        const bool complex = given.axes[i].kind == BRIM_C2C;
+        const bool movable = complex && !given.store.factors; /* those are packed in the caller's order */
+        int place = p->rank;
+
+        if (complex && given.axes[i].n == 1 && !given.load.window[i] && (i < given.rank - 1 || p->rank > 0))
+            continue;
+        for (; movable && place > 0 && abs64(p->out.stride[place - 1]) < abs64(given.out.stride[i]); place--)
+            move_axis(p, place - 1, p, place);
+        move_axis(&given, i, p, place);
+        p->rank++;
+    }
+}
+
+void problem_normalize(problem *p)
+{
+    iodim batch[BRIM_MAX_RANK];
+    int rank = p->batch_rank;
+
+    normalize_axes(p);
+    for (int i = 0; i < rank; i++)
+        batch[i] = problem_batch(p, i);
+    if (rank > 1)
+        rank = 1 + batch_normalize(batch + 1, rank - 1);
+    rank = merge_batches(batch, rank);
+    if (rank == 0)
+        batch[rank++] = (iodim){.count = 1};
+    problem_set_batch(p, batch, rank);
+}

@@ -1,0 +1,14 @@
+/* The node for one problem that a device takes whole, as a list of passes. */
+#ifndef BRIM_PLAN_LEAF_H
+#define BRIM_PLAN_LEAF_H
+
+#include "plan/node.h"
+
+/* The leaf's workspace may exceed p->max_workspace, if the device can do no better. The problem's tables must last
+ * until the leaf is compiled. As with every node, destroy `*node` even after a failure. */
+brim_status leaf_create(brim_device *device, const problem *p, plan_node **node);
+
+/* Lets every leaf of a tree that is yet to be compiled spend `bytes` more workspace, if that makes it faster. */
+void leaves_grant(plan_node *tree, size_t bytes);
+
+#endif

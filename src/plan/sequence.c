@@ -1,0 +1,51 @@
+#include "plan/sequence.h"
+
+#include "core/integers.h"
+#include "core/status.h"
+
+typedef struct sequence_node {
+    plan_node node;
+    const char *purpose;
+    sequence_link links[MAX_CHILDREN];
+} sequence_node;
+
+static brim_status sequence_execute(const plan_node *node, const device_call *call)
+{
+    for (int i = 0; i < node->child_count; i++) {
+        const sequence_link *link = &((const sequence_node *)node)->links[i];
+        const device_call child = {
+            .in = {link->reads_buffer ? call->workspace : call->in[0], link->reads_buffer ? NULL : call->in[1]},
+            .out = {link->writes_buffer ? call->workspace : call->out[0], link->writes_buffer ? NULL : call->out[1]},
+            .batch = link->first_item_only ? 1 : call->batch,
+            .workspace = (char *)call->workspace + node->workspace_bytes,
+            .stream = call->stream};
+
+        TRY(node_execute(node->children[i], &child));
+    }
+    return BRIM_OK;
+}
+
+static void sequence_describe(const plan_node *node, text *description)
+{
+    text_append(description, "%s\n", ((const sequence_node *)node)->purpose);
+}
+
+static const node_kind SEQUENCE = {sizeof(sequence_node), sequence_execute, sequence_describe, NULL, NULL};
+
+brim_status sequence_create(size_t buffer_bytes, const char *purpose, plan_node **node)
+{
+    sequence_node *sequence = node_new(&SEQUENCE);
+
+    if (!sequence)
+        return BRIM_ERROR_MEMORY;
+    *node = &sequence->node;
+    sequence->node.workspace_bytes = (size_t)round_up((int64_t)buffer_bytes, WORKSPACE_ALIGNMENT);
+    sequence->purpose = purpose;
+    return BRIM_OK;
+}
+
+plan_node **sequence_add(plan_node *node, sequence_link link)
+{
+    ((sequence_node *)node)->links[node->child_count] = link;
+    return node_add_child(node);
+}

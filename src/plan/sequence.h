@@ -1,0 +1,20 @@
+/* The node that runs its children in order, through a buffer at the start of the workspace. */
+#ifndef BRIM_PLAN_SEQUENCE_H
+#define BRIM_PLAN_SEQUENCE_H
+
+#include "plan/node.h"
+
+/* What a child is given in place of the call's own input, output and batch count. */
+typedef struct sequence_link {
+    bool reads_buffer;
+    bool writes_buffer;
+    bool first_item_only;
+} sequence_link;
+
+/* `purpose` is a line for the plan's description, and is not copied. */
+brim_status sequence_create(size_t buffer_bytes, const char *purpose, plan_node **node);
+
+/* Where the next child is to be created. */
+plan_node **sequence_add(plan_node *node, sequence_link link);
+
+#endif

@@ -1,0 +1,89 @@
+#include "plan/staged.h"
+
+#include "core/footprint.h"
+#include "core/normalize.h"
+#include "core/status.h"
+#include "plan/leaf.h"
+#include "plan/sequence.h"
+
+/* The array of the problem's bins, packed. */
+static problem_array packed_bins(const problem *p)
+{
+    problem_array packed = {.scalar = precision_scalar(p->precision), .form = ELEMENT_INTERLEAVED};
+    int64_t scalars = 2;
+
+    for (int i = p->rank - 1; i >= 0; i--) {
+        packed.length[i] = problem_bins(p, i);
+        packed.stride[i] = packed.length[i] > 1 ? scalars : 0;
+        scalars *= packed.length[i];
+    }
+    for (int i = p->batch_rank - 1; i >= 0; i--) {
+        packed.batch_stride[i] = p->batch[i] > 1 ? scalars : 0;
+        scalars *= p->batch[i];
+    }
+    return packed;
+}
+
+/* Turns a problem between two arrays of bins into their copying: a transform of length 1 with the axes as its batch. */
+static brim_status as_copy(problem *p)
+{
+    iodim batch[MAX_DIMENSIONS];
+    int rank = 0;
+
+    for (int i = 0; i < p->batch_rank; i++)
+        batch[rank++] = problem_batch(p, i);
+    for (int i = 0; i < p->rank; i++)
+        batch[rank++] = (iodim){problem_bins(p, i), p->in.stride[i], p->out.stride[i]};
+    rank = 1 + batch_normalize(batch + 1, rank - 1);
+    if (rank > BRIM_MAX_RANK)
+        return FAIL(BRIM_ERROR_LIMIT,
+                    "this in-place layout moves its lines and has %d separate dimensions, beyond BRIM_MAX_RANK", rank);
+    *p = (problem){.precision = p->precision,
+                   .sign = p->sign,
+                   .in = {p->in.scalar, p->in.form, .length = {1}},
+                   .rank = 1,
+                   .axes = {{BRIM_C2C, 1}},
+                   .store = {.scale = 1},
+                   .out = {p->out.scalar, p->out.form, .length = {1}},
+                   .max_workspace = p->max_workspace};
+    problem_set_batch(p, batch, rank);
+    return BRIM_OK;
+}
+
+/* Adds the child that fills the copy, or the one that empties it. The copy holds bins, so C2R transforms while it
+ * empties the copy, and the other kinds while they fill it. */
+static brim_status add_half(brim_device *device, const problem *p, slicing slices, bool first_is_direct, bool fills,
+                            plan_node *sequence)
+{
+    plan_node **const child = sequence_add(sequence, (sequence_link){.reads_buffer = !fills, .writes_buffer = fills});
+    plan_node **slot = child;
+    problem half = *p;
+
+    half.aliasing = ALIASING_NONE;
+    *(fills ? &half.out : &half.in) = packed_bins(p);
+    TRY(loop_create(&half, slices, &slot));
+    if (first_is_direct)
+        loop_skip_first(*child, fills ? 0 : problem_item_bytes(p), fills ? problem_item_bytes(p) : 0);
+    half = slice_of(&half, slices);
+    if (fills == (problem_kind(p) == BRIM_C2R))
+        TRY(as_copy(&half));
+    return leaf_create(device, &half, slot);
+}
+
+brim_status staged_create(brim_device *device, const problem *p, slicing slices, bool first_is_direct, plan_node **node)
+{
+    const size_t copied_items = (size_t)(problem_items(p) - first_is_direct);
+    problem first = slice_of(p, slices);
+
+    first.aliasing = p->rank > 1 ? ALIASING_ANY : ALIASING_LINES;
+    if (copied_items == 0)
+        return leaf_create(device, &first, node);
+    TRY(sequence_create(copied_items * problem_item_bytes(p),
+                        first_is_direct ? "by way of a packed copy of all items but the first, since lines move"
+                                        : "by way of a packed copy, since lines move",
+                        node));
+    TRY(add_half(device, p, slices, first_is_direct, true, *node));
+    if (first_is_direct)
+        TRY(leaf_create(device, &first, sequence_add(*node, (sequence_link){.first_item_only = true})));
+    return add_half(device, p, slices, first_is_direct, false, *node);
+}
