@@ -53,19 +53,19 @@ static int default_depth(const brim_device *device, int64_t block_bytes)
     return (int)max64(LEAST_DEVICE_DEPTH, min64(MOST_DEVICE_DEPTH, DEVICE_RING_BYTES / block_bytes));
 }
 
-static conveyor_shape shape_of(const brim_pipeline *p, int64_t frames, int blocks)
+static queue_shape shape_of(const brim_pipeline *p, int64_t frames, int blocks)
 {
-    const brim_device *device = p->conveyor.device;
-    const framing *f = &p->conveyor.framing;
+    const brim_device *device = p->queue.device;
+    const framing *f = &p->queue.framing;
     const bool folds = p->fold.kind != BRIM_FOLD_NONE;
     /* A block is a whole number of hops, unless a long gap after its last frame would only waste memory. */
     const int64_t useful = max64(framing_span(f, frames), default_block_bytes(device) / f->sample_bytes);
 
-    return (conveyor_shape){.lanes = blocks ? blocks : default_depth(device, frames * framing_step_bytes(f)),
-                            .lead_samples = f->length - 1,
-                            .samples = min64(frames * f->hop, useful),
-                            .rows = folds ? divide_up(frames, p->fold.group) : frames,
-                            .folds = folds};
+    return (queue_shape){.slots = blocks ? blocks : default_depth(device, frames * framing_step_bytes(f)),
+                         .lead_samples = f->length - 1,
+                         .samples = min64(frames * f->hop, useful),
+                         .rows = folds ? divide_up(frames, p->fold.group) : frames,
+                         .folds = folds};
 }
 
 static brim_status build(brim_pipeline *p, brim_device *device, request *r, const framing *f,
@@ -80,13 +80,13 @@ static brim_status build(brim_pipeline *p, brim_device *device, request *r, cons
         r->steps.output = BRIM_OUTPUT_POWER;
     if (r->fft.batch == 0)
         r->fft.batch = max64(1, default_block_bytes(device) / framing_step_bytes(f));
-    TRY(conveyor_plan(&p->conveyor, device, &r->fft, f));
+    TRY(queue_plan(&p->queue, device, &r->fft, f));
 
-    const conveyor_shape shape = shape_of(p, r->fft.batch, options->blocks);
+    const queue_shape shape = shape_of(p, r->fft.batch, options->blocks);
 
     p->capacity = shape.samples;
-    p->results = host_zeroed((size_t)shape.lanes, sizeof *p->results);
-    return p->results ? conveyor_equip(&p->conveyor, &r->fft, &shape) : BRIM_ERROR_MEMORY;
+    p->results = host_zeroed((size_t)shape.slots, sizeof *p->results);
+    return p->results ? queue_make_slots(&p->queue, &r->fft, &shape) : BRIM_ERROR_MEMORY;
 }
 
 brim_status brim_pipeline_create(brim_pipeline **pipeline, brim_device *device, const brim_fft *fft,
@@ -122,7 +122,7 @@ void brim_pipeline_destroy(brim_pipeline *pipeline)
 {
     if (!pipeline)
         return;
-    conveyor_release(&pipeline->conveyor);
+    queue_release(&pipeline->queue);
     pthread_cond_destroy(&pipeline->changed);
     pthread_mutex_destroy(&pipeline->lock);
     free(pipeline->results);

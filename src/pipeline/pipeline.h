@@ -1,15 +1,15 @@
-/* A pipeline: a ring of the conveyor's lanes between a producer and a consumer. */
+/* A pipeline: a ring of the transfer queue's slots between a producer and a consumer. */
 #ifndef BRIM_PIPELINE_PIPELINE_H
 #define BRIM_PIPELINE_PIPELINE_H
 
-#include "pipeline/conveyor.h"
 #include "pipeline/failure.h"
+#include "pipeline/transfer_queue.h"
 
 #include <pthread.h>
 
-/* Blocks are numbered as they are submitted, and block i uses lane i mod the ring's depth. */
+/* Blocks are numbered as they are submitted, and block i uses slot i mod the ring's depth. */
 struct brim_pipeline {
-    conveyor conveyor;
+    transfer_queue queue;
     int64_t capacity; /* samples in a block */
     bool decibels_after_fold;
 
@@ -22,7 +22,7 @@ struct brim_pipeline {
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
-    brim_block *results; /* for each lane; a count of 0 where a fold finished no row */
+    brim_block *results; /* for each slot; a count of 0 where a fold finished no row */
     int64_t submitted;
     int64_t retired;
     bool rows_lent;

@@ -6,19 +6,19 @@
 
 #include <string.h>
 
-static const lane *lane_of(const brim_pipeline *p, int64_t block)
+static const slot *slot_of(const brim_pipeline *p, int64_t block)
 {
-    return &p->conveyor.lanes[block % p->conveyor.lane_count];
+    return &p->queue.slots[block % p->queue.slot_count];
 }
 
 static brim_block *results_of(const brim_pipeline *p, int64_t block)
 {
-    return &p->results[block % p->conveyor.lane_count];
+    return &p->results[block % p->queue.slot_count];
 }
 
 static bool is_full(const brim_pipeline *p)
 {
-    return p->submitted - p->retired == p->conveyor.lane_count;
+    return p->submitted - p->retired == p->queue.slot_count;
 }
 
 static brim_status unlock_with(brim_pipeline *p, brim_status status)
@@ -52,7 +52,7 @@ static brim_status settle_oldest(brim_pipeline *p, bool wait)
     const int64_t oldest = p->retired;
 
     pthread_mutex_unlock(&p->lock);
-    TRY(relock_after(p, conveyor_check(&p->conveyor, lane_of(p, oldest), wait)));
+    TRY(relock_after(p, queue_check(&p->queue, slot_of(p, oldest), wait)));
     if (p->retired == oldest && results_of(p, oldest)->count == 0)
         retire_oldest(p);
     return BRIM_OK;
@@ -65,11 +65,10 @@ static brim_status send_folded(brim_pipeline *p, int64_t block, const char *firs
     device_fold *fold = &p->fold;
 
     fold->frames = results->frames;
-    TRY(conveyor_send_folded(&p->conveyor, lane_of(p, block), lane_of(p, block + p->conveyor.lane_count - 1), first,
-                             fold));
+    TRY(queue_send_folded(&p->queue, slot_of(p, block), slot_of(p, block + p->queue.slot_count - 1), first, fold));
     results->count = fold_rows(fold);
     results->frames = fold->frames ? results->count * fold->group : fold->carried;
-    results->first_sample -= fold->carried * p->conveyor.framing.hop;
+    results->first_sample -= fold->carried * p->queue.framing.hop;
     fold->carried += fold->frames - results->frames;
     return BRIM_OK;
 }
@@ -77,14 +76,14 @@ static brim_status send_folded(brim_pipeline *p, int64_t block, const char *firs
 /* Sends `frames` frames as the next block; with none, the unfinished fold. */
 static brim_status send_block(brim_pipeline *p, const char *first, int64_t frames)
 {
-    const framing *f = &p->conveyor.framing;
+    const framing *f = &p->queue.framing;
     const int64_t block = p->submitted;
-    const lane *l = lane_of(p, block);
-    brim_block results = {BRIM_BLOCK_INIT, .data = l->rows, .count = frames, .first_sample = p->next_frame * f->hop,
+    const slot *s = slot_of(p, block);
+    brim_block results = {BRIM_BLOCK_INIT, .data = s->rows, .count = frames, .first_sample = p->next_frame * f->hop,
                           .frames = frames};
 
     pthread_mutex_unlock(&p->lock);
-    TRY(relock_after(p, p->fold.kind == BRIM_FOLD_NONE ? conveyor_send(&p->conveyor, l, first, frames)
+    TRY(relock_after(p, p->fold.kind == BRIM_FOLD_NONE ? queue_send(&p->queue, s, first, frames)
                                                        : send_folded(p, block, first, &results)));
     results.bytes = (size_t)(results.count * f->row_bytes);
     *results_of(p, block) = results;
@@ -99,10 +98,10 @@ static brim_status send_block(brim_pipeline *p, const char *first, int64_t frame
 /* Negative while the stream is in a gap between frames. */
 static int64_t leftover_samples(const brim_pipeline *p)
 {
-    return p->position - p->next_frame * p->conveyor.framing.hop;
+    return p->position - p->next_frame * p->queue.framing.hop;
 }
 
-static brim_status find_free_lane(brim_pipeline *p, bool wait, const lane **free_lane)
+static brim_status find_free_slot(brim_pipeline *p, bool wait, const slot **free_slot)
 {
     TRY(failure_report(&p->failure));
     if (p->finished)
@@ -116,7 +115,7 @@ static brim_status find_free_lane(brim_pipeline *p, bool wait, const lane **free
             return BRIM_NOT_READY;
         TRY(failure_report(&p->failure));
     }
-    *free_lane = lane_of(p, p->submitted);
+    *free_slot = slot_of(p, p->submitted);
     return BRIM_OK;
 }
 
@@ -129,20 +128,20 @@ static brim_status check_request(const brim_pipeline *pipeline, const brim_block
 
 brim_status brim_pipeline_acquire(brim_pipeline *pipeline, brim_block *block, brim_wait wait)
 {
-    const lane *l = NULL;
+    const slot *s = NULL;
 
     TRY(check_request(pipeline, block, wait));
     pthread_mutex_lock(&pipeline->lock);
-    TRY(unlock_with(pipeline, find_free_lane(pipeline, wait == BRIM_WAIT, &l)));
+    TRY(unlock_with(pipeline, find_free_slot(pipeline, wait == BRIM_WAIT, &s)));
 
-    const int64_t sample_bytes = pipeline->conveyor.framing.sample_bytes;
+    const int64_t sample_bytes = pipeline->queue.framing.sample_bytes;
     const int64_t leftover_bytes = leftover_samples(pipeline) * sample_bytes;
-    const brim_block lent = {BRIM_BLOCK_INIT, .data = l->samples, .count = pipeline->capacity,
+    const brim_block lent = {BRIM_BLOCK_INIT, .data = s->samples, .count = pipeline->capacity,
                              .bytes = (size_t)(pipeline->capacity * sample_bytes), .first_sample = pipeline->position};
 
     /* A frame that spans blocks is made whole in the room before this one. */
     if (leftover_bytes > 0)
-        pipeline->leftover = memmove(l->samples - leftover_bytes, pipeline->leftover, (size_t)leftover_bytes);
+        pipeline->leftover = memmove(s->samples - leftover_bytes, pipeline->leftover, (size_t)leftover_bytes);
     pipeline->samples_lent = true;
     descriptor_write(block, &lent, sizeof lent);
     return BRIM_OK;
@@ -150,14 +149,14 @@ brim_status brim_pipeline_acquire(brim_pipeline *pipeline, brim_block *block, br
 
 static brim_status submit(brim_pipeline *p, int64_t samples)
 {
-    const framing *f = &p->conveyor.framing;
+    const framing *f = &p->queue.framing;
 
     TRY(failure_report(&p->failure));
     if (!p->samples_lent)
         return FAIL(BRIM_ERROR_ARGUMENT, "pipeline has lent no block to submit: call brim_pipeline_acquire() first");
     TRY(check_between("samples", samples, 0, p->capacity));
 
-    const char *end = lane_of(p, p->submitted)->samples + samples * f->sample_bytes;
+    const char *end = slot_of(p, p->submitted)->samples + samples * f->sample_bytes;
 
     p->samples_lent = false;
     p->position += samples;
@@ -189,7 +188,7 @@ brim_status brim_pipeline_finish(brim_pipeline *pipeline)
 
 /* ---- The consumer ---- */
 
-/* With every block retired. The last fold waits until now because finishing must not wait for a free lane. */
+/* With every block retired. The last fold waits until now because finishing must not wait for a free slot. */
 static brim_status await_block(brim_pipeline *p, brim_wait wait)
 {
     if (p->finished)

@@ -1,148 +1,148 @@
 /* A batch in ordinary host memory. One thread cannot copy to and from pinned memory at the bus's rate, so several each
- * take pieces of the batch through lanes of their own. */
+ * take chunks of the batch through slots of their own. */
 #include "api/arguments.h"
 #include "core/integers.h"
-#include "pipeline/conveyor.h"
 #include "pipeline/failure.h"
+#include "pipeline/transfer_queue.h"
 
 #include <pthread.h>
 #include <string.h>
 
-/* Smaller pieces pin less memory, which is slow to get, and stay in the caches; larger ones need fewer calls. */
-enum { PIECE_BYTES = 1 << 20 };
+/* Smaller chunks pin less memory, which is slow to get, and stay in the caches; larger ones need fewer calls. */
+enum { CHUNK_BYTES = 1 << 20 };
 
-/* A porter fills one lane while its other is on the device. A further porter must have enough pieces to pay for its
- * lanes, and large items make do with fewer porters rather than pin more than PINNED_BYTES. */
-enum { MAX_PORTERS = 8, PORTER_LANES = 2, PIECES_PER_PORTER = 8, PINNED_BYTES = 64 << 20 };
+/* A copy thread fills one slot while its other is on the device. A further thread must have enough chunks to pay for
+ * its slots, and large items make do with fewer threads rather than pin more than PINNED_BYTES. */
+enum { MAX_COPY_THREADS = 8, SLOTS_PER_THREAD = 2, CHUNKS_PER_THREAD = 8, PINNED_BYTES = 64 << 20 };
 
-typedef struct haul {
-    conveyor conveyor;
+typedef struct transfer {
+    transfer_queue queue;
     const char *in;
     char *out;
     int64_t items;
-    int64_t piece_items;
+    int64_t chunk_items;
 
     pthread_mutex_t lock; /* guards the rest */
     int64_t next_item;
-    int next_lane;
+    int next_slot;
     failure failure;
-} haul;
+} transfer;
 
-typedef struct piece {
+typedef struct chunk {
     int64_t first;
     int64_t items; /* 0: there is none */
-} piece;
+} chunk;
 
-/* Also records how the porter's last step went. */
-static piece take_piece(haul *h, brim_status status)
+/* Also records how the thread's last step went. */
+static chunk take_chunk(transfer *t, brim_status status)
 {
-    pthread_mutex_lock(&h->lock);
-    failure_keep(&h->failure, status, brim_last_error());
+    pthread_mutex_lock(&t->lock);
+    failure_keep(&t->failure, status, brim_last_error());
 
-    const piece taken = {h->next_item,
-                         h->failure.status == BRIM_OK ? min64(h->piece_items, h->items - h->next_item) : 0};
+    const chunk taken = {t->next_item,
+                         t->failure.status == BRIM_OK ? min64(t->chunk_items, t->items - t->next_item) : 0};
 
-    h->next_item += taken.items;
-    pthread_mutex_unlock(&h->lock);
+    t->next_item += taken.items;
+    pthread_mutex_unlock(&t->lock);
     return taken;
 }
 
-static brim_status send_piece(const haul *h, const lane *l, piece p)
+static brim_status send_chunk(const transfer *t, const slot *s, chunk p)
 {
-    const framing *f = &h->conveyor.framing;
+    const framing *f = &t->queue.framing;
 
-    memcpy(l->samples, h->in + p.first * f->hop * f->sample_bytes,
+    memcpy(s->samples, t->in + p.first * f->hop * f->sample_bytes,
            (size_t)(framing_span(f, p.items) * f->sample_bytes));
-    return conveyor_send(&h->conveyor, l, l->samples, p.items);
+    return queue_send(&t->queue, s, s->samples, p.items);
 }
 
-static brim_status collect_piece(const haul *h, const lane *l, piece p)
+static brim_status collect_chunk(const transfer *t, const slot *s, chunk p)
 {
-    const int64_t row_bytes = h->conveyor.framing.row_bytes;
+    const int64_t row_bytes = t->queue.framing.row_bytes;
 
     if (p.items == 0)
         return BRIM_OK;
-    TRY(conveyor_check(&h->conveyor, l, true));
-    memcpy(h->out + p.first * row_bytes, l->rows, (size_t)(p.items * row_bytes));
+    TRY(queue_check(&t->queue, s, true));
+    memcpy(t->out + p.first * row_bytes, s->rows, (size_t)(p.items * row_bytes));
     return BRIM_OK;
 }
 
-static void *porter(void *argument)
+static void *copy_thread(void *argument)
 {
-    haul *h = argument;
-    piece pieces[PORTER_LANES] = {{0}};
+    transfer *t = argument;
+    chunk chunks[SLOTS_PER_THREAD] = {{0}};
 
-    pthread_mutex_lock(&h->lock);
+    pthread_mutex_lock(&t->lock);
 
-    const lane *lanes = &h->conveyor.lanes[h->next_lane];
-    const int count = (int)min64(PORTER_LANES, h->conveyor.lane_count);
+    const slot *slots = &t->queue.slots[t->next_slot];
+    const int count = (int)min64(SLOTS_PER_THREAD, t->queue.slot_count);
 
-    h->next_lane += count;
-    pthread_mutex_unlock(&h->lock);
+    t->next_slot += count;
+    pthread_mutex_unlock(&t->lock);
     for (int i = 0, idle = 0; idle < count; i = (i + 1) % count) {
-        pieces[i] = take_piece(h, collect_piece(h, &lanes[i], pieces[i]));
-        idle = pieces[i].items ? 0 : idle + 1;
+        chunks[i] = take_chunk(t, collect_chunk(t, &slots[i], chunks[i]));
+        idle = chunks[i].items ? 0 : idle + 1;
 
-        const brim_status status = pieces[i].items ? send_piece(h, &lanes[i], pieces[i]) : BRIM_OK;
+        const brim_status status = chunks[i].items ? send_chunk(t, &slots[i], chunks[i]) : BRIM_OK;
 
         if (status != BRIM_OK)
-            pieces[i] = take_piece(h, status);
+            chunks[i] = take_chunk(t, status);
     }
     return NULL;
 }
 
-/* Porters that cannot be started leave their share to the others. */
-static brim_status run_porters(haul *h, int count)
+/* Threads that cannot be started leave their share to the others. */
+static brim_status run_copy_threads(transfer *t, int count)
 {
-    pthread_t helpers[MAX_PORTERS];
+    pthread_t helpers[MAX_COPY_THREADS];
     int started = 0;
 
-    pthread_mutex_init(&h->lock, NULL);
-    while (started < count - 1 && pthread_create(&helpers[started], NULL, porter, h) == 0)
+    pthread_mutex_init(&t->lock, NULL);
+    while (started < count - 1 && pthread_create(&helpers[started], NULL, copy_thread, t) == 0)
         started++;
-    porter(h);
+    copy_thread(t);
     while (started > 0)
         pthread_join(helpers[--started], NULL);
-    pthread_mutex_destroy(&h->lock);
-    return failure_report(&h->failure);
+    pthread_mutex_destroy(&t->lock);
+    return failure_report(&t->failure);
 }
 
-static brim_status haul_through(haul *h, brim_device *device, brim_fft *fft, const framing *f)
+static brim_status transfer_through(transfer *t, brim_device *device, brim_fft *fft, const framing *f)
 {
     brim_device_info host = {BRIM_DEVICE_INFO_INIT};
 
     TRY(cpu_device_describe(&host));
-    TRY(device->ops->check_host(device, "in", h->in));
-    TRY(device->ops->check_host(device, "out", h->out));
-    h->piece_items = fft->batch = min64(h->items, max64(1, PIECE_BYTES / framing_step_bytes(f)));
+    TRY(device->ops->check_host(device, "in", t->in));
+    TRY(device->ops->check_host(device, "out", t->out));
+    t->chunk_items = fft->batch = min64(t->items, max64(1, CHUNK_BYTES / framing_step_bytes(f)));
 
-    const int64_t pieces = divide_up(h->items, h->piece_items);
-    const int64_t lane_bytes = max64(framing_span(f, fft->batch) * f->sample_bytes, fft->batch * f->row_bytes);
-    const int64_t useful = min64(pieces / PIECES_PER_PORTER, PINNED_BYTES / (PORTER_LANES * lane_bytes));
-    const int porters = (int)max64(1, min64(useful, min64(host.threads, MAX_PORTERS)));
-    const conveyor_shape shape = {.lanes = (int)min64(pieces, (int64_t)porters * PORTER_LANES),
-                                  .samples = framing_span(f, fft->batch),
-                                  .rows = fft->batch,
-                                  .rows_replace_samples = true};
+    const int64_t chunks = divide_up(t->items, t->chunk_items);
+    const int64_t slot_bytes = max64(framing_span(f, fft->batch) * f->sample_bytes, fft->batch * f->row_bytes);
+    const int64_t useful = min64(chunks / CHUNKS_PER_THREAD, PINNED_BYTES / (SLOTS_PER_THREAD * slot_bytes));
+    const int threads = (int)max64(1, min64(useful, min64(host.threads, MAX_COPY_THREADS)));
+    const queue_shape shape = {.slots = (int)min64(chunks, (int64_t)threads * SLOTS_PER_THREAD),
+                               .samples = framing_span(f, fft->batch),
+                               .rows = fft->batch,
+                               .rows_replace_samples = true};
 
-    TRY(conveyor_plan(&h->conveyor, device, fft, f));
-    TRY(conveyor_equip(&h->conveyor, fft, &shape));
-    return run_porters(h, porters);
+    TRY(queue_plan(&t->queue, device, fft, f));
+    TRY(queue_make_slots(&t->queue, fft, &shape));
+    return run_copy_threads(t, threads);
 }
 
 /* What brim_execute() would check, had it been given the whole arrays. */
-static brim_status check_arrays(const haul *h, const request *r, const framing *f)
+static brim_status check_arrays(const transfer *t, const request *r, const framing *f)
 {
-    const uintptr_t in = (uintptr_t)h->in;
-    const uintptr_t out = (uintptr_t)h->out;
+    const uintptr_t in = (uintptr_t)t->in;
+    const uintptr_t out = (uintptr_t)t->out;
     const bool in_place = r->fft.flags & BRIM_IN_PLACE;
-    const bool overlap = out - in < (uintptr_t)(framing_span(f, h->items) * f->sample_bytes) ||
-                         in - out < (uintptr_t)(h->items * f->row_bytes);
+    const bool overlap = out - in < (uintptr_t)(framing_span(f, t->items) * f->sample_bytes) ||
+                         in - out < (uintptr_t)(t->items * f->row_bytes);
 
-    TRY(check_address("in", h->in, scalar_bytes(r->problem.in.scalar)));
-    TRY(check_address("out", h->out, precision_bytes(r->fft.precision)));
+    TRY(check_address("in", t->in, scalar_bytes(r->problem.in.scalar)));
+    TRY(check_address("out", t->out, precision_bytes(r->fft.precision)));
     if (in_place ? in != out : overlap)
-        return FAIL(BRIM_ERROR_ARGUMENT, "in is %p and out is %p, but %s", (const void *)h->in, (void *)h->out,
+        return FAIL(BRIM_ERROR_ARGUMENT, "in is %p and out is %p, but %s", (const void *)t->in, (void *)t->out,
                     in_place ? "in place they must be equal" : "without BRIM_IN_PLACE they must not overlap");
     return BRIM_OK;
 }
@@ -167,14 +167,14 @@ brim_status brim_transform_host(brim_device *device, const brim_fft *fft, const 
     REQUIRE(device);
     TRY(framing_read(fft, BRIM_IN_PLACE, &r, &f));
 
-    haul h = {.in = in, .out = out, .items = max64(r.fft.batch, 1)};
+    transfer t = {.in = in, .out = out, .items = max64(r.fft.batch, 1)};
 
-    TRY(check_arrays(&h, &r, &f));
+    TRY(check_arrays(&t, &r, &f));
     if (device_works_in_host_memory(device))
         return transform_where_it_lies(device, &r.fft, in, out);
 
-    const brim_status status = haul_through(&h, device, &r.fft, &f);
+    const brim_status status = transfer_through(&t, device, &r.fft, &f);
 
-    conveyor_release(&h.conveyor);
+    queue_release(&t.queue);
     return status;
 }
