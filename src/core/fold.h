@@ -4,18 +4,30 @@
 
 #include "brimstone.h"
 
-/* Combines frames of power bin by bin, `group` frames to a row. A group may begin in one call and end in another. */
+#include <stdbool.h>
+
+/* Bins are squared and summed in double, which holds the square of any float. The total of double bins stands if it
+ * lies between FOLD_SAFE_POWER and its inverse; else that of the bins times 2^FOLD_SHIFT or 2^-FOLD_SHIFT does. */
+#define FOLD_SAFE_POWER 0x1p800
+enum { FOLD_SHIFT = 600 };
+
+/* A device's room for each bin of an unfinished group. */
+enum { FOLD_CARRY_BYTES = 3 * sizeof(double) };
+
+/* Combines the power of frames bin by bin, `group` frames to a row. A group may begin in one call and end in another.
+ */
 typedef struct device_fold {
     brim_fold kind;
     brim_precision precision;
+    bool decibels;
     int64_t bins;
     int64_t group;
-    int64_t carried; /* frames of the first group that `carry_in` holds; fewer than `group` */
-    int64_t frames;  /* in `power`. With none, the carried frames become a row */
-    const void *power;
-    const double *carry_in;
-    double *carry_out; /* another array, for a last group that is left unfinished */
-    void *rows;        /* one for each finished group */
+    int64_t carried;     /* frames of the first group that `carry_in` holds; fewer than `group` */
+    int64_t frames;      /* in `spectra`. With none, the carried frames become a row */
+    const void *spectra; /* complex */
+    const void *carry_in;
+    void *carry_out; /* another array, for a last group that is left unfinished */
+    void *rows;      /* one for each finished group */
 } device_fold;
 
 /* The groups that the step touches. */

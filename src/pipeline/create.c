@@ -2,7 +2,7 @@
 #include "api/arguments.h"
 #include "core/integers.h"
 #include "core/memory.h"
-#include "pipeline/pipeline.h"
+#include "pipeline/forks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -73,11 +73,11 @@ static brim_status build(brim_pipeline *p, brim_device *device, request *r, cons
 {
     p->fold = (device_fold){.kind = options->fold,
                             .precision = r->fft.precision,
+                            .decibels = r->steps.output == BRIM_OUTPUT_DECIBELS,
                             .bins = f->bins,
                             .group = options->fold_frames ? min64(options->fold_frames, WHOLE_STREAM) : WHOLE_STREAM};
-    p->decibels_after_fold = options->fold != BRIM_FOLD_NONE && r->steps.output == BRIM_OUTPUT_DECIBELS;
-    if (p->decibels_after_fold)
-        r->steps.output = BRIM_OUTPUT_POWER;
+    if (options->fold != BRIM_FOLD_NONE) /* the fold squares the bins itself, where the squares have room */
+        r->steps.output = BRIM_OUTPUT_VALUES;
     if (r->fft.batch == 0)
         r->fft.batch = max64(1, default_block_bytes(device) / framing_step_bytes(f));
     TRY(queue_plan(&p->queue, device, &r->fft, f));
@@ -108,6 +108,7 @@ brim_status brim_pipeline_create(brim_pipeline **pipeline, brim_device *device, 
         return BRIM_ERROR_MEMORY;
     pthread_mutex_init(&created->lock, NULL);
     pthread_cond_init(&created->changed, NULL);
+    forks_watch(created);
 
     const brim_status status = build(created, device, &r, &f, &chosen);
 
@@ -122,6 +123,7 @@ void brim_pipeline_destroy(brim_pipeline *pipeline)
 {
     if (!pipeline)
         return;
+    forks_forget(pipeline);
     queue_release(&pipeline->queue);
     pthread_cond_destroy(&pipeline->changed);
     pthread_mutex_destroy(&pipeline->lock);

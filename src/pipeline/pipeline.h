@@ -10,18 +10,20 @@
 /* Blocks are numbered as they are submitted, and block i uses slot i mod the ring's depth. */
 struct brim_pipeline {
     transfer_queue queue;
-    int64_t capacity; /* samples in a block */
-    bool decibels_after_fold;
+    int64_t capacity;            /* samples in a block */
+    brim_pipeline *next_watched; /* see forks.h */
 
     /* The producer's, and once `finished` is set the consumer's. */
-    device_fold fold;     /* as the next block finds it */
-    int64_t position;     /* samples submitted */
-    int64_t next_frame;   /* frames sent */
-    const char *leftover; /* the submitted samples from that frame's start on */
-    bool samples_lent;
+    device_fold fold;         /* as the next block finds it */
+    int64_t position;         /* samples submitted */
+    int64_t next_frame;       /* frames sent */
+    const char *leftover;     /* the submitted samples from that frame's start on */
+    char *lent;               /* the producer's block, or NULL */
+    bool leftover_is_in_slot; /* in that of the next block */
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
+    int callers;         /* threads inside a call, whether or not they hold the lock */
     brim_block *results; /* for each slot; a count of 0 where a fold finished no row */
     int64_t submitted;
     int64_t retired;

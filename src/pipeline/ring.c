@@ -1,7 +1,6 @@
 /* Passing blocks around a pipeline's ring. The lock is given up while the device works or is waited for. */
 #include "api/arguments.h"
 #include "core/integers.h"
-#include "pipeline/host_fold.h"
 #include "pipeline/pipeline.h"
 
 #include <string.h>
@@ -21,8 +20,15 @@ static bool is_full(const brim_pipeline *p)
     return p->submitted - p->retired == p->queue.slot_count;
 }
 
-static brim_status unlock_with(brim_pipeline *p, brim_status status)
+static void enter(brim_pipeline *p)
 {
+    pthread_mutex_lock(&p->lock);
+    p->callers++;
+}
+
+static brim_status leave_with(brim_pipeline *p, brim_status status)
+{
+    p->callers--;
     pthread_mutex_unlock(&p->lock);
     return status;
 }
@@ -126,23 +132,39 @@ static brim_status check_request(const brim_pipeline *pipeline, const brim_block
     return check_between("wait", (int)wait, BRIM_WAIT, BRIM_WAIT_IF_FULL);
 }
 
+/* Puts the samples of an unfinished frame into the slot, and returns where the next ones go. At first they lie in the
+ * room before the slot's samples, which keeps those aligned. A frame that takes several submits moves once more, to
+ * the start of that room, and is then appended to, so that feeding it takes time in proportion to its length. */
+static char *continue_frame(brim_pipeline *p, const slot *s)
+{
+    const framing *f = &p->queue.framing;
+    const int64_t bytes = leftover_samples(p) * f->sample_bytes;
+
+    if (bytes <= 0)
+        return s->samples;
+
+    const bool has_grown = p->leftover_is_in_slot && p->leftover != s->samples - bytes;
+    char *first = s->samples - (has_grown ? (f->length - 1) * f->sample_bytes : bytes);
+
+    if (p->leftover != first)
+        p->leftover = memmove(first, p->leftover, (size_t)bytes);
+    p->leftover_is_in_slot = true;
+    return first + bytes;
+}
+
 brim_status brim_pipeline_acquire(brim_pipeline *pipeline, brim_block *block, brim_wait wait)
 {
     const slot *s = NULL;
 
     TRY(check_request(pipeline, block, wait));
-    pthread_mutex_lock(&pipeline->lock);
-    TRY(unlock_with(pipeline, find_free_slot(pipeline, wait == BRIM_WAIT, &s)));
+    enter(pipeline);
+    TRY(leave_with(pipeline, find_free_slot(pipeline, wait == BRIM_WAIT, &s)));
+    pipeline->lent = continue_frame(pipeline, s);
 
-    const int64_t sample_bytes = pipeline->queue.framing.sample_bytes;
-    const int64_t leftover_bytes = leftover_samples(pipeline) * sample_bytes;
-    const brim_block lent = {BRIM_BLOCK_INIT, .data = s->samples, .count = pipeline->capacity,
-                             .bytes = (size_t)(pipeline->capacity * sample_bytes), .first_sample = pipeline->position};
+    const brim_block lent = {BRIM_BLOCK_INIT, .data = pipeline->lent, .count = pipeline->capacity,
+                             .bytes = (size_t)(pipeline->capacity * pipeline->queue.framing.sample_bytes),
+                             .first_sample = pipeline->position};
 
-    /* A frame that spans blocks is made whole in the room before this one. */
-    if (leftover_bytes > 0)
-        pipeline->leftover = memmove(s->samples - leftover_bytes, pipeline->leftover, (size_t)leftover_bytes);
-    pipeline->samples_lent = true;
     descriptor_write(block, &lent, sizeof lent);
     return BRIM_OK;
 }
@@ -152,17 +174,18 @@ static brim_status submit(brim_pipeline *p, int64_t samples)
     const framing *f = &p->queue.framing;
 
     TRY(failure_report(&p->failure));
-    if (!p->samples_lent)
+    if (!p->lent)
         return FAIL(BRIM_ERROR_ARGUMENT, "pipeline has lent no block to submit: call brim_pipeline_acquire() first");
     TRY(check_between("samples", samples, 0, p->capacity));
 
-    const char *end = slot_of(p, p->submitted)->samples + samples * f->sample_bytes;
+    const char *end = p->lent + samples * f->sample_bytes;
 
-    p->samples_lent = false;
+    p->lent = NULL;
     p->position += samples;
 
     const int64_t frames = framing_count(f, leftover_samples(p));
 
+    p->leftover_is_in_slot = frames == 0;
     if (frames > 0)
         TRY(send_block(p, end - leftover_samples(p) * f->sample_bytes, frames));
     p->leftover = end - max64(leftover_samples(p), 0) * f->sample_bytes;
@@ -172,18 +195,18 @@ static brim_status submit(brim_pipeline *p, int64_t samples)
 brim_status brim_pipeline_submit(brim_pipeline *pipeline, int64_t samples)
 {
     REQUIRE(pipeline);
-    pthread_mutex_lock(&pipeline->lock);
-    return unlock_with(pipeline, submit(pipeline, samples));
+    enter(pipeline);
+    return leave_with(pipeline, submit(pipeline, samples));
 }
 
 brim_status brim_pipeline_finish(brim_pipeline *pipeline)
 {
     REQUIRE(pipeline);
-    pthread_mutex_lock(&pipeline->lock);
-    pipeline->samples_lent = false;
+    enter(pipeline);
+    pipeline->lent = NULL;
     pipeline->finished = true;
     pthread_cond_broadcast(&pipeline->changed);
-    return unlock_with(pipeline, failure_report(&pipeline->failure));
+    return leave_with(pipeline, failure_report(&pipeline->failure));
 }
 
 /* ---- The consumer ---- */
@@ -222,10 +245,8 @@ brim_status brim_pipeline_receive(brim_pipeline *pipeline, brim_block *block, br
     brim_block found = {BRIM_BLOCK_INIT};
 
     TRY(check_request(pipeline, block, wait));
-    pthread_mutex_lock(&pipeline->lock);
-    TRY(unlock_with(pipeline, find_rows(pipeline, wait, &found)));
-    if (pipeline->decibels_after_fold)
-        power_to_decibels(found.data, found.count * pipeline->fold.bins, pipeline->fold.precision);
+    enter(pipeline);
+    TRY(leave_with(pipeline, find_rows(pipeline, wait, &found)));
     descriptor_write(block, &found, sizeof found);
     return BRIM_OK;
 }
@@ -234,8 +255,8 @@ void brim_pipeline_cancel(brim_pipeline *pipeline)
 {
     if (!pipeline)
         return;
-    pthread_mutex_lock(&pipeline->lock);
+    enter(pipeline);
     failure_keep(&pipeline->failure, BRIM_ERROR_CANCELLED, "the pipeline was cancelled");
     pthread_cond_broadcast(&pipeline->changed);
-    pthread_mutex_unlock(&pipeline->lock);
+    leave_with(pipeline, BRIM_OK);
 }

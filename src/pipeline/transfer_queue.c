@@ -59,6 +59,7 @@ static slot_offsets lay_out_slot(const transfer_queue *q, const brim_fft *fft, c
     const bool direct = is_direct(q, fft, shape);
     const int64_t sample_bytes = shape->samples * f->sample_bytes;
     const int64_t row_bytes = shape->rows * f->row_bytes;
+    const int64_t spectra_bytes = fft->batch * f->row_bytes * (shape->folds ? 2 : 1); /* a fold takes complex bins */
     const int64_t workspace_bytes = (int64_t)brim_plan_workspace_size(q->plan);
     slot_offsets at = {0};
 
@@ -66,11 +67,10 @@ static slot_offsets lay_out_slot(const transfer_queue *q, const brim_fft *fft, c
     at.samples = reserve(&at.pinned_bytes, max64(sample_bytes, shape->rows_replace_samples ? row_bytes : 0), true);
     at.rows = shape->rows_replace_samples ? at.samples : reserve(&at.pinned_bytes, row_bytes, true);
     at.uploaded = reserve(&at.device_bytes, framing_span(f, fft->batch) * f->sample_bytes, !direct);
-    at.transformed = fft->flags & BRIM_IN_PLACE
-                         ? at.uploaded
-                         : reserve(&at.device_bytes, fft->batch * f->row_bytes, !direct || shape->folds);
+    at.transformed =
+        fft->flags & BRIM_IN_PLACE ? at.uploaded : reserve(&at.device_bytes, spectra_bytes, !direct || shape->folds);
     at.workspace = reserve(&at.device_bytes, workspace_bytes, workspace_bytes > 0);
-    at.carry = reserve(&at.device_bytes, f->bins * (int64_t)sizeof(double), shape->folds);
+    at.carry = reserve(&at.device_bytes, f->bins * FOLD_CARRY_BYTES, shape->folds);
     return at;
 }
 
@@ -164,7 +164,7 @@ brim_status queue_send_folded(const transfer_queue *q, const slot *s, const slot
 {
     brim_device *device = q->device;
 
-    fold->power = s->transformed;
+    fold->spectra = s->transformed;
     fold->carry_in = previous->carry;
     fold->carry_out = s->carry;
     fold->rows = s->rows;

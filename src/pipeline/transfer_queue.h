@@ -21,7 +21,7 @@ typedef struct slot {
     char *rows;
     char *uploaded; /* on the device; NULL where the transform uses the pinned memory itself */
     char *transformed;
-    double *carry; /* the unfinished group that this slot's fold left */
+    void *carry; /* the unfinished group that this slot's fold left */
     void *workspace;
     brim_stream stream;
     device_event done;

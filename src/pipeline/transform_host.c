@@ -6,6 +6,7 @@
 #include "pipeline/transfer_queue.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 
 /* Smaller chunks pin less memory, which is slow to get, and stay in the caches; larger ones need fewer calls. */
@@ -96,10 +97,15 @@ static brim_status run_copy_threads(transfer *t, int count)
 {
     pthread_t helpers[MAX_COPY_THREADS];
     int started = 0;
+    sigset_t all;
+    sigset_t callers;
 
     pthread_mutex_init(&t->lock, NULL);
+    sigfillset(&all); /* the program's signals are for its own threads */
+    pthread_sigmask(SIG_SETMASK, &all, &callers);
     while (started < count - 1 && pthread_create(&helpers[started], NULL, copy_thread, t) == 0)
         started++;
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
     copy_thread(t);
     while (started > 0)
         pthread_join(helpers[--started], NULL);

@@ -214,6 +214,57 @@ static void a_nan_stays_in_its_own_fold(void **state)
     }
 }
 
+/* Folds frames of one point each, a block for every two, into one number. */
+static double fold_of(brim_precision precision, brim_fold fold, brim_output output, const double *amplitudes, int count)
+{
+    const brim_fft *fft =
+        FFT(.precision = precision, .rank = 1, .n = {1}, .batch = 2, .steps = STEPS(.output = output));
+    recording r = recording_make(fft, OPTIONS(.fold = fold), count);
+
+    for (int64_t i = 0; i < count; i++) {
+        set_real(precision, r.samples, 2 * i, 0.6 * amplitudes[i]);
+        set_real(precision, r.samples, 2 * i + 1, -0.8 * amplitudes[i]);
+    }
+    stream(&r, false, false);
+
+    const double result = (double)real_at(precision, r.found, 0);
+
+    recording_release(&r);
+    return result;
+}
+
+static void assert_folds_to(brim_precision precision, brim_fold fold, brim_output output, const double *amplitudes,
+                            double expected)
+{
+    const double found = fold_of(precision, fold, output, amplitudes, 5);
+
+    if (found != expected && !(fabs(found / expected - 1) < (precision == BRIM_DOUBLE ? 2e-15 : 8e-7)))
+        fail_msg("%.17g, not %.17g, for amplitudes from %g", found, expected, amplitudes[0]);
+}
+
+static void a_fold_neither_overflows_nor_underflows_where_its_result_fits(void **state)
+{
+    static const int exponents[2][6] = {{-36, -23, -10, 10, 25, 37}, {-300, -170, -120, 120, 170, 307}};
+
+    (void)state;
+    for (brim_precision precision = BRIM_FLOAT; precision <= BRIM_DOUBLE; precision++) {
+        const double huge = precision == BRIM_DOUBLE ? 2e154 : 3e19; /* its square overflows, but a fifth of that not */
+
+        for (int i = 0; i < COUNT_OF(exponents[0]); i++) {
+            const double level = 20 * exponents[precision][i];
+            const double a = pow(10, exponents[precision][i]);
+            const double rising[] = {0, 0, a, 3 * a, 0};
+            const double falling[] = {a, a, a / 1e30, 0, 0};
+
+            assert_folds_to(precision, BRIM_FOLD_MEAN, BRIM_OUTPUT_DECIBELS, rising, level + 10 * log10(2));
+            assert_folds_to(precision, BRIM_FOLD_MEAN, BRIM_OUTPUT_DECIBELS, falling, level + 10 * log10(0.4));
+            assert_folds_to(precision, BRIM_FOLD_MAX, BRIM_OUTPUT_DECIBELS, rising, level + 10 * log10(9));
+        }
+        assert_folds_to(precision, BRIM_FOLD_MEAN, BRIM_OUTPUT_POWER, (double[]){1, 1, huge, 1, 1}, huge / 5 * huge);
+        assert_folds_to(precision, BRIM_FOLD_MAX, BRIM_OUTPUT_DECIBELS, (double[5]){0}, -INFINITY);
+    }
+}
+
 /* Every frame is an impulse, whose power is the same in each bin and is no short binary fraction. A sum in float would
  * stall long before the end. The producer never receives, and fills each of the ring's blocks just once. */
 static void a_mean_stays_accurate_over_a_billion_samples(void **state)
@@ -253,7 +304,7 @@ static void assert_host_batch(brim_fft *fft, int64_t samples)
     recording_release(&r);
 }
 
-static void a_host_batch_is_right_in_one_piece_and_in_many(void **state)
+static void a_host_batch_is_right_in_one_chunk_and_in_many(void **state)
 {
     const int64_t many = by_target(100000, by_effort(300000, 2200000, 2200000), 9000000);
 
@@ -311,8 +362,9 @@ int run_pipeline_tests(void)
         TEST(folds_take_long_rows_and_long_groups),
         TEST(a_fold_gives_the_same_bits_on_every_run),
         TEST(a_nan_stays_in_its_own_fold),
+        TEST(a_fold_neither_overflows_nor_underflows_where_its_result_fits),
         TEST(a_mean_stays_accurate_over_a_billion_samples),
-        TEST(a_host_batch_is_right_in_one_piece_and_in_many),
+        TEST(a_host_batch_is_right_in_one_chunk_and_in_many),
         TEST(a_host_batch_works_in_place),
         TEST(a_host_batch_may_be_pinned_but_not_on_the_device),
     };

@@ -6,6 +6,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { N = 16, FRAMES = 2, BLOCKS = 3 };
 
@@ -259,12 +261,80 @@ static void running_out_of_host_memory_leaks_nothing(void **state)
     }
 }
 
+/* Moving all of an unfinished frame for each few samples would take time in proportion to its square. */
+static void an_unfinished_frame_is_appended_to_where_it_lies(void **state)
+{
+    enum { LONG = 64 };
+    brim_block block = {BRIM_BLOCK_INIT};
+    brim_pipeline *pipeline;
+    const float *last = NULL;
+
+    (void)state;
+    assert_ok(brim_pipeline_create(&pipeline, suite.device, FFT(.kind = BRIM_R2C, .n = {LONG}, .batch = 1), NULL));
+    for (int i = 0; i < LONG; i++, last = block.data) {
+        assert_ok(brim_pipeline_acquire(pipeline, &block, BRIM_WAIT));
+        assert_int_equal(block.count, LONG);
+        if (i > 1)
+            assert_ptr_equal(block.data, last + 1);
+        *(float *)block.data = (float)i;
+        assert_ok(brim_pipeline_submit(pipeline, 1));
+    }
+    assert_ok(brim_pipeline_receive(pipeline, &block, BRIM_WAIT));
+    assert_true(*(float *)block.data == LONG * (LONG - 1) / 2.0F);
+    brim_pipeline_destroy(pipeline);
+}
+
+/* 1 if the idle pipeline works and the busy one says that it was in use, 0 if it does not say so, else 2. */
+static int use_inherited(brim_pipeline *idle, brim_pipeline *busy)
+{
+    const bool works = push(idle, BRIM_WAIT) == BRIM_OK && pull(idle, BRIM_WAIT) == BRIM_OK;
+    const bool refused = pull(busy, BRIM_NO_WAIT) == BRIM_ERROR_CANCELLED && strstr(brim_last_error(), "forked");
+
+    brim_pipeline_destroy(idle);
+    brim_pipeline_destroy(busy);
+    return works ? refused : 2;
+}
+
+static void a_child_of_fork_can_use_or_destroy_its_parents_pipelines(void **state)
+{
+    enum { HANG_SECONDS = 30, TRIES = 1000 };
+    brim_pipeline *idle;
+    brim_pipeline *busy;
+    helper consumer;
+    int status = 0;
+
+    (void)state;
+    skip_unless_on(TARGET_CPU);
+    if (suite.effort == EFFORT_QUICK) /* neither ThreadSanitizer nor qemu suits the child of a threaded process */
+        skip();
+    assert_ok(create(&idle, suite.device, BRIM_FOLD_NONE));
+    assert_ok(create(&busy, suite.device, BRIM_FOLD_NONE));
+    start(&consumer, busy, pull);
+    for (int i = 0; i < TRIES && status == 0; i++) { /* until the consumer has begun to wait */
+        const pid_t child = fork();
+
+        if (child == 0) {
+            alarm(HANG_SECONDS);
+            _exit(use_inherited(idle, busy));
+        }
+        assert_int_equal(waitpid(child, &status, 0), child);
+    }
+    assert_true(WIFEXITED(status) && WEXITSTATUS(status) == 1);
+    assert_ok(brim_pipeline_finish(busy));
+    pthread_join(consumer.thread, NULL);
+    assert_int_equal(consumer.status, BRIM_END);
+    brim_pipeline_destroy(idle);
+    brim_pipeline_destroy(busy);
+}
+
 int run_ring_tests(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_full_ring_holds_the_producer_back),
         TEST(polling_alone_reaches_the_end),
         TEST(cancelling_wakes_whoever_waits),
+        TEST(an_unfinished_frame_is_appended_to_where_it_lies),
+        TEST(a_child_of_fork_can_use_or_destroy_its_parents_pipelines),
         TEST(misuse_is_refused_and_does_no_harm),
         TEST(bad_descriptors_are_refused),
         TEST(a_failure_of_any_driver_call_is_reported_without_a_hang_or_a_leak),
