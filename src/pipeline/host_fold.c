@@ -11,17 +11,20 @@
 /* Totals of this many bins stay in L1 while the frames pass. */
 enum { TILE_BINS = 512 };
 
-/* value * 2^exponent. The exponent is 0 unless the squares of double bins leave double's range. */
+/* value * 2^exponent, as the totals of double bins are carried. Those of float bins are plain doubles. */
 typedef struct total {
     double value;
     int exponent;
 } total;
 
-/* Some neighbouring bins of some frames. */
+/* Some neighbouring bins of one group's frames in this step. */
 typedef struct tile {
-    int64_t first; /* of its bins, counted through all of the step's frames */
+    int64_t first_bin;
     int64_t bins;
+    int64_t first; /* that bin of its first frame, counted through all of the step's frames */
     int64_t frames;
+    bool continues; /* a group that was carried */
+    int64_t row;    /* that it finishes, or -1 */
 } tile;
 
 INLINE double part_at(const device_fold *fold, int64_t index, brim_precision precision)
@@ -48,36 +51,55 @@ INLINE double combine(double so_far, double value, brim_fold kind)
     return isnan(value) ? value : larger;
 }
 
-/* Two frames at a time, which halves the traffic to `totals`. */
-INLINE void add_frames_as(double *restrict totals, const device_fold *fold, tile t, brim_fold kind,
-                          brim_precision precision)
+INLINE double square_at(const device_fold *fold, int64_t index, brim_precision precision)
 {
-    for (; t.frames >= 2; t.frames -= 2, t.first += 2 * fold->bins)
-        for (int64_t i = 0; i < t.bins; i++)
-            totals[i] = combine(totals[i],
-                                combine(power_at(fold, t.first + i, 1, precision),
-                                        power_at(fold, t.first + fold->bins + i, 1, precision), kind),
-                                kind);
-    for (int64_t i = 0; t.frames > 0 && i < t.bins; i++)
-        totals[i] = combine(totals[i], power_at(fold, t.first + i, 1, precision), kind);
+    return part_at(fold, index, precision) * part_at(fold, index, precision);
 }
 
-static void add_frames(double *totals, const device_fold *fold, tile t)
+/* The two parts of a bin are summed apart, so that vectors need no shuffles, and four frames go at a time, which spares
+ * most of the traffic to the sums. */
+INLINE void sum_frames(double *restrict totals, const device_fold *fold, tile t, brim_precision precision)
+{
+    const int64_t row = 2 * fold->bins;
+    double sums[2 * TILE_BINS];
+    int64_t at = 2 * t.first;
+
+    memset(sums, 0, 2 * (size_t)t.bins * sizeof *sums);
+    for (; t.frames >= 4; t.frames -= 4, at += 4 * row)
+        for (int64_t i = 0; i < 2 * t.bins; i++)
+            sums[i] += (square_at(fold, at + i, precision) + square_at(fold, at + row + i, precision)) +
+                       (square_at(fold, at + 2 * row + i, precision) + square_at(fold, at + 3 * row + i, precision));
+    for (; t.frames > 0; t.frames--, at += row)
+        for (int64_t i = 0; i < 2 * t.bins; i++)
+            sums[i] += square_at(fold, at + i, precision);
+    for (int64_t i = 0; i < t.bins; i++)
+        totals[i] = sums[2 * i] + sums[2 * i + 1];
+}
+
+INLINE void find_maxima(double *restrict totals, const device_fold *fold, tile t, brim_precision precision)
+{
+    memset(totals, 0, (size_t)t.bins * sizeof *totals);
+    for (; t.frames > 0; t.frames--, t.first += fold->bins)
+        for (int64_t i = 0; i < t.bins; i++)
+            totals[i] = combine(totals[i], power_at(fold, t.first + i, 1, precision), BRIM_FOLD_MAX);
+}
+
+static void total_frames(double *totals, const device_fold *fold, tile t)
 {
     if (fold->kind == BRIM_FOLD_MEAN && fold->precision == BRIM_FLOAT)
-        add_frames_as(totals, fold, t, BRIM_FOLD_MEAN, BRIM_FLOAT);
+        sum_frames(totals, fold, t, BRIM_FLOAT);
     else if (fold->kind == BRIM_FOLD_MEAN)
-        add_frames_as(totals, fold, t, BRIM_FOLD_MEAN, BRIM_DOUBLE);
+        sum_frames(totals, fold, t, BRIM_DOUBLE);
     else if (fold->precision == BRIM_FLOAT)
-        add_frames_as(totals, fold, t, BRIM_FOLD_MAX, BRIM_FLOAT);
+        find_maxima(totals, fold, t, BRIM_FLOAT);
     else
-        add_frames_as(totals, fold, t, BRIM_FOLD_MAX, BRIM_DOUBLE);
+        find_maxima(totals, fold, t, BRIM_DOUBLE);
 }
 
 /* The tile's total for its bin `i`: the plain one, or else that of the frames scaled into range. */
 static total total_in_range(const device_fold *fold, tile t, int64_t i, double plain)
 {
-    if (fold->precision == BRIM_FLOAT || (plain > 1 / FOLD_SAFE_POWER && plain < FOLD_SAFE_POWER))
+    if (plain > 1 / FOLD_SAFE_POWER && plain < FOLD_SAFE_POWER)
         return (total){plain, 0};
 
     const int shift = plain < 1 ? FOLD_SHIFT : -FOLD_SHIFT;
@@ -102,15 +124,38 @@ static total merge(total a, total b, brim_fold kind)
     return (total){combine(value_at_exponent(a, exponent), value_at_exponent(b, exponent), kind), exponent};
 }
 
-static void store_result(const device_fold *fold, total t, int64_t index)
+static void finish_double_bins(const device_fold *fold, tile t, const double *totals)
 {
-    const double result =
-        fold->decibels ? 10 * log10(t.value) + t.exponent * (10 * M_LN2 / M_LN10) : value_at_exponent(t, 0);
+    const double weight = fold_weight(fold);
 
-    if (fold->precision == BRIM_DOUBLE)
-        ((double *)fold->rows)[index] = result;
-    else
-        ((float *)fold->rows)[index] = (float)result;
+    for (int64_t i = 0; i < t.bins; i++) {
+        total sum = total_in_range(fold, t, i, totals[i]);
+
+        if (t.continues)
+            sum = merge(sum, ((const total *)fold->carry_in)[t.first_bin + i], fold->kind);
+        if (t.row < 0) {
+            ((total *)fold->carry_out)[t.first_bin + i] = sum;
+            continue;
+        }
+        sum.value *= weight;
+        ((double *)fold->rows)[t.row * fold->bins + t.first_bin + i] =
+            fold->decibels ? 10 * log10(sum.value) + sum.exponent * (10 * M_LN2 / M_LN10) : value_at_exponent(sum, 0);
+    }
+}
+
+static void finish_float_bins(const device_fold *fold, tile t, double *totals)
+{
+    const double weight = fold_weight(fold);
+
+    for (int64_t i = 0; t.continues && i < t.bins; i++)
+        totals[i] = combine(totals[i], ((const double *)fold->carry_in)[t.first_bin + i], fold->kind);
+    if (t.row < 0) {
+        memcpy((double *)fold->carry_out + t.first_bin, totals, (size_t)t.bins * sizeof *totals);
+        return;
+    }
+    for (int64_t i = 0; i < t.bins; i++)
+        ((float *)fold->rows)[t.row * fold->bins + t.first_bin + i] =
+            (float)(fold->decibels ? 10 / M_LN10 * log(totals[i] * weight) : totals[i] * weight);
 }
 
 /* The step's frames are summed apart from the carry, so rounding errors grow with the blocks and not the frames. */
@@ -118,25 +163,19 @@ static void fold_tile(const device_fold *fold, int64_t group, int64_t first_bin)
 {
     const int64_t start = group * fold->group - fold->carried;
     const int64_t first_frame = max64(start, 0);
-    const tile t = {.first = first_frame * fold->bins + first_bin,
+    const tile t = {.first_bin = first_bin,
                     .bins = min64(TILE_BINS, fold->bins - first_bin),
-                    .frames = min64(start + fold->group, fold->frames) - first_frame};
-    const bool finished = group < fold_rows(fold);
-    const double weight = fold_weight(fold);
+                    .first = first_frame * fold->bins + first_bin,
+                    .frames = min64(start + fold->group, fold->frames) - first_frame,
+                    .continues = start < 0,
+                    .row = group < fold_rows(fold) ? group : -1};
     double totals[TILE_BINS];
 
-    memset(totals, 0, (size_t)t.bins * sizeof *totals);
-    add_frames(totals, fold, t);
-    for (int64_t i = 0; i < t.bins; i++) {
-        total sum = total_in_range(fold, t, i, totals[i]);
-
-        if (start < 0)
-            sum = merge(sum, ((const total *)fold->carry_in)[first_bin + i], fold->kind);
-        if (finished)
-            store_result(fold, (total){sum.value * weight, sum.exponent}, group * fold->bins + first_bin + i);
-        else
-            ((total *)fold->carry_out)[first_bin + i] = sum;
-    }
+    total_frames(totals, fold, t);
+    if (fold->precision == BRIM_DOUBLE)
+        finish_double_bins(fold, t, totals);
+    else
+        finish_float_bins(fold, t, totals);
 }
 
 void host_fold(const device_fold *fold)
