@@ -3,10 +3,10 @@
 
 #include "core/integers.h"
 #include "core/status.h"
+#include "cpu/limits.h"
 #include "cpu/plan/plan.h"
 #include "cpu/run/execute.h"
 #include "cpu/scale.h"
-#include "cpu/threads.h"
 #include "cpu/workspace.h"
 
 #include <stdio.h>
@@ -166,14 +166,11 @@ static brim_status describe(brim_device_info *info, const isa **chosen)
     *info = (brim_device_info){
         BRIM_DEVICE_INFO_INIT,
         .type = BRIM_DEVICE_CPU,
-        .threads = threads_default(),
         .memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
         .name = "cpu",
         .model = "CPU",
     };
-    if (info->threads == 0)
-        return FAIL(BRIM_ERROR_ARGUMENT, "BRIMSTONE_THREADS is \"%.64s\"; it must be a positive whole number",
-                    getenv("BRIMSTONE_THREADS"));
+    TRY(default_thread_count(&info->threads));
     TRY(isa_choose(chosen));
     snprintf(info->architecture, sizeof info->architecture, "%s", (*chosen)->name);
     read_model(info);

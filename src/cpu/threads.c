@@ -3,6 +3,7 @@
 #include "core/integers.h"
 #include "core/memory.h"
 #include "cpu/isa/pause.h"
+#include "cpu/limits.h"
 
 #include <fenv.h>
 #include <pthread.h>
@@ -11,7 +12,6 @@
 #include <signal.h>
 #include <stdalign.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <time.h>
 
 enum {
@@ -23,8 +23,6 @@ enum {
     WAKE_CYCLES = 1000000,
     /* Work claimed at once: more spares atomic operations, less evens out the finish. */
     CLAIM_CYCLES = 20000,
-    /* Processors that an affinity mask can name. */
-    MASK_PROCESSORS = 8192,
 };
 
 /* Added to the count of workers inside a job while more may enter. */
@@ -48,7 +46,7 @@ static struct {
     alignas(2 * HOST_ALIGNMENT) atomic_int gate;
     thread_job job;
     int64_t claim;
-    femode_t mode;
+    fenv_t environment;
 
     seat seats[MAX_THREADS];
 } pool;
@@ -161,7 +159,7 @@ static void *worker_main(void *argument)
         for (int i = 0; slept && i < 2; i++)
             wake_one();
         if (thread < pool.job.threads) { /* a late worker may find a later, smaller job */
-            fesetmode(&pool.mode);
+            fesetenv(&pool.environment);
             do_shares(thread);
         }
         atomic_fetch_sub(&pool.gate, 1);
@@ -176,16 +174,20 @@ static void forget_workers(void)
     atomic_store(&pool.taken, false);
 }
 
-static void watch_forks(void)
+/* At load, since a fork could fall in the middle of doing this on first use. */
+__attribute__((constructor)) static void watch_forks(void)
 {
     pthread_atfork(NULL, NULL, forget_workers);
 }
 
-/* Workers block every signal, which leaves them to the program's own threads. */
+/* Workers block every signal, which leaves them to the program's own threads. They may run wherever the process may,
+ * even if the caller is pinned. */
 static void start_workers(int count)
 {
     sigset_t all;
     sigset_t callers;
+    affinity_mask mask;
+    const bool has_mask = process_affinity(mask);
 
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &callers);
@@ -197,6 +199,8 @@ static void start_workers(int count)
         sem_init(&own->alarm, 0, 0);
         if (pthread_create(&worker, NULL, worker_main, own) != 0)
             break;
+        if (has_mask)
+            pthread_setaffinity_np(worker, sizeof mask, mask);
         pthread_detach(worker);
     }
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
@@ -208,7 +212,7 @@ static void open_job(const thread_job *job)
 
     pool.job = *job;
     pool.claim = min64(share, 1 + (int64_t)((double)job->items * CLAIM_CYCLES / job->cycles));
-    fegetmode(&pool.mode);
+    fegetenv(&pool.environment);
     for (int i = 0; i < job->threads; i++) {
         atomic_store_explicit(&pool.seats[i].next, job->items * i / job->threads, memory_order_relaxed);
         pool.seats[i].end = job->items * (i + 1) / job->threads;
@@ -235,9 +239,6 @@ static void share_job(const thread_job *job)
 
 void threads_run(const thread_job *job)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-    pthread_once(&once, watch_forks);
     if (job->threads < 2 || atomic_exchange_explicit(&pool.taken, true, memory_order_acquire)) {
         job->work(job->context, 0, 0, job->items);
         return;
@@ -252,18 +253,4 @@ void threads_run(const thread_job *job)
         job->work(job->context, 0, 0, job->items);
     pool.last_finish = nanoseconds();
     atomic_store_explicit(&pool.taken, false, memory_order_release);
-}
-
-int threads_default(void)
-{
-    const char *setting = getenv("BRIMSTONE_THREADS");
-    cpu_set_t mask[MASK_PROCESSORS / CPU_SETSIZE];
-
-    if (setting && *setting) {
-        char *end;
-        const long long count = strtoll(setting, &end, 10);
-
-        return *end == '\0' && count > 0 ? (int)min64(count, MAX_THREADS) : 0;
-    }
-    return sched_getaffinity(0, sizeof mask, mask) == 0 ? (int)min64(CPU_COUNT_S(sizeof mask, mask), MAX_THREADS) : 1;
 }

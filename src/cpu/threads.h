@@ -4,8 +4,6 @@
 
 #include <stdint.h>
 
-enum { MAX_THREADS = 256 };
-
 typedef struct thread_job {
     /* Does items `first` to `end` - 1. No two calls that run at once have the same `thread`, which is below
      * `threads`. */
@@ -20,8 +18,5 @@ typedef struct thread_job {
 /* Returns when every item is done. Workers use the caller's floating-point mode. The caller does whatever they do not,
  * so this succeeds even if none can be started, or if they are busy with another caller's job. */
 void threads_run(const thread_job *job);
-
-/* $BRIMSTONE_THREADS, else the processors in the affinity mask. 0 if the variable is no positive number. */
-int threads_default(void);
 
 #endif
