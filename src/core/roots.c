@@ -1,8 +1,10 @@
 #include "core/roots.h"
 
 #include "core/integers.h"
+#include "core/memory.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* The angle (pi / 4) * eighths / n, for eighths from 0 to n. */
 static complex_double first_octant(int64_t eighths, int64_t n)
@@ -36,14 +38,52 @@ complex_double root_of_unity(int64_t k, int64_t n)
     return root;
 }
 
-complex_double root_less_one(int64_t k, int64_t n)
+/* To full relative accuracy, however small the angle. */
+static complex_double root_less_one(int64_t k, int64_t n)
 {
     const double half_sine = root_of_unity(k, 2 * n).im;
 
     return (complex_double){-2 * half_sine * half_sine, root_of_unity(k, n).im};
 }
 
-complex_double chirp(int64_t j, int64_t n, int sign)
+int64_t root_table_numbers(int64_t order)
 {
-    return root_of_unity(sign * multiply_mod(j, j, 2 * n), 2 * n);
+    const int64_t fine_count = (int64_t)1 << floor_log2(order) / 2;
+
+    return fine_count + divide_up(order, fine_count);
+}
+
+root_table root_table_in(complex_double *numbers, int64_t order, int sign)
+{
+    const int shift = floor_log2(order) / 2;
+    const int64_t fine_count = (int64_t)1 << shift;
+
+    for (int64_t k = 0; k < fine_count; k++)
+        numbers[k] = root_less_one(sign * k, order);
+    for (int64_t k = 0; k * fine_count < order; k++)
+        numbers[fine_count + k] = root_of_unity(sign * k * fine_count, order);
+    return (root_table){shift, numbers + fine_count, numbers};
+}
+
+brim_status put_chirp(int real_bytes, void *table, int64_t n, int sign, double scale)
+{
+    complex_double *numbers = host_aligned((size_t)root_table_numbers(2 * n), sizeof *numbers);
+
+    if (!numbers)
+        return BRIM_ERROR_MEMORY;
+
+    const root_table roots = root_table_in(numbers, 2 * n, sign);
+
+    /* Number n - j is number j, negated for odd n. */
+    for (int64_t j = 0, square = 0; 2 * j <= n; j++) {
+        const complex_double value = complex_scaled(root_at(&roots, square), scale);
+
+        put_complex(real_bytes, table, j, value);
+        if (j > 0)
+            put_complex(real_bytes, table, n - j, complex_scaled(value, n % 2 ? -1 : 1));
+        square += 2 * j + 1;
+        square -= square < 2 * n ? 0 : 2 * n;
+    }
+    free(numbers);
+    return BRIM_OK;
 }

@@ -7,6 +7,7 @@
 #include "cpu/plan/plan.h"
 #include "cpu/run/execute.h"
 #include "cpu/scale.h"
+#include "cpu/spectra.h"
 #include "cpu/workspace.h"
 
 #include <stdio.h>
@@ -101,7 +102,20 @@ static brim_status measure_plan(brim_device *device, const problem *p, size_t *w
 
 static brim_status create_plan(brim_device *device, const problem *p, device_plan **plan)
 {
-    return cpu_plan_create(p, as_cpu(device)->isa, atomic_load(&as_cpu(device)->threads), plan);
+    const isa *widest = as_cpu(device)->isa;
+    const int threads = atomic_load(&as_cpu(device)->threads);
+    cpu_plan *made = NULL;
+
+    TRY(cpu_plan_create(p, widest, threads, &made));
+
+    const brim_status status = fill_spectra(made->tables.spectra, widest, threads);
+
+    if (status != BRIM_OK) {
+        cpu_plan_destroy(made);
+        return status;
+    }
+    *plan = &made->base;
+    return BRIM_OK;
 }
 
 static void describe_plan(const device_plan *plan, text *description)

@@ -68,6 +68,11 @@ brim_status isa_choose(const isa **chosen)
     return BRIM_OK;
 }
 
+const isa *isa_baseline(void)
+{
+    return isas;
+}
+
 const isa *isa_narrower(const isa *wide)
 {
     return wide == isas ? NULL : wide - 1;

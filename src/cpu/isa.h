@@ -13,6 +13,8 @@ typedef struct isa {
 /* The one that $BRIMSTONE_ISA names, else the widest that runs here. */
 brim_status isa_choose(const isa **chosen);
 
+const isa *isa_baseline(void);
+
 /* The next narrower one, which runs wherever `wide` does; NULL after the baseline. */
 const isa *isa_narrower(const isa *wide);
 

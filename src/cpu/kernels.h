@@ -136,6 +136,12 @@ typedef struct intake {
 /* What is stored of a complex number on its way out. */
 typedef enum yield { YIELD_BOTH, YIELD_POWER, YIELD_DECIBELS, YIELD_SUM, YIELD_DIFFERENCE } yield;
 
+/* A factor of mantissa * 2^exponent, which may lie far outside the range of the kernels' precision. */
+typedef struct wide_factor {
+    double mantissa;
+    int exponent;
+} wide_factor;
+
 /* `count` elements from `x`, which may be only a part of the call's. */
 typedef void scale_kernel(const brim_scaling *scaling, char *x, ptrdiff_t count);
 
@@ -159,10 +165,11 @@ typedef struct step_kernels {
      */
     move_kernel *tangle_line;
 
-    /* To a patch's staging, from it, and (re, im) = (re + b * im, c * im) within it. */
+    /* To a patch's staging, from it, and (re, im) = (a * re + b * im, c * im) within it. Decibels are those of the
+     * power times `gain`. */
     void (*import)(const patch *p, const intake *how);
-    void (*export)(const patch *p, yield what);
-    void (*shear)(const patch *p, int b, int c);
+    void (*export)(const patch *p, yield what, wide_factor gain);
+    void (*shear)(const patch *p, double a, double b, double c);
 
     /* On packed numbers: out[j] = in[j] * factors[j]. */
     void (*multiply)(const char *in, const char *factors, ptrdiff_t factor_stride, char *out, ptrdiff_t count);

@@ -1,16 +1,14 @@
 #include "cpu/workspace.h"
 
+#include "cpu/plan/pages.h"
+
 #include <stdalign.h>
-#include <stdint.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 /* The most that each slot, and the one for a large workspace, keeps. Anything larger pays for its page faults on every
  * call. */
 #define SLOT_BYTES ((size_t)8 << 20)
 #define LARGE_BYTES ((size_t)512 << 20)
-
-#define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
 typedef struct workspace {
     size_t capacity;
@@ -28,15 +26,6 @@ static _Atomic(workspace *) *slot_for(workspace_pool *pool, size_t bytes)
     if (number == 0)
         number = atomic_fetch_add(&callers, 1) + 1;
     return &pool->slots[number % WORKSPACE_SLOTS].idle;
-}
-
-/* Strided passes over small pages miss the address cache on every element. */
-static void prefer_huge_pages(char *memory, size_t bytes)
-{
-    const size_t head = -(uintptr_t)memory % HUGE_PAGE_BYTES;
-
-    if (bytes >= head + HUGE_PAGE_BYTES)
-        madvise(memory + head, (bytes - head) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
 }
 
 void *workspace_borrow(workspace_pool *pool, size_t bytes)

@@ -112,13 +112,13 @@ static void import_patch(const patch *p, const intake *how)
     }
 }
 
-INLINE real yield_of(real re, real im, yield what)
+INLINE real yield_of(real re, real im, yield what, wide_factor gain)
 {
     switch (what) {
     case YIELD_POWER:
         return re * re + im * im;
     case YIELD_DECIBELS:
-        return decibels(re * re + im * im);
+        return decibels(re, im, gain);
     case YIELD_SUM:
         return re + im;
     case YIELD_DIFFERENCE:
@@ -128,59 +128,59 @@ INLINE real yield_of(real re, real im, yield what)
     }
 }
 
-INLINE void export_row(const real *restrict from, ptrdiff_t count, yield what, char *to, ptrdiff_t stride,
-                       ptrdiff_t imaginary)
+INLINE void export_row(const real *restrict from, ptrdiff_t count, yield what, wide_factor gain, char *to,
+                       ptrdiff_t stride, ptrdiff_t imaginary)
 {
     for (ptrdiff_t j = 0; j < count; j++) {
-        *(real *)(to + j * stride) = yield_of(from[2 * j], from[2 * j + 1], what);
+        *(real *)(to + j * stride) = yield_of(from[2 * j], from[2 * j + 1], what, gain);
         if (what == YIELD_BOTH)
             *(real *)(to + j * stride + imaginary) = from[2 * j + 1];
     }
 }
 
-INLINE void export_rows(patch p, yield what, ptrdiff_t stride, ptrdiff_t imaginary)
+INLINE void export_rows(patch p, yield what, wide_factor gain, ptrdiff_t stride, ptrdiff_t imaginary)
 {
     for (ptrdiff_t row = 0; row < p.rows; row++)
-        export_row((const real *)(p.staging + row * p.staging_pitch), p.count, what, p.data + row * p.pitch, stride,
-                   imaginary);
+        export_row((const real *)(p.staging + row * p.staging_pitch), p.count, what, gain, p.data + row * p.pitch,
+                   stride, imaginary);
 }
 
-INLINE void export_yield(patch p, yield what)
+INLINE void export_yield(patch p, yield what, wide_factor gain)
 {
     if (what == YIELD_BOTH && p.stride == COMPLEX_BYTES && p.imaginary == REAL_BYTES)
-        export_rows(p, what, COMPLEX_BYTES, REAL_BYTES);
+        export_rows(p, what, gain, COMPLEX_BYTES, REAL_BYTES);
     else if (what == YIELD_BOTH && p.imaginary == REAL_BYTES)
-        export_rows(p, what, p.stride, REAL_BYTES);
+        export_rows(p, what, gain, p.stride, REAL_BYTES);
     else if (p.stride == REAL_BYTES)
-        export_rows(p, what, REAL_BYTES, p.imaginary);
+        export_rows(p, what, gain, REAL_BYTES, p.imaginary);
     else if (what == YIELD_DIFFERENCE && p.stride == -REAL_BYTES)
-        export_rows(p, what, -REAL_BYTES, 0);
+        export_rows(p, what, gain, -REAL_BYTES, 0);
     else
-        export_rows(p, what, p.stride, p.imaginary);
+        export_rows(p, what, gain, p.stride, p.imaginary);
 }
 
-static void export_patch(const patch *p, yield what)
+static void export_patch(const patch *p, yield what, wide_factor gain)
 {
     switch (what) {
     case YIELD_POWER:
-        export_yield(*p, YIELD_POWER);
+        export_yield(*p, YIELD_POWER, gain);
         break;
     case YIELD_DECIBELS:
-        export_yield(*p, YIELD_DECIBELS);
+        export_yield(*p, YIELD_DECIBELS, gain);
         break;
     case YIELD_SUM:
-        export_yield(*p, YIELD_SUM);
+        export_yield(*p, YIELD_SUM, gain);
         break;
     case YIELD_DIFFERENCE:
-        export_yield(*p, YIELD_DIFFERENCE);
+        export_yield(*p, YIELD_DIFFERENCE, gain);
         break;
     default:
-        export_yield(*p, YIELD_BOTH);
+        export_yield(*p, YIELD_BOTH, gain);
         break;
     }
 }
 
-static void shear_patch(const patch *p, int b, int c)
+static void shear_patch(const patch *p, double a, double b, double c)
 {
     const ptrdiff_t count = p->count;
 
@@ -188,9 +188,10 @@ static void shear_patch(const patch *p, int b, int c)
         real *x = (real *)(p->staging + row * p->staging_pitch);
 
         for (ptrdiff_t j = 0; j < count; j++) {
+            const real re = (real)a * x[2 * j];
             const real im = x[2 * j + 1];
 
-            x[2 * j] = b ? x[2 * j] + (real)b * im : x[2 * j];
+            x[2 * j] = b != 0 ? re + (real)b * im : re;
             x[2 * j + 1] = (real)c * im;
         }
     }

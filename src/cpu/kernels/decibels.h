@@ -1,8 +1,8 @@
-/* 10 log10(x) without a call or a branch, so that a loop around it can use vectors. */
+/* Decibels without a call or a branch, so that a loop around it can use vectors. */
 #ifndef BRIM_CPU_KERNELS_DECIBELS_H
 #define BRIM_CPU_KERNELS_DECIBELS_H
 
-#include ISA_HEADER
+#include "cpu/kernels/vector.h"
 
 #include <float.h>
 #include <math.h>
@@ -42,15 +42,20 @@ INLINE real choose_real(int condition, real yes, real no)
     return real_of((bits_of(yes) & mask) | (bits_of(no) & ~mask));
 }
 
-/* For x >= 0 or NaN. With x = m * 2^e and m within a factor of sqrt(2) of 1, ln m = 2 atanh((m - 1) / (m + 1)). */
-INLINE real decibels(real x)
+INLINE int32_t exponent_field(real x)
+{
+    return (int32_t)(bits_of(x) >> FRACTION_BITS) & (2 * EXPONENT_BIAS + 1);
+}
+
+/* For x * 2^exponent, where x is 0, NaN or positive, and not subnormal. With that as m * 2^e, and m within a factor of
+ * sqrt(2) of 1, ln m = 2 atanh((m - 1) / (m + 1)). */
+INLINE real ten_log10(real x, int32_t exponent)
 {
     const real_bits one = (real_bits)1 << FRACTION_BITS;
     const real_bits least = bits_of((real)M_SQRT1_2);
-    const int subnormal = bits_of(x) < one;
-    const real_bits bits = bits_of(x * choose_real(subnormal, (real)one, 1)) + (bits_of(1) - least);
+    const real_bits bits = bits_of(x) + (bits_of(1) - least);
     const real m = real_of(bits % one + least);
-    const real e = (real)((int32_t)(bits / one) - EXPONENT_BIAS - subnormal * FRACTION_BITS);
+    const real e = (real)((int32_t)(bits / one) - EXPONENT_BIAS + exponent);
     const real t = (m - 1) / (m + 1);
     real series = 0;
 
@@ -61,6 +66,18 @@ INLINE real decibels(real x)
     const real finite = choose_real(bits_of(x) == 0, -INFINITY, e * (real)(10 * M_LN2 * M_LOG10E) + t * series);
 
     return choose_real(bits_of(x) >= bits_of(INFINITY), x, finite);
+}
+
+/* The power need not be representable, so a power of two first brings the larger part near 1. */
+INLINE real decibels(real re, real im, wide_factor gain)
+{
+    const int32_t larger = exponent_field(re) > exponent_field(im) ? exponent_field(re) : exponent_field(im);
+    const int32_t field = larger < 2 * EXPONENT_BIAS ? larger : 2 * EXPONENT_BIAS - 1;
+    const real inverse = real_of((real_bits)(2 * EXPONENT_BIAS - field) << FRACTION_BITS);
+    const real x = re * inverse;
+    const real y = im * inverse;
+
+    return ten_log10((x * x + y * y) * (real)gain.mantissa, 2 * (field - EXPONENT_BIAS) + gain.exponent);
 }
 
 #endif

@@ -26,12 +26,18 @@ static void describe_butterflies(const pass *p, text *out)
                 p->lanes.count, p->kernels->lanes);
     if (p->tangling != TANGLE_NONE)
         text_append(out, ", real");
+    if (p->stored < p->elements.count)
+        text_append(out, ", half of the bins");
     if (p->period > 1)
         text_append(out, p->turned ? ", twiddled and transposed" : ", twiddled");
+    if (turns_in_butterflies(p))
+        text_append(out, " in registers");
+    if (p->recipe.copies_in || p->recipe.copies_out)
+        text_append(out, ", through scratch");
     text_append(out, ",");
 }
 
-static void describe_node(const cpu_plan *plan, const nest_node *node, int threads, text *out)
+static void describe_node(const cpu_plan *plan, const nest_node *parent, const nest_node *node, int threads, text *out)
 {
     static const char *const kinds[] = {[PASS_COPY] = "copy",
                                         [PASS_TANGLE] = "real-to-complex step",
@@ -41,7 +47,7 @@ static void describe_node(const cpu_plan *plan, const nest_node *node, int threa
 
     threads = (int)max64(threads, node->threads);
     for (const nest_node *child = node->child; child; child = child->next)
-        describe_node(plan, child, threads, out);
+        describe_node(plan, node, child, threads, out);
     if (node->child)
         return;
     text_append(out, "pass %d: ", (int)(p - plan->schedule.passes) + 1);
@@ -51,6 +57,10 @@ static void describe_node(const cpu_plan *plan, const nest_node *node, int threa
         text_append(out, "%s", kinds[p->kind]);
     describe_port(&p->port[FROM], "from", out);
     describe_port(&p->port[TO], "to", out);
+    if (p->lookahead.lane_bytes > 0 || p->port[FROM].far || p->port[TO].far)
+        text_append(out, ", prefetching %s", p->lookahead.lane_bytes > 0 ? "lines" : "tiles");
+    if (parent->line_group > 1)
+        text_append(out, ", %d lines at a time", parent->line_group);
     if (p->joined > 0)
         text_append(out, ", in the loop of the pass before");
     text_append(out, ", %d thread%s\n", threads, threads == 1 ? "" : "s");
@@ -58,5 +68,5 @@ static void describe_node(const cpu_plan *plan, const nest_node *node, int threa
 
 void cpu_plan_describe(const cpu_plan *plan, text *description)
 {
-    describe_node(plan, plan->nest.nodes, 1, description);
+    describe_node(plan, plan->nest.nodes, plan->nest.nodes, 1, description);
 }

@@ -11,6 +11,9 @@
 #define SURPLUS_COST 1000.0   /* more workspace than is promised: only if nothing else will do */
 
 enum {
+    /* A longer prime cannot be split, so along a line it may have a tile of its own, which spares tables as long as
+     * the whole line. It takes 400 bytes of each thread's scratch for each point. */
+    LONGEST_PRIME_TILE = 1 << 17,
     /* More than any length has up to MAX_TILE_LENGTH. */
     MAX_DIVISORS = 768,
     /* Digits average no less than this: a shorter one does too little to repay its pass. */
@@ -51,7 +54,7 @@ static void list_divisors(splitter *s)
 
         latest = s->count;
         for (int j = first; j < latest && s->count < MAX_DIVISORS; j++)
-            if (s->divisor[j] * factors.prime[i] <= MAX_TILE_LENGTH)
+            if (s->divisor[j] * factors.prime[i] <= (j == 0 && s->request.along ? LONGEST_PRIME_TILE : MAX_TILE_LENGTH))
                 s->divisor[s->count++] = s->divisor[j] * (int)factors.prime[i];
     }
     qsort(s->divisor, (size_t)s->count, sizeof *s->divisor, compare_divisors);

@@ -1,10 +1,7 @@
 /* The tables of each kind of pass. Of those that a pass has, the last that it uses carries its scale. */
 #include "cpu/plan/tables.h"
 
-#include "core/convolution.h"
 #include "core/status.h"
-
-#include <stdlib.h>
 
 /* For each vector of a padded run of `count` lanes, writes a vector for each k from `first_k` to `end_k` - 1. Lane j
  * has `factor` times the root with exponent (first_j + j) * k. */
@@ -20,7 +17,7 @@ static void put_roots(const pass *p, char *table, int64_t first_j, int64_t count
 
         for (int64_t k = first_k; k < end_k; k++)
             for (int64_t j = start; j < start + kernels.lanes; j++)
-                put_complex(&kernels, table, written++, complex_product(root_at(&roots, j * k), factor));
+                put_complex(kernels.real_bytes, table, written++, complex_product(root_at(&roots, j * k), factor));
     }
 }
 
@@ -30,11 +27,11 @@ static void spread_parts(const kernel_set *kernels, char *table, int64_t vectors
     const int64_t lanes = kernels->lanes;
 
     for (int64_t number = vectors * lanes - 1; number >= 0; number--) {
-        const complex_double x = get_complex(kernels, table, number);
+        const complex_double x = get_complex(kernels->real_bytes, table, number);
         const int64_t first = number + number / lanes * lanes;
 
-        put_complex(kernels, table, first, (complex_double){x.re, x.re});
-        put_complex(kernels, table, first + lanes, (complex_double){x.im, x.im});
+        put_complex(kernels->real_bytes, table, first, (complex_double){x.re, x.re});
+        put_complex(kernels->real_bytes, table, first + lanes, (complex_double){x.im, x.im});
     }
 }
 
@@ -81,7 +78,8 @@ static brim_status make_tile_tangle(table_store *store, pass *p)
     char *table = table_new(store, half / 2, complex_bytes(p->kernels));
 
     for (int64_t k = 1; table && 2 * k <= half; k++)
-        put_complex(p->kernels, table, k - 1, complex_product(root_of_unity(p->sign * k, 2 * half), tangle_factor(p)));
+        put_complex(p->kernels->real_bytes, table, k - 1,
+                    complex_product(root_of_unity(p->sign * k, 2 * half), tangle_factor(p)));
     return use_table(p, table);
 }
 
@@ -96,14 +94,12 @@ static const char *line_tangle_new(table_store *store, const pass *p, int64_t co
 
 static brim_status make_spectrum(table_store *store, pass *p)
 {
-    complex_double *spectrum = NULL;
+    spectrum_table wanted = {BY_BLUESTEIN, p->period, p->lanes.count,
+                             p->sign,      p->scale,  .real_bytes = p->kernels->real_bytes};
 
-    TRY(bluestein_spectrum(p->period, p->lanes.count, p->sign, &spectrum));
-
-    const char *table = table_of_numbers(store, p->kernels, spectrum, p->lanes.count, p->scale);
-
-    free(spectrum);
-    return use_table(p, table);
+    for (const pass *earlier = p; !wanted.chirp; earlier--)
+        wanted.chirp = earlier->kind == PASS_CHIRP ? earlier->table[LAST_TILE] : NULL;
+    return use_table(p, spectrum_table_new(store, wanted));
 }
 
 static brim_status make_chirp(table_store *store, const schedule *s, pass *p)

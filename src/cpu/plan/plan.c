@@ -62,10 +62,17 @@ static brim_status make_load_steps(cpu_plan *plan, const kernel_set *kernels, co
     for (int64_t part = 0; window && part < 2 * numbers; part++) {
         const int64_t index = paired ? part : part / 2;
 
-        put_real(kernels, window, part, index < p->in.length[a] ? p->load.window[a][index] : 0);
+        put_real(kernels->real_bytes, window, part, index < p->in.length[a] ? p->load.window[a][index] : 0);
     }
     steps->window = window;
     return window ? BRIM_OK : BRIM_ERROR_MEMORY;
+}
+
+static wide_factor wide_factor_of(double x, int power)
+{
+    const int exponent = isfinite(x) && x != 0 ? ilogb(x) : 0;
+
+    return (wide_factor){pow(ldexp(x, -exponent), power), exponent * power};
 }
 
 static brim_status make_steps(cpu_plan *plan, const problem *p)
@@ -77,6 +84,11 @@ static brim_status make_steps(cpu_plan *plan, const problem *p)
 
     plan->steps = (problem_steps){
         .rank = p->rank, .input = p->in.scalar, .input_zero = p->load.zero, .yield = yields[p->store.output]};
+    plan->steps.scale = plan->steps.gain = (wide_factor){1, 0};
+    if (p->store.output == BRIM_OUTPUT_DECIBELS)
+        plan->steps.gain = wide_factor_of(p->store.scale, 2);
+    else if (scales_on_storing(p))
+        plan->steps.scale = wide_factor_of(p->store.scale, 1);
     for (int a = p->rank - 1; a >= 0; a--) {
         const problem_axis *axis = &p->axes[a];
         const bool halved = problem_kind(p) == BRIM_R2C && a == p->rank - 1;
@@ -121,12 +133,13 @@ static brim_status build(cpu_plan *plan, const problem *p, const isa *widest, in
     for (int i = 0; i < plan->schedule.pass_count * TILE_KINDS; i++)
         TRY(make_route(&plan->tables, &plan->schedule.passes[i / TILE_KINDS], i % TILE_KINDS));
     TRY(make_steps(plan, p));
-    plan->base.memory_bytes =
-        sizeof *plan + plan->tables.bytes + (size_t)plan->schedule.pass_count * (sizeof(pass) + 2 * sizeof(nest_node));
+    TRY(list_real_bins(&plan->tables, p, &plan->schedule, &plan->real_bins));
+    plan->base.memory_bytes = allocated_bytes(plan) + allocated_bytes(plan->schedule.passes) +
+                              allocated_bytes(plan->nest.nodes) + plan->tables.bytes;
     return BRIM_OK;
 }
 
-brim_status cpu_plan_create(const problem *p, const isa *widest, int threads, device_plan **plan)
+brim_status cpu_plan_create(const problem *p, const isa *widest, int threads, cpu_plan **plan)
 {
     cpu_plan *made = host_zeroed(1, sizeof *made);
 
@@ -139,7 +152,7 @@ brim_status cpu_plan_create(const problem *p, const isa *widest, int threads, de
         cpu_plan_destroy(made);
         return status;
     }
-    *plan = &made->base;
+    *plan = made;
     return BRIM_OK;
 }
 

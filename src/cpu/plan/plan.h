@@ -4,7 +4,7 @@
 
 #include "core/device.h"
 #include "cpu/plan/nest.h"
-#include "cpu/plan/tables.h"
+#include "cpu/plan/real_bins.h"
 
 /* What the problem's own load and store steps need to know of an axis. */
 typedef struct axis_steps {
@@ -28,6 +28,8 @@ typedef struct problem_steps {
     double input_zero;
     const char *spectrum;
     yield yield;
+    wide_factor scale; /* what the tables do not carry of it */
+    wide_factor gain;  /* for decibels, its square instead */
 } problem_steps;
 
 typedef struct cpu_plan {
@@ -35,11 +37,14 @@ typedef struct cpu_plan {
     schedule schedule;
     nest nest;
     problem_steps steps;
+    const real_bins *real_bins; /* NULL if none needs clearing */
     table_store tables;
 } cpu_plan;
 
 brim_status cpu_plan_measure(const problem *p, const isa *widest, size_t *workspace_bytes);
-brim_status cpu_plan_create(const problem *p, const isa *widest, int threads, device_plan **plan);
+
+/* The plan can run once the spectra that its tables list have been filled. */
+brim_status cpu_plan_create(const problem *p, const isa *widest, int threads, cpu_plan **plan);
 void cpu_plan_destroy(cpu_plan *plan);
 
 /* Appends a line for each pass. */

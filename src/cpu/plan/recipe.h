@@ -30,7 +30,7 @@ typedef struct tile_ends {
 
 #define IN_SCRATCH ((tile_ends){0, 0})
 
-/* For any `n` from 1 to about twice MAX_TILE_LENGTH. */
+/* For any `n` that a tile can have, or that its primes are padded to. */
 recipe choose_recipe(const kernel_set *kernels, int n, tile_ends ends);
 
 /* Only the cost and the count of stages that such a length tends to have. It takes no search. */

@@ -1,8 +1,12 @@
 /* Orders the axes of a problem, and decides which loops they share. */
 #include "cpu/plan/axis.h"
 
+#include "core/memory.h"
 #include "core/status.h"
 #include "cpu/plan/shape.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 /* From this size on, the planes of an array are finished one at a time, while each is in the cache. Smaller ones would
  * leave tiles half empty. */
@@ -17,9 +21,16 @@ static bool has_load_steps(const problem *p)
     return any;
 }
 
+bool scales_on_storing(const problem *p)
+{
+    const double most = p->precision == BRIM_DOUBLE ? 0x1p992 : 0x1p96;
+
+    return p->store.output == BRIM_OUTPUT_DECIBELS || fabs(p->store.scale) > most || fabs(p->store.scale) < 1 / most;
+}
+
 static bool has_store_steps(const problem *p)
 {
-    return p->store.factors || p->store.output != BRIM_OUTPUT_VALUES || p->store.centered;
+    return p->store.factors || p->store.output != BRIM_OUTPUT_VALUES || p->store.centered || scales_on_storing(p);
 }
 
 /* How many dimensions are loops around the work on dimension `own` and its neighbours. */
@@ -148,6 +159,19 @@ static void place_scale(schedule *s, double scale)
         chosen->period = 1;
 }
 
+/* Each axis has made room for the most passes that it could need. Shrinking in place would leave holes in the heap. */
+static brim_status trim_passes(schedule *s)
+{
+    pass *kept = host_zeroed((size_t)s->pass_count, sizeof *kept);
+
+    if (!kept)
+        return BRIM_ERROR_MEMORY;
+    memcpy(kept, s->passes, (size_t)s->pass_count * sizeof *kept);
+    free(s->passes);
+    s->passes = kept;
+    return BRIM_OK;
+}
+
 brim_status schedule_problem(const problem *p, const isa *widest, bool low_memory, schedule *s)
 {
     array_shape shape;
@@ -173,6 +197,6 @@ brim_status schedule_problem(const problem *p, const isa *widest, bool low_memor
         fixed_before = job.fixed;
         TRY(add_axis_passes(s, &job, &method));
     }
-    place_scale(s, p->store.scale);
-    return BRIM_OK;
+    place_scale(s, scales_on_storing(p) ? 1 : p->store.scale);
+    return trim_passes(s);
 }

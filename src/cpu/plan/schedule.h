@@ -134,6 +134,10 @@ typedef struct schedule {
 /* Free `passes` afterwards, even if this fails. */
 brim_status schedule_problem(const problem *p, const isa *widest, bool low_memory, schedule *s);
 
+/* The scale usually goes into a table of twiddles. It is a store step where it would take those out of range, and for
+ * decibels, whose range is wider than any scaled bin's. */
+bool scales_on_storing(const problem *p);
+
 /* The butterflies of a lone stage can turn their outputs while those are still in registers. */
 static inline bool turns_in_butterflies(const pass *p)
 {

@@ -1,11 +1,8 @@
 /* Turns a recipe into stages that can run. */
 #include "cpu/plan/tables.h"
 
-#include "core/convolution.h"
 #include "core/factor.h"
-#include "core/status.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The earlier stages leave the digits of a group's index in the tile in reverse order. */
@@ -37,8 +34,8 @@ static brim_status make_twiddles(table_store *store, const kernel_set *kernels, 
             const complex_double w =
                 complex_scaled(root_of_unity(all->sign * leg * index, s->before * s->radix), scale);
 
-            put_complex(kernels, twiddles, 2 * (group * s->radix + leg), w);
-            put_complex(kernels, twiddles, 2 * (group * s->radix + leg) + 1, (complex_double){-w.im, w.re});
+            put_complex(kernels->real_bytes, twiddles, 2 * (group * s->radix + leg), w);
+            put_complex(kernels->real_bytes, twiddles, 2 * (group * s->radix + leg) + 1, (complex_double){-w.im, w.re});
         }
     }
     s->order = order;
@@ -57,7 +54,7 @@ static brim_status make_sum(table_store *store, const kernel_set *kernels, stage
         return BRIM_ERROR_MEMORY;
     for (int64_t k = 0; k < outputs; k++)
         for (int64_t j = 0; j < half; j++)
-            put_complex(kernels, weights, (k / ODD_BLOCK * half + j) * ODD_BLOCK + k % ODD_BLOCK,
+            put_complex(kernels->real_bytes, weights, (k / ODD_BLOCK * half + j) * ODD_BLOCK + k % ODD_BLOCK,
                         root_of_unity((j + 1) * (k + 1), s->radix));
     s->weights = weights;
     return BRIM_OK;
@@ -82,7 +79,6 @@ static brim_status make_convolution(table_store *store, const kernel_set *kernel
     const stages *inner = stages_new(store, kernels, &r, -1, 1);
     move *moves = inner ? table_new(store, r.count, sizeof *moves) : NULL;
     const span packed = {.pitch = vector_bytes(kernels)};
-    complex_double *spectrum = NULL;
 
     if (!moves)
         return BRIM_ERROR_MEMORY;
@@ -90,10 +86,8 @@ static brim_status make_convolution(table_store *store, const kernel_set *kernel
     s->convolution_length = length;
     s->convolution = moves;
     s->convolution_end = moves + r.count;
-    TRY(s->method == BY_RADER ? rader_spectrum(s->radix, sign, &spectrum)
-                              : bluestein_spectrum(s->radix, length, sign, &spectrum));
-    s->weights = table_of_numbers(store, kernels, spectrum, length, 1);
-    free(spectrum);
+    s->weights = spectrum_table_new(
+        store, (spectrum_table){s->method, s->radix, length, sign, 1, .real_bytes = kernels->real_bytes});
     if (!s->weights)
         return BRIM_ERROR_MEMORY;
     if (s->method == BY_RADER)

@@ -4,68 +4,39 @@
 
 #include "cpu/plan/schedule.h"
 
+/* The spectrum that turns a transform of `n` points into a convolution of `length`. cpu/spectra.h has the formulas. */
+typedef struct spectrum_table {
+    stage_method method; /* Rader's or Bluestein's */
+    int64_t n;
+    int64_t length;
+    int sign;
+    double scale;
+    int real_bytes;
+    const void *chirp; /* NULL, or the plan's own for Bluestein's method, with a scale of 1 */
+    void *numbers;
+    const struct spectrum_table *earlier;
+} spectrum_table;
+
 /* Owns every table of a plan. Starts as {0}. */
 typedef struct table_store {
     struct table_block *latest;
     size_t bytes;
+    const spectrum_table *spectra;
 } table_store;
+
+/* What the allocator holds for it, its own header included. */
+size_t allocated_bytes(void *memory);
 
 void *table_new(table_store *store, int64_t count, ptrdiff_t item_bytes);
 void tables_release(table_store *store);
 
-/* `count` numbers times `scale`, in the kernels' precision. */
-char *table_of_numbers(table_store *store, const kernel_set *kernels, const complex_double *numbers, int64_t count,
-                       double scale);
-
-/* Every root of one order, from two tables of about its square root. */
-typedef struct root_table {
-    int shift;
-    const complex_double *coarse;
-    const complex_double *fine; /* less 1, so that they lose no digits */
-} root_table;
-
 const root_table *root_table_new(table_store *store, int64_t order, int sign);
-
-/* For an exponent from 0 to the order less 1. */
-static inline complex_double root_at(const root_table *roots, int64_t exponent)
-{
-    const complex_double coarse = roots->coarse[exponent >> roots->shift];
-    const complex_double change = complex_product(coarse, roots->fine[exponent & (((int64_t)1 << roots->shift) - 1)]);
-
-    return (complex_double){coarse.re + change.re, coarse.im + change.im};
-}
-
-static inline complex_double complex_scaled(complex_double x, double factor)
-{
-    return (complex_double){x.re * factor, x.im * factor};
-}
-
-static inline double get_real(const kernel_set *kernels, const char *table, int64_t index)
-{
-    return kernels->real_bytes == sizeof(float) ? ((const float *)table)[index] : ((const double *)table)[index];
-}
-
-static inline complex_double get_complex(const kernel_set *kernels, const char *table, int64_t index)
-{
-    return (complex_double){get_real(kernels, table, 2 * index), get_real(kernels, table, 2 * index + 1)};
-}
-
-static inline void put_real(const kernel_set *kernels, char *table, int64_t index, double x)
-{
-    if (kernels->real_bytes == sizeof(float))
-        ((float *)table)[index] = (float)x;
-    else
-        ((double *)table)[index] = x;
-}
-
-static inline void put_complex(const kernel_set *kernels, char *table, int64_t index, complex_double x)
-{
-    put_real(kernels, table, 2 * index, x.re);
-    put_real(kernels, table, 2 * index + 1, x.im);
-}
 
 /* Bluestein's chirp for `n` points, times `scale`. */
 const char *chirp_table_new(table_store *store, const kernel_set *kernels, int64_t n, int sign, double scale);
+
+/* Only makes room and lists it in the store. Filling it takes a plan of its own, so that is done from above. */
+const char *spectrum_table_new(table_store *store, spectrum_table wanted);
 
 /* A scale other than 1 needs two stages. */
 const stages *stages_new(table_store *store, const kernel_set *kernels, const recipe *r, int sign, double scale);

@@ -88,8 +88,8 @@ static void apply_window(region *r, int axis, intake *how)
     }
     if (axis == r->across.axis)
         r->patch.rows = 1;
-    how->weight[0] *= get_real(r->kernels, window, 0);
-    how->weight[1] *= get_real(r->kernels, window, 1);
+    how->weight[0] *= get_real(r->kernels->real_bytes, window, 0);
+    how->weight[1] *= get_real(r->kernels->real_bytes, window, 1);
 }
 
 static void apply_load_steps(region *r, intake *how)
@@ -123,7 +123,7 @@ static void import_corner(region *r)
         apply_load_steps(r, &how);
     r->kernels->steps->import(&r->patch, &how);
     if (hartley && !real)
-        r->kernels->steps->shear(&r->patch, mirrored ? 1 : -1, 0);
+        r->kernels->steps->shear(&r->patch, 1, mirrored ? 1 : -1, 0);
 }
 
 static ptrdiff_t spectrum_stride(const region *r, heading h)
@@ -143,6 +143,20 @@ static void apply_spectrum(const region *r)
 
         r->kernels->steps->multiply(numbers, bins + row * spectrum_stride(r, r->across), spectrum_stride(r, r->along),
                                     numbers, p->count);
+    }
+}
+
+/* In steps that each precision can hold. */
+static void apply_scale(const region *r)
+{
+    enum { LARGEST_STEP = 64 };
+
+    for (wide_factor left = r->steps->scale; left.exponent != 0 || left.mantissa != 1;) {
+        const int step = (int)max64(-LARGEST_STEP, min64(left.exponent, LARGEST_STEP));
+        const double by = ldexp(left.mantissa, step);
+
+        r->kernels->steps->shear(&r->patch, by, 0, by);
+        left = (wide_factor){1, left.exponent - step};
     }
 }
 
@@ -167,10 +181,10 @@ static void export_corner(region *r)
         r->patch.count = step_on(r->along, axis) % period ? 1 : r->patch.count;
         r->patch.rows = step_on(r->across, axis) % period ? 1 : r->patch.rows;
     } else if (r->port->symmetry == SYMMETRY_HARTLEY) {
-        r->kernels->steps->export(&r->patch, YIELD_SUM);
+        r->kernels->steps->export(&r->patch, YIELD_SUM, r->steps->gain);
         if (r->index[axis] != 0) {
             reflect(r);
-            r->kernels->steps->export(&r->patch, YIELD_DIFFERENCE);
+            r->kernels->steps->export(&r->patch, YIELD_DIFFERENCE, r->steps->gain);
         }
     } else {
         if (mirrored)
@@ -178,10 +192,12 @@ static void export_corner(region *r)
         if (r->port->steps)
             centre(r);
         if (mirrored)
-            r->kernels->steps->shear(&r->patch, 0, -1);
+            r->kernels->steps->shear(&r->patch, 1, 0, -1);
         if (r->port->steps && r->steps->spectrum)
             apply_spectrum(r);
-        r->kernels->steps->export(&r->patch, r->port->steps ? r->steps->yield : YIELD_BOTH);
+        if (r->port->steps)
+            apply_scale(r);
+        r->kernels->steps->export(&r->patch, r->port->steps ? r->steps->yield : YIELD_BOTH, r->steps->gain);
     }
 }
 

@@ -249,6 +249,22 @@ static void run_flat(const schedule *s, cursor *c)
     }
 }
 
+/* For `items` along batch dimension `dimension`, the first of which is `offset` scalars into the output. */
+static void clear_real_bins(const cursor *c, int dimension, int64_t items, int64_t offset)
+{
+    const real_bins *bins = c->plan->real_bins;
+    const int real_bytes = c->plan->schedule.passes->kernels->real_bytes;
+    char *imaginary = c->base[BUFFER_OUT] + c->imaginary[BUFFER_OUT];
+
+    for (int64_t item = 0; item < items; item++, offset += bins->batch[dimension].out_stride) {
+        if (dimension + 1 < bins->batch_rank)
+            clear_real_bins(c, dimension + 1, bins->batch[dimension + 1].count, offset);
+        else
+            for (int64_t i = 0; i < bins->count; i++)
+                put_real(real_bytes, imaginary, offset + bins->offset[i], 0);
+    }
+}
+
 static ptrdiff_t distance(const void *from, const void *to)
 {
     return (ptrdiff_t)((uintptr_t)to - (uintptr_t)from);
@@ -275,4 +291,6 @@ void cpu_execute(const cpu_plan *plan, const device_call *call)
         run_flat(&plan->schedule, &c);
     else
         run_node(plan->nest.nodes, &c);
+    if (plan->real_bins)
+        clear_real_bins(&c, 0, call->batch, 0);
 }

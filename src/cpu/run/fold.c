@@ -37,8 +37,9 @@ static complex_double load_folded(const folded_line *line, int64_t index)
 
     if (k != 0 && !is_kept(line->pass, k))
         return (complex_double){0, 0};
-    return (complex_double){get_real(kernels, slot_at(line, index), 0),
-                            k ? get_real(kernels, slot_at(line, index + line->port->folded - 2 * k), 0) : 0};
+    return (complex_double){get_real(kernels->real_bytes, slot_at(line, index), 0),
+                            k ? get_real(kernels->real_bytes, slot_at(line, index + line->port->folded - 2 * k), 0)
+                              : 0};
 }
 
 /* What the slots of a result hold. */
@@ -56,14 +57,14 @@ static void store_folded(const folded_line *line, int64_t index, complex_double 
     const bool last = line->port->folded == line->n;
 
     if (k == 0) {
-        put_real(kernels, slot_at(line, index), 0, x.re);
+        put_real(kernels->real_bytes, slot_at(line, index), 0, x.re);
         if (last && line->port->symmetry != SYMMETRY_HARTLEY)
-            put_real(kernels, slot_at(line, line->n), 0, 0);
+            put_real(kernels->real_bytes, slot_at(line, line->n), 0, 0);
     } else if (is_kept(line->pass, k)) {
         const complex_double parts = last ? finished(line, k, x) : x;
 
-        put_real(kernels, slot_at(line, index), 0, parts.re);
-        put_real(kernels, slot_at(line, index + line->port->folded - 2 * k), 0, parts.im);
+        put_real(kernels->real_bytes, slot_at(line, index), 0, parts.re);
+        put_real(kernels->real_bytes, slot_at(line, index + line->port->folded - 2 * k), 0, parts.im);
     }
 }
 
@@ -87,9 +88,9 @@ static void move_folded(const move *m, const cursor *at, side s)
             const int64_t column = end->layout == LAYOUT_ROWS ? element : lane;
 
             if (s == FROM)
-                put_complex(p->kernels, row, column, load_folded(&line, index));
+                put_complex(p->kernels->real_bytes, row, column, load_folded(&line, index));
             else
-                store_folded(&line, index, get_complex(p->kernels, row, column));
+                store_folded(&line, index, get_complex(p->kernels->real_bytes, row, column));
         }
     }
 }

@@ -14,7 +14,7 @@ void compute_twiddles(const move *m, const char *from, char *to, const frame *f)
     for (int i = 0; i < p->loop_count; i++)
         exponent += index[i] * p->loops[i].exponent;
     for (int64_t k = 0; k < m->elements; k++)
-        put_complex(&kernels, to, k, complex_scaled(root_at(&roots, k * exponent), p->scale));
+        put_complex(kernels.real_bytes, to, k, complex_scaled(root_at(&roots, k * exponent), p->scale));
 }
 
 void compute_tangle_factor(const move *m, const char *from, char *to, const frame *f)
@@ -22,7 +22,7 @@ void compute_tangle_factor(const move *m, const char *from, char *to, const fram
     const pass *p = ((const cursor *)f)->pass;
 
     (void)m, (void)from;
-    put_complex(p->kernels, to, 0, root_at(p->roots, f->first_lane));
+    put_complex(p->kernels->real_bytes, to, 0, root_at(p->roots, f->first_lane));
 }
 
 void multiply_line(const move *m, const char *from, char *to, const frame *f)

@@ -1,6 +1,6 @@
 /* The stages of a large prime. The way down is by decimation in frequency and the way back by decimation in time, so
  * nothing is reordered between them, and the middle stage does the last butterfly, the multiply and the first butterfly
- * back. core/convolution.h has the formulas. */
+ * back. cpu/spectra.h has the formulas. */
 #include "gpu/fft/builder.h"
 #include "ir/functions.h"
 

@@ -1,10 +1,10 @@
 #include "gpu/fft/tables.h"
 
-#include "core/convolution.h"
 #include "core/factor.h"
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
+#include "cpu/spectra.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,9 +73,7 @@ static brim_status add_twiddles(tables *t, int radix, int lower, int sign, table
 static brim_status add_chirp(tables *t, int64_t n, int sign, table_offset *table)
 {
     TRY(reserve_complex(t, n, table));
-    for (int64_t j = 0; j < n; j++)
-        set_complex(t, *table, j, chirp(j, n, sign));
-    return BRIM_OK;
+    return put_chirp((int)precision_bytes(t->precision), t->memory + *table, n, sign, 1);
 }
 
 static int inner_value(const gpu_convolution *c, int index, int inner)

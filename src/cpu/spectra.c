@@ -1,0 +1,184 @@
+#include "cpu/spectra.h"
+
+#include "core/factor.h"
+#include "core/memory.h"
+#include "core/status.h"
+#include "cpu/plan/pages.h"
+#include "cpu/run/execute.h"
+
+#include <stdlib.h>
+
+enum {
+    /* Up to here a spectrum is summed directly in long double, so that its own rounding adds nothing to a transform's.
+     */
+    MAX_SUMMED_LENGTH = 400,
+    /* Up to here one of floats is computed in double, for the same reason. That takes three times its own memory. */
+    MAX_WIDENED_LENGTH = 1 << 22,
+};
+
+static complex_double *numbers_new(int64_t count)
+{
+    complex_double *numbers = host_aligned((size_t)count, sizeof *numbers);
+
+    if (numbers)
+        prefer_huge_pages(numbers, (size_t)count * sizeof *numbers);
+    return numbers;
+}
+
+static void sum_directly(const complex_double *in, int64_t count, complex_double *out, int64_t n, int sign,
+                         double scale)
+{
+    complex_double roots[MAX_SUMMED_LENGTH];
+
+    for (int64_t k = 0; k < n; k++)
+        roots[k] = root_of_unity(sign * k, n);
+    for (int64_t k = 0; k < n; k++) {
+        long double re = 0;
+        long double im = 0;
+
+        for (int64_t j = 0, power = 0; j < count; j++, power += power + k < n ? k : k - n) {
+            re += (long double)in[j].re * roots[power].re - (long double)in[j].im * roots[power].im;
+            im += (long double)in[j].re * roots[power].im + (long double)in[j].im * roots[power].re;
+        }
+        out[k] = (complex_double){(double)(re * scale / n), (double)(im * scale / n)};
+    }
+}
+
+static brim_status transform_once(const problem *p, const isa *widest, int threads, device_call call)
+{
+    cpu_plan *plan = NULL;
+
+    TRY(cpu_plan_create(p, widest, threads, &plan));
+
+    brim_status status = fill_spectra(plan->tables.spectra, widest, threads);
+
+    call.workspace = status == BRIM_OK ? host_aligned(plan->base.workspace_bytes, 1) : NULL;
+    if (call.workspace)
+        cpu_execute(plan, &call);
+    else
+        status = BRIM_ERROR_MEMORY;
+    free(call.workspace);
+    cpu_plan_destroy(plan);
+    return status;
+}
+
+/* Fills the table with the DFT of `count` numbers and then zeros, times its scale and over its length. */
+static brim_status transform_into(const spectrum_table *s, const void *sequence, int64_t count, int sign,
+                                  const isa *widest, int threads)
+{
+    const brim_precision precision = s->real_bytes == sizeof(double) ? BRIM_DOUBLE : BRIM_FLOAT;
+    const problem p = {
+        .precision = precision,
+        .sign = sign,
+        .in = {precision_scalar(precision), ELEMENT_INTERLEAVED, .length = {count}, .stride = {2}},
+        .rank = 1,
+        .axes = {{BRIM_C2C, s->length}},
+        .store = {.scale = s->scale / (double)s->length},
+        .out = {precision_scalar(precision), ELEMENT_INTERLEAVED, .length = {s->length}, .stride = {2}},
+        .batch_rank = 1,
+        .batch = {1},
+        .max_workspace = SIZE_MAX,
+    };
+
+    if (s->length > MAX_SUMMED_LENGTH)
+        return transform_once(&p, widest, threads, (device_call){.in = {sequence}, .out = {s->numbers}, .batch = 1});
+    sum_directly(sequence, count, s->numbers, s->length, sign, s->scale);
+    return BRIM_OK;
+}
+
+static brim_status fill_rader(const spectrum_table *s, const isa *widest, int threads)
+{
+    const int64_t generator = primitive_root(s->n);
+    void *sequence = numbers_new(s->length);
+
+    if (!sequence)
+        return BRIM_ERROR_MEMORY;
+    for (int64_t q = 0, power = 1; q < s->length; q++, power = multiply_mod(power, generator, s->n))
+        put_complex(s->real_bytes, sequence, q, root_of_unity(s->sign * power, s->n));
+
+    const brim_status status = transform_into(s, sequence, s->length, 1, widest, threads);
+
+    free(sequence);
+    return status;
+}
+
+/* The sequence is the conjugate chirp at both j and -j. So its bin k comes from bins k and -k of the chirp alone, less
+ * the numbers that those count twice, and no array but the plan's two tables is needed. */
+static brim_status fill_from_chirp(const spectrum_table *s, const void *chirp, const isa *widest, int threads)
+{
+    const double weight = s->scale / (double)s->length;
+    const bool ends_meet = s->length == 2 * s->n - 2;
+    const complex_double last = complex_scaled(get_complex(s->real_bytes, chirp, s->n - 1), ends_meet ? weight : 0);
+
+    TRY(transform_into(s, chirp, s->n, -1, widest, threads));
+    for (int64_t k = 0; 2 * k <= s->length; k++) {
+        const int64_t opposite = k ? s->length - k : 0;
+        const complex_double a = get_complex(s->real_bytes, s->numbers, k);
+        const complex_double b = get_complex(s->real_bytes, s->numbers, opposite);
+        const complex_double twice = complex_scaled(last, k % 2 ? -1 : 1);
+        const complex_double bin = {a.re + b.re - twice.re - weight, twice.im - a.im - b.im};
+
+        put_complex(s->real_bytes, s->numbers, k, bin);
+        put_complex(s->real_bytes, s->numbers, opposite, bin);
+    }
+    return BRIM_OK;
+}
+
+static brim_status fill_bluestein(const spectrum_table *s, const isa *widest, int threads)
+{
+    if (s->chirp)
+        return fill_from_chirp(s, s->chirp, widest, threads);
+
+    void *chirp = numbers_new(s->n);
+    brim_status status = chirp ? put_chirp(s->real_bytes, chirp, s->n, s->sign, 1) : BRIM_ERROR_MEMORY;
+
+    if (status == BRIM_OK)
+        status = fill_from_chirp(s, chirp, widest, threads);
+    free(chirp);
+    return status;
+}
+
+static brim_status fill_spectrum(const spectrum_table *s, const isa *widest, int threads)
+{
+    if (s->real_bytes == sizeof(double) || s->length > MAX_WIDENED_LENGTH)
+        return s->method == BY_RADER ? fill_rader(s, widest, threads) : fill_bluestein(s, widest, threads);
+
+    complex_double *numbers = numbers_new(s->length);
+    const spectrum_table wide = {s->method, s->n, s->length, s->sign, s->scale, sizeof(double), .numbers = numbers};
+    const brim_status status = numbers ? fill_spectrum(&wide, widest, threads) : BRIM_ERROR_MEMORY;
+
+    for (int64_t k = 0; status == BRIM_OK && k < s->length; k++)
+        put_complex(s->real_bytes, s->numbers, k, numbers[k]);
+    free(numbers);
+    return status;
+}
+
+brim_status fill_spectra(const spectrum_table *list, const isa *widest, int threads)
+{
+    for (; list; list = list->earlier)
+        TRY(fill_spectrum(list, widest, threads));
+    return BRIM_OK;
+}
+
+/* With the baseline's kernels, so that another device's results do not depend on the host's instruction set. */
+static brim_status spectrum_new(stage_method method, int64_t n, int64_t length, int sign, complex_double **spectrum)
+{
+    const spectrum_table s = {method, n, length, sign, 1, sizeof(double), .numbers = numbers_new(length)};
+    const brim_status status = s.numbers ? fill_spectrum(&s, isa_baseline(), 1) : BRIM_ERROR_MEMORY;
+
+    if (status == BRIM_OK)
+        *spectrum = s.numbers;
+    else
+        free(s.numbers);
+    return status;
+}
+
+brim_status rader_spectrum(int64_t prime, int sign, complex_double **spectrum)
+{
+    return spectrum_new(BY_RADER, prime, prime - 1, sign, spectrum);
+}
+
+brim_status bluestein_spectrum(int64_t n, int64_t padded, int sign, complex_double **spectrum)
+{
+    return spectrum_new(BY_BLUESTEIN, n, padded, sign, spectrum);
+}
