@@ -33,7 +33,7 @@ endif()
 add_subdirectory(compat/sip)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}${SKBUILD}" "${PROJECT_SOURCE_DIR}" is_plain_build) # no subproject, no wheel
-option(BRIMSTONE_CLI "Build the command, where libpng, libsndfile and jansson are found" ${is_plain_build})
+option(BRIMSTONE_CLI "Build the command, where the libraries that it needs are found" ${is_plain_build})
 option(BRIMSTONE_EXAMPLES "Build the examples" ${is_plain_build})
 if(BRIMSTONE_CLI)
     add_subdirectory(cli)
@@ -50,6 +50,10 @@ endif()
 option(BRIMSTONE_PYTHON "Build the Python module (needs nanobind; pip sets this)" OFF)
 if(BRIMSTONE_PYTHON)
     add_subdirectory(python)
+endif()
+
+if(BRIMSTONE_TESTS AND BRIMSTONE_PYTHON AND BRIMSTONE_EXAMPLES AND TARGET brimstone_cli)
+    add_subdirectory(tests/manual)
 endif()
 
 add_subdirectory(packaging) # last: it installs what the others have defined

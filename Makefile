@@ -7,7 +7,7 @@
 #   make fuzz        feeds each file reader FUZZ_RUNS mutated inputs, under sanitizers
 #   make bench       speed beside the peers: DEVICE=cpu|cuda [CASES=file] [BENCH_FLAGS="--threads 1"]
 #   make bench-streaming   the pipeline on a GPU and the CPU, beside a cuFFT loop and a bare copy
-#   make lint        formatting, clang-tidy, ruff, mypy and shellcheck
+#   make lint        formatting, clang-tidy, the order of includes, ruff, mypy and shellcheck
 #   make format      rewrites the sources in the project's format
 #   make clean
 

@@ -20,7 +20,8 @@ set(simulated_gpus sim-75 sim-80 sim sim-120)
 set(architectures sm_75 sm_80 sm_90 sm_120)
 foreach(gpu architecture IN ZIP_LISTS simulated_gpus architectures)
     add_test(NAME ptxas.${architecture}
-             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/assemble_ptx.sh $<TARGET_FILE:check> ${gpu} ${architecture})
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/assemble_ptx.sh $<TARGET_FILE:check> $<TARGET_FILE:suite>
+                     ${gpu} ${architecture})
     set_tests_properties(ptxas.${architecture} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 

@@ -1,18 +1,26 @@
 #!/usr/bin/env bash
-# Plans a case of each kernel family for a simulated GPU, and has ptxas assemble what the driver would have got.
+# Has ptxas assemble what the driver would have got: a case of each kernel family, some random problems, and the kernels
+# that belong to no plan.
 #
-#   assemble_ptx.sh CHECK TARGET ARCHITECTURE
+#   assemble_ptx.sh CHECK SUITE TARGET ARCHITECTURE
 set -euo pipefail
-check=$1 target=$2 architecture=$3
+check=$1 suite=$2 target=$3 architecture=$4
 PATH=$PATH:/usr/local/cuda/bin
 
 if [[ $(ptxas --help 2>/dev/null) != *"'$architecture'"* ]]; then
     echo "no ptxas for $architecture"
+    [[ ${BRIMSTONE_NEED_PTXAS:-} ]] && exit 1
     exit 77
 fi
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
-BRIMSTONE_SIMULATOR_PTX=$folder "$check" -q -p "$target" - <"$(dirname "$0")/kernel_families.txt"
-for kernel in "$folder/$architecture"_*.ptx; do
-    ptxas --opt-level 0 --warning-as-error --gpu-name "$architecture" --output-file /dev/null "$kernel"
+mkdir "$folder"/{families,random,scaling,folds}
+BRIMSTONE_SIMULATOR_PTX=$folder/families "$check" -q -p "$target" - <"$(dirname "$0")/kernel_families.txt"
+BRIMSTONE_SIMULATOR_PTX=$folder/random "$check" -q -p -s "$target" random 20 "${architecture#sm_}"
+BRIMSTONE_SIMULATOR_PTX=$folder/scaling "$suite" --quick "$target" scaling
+BRIMSTONE_SIMULATOR_PTX=$folder/folds "$suite" --only 'a_fold_neither*' "$target" pipeline
+for kernels in "$folder"/*; do
+    for kernel in "$kernels/$architecture"_*.ptx; do
+        ptxas --opt-level 0 --warning-as-error --gpu-name "$architecture" --output-file /dev/null "$kernel"
+    done
 done

@@ -19,6 +19,7 @@ trap 'status=1' ERR
 
 tracked '*.[ch]' '*.cpp' '*.hpp' | xargs clang-format --dry-run --Werror
 tracked '*.sh' .ci/run | xargs shellcheck
+python tools/check_includes.py
 ruff format --check
 ruff check
 tracked '*.py' ':!:*tests/*' | xargs mypy

@@ -13,11 +13,12 @@ declare -A system_packages=(
     [mkl]=""
     [lint]="git clang-format clang-tidy shellcheck"
     [fuzz]="clang libclang-rt-dev"
-    [ci]="git file clang libclang-rt-dev gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user"
+    [ci]="git file musl-tools clang libclang-rt-dev gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user"
 )
 declare -A python_packages=(
     [test]="numpy scipy scikit-image pillow pytest threadpoolctl nanobind dask[array,distributed]"
     [mkl]="mkl-devel"
+    [ci]="nvidia-cuda-nvcc-cu12"
     [lint]="ruff mypy matplotlib"
 )
 venv=${VENV:-$(dirname "$0")/../build/venv}
