@@ -6,8 +6,11 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS native/module.cpp native/descriptor.cpp)
-target_compile_options(nanobind-static PRIVATE -Wno-shadow) # its own sources
+# Without a domain of its own, its classes would clash with those of the same names in other nanobind modules.
+nanobind_add_module(_native NB_STATIC NB_DOMAIN brimstone NOMINSIZE NB_SUPPRESS_WARNINGS native/module.cpp
+                    native/descriptor.cpp native/conjugate_copy.cpp)
+get_target_property(nanobind_library _native LINK_LIBRARIES)
+target_compile_options(${nanobind_library} PRIVATE -Wno-shadow) # its own sources
 target_link_libraries(_native PRIVATE brimstone_static)
 # The module's copy of the library must not meet a libbrimstone.so that is in the same process.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)

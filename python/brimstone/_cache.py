@@ -1,42 +1,55 @@
-"""The plan cache."""
+"""The plan cache.
 
+It has no lock and no running total. Each change is one operation on one dictionary, which Python does not interrupt, so
+another thread, a signal handler, a KeyboardInterrupt or a fork finds it whole wherever it arrives.
+"""
+
+import itertools
 import operator
-import os
-import threading
-from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
 
-from ._recipe import Recipe
+from . import _native
+from ._arrays import Array
+from ._devices import trim_devices
 
 # More keeps more shapes ready, and holds more tables in host and GPU memory.
 _DEFAULT_BYTES = 128 << 20
-# About what an entry's key and Python objects take, so that plans without tables count too.
-_ENTRY_BYTES = 2048
-
-# Only changes take it. It is held across a fork, so that the child never finds a cache half changed.
-_lock = threading.Lock()
-os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
-def _size_of(recipe: Recipe) -> int:
-    return _ENTRY_BYTES + (recipe.transform.memory_bytes if recipe.transform else 0)
+_clock = itertools.count()
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+@dataclass(slots=True, eq=False)
+class CallPlan:
+    """All that a call needs once its arguments and the layout of its arrays are known."""
+
+    key: Hashable
+    run: Callable[..., None]  # takes the output, then the operands
+    allocate: Callable[[], Array]  # makes a result
+    overlaps: Sequence[range]  # for each operand, the distances in bytes to `out` at which it must be copied first
+    shape: tuple[int, ...]
+    leaves: tuple[_native.Plan, ...]
+    memory_bytes: int
+    last_use: int = 0
 
 
 class PlanCache:
-    """The plans that were used last, up to `max_bytes` of tables and code. len() counts them."""
+    """The plans that were used last, up to `max_bytes`, and the latest even if it is larger. len() counts them."""
 
     def __init__(self, max_bytes: int = _DEFAULT_BYTES) -> None:
-        self._recipes: OrderedDict[Hashable, Recipe] = OrderedDict()
-        self._bytes = 0
+        self._plans: dict[Hashable, CallPlan] = {}
         self._max_bytes = max_bytes
 
     def __len__(self) -> int:
-        return len(self._recipes)
+        return len(self._plans)
 
     @property
     def bytes(self) -> int:
-        """What the plans hold now."""
-        return self._bytes
+        """What the plans hold now, on the host and on GPUs."""
+        return sum(map(operator.attrgetter("memory_bytes"), list(self._plans.values())))
 
     @property
     def max_bytes(self) -> int:
@@ -48,31 +61,35 @@ class PlanCache:
         if operator.index(limit) < 0:
             raise ValueError(f"max_bytes is {limit}, but must not be negative")
         self._max_bytes = limit
-        self._shrink(limit)
+        self._evict(spared=0)
 
     def clear(self) -> None:
-        """Drop every plan. Work that is still queued completes."""
-        self._shrink(0)
+        """Drop every plan, and free the workspace that devices keep between calls. Queued work completes."""
+        self._plans = {}
+        trim_devices()
 
-    def _find(self, key: Hashable) -> Recipe | None:
-        try:
-            self._recipes.move_to_end(key)
-            return self._recipes[key]
-        except KeyError:
-            return None
+    def _get(self, key: _Key, make: Callable[[_Key], CallPlan]) -> CallPlan:
+        plan = self._plans.get(key)
+        if plan is not None:
+            plan.last_use = next(_clock)
+            return plan
+        plan = make(key)
+        plan.last_use = next(_clock)
+        if self._max_bytes:
+            self._plans[key] = plan
+            self._evict(spared=1)
+        return plan
 
-    def _keep(self, key: Hashable, recipe: Recipe) -> Recipe:
-        with _lock:
-            if key not in self._recipes and _size_of(recipe) <= self._max_bytes:
-                self._recipes[key] = recipe
-                self._bytes += _size_of(recipe)
-        self._shrink(self._max_bytes)
-        return recipe
-
-    def _shrink(self, limit: int) -> None:
-        with _lock:
-            while self._bytes > limit:
-                self._bytes -= _size_of(self._recipes.popitem(last=False)[1])
+    def _evict(self, spared: int) -> None:
+        excess = self.bytes - self._max_bytes
+        if excess <= 0:
+            return
+        by_age = sorted(self._plans.values(), key=operator.attrgetter("last_use"))
+        for plan in by_age[: len(by_age) - spared]:
+            if excess <= 0:
+                break
+            self._plans.pop(plan.key, None)
+            excess -= plan.memory_bytes
 
 
 plan_cache = PlanCache()

@@ -1,15 +1,14 @@
-"""The descriptors and constants of brimstone.h, which documents each field."""
+"""The descriptors of brimstone.h, which documents each field."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-C2C, R2C, C2R = 0, 1, 2
-FORWARD, INVERSE = -1, 1
-REAL_BY_REAL, COMPLEX_BY_REAL, COMPLEX_BY_COMPLEX = 0, 1, 2
-INTEGER_INPUTS = {"int8": 1, "uint8": 2, "int16": 3, "uint16": 4, "int32": 5}
-OUTPUTS = {"complex": 0, "power": 1, "decibels": 2}
-FOLDS = {None: 0, "mean": 1, "max": 2}
-MAX_LENGTH = 1 << 36
+from ._native import Direction, Input, Kind, Output, Precision
+
+# The dtypes that kernels compute in.
+REAL_DTYPES = {Precision.FLOAT: "float32", Precision.DOUBLE: "float64"}
+COMPLEX_DTYPES = {Precision.FLOAT: "complex64", Precision.DOUBLE: "complex128"}
+PRECISIONS = {dtype: precision for dtypes in (REAL_DTYPES, COMPLEX_DTYPES) for precision, dtype in dtypes.items()}
 
 
 @dataclass
@@ -23,20 +22,20 @@ class Layout:
 
 @dataclass
 class Steps:
-    input: int = 0
+    input: Input = Input.FLOATING
     input_zero: float = 0.0
     input_length: Sequence[int] = ()
     hop: int = 0
     window: Sequence[float] = ()  # of the first axis
-    output: int = 0
+    output: Output = Output.VALUES
     centered: bool = False
 
 
 @dataclass
 class Descriptor:
-    kind: int
-    direction: int
-    double: bool
+    kind: Kind
+    direction: Direction
+    precision: Precision
     n: Sequence[int]
     batch: int = 0
     scale: float = 1.0

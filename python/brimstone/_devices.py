@@ -1,11 +1,13 @@
-"""Devices, and the `workers` argument."""
+"""Listing devices, and the handles on them that all calls share."""
 
-import functools
-import operator
 import os
+import warnings
 from typing import NamedTuple
 
 from . import _native
+
+# By name and thread count.
+_handles: dict[tuple[str, int], _native.Device] = {}
 
 
 class DeviceInfo(NamedTuple):
@@ -15,28 +17,40 @@ class DeviceInfo(NamedTuple):
     memory_bytes: int
 
 
+def _warn_of_gpu_failure(stacklevel: int) -> None:
+    if reason := _native.gpu_failure():
+        warnings.warn(f"Brimstone can use only the CPU: {reason}", RuntimeWarning, stacklevel + 1)
+
+
 def devices() -> list[DeviceInfo]:
-    """List the CPU, then each GPU that the driver shows."""
-    return [DeviceInfo(*fields) for fields in _native.devices()]
+    """List the CPU, then each GPU that the driver shows. A RuntimeWarning says why an installed driver offers none."""
+    _warn_of_gpu_failure(stacklevel=2)
+    return [DeviceInfo(*_native.describe_device(index)) for index in range(_native.device_count())]
 
 
-def _threads_for(workers: int | None) -> int:
-    if workers is None:
-        return 0
-    processors = os.cpu_count() or 1
-    if workers == 0:
-        raise ValueError("workers must not be zero")
-    if workers < -processors:
-        raise ValueError(f"workers value out of range; got {workers}, must not be less than {-processors}")
-    return min(workers, processors) if workers > 0 else processors + 1 + workers
+def open_device(name: str, threads: int) -> _native.Device:
+    key = name, threads if name == "cpu" else 0
+    return _handles.get(key) or _handles.setdefault(key, _native.Device(*key))
 
 
-@functools.cache
-def _open(name: str, threads: int) -> _native.Device:
-    return _native.Device(name, threads)
+def open_default_device(threads: int) -> _native.Device:
+    """Open $BRIMSTONE_DEVICE, else the first GPU, else the CPU, for a function that the user called."""
+    chosen = _native.Device("", 0)
+    if chosen.name == "cpu" and not os.environ.get("BRIMSTONE_DEVICE"):
+        _warn_of_gpu_failure(stacklevel=3)
+    return open_device(chosen.name, threads)
 
 
-def open_device(name: str, workers: int | None) -> _native.Device:
-    """Return the shared handle on a device. The name "" means the default one."""
-    threads = _threads_for(None if workers is None else operator.index(workers))
-    return _open(name, 0 if name.startswith("cuda") else threads)
+def trim_devices() -> None:
+    for device in list(_handles.values()):
+        device.trim()
+
+
+def _forget_gpus() -> None:
+    """A forked child cannot use them, and opening one anew says so."""
+    for key in list(_handles):
+        if key[0] != "cpu":
+            del _handles[key]
+
+
+os.register_at_fork(after_in_child=_forget_gpus)

@@ -1,50 +1,51 @@
 """The eighteen transforms of brimstone.fft differ only in their family and in how axes are named."""
 
 from collections.abc import Callable
-from typing import Any, Protocol, SupportsIndex, TypeVar
+from typing import Any, Protocol, SupportsIndex, TypeVar, overload
 
+from numpy.typing import ArrayLike, NDArray
+
+from ._arrays import Array, DeviceArrayT
 from ._cache import plan_cache
-from ._libraries import Array
-from ._request import DEFAULT_AXES, FAMILIES, Integers, Norm, many_axes_request, one_axis_request
-from ._transform import transform
+from ._call import call
+from ._planner import DEFAULT_AXES, FAMILIES
+from ._request import Integers, Norm, many_axes_request, one_axis_request
 
 _DOCUMENTATION = """Compute what scipy.fft.{name} does, on a NumPy, PyTorch or CuPy array.
 
 The result has the type and device of `x`, and on a GPU it is queued on that library's current stream.
-`x` is never overwritten, unless it is also `out`. `workers` defaults to every processor that the process may use.
+`x` is never overwritten, unless it is also `out`. `workers` defaults to get_workers().
 `out` takes the result, and must have exactly its shape and dtype.
 """
 _NO_PLANS = "plan= is reserved by scipy.fft; make a brimstone.Plan and call it instead"
 
 
+# fmt: off
 class OneAxis(Protocol):
+    @overload
     def __call__(
-        self,
-        x: Array,
-        n: SupportsIndex | None = None,
-        axis: SupportsIndex = -1,
-        norm: Norm = None,
-        overwrite_x: bool = False,
-        workers: int | None = None,
-        *,
-        plan: None = None,
-        out: Array = None,
-    ) -> Array: ...
+        self, x: DeviceArrayT, n: SupportsIndex | None = None, axis: SupportsIndex = -1, norm: Norm = None,
+        overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, out: DeviceArrayT | None = None,
+    ) -> DeviceArrayT: ...
+    @overload
+    def __call__(
+        self, x: ArrayLike, n: SupportsIndex | None = None, axis: SupportsIndex = -1, norm: Norm = None,
+        overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, out: NDArray[Any] | None = None,
+    ) -> NDArray[Any]: ...
 
 
 class ManyAxes(Protocol):
+    @overload
     def __call__(
-        self,
-        x: Array,
-        s: Integers = None,
-        axes: Integers = ...,
-        norm: Norm = None,
-        overwrite_x: bool = False,
-        workers: int | None = None,
-        *,
-        plan: None = None,
-        out: Array = None,
-    ) -> Array: ...
+        self, x: DeviceArrayT, s: Integers = None, axes: Integers = ..., norm: Norm = None,
+        overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, out: DeviceArrayT | None = None,
+    ) -> DeviceArrayT: ...
+    @overload
+    def __call__(
+        self, x: ArrayLike, s: Integers = None, axes: Integers = ..., norm: Norm = None,
+        overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, out: NDArray[Any] | None = None,
+    ) -> NDArray[Any]: ...
+# fmt: on
 
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -62,7 +63,7 @@ def one_axis(name: str) -> OneAxis:
     family = FAMILIES[name]
 
     def function(
-        x: Array,
+        x: Array | ArrayLike,
         n: SupportsIndex | None = None,
         axis: SupportsIndex = -1,
         norm: Norm = None,
@@ -70,11 +71,11 @@ def one_axis(name: str) -> OneAxis:
         workers: int | None = None,
         *,
         plan: None = None,
-        out: Array = None,
-    ) -> Array:
+        out: Array | None = None,
+    ) -> Any:
         if plan is not None:
             raise NotImplementedError(_NO_PLANS)
-        return transform(plan_cache, one_axis_request(family, n, axis, norm, workers), x, out)
+        return call(plan_cache, family, one_axis_request(n, axis, norm), workers, out, x)
 
     return _publish(function, name)
 
@@ -84,7 +85,7 @@ def many_axes(name: str) -> ManyAxes:
     default_axes = DEFAULT_AXES[name[-1]]
 
     def function(
-        x: Array,
+        x: Array | ArrayLike,
         s: Integers = None,
         axes: Integers = default_axes,
         norm: Norm = None,
@@ -92,10 +93,10 @@ def many_axes(name: str) -> ManyAxes:
         workers: int | None = None,
         *,
         plan: None = None,
-        out: Array = None,
-    ) -> Array:
+        out: Array | None = None,
+    ) -> Any:
         if plan is not None:
             raise NotImplementedError(_NO_PLANS)
-        return transform(plan_cache, many_axes_request(family, s, axes, norm, workers), x, out)
+        return call(plan_cache, family, many_axes_request(s, axes, norm), workers, out, x)
 
     return _publish(function, name)

@@ -3,15 +3,23 @@
 import itertools
 import operator
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._descriptor import C2C, FOLDS, FORWARD, INTEGER_INPUTS, OUTPUTS, R2C, Descriptor, Steps
-from ._devices import open_device
+from ._arrays import retry_for_memory
+from ._descriptor import COMPLEX_DTYPES, PRECISIONS, REAL_DTYPES, Descriptor, Steps
+from ._devices import open_default_device, open_device
+from ._native import Direction, Fold, Input, Kind, Output, Precision
+from ._threads import threads_for
 
+_INTEGER_INPUTS = {member.name.lower(): member for member in Input if member != Input.FLOATING}
+_OUTPUTS = {"complex": Output.VALUES, "power": Output.POWER, "decibels": Output.DECIBELS}
+_FOLDS = {None: Fold.NONE, "mean": Fold.MEAN, "max": Fold.MAX}
+
+_Name = TypeVar("_Name")
 _Choice = TypeVar("_Choice")
 
 
@@ -23,15 +31,15 @@ class Block(NamedTuple):
     frames: int  # how many went into the rows
 
 
-def _choose(name: str, value: _Choice, choices: Mapping[_Choice, int]) -> int:
+def _choose(name: str, value: _Name, choices: Mapping[_Name, _Choice]) -> _Choice:
     if value not in choices:
         raise ValueError(f"{name} is {value!r}, but must be one of {', '.join(map(repr, choices))}")
     return choices[value]
 
 
 def _positive_or_default(name: str, value: int | None) -> int:
-    if value is not None and operator.index(value) < 1:
-        raise ValueError(f"{name} is {value}, but must be positive")
+    if value is not None and not 0 < operator.index(value) < 2**63:
+        raise ValueError(f"{name} is {value}, but must be from 1 to 2**63 - 1")
     return int(value or 0)
 
 
@@ -41,15 +49,27 @@ def _weights(window: ArrayLike | None, n: int) -> list[float]:
     weights = np.asarray(window, np.float64)
     if weights.shape != (n,):
         raise ValueError(f"window has shape {weights.shape}, but must have n = {n} weights")
-    return list(weights)
+    return cast(list[float], weights.tolist())
 
 
-def _bytes_of(chunk: NDArray[Any], dtype: np.dtype[Any], iq: bool) -> NDArray[np.uint8]:
-    if chunk.dtype != dtype:
-        raise TypeError(f"a chunk is of {chunk.dtype}, but the first was of {dtype}")
-    if iq and dtype.kind != "c" and chunk.size % 2:
-        raise ValueError(f"a chunk has {chunk.size} numbers, but with iq=True each sample is two")
-    return np.ascontiguousarray(chunk, dtype.newbyteorder("=")).reshape(-1).view(np.uint8)
+def _samples_of(chunks: Iterable[NDArray[Any]], dtype: np.dtype[Any], iq: bool) -> Iterator[NDArray[Any]]:
+    """Yield packed arrays of whole samples in native byte order."""
+    width = 2 if iq and dtype.kind != "c" else 1  # numbers in a sample
+    native = dtype.newbyteorder("=")
+    unpaired = np.empty(0, native)
+    for chunk in chunks:
+        if chunk.dtype != dtype:
+            raise TypeError(f"a chunk is of {chunk.dtype}, but the first was of {dtype}")
+        if chunk.shape[1:] not in ((), (1,), (width,)):
+            raise ValueError(
+                f"a chunk has shape {chunk.shape}, but must be one channel: of shape (n,), or (n, 2) with iq=True"
+            )
+        numbers = np.ascontiguousarray(chunk, native).reshape(-1)
+        if unpaired.size:
+            numbers = np.concatenate([unpaired, numbers])
+        whole = numbers.size - numbers.size % width
+        unpaired = numbers[whole:].copy()  # the source may reuse its buffer
+        yield numbers[:whole]
 
 
 class _Stream(NamedTuple):
@@ -58,33 +78,33 @@ class _Stream(NamedTuple):
     device: _native.Device
     fft: Descriptor
     steps: Steps
-    fold: int
+    fold: Fold
     fold_frames: int
     iq: bool
 
     def start(self, dtype: np.dtype[Any]) -> _native.Pipeline:
-        if dtype.name not in (*INTEGER_INPUTS, "float32", "float64", "complex64", "complex128"):
-            raise TypeError(f"chunks of {dtype} are not supported: use floats or one of {', '.join(INTEGER_INPUTS)}")
-        self.steps.input = INTEGER_INPUTS.get(dtype.name, 0)
-        self.fft.kind = C2C if self.iq or dtype.kind == "c" else R2C
-        self.fft.double = dtype.name in ("float64", "complex128")
-        return _native.Pipeline(self.device, self.fft, self.fold, self.fold_frames)
+        if dtype.name not in (*_INTEGER_INPUTS, *PRECISIONS):
+            raise TypeError(f"chunks of {dtype} are not supported: use floats or one of {', '.join(_INTEGER_INPUTS)}")
+        self.steps.input = _INTEGER_INPUTS.get(dtype.name, Input.FLOATING)
+        self.fft.kind = Kind.C2C if self.iq or dtype.kind == "c" else Kind.R2C
+        self.fft.precision = PRECISIONS.get(dtype.name, Precision.FLOAT)
+        return retry_for_memory(self.device.name, _native.Pipeline, self.device, self.fft, self.fold, self.fold_frames)
 
     def drain(self, running: _native.Pipeline) -> Iterator[Block]:
-        names = ("complex64", "complex128") if self.steps.output == OUTPUTS["complex"] else ("float32", "float64")
+        dtype = (COMPLEX_DTYPES if self.steps.output == Output.VALUES else REAL_DTYPES)[self.fft.precision]
         while received := running.receive():
             data, rows, first_sample, frames = received
-            yield Block(np.frombuffer(data, names[self.fft.double]).reshape(rows, -1), first_sample, frames)
+            yield Block(np.frombuffer(data, dtype).reshape(rows, -1), first_sample, frames)
 
     def run(self, chunks: Iterator[NDArray[Any]]) -> Iterator[Block]:
         first = next(chunks, None)
         if first is None:
             return
         running = self.start(first.dtype)
-        for chunk in itertools.chain([first], chunks):
-            rest = _bytes_of(chunk, first.dtype, self.iq)
-            while rest.size:
-                rest = rest[running.feed(rest) :]
+        for samples in _samples_of(itertools.chain([first], chunks), first.dtype, self.iq):
+            fed = 0
+            while fed < samples.nbytes:
+                fed += running.feed(_native.address(samples) + fed, samples.nbytes - fed)
                 yield from self.drain(running)
         running.finish()
         yield from self.drain(running)
@@ -108,10 +128,11 @@ def pipeline(
 ) -> Iterator[Block]:
     """Cut a stream of host samples into frames of `n`, and yield their spectra in order, in bounded memory.
 
-    chunks: arrays of one dtype and any lengths, or a single array. Real samples give n // 2 + 1 bins.
+    chunks: 1-D arrays of one dtype and any lengths, or a single one. Real samples give n // 2 + 1 bins.
     hop: samples from one frame to the next; default n. Samples that complete no frame are dropped.
     window: n weights.
-    iq: the numbers are pairs, the real and the imaginary part of a sample.
+    iq: the numbers are pairs, the real and the imaginary part of a sample. A chunk may end within a pair, or
+        have shape (n, 2).
     zero: subtracted from integer samples; 127.5 suits unsigned 8-bit radio data.
     scale: multiplies each bin, before any power is taken.
     centered: order the bins of complex samples as fftshift does.
@@ -126,16 +147,16 @@ def pipeline(
         input_zero=float(zero),
         hop=_positive_or_default("hop", hop),
         window=_weights(window, n),
-        output=_choose("output", str(output), OUTPUTS),
+        output=_choose("output", str(output), _OUTPUTS),
         centered=bool(centered),
     )
     batch = _positive_or_default("block_frames", block_frames)
     stream = _Stream(
-        open_device(device or "", None),
-        Descriptor(C2C, FORWARD, False, [n], batch, float(scale), steps=steps),
+        open_device(device, threads_for(None)) if device else open_default_device(threads_for(None)),
+        Descriptor(Kind.C2C, Direction.FORWARD, Precision.FLOAT, [n], batch, float(scale), steps=steps),
         steps,
-        _choose("fold", fold and str(fold), FOLDS),
+        _choose("fold", fold and str(fold), _FOLDS),
         _positive_or_default("fold_frames", fold_frames),
         iq,
     )
-    return stream.run(map(np.asarray, [chunks] if isinstance(chunks, np.ndarray) else chunks))
+    return stream.run(map(np.asarray, [chunks] if hasattr(chunks, "__array__") else chunks))

@@ -7,45 +7,22 @@ from typing import Literal, NamedTuple, SupportsIndex, TypeAlias
 
 from numpy.exceptions import AxisError
 
-from ._descriptor import C2C, C2R, FORWARD, INVERSE, R2C
+from ._native import MAX_LENGTH, Direction, Kind
 
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
 
-
-class Family(NamedTuple):
-    """A function such as rfft, with its 2 and n forms."""
-
-    kind: int
-    direction: int
+# Lengths, axes and norm. The axes are a plain int where the function takes `n` and `axis`. Every call makes a request
+# and looks it up, so it is a plain tuple.
+Request: TypeAlias = tuple[tuple[int, ...] | None, int | tuple[int, ...] | None, Norm]
 
 
-FAMILIES = {
-    "fft": Family(C2C, FORWARD),
-    "ifft": Family(C2C, INVERSE),
-    "rfft": Family(R2C, FORWARD),
-    "irfft": Family(C2R, INVERSE),
-    "hfft": Family(C2R, FORWARD),
-    "ihfft": Family(R2C, INVERSE),
-}
-DEFAULT_AXES = {"": (-1,), "2": (-2, -1), "n": None}  # for each form of a family
-
-# Family, lengths, axes, norm and workers. A plain tuple, since every call makes one and looks it up.
-Request: TypeAlias = tuple[Family, tuple[int, ...] | None, tuple[int, ...] | None, Norm, int | None]
+def one_axis_request(n: SupportsIndex | None, axis: SupportsIndex, norm: Norm) -> Request:
+    return None if n is None else (operator.index(n),), operator.index(axis), norm
 
 
-def one_axis_request(
-    family: Family, n: SupportsIndex | None, axis: SupportsIndex, norm: Norm, workers: int | None
-) -> Request:
-    if n is None:
-        return family, None, (operator.index(axis),), norm, workers
-    length = operator.index(n)
-    _check_lengths([length])  # -1 has a meaning only in `s`
-    return family, (length,), (operator.index(axis),), norm, workers
-
-
-def many_axes_request(family: Family, s: Integers, axes: Integers, norm: Norm, workers: int | None) -> Request:
-    return family, _as_tuple(s, "shape"), _as_tuple(axes, "axes"), norm, workers
+def many_axes_request(s: Integers, axes: Integers, norm: Norm) -> Request:
+    return _as_tuple(s, "shape"), _as_tuple(axes, "axes"), norm
 
 
 def _as_tuple(values: Integers, name: str) -> tuple[int, ...] | None:
@@ -57,17 +34,26 @@ def _as_tuple(values: Integers, name: str) -> tuple[int, ...] | None:
         raise ValueError(f"{name} must be a scalar or iterable of integers") from error
 
 
-def _check_lengths(lengths: list[int]) -> None:
-    if any(n < 1 for n in lengths):
-        raise ValueError(f"invalid number of data points ({lengths if len(lengths) > 1 else lengths[0]}) specified")
+class Problem(NamedTuple):
+    """A transform, apart from where its arrays lie."""
 
-
-class Geometry(NamedTuple):
-    axes: list[int]
-    n: list[int]
-    wanted: list[int]  # input elements along each of the axes: more are cropped, and fewer padded with zeros
-    out_shape: tuple[int, ...]
+    kind: Kind
+    direction: Direction
+    n: dict[int, int]  # the length along each transformed axis; a real transform halves the last
     scale: float
+
+    def bins(self) -> dict[int, int]:
+        if self.kind == Kind.C2C:
+            return self.n
+        halved = next(reversed(self.n))
+        return {**self.n, halved: self.n[halved] // 2 + 1}
+
+    def in_lengths(self) -> dict[int, int]:
+        """More input is cropped, and less is padded with zeros."""
+        return self.bins() if self.kind == Kind.C2R else self.n
+
+    def out_lengths(self) -> dict[int, int]:
+        return self.n if self.kind == Kind.C2R else self.bins()
 
 
 def _resolve_axes(ndim: int, s: tuple[int, ...] | None, axes: tuple[int, ...] | None) -> list[int]:
@@ -85,26 +71,30 @@ def _resolve_axes(ndim: int, s: tuple[int, ...] | None, axes: tuple[int, ...] | 
     return resolved
 
 
-def _scale(norm: Norm, direction: int, points: int) -> float:
+def _check_lengths(lengths: list[int]) -> None:
+    if any(n < 1 for n in lengths):
+        raise ValueError(f"invalid number of data points ({lengths if len(lengths) > 1 else lengths[0]}) specified")
+    if any(n > MAX_LENGTH for n in lengths):
+        raise ValueError(f"a length is too large: at most {MAX_LENGTH} points can be transformed along one axis")
+
+
+def _scale(norm: Norm, direction: Direction, points: int) -> float:
     if norm == "ortho":
         return 1 / math.sqrt(points)
     if norm not in (None, "backward", "forward"):
         raise ValueError(f'Invalid norm value {norm!r}, should be "backward", "ortho" or "forward"')
-    return 1 / points if (norm == "forward") == (direction == FORWARD) else 1.0
+    return 1 / points if (norm == "forward") == (direction == Direction.FORWARD) else 1.0
 
 
-def geometry_of(request: Request, shape: tuple[int, ...]) -> Geometry:
-    (kind, direction), s, given_axes, norm, _ = request
-    axes = _resolve_axes(len(shape), s, given_axes)
-    if not axes and kind != C2C:
+def problem_of(kind: Kind, direction: Direction, request: Request, shape: tuple[int, ...]) -> Problem:
+    s, given_axes, norm = request
+    one_axis = isinstance(given_axes, int)
+    axes = _resolve_axes(len(shape), s, (given_axes,) if isinstance(given_axes, int) else given_axes)
+    if not axes and kind != Kind.C2C:
         raise ValueError("at least 1 axis must be transformed")
-    n = [shape[axis] if s is None or s[i] == -1 else s[i] for i, axis in enumerate(axes)]
-    if kind == C2R and s is None:
-        n[-1] = 2 * (n[-1] - 1)
+    n = [shape[axis] if s is None or (s[i] == -1 and not one_axis) else s[i] for i, axis in enumerate(axes)]
+    if kind == Kind.C2R and s is None:
+        # In SciPy one bin is an error to irfft, and one point to irfft2 and irfftn.
+        n[-1] = 1 if n[-1] == 1 and not one_axis else 2 * (n[-1] - 1)
     _check_lengths(n)
-
-    bins = n if kind == C2C else [*n[:-1], n[-1] // 2 + 1]
-    out_shape = list(shape)
-    for axis, length in zip(axes, n if kind == C2R else bins, strict=True):
-        out_shape[axis] = length
-    return Geometry(axes, n, bins if kind == C2R else n, tuple(out_shape), _scale(norm, direction, math.prod(n)))
+    return Problem(kind, direction, dict(zip(axes, n, strict=True)), _scale(norm, direction, math.prod(n)))

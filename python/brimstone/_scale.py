@@ -1,70 +1,74 @@
 """Scaling in place."""
 
-import itertools
+import functools
 import numbers
-from typing import NamedTuple
+import sys
+from typing import Any, NamedTuple
 
-from ._descriptor import COMPLEX_BY_COMPLEX, COMPLEX_BY_REAL, REAL_BY_REAL
+from ._arrays import ArrayT, Library, ViewKey, library_of, retry_for_memory
+from ._descriptor import PRECISIONS
 from ._devices import open_device
-from ._libraries import Array, View, library_of
+from ._dynamo import DYNAMO, is_compiling, uncompiled
+from ._native import ScalingKind
+from ._threads import threads_for
+from ._view import View
 
-# Each run is a call of its own. From this length on, fewer calls gain less than a wider stride loses in the cache.
-_LONG_RUN = 256
+# Each vector is a call of its own. From this length on, fewer calls gain less than a wider stride loses in the cache.
+_LONG_VECTOR = 256
 
 
-class _Run(NamedTuple):
-    stride: int
+class _Vectors(NamedTuple):
+    """An array as evenly spaced elements, repeated along its other axes."""
+
     length: int
+    increment: int
+    lowest: int  # the offset in bytes of the lowest element
+    starts: View  # the first element of each vector, from there
 
 
-def _runs_of(view: View) -> tuple[int, list[_Run]]:
-    """Return the offset of the lowest element, and as few axes as reach all the others from there."""
-    axes = [_Run(stride, length) for stride, length in zip(view.strides, view.shape, strict=True) if length > 1]
-    lowest = sum(stride * (length - 1) for stride, length in axes if stride < 0)
-    runs: list[_Run] = []
-    reach = 0
-    for stride, length in sorted(_Run(abs(stride), length) for stride, length in axes):
-        if stride <= reach:
-            raise ValueError(f"the strides of x, {view.strides} elements, may let its elements overlap")
-        reach += stride * (length - 1)
-        if runs and stride == runs[-1].stride * runs[-1].length:
-            runs[-1] = _Run(runs[-1].stride, runs[-1].length * length)
+@functools.lru_cache(maxsize=64)
+def _vectors_of(library: Library[Any], key: ViewKey) -> _Vectors:
+    x = library.view(key)
+    if x.dtype not in PRECISIONS:
+        raise TypeError(f"x is of {x.dtype}, but must be of float32, float64, complex64 or complex128")
+    x.check_writable("x")
+    x.check_distinct("x")
+    merged = [(1, 0 if 0 in x.shape else 1)]
+    for stride, length in x.sorted_axes() if 0 not in x.shape else []:
+        if stride == merged[-1][0] * merged[-1][1]:
+            merged[-1] = merged[-1][0], merged[-1][1] * length
         else:
-            runs.append(_Run(stride, length))
-    return lowest, runs or [_Run(1, 1)]
+            merged.append((stride, length))
+    increment, length = max(merged, key=lambda axis: min(axis[1], _LONG_VECTOR))  # among equals, the least stride
+    merged.remove((increment, length))
+    starts = x._replace(shape=tuple(n for _, n in merged), strides=tuple(stride for stride, _ in merged))
+    return _Vectors(length, increment, x.span().start, starts)
 
 
-def _kind_of(dtype: str, alpha: complex) -> int:
-    if dtype not in ("float32", "float64", "complex64", "complex128"):
-        raise TypeError(f"x is of {dtype}, but must be of float32, float64, complex64 or complex128")
+def _kind_of(dtype: str, alpha: complex) -> ScalingKind:
     if not isinstance(alpha, numbers.Complex):
         raise TypeError(f"alpha must be a number, not {type(alpha).__name__}")
     real_factor = isinstance(alpha, numbers.Real)
     if dtype.startswith("complex"):
-        return COMPLEX_BY_REAL if real_factor else COMPLEX_BY_COMPLEX
+        return ScalingKind.COMPLEX_BY_REAL if real_factor else ScalingKind.COMPLEX_BY_COMPLEX
     if not real_factor:
         raise TypeError(f"alpha is {alpha}, but x is real")
-    return REAL_BY_REAL
+    return ScalingKind.REAL_BY_REAL
 
 
-def scale(x: Array, alpha: complex, *, workers: int | None = None) -> Array:
+def scale(x: ArrayT, alpha: complex, *, workers: int | None = None) -> ArrayT:
     """Multiply a NumPy, PyTorch or CuPy array by `alpha` in place, and return it.
 
     A real factor scales the two parts of a complex number separately, so 2 * (inf+1j) is inf+2j.
     """
+    if DYNAMO in sys.modules and is_compiling():
+        return uncompiled(scale)(x, alpha, workers=workers)
     library = library_of(x)
     target = library.writable(x, "x")
-    view = library.view(target)
-    kind = _kind_of(view.dtype, alpha)
-    device = open_device(view.device, workers)
-    if 0 in view.shape:
-        return x
-
-    lowest, runs = _runs_of(view)
-    inner = max(runs, key=lambda run: min(run.length, _LONG_RUN))  # among equals, the one with the least stride
-    runs.remove(inner)
-    stream = library.stream(target)
-    for offsets in itertools.product(*(range(0, run.stride * run.length, run.stride) for run in runs)):
-        first = lowest + sum(offsets)
-        device.scale(library.export(target), first, inner.length, inner.stride, kind, complex(alpha), stream)
+    length, increment, lowest, starts = _vectors_of(library, library.key(target))
+    scaling = _kind_of(starts.dtype, alpha), PRECISIONS[starts.dtype], length, increment, complex(alpha)
+    device = open_device(starts.device, threads_for(workers))
+    first, stream = library.address(target) + lowest, library.stream(target)
+    for offset in starts.byte_offsets(range(len(starts.shape))):
+        retry_for_memory(starts.device, device.scale, *scaling, first + offset, stream)
     return x

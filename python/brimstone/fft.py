@@ -1,16 +1,18 @@
 """The FFTs of scipy.fft, with its arguments, dtypes and errors, for NumPy, PyTorch and CuPy arrays."""
 
+import bisect
 import operator
 from types import ModuleType
-from typing import SupportsIndex
+from typing import Any, SupportsIndex, overload
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from . import _native
-from ._descriptor import C2C, MAX_LENGTH, R2C
+from ._arrays import Array, DeviceArrayT, library_of
 from ._functions import many_axes, one_axis
-from ._libraries import Array, library_of
+from ._native import MAX_LENGTH, Kind, next_fast_length
 from ._request import Integers
+from ._threads import get_workers, set_workers
 
 __all__ = [
     "fft",
@@ -18,6 +20,7 @@ __all__ = [
     "fftfreq",
     "fftn",
     "fftshift",
+    "get_workers",
     "hfft",
     "hfft2",
     "hfftn",
@@ -32,10 +35,12 @@ __all__ = [
     "irfft2",
     "irfftn",
     "next_fast_len",
+    "prev_fast_len",
     "rfft",
     "rfft2",
     "rfftfreq",
     "rfftn",
+    "set_workers",
 ]
 
 fft = one_axis("fft")
@@ -58,27 +63,41 @@ ihfft2 = many_axes("ihfft2")
 ihfftn = many_axes("ihfftn")
 
 
-def fftshift(x: Array, axes: Integers = None) -> Array:
+def _shift(name: str, x: Array | ArrayLike, axes: Integers) -> Any:
+    # The library's own function, which its autograd and tracers follow.
+    library = library_of(x)
+    return library.on_device(getattr(library.module.fft, name))(x, axes)
+
+
+@overload
+def fftshift(x: DeviceArrayT, axes: Integers = None) -> DeviceArrayT: ...
+@overload
+def fftshift(x: ArrayLike, axes: Integers = None) -> NDArray[Any]: ...
+def fftshift(x: Array | ArrayLike, axes: Integers = None) -> Any:
     """Move the zero frequency to the centre of `axes` (default: all)."""
-    return library_of(x).module.fft.fftshift(x, axes)
+    return _shift("fftshift", x, axes)
 
 
-def ifftshift(x: Array, axes: Integers = None) -> Array:
+@overload
+def ifftshift(x: DeviceArrayT, axes: Integers = None) -> DeviceArrayT: ...
+@overload
+def ifftshift(x: ArrayLike, axes: Integers = None) -> NDArray[Any]: ...
+def ifftshift(x: Array | ArrayLike, axes: Integers = None) -> Any:
     """Undo fftshift."""
-    return library_of(x).module.fft.ifftshift(x, axes)
+    return _shift("ifftshift", x, axes)
 
 
-def _frequencies(name: str, n: int, d: float, xp: ModuleType | None, device: object) -> Array:
+def _frequencies(name: str, n: int, d: float, xp: ModuleType | None, device: object) -> Any:
     placement = {} if device is None else {"device": device}
     return getattr((xp or np).fft, name)(n, d=d, **placement)
 
 
-def fftfreq(n: int, d: float = 1.0, *, xp: ModuleType | None = None, device: object = None) -> Array:
+def fftfreq(n: int, d: float = 1.0, *, xp: ModuleType | None = None, device: object = None) -> Any:
     """Return the frequency of each bin of fft for `n` samples `d` apart, as an array of `xp` (default: NumPy)."""
     return _frequencies("fftfreq", n, d, xp, device)
 
 
-def rfftfreq(n: int, d: float = 1.0, *, xp: ModuleType | None = None, device: object = None) -> Array:
+def rfftfreq(n: int, d: float = 1.0, *, xp: ModuleType | None = None, device: object = None) -> Any:
     """Return the same for the bins of rfft."""
     return _frequencies("rfftfreq", n, d, xp, device)
 
@@ -88,4 +107,11 @@ def next_fast_len(target: SupportsIndex, real: bool = False) -> int:
     n = operator.index(target)
     if not 0 <= n <= MAX_LENGTH:
         raise ValueError(f"target is {n}, but must be from 0 to 2**36")
-    return _native.next_fast_length(n, R2C if real else C2C)
+    return next_fast_length(n, Kind.R2C if real else Kind.C2C)
+
+
+def prev_fast_len(target: SupportsIndex, real: bool = False) -> int:
+    """Return the greatest such length up to `target`."""
+    n = operator.index(target)
+    next_fast_len(n)  # checks its range
+    return bisect.bisect(range(1, n + 1), n, key=lambda length: next_fast_len(length, real))

@@ -9,19 +9,17 @@ namespace nb = nanobind;
 namespace
 {
 
-template <typename Enum> Enum constant(nb::handle source, const char *field)
+template <typename T> T read(nb::handle source, const char *field)
 {
-    return static_cast<Enum>(nb::cast<int>(source.attr(field)));
+    return nb::cast<T>(source.attr(field));
 }
 
 // Returns how many there were.
 int read_axes(nb::handle source, const char *field, int64_t (&target)[BRIM_MAX_RANK])
 {
-    std::vector<int64_t> values;
-    if (!nb::try_cast(source.attr(field), values))
-        throw nb::value_error("a length is too large");
+    const auto values = read<std::vector<int64_t>>(source, field);
     if (values.size() > BRIM_MAX_RANK)
-        throw nb::value_error("at most 16 axes can be transformed, with at most 16 others longer than 1");
+        throw nb::value_error("a descriptor has more than BRIM_MAX_RANK axes");
     std::copy(values.begin(), values.end(), target);
     return static_cast<int>(values.size());
 }
@@ -31,13 +29,13 @@ int read_axes(nb::handle source, const char *field, int64_t (&target)[BRIM_MAX_R
 Descriptor::Descriptor(nb::handle source)
 {
     fft.size = sizeof fft;
-    fft.kind = constant<brim_kind>(source, "kind");
-    fft.direction = constant<brim_direction>(source, "direction");
-    fft.precision = nb::cast<bool>(source.attr("double")) ? BRIM_DOUBLE : BRIM_FLOAT;
+    fft.kind = read<brim_kind>(source, "kind");
+    fft.direction = read<brim_direction>(source, "direction");
+    fft.precision = read<brim_precision>(source, "precision");
     fft.rank = read_axes(source, "n", fft.n);
-    fft.batch = nb::cast<int64_t>(source.attr("batch"));
-    fft.scale = nb::cast<double>(source.attr("scale"));
-    fft.flags = nb::cast<bool>(source.attr("in_place")) ? BRIM_IN_PLACE : 0;
+    fft.batch = read<int64_t>(source, "batch");
+    fft.scale = read<double>(source, "scale");
+    fft.flags = read<bool>(source, "in_place") ? BRIM_IN_PLACE : 0;
     if (!source.attr("layout").is_none())
         read_layout(source.attr("layout"));
     if (!source.attr("steps").is_none())
@@ -58,13 +56,13 @@ void Descriptor::read_layout(nb::handle source)
 void Descriptor::read_steps(nb::handle source)
 {
     steps.size = sizeof steps;
-    steps.input = constant<brim_input>(source, "input");
-    steps.input_zero = nb::cast<double>(source.attr("input_zero"));
+    steps.input = read<brim_input>(source, "input");
+    steps.input_zero = read<double>(source, "input_zero");
     read_axes(source, "input_length", steps.input_length);
-    steps.hop = nb::cast<int64_t>(source.attr("hop"));
-    window = nb::cast<std::vector<double>>(source.attr("window"));
+    steps.hop = read<int64_t>(source, "hop");
+    window = read<std::vector<double>>(source, "window");
     steps.window[0] = window.empty() ? nullptr : window.data();
-    steps.output = constant<brim_output>(source, "output");
-    steps.centered = nb::cast<bool>(source.attr("centered"));
+    steps.output = read<brim_output>(source, "output");
+    steps.centered = read<bool>(source, "centered");
     fft.steps = &steps;
 }

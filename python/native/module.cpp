@@ -1,24 +1,28 @@
-// The public C interface as Python objects. The package around it has checked every array's type, shape and strides.
+// The public C interface as Python objects. Arrays and streams are passed as addresses: the package around this module
+// has checked every array's type, shape and strides, and keeps it alive.
+#include "conjugate_copy.h"
 #include "descriptor.h"
+#include "gil.h"
 
-#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/complex.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
 
 namespace nb = nanobind;
-using namespace nb::literals;
+
+// threadpoolctl tells this module from others of the same name by this symbol.
+extern "C" BRIM_API void brimstone_python_module()
+{
+}
 
 namespace
 {
 
-using Readable = nb::ndarray<nb::ro>;
-using Writable = nb::ndarray<>;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
-template <typename T> using Owned = std::unique_ptr<T, void (*)(T *)>;
+using Unlocked = nb::call_guard<WithoutGil>;
 
 // A status whose message is still this thread's latest.
 struct Failure : std::exception {
@@ -46,73 +50,80 @@ void raise_in_python(const std::exception_ptr &thrown, void * /*payload*/)
     }
 }
 
-brim_stream stream_from(uintptr_t handle)
+void *pointer_to(uintptr_t address)
 {
-    return reinterpret_cast<brim_stream>(handle);
+    return reinterpret_cast<void *>(address);
+}
+
+uintptr_t address_of(nb::handle array)
+{
+    Py_buffer buffer;
+    if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_STRIDES) != 0)
+        throw nb::python_error();
+    const auto address = reinterpret_cast<uintptr_t>(buffer.buf);
+    PyBuffer_Release(&buffer);
+    return address;
 }
 
 struct Device {
     Device(const std::string &name, int threads)
     {
-        brim_device *opened;
-        check(brim_device_open(&opened, name.c_str()));
-        handle.reset(opened);
-        check(brim_device_set_threads(opened, threads));
+        const WithoutGil unlocked;
+        check(brim_device_open(&handle.pointer, name.c_str()));
+        check(brim_device_set_threads(handle.pointer, threads));
+        info.size = sizeof info;
+        check(brim_device_describe(handle.pointer, &info));
+        handle.gpu_process = info.type == BRIM_DEVICE_CPU ? 0 : getpid();
     }
 
-    void scale(const Writable &x, int64_t offset, int64_t count, int64_t increment, int kind,
-               std::complex<double> alpha, uintptr_t stream) const
+    void scale(brim_scaling_kind kind, brim_precision precision, int64_t count, int64_t increment,
+               std::complex<double> alpha, uintptr_t x, uintptr_t stream) const
     {
-        const size_t number_bytes = kind == BRIM_REAL_BY_REAL ? x.itemsize() : x.itemsize() / 2;
-        const brim_precision precision = number_bytes == sizeof(double) ? BRIM_DOUBLE : BRIM_FLOAT;
-        const brim_scaling scaling = {sizeof scaling, static_cast<brim_scaling_kind>(kind), precision, count,
-                                      increment,      {alpha.real(), alpha.imag()}};
-        char *first = static_cast<char *>(x.data()) + offset * static_cast<int64_t>(x.itemsize());
-        check(brim_scale(handle.get(), &scaling, first, stream_from(stream)));
+        const brim_scaling scaling = {sizeof scaling, kind, precision, count, increment, {alpha.real(), alpha.imag()}};
+        check(brim_scale(handle.pointer, &scaling, pointer_to(x), pointer_to(stream)));
     }
 
-    Owned<brim_device> handle{nullptr, brim_device_close};
+    Handle<brim_device, brim_device_close> handle;
+    brim_device_info info{};
 };
 
-struct Transform {
-    Transform(const Device &device, nb::handle descriptor)
+struct Plan {
+    Plan(const Device &device, nb::handle descriptor)
     {
         const Descriptor fft(descriptor);
-        const nb::gil_scoped_release unlocked;
-        brim_plan *plan;
-        check(brim_plan_fft(&plan, device.handle.get(), fft.get()));
-        handle.reset(plan);
+        const WithoutGil unlocked;
+        handle.gpu_process = device.handle.gpu_process;
+        check(brim_plan_fft(&handle.pointer, device.handle.pointer, fft.get()));
     }
 
-    void execute(const Readable &in, const Writable &out, uintptr_t stream, const Writable &workspace) const
+    void execute(uintptr_t in, uintptr_t out, uintptr_t stream, uintptr_t workspace) const
     {
-        const brim_run run = {sizeof run, stream_from(stream), workspace.is_valid() ? workspace.data() : nullptr,
-                              workspace.is_valid() ? workspace.nbytes() : 0, 0};
-        check(brim_execute(handle.get(), in.data(), out.data(), &run));
+        const brim_run run = {sizeof run, pointer_to(stream), pointer_to(workspace),
+                              workspace ? brim_plan_workspace_size(handle.pointer) : 0, 0};
+        check(brim_execute(handle.pointer, pointer_to(in), pointer_to(out), &run));
     }
 
-    Owned<brim_plan> handle{nullptr, brim_plan_destroy};
+    Handle<brim_plan, brim_plan_destroy> handle;
 };
 
 struct Pipeline {
-    Pipeline(const Device &device, nb::handle descriptor, int fold, int64_t fold_frames)
+    Pipeline(const Device &device, nb::handle descriptor, brim_fold fold, int64_t fold_frames)
     {
         const Descriptor fft(descriptor);
-        const brim_pipeline_options options = {sizeof options, 0, static_cast<brim_fold>(fold), fold_frames};
-        const nb::gil_scoped_release unlocked;
-        brim_pipeline *pipeline;
-        check(brim_pipeline_create(&pipeline, device.handle.get(), fft.get(), &options));
-        handle.reset(pipeline);
+        const brim_pipeline_options options = {sizeof options, 0, fold, fold_frames};
+        const WithoutGil unlocked;
+        handle.gpu_process = device.handle.gpu_process;
+        check(brim_pipeline_create(&handle.pointer, device.handle.pointer, fft.get(), &options));
     }
 
-    size_t feed(const nb::ndarray<const uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu> &bytes) const
+    size_t feed(uintptr_t samples, size_t bytes) const
     {
         brim_block block{};
         block.size = sizeof block;
-        check(brim_pipeline_acquire(handle.get(), &block, BRIM_NO_WAIT));
-        const size_t taken = std::min(block.bytes, bytes.size());
-        std::memcpy(block.data, bytes.data(), taken);
-        check(brim_pipeline_submit(handle.get(), static_cast<int64_t>(taken / (block.bytes / block.count))));
+        check(brim_pipeline_acquire(handle.pointer, &block, BRIM_NO_WAIT));
+        const size_t taken = std::min(block.bytes, bytes);
+        std::memcpy(block.data, pointer_to(samples), taken);
+        check(brim_pipeline_submit(handle.pointer, static_cast<int64_t>(taken / (block.bytes / block.count))));
         return taken;
     }
 
@@ -122,8 +133,8 @@ struct Pipeline {
         block.size = sizeof block;
         brim_status status;
         {
-            const nb::gil_scoped_release unlocked;
-            status = brim_pipeline_receive(handle.get(), &block, BRIM_WAIT_IF_FULL);
+            const WithoutGil unlocked;
+            status = brim_pipeline_receive(handle.pointer, &block, BRIM_WAIT_IF_FULL);
         }
         if (status == BRIM_NOT_READY || status == BRIM_END)
             return nb::none();
@@ -131,19 +142,46 @@ struct Pipeline {
         return nb::make_tuple(nb::bytearray(block.data, block.bytes), block.count, block.first_sample, block.frames);
     }
 
-    Owned<brim_pipeline> handle{nullptr, brim_pipeline_destroy};
+    Handle<brim_pipeline, brim_pipeline_destroy> handle;
 };
 
-nb::list list_devices()
+nb::tuple describe_device(int index)
 {
-    nb::list devices;
-    for (int index = 0; index < brim_device_count(); index++) {
-        brim_device_info info{};
-        info.size = sizeof info;
+    brim_device_info info{};
+    info.size = sizeof info;
+    {
+        const WithoutGil unlocked;
         check(brim_device_list(index, &info));
-        devices.append(nb::make_tuple(+info.name, +info.model, +info.architecture, info.memory_bytes));
     }
-    return devices;
+    return nb::make_tuple(+info.name, +info.model, +info.architecture, info.memory_bytes);
+}
+
+template <typename Enum>
+void define_enum(nb::module_ &m, const char *name, std::initializer_list<std::pair<const char *, Enum>> members)
+{
+    nb::enum_<Enum> type(m, name, nb::is_arithmetic());
+    for (const auto &[member, value] : members)
+        type.value(member, value);
+}
+
+void define_constants(nb::module_ &m)
+{
+#define MEMBER(prefix, name) {#name, prefix##name}
+    define_enum<brim_kind>(m, "Kind", {MEMBER(BRIM_, C2C), MEMBER(BRIM_, R2C), MEMBER(BRIM_, C2R)});
+    define_enum<brim_precision>(m, "Precision", {MEMBER(BRIM_, FLOAT), MEMBER(BRIM_, DOUBLE)});
+    define_enum<brim_direction>(m, "Direction", {MEMBER(BRIM_, FORWARD), MEMBER(BRIM_, INVERSE)});
+    define_enum<brim_input>(m, "Input",
+                            {MEMBER(BRIM_INPUT_, FLOATING), MEMBER(BRIM_INPUT_, INT8), MEMBER(BRIM_INPUT_, UINT8),
+                             MEMBER(BRIM_INPUT_, INT16), MEMBER(BRIM_INPUT_, UINT16), MEMBER(BRIM_INPUT_, INT32)});
+    define_enum<brim_output>(
+        m, "Output", {MEMBER(BRIM_OUTPUT_, VALUES), MEMBER(BRIM_OUTPUT_, POWER), MEMBER(BRIM_OUTPUT_, DECIBELS)});
+    define_enum<brim_fold>(m, "Fold", {MEMBER(BRIM_FOLD_, NONE), MEMBER(BRIM_FOLD_, MEAN), MEMBER(BRIM_FOLD_, MAX)});
+    define_enum<brim_scaling_kind>(
+        m, "ScalingKind",
+        {MEMBER(BRIM_, REAL_BY_REAL), MEMBER(BRIM_, COMPLEX_BY_REAL), MEMBER(BRIM_, COMPLEX_BY_COMPLEX)});
+#undef MEMBER
+    m.attr("MAX_RANK") = BRIM_MAX_RANK;
+    m.attr("MAX_LENGTH") = BRIM_MAX_LENGTH;
 }
 
 } // namespace
@@ -152,28 +190,38 @@ NB_MODULE(_native, m)
 {
     nb::set_leak_warnings(false); // the plan cache lives as long as the interpreter
     nb::register_exception_translator(raise_in_python);
+    define_constants(m);
     m.def("version", brim_version);
-    m.def("devices", list_devices);
-    m.def("next_fast_length",
-          [](int64_t n, int kind) { return brim_next_fast_length(n, static_cast<brim_kind>(kind)); });
+    m.def("device_count", brim_device_count, Unlocked());
+    m.def("describe_device", describe_device);
+    m.def("gpu_failure", brim_gpu_failure, Unlocked());
+    m.def("next_fast_length", brim_next_fast_length);
+    m.def("address", address_of);
 
     nb::class_<Device>(m, "Device")
         .def(nb::init<const std::string &, int>())
-        .def("scale", &Device::scale, "x"_a.noconvert(), "offset"_a, "count"_a, "increment"_a, "kind"_a, "alpha"_a,
-             "stream"_a, WithoutGil());
+        .def_prop_ro("name", [](const Device &d) { return +d.info.name; })
+        .def_prop_ro("threads", [](const Device &d) { return d.info.threads; })
+        .def("scale", &Device::scale, Unlocked())
+        .def(
+            "trim", [](const Device &d) { brim_device_trim(d.handle.pointer); }, Unlocked());
 
-    nb::class_<Transform>(m, "Transform")
+    nb::class_<Plan>(m, "Plan")
         .def(nb::init<const Device &, nb::handle>())
-        .def("execute", &Transform::execute, "x"_a.noconvert(), "out"_a.noconvert(), "stream"_a,
-             "workspace"_a.noconvert().none(), WithoutGil())
-        .def_prop_ro("workspace_bytes", [](const Transform &t) { return brim_plan_workspace_size(t.handle.get()); })
-        .def_prop_ro("memory_bytes", [](const Transform &t) { return brim_plan_memory_size(t.handle.get()); })
-        .def_prop_ro("description", [](const Transform &t) { return brim_plan_describe(t.handle.get()); });
+        .def("execute", &Plan::execute, Unlocked())
+        .def_prop_ro("workspace_bytes", [](const Plan &p) { return brim_plan_workspace_size(p.handle.pointer); })
+        .def_prop_ro("memory_bytes", [](const Plan &p) { return brim_plan_memory_size(p.handle.pointer); })
+        .def_prop_ro("description", [](const Plan &p) { return brim_plan_describe(p.handle.pointer); });
 
     nb::class_<Pipeline>(m, "Pipeline")
-        .def(nb::init<const Device &, nb::handle, int, int64_t>())
-        .def("feed", &Pipeline::feed, WithoutGil())
+        .def(nb::init<const Device &, nb::handle, brim_fold, int64_t>())
+        .def("feed", &Pipeline::feed, Unlocked())
         .def(
-            "finish", [](const Pipeline &p) { check(brim_pipeline_finish(p.handle.get())); }, WithoutGil())
+            "finish", [](const Pipeline &p) { check(brim_pipeline_finish(p.handle.pointer)); }, Unlocked())
         .def("receive", &Pipeline::receive);
+
+    nb::class_<ConjugateCopy>(m, "ConjugateCopy")
+        .def(nb::init<brim_precision, std::vector<ConjugateCopy::Region>>())
+        .def(
+            "execute", [](const ConjugateCopy &copy, uintptr_t array) { copy.execute(pointer_to(array)); }, Unlocked());
 }

@@ -1,6 +1,10 @@
+import subprocess
+import sys
+import textwrap
+
 import numpy as np
 
-from brimstone._request import FAMILIES
+from brimstone._planner import FAMILIES
 
 NAMES = [family + form for family in FAMILIES for form in ("", "2", "n")]
 
@@ -16,6 +20,17 @@ def random(shape, dtype):
 def input_for(name, shape, double=False):
     real = name.startswith(("rfft", "ihfft"))
     return random(shape, (("f4", "f8") if real else ("c8", "c16"))[double])
+
+
+def run_program(source, **options):
+    """Run it in a process of its own, where a hang or an abort fails only this test. Return what it printed."""
+    imports = "import numpy as np, brimstone\nfrom brimstone import fft, plan_cache\n"
+    command = [sys.executable, "-c", imports + textwrap.dedent(source)]
+    return subprocess.run(command, check=True, timeout=120, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+def assert_hermitian(spectrum, axes):
+    np.testing.assert_array_equal(np.roll(np.flip(spectrum, axes), 1, axes), spectrum.conj())
 
 
 def assert_close(ours, theirs):

@@ -1,10 +1,13 @@
 import pickle
+import subprocess
+import sys
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
 import scipy.fft
-from helpers import NAMES, assert_close, input_for, random
+from helpers import NAMES, assert_close, assert_hermitian, input_for, random
 
 from brimstone import fft
 
@@ -65,8 +68,64 @@ def test_empty_arrays_give_empty_or_zero_results():
     assert_like_scipy("fft", np.zeros((2, 0)), n=4)
 
 
-def test_a_transform_over_no_axes_is_a_copy():
-    assert_like_scipy("fftn", random((3, 4), "c8"), axes=())
+@pytest.mark.parametrize("dtype", ["c8", "f4", "i2"])
+def test_a_transform_over_no_axes_is_a_copy(dtype):
+    for x in (random((3, 4), dtype), np.ones((), dtype)):
+        result = fft.fftn(x, axes=())
+        np.testing.assert_array_equal(result, scipy.fft.fftn(x, axes=()), strict=True)
+        assert not np.shares_memory(result, x)
+
+
+@pytest.mark.parametrize("name", ["irfft2", "irfftn", "hfft2", "hfftn"])
+def test_one_column_of_bins_gives_one_column_of_points(name):
+    assert_like_scipy(name, random((3, 1), "c16"), norm="ortho")
+
+
+@pytest.mark.parametrize("name", ["fft", "irfft", "fftn", "ifftn", "rfftn", "irfftn"])
+def test_more_axes_than_a_native_plan_has(name):
+    x = input_for(name, (2,) * 17 + (3,))
+    assert_like_scipy(name, x, norm="ortho")
+    assert_like_scipy(name, x.T.real)
+    assert_like_scipy(name, x.reshape((1,) * 10 + x.shape), (3, 1, *x.shape[2:-1], 4) if name[-1] == "n" else 4)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "i2"])
+@pytest.mark.parametrize("name", ["fft", "ifft"])
+def test_the_spectrum_of_real_input_is_exactly_hermitian(name, dtype):
+    for n in [*range(1, 70), 127, 1024, 10007]:
+        x = (9 * random((2, n), "f8")).astype(dtype)
+        assert_hermitian(getattr(fft, name)(x), 1)
+        assert_like_scipy(name, x)
+
+
+def test_real_input_is_exactly_hermitian_over_any_axes_and_layout():
+    rng = np.random.default_rng(2)
+    for _ in range(200):
+        shape = rng.choice([1, 2, 3, 4, 7, 16, 37], rng.integers(1, 5))
+        axes = tuple(rng.permutation(len(shape))[: rng.integers(1, len(shape) + 1)])
+        s = rng.choice([-1, -1, 1, 2, 5, 18], len(axes))
+        x = np.flip(random(shape, rng.choice(["f4", "f8"])), 0)
+        expected = scipy.fft.ifftn(x, s, axes)
+        for out in (None, np.full_like(expected, np.nan, order="F")[::-1]):
+            result = fft.ifftn(x, s, axes, out=out)
+            assert_hermitian(result, axes)
+            assert np.allclose(result, expected, rtol=0, atol=20 * np.finfo(x.dtype).eps)
+    assert_hermitian(fft.fftn(random((3, 4, *[2] * 16), "f4")), tuple(range(18)))
+
+
+def peak_bytes_of(function):
+    tracemalloc.start()
+    try:
+        function()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(("name", "dtype"), [("fft", "f4"), ("rfft", "i2"), ("irfft", "f2"), ("fftn", ">c8")])
+def test_input_is_cropped_before_it_is_converted(name, dtype):
+    x = np.zeros(1 << 22, dtype)
+    assert peak_bytes_of(lambda: getattr(fft, name)(x, 8)) < 1 << 16
 
 
 @pytest.mark.parametrize(
@@ -77,6 +136,7 @@ def test_a_transform_over_no_axes_is_a_copy():
         ("fft", {"n": 4.0}, TypeError),
         ("fft", {"axis": 2}, IndexError),
         ("fft", {"norm": "unit"}, ValueError),
+        ("fft", {"axis": 2**70}, IndexError),
         ("fft", {"workers": 0}, ValueError),
         ("fft", {"workers": -9999}, ValueError),
         ("fft", {"plan": object()}, NotImplementedError),
@@ -101,20 +161,17 @@ def test_errors_are_scipys(name, arguments, error):
 def test_what_is_beyond_the_library_is_refused():
     with pytest.raises(TypeError, match="not supported"):
         fft.fft(np.ones(4, np.longdouble))
-    for n in (2**40, 2**70):
-        with pytest.raises(ValueError, match=r"large|BRIM_MAX"):
-            fft.fft(np.ones(4), n)
+    for n in (2**40, 2**70, 10**400):
+        with pytest.raises(ValueError, match="too large"):
+            fft.fft(np.ones(4), n, norm="ortho")
 
 
 def test_out_takes_the_result_and_nothing_is_copied():
     x = random((64, 8192), "c8")[:, ::2]
     frame = np.zeros((4096, 130), "c8")
     out = frame[:, 1:129:2].T
-    tracemalloc.start()
+    assert peak_bytes_of(lambda: fft.fft(x, out=out)) < x.nbytes / 10
     assert fft.fft(x, out=out) is out
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < x.nbytes / 10
     assert_close(out, scipy.fft.fft(x))
     assert not frame[:, ::2].any()
 
@@ -129,6 +186,20 @@ def test_out_may_be_the_input():
     assert_close(fft.rfft2(padded[:, :24], out=padded.view("c8")), expected)
 
 
+def test_out_may_overlap_the_input_in_any_way():
+    for source, target, n in [(np.s_[:8], np.s_[4:], None), (np.s_[:5], np.s_[:9], 9), (np.s_[:], np.s_[::-1], None)]:
+        for part in (np.asarray, np.real, np.imag):
+            whole = random(12, "c8")
+            expected = scipy.fft.fft(part(whole)[source], n)
+            assert_close(fft.fft(part(whole)[source], n, out=whole[target]), expected)
+
+
+def test_overwrite_x_leaves_the_input_alone():
+    x = np.ones(8, "c8")
+    fft.fft(x, overwrite_x=True)
+    assert np.all(x == 1)
+
+
 def test_a_bad_out_is_refused_and_left_alone():
     whole = np.ones(12, "c8")
     x = whole[:8]
@@ -137,7 +208,7 @@ def test_a_bad_out_is_refused_and_left_alone():
         (np.ones(9, "c8"), ValueError, "shape"),
         (np.ones(8, ">c8"), ValueError, "byte order"),
         (np.broadcast_to(whole[0], 8), ValueError, "read-only"),
-        (whole[4:], ValueError, "overlap"),
+        (np.lib.stride_tricks.as_strided(whole, (8,), (0,)), ValueError, "overlap"),
         ([1] * 8, TypeError, "array"),
     ]:
         with pytest.raises(error, match=words):
@@ -162,6 +233,19 @@ def test_next_fast_len_is_near_and_stable():
         assert fft.next_fast_len(n, real) == n
     with pytest.raises(ValueError, match="-1"):
         fft.next_fast_len(-1)
+
+
+@pytest.mark.parametrize("real", [False, True])
+def test_prev_fast_len_is_the_greatest_fast_length(real):
+    fast = [n for n in range(200) if fft.next_fast_len(n, real) == n]
+    assert [fft.prev_fast_len(n, real) for n in range(200)] == [max(m for m in fast if m <= n) for n in range(200)]
+    assert fft.prev_fast_len(2**36, real) == 2**36
+    with pytest.raises(ValueError, match="-1"):
+        fft.prev_fast_len(-1)
+
+
+def test_numpys_own_tests_pass():
+    subprocess.run([sys.executable, Path(__file__).with_name("numpy_suite.py")], check=True)
 
 
 def test_functions_pickle_by_name():

@@ -1,9 +1,11 @@
 """PyTorch and CuPy. A test whose library or GPU is missing is skipped."""
 
+import pickle
+
 import numpy as np
 import pytest
 import scipy.fft
-from helpers import NAMES, assert_close, input_for, random
+from helpers import NAMES, assert_close, assert_hermitian, input_for, random
 
 import brimstone
 from brimstone import fft
@@ -23,6 +25,9 @@ class Torch:
     def new_stream(self):
         return self.module.cuda.stream(self.module.cuda.Stream())
 
+    def on_gpu(self, ordinal):
+        return self.module.cuda.device(ordinal)
+
 
 class CuPy:
     def __init__(self, device):
@@ -32,6 +37,9 @@ class CuPy:
 
     def new_stream(self):
         return self.module.cuda.Stream(non_blocking=True)
+
+    def on_gpu(self, ordinal):
+        return self.module.cuda.Device(ordinal)
 
 
 def open_library(name):
@@ -72,6 +80,72 @@ def test_strided_views_padding_and_out_work(library):
     assert not library.get(out)[:, 1::2].any()
 
 
+@pytest.mark.parametrize(
+    ("shape", "axes"), [((3, 1024), (1,)), ((10007,), (0,)), ((20, 18), (0, 1)), ((5, 16, 2, 3), (0, 1, 2, 3))]
+)
+def test_the_spectrum_of_real_input_is_exactly_hermitian(library, shape, axes):
+    host = random(shape, "f4")
+    result = library.get(fft.fftn(library.put(host), axes=axes))
+    assert_hermitian(result, axes)
+    assert_close(result, scipy.fft.fftn(host, axes=axes))
+
+
+def test_conversion_empty_input_many_axes_and_overlap_work(library):
+    for host, s, axes in [
+        (np.arange(40).reshape(4, 10), (3, 16), None),
+        (np.ones((2, 0), "f4"), (4,), None),
+        (np.ones(3, "f4"), None, ()),
+        (random((2,) * 18, "c8"), None, None),
+    ]:
+        assert_close(library.get(fft.fftn(library.put(host), s, axes)), scipy.fft.fftn(host, s, axes))
+    host = random(12, "c8")
+    whole = library.put(host)
+    assert_close(library.get(fft.fft(whole[:8], out=whole[4:])), scipy.fft.fft(host[:8]))
+
+
+def test_a_pickled_plan_keeps_its_library_and_device(library):
+    host = random(12, "c8")
+    plan = pickle.loads(pickle.dumps(brimstone.Plan("fft", library.put(host))))
+    assert_close(library.get(plan(library.put(host))), scipy.fft.fft(host))
+
+
+def test_libraries_never_share_a_plan(library):
+    host = random((2, 256), "c8")
+    unaligned = np.ndarray(host.shape, host.dtype, bytearray(host.nbytes + 1), 1)
+    unaligned[...] = host
+    for result in (fft.fft(unaligned), library.get(fft.fft(library.put(host))), fft.fft(host)):
+        assert_close(result, scipy.fft.fft(host))
+
+
+def test_a_two_channel_tensor_is_no_stream_of_samples():
+    with pytest.raises(ValueError, match=r"\(64, 2\)"):
+        list(brimstone.pipeline(open_library("torch-cpu").put(np.ones((64, 2))), 8))
+
+
+def test_cupy_strides_of_part_of_an_element_are_read_but_not_written():
+    library = open_library("cupy-cuda")
+    host = random((4, 9), "f4")
+    numbers = library.put(host)
+    x = library.module.ndarray((4, 4), "c8", numbers.data, (36, 8))
+    assert_close(library.get(fft.fft(x)), scipy.fft.fft(host[:, :8].copy().view("c8")))
+    for write in (lambda: brimstone.scale(x, 2), lambda: fft.fft(library.put(np.ones((4, 4), "c8")), out=x)):
+        with pytest.raises(ValueError, match="strides"):
+            write()
+    np.testing.assert_array_equal(library.get(numbers), host)
+
+
+@pytest.mark.parametrize("dtype", ["i2", "f4", "c8"])
+def test_work_stays_on_the_arrays_own_gpu(gpu, dtype):
+    if len(brimstone.devices()) < 3:
+        pytest.skip("one GPU")
+    host = (9 * random((4, 1 << 16), "f8")).astype(dtype)
+    with gpu.on_gpu(1):
+        x = gpu.put(host)
+    result = fft.fftshift(fft.fft(x))
+    assert result.device == x.device
+    assert_close(gpu.get(result), scipy.fft.fftshift(scipy.fft.fft(host)))
+
+
 def test_cupy_views_may_run_backwards():
     library = open_library("cupy-cuda")
     host = random((4, 16), "c8")
@@ -101,28 +175,6 @@ def test_work_follows_the_current_stream(gpu):
             x += 1
         first_bins = gpu.get(fft.fft(x)[:, 0])
     np.testing.assert_allclose(first_bins, 200 * (1 << 22), rtol=1e-6)
-
-
-def test_a_plan_replays_from_a_cuda_graph():
-    library = open_library("torch-cuda")
-    host = random((2, 1 << 18), "c8")
-    x = library.put(np.zeros_like(host))
-    plan = brimstone.Plan("fft", x)
-    graph = library.module.cuda.CUDAGraph()
-    with library.module.cuda.graph(graph):
-        result = plan(x)
-    x.copy_(library.put(host))
-    graph.replay()
-    assert_close(library.get(result), scipy.fft.fft(host))
-
-
-def test_a_tensor_that_needs_gradients_is_refused():
-    torch = pytest.importorskip("torch")
-    x = torch.ones(8, requires_grad=True)
-    with pytest.raises(RuntimeError, match="gradients"):
-        fft.rfft(x)
-    with torch.no_grad():
-        assert fft.rfft(x)[0] == 8
 
 
 def test_a_lazily_conjugated_tensor_is_read_as_it_shows():

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 import scipy.fft
-from helpers import assert_close, random
+from helpers import assert_close, random, run_program
 
 import brimstone
 
@@ -38,6 +38,34 @@ def test_integer_pairs_become_a_centred_mean_power():
     assert_close(rows_of(blocks), scipy.fft.fftshift(abs(spectra) ** 2, -1).mean(axis=1).astype("f4"))
 
 
+def test_a_chunk_may_end_within_a_pair():
+    numbers = np.arange(101, dtype=">i2")
+
+    def through_one_buffer():
+        buffer = np.empty_like(numbers)
+        for chunk in np.split(numbers, [1, 1, 2, 9, 20, 21]):
+            buffer[: len(chunk)] = chunk
+            yield buffer[: len(chunk)]
+
+    expected = scipy.fft.fft((numbers[:96].reshape(6, 8, 2) @ [1, 1j]).astype("c8"))
+    assert_close(rows_of(brimstone.pipeline(through_one_buffer(), 8, iq=True)), expected)
+
+
+def test_the_default_device_says_why_it_is_not_a_gpu(monkeypatch):
+    program = """
+        import warnings
+        brimstone._native.gpu_failure = lambda: "the driver is asleep"
+        pipeline = brimstone.pipeline
+        for ask in (brimstone.devices, lambda: pipeline([], 8), lambda: pipeline([], 8, device="cpu")):
+            with warnings.catch_warnings(record=True) as caught:
+                ask()
+            print([(str(warning.message)[-6:], warning.filename) for warning in caught])
+    """
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.delenv("BRIMSTONE_DEVICE", raising=False)
+    assert run_program(program).splitlines() == ["[('asleep', '<string>')]"] * 2 + ["[]"]
+
+
 def test_an_endless_source_is_read_only_as_results_are_taken():
     taken = itertools.count()
     source = (np.ones(256, "c8") for _ in taken)
@@ -60,7 +88,12 @@ def test_too_few_samples_give_nothing():
         ([np.ones(8)], {"device": "abacus"}, ValueError, "abacus"),
         ([np.ones(8, "i8")], {}, TypeError, "int64"),
         ([np.ones(8), np.ones(8, "f4")], {}, TypeError, "the first was"),
-        ([np.ones(7, "i2")], {"iq": True}, ValueError, "7 numbers"),
+        ([np.ones((4096, 2))], {}, ValueError, r"\(4096, 2\)"),
+        (np.ones((16, 2), "c8"), {"iq": True}, ValueError, r"\(16, 2\)"),
+        ([np.ones(8), np.ones((2, 16))], {"iq": True}, ValueError, r"\(2, 16\)"),
+        ([np.ones(8)], {"hop": 2**70}, ValueError, "hop"),
+        ([np.ones(8)], {"block_frames": 2**70}, ValueError, "block_frames"),
+        ([np.ones(8)], {"fold_frames": 2**63}, ValueError, "fold_frames"),
     ],
 )
 def test_bad_arguments_are_named(chunks, arguments, error, words):

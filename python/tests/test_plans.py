@@ -1,3 +1,5 @@
+import copy
+import pickle
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -5,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import scipy.fft
-from helpers import assert_close, random
+from helpers import assert_close, random, run_program
 
 import brimstone
 from brimstone import fft, plan_cache
@@ -45,6 +47,63 @@ def test_a_plan_refuses_other_arrays_and_functions():
             plan(x)
     with pytest.raises(ValueError, match="dct"):
         brimstone.Plan("dct", np.ones(8))
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda plan: pickle.loads(pickle.dumps(plan))])
+def test_a_plan_can_be_copied_and_pickled(duplicate):
+    x = random((300, 200), "f4").T
+    plan = duplicate(brimstone.Plan("rfft2", x, iter([64, 50]), norm="ortho"))
+    assert_close(plan(x), scipy.fft.rfft2(x, (64, 50), norm="ortho"))
+    assert len(pickle.dumps(plan)) < 1000
+    with pytest.raises(ValueError, match="the plan is for"):
+        plan(x.T)
+
+
+def test_the_latest_plan_stays_even_beyond_the_bound(small_cache):
+    x = np.ones(100003, "c16")
+    fft.fft(np.ones(8))
+    fft.fft(x)
+    [plan] = plan_cache._plans.values()
+    assert plan_cache.bytes > plan_cache.max_bytes
+    fft.fft(x)
+    assert list(plan_cache._plans.values()) == [plan]
+
+
+def test_the_plan_used_least_recently_goes_first(small_cache):
+    for n in (8, 9, 8):
+        fft.fft(np.ones(n, "c8"))
+    plan_cache.max_bytes = plan_cache.bytes - 1
+    assert [plan.shape for plan in plan_cache._plans.values()] == [(8,)]
+
+
+RESIDENT = """
+        import mmap
+        def resident():
+            with open("/proc/self/statm") as sizes:
+                return int(sizes.read().split()[1]) * mmap.PAGESIZE
+"""
+
+
+def test_the_cache_counts_the_memory_that_it_holds():
+    program = """
+        fft.fft(np.ones(8, "c8"))
+        before = resident()
+        for rows in range(1, 1000):
+            fft.fft(np.ones((rows, 8), "f4" if rows % 2 else "c8"))
+        print((resident() - before) / plan_cache.bytes)
+    """
+    assert 0.5 < float(run_program(RESIDENT + program)) < 1.25
+
+
+def test_clearing_the_cache_frees_borrowed_workspace():
+    program = """
+        x = np.ones((2048, 2049), "c8")
+        before = resident()
+        fft.irfft2(x)
+        plan_cache.clear()
+        print((resident() - before) / x.nbytes)
+    """
+    assert float(run_program(RESIDENT + program)) < 0.25
 
 
 def test_the_cache_reuses_plans_and_can_be_cleared(small_cache):

@@ -1,0 +1,109 @@
+"""The path of every call: from an operation, its arguments and its arrays to a cached plan, and running that."""
+
+import functools
+import sys
+from collections.abc import Hashable
+from typing import Any, Protocol, SupportsIndex, TypeAlias
+
+from ._arrays import Array, Library, ViewKey, library_of, retry_for_memory
+from ._cache import CallPlan, PlanCache
+from ._devices import open_device
+from ._dynamo import DYNAMO, is_compiling, uncompiled
+from ._nodes import COPY, Context, Node
+from ._threads import threads_for
+from ._view import View
+
+# About what a plan's key and Python objects take.
+_ENTRY_BYTES = 2560
+
+
+class Operation(Hashable, Protocol):
+    """A function of arrays, such as rfft. `arguments` holds its other arguments, and hashes."""
+
+    def result(self, arguments: Any, operands: list[View], /) -> tuple[tuple[int, ...], str]:
+        """Check the call, and return the shape and dtype of its result."""
+
+    def plan(self, arguments: Any, operands: list[View], out: View, in_place: bool, context: Context, /) -> Node:
+        """`in_place` says that `out` starts at the address of the first operand."""
+
+
+# All that a plan depends on: the operation, its arguments, the threads, the library, the operands, `out` if there is
+# one, and whether that is in place.
+Key: TypeAlias = tuple[Operation, Hashable, int, Library[Any], tuple[ViewKey, ...], ViewKey | None, bool]
+
+
+def call(
+    cache: PlanCache,
+    operation: Operation,
+    arguments: Hashable,
+    workers: SupportsIndex | None,
+    out: Any,
+    x: Any,
+    others: tuple[Any, ...] = (),
+) -> Any:
+    """Apply `operation` to `x` and any other operands, and return `out` or a new array."""
+    if DYNAMO in sys.modules and is_compiling():
+        return uncompiled(call)(cache, operation, arguments, workers, out, x, others)
+    library = library_of(x)
+    x = library.readable(x)
+    keys: tuple[ViewKey, ...] = (library.key(x),)
+    if others:
+        others = tuple(map(library.readable, others))
+        keys += tuple(map(library.key, others))
+    threads = threads_for(workers)
+    if out is None:
+        plan = cache._get((operation, arguments, threads, library, keys, None, False), make_plan)
+        target = out = plan.allocate()
+    elif library_of(out) is library:
+        target = library.writable(out, "out")
+        address = library.address(target)
+        in_place = address == library.address(x)
+        plan = cache._get((operation, arguments, threads, library, keys, library.key(target), in_place), make_plan)
+        for operand, overlaps in zip((x, *others), plan.overlaps, strict=False):
+            if address - library.address(operand) in overlaps:
+                x, *copies = map(functools.partial(_copy_of, library), (x, *others))
+                return call(cache, operation, arguments, workers, out, x, tuple(copies))
+    else:
+        raise TypeError(f"out must be a {library.module.__name__} array, like x")
+    if others:
+        plan.run(target, x, *others)
+    else:
+        plan.run(target, x)
+    return out
+
+
+def make_plan(key: Key) -> CallPlan:
+    operation, arguments, threads, library, operand_keys, out_key, in_place = key
+    operands = list(map(library.view, operand_keys))
+    device = operands[0].device
+    shape, dtype = operation.result(arguments, operands)
+    out = View.packed(shape, dtype, device) if out_key is None else library.view(out_key)
+    _check_out(out, shape, dtype, device)
+    context = Context(library, retry_for_memory(device, open_device, device, threads))
+    node = retry_for_memory(device, operation.plan, arguments, operands, out, in_place, context)
+    return CallPlan(
+        key=key,
+        run=library.on_device(node.run),
+        allocate=library.allocator(shape, dtype, device),
+        overlaps=[] if node.may_alias or out_key is None else [x.distances_that_meet(out) for x in operands],
+        memory_bytes=_ENTRY_BYTES + sum(leaf.memory_bytes for leaf in node.leaves),
+        shape=shape,
+        leaves=node.leaves,
+    )
+
+
+def _check_out(out: View, shape: tuple[int, ...], dtype: str, device: str) -> None:
+    if out.shape != shape:
+        raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
+    if out.dtype != dtype:
+        raise TypeError(f"out is of {out.dtype}, but the result is of {dtype}")
+    if out.device != device:
+        raise ValueError(f"out is on {out.device}, but x is on {device}")
+    out.check_writable("out")
+
+
+def _copy_of(library: Library[Any], x: Array) -> Array:
+    view = library.view(library.key(x))
+    copy: Array = library.allocator(view.shape, view.dtype, view.device)()
+    library.on_device(COPY.run)(copy, x)
+    return copy

@@ -1,0 +1,64 @@
+"""CuPy as an array library."""
+
+from collections.abc import Callable
+from types import ModuleType
+
+import cupy
+
+from ._arrays import Library, Result, ViewKey
+from ._view import View, has_whole_strides
+
+
+def _ordinal(device: str) -> int:
+    return int(device.removeprefix("cuda:"))
+
+
+class _CuPy:
+    module: ModuleType = cupy
+
+    def readable(self, x: cupy.ndarray) -> cupy.ndarray:
+        if x.flags.c_contiguous or has_whole_strides(x.shape, x.strides, x.itemsize):
+            return x
+        # CuPy's own kernels fault on misaligned elements, so they are copied as bytes.
+        with x.device:
+            as_bytes = cupy.ndarray((*x.shape, x.itemsize), "uint8", x.data, (*x.strides, 1))
+            return as_bytes.copy().view(x.dtype)[..., 0]
+
+    def writable(self, x: cupy.ndarray, name: str) -> cupy.ndarray:
+        return x
+
+    def key(self, x: cupy.ndarray) -> ViewKey:
+        return x.shape, x.strides, x.dtype, x.device.id
+
+    def view(self, key: ViewKey) -> View:
+        shape, strides, dtype, ordinal = key
+        return View.from_byte_strides(shape, strides, dtype.name, dtype.itemsize, f"cuda:{ordinal}")
+
+    def address(self, x: cupy.ndarray) -> int:
+        return int(x.data.ptr)
+
+    def stream(self, x: cupy.ndarray) -> int:
+        return int(cupy.cuda.get_current_stream(x.device.id).ptr)
+
+    def allocator(self, shape: tuple[int, ...], dtype: str, device: str) -> Callable[[], cupy.ndarray]:
+        ordinal = _ordinal(device)
+
+        def allocate() -> cupy.ndarray:
+            with cupy.cuda.Device(ordinal):
+                return cupy.empty(shape, dtype)
+
+        return allocate
+
+    def on_device(self, function: Callable[..., Result]) -> Callable[..., Result]:
+        def call(x: cupy.ndarray, *others: object) -> Result:
+            with cupy.cuda.Device(x.device.id):
+                return function(x, *others)
+
+        return call
+
+    def empty_cache(self, device: str) -> None:
+        with cupy.cuda.Device(_ordinal(device)):
+            cupy.get_default_memory_pool().free_all_blocks()
+
+
+LIBRARY: Library[cupy.ndarray] = _CuPy()

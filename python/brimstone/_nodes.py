@@ -1,0 +1,83 @@
+"""What a call does once it is planned: a small tree, with native plans as its leaves and array operations above."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from . import _native
+from ._arrays import Array, Library, retry_for_memory
+from ._descriptor import Descriptor
+from ._view import View
+
+
+class Node(NamedTuple):
+    run: Callable[..., None]  # takes the output, then the operands
+    leaves: tuple[_native.Plan, ...] = ()
+    may_alias: bool = False  # the output may share memory with the operands
+
+
+class Context(NamedTuple):
+    """Where a call runs."""
+
+    library: Library[Any]
+    device: _native.Device
+
+
+def _fill_with_zeros(out: Array, *operands: Array) -> None:
+    out[...] = 0
+
+
+def _assign(out: Array, x: Array) -> None:
+    out[...] = x
+
+
+ZEROS = Node(_fill_with_zeros, may_alias=True)
+COPY = Node(_assign)  # it converts, too
+
+
+def cropped_copy(shape: Sequence[int]) -> Node:
+    """Copy the corner of the operand that has this shape."""
+    corner = tuple(map(slice, shape))
+    return Node(lambda out, x: _assign(out, x[corner]))
+
+
+def sequence(context: Context, first: Node, middle: View, second: Node) -> Node:
+    """Run `first` into a temporary array, and `second` from there."""
+    allocate = context.library.allocator(middle.shape, middle.dtype, middle.device)
+    run_first, run_second = first.run, second.run
+
+    def run(out: Array, x: Array) -> None:
+        temporary = allocate()
+        run_first(temporary, x)
+        run_second(out, temporary)
+
+    return Node(run, first.leaves + second.leaves, may_alias=True)
+
+
+def leaf(context: Context, descriptor: Descriptor) -> Node:
+    """Run a native plan. It also takes offsets in bytes into the operand and the output."""
+    library, device = context.library, context.device.name
+    plan = _native.Plan(context.device, descriptor)
+    address, execute, workspace_bytes = library.address, plan.execute, plan.workspace_bytes
+    allocate = library.allocator((workspace_bytes,), "uint8", device)
+
+    def run_on_cpu(out: Array, x: Array, x_offset: int = 0, out_offset: int = 0) -> None:
+        execute(address(x) + x_offset, address(out) + out_offset, 0, 0)
+
+    def run_on_gpu(out: Array, x: Array, x_offset: int = 0, out_offset: int = 0) -> None:
+        # The library's allocator knows that this memory is in use on its current stream, so it may be let go at once.
+        workspace = allocate() if workspace_bytes else None
+        addresses = address(x) + x_offset, address(out) + out_offset
+        retry_for_memory(device, execute, *addresses, library.stream(x), address(workspace) if workspace_bytes else 0)
+
+    # The CPU's own pool of workspace is quicker than an array library.
+    return Node(run_on_cpu if device == "cpu" else run_on_gpu, (plan,), descriptor.in_place)
+
+
+def loop(body: Node, offsets: Sequence[tuple[int, int]]) -> Node:
+    """Run a leaf at each of `offsets`."""
+
+    def run(out: Array, x: Array) -> None:
+        for x_offset, out_offset in offsets:
+            body.run(out, x, x_offset, out_offset)
+
+    return Node(run, body.leaves)
