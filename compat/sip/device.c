@@ -85,9 +85,9 @@ static aclError fill_slot(int32_t id)
 {
     char gpu[32];
     (void)snprintf(gpu, sizeof gpu, "cuda:%d", id);
-    const char *name = getenv("BRIMSTONE_DEVICE");
-    if (!name || !*name)
-        name = gpu_count() > 0 ? gpu : "cpu";
+    const char *chosen = getenv("BRIMSTONE_DEVICE");
+    /* The native default is the variable's device, else the first GPU, else the CPU. */
+    const char *name = id == 0 || (chosen && *chosen) ? NULL : gpu;
 
     sip_device *device = sip_object_create(sizeof *device, close_device);
     if (!device)

@@ -53,9 +53,10 @@ static inline brim_status check_address(const char *name, const void *address, s
     return BRIM_OK;
 }
 
-static inline brim_status check_reachable(brim_device *device, const char *name, const void *first, size_t bytes)
+static inline brim_status check_reachable(brim_device *device, const char *name, const void *first, size_t bytes,
+                                          brim_stream stream)
 {
-    return device->ops->check_range ? device->ops->check_range(device, name, first, bytes) : BRIM_OK;
+    return device->ops->check_range ? device->ops->check_range(device, name, first, bytes, stream) : BRIM_OK;
 }
 
 #endif

@@ -17,9 +17,10 @@ typedef struct operand {
     uintptr_t end;
 } operand;
 
-static inline brim_status check_operand(const brim_plan *plan, operand *x, int64_t batch)
+static inline brim_status check_operand(const brim_plan *plan, operand *x, const device_call *call)
 {
-    const extent e = extent_repeated(x->array->item, (dimension){batch, x->array->footprint.dimensions[0].stride});
+    const extent e =
+        extent_repeated(x->array->item, (dimension){call->batch, x->array->footprint.dimensions[0].stride});
 
     TRY(check_address(x->name, x->origin, x->array->scalar_bytes));
     x->first = (uintptr_t)x->origin + (uintptr_t)e.first;
@@ -27,7 +28,7 @@ static inline brim_status check_operand(const brim_plan *plan, operand *x, int64
     if (x->end < x->first)
         return FAIL(BRIM_ERROR_ARGUMENT, "%s is %p, from where the layout leaves the address space", x->name,
                     (const void *)x->origin);
-    return check_reachable(plan->device, x->name, x->origin + e.first, x->end - x->first);
+    return check_reachable(plan->device, x->name, x->origin + e.first, x->end - x->first, call->stream);
 }
 
 /* For operands whose spans meet, as those of two views of one buffer may without sharing a byte. Out of line, so that
@@ -60,13 +61,14 @@ static inline brim_status check_pair(const brim_plan *plan, const operand *a, co
 }
 
 /* The inputs come first. */
-static SPECIALIZED brim_status check_operands(const brim_plan *plan, operand *operands, int count, int64_t batch)
+static SPECIALIZED brim_status check_operands(const brim_plan *plan, operand *operands, int count,
+                                              const device_call *call)
 {
 #pragma GCC unroll 2
     for (int i = 0; i < count; i++) {
-        TRY(check_operand(plan, &operands[i], batch));
+        TRY(check_operand(plan, &operands[i], call));
         for (int j = 0; j < i && operands[i].array == &plan->out; j++)
-            TRY(check_pair(plan, &operands[j], &operands[i], batch));
+            TRY(check_pair(plan, &operands[j], &operands[i], call->batch));
     }
     return BRIM_OK;
 }
@@ -83,7 +85,7 @@ static SPECIALIZED brim_status check_workspace(const brim_plan *plan, const brim
         if (first < operands[i].end && operands[i].first < first + plan->workspace_bytes)
             return FAIL(BRIM_ERROR_ARGUMENT, "run.workspace is %p, which lies within the span of %s", run->workspace,
                         operands[i].name);
-    return check_reachable(plan->device, "run.workspace", run->workspace, plan->workspace_bytes);
+    return check_reachable(plan->device, "run.workspace", run->workspace, plan->workspace_bytes, run->stream);
 }
 
 static brim_status run_in(const brim_plan *plan, device_call *call, char *workspace)
@@ -118,7 +120,7 @@ static SPECIALIZED brim_status execute(const brim_plan *plan, device_call *call,
         return BRIM_OK;
     call->batch = (run.batch ? run.batch : plan->first_count) * plan->batch_unit;
     call->stream = run.stream;
-    TRY(check_operands(plan, operands, count, call->batch));
+    TRY(check_operands(plan, operands, count, call));
     if (plan->workspace_bytes == 0)
         return node_execute(plan->tree, call);
     if (!run.workspace)

@@ -64,6 +64,6 @@ brim_status brim_fill_async(brim_device *device, void *to, uint8_t value, size_t
     if (bytes == 0)
         return BRIM_OK;
     REQUIRE(to);
-    TRY(check_reachable(device, "to", to, bytes));
+    TRY(check_reachable(device, "to", to, bytes, stream));
     return device->ops->fill(device, to, value, bytes, stream);
 }

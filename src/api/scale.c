@@ -19,7 +19,7 @@ static inline brim_status scale_checked(brim_device *device, const brim_scaling 
                                         brim_stream stream)
 {
     TRY(check_address("x", x, precision_bytes(s->precision)));
-    TRY(check_reachable(device, "x", x, (size_t)(last + 1) * scaling_element_bytes(s)));
+    TRY(check_reachable(device, "x", x, (size_t)(last + 1) * scaling_element_bytes(s), stream));
     return device->ops->scale(device, s, x, stream);
 }
 

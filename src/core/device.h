@@ -38,8 +38,9 @@ typedef struct device_ops {
     void (*free)(brim_device *device, memory_space space, void *memory);
     brim_status (*copy)(brim_device *device, void *to, const void *from, size_t bytes, brim_stream stream);
     brim_status (*fill)(brim_device *device, void *to, uint8_t value, size_t bytes, brim_stream stream);
-    /* Refuses, as argument `name`, a range that kernels cannot reach. NULL where they reach everything. */
-    brim_status (*check_range)(brim_device *device, const char *name, const void *first, size_t bytes);
+    /* Refuses, as argument `name`, a range that kernels on `stream` cannot reach. NULL where they reach everything. */
+    brim_status (*check_range)(brim_device *device, const char *name, const void *first, size_t bytes,
+                               brim_stream stream);
     /* Likewise refuses an address that the host cannot reach. NULL where it reaches all of the device's memory. */
     brim_status (*check_host)(brim_device *device, const char *name, const void *address);
 

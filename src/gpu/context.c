@@ -1,11 +1,12 @@
-/* Borrowing the calling thread for the device's context. */
-#include "gpu/gpu.h"
+#include "gpu/context.h"
+
+#include <stdio.h>
 
 static driver_result enter(const gpu_device *gpu, gpu_visit *visit)
 {
     const gpu_driver *driver = gpu->driver;
     void *current = NULL;
-    driver_result result = driver->context_current(&current);
+    driver_result result = gpu_driver_is_inherited() ? DRIVER_ERROR_NOT_INITIALIZED : driver->context_current(&current);
 
     *visit = (gpu_visit){.driver = driver};
     /* A thread that uses the CUDA runtime has the primary context already. */
@@ -36,13 +37,13 @@ brim_status gpu_enter(const gpu_device *gpu, gpu_visit *visit)
     return status;
 }
 
-gpu_visit gpu_enter_quietly(const gpu_device *gpu)
+bool gpu_enter_quietly(const gpu_device *gpu, gpu_visit *visit)
 {
-    gpu_visit visit;
-
-    enter(gpu, &visit);
-    relax_capture(&visit);
-    return visit;
+    if (gpu_driver_is_inherited())
+        return false;
+    enter(gpu, visit);
+    relax_capture(visit);
+    return true;
 }
 
 void gpu_leave_quietly(gpu_visit *visit)
@@ -59,4 +60,13 @@ brim_status gpu_leave(gpu_visit *visit, driver_result result, const char *action
 {
     gpu_leave_quietly(visit);
     return gpu_driver_check(visit->driver, result, action);
+}
+
+brim_status gpu_leave_allocation(gpu_visit *visit, driver_result result, size_t bytes, const char *what)
+{
+    char action[64] = "";
+
+    if (result != DRIVER_SUCCESS)
+        (void)snprintf(action, sizeof action, "allocate %zu bytes of %s", bytes, what);
+    return gpu_leave(visit, result, action);
 }

@@ -3,7 +3,12 @@
 #include "core/memory.h"
 #include "core/status.h"
 #include "gpu/fft/plan.h"
-#include "gpu/gpu.h"
+#include "gpu/fold.h"
+#include "gpu/kernel.h"
+#include "gpu/memory.h"
+#include "gpu/pool.h"
+#include "gpu/scale.h"
+#include "gpu/stream.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,18 +93,30 @@ int gpu_device_count(void)
     return count;
 }
 
+static brim_status find_usable(int ordinal, const gpu_driver **driver, gpu_facts *facts)
+{
+    TRY(gpu_driver_get(driver));
+    TRY(read_facts(*driver, ordinal, facts));
+    if (facts->limits.architecture < OLDEST_ARCHITECTURE)
+        return FAIL(BRIM_ERROR_NO_DEVICE, "%s (%s) is %s, and sm_%d or later is needed", facts->info.name,
+                    facts->info.model, facts->info.architecture, OLDEST_ARCHITECTURE);
+    return BRIM_OK;
+}
+
 const char *brim_gpu_failure(void)
 {
     static _Thread_local char reason[STATUS_MESSAGE_BYTES];
     char message[STATUS_MESSAGE_BYTES];
     const gpu_driver *driver = NULL;
+    gpu_facts facts;
+    int count = 1;
 
     (void)snprintf(message, sizeof message, "%s", brim_last_error());
-    if (!gpu_driver_is_installed() || gpu_driver_get(&driver) == BRIM_OK)
+    if (gpu_driver_is_absent() || find_usable(0, &driver, &facts) == BRIM_OK)
         return NULL;
     (void)snprintf(reason, sizeof reason, "%s", brim_last_error());
     status_set_message("%s", message);
-    return reason;
+    return driver && driver->device_count(&count) == DRIVER_SUCCESS && count == 0 ? NULL : reason;
 }
 
 brim_status gpu_device_describe(int ordinal, brim_device_info *info)
@@ -111,11 +128,6 @@ brim_status gpu_device_describe(int ordinal, brim_device_info *info)
     TRY(read_facts(driver, ordinal, &facts));
     *info = facts.info;
     return BRIM_OK;
-}
-
-const gpu_limits *gpu_device_limits(const brim_device *device)
-{
-    return &((const gpu_device *)device)->limits;
 }
 
 /* The largest cluster depends on how many multiprocessors lie together, which varies between cards of one architecture
@@ -148,41 +160,125 @@ static driver_result find_largest_cluster(gpu_device *gpu)
 
 static brim_status set_up_context(gpu_device *gpu, const gpu_facts *facts)
 {
+    const gpu_driver *driver = gpu->driver;
+
+    TRY(gpu_driver_check(driver, driver->context_id(gpu->context, &gpu->context_id), "open"));
+    TRY(gpu_streams_open(gpu));
+    TRY(gpu_driver_check(driver, gpu_pools_open(gpu, facts->has_pools), "open"));
+    if (facts->has_clusters)
+        TRY(gpu_driver_check(driver, find_largest_cluster(gpu), "open"));
+    return gpu_scale_prepare(&gpu->base);
+}
+
+static brim_status open_context(gpu_device *gpu, const gpu_facts *facts)
+{
     gpu_visit visit;
 
     TRY(gpu_driver_check(gpu->driver, gpu->driver->context_retain(&gpu->context, gpu->handle), "create its context"));
     TRY(gpu_enter(gpu, &visit));
 
-    driver_result result = visit.driver->stream_create(&gpu->table_stream, DRIVER_STREAM_NON_BLOCKING);
+    const brim_status status = set_up_context(gpu, facts);
 
-    if (result == DRIVER_SUCCESS && facts->has_pools)
-        result = gpu_pool_create(gpu);
-    if (result == DRIVER_SUCCESS && facts->has_clusters)
-        result = find_largest_cluster(gpu);
-    return gpu_leave(&visit, result, "open");
+    gpu_leave_quietly(&visit);
+    return status;
 }
 
-static void tear_down_context(gpu_device *gpu)
+static void tear_down(gpu_device *gpu)
 {
-    gpu_visit visit = gpu_enter_quietly(gpu);
+    gpu_visit visit;
 
-    gpu_kernels_unload(gpu);
-    if (gpu->pool)
-        visit.driver->pool_destroy(gpu->pool);
-    if (gpu->table_stream)
-        visit.driver->stream_destroy(gpu->table_stream);
+    if (gpu->context && gpu_enter_quietly(gpu, &visit)) {
+        gpu_kernels_close(gpu);
+        gpu_pools_close(gpu);
+        gpu_streams_close(gpu);
+        gpu_leave_quietly(&visit);
+        gpu->driver->context_release(gpu->handle);
+    }
+    pthread_mutex_destroy(&gpu->lock);
+    free(gpu);
+}
+
+/* ---- Closing. A device that a graph or queued work still needs lingers, until a later opening or closing ---- */
+
+static _Atomic(gpu_device *) closed_devices;
+
+static void add_to_closed(gpu_device *gpu)
+{
+    gpu->next_closed = atomic_load(&closed_devices);
+    while (!atomic_compare_exchange_weak(&closed_devices, &gpu->next_closed, gpu))
+        continue;
+}
+
+static bool is_needed(gpu_device *gpu)
+{
+    unsigned long long id = 0;
+    gpu_visit visit;
+
+    /* After cudaDeviceReset() the handles are gone already, and must not be touched. */
+    if (gpu_driver_is_inherited() || gpu->driver->context_id(gpu->context, &id) != DRIVER_SUCCESS ||
+        id != gpu->context_id || !gpu_enter_quietly(gpu, &visit))
+        return true;
+    gpu_collect(gpu);
+
+    const bool needed = atomic_load(&gpu->resources) > 0 || !gpu_fence_passes(gpu);
+
+    if (needed)
+        gpu_pools_trim(gpu);
     gpu_leave_quietly(&visit);
-    gpu->driver->context_release(gpu->handle);
+    return needed;
+}
+
+static void tear_down_unneeded(void)
+{
+    for (gpu_device *gpu = atomic_exchange(&closed_devices, NULL), *next; gpu; gpu = next) {
+        next = gpu->next_closed;
+        if (is_needed(gpu))
+            add_to_closed(gpu);
+        else
+            tear_down(gpu);
+    }
+}
+
+/* The device outlasts all of its resources, so this one has nothing of its own to free. */
+static void release_nothing(gpu_resource *resource)
+{
+    (void)resource;
 }
 
 static void gpu_close(brim_device *device)
 {
-    gpu_device *gpu = gpu_of(device);
+    gpu_resource_drop(&gpu_of(device)->itself);
+    add_to_closed(gpu_of(device));
+    tear_down_unneeded();
+}
 
-    if (gpu->context)
-        tear_down_context(gpu);
-    pthread_mutex_destroy(&gpu->kernels_lock);
-    free(gpu);
+/* ---- The device table ---- */
+
+static brim_status gpu_synchronize(brim_device *device)
+{
+    gpu_device *gpu = gpu_of(device);
+    gpu_visit visit;
+
+    TRY(gpu_enter(gpu, &visit));
+    gpu_collect(gpu);
+
+    const driver_result result = gpu->driver->context_synchronize();
+
+    gpu_kernels_evict(gpu);
+    return gpu_leave(&visit, result, "finish its work");
+}
+
+static void gpu_trim(brim_device *device)
+{
+    gpu_device *gpu = gpu_of(device);
+    gpu_visit visit;
+
+    if (!gpu_enter_quietly(gpu, &visit))
+        return;
+    gpu_collect(gpu);
+    gpu_pools_trim(gpu);
+    gpu_kernels_trim(gpu);
+    gpu_leave_quietly(&visit);
 }
 
 static const device_ops GPU_OPS = {
@@ -196,6 +292,7 @@ static const device_ops GPU_OPS = {
     .check_host = gpu_check_host,
     .borrow = gpu_borrow,
     .give_back = gpu_give_back,
+    .trim = gpu_trim,
     .stream_create = gpu_stream_create,
     .stream_destroy = gpu_stream_destroy,
     .stream_synchronize = gpu_stream_synchronize,
@@ -218,11 +315,7 @@ brim_status gpu_device_open(int ordinal, brim_device **device)
     const gpu_driver *driver = NULL;
     gpu_facts facts;
 
-    TRY(gpu_driver_get(&driver));
-    TRY(read_facts(driver, ordinal, &facts));
-    if (facts.limits.architecture < OLDEST_ARCHITECTURE)
-        return FAIL(BRIM_ERROR_NO_DEVICE, "%s (%s) is %s, and sm_%d or later is needed", facts.info.name,
-                    facts.info.model, facts.info.architecture, OLDEST_ARCHITECTURE);
+    TRY(find_usable(ordinal, &driver, &facts));
 
     gpu_device *gpu = host_zeroed(1, sizeof *gpu);
 
@@ -233,14 +326,16 @@ brim_status gpu_device_open(int ordinal, brim_device **device)
     gpu->driver = driver;
     gpu->handle = facts.handle;
     gpu->limits = facts.limits;
-    pthread_mutex_init(&gpu->kernels_lock, NULL);
+    pthread_mutex_init(&gpu->lock, NULL);
+    gpu_resource_init(&gpu->itself, gpu, release_nothing);
 
-    const brim_status status = set_up_context(gpu, &facts);
+    const brim_status status = open_context(gpu, &facts);
 
     if (status != BRIM_OK) {
-        gpu_close(&gpu->base);
+        tear_down(gpu);
         return status;
     }
+    tear_down_unneeded();
     *device = &gpu->base;
     return BRIM_OK;
 }

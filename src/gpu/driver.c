@@ -29,6 +29,22 @@ static struct {
 } real = {.once = PTHREAD_ONCE_INIT};
 
 static _Atomic(const gpu_driver *) substitute;
+static atomic_bool inherited;
+
+static void note_fork(void)
+{
+    atomic_store(&inherited, true);
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+bool gpu_driver_is_inherited(void)
+{
+    return atomic_load_explicit(&inherited, memory_order_relaxed);
+}
 
 static void load_real_driver(void)
 {
@@ -47,10 +63,23 @@ static void load_real_driver(void)
     }
 }
 
+static const gpu_driver *installed_driver(void)
+{
+    const gpu_driver *chosen = atomic_load(&substitute);
+
+    if (chosen)
+        return chosen;
+    pthread_once(&real.once, load_real_driver);
+    return real.load_error[0] ? NULL : &real.driver;
+}
+
 static const char *result_words(const gpu_driver *driver, driver_result result)
 {
     const char *words = NULL;
 
+    /* This is all that the driver answers after a fork, even where another library had started it. */
+    if (result == DRIVER_ERROR_NOT_INITIALIZED)
+        return "it is not initialised, and cannot be in a process that was forked after starting it";
     return driver->error_string(result, &words) == DRIVER_SUCCESS && words ? words : "unknown error";
 }
 
@@ -68,38 +97,36 @@ static brim_status check_version(const gpu_driver *driver)
 
 brim_status gpu_driver_get(const gpu_driver **driver)
 {
-    const gpu_driver *chosen = atomic_load(&substitute);
+    static pthread_once_t watching = PTHREAD_ONCE_INIT;
+    const gpu_driver *chosen = installed_driver();
 
-    if (!chosen) {
-        pthread_once(&real.once, load_real_driver);
-        if (real.load_error[0])
-            return FAIL(BRIM_ERROR_NO_DEVICE, "the NVIDIA driver is missing: %s", real.load_error);
-        chosen = &real.driver;
-    }
+    if (!chosen)
+        return FAIL(BRIM_ERROR_NO_DEVICE, "the NVIDIA driver is missing: %s", real.load_error);
     TRY(check_version(chosen));
     if (chosen == &real.driver && real.missing_symbol)
         return FAIL(BRIM_ERROR_NO_DEVICE, "the NVIDIA driver is too old: it lacks %s", real.missing_symbol);
 
-    const driver_result result = chosen->init(0);
+    const driver_result result = gpu_driver_is_inherited() ? DRIVER_ERROR_NOT_INITIALIZED : chosen->init(0);
 
     if (result != DRIVER_SUCCESS)
         return FAIL(BRIM_ERROR_NO_DEVICE, "the NVIDIA driver cannot start: %s (error %d)", result_words(chosen, result),
                     result);
+    pthread_once(&watching, watch_forks);
     *driver = chosen;
     return BRIM_OK;
 }
 
-bool gpu_driver_is_installed(void)
+bool gpu_driver_is_absent(void)
 {
-    if (atomic_load(&substitute))
-        return true;
-    pthread_once(&real.once, load_real_driver);
-    return !real.load_error[0];
+    const gpu_driver *driver = installed_driver();
+
+    return !driver || (!gpu_driver_is_inherited() && driver->init && driver->init(0) == DRIVER_ERROR_NO_DEVICE);
 }
 
 void gpu_driver_substitute(const gpu_driver *driver)
 {
     atomic_store(&substitute, driver);
+    atomic_store(&inherited, false);
 }
 
 brim_status gpu_driver_failure(const gpu_driver *driver, driver_result result, const char *action)

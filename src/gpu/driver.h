@@ -14,8 +14,10 @@ enum {
     DRIVER_SUCCESS = 0,
     DRIVER_ERROR_INVALID_VALUE = 1,
     DRIVER_ERROR_OUT_OF_MEMORY = 2,
+    DRIVER_ERROR_NOT_INITIALIZED = 3,
     DRIVER_ERROR_NO_DEVICE = 100,
-    DRIVER_ERROR_NOT_READY = 600
+    DRIVER_ERROR_NOT_READY = 600,
+    DRIVER_ERROR_CAPTURE_IMPLICIT = 906
 };
 
 enum {
@@ -35,7 +37,9 @@ enum {
     DRIVER_POINTER_ON_DEVICE = 3,
     DRIVER_POINTER_IS_MANAGED = 8,
     DRIVER_POINTER_RANGE_START = 11,
-    DRIVER_POINTER_RANGE_BYTES = 12
+    DRIVER_POINTER_RANGE_BYTES = 12,
+    DRIVER_POINTER_MAPPING_BYTES = 18,
+    DRIVER_POINTER_MAPPING_START = 19
 };
 
 enum { DRIVER_MEMORY_HOST = 1, DRIVER_MEMORY_DEVICE = 2 };
@@ -43,6 +47,7 @@ enum { DRIVER_FUNCTION_DYNAMIC_SHARED = 8, DRIVER_FUNCTION_LARGE_CLUSTERS = 14 }
 enum { DRIVER_JIT_ERROR_LOG = 5, DRIVER_JIT_ERROR_LOG_BYTES = 6 };
 enum { DRIVER_LAUNCH_EARLY = 6 };
 enum { DRIVER_STREAM_NON_BLOCKING = 1, DRIVER_EVENT_NO_TIMING = 2, DRIVER_CAPTURE_RELAXED = 2 };
+enum { DRIVER_CAPTURE_NONE = 0, DRIVER_CAPTURE_ACTIVE = 1, DRIVER_USER_OBJECT_NO_SYNC = 1 };
 enum { DRIVER_HOST_PORTABLE = 1, DRIVER_HOST_MAPPED = 2 };
 enum { DRIVER_POOL_PINNED = 1, DRIVER_POOL_ON_DEVICE = 1, DRIVER_POOL_RELEASE_THRESHOLD = 4 };
 
@@ -87,11 +92,18 @@ typedef struct driver_pool_properties {
     X(device_attribute, cuDeviceGetAttribute, "", (int *value, int attribute, int device)) \
     X(context_retain, cuDevicePrimaryCtxRetain, "", (void **context, int device)) \
     X(context_release, cuDevicePrimaryCtxRelease, "_v2", (int device)) \
+    X(context_id, cuCtxGetId, "", (void *context, unsigned long long *id)) \
     X(context_current, cuCtxGetCurrent, "", (void **context)) \
     X(context_push, cuCtxPushCurrent, "_v2", (void *context)) \
     X(context_pop, cuCtxPopCurrent, "_v2", (void **context)) \
     X(context_synchronize, cuCtxSynchronize, "", (void)) \
     X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, "", (int *mode)) \
+    X(capture_info, cuStreamGetCaptureInfo, "_v2", \
+      (brim_stream stream, int *status, uint64_t *id, void **graph, void **last_nodes, size_t *last_count)) \
+    X(user_object_create, cuUserObjectCreate, "", \
+      (void **object, void *data, void (*destroy)(void *data), unsigned references, unsigned flags)) \
+    X(user_object_release, cuUserObjectRelease, "", (void *object, unsigned references)) \
+    X(graph_retain, cuGraphRetainUserObject, "", (void *graph, void *object, unsigned references, unsigned flags)) \
     X(alloc, cuMemAlloc, "_v2", (void **memory, size_t bytes)) \
     X(free, cuMemFree, "_v2", (void *memory)) \
     X(alloc_host, cuMemHostAlloc, "", (void **memory, size_t bytes, unsigned flags)) \
@@ -103,10 +115,14 @@ typedef struct driver_pool_properties {
     X(pool_create, cuMemPoolCreate, "", (void **pool, const driver_pool_properties *properties)) \
     X(pool_destroy, cuMemPoolDestroy, "", (void *pool)) \
     X(pool_set, cuMemPoolSetAttribute, "", (void *pool, int attribute, void *value)) \
+    X(pool_trim, cuMemPoolTrimTo, "", (void *pool, size_t kept_bytes)) \
     X(pool_alloc, cuMemAllocFromPoolAsync, "", (void **memory, size_t bytes, void *pool, brim_stream stream)) \
     X(pool_free, cuMemFreeAsync, "", (void *memory, brim_stream stream)) \
     X(stream_create, cuStreamCreate, "", (brim_stream *stream, unsigned flags)) \
     X(stream_destroy, cuStreamDestroy, "_v2", (brim_stream stream)) \
+    X(stream_id, cuStreamGetId, "", (brim_stream stream, unsigned long long *id)) \
+    X(stream_context, cuStreamGetCtx, "", (brim_stream stream, void **context)) \
+    X(stream_query, cuStreamQuery, "", (brim_stream stream)) \
     X(stream_synchronize, cuStreamSynchronize, "", (brim_stream stream)) \
     X(stream_await, cuStreamWaitEvent, "", (brim_stream stream, void *event, unsigned flags)) \
     X(event_create, cuEventCreate, "", (void **event, unsigned flags)) \
@@ -121,6 +137,8 @@ typedef struct driver_pool_properties {
     X(function_set, cuFuncSetAttribute, "", (void *function, int attribute, int value)) \
     X(largest_cluster, cuOccupancyMaxPotentialClusterSize, "", \
       (int *blocks, void *function, const driver_launch *launch)) \
+    X(active_clusters, cuOccupancyMaxActiveClusters, "", \
+      (int *clusters, void *function, const driver_launch *launch)) \
     X(launch, cuLaunchKernelEx, "", (const driver_launch *launch, void *function, void **parameters, void **extra))
 /* clang-format on */
 
@@ -137,7 +155,11 @@ typedef struct gpu_driver {
 /* The initialised driver, or BRIM_ERROR_NO_DEVICE with the reason. */
 brim_status gpu_driver_get(const gpu_driver **driver);
 
-bool gpu_driver_is_installed(void);
+/* Whether the machine has no driver, or one that sees no GPU. */
+bool gpu_driver_is_absent(void);
+
+/* Whether this process was forked from one that had started the driver, which it then cannot use. */
+bool gpu_driver_is_inherited(void);
 
 /* For tests: later calls of gpu_driver_get() give `driver`, or with NULL the real one again. */
 void gpu_driver_substitute(const gpu_driver *driver);

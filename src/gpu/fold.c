@@ -1,8 +1,10 @@
 /* The pipeline's fold. A block takes a few bins of one group of frames, and its lanes share those frames out. The order
  * of the sums is fixed, so a result does not depend on how blocks are scheduled. */
+#include "gpu/fold.h"
+
 #include "core/integers.h"
 #include "core/status.h"
-#include "gpu/gpu.h"
+#include "gpu/kernel.h"
 #include "ir/functions.h"
 
 #include <math.h>
@@ -77,7 +79,7 @@ static ir_value scaled_power(const folder *f, const ir_value *parts, int scale)
     const ir_value re = ir_mul(b, ir_convert(b, IR_F64, parts[0]), factor);
     const ir_value im = ir_mul(b, ir_convert(b, IR_F64, parts[1]), factor);
 
-    return ir_fma(b, re, re, ir_mul(b, im, im));
+    return ir_power(b, (ir_complex){re, im});
 }
 
 static void fold_lane(const folder *f, ir_value *totals)
@@ -133,18 +135,18 @@ static ir_value result_in_range(const folder *f, const ir_value *totals)
 {
     ir_builder *b = f->b;
     ir_value factors[SCALES];
-    ir_value levels[SCALES];
+    ir_value exponents[SCALES];
 
     for (int scale = 0; scale < SCALES; scale++) {
         factors[scale] = ir_real(b, IR_F64, ldexp(1, -SHIFTS[scale]));
-        levels[scale] = ir_real(b, IR_F64, -SHIFTS[scale] * 20 * M_LN2 / M_LN10);
+        exponents[scale] = ir_real(b, IR_F64, -SHIFTS[scale]);
     }
 
     const ir_value power = ir_mul(b, in_range(f, totals, totals), ir_parameter(b, IR_F64, WEIGHT));
     const ir_value factor = in_range(f, totals, factors);
 
     return ir_select(b, ir_is(b, count_parameter(f, DECIBELS), 0), ir_mul(b, ir_mul(b, power, factor), factor),
-                     ir_add(b, ir_decibels(b, power), in_range(f, totals, levels)));
+                     ir_decibels(b, power, in_range(f, totals, exponents)));
 }
 
 static void finish_bin(const folder *f, ir_value *totals)
@@ -234,6 +236,6 @@ brim_status gpu_fold(brim_device *device, const device_fold *fold, brim_stream s
     };
     const gpu_kernel *kernel = NULL;
 
-    TRY(gpu_kernel_once(device, gpu_of(device)->fold_kernels, variant, build_fold, &kernel));
-    return gpu_launch(device, kernel, tiles * fold_groups(fold), parameters, stream);
+    TRY(gpu_kernel_once(gpu_of(device), gpu_of(device)->fold_kernels, variant, build_fold, &kernel));
+    return gpu_launch_alone(gpu_of(device), kernel, tiles * fold_groups(fold), parameters, stream);
 }

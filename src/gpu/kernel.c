@@ -1,7 +1,7 @@
-/* Compiling, caching and launching kernels. */
+#include "gpu/kernel.h"
+
 #include "core/memory.h"
 #include "core/status.h"
-#include "gpu/gpu.h"
 #include "gpu/ptx.h"
 
 #include <stdlib.h>
@@ -10,8 +10,8 @@
 /* Kernels that no plan uses stay loaded up to these bounds: memory, against loading them again. */
 enum { IDLE_KERNELS = 64, IDLE_BYTES = 32 << 20 };
 
-/* Evicting waits for the device, so it goes well below the bounds and happens seldom. */
-enum { EVICTION_DIVISOR = 2 };
+/* What the driver keeps on the host for a module, however short. */
+enum { MODULE_BYTES = 49000 };
 
 enum { EARLY_LAUNCH_ARCHITECTURE = 90 };
 
@@ -19,6 +19,7 @@ struct gpu_kernel {
     void *function;
     driver_launch launch; /* all but the grid and the stream */
     int parameter_count;
+    int cluster;
 
     void *module;
     text ptx;
@@ -30,8 +31,8 @@ static const driver_launch_attribute EARLY_LAUNCH = {.id = DRIVER_LAUNCH_EARLY, 
 
 size_t gpu_kernel_bytes(const gpu_kernel *kernel)
 {
-    /* Machine code comes to about half of its text. */
-    return kernel->ptx.capacity + kernel->ptx.length / 2;
+    /* Machine code comes to about half of its text, and lies both on the host and on the device. */
+    return sizeof *kernel + MODULE_BYTES + kernel->ptx.capacity + kernel->ptx.length;
 }
 
 /* ---- Compiling ---- */
@@ -57,24 +58,21 @@ static driver_result prepare_function(const gpu_driver *driver, const ir_kernel 
     return result;
 }
 
-static brim_status compile(const gpu_device *gpu, const ir_kernel *code, gpu_kernel *kernel)
+static brim_status compile(gpu_device *gpu, const ir_kernel *code, gpu_kernel *kernel)
 {
     static const int OPTIONS[] = {DRIVER_JIT_ERROR_LOG, DRIVER_JIT_ERROR_LOG_BYTES};
     char log[STATUS_MESSAGE_BYTES / 2] = "";
     void *values[] = {log, (void *)(sizeof log - 1)};
-    gpu_visit visit;
-
-    TRY(gpu_enter(gpu, &visit));
-
-    driver_result result = visit.driver->module_load(&kernel->module, kernel->ptx.characters, 2, OPTIONS, values);
+    driver_result result = gpu->driver->module_load(&kernel->module, kernel->ptx.characters, 2, OPTIONS, values);
 
     if (result == DRIVER_SUCCESS) {
-        result = prepare_function(visit.driver, code, kernel);
+        result = prepare_function(gpu->driver, code, kernel);
         if (result != DRIVER_SUCCESS)
-            visit.driver->module_unload(kernel->module);
+            gpu->driver->module_unload(kernel->module);
+        gpu_kernels_evict(gpu);
     }
 
-    const brim_status status = gpu_leave(&visit, result, "compile a kernel");
+    const brim_status status = gpu_driver_check(gpu->driver, result, "compile a kernel");
 
     if (status != BRIM_OK)
         return FAIL(status, "%s: %s %.*s", brim_last_error(), code->name, (int)strcspn(log, "\n"), log);
@@ -87,6 +85,7 @@ static brim_status describe(const gpu_device *gpu, const ir_kernel *code, gpu_ke
 
     kernel->references = 1;
     kernel->parameter_count = code->parameter_count;
+    kernel->cluster = code->cluster;
     kernel->launch = (driver_launch){
         .grid = {1, 1, 1}, .block = {(unsigned)code->threads, 1, 1}, .shared_bytes = (unsigned)code->shared_bytes};
     if (architecture >= EARLY_LAUNCH_ARCHITECTURE && awaits_previous_kernel(code)) {
@@ -109,7 +108,7 @@ static void discard(gpu_kernel *kernel)
 
 static gpu_kernel *share_equal(gpu_device *gpu, const text *ptx)
 {
-    pthread_mutex_lock(&gpu->kernels_lock);
+    pthread_mutex_lock(&gpu->lock);
 
     gpu_kernel *found = gpu->kernels;
 
@@ -117,17 +116,15 @@ static gpu_kernel *share_equal(gpu_device *gpu, const text *ptx)
         found = found->next;
     if (found)
         found->references++;
-    pthread_mutex_unlock(&gpu->kernels_lock);
+    pthread_mutex_unlock(&gpu->lock);
     return found;
 }
 
 /* Compiling holds no lock, so threads compile side by side; two that race for one kernel each keep their own. */
-brim_status gpu_kernel_load(brim_device *device, const ir_kernel *code, gpu_kernel **kernel)
+static brim_status load(gpu_device *gpu, const ir_kernel *code, gpu_kernel **kernel)
 {
-    gpu_device *gpu = gpu_of(device);
     gpu_kernel *fresh = host_zeroed(1, sizeof *fresh);
 
-    *kernel = NULL;
     if (!fresh)
         return BRIM_ERROR_MEMORY;
 
@@ -141,28 +138,46 @@ brim_status gpu_kernel_load(brim_device *device, const ir_kernel *code, gpu_kern
         discard(fresh);
         return status;
     }
-    pthread_mutex_lock(&gpu->kernels_lock);
+    pthread_mutex_lock(&gpu->lock);
     fresh->next = gpu->kernels;
     gpu->kernels = fresh;
-    pthread_mutex_unlock(&gpu->kernels_lock);
+    pthread_mutex_unlock(&gpu->lock);
     *kernel = fresh;
     return BRIM_OK;
 }
 
-static void move_to_front(gpu_device *gpu, gpu_kernel *kernel)
+brim_status gpu_kernel_load(gpu_device *gpu, const ir_kernel *code, gpu_kernel **kernel)
+{
+    gpu_visit visit;
+
+    *kernel = NULL;
+    TRY(gpu_enter(gpu, &visit));
+
+    const brim_status status = load(gpu, code, kernel);
+
+    gpu_leave_quietly(&visit);
+    return status;
+}
+
+void gpu_kernel_release(gpu_device *gpu, gpu_kernel *kernel)
 {
     gpu_kernel **link = &gpu->kernels;
 
+    if (!kernel)
+        return;
+    pthread_mutex_lock(&gpu->lock);
+    kernel->references--;
     while (*link != kernel)
         link = &(*link)->next;
     *link = kernel->next;
     kernel->next = gpu->kernels;
     gpu->kernels = kernel;
+    pthread_mutex_unlock(&gpu->lock);
 }
 
-/* Unlinks the idle kernels beyond the bounds over `divisor`, and puts them before `evicted`. */
-static gpu_kernel *evict(gpu_device *gpu, int divisor, gpu_kernel *evicted)
+static gpu_kernel *unlink_surplus(gpu_device *gpu)
 {
+    gpu_kernel *surplus = NULL;
     int count = 0;
     size_t bytes = 0;
 
@@ -172,18 +187,18 @@ static gpu_kernel *evict(gpu_device *gpu, int divisor, gpu_kernel *evicted)
 
         count += idle;
         bytes += idle ? gpu_kernel_bytes(kernel) : 0;
-        if (idle && (count * divisor > IDLE_KERNELS || bytes * (size_t)divisor > IDLE_BYTES)) {
+        if (idle && (gpu->unload_all_idle || count > IDLE_KERNELS || bytes > IDLE_BYTES)) {
             *link = kernel->next;
-            kernel->next = evicted;
-            evicted = kernel;
+            kernel->next = surplus;
+            surplus = kernel;
         } else {
             link = &kernel->next;
         }
     }
-    return evicted;
+    gpu->unload_all_idle = false;
+    return surplus;
 }
 
-/* The driver waits for queued work first. Synchronising the context as well would ruin any graph capture. */
 static void unload_list(const gpu_driver *driver, gpu_kernel *kernel)
 {
     while (kernel) {
@@ -195,37 +210,41 @@ static void unload_list(const gpu_driver *driver, gpu_kernel *kernel)
     }
 }
 
-void gpu_kernel_release(brim_device *device, gpu_kernel *kernel)
+void gpu_kernels_evict(gpu_device *gpu)
 {
-    gpu_device *gpu = gpu_of(device);
+    pthread_mutex_lock(&gpu->lock);
 
-    if (!kernel)
-        return;
-    pthread_mutex_lock(&gpu->kernels_lock);
-    kernel->references--;
-    move_to_front(gpu, kernel);
+    const bool launches_finished = gpu->driver->stream_query(gpu->release_stream) == DRIVER_SUCCESS;
+    gpu_kernel *surplus = launches_finished ? unlink_surplus(gpu) : NULL;
 
-    gpu_kernel *evicted = evict(gpu, 1, NULL);
-
-    if (evicted)
-        evicted = evict(gpu, EVICTION_DIVISOR, evicted);
-    pthread_mutex_unlock(&gpu->kernels_lock);
-    if (!evicted)
-        return;
-
-    gpu_visit visit = gpu_enter_quietly(gpu);
-
-    unload_list(visit.driver, evicted);
-    gpu_leave_quietly(&visit);
+    pthread_mutex_unlock(&gpu->lock);
+    unload_list(gpu->driver, surplus);
 }
 
-void gpu_kernels_unload(gpu_device *gpu)
+void gpu_kernels_trim(gpu_device *gpu)
+{
+    pthread_mutex_lock(&gpu->lock);
+    gpu->unload_all_idle = true;
+    pthread_mutex_unlock(&gpu->lock);
+}
+
+void gpu_kernels_close(gpu_device *gpu)
 {
     unload_list(gpu->driver, gpu->kernels);
     gpu->kernels = NULL;
 }
 
-brim_status gpu_kernel_once(brim_device *device, gpu_kernel_slot *slots, int variant,
+gpu_kernel *gpu_kernel_publish(gpu_device *gpu, gpu_kernel_slot *slot, gpu_kernel *loaded)
+{
+    gpu_kernel *earlier = NULL;
+
+    if (atomic_compare_exchange_strong(slot, &earlier, loaded))
+        return loaded;
+    gpu_kernel_release(gpu, loaded);
+    return earlier;
+}
+
+brim_status gpu_kernel_once(gpu_device *gpu, gpu_kernel_slot *slots, int variant,
                             void (*build)(ir_kernel *code, int variant), const gpu_kernel **kernel)
 {
     *kernel = atomic_load_explicit(&slots[variant], memory_order_acquire);
@@ -240,12 +259,10 @@ brim_status gpu_kernel_once(brim_device *device, gpu_kernel_slot *slots, int var
     brim_status status = ir_finish(&code.body, NULL, 0);
 
     if (status == BRIM_OK)
-        status = gpu_kernel_load(device, &code, &loaded);
+        status = gpu_kernel_load(gpu, &code, &loaded);
     ir_release(&code.body);
-    /* A kernel that this replaces in a race keeps its reference, and so stays loaded until the device closes. */
     if (status == BRIM_OK)
-        atomic_store_explicit(&slots[variant], loaded, memory_order_release);
-    *kernel = loaded;
+        *kernel = gpu_kernel_publish(gpu, &slots[variant], loaded);
     return status;
 }
 
@@ -260,19 +277,41 @@ uint64_t gpu_real_parameter(double value, brim_precision precision)
     return bits;
 }
 
-brim_status gpu_launch(brim_device *device, const gpu_kernel *kernel, int64_t blocks, const uint64_t *parameters,
-                       brim_stream stream)
+bool gpu_kernel_fits(const gpu_queue *queue, const gpu_kernel *kernel)
 {
+    const gpu_driver *driver = queue->gpu->driver;
+    driver_launch launch = kernel->launch;
+    void *context = NULL;
+    int clusters = 1;
+
+    launch.grid[0] = (unsigned)kernel->cluster;
+    launch.stream = queue->stream;
+    if (kernel->cluster > 1 && driver->stream_context(queue->stream, &context) == DRIVER_SUCCESS &&
+        context != queue->gpu->context)
+        driver->active_clusters(&clusters, kernel->function, &launch);
+    return clusters > 0;
+}
+
+brim_status gpu_launch(const gpu_queue *queue, const gpu_kernel *kernel, int64_t blocks, const uint64_t *parameters)
+{
+    const gpu_driver *driver = queue->gpu->driver;
     driver_launch launch = kernel->launch;
     void *addresses[IR_MAX_PARAMETERS];
-    gpu_visit visit;
 
     if (blocks > GPU_MAX_BLOCKS)
         return FAIL(BRIM_ERROR_LIMIT, "%lld blocks are more than one launch can run", (long long)blocks);
     launch.grid[0] = (unsigned)blocks;
-    launch.stream = stream;
+    launch.stream = queue->stream;
     for (int i = 0; i < kernel->parameter_count; i++)
         addresses[i] = (void *)&parameters[i];
-    TRY(gpu_enter_to_queue(gpu_of(device), &visit));
-    return gpu_leave(&visit, visit.driver->launch(&launch, kernel->function, addresses, NULL), "launch a kernel");
+    return gpu_driver_check(driver, driver->launch(&launch, kernel->function, addresses, NULL), "launch a kernel");
+}
+
+brim_status gpu_launch_alone(gpu_device *gpu, const gpu_kernel *kernel, int64_t blocks, const uint64_t *parameters,
+                             brim_stream stream)
+{
+    gpu_queue queue;
+
+    TRY(gpu_queue_begin(&queue, gpu, &gpu->itself, stream));
+    return gpu_queue_end(&queue, gpu_launch(&queue, kernel, blocks, parameters));
 }

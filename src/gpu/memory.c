@@ -1,20 +1,11 @@
-/* Device and pinned memory, the workspace pool, and tables. */
+#include "gpu/memory.h"
+
 #include "core/status.h"
-#include "gpu/gpu.h"
+#include "gpu/lifetime.h"
+#include "gpu/stream.h"
 
-#include <stdio.h>
-
-/* The idle pool keeps one part in this many of the device's memory: less left for others, against mapping it anew. */
-enum { POOL_SHARE = 16 };
-
-static brim_status leave_allocation(gpu_visit *visit, driver_result result, size_t bytes, const char *what)
-{
-    char action[64] = "";
-
-    if (result != DRIVER_SUCCESS)
-        (void)snprintf(action, sizeof action, "allocate %zu bytes of %s", bytes, what);
-    return gpu_leave(visit, result, action);
-}
+#include <fcntl.h>
+#include <unistd.h>
 
 brim_status gpu_alloc(brim_device *device, memory_space space, size_t bytes, void **memory)
 {
@@ -31,28 +22,34 @@ brim_status gpu_alloc(brim_device *device, memory_space space, size_t bytes, voi
     if (result == DRIVER_ERROR_INVALID_VALUE)
         result = DRIVER_ERROR_OUT_OF_MEMORY;
     *memory = result == DRIVER_SUCCESS ? made : NULL;
-    return leave_allocation(&visit, result, bytes, pinned ? "pinned host memory" : "device memory");
+    return gpu_leave_allocation(&visit, result, bytes, pinned ? "pinned host memory" : "device memory");
 }
 
-/* Both of the driver's calls wait for queued work first. */
 void gpu_free(brim_device *device, memory_space space, void *memory)
 {
-    if (!memory)
+    gpu_device *gpu = gpu_of(device);
+    gpu_visit visit;
+
+    if (!memory || !gpu_enter_quietly(gpu, &visit))
         return;
-
-    gpu_visit visit = gpu_enter_quietly(gpu_of(device));
-
+    /* The driver's calls happen to wait for queued work too, but do not promise it. */
+    gpu_fence(gpu);
+    visit.driver->stream_synchronize(gpu->release_stream);
     (space == MEMORY_PINNED ? visit.driver->free_host : visit.driver->free)(memory);
     gpu_leave_quietly(&visit);
 }
 
 brim_status gpu_copy(brim_device *device, void *to, const void *from, size_t bytes, brim_stream stream)
 {
-    gpu_visit visit;
+    gpu_visit visit; /* a copy of pageable memory may wait */
 
     TRY(gpu_enter(gpu_of(device), &visit));
 
     const driver_result result = visit.driver->copy(to, from, bytes, stream);
+
+    if (!gpu_capturing_graph(gpu_of(device), stream))
+        gpu_note_work(gpu_of(device), stream);
+
     const brim_status status = gpu_leave(&visit, result, "copy memory");
 
     if (result == DRIVER_ERROR_INVALID_VALUE)
@@ -63,56 +60,78 @@ brim_status gpu_copy(brim_device *device, void *to, const void *from, size_t byt
 
 brim_status gpu_fill(brim_device *device, void *to, uint8_t value, size_t bytes, brim_stream stream)
 {
-    gpu_visit visit;
+    const gpu_driver *driver = gpu_of(device)->driver;
+    gpu_queue queue;
 
-    TRY(gpu_enter_to_queue(gpu_of(device), &visit));
-    return gpu_leave(&visit, visit.driver->fill(to, value, bytes, stream), "fill memory");
+    TRY(gpu_queue_begin(&queue, gpu_of(device), NULL, stream));
+    return gpu_queue_end(&queue, gpu_driver_check(driver, driver->fill(to, value, bytes, stream), "fill memory"));
 }
 
 /* ---- What kernels and the host can reach ---- */
 
-/* The bytes from `pointer` to the end of its allocation; 0 if the current context cannot reach it. */
+/* The bytes from `pointer` to the end of its allocation or, in reserved addresses, of what is mapped there; 0 if the
+ * current context cannot reach it. */
 static driver_result reachable_bytes(const gpu_driver *driver, const char *pointer, size_t *bytes)
 {
-    static const int ATTRIBUTES[] = {DRIVER_POINTER_MEMORY_TYPE, DRIVER_POINTER_ON_DEVICE, DRIVER_POINTER_RANGE_START,
-                                     DRIVER_POINTER_RANGE_BYTES};
+    static const int ATTRIBUTES[] = {DRIVER_POINTER_MEMORY_TYPE,   DRIVER_POINTER_ON_DEVICE,
+                                     DRIVER_POINTER_RANGE_START,   DRIVER_POINTER_RANGE_BYTES,
+                                     DRIVER_POINTER_MAPPING_START, DRIVER_POINTER_MAPPING_BYTES};
     unsigned type = 0;
     uintptr_t on_device = 0;
-    uintptr_t start = 0;
-    size_t extent = 0;
-    void *values[] = {&type, &on_device, &start, &extent};
-    const driver_result result = driver->pointer_attributes(4, ATTRIBUTES, values, pointer);
+    uintptr_t start[2] = {0};
+    size_t extent[2] = {0};
+    void *values[] = {&type, &on_device, &start[0], &extent[0], &start[1], &extent[1]};
+    const driver_result result = driver->pointer_attributes(6, ATTRIBUTES, values, pointer);
     const uintptr_t address = (uintptr_t)pointer;
 
-    *bytes = 0;
-    if (type != 0 && on_device == address)
-        *bytes = address - start < extent ? extent - (address - start) : 1;
+    *bytes = type != 0 && on_device == address ? SIZE_MAX : 0;
+    for (int i = 0; i < 2; i++)
+        if (address - start[i] < extent[i] && start[i] + extent[i] - address < *bytes)
+            *bytes = start[i] + extent[i] - address;
     return result;
 }
 
-brim_status gpu_check_range(brim_device *device, const char *name, const void *first, size_t bytes)
+/* The operating system tries the read for us, and reports a fault as an error. */
+static bool host_can_read(const void *address)
+{
+    int ends[2];
+
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return true;
+
+    const bool readable = write(ends[1], address, 1) == 1;
+
+    close(ends[0]);
+    close(ends[1]);
+    return readable;
+}
+
+brim_status gpu_check_range(brim_device *device, const char *name, const void *first, size_t bytes, brim_stream stream)
 {
     gpu_visit visit;
-    size_t from_first = 0;
-    size_t from_last = 1;
+    driver_result result = DRIVER_SUCCESS;
+    size_t reached = 0;
 
     if (bytes == 0)
         return BRIM_OK;
     TRY(gpu_enter_to_queue(gpu_of(device), &visit));
-
-    driver_result result = reachable_bytes(visit.driver, first, &from_first);
-
     /* An allocator may have mapped several allocations side by side to make one array. */
-    if (result == DRIVER_SUCCESS && from_first > 0 && from_first < bytes)
-        result = reachable_bytes(visit.driver, (const char *)first + bytes - 1, &from_last);
+    for (size_t more = 1; result == DRIVER_SUCCESS && more > 0 && reached < bytes;) {
+        result = reachable_bytes(visit.driver, (const char *)first + reached, &more);
+        reached += more < bytes ? more : bytes;
+    }
+    /* The driver knows nothing of memory that was allocated inside a capture until its graph is launched. Unlike
+     * malloc's, its addresses are closed to the host. */
+    if (reached == 0 && gpu_capturing_graph(gpu_of(device), stream) && !host_can_read(first))
+        reached = bytes;
     TRY(gpu_leave(&visit, result, "look up a pointer"));
-    if (from_first == 0)
+    if (reached == 0)
         return FAIL(BRIM_ERROR_ARGUMENT,
                     "%s (%p) is not memory that %s can reach: use brim_alloc(), brim_alloc_host() or cudaMalloc()",
                     name, first, device->info.name);
-    if (from_last == 0)
+    if (reached < bytes)
         return FAIL(BRIM_ERROR_ARGUMENT, "%s (%p) needs %zu bytes, but its allocation ends after %zu", name, first,
-                    bytes, from_first);
+                    bytes, reached);
     return BRIM_OK;
 }
 
@@ -129,76 +148,4 @@ brim_status gpu_check_host(brim_device *device, const char *name, const void *ad
     if (type == DRIVER_MEMORY_DEVICE && !managed)
         return FAIL(BRIM_ERROR_ARGUMENT, "%s (%p) is device memory, but must be host memory", name, address);
     return BRIM_OK;
-}
-
-/* ---- The workspace pool ---- */
-
-driver_result gpu_pool_create(gpu_device *gpu)
-{
-    const driver_pool_properties properties = {.allocation_type = DRIVER_POOL_PINNED,
-                                               .location_type = DRIVER_POOL_ON_DEVICE,
-                                               .location = gpu->base.info.ordinal};
-    uint64_t kept_bytes = gpu->base.info.memory_bytes / POOL_SHARE;
-    const driver_result result = gpu->driver->pool_create(&gpu->pool, &properties);
-
-    if (result != DRIVER_SUCCESS)
-        return result;
-    return gpu->driver->pool_set(gpu->pool, DRIVER_POOL_RELEASE_THRESHOLD, &kept_bytes);
-}
-
-brim_status gpu_borrow(brim_device *device, size_t bytes, brim_stream stream, void **memory)
-{
-    const gpu_device *gpu = gpu_of(device);
-    gpu_visit visit;
-
-    if (!gpu->pool)
-        return FAIL(BRIM_ERROR_ARGUMENT, "run.workspace is NULL, but %s has no memory pools: pass %zu bytes",
-                    device->info.name, bytes);
-    TRY(gpu_enter(gpu, &visit));
-    return leave_allocation(&visit, visit.driver->pool_alloc(memory, bytes, gpu->pool, stream), bytes, "workspace");
-}
-
-void gpu_give_back(brim_device *device, void *memory, size_t bytes, brim_stream stream)
-{
-    gpu_visit visit = gpu_enter_quietly(gpu_of(device));
-
-    (void)bytes;
-    visit.driver->pool_free(memory, stream);
-    gpu_leave_quietly(&visit);
-}
-
-/* ---- Tables ---- */
-
-static brim_status copy_and_wait(const gpu_device *gpu, void *to, const void *from, size_t bytes)
-{
-    gpu_visit visit;
-
-    TRY(gpu_enter(gpu, &visit));
-
-    driver_result result = visit.driver->copy(to, from, bytes, gpu->table_stream);
-
-    if (result == DRIVER_SUCCESS)
-        result = visit.driver->stream_synchronize(gpu->table_stream);
-    return gpu_leave(&visit, result, "upload a table");
-}
-
-brim_status gpu_table_upload(brim_device *device, const void *table, size_t bytes, void **memory)
-{
-    *memory = NULL;
-    if (bytes == 0)
-        return BRIM_OK;
-    TRY(gpu_alloc(device, MEMORY_DEVICE, bytes, memory));
-
-    const brim_status status = copy_and_wait(gpu_of(device), *memory, table, bytes);
-
-    if (status != BRIM_OK) {
-        gpu_table_release(device, *memory);
-        *memory = NULL;
-    }
-    return status;
-}
-
-void gpu_table_release(brim_device *device, void *memory)
-{
-    gpu_free(device, MEMORY_DEVICE, memory);
 }

@@ -1,7 +1,9 @@
 /* Scaling kernels: one for runs of consecutive numbers, which moves 16 bytes at a time, and one for everything else. */
+#include "gpu/scale.h"
+
 #include "core/integers.h"
 #include "core/status.h"
-#include "gpu/gpu.h"
+#include "gpu/kernel.h"
 
 #include <stdio.h>
 
@@ -173,14 +175,22 @@ static scale_form choose_form(const brim_scaling *scaling, uint64_t address, uin
     return (scale_form)(SPACED_REAL_BY_REAL + (int)scaling->kind);
 }
 
+brim_status gpu_scale_prepare(brim_device *device)
+{
+    const gpu_kernel *kernel = NULL;
+
+    for (int variant = 0; variant < GPU_SCALE_VARIANTS; variant++)
+        TRY(gpu_kernel_once(gpu_of(device), gpu_of(device)->scale_kernels, variant, build_scale, &kernel));
+    return BRIM_OK;
+}
+
 brim_status gpu_scale(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream)
 {
     uint64_t parameters[SCALE_PARAMETERS] = {[ALPHA_RE] = gpu_real_parameter(scaling->alpha[0], scaling->precision),
                                              [ALPHA_IM] = gpu_real_parameter(scaling->alpha[1], scaling->precision)};
     const int variant = 2 * (int)choose_form(scaling, (uintptr_t)x, parameters) + (int)scaling->precision;
     const int64_t blocks = divide_up((int64_t)parameters[PIECES], (int64_t)SCALE_THREADS * SCALE_DEPTH);
-    const gpu_kernel *kernel = NULL;
 
-    TRY(gpu_kernel_once(device, gpu_of(device)->scale_kernels, variant, build_scale, &kernel));
-    return gpu_launch(device, kernel, max64(blocks, 1), parameters, stream);
+    return gpu_launch_alone(gpu_of(device), gpu_of(device)->scale_kernels[variant], max64(blocks, 1), parameters,
+                            stream);
 }

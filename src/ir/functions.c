@@ -56,8 +56,9 @@ ir_complex ir_root(ir_builder *b, ir_type type, ir_value k, int64_t n, int sign)
     return (ir_complex){re, sign < 0 ? ir_neg(b, im) : im};
 }
 
-/* The natural logarithm of a positive normal double: the float's estimate for the mantissa, corrected once. */
-static ir_value double_log(ir_builder *b, ir_value x)
+/* The natural logarithm of a normal x > 0 times 2^more_exponent: the float's estimate for the mantissa, corrected once.
+ */
+static ir_value double_log(ir_builder *b, ir_value x, ir_value more_exponent)
 {
     const int64_t mantissa_values = (int64_t)1 << (DBL_MANT_DIG - 1);
     const ir_value bits = ir_bits(b, IR_I64, x);
@@ -69,21 +70,42 @@ static ir_value double_log(ir_builder *b, ir_value x)
     const ir_value error = ir_fma(b, mantissa, inverse, ir_real(b, IR_F64, -1));
     const ir_value correction = ir_fma(b, ir_mul(b, error, error), ir_real(b, IR_F64, -0.5), error);
 
-    return ir_fma(b, ir_add(b, exponent, estimate), ir_real(b, IR_F64, M_LN2), correction);
+    return ir_fma(b, ir_add(b, ir_add(b, exponent, more_exponent), estimate), ir_real(b, IR_F64, M_LN2), correction);
 }
 
-ir_value ir_decibels(ir_builder *b, ir_value power)
+ir_value ir_power(ir_builder *b, ir_complex z)
 {
-    if (ir_at(b, power)->type == IR_F32)
-        return ir_mul(b, ir_log2(b, power), ir_real(b, IR_F32, 10 * M_LN2 / M_LN10));
+    return ir_fma(b, z.re, z.re, ir_mul(b, z.im, z.im));
+}
 
-    const ir_value subnormal = ir_less(b, power, ir_real(b, IR_F64, DBL_MIN));
+ir_complex ir_normalize(ir_builder *b, ir_complex z, ir_value *exponent)
+{
+    const ir_type type = ir_at(b, z.re)->type;
+    const bool wide = type == IR_F64;
+    const double least = wide ? DBL_MIN : FLT_MIN;
+    const int64_t unit = (int64_t)1 << (wide ? DBL_MANT_DIG - 1 : FLT_MANT_DIG - 1); /* of the exponent's field */
+    const int64_t bias = wide ? DBL_MAX_EXP - 1 : FLT_MAX_EXP - 1;
+    const ir_value larger = ir_max(b, ir_max(b, z.re, z.im), ir_neg(b, ir_min(b, z.re, z.im)));
+    const ir_value normal = ir_min(b, ir_max(b, larger, ir_real(b, type, least)), ir_real(b, type, 1 / least));
+    const ir_type integer = wide ? IR_I64 : IR_I32;
+    const ir_value field = ir_div(b, ir_bits(b, integer, normal), unit);
+    const ir_value inverse = ir_mul(b, ir_sub(b, ir_int(b, integer, 2 * bias), field), ir_int(b, integer, unit));
+
+    *exponent = ir_add(b, *exponent, ir_convert(b, type, ir_plus(b, ir_convert(b, IR_I32, field), -bias)));
+    return ir_cscale(b, z, ir_bits(b, type, ir_convert(b, integer, inverse)));
+}
+
+ir_value ir_decibels(ir_builder *b, ir_value power, ir_value exponent)
+{
+    const ir_value twice = ir_add(b, exponent, exponent);
+
+    if (ir_at(b, power)->type == IR_F32)
+        return ir_mul(b, ir_add(b, ir_log2(b, power), twice), ir_real(b, IR_F32, 10 * M_LN2 / M_LN10));
+
     const ir_value positive = ir_less(b, ir_real(b, IR_F64, 0), power);
     const ir_value finite = ir_less(b, power, ir_real(b, IR_F64, INFINITY));
-    const ir_value raised = ir_select(b, subnormal, ir_mul(b, power, ir_real(b, IR_F64, 0x1p64)), power);
-    const ir_value log = double_log(b, ir_select(b, ir_and(b, positive, finite), raised, ir_real(b, IR_F64, 1)));
-    const ir_value lowered = ir_select(b, subnormal, ir_add(b, log, ir_real(b, IR_F64, -64 * M_LN2)), log);
-    const ir_value decibels = ir_mul(b, lowered, ir_real(b, IR_F64, 10 / M_LN10));
+    const ir_value log = double_log(b, ir_select(b, ir_and(b, positive, finite), power, ir_real(b, IR_F64, 1)), twice);
+    const ir_value decibels = ir_mul(b, log, ir_real(b, IR_F64, 10 / M_LN10));
 
     return ir_select(b, finite, ir_select(b, positive, decibels, ir_real(b, IR_F64, -INFINITY)), power);
 }

@@ -8,7 +8,13 @@
  * dozen instructions cost less than looking up a root that each thread finds in a different cache line. */
 ir_complex ir_root(ir_builder *b, ir_type type, ir_value k, int64_t n, int sign);
 
-/* 10 log10(power), for a power that is not negative. */
-ir_value ir_decibels(ir_builder *b, ir_value power);
+/* re^2 + im^2. */
+ir_value ir_power(ir_builder *b, ir_complex z);
+
+/* Divides z by the power of two that brings it near 1, and adds that power to `*exponent`, a floating value. */
+ir_complex ir_normalize(ir_builder *b, ir_complex z, ir_value *exponent);
+
+/* The level of a value whose power is `power`, times 2^exponent. The power is not negative or subnormal. */
+ir_value ir_decibels(ir_builder *b, ir_value power, ir_value exponent);
 
 #endif

@@ -50,7 +50,7 @@ static ir_value emit_bounded(ir_builder *b, ir_op op, ir_type type, ir_value x, 
 {
     if (type == IR_I32)
         range = (bounds){max64(range.least, INT32_MIN), min64(range.most, INT32_MAX)};
-    if (range.least == range.most)
+    if (range.least == range.most && abs64(range.least) < IR_UNBOUNDED) /* clamped bounds meet by chance */
         return ir_int(b, type, range.least);
     return ir_emit(b,
                    (ir_instruction){.op = op, .type = type, .arg = {x, y}, .least = range.least, .most = range.most});

@@ -1,4 +1,4 @@
-foreach(name simulator device schedules)
+foreach(name simulator device lifetimes schedules)
     add_executable(test_${name} test_${name}.c)
     target_link_libraries(test_${name} PRIVATE brimstone_harness PkgConfig::cmocka)
     add_test(NAME gpu.${name} COMMAND test_${name})

@@ -16,6 +16,12 @@
         assert_int_equal(sizeof(((ours *)0)->our_field), sizeof(((theirs *)0)->their_field)); \
     } while (0)
 
+/* Later headers select a third version, which drivers before CUDA 12.3 lack. All of them have the second. */
+#undef cuStreamGetCaptureInfo
+#define cuStreamGetCaptureInfo cuStreamGetCaptureInfo_v2
+CUresult cuStreamGetCaptureInfo_v2(CUstream, CUstreamCaptureStatus *, cuuint64_t *, CUgraph *, const CUgraphNode **,
+                                   size_t *);
+
 /* The header renames each function to its current symbol, and taking the address proves that it declares one. */
 static void every_symbol_is_the_version_that_the_header_selects(void **state)
 {
@@ -34,6 +40,11 @@ static void results_and_flags_match(void **state)
     assert_int_equal(DRIVER_ERROR_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY);
     assert_int_equal(DRIVER_ERROR_NO_DEVICE, CUDA_ERROR_NO_DEVICE);
     assert_int_equal(DRIVER_ERROR_NOT_READY, CUDA_ERROR_NOT_READY);
+    assert_int_equal(DRIVER_ERROR_NOT_INITIALIZED, CUDA_ERROR_NOT_INITIALIZED);
+    assert_int_equal(DRIVER_ERROR_CAPTURE_IMPLICIT, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+    assert_int_equal(DRIVER_CAPTURE_NONE, CU_STREAM_CAPTURE_STATUS_NONE);
+    assert_int_equal(DRIVER_CAPTURE_ACTIVE, CU_STREAM_CAPTURE_STATUS_ACTIVE);
+    assert_int_equal(DRIVER_USER_OBJECT_NO_SYNC, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
     assert_int_equal(DRIVER_STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING);
     assert_int_equal(DRIVER_EVENT_NO_TIMING, CU_EVENT_DISABLE_TIMING);
     assert_int_equal(DRIVER_CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED);
@@ -62,6 +73,8 @@ static void attributes_match(void **state)
     assert_int_equal(DRIVER_POINTER_IS_MANAGED, CU_POINTER_ATTRIBUTE_IS_MANAGED);
     assert_int_equal(DRIVER_POINTER_RANGE_START, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR);
     assert_int_equal(DRIVER_POINTER_RANGE_BYTES, CU_POINTER_ATTRIBUTE_RANGE_SIZE);
+    assert_int_equal(DRIVER_POINTER_MAPPING_START, CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR);
+    assert_int_equal(DRIVER_POINTER_MAPPING_BYTES, CU_POINTER_ATTRIBUTE_MAPPING_SIZE);
     assert_int_equal(DRIVER_FUNCTION_DYNAMIC_SHARED, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
     assert_int_equal(DRIVER_FUNCTION_LARGE_CLUSTERS, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED);
     assert_int_equal(DRIVER_JIT_ERROR_LOG, CU_JIT_ERROR_LOG_BUFFER);

@@ -1,9 +1,11 @@
 /* The GPU device's dealings with its driver, on the simulator. */
-#include "gpu/gpu.h"
+#include "gpu/kernel.h"
+#include "gpu/stream.h"
 #include "simulator/simulator.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -51,6 +53,33 @@ static void an_unusable_driver_or_gpu_is_explained(void **state)
     assert_absent(&SIMULATOR_H100, "cuda:1", "shows 1 GPU");
 }
 
+static void only_an_installed_driver_or_gpu_that_is_unusable_counts_as_a_failure(void **state)
+{
+    simulator_model model = SIMULATOR_TURING;
+    brim_device *device;
+    brim_device_info info = {BRIM_DEVICE_INFO_INIT};
+
+    (void)state;
+    simulator_install(&model);
+    assert_null(brim_gpu_failure());
+    model.gpus = 0;
+    simulator_install(&model);
+    assert_null(brim_gpu_failure());
+    model.gpus = 1;
+    model.driver_version = 11040;
+    simulator_install(&model);
+    assert_non_null(strstr(brim_gpu_failure(), "driver is too old"));
+    model = SIMULATOR_TURING;
+    model.limits.architecture = 61;
+    simulator_install(&model);
+    assert_non_null(strstr(brim_gpu_failure(), "is sm_61"));
+    unsetenv("BRIMSTONE_DEVICE");
+    assert_int_equal(brim_device_open(&device, NULL), BRIM_OK);
+    assert_int_equal(brim_device_describe(device, &info), BRIM_OK);
+    assert_int_equal(info.type, BRIM_DEVICE_CPU);
+    brim_device_close(device);
+}
+
 static void the_real_driver_opens_or_says_why_not(void **state)
 {
     brim_device *device;
@@ -78,7 +107,7 @@ static void limits_come_from_the_device(void **state)
         partition.limits.max_cluster = cluster;
 
         brim_device *device = open_model(&partition);
-        const gpu_limits *limits = gpu_device_limits(device);
+        const gpu_limits *limits = &gpu_of(device)->limits;
 
         assert_in_range(limits->max_cluster, cluster / 2 + 1, cluster);
         assert_int_equal(limits->max_cluster & (limits->max_cluster - 1), 0);
@@ -150,7 +179,7 @@ static gpu_kernel *load_numbered(brim_device *device, int number)
 
     ir_synchronize(&code.body, IR_BARRIER);
     assert_int_equal(ir_finish(&code.body, NULL, 0), BRIM_OK);
-    assert_int_equal(gpu_kernel_load(device, &code, &kernel), BRIM_OK);
+    assert_int_equal(gpu_kernel_load(gpu_of(device), &code, &kernel), BRIM_OK);
     ir_release(&code.body);
     return kernel;
 }
@@ -161,10 +190,10 @@ static void equal_kernels_compile_once(void **state)
     gpu_kernel *first = load_numbered(device, 1);
 
     (void)state;
-    gpu_kernel_release(device, first);
+    gpu_kernel_release(gpu_of(device), first);
     assert_ptr_equal(load_numbered(device, 1), first);
     assert_ptr_not_equal(load_numbered(device, 2), first);
-    assert_int_equal(simulator_compilations(), 2);
+    assert_int_equal(simulator_compilations(), GPU_SCALE_VARIANTS + 2);
     close_without_a_trace(device);
 }
 
@@ -178,12 +207,13 @@ static void the_cache_is_bounded_and_spares_kernels_in_use(void **state)
     for (int number = 1; number < KERNELS; number++) {
         gpu_kernel *kernel = load_numbered(device, number);
 
-        assert_int_equal(gpu_launch(device, kernel, 1, NULL, NULL), BRIM_OK);
-        gpu_kernel_release(device, kernel);
+        assert_int_equal(gpu_launch_alone(gpu_of(device), kernel, 1, NULL, NULL), BRIM_OK);
+        assert_true(gpu_fence(gpu_of(device)));
+        gpu_kernel_release(gpu_of(device), kernel);
     }
     assert_in_range(simulator_live_objects(), 1, BOUND);
     assert_ptr_equal(load_numbered(device, 0), held);
-    assert_int_equal(simulator_compilations(), KERNELS);
+    assert_int_equal(simulator_compilations(), GPU_SCALE_VARIANTS + KERNELS);
     close_without_a_trace(device);
 }
 
@@ -216,7 +246,7 @@ static void another_threads_graph_capture_survives(void **state)
     transform_with_borrowed_workspace(device, &fft, sizeof samples);
     assert_int_equal(brim_transform_host(device, &fft, samples, samples), BRIM_OK);
     for (int number = 0; number < EVICTING_KERNELS; number++)
-        gpu_kernel_release(device, load_numbered(device, number));
+        gpu_kernel_release(gpu_of(device), load_numbered(device, number));
     close_without_a_trace(device);
     assert_true(simulator_end_capture());
 }
@@ -276,6 +306,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_unusable_driver_or_gpu_is_explained),
+        cmocka_unit_test(only_an_installed_driver_or_gpu_that_is_unusable_counts_as_a_failure),
         cmocka_unit_test(the_real_driver_opens_or_says_why_not),
         cmocka_unit_test(limits_come_from_the_device),
         cmocka_unit_test(the_callers_context_and_capture_mode_stay_as_they_were),

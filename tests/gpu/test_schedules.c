@@ -14,6 +14,21 @@
 
 static brim_device *device;
 
+static void assert_real_bins_are_exact(const trial *t, const char *line)
+{
+    const brim_fft *fft = &t->scenario.fft;
+
+    for (int64_t i = 0; i < shape_elements(&t->scenario.out); i++) {
+        bool real = true;
+        int64_t rest = i;
+
+        for (int axis = fft->rank - 1; axis >= 0; rest /= bins_along(fft, axis--))
+            real &= 2 * (rest % bins_along(fft, axis)) % fft->n[axis] == 0;
+        if (real && t->result[i].im != 0)
+            fail_msg("%s: bin %lld has the imaginary part %Lg", line, (long long)i, t->result[i].im);
+    }
+}
+
 /* Gives the workspace's size. */
 static size_t assert_right_with(const char *line, const char *words)
 {
@@ -24,7 +39,8 @@ static size_t assert_right_with(const char *line, const char *words)
         if (!strstr(brim_plan_describe(t.plan), words))
             fail_msg("'%s' is not in the plan of %s:\n%s", words, line, brim_plan_describe(t.plan));
         workspace = brim_plan_workspace_size(t.plan);
-        trial_complete(&t);
+        if (trial_complete(&t) && t.scenario.fft.kind == BRIM_R2C && !t.scenario.fft.steps)
+            assert_real_bins_are_exact(&t, line);
     }
 
     const verdict v = trial_end(&t);
@@ -101,6 +117,17 @@ static void a_tight_cap_keeps_a_real_pieces_edges_apart(void **state)
     assert_right_with("c2r 6561 b3 inplace splitin leanest", "apart");
 }
 
+/* The last pass of these runs along the first axis, with the other axes merged into one loop. */
+static void real_bins_are_found_in_merged_dimensions(void **state)
+{
+    (void)state;
+    assert_right_with("r2c 134x30x22", "pass 2");
+    assert_right_with("r2c 90x6x10x14 b2", "pass 2");
+    assert_right_with("r2c 4099x6x6", "Bluestein factor");
+    assert_right_with("r2c 6x6x4099 f64", "Bluestein factor");
+    assert_right_with("r2c 6x8978 leanest", "apart");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -111,6 +138,7 @@ int main(void)
         cmocka_unit_test(large_primes_are_stages_of_a_pass),
         cmocka_unit_test(a_prime_beyond_any_tile_takes_several_passes),
         cmocka_unit_test(a_tight_cap_keeps_a_real_pieces_edges_apart),
+        cmocka_unit_test(real_bins_are_found_in_merged_dimensions),
     };
 
     if (target_open(target_named("sim-tiny"), &device) != EXIT_SUCCESS)

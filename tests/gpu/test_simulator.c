@@ -1,6 +1,6 @@
 /* The simulator catches each planted fault, passes the mended kernel, and counts as the hardware does. */
 #include "core/integers.h"
-#include "gpu/runtime.h"
+#include "gpu/kernel.h"
 #include "simulator/simulator.h"
 
 #include <setjmp.h>
@@ -255,13 +255,13 @@ static brim_status run_on(brim_device *device, const bench *k)
         parameters[i] = (uintptr_t)arrays[i];
     }
 
-    brim_status status = gpu_kernel_load(device, &k->code, &kernel);
+    brim_status status = gpu_kernel_load(gpu_of(device), &k->code, &kernel);
 
     if (status == BRIM_OK)
-        status = gpu_launch(device, kernel, k->blocks, parameters, NULL);
+        status = gpu_launch_alone(gpu_of(device), kernel, k->blocks, parameters, NULL);
     if (status == BRIM_OK)
         status = device->ops->synchronize(device);
-    gpu_kernel_release(device, kernel);
+    gpu_kernel_release(gpu_of(device), kernel);
     for (int i = 0; i < ARRAYS; i++)
         device->ops->free(device, MEMORY_DEVICE, arrays[i]);
     return status;

@@ -24,6 +24,7 @@ typedef struct region {
     char *data;
     word_history *history;
     bool pinned; /* the host writes it unseen, so it always counts as written */
+    bool in_graph;
     struct region *next;
 } region;
 

@@ -29,7 +29,8 @@ region *region_create(size_t bytes, bool pinned, size_t capacity)
         free(history);
         return NULL;
     }
-    *r = (region){pinned ? (uintptr_t)data : FIRST_DEVICE_ADDRESS + device_span, bytes, data, history, pinned, regions};
+    *r = (region){
+        pinned ? (uintptr_t)data : FIRST_DEVICE_ADDRESS + device_span, bytes, data, history, pinned, false, regions};
     regions = r;
     if (pinned) {
         memset(data, 0xFF, padded); /* NaN in both precisions */

@@ -35,9 +35,12 @@ static driver_result alloc_host(void **memory, size_t bytes, unsigned flags)
 
 static driver_result pool_alloc(void **memory, size_t bytes, void *pool, brim_stream stream)
 {
-    (void)pool;
-    (void)stream;
-    return allocate(memory, bytes, false);
+    const driver_result result = pool ? allocate(memory, bytes, false) : DRIVER_ERROR_INVALID_VALUE;
+
+    release_begin();
+    if (result == DRIVER_SUCCESS)
+        region_at((uintptr_t)*memory)->in_graph = capturing_graph(stream) != NULL;
+    return call_end(result);
 }
 
 static driver_result release(void *memory, bool pinned)
@@ -51,22 +54,22 @@ static driver_result release(void *memory, bool pinned)
     return DRIVER_SUCCESS;
 }
 
-static driver_result wait_and_release(void *memory, bool pinned)
+static driver_result release_now(void *memory, bool pinned)
 {
     release_begin();
     call_endangers_capture();
-    queue_finish_all();
+    simulator.waits++;
     return call_end(release(memory, pinned));
 }
 
 static driver_result free_device(void *memory)
 {
-    return wait_and_release(memory, false);
+    return release_now(memory, false);
 }
 
 static driver_result free_host(void *memory)
 {
-    return wait_and_release(memory, true);
+    return release_now(memory, true);
 }
 
 static void run_release(work *w)
@@ -76,14 +79,26 @@ static void run_release(work *w)
 
 static driver_result pool_free(void *memory, brim_stream stream)
 {
+    const work w = {.run = run_release, .stream = stream, .to = memory};
+
     release_begin();
-    queue_add((work){.run = run_release, .stream = stream, .to = memory});
+    if (capturing_graph(stream))
+        graph_defer(capturing_graph(stream), w);
+    else
+        queue_add(w);
     return call_end(DRIVER_SUCCESS);
 }
 
 static driver_result pool_create(void **pool, const driver_pool_properties *properties)
 {
-    return object_create(pool, sizeof *properties);
+    return simulator.model.lacks_pools ? DRIVER_ERROR_INVALID_VALUE : object_create(pool, sizeof *properties);
+}
+
+/* A simulated pool keeps nothing. */
+static driver_result pool_trim(void *pool, size_t kept_bytes)
+{
+    (void)kept_bytes;
+    return pool ? DRIVER_SUCCESS : DRIVER_ERROR_INVALID_VALUE;
 }
 
 static driver_result pool_set(void *pool, int attribute, void *value)
@@ -144,15 +159,17 @@ static driver_result pointer_attributes(unsigned count, const int *attributes, v
     const driver_result result = call_begin(true);
     const region *r = region_at((uintptr_t)pointer);
 
-    for (unsigned i = 0; i < count && r; i++) {
+    for (unsigned i = 0; i < count && r && !r->in_graph; i++) {
         if (attributes[i] == DRIVER_POINTER_MEMORY_TYPE)
             *(unsigned *)values[i] = r->pinned ? DRIVER_MEMORY_HOST : DRIVER_MEMORY_DEVICE;
         else if (attributes[i] == DRIVER_POINTER_IS_MANAGED)
             *(unsigned *)values[i] = false;
         else if (attributes[i] == DRIVER_POINTER_ON_DEVICE)
             *(uintptr_t *)values[i] = (uintptr_t)pointer;
+        else if (attributes[i] == DRIVER_POINTER_RANGE_START || attributes[i] == DRIVER_POINTER_MAPPING_START)
+            *(uintptr_t *)values[i] = r->address;
         else
-            *(uintptr_t *)values[i] = attributes[i] == DRIVER_POINTER_RANGE_START ? r->address : r->bytes;
+            *(size_t *)values[i] = r->bytes;
     }
     return call_end(result);
 }
@@ -169,6 +186,7 @@ void add_memory_calls(gpu_driver *driver)
     driver->pool_create = pool_create;
     driver->pool_destroy = object_destroy;
     driver->pool_set = pool_set;
+    driver->pool_trim = pool_trim;
     driver->pool_alloc = pool_alloc;
     driver->pool_free = pool_free;
 }

@@ -48,6 +48,7 @@ static driver_result module_load(void **loaded, const void *ptx, unsigned count,
     call_endangers_capture();
     ((module *)*loaded)->shared_allowed = DRIVER_DEFAULT_SHARED_BYTES;
     simulator.compilations++;
+    simulator.waits++;
     dump_ptx(ptx);
     return call_end(DRIVER_SUCCESS);
 }
@@ -58,7 +59,11 @@ static driver_result module_unload(void *loaded)
 
     release_begin();
     call_endangers_capture();
-    queue_finish_all();
+    simulator.waits++;
+    if (queue_launches(&m->program)) {
+        report_fault("a module was unloaded with a launch queued");
+        queue_finish_all();
+    }
     program_release(&m->program);
     call_end(DRIVER_SUCCESS);
     return object_destroy(m);
@@ -104,6 +109,17 @@ static driver_result largest_cluster(int *blocks, void *function, const driver_l
 
     *blocks = shape->shared_bytes <= ((module *)function)->shared_allowed ? cluster_limit(function) : 0;
     return call_end(result);
+}
+
+static bool fits_stream(const program *p, const stream_state *stream)
+{
+    return !stream || !stream->max_cluster || p->shape.cluster <= stream->max_cluster;
+}
+
+static driver_result active_clusters(int *clusters, void *function, const driver_launch *shape)
+{
+    *clusters = fits_stream(&((module *)function)->program, shape->stream);
+    return DRIVER_SUCCESS;
 }
 
 static const char *shape_fault(const module *m, const ir_kernel *code)
@@ -203,6 +219,8 @@ static driver_result launch_kernel(const driver_launch *shape, void *function, v
         return refuse("a grid that is empty, too large or no whole number of clusters");
     if (shape->block[0] != (unsigned)p->shape.threads || shape->shared_bytes != p->shape.shared_bytes)
         return refuse("a launch that does not match its kernel");
+    if (!fits_stream(p, shape->stream))
+        return refuse("a cluster that is too large for the stream's context");
     w.launch.early = shape->attribute_count == 1 && shape->attributes->id == DRIVER_LAUNCH_EARLY;
     for (int i = 0; i < p->shape.parameter_count; i++)
         memcpy(&w.launch.parameters[i], parameters[i], sizeof w.launch.parameters[i]);
@@ -217,6 +235,7 @@ void add_module_calls(gpu_driver *driver)
     driver->module_function = module_function;
     driver->function_set = function_set;
     driver->largest_cluster = largest_cluster;
+    driver->active_clusters = active_clusters;
     driver->attach_code = attach_code;
     driver->launch = launch_kernel;
 }

@@ -5,10 +5,6 @@
 
 enum { QUEUE_CAPACITY = 64 };
 
-typedef struct stream_state {
-    bool non_blocking;
-} stream_state;
-
 typedef struct event_state {
     long sequence;
     bool queried;
@@ -44,6 +40,7 @@ static void finish(long sequence)
     }
     queued = 0;
     for (int i = 0; i < count; i++) {
+        simulator.waits += needed[i] && queue[i].launch.program;
         if (!needed[i])
             memmove(&queue[queued++], &queue[i], sizeof queue[i]);
         else if (queue[i].run)
@@ -53,6 +50,8 @@ static void finish(long sequence)
 
 long queue_add(work w)
 {
+    if (graph_capture(&w))
+        return 0;
     if (queued == QUEUE_CAPACITY)
         finish(queue[0].sequence);
     w.sequence = ++latest_sequence;
@@ -71,7 +70,33 @@ void queue_finish_all(void)
         finish(queue[queued - 1].sequence);
 }
 
+bool queue_launches(const program *p)
+{
+    for (int i = 0; i < queued; i++)
+        if (queue[i].launch.program == p)
+            return true;
+    return false;
+}
+
+static bool is_queued(long sequence)
+{
+    for (int i = 0; i < queued; i++)
+        if (queue[i].sequence == sequence)
+            return true;
+    return false;
+}
+
 /* ---- The driver's calls. A wait that is to fail still waits, as on a real device that has stopped. ---- */
+
+/* The library's own streams are the non-blocking ones. It uses them while it releases things, where it could report
+ * nothing, so their calls never fail. */
+static driver_result begin_on(const stream_state *stream)
+{
+    if (follows_default_stream(stream))
+        return call_begin(true);
+    release_begin();
+    return DRIVER_SUCCESS;
+}
 
 static driver_result end_wait(driver_result result)
 {
@@ -95,9 +120,11 @@ static driver_result context_synchronize(void)
 static driver_result stream_create(brim_stream *stream, unsigned flags)
 {
     const driver_result result = object_create(stream, sizeof(stream_state));
+    static _Atomic unsigned long long latest_id;
 
     if (result == DRIVER_SUCCESS)
-        ((stream_state *)*stream)->non_blocking = flags & DRIVER_STREAM_NON_BLOCKING;
+        *(stream_state *)*stream =
+            (stream_state){.id = ++latest_id, .non_blocking = flags & DRIVER_STREAM_NON_BLOCKING};
     return result;
 }
 
@@ -111,15 +138,35 @@ static driver_result stream_destroy(brim_stream stream)
 
 static driver_result stream_synchronize(brim_stream stream)
 {
-    const driver_result result = call_begin(true);
+    const driver_result result = begin_on(stream);
 
+    call_endangers_capture();
     queue_finish_stream(stream);
-    return end_wait(result);
+    return follows_default_stream(stream) ? end_wait(result) : call_end(result);
+}
+
+static driver_result stream_query(brim_stream stream)
+{
+    bool idle = true;
+
+    release_begin();
+    call_endangers_capture();
+    if (!simulator.busy)
+        queue_finish_stream(stream);
+    for (int i = 0; i < queued; i++)
+        idle &= queue[i].stream != stream;
+    return call_end(idle ? DRIVER_SUCCESS : DRIVER_ERROR_NOT_READY);
+}
+
+static driver_result stream_id(brim_stream stream, unsigned long long *id)
+{
+    *id = ((stream_state *)stream)->id;
+    return DRIVER_SUCCESS;
 }
 
 static driver_result stream_await(brim_stream stream, void *event, unsigned flags)
 {
-    const driver_result result = call_begin(true);
+    const driver_result result = begin_on(stream);
 
     (void)flags;
     if (result == DRIVER_SUCCESS)
@@ -135,20 +182,18 @@ static driver_result event_create(void **event, unsigned flags)
 
 static driver_result event_record(void *event, brim_stream stream)
 {
-    const driver_result result = call_begin(true);
-
-    if (result == DRIVER_SUCCESS)
-        *(event_state *)event = (event_state){.sequence = queue_add((work){.stream = stream})};
-    return call_end(result);
+    release_begin();
+    *(event_state *)event = (event_state){.sequence = queue_add((work){.stream = stream})};
+    return call_end(DRIVER_SUCCESS);
 }
 
-/* The first query after a record finds the work unfinished, and the second finds it done. */
+/* The first query after a record finds queued work unfinished, and the second finds it done. */
 static driver_result event_query(void *event)
 {
     const driver_result result = call_begin(true);
     event_state *state = event;
 
-    if (result == DRIVER_SUCCESS && !state->queried) {
+    if (result == DRIVER_SUCCESS && is_queued(state->sequence) && (simulator.busy || !state->queried)) {
         state->queried = true;
         return call_end(DRIVER_ERROR_NOT_READY);
     }
@@ -172,6 +217,8 @@ void add_stream_calls(gpu_driver *driver)
     driver->stream_create = stream_create;
     driver->stream_destroy = stream_destroy;
     driver->stream_synchronize = stream_synchronize;
+    driver->stream_query = stream_query;
+    driver->stream_id = stream_id;
     driver->stream_await = stream_await;
     driver->event_create = event_create;
     driver->event_destroy = object_destroy;

@@ -6,9 +6,12 @@
 
 enum { MAX_GPUS = 4, MAX_PUSHED = 8 };
 
-const simulator_model SIMULATOR_H100 = {{90, 132, 2048, 16, 227 << 10, 228 << 10, 50 << 20}, (size_t)2 << 30, 13000, 1};
-const simulator_model SIMULATOR_TURING = {{75, 40, 1024, 1, 64 << 10, 64 << 10, 4 << 20}, (size_t)2 << 30, 12000, 1};
-const simulator_model SIMULATOR_TINY = {{90, 2, 2048, 4, 16 << 10, 17 << 10, 256 << 10}, (size_t)256 << 20, 13000, 1};
+const simulator_model SIMULATOR_H100 = {
+    {90, 132, 2048, 16, 227 << 10, 228 << 10, 50 << 20}, (size_t)2 << 30, 13000, 1, false};
+const simulator_model SIMULATOR_TURING = {
+    {75, 40, 1024, 1, 64 << 10, 64 << 10, 4 << 20}, (size_t)2 << 30, 12000, 1, false};
+const simulator_model SIMULATOR_TINY = {
+    {90, 2, 2048, 4, 16 << 10, 17 << 10, 256 << 10}, (size_t)256 << 20, 13000, 1, false};
 
 simulator_state simulator;
 
@@ -144,7 +147,7 @@ static driver_result device_attribute(int *value, int attribute, int device)
                               [DRIVER_DEVICE_SHARED_PER_BLOCK] = limits->shared_per_block,
                               [DRIVER_DEVICE_SHARED_PER_MULTIPROCESSOR] = limits->shared_per_multiprocessor,
                               [DRIVER_DEVICE_L2_BYTES] = limits->l2_bytes,
-                              [DRIVER_DEVICE_HAS_POOLS] = true,
+                              [DRIVER_DEVICE_HAS_POOLS] = !simulator.model.lacks_pools,
                               [DRIVER_DEVICE_HAS_CLUSTERS] = limits->max_cluster > 1};
 
     (void)device;
@@ -168,6 +171,19 @@ static driver_result context_release(int device)
 {
     (void)device;
     return object_destroy(NULL);
+}
+
+static driver_result context_id(void *context, unsigned long long *id)
+{
+    *id = (uintptr_t)context;
+    return DRIVER_SUCCESS;
+}
+
+/* A green context's stream stands for its context. */
+static driver_result stream_context(brim_stream stream, void **context)
+{
+    *context = stream && ((stream_state *)stream)->max_cluster ? stream : context_stack[pushed];
+    return DRIVER_SUCCESS;
 }
 
 static driver_result context_current(void **context)
@@ -215,6 +231,8 @@ void simulator_install(const simulator_model *model)
                                 .device_attribute = device_attribute,
                                 .context_retain = context_retain,
                                 .context_release = context_release,
+                                .context_id = context_id,
+                                .stream_context = stream_context,
                                 .context_current = context_current,
                                 .context_push = context_push,
                                 .context_pop = context_pop,
@@ -223,6 +241,7 @@ void simulator_install(const simulator_model *model)
     add_stream_calls(&driver);
     add_memory_calls(&driver);
     add_module_calls(&driver);
+    add_graph_calls(&driver);
     simulator = (simulator_state){.model = *model, .live_objects = simulator.live_objects};
     gpu_driver_substitute(&driver);
 }
@@ -288,6 +307,23 @@ void simulator_begin_capture(void)
 bool simulator_end_capture(void)
 {
     return !settled().capture_ruined;
+}
+
+long simulator_set_busy(bool busy)
+{
+    release_begin();
+
+    const long waits = simulator.waits;
+
+    simulator.busy = busy;
+    simulator.waits = 0;
+    call_end(DRIVER_SUCCESS);
+    return waits;
+}
+
+void simulator_limit_stream(void *stream, int max_cluster)
+{
+    ((stream_state *)stream)->max_cluster = max_cluster;
 }
 
 void simulator_start_counting(void)

@@ -4,7 +4,8 @@
  * It is stricter than hardware. Device addresses cannot be dereferenced by the host, and queued work runs only when
  * something waits for it. A kernel fails on an access that is out of bounds, misaligned, of unwritten memory or in a
  * race, on a 32-bit overflow that matters, and on a misused barrier or counter. The next wait then returns
- * BRIM_ERROR_DEVICE with the cause in brim_last_error(), and the device goes on working. */
+ * BRIM_ERROR_DEVICE with the cause in brim_last_error(), and the device goes on working. Freeing memory and unloading a
+ * module do not wait, so work that still needs either fails. */
 #ifndef BRIM_TESTS_SIMULATOR_H
 #define BRIM_TESTS_SIMULATOR_H
 
@@ -18,6 +19,7 @@ typedef struct simulator_model {
     size_t memory_bytes;
     int driver_version; /* 13000 for CUDA 13.0 */
     int gpus;
+    bool lacks_pools;
 } simulator_model;
 
 /* Copy one and change it for any other. The tiny one makes small transforms take the schedules of large ones. */
@@ -53,6 +55,20 @@ const char *simulator_take_fault(void);
  * whose capture mode is not relaxed. */
 void simulator_begin_capture(void);
 bool simulator_end_capture(void);
+
+/* While the GPU is busy, as with a long kernel, queries find queued work unfinished. Gives the number of calls since
+ * the last use of this function that would have waited for such a kernel. */
+long simulator_set_busy(bool busy);
+
+/* Makes it the stream of a green context, whose clusters have at most that many blocks. */
+void simulator_limit_stream(void *stream, int max_cluster);
+
+/* Graphs. Memory that a capture takes from a pool lasts as long as the graph, and pointer queries do not know it. */
+typedef struct simulator_graph simulator_graph;
+void simulator_graph_begin(void *stream);
+simulator_graph *simulator_graph_end(void *stream);
+void simulator_graph_launch(const simulator_graph *graph, void *stream);
+void simulator_graph_destroy(simulator_graph *graph);
 
 /* Instructions and accesses are counted by warps. An ideal count is what the same bytes would need at best. */
 typedef struct simulator_counts {

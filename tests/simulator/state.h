@@ -12,6 +12,8 @@ typedef struct simulator_state {
     long calls_until_failure;
     long live_objects;
     long compilations;
+    long waits;
+    bool busy;
     bool capture_ruined;
     bool counting;
     simulator_counts counts;
@@ -44,8 +46,16 @@ driver_result report_fault(const char *fault);
 void add_stream_calls(gpu_driver *driver);
 void add_memory_calls(gpu_driver *driver);
 void add_module_calls(gpu_driver *driver);
+void add_graph_calls(gpu_driver *driver);
 
 /* ---- queue.c ---- */
+
+typedef struct stream_state {
+    unsigned long long id;
+    bool non_blocking;
+    int max_cluster;        /* 0 unless it is a green context's */
+    simulator_graph *graph; /* that it is capturing */
+} stream_state;
 
 typedef struct work {
     void (*run)(struct work *w); /* NULL for a marker */
@@ -63,5 +73,19 @@ typedef struct work {
 long queue_add(work w);
 void queue_finish_stream(brim_stream stream);
 void queue_finish_all(void);
+bool queue_launches(const program *p);
+
+/* ---- graph.c ---- */
+
+/* False if the work's stream is not capturing. */
+bool graph_capture(const work *w);
+
+/* Runs the work when the graph is destroyed. */
+void graph_defer(simulator_graph *graph, work w);
+
+static inline simulator_graph *capturing_graph(const stream_state *stream)
+{
+    return stream ? stream->graph : NULL;
+}
 
 #endif

@@ -4,6 +4,9 @@
 #include "gpu/fft/edges.h"
 #include "ir/functions.h"
 
+#include <float.h>
+#include <math.h>
+
 /* An element on its way to or from memory. Steps that move it change its index along an axis, and `shift` follows. */
 typedef struct element {
     side at;
@@ -281,11 +284,73 @@ static ir_complex apply_twiddle(const pass_builder *pb, const tile_index *index,
     return ir_cmul(b, value, ir_cmul(b, root, ir_root(b, pb->real, fine, pass->twiddle_n, fine_sign)));
 }
 
+static bool scale_is_beyond_float(const problem *p)
+{
+    return p->precision == BRIM_FLOAT && (fabs(p->store.scale) < FLT_MIN || fabs(p->store.scale) > FLT_MAX);
+}
+
+/* A scale may be beyond the precision's range where the result is not. Decibels take it as a mantissa and an exponent,
+ * and otherwise such a scale is two factors. */
+double gpu_scale_parameter(const problem *p, int part)
+{
+    int exponent = 0;
+    const double mantissa = isfinite(p->store.scale) ? frexp(p->store.scale, &exponent) : p->store.scale;
+
+    if (p->store.output == BRIM_OUTPUT_DECIBELS)
+        return part ? exponent : mantissa;
+
+    const int rest = scale_is_beyond_float(p) ? (int)min64(exponent / 2, FLT_MAX_EXP - 1) : 0;
+
+    return part ? ldexp(1, rest) : ldexp(p->store.scale, -rest);
+}
+
 static ir_complex apply_scale(const pass_builder *pb, ir_complex value)
 {
     if (pb->s->problem.store.scale == 1)
         return value;
-    return ir_cscale(pb->b, value, ir_parameter(pb->b, pb->real, PARAMETER_SCALE));
+    value = ir_cscale(pb->b, value, ir_parameter(pb->b, pb->real, PARAMETER_SCALE));
+    if (scale_is_beyond_float(&pb->s->problem))
+        value = ir_cscale(pb->b, value, ir_parameter(pb->b, pb->real, PARAMETER_SCALE_REST));
+    return value;
+}
+
+/* The index along an axis, even where the pass has merged that axis's dimensions with others. */
+static ir_value unmerged_axis_index(const pass_builder *pb, const tile_index *index, int axis)
+{
+    ir_builder *b = pb->b;
+    ir_value sum = ir_int(b, IR_I32, 0);
+
+    for (int d = 0; d < pb->pass->dim_count; d++) {
+        const gpu_dim *dim = &pb->pass->dims[d];
+        int64_t weights[MAX_DIMS] = {0};
+
+        if (dim->axis != axis)
+            continue;
+        weights[dim->unmerged_count ? dim->merged_into : d] = 1;
+
+        ir_value along = weighted_sum(pb, index, weights, ir_int(b, IR_I32, 0));
+
+        if (dim->unmerged_count)
+            along = ir_rem(b, ir_div(b, along, dim->merged_weight), dim->unmerged_count);
+        sum = ir_mad(b, along, dim->weight[SIDE_OUT], sum);
+    }
+    return sum;
+}
+
+/* A bin of real input is real if its index is 0 or n/2 on every axis. Rounding would leave a trace. */
+static ir_complex make_real_bins_exact(const pass_builder *pb, const tile_index *index, ir_complex value)
+{
+    ir_builder *b = pb->b;
+    const problem *p = &pb->s->problem;
+    ir_value real = ir_bool(b, true);
+
+    for (int axis = 0; axis < p->rank; axis++) {
+        const ir_value k = unmerged_axis_index(pb, index, axis);
+        const int64_t n = p->axes[axis].n;
+
+        real = ir_and(b, real, ir_or(b, ir_is(b, k, 0), ir_is(b, k, n % 2 ? 0 : n / 2)));
+    }
+    return (ir_complex){value.re, ir_select(b, real, ir_real(b, pb->real, 0), value.im)};
 }
 
 /* Where the real piece's bin is its own mirror image, both halves were computed, so the upper one is dropped. */
@@ -315,25 +380,50 @@ static void center_element(const pass_builder *pb, element *e)
     }
 }
 
-static ir_complex finish_output(const pass_builder *pb, element *e, ir_complex value)
+static ir_complex apply_factors(const pass_builder *pb, const element *e, ir_complex value)
+{
+    const problem *p = &pb->s->problem;
+    ir_value bin = e->axis_index[0];
+
+    for (int axis = 1; axis < p->rank; axis++)
+        bin = ir_mad(pb->b, bin, problem_bins(p, axis), e->axis_index[axis]);
+    return ir_cmul(pb->b, value, table_complex(pb, pb->s->spectrum, bin, e->guard));
+}
+
+/* Products and squares leave the precision's range long before their decibels do, so the exponent goes apart. */
+static ir_value to_decibels(const pass_builder *pb, const element *e, ir_complex value)
 {
     ir_builder *b = pb->b;
+    const store_steps *steps = &pb->s->problem.store;
+    ir_value exponent = ir_real(b, pb->real, 0);
+
+    value = ir_normalize(b, value, &exponent);
+    if (steps->factors)
+        value = ir_normalize(b, apply_factors(pb, e, value), &exponent);
+    if (steps->scale != 1) {
+        value = ir_cscale(b, value, ir_parameter(b, pb->real, PARAMETER_SCALE));
+        exponent = ir_add(b, exponent, ir_parameter(b, pb->real, PARAMETER_SCALE_REST));
+    }
+    return ir_decibels(b, ir_power(b, value), exponent);
+}
+
+static ir_complex finish_output(const pass_builder *pb, const tile_index *index, element *e, ir_complex value)
+{
     const problem *p = &pb->s->problem;
 
-    value = apply_scale(pb, value);
+    if (problem_kind(p) == BRIM_R2C)
+        value = make_real_bins_exact(pb, index, value);
     if (problem_kind(p) == BRIM_R2C && pb->s->mirror_piece)
         value = mirror_output(pb, e, value);
-    if (p->store.factors) {
-        ir_value bin = e->axis_index[0];
-
-        for (int axis = 1; axis < p->rank; axis++)
-            bin = ir_mad(b, bin, problem_bins(p, axis), e->axis_index[axis]);
-        value = ir_cmul(b, value, table_complex(pb, pb->s->spectrum, bin, e->guard));
+    if (p->store.output == BRIM_OUTPUT_DECIBELS) {
+        value.re = to_decibels(pb, e, value);
+    } else {
+        value = apply_scale(pb, value);
+        if (p->store.factors)
+            value = apply_factors(pb, e, value);
+        if (p->store.output == BRIM_OUTPUT_POWER)
+            value.re = ir_power(pb->b, value);
     }
-    if (p->store.output != BRIM_OUTPUT_VALUES)
-        value.re = ir_fma(b, value.re, value.re, ir_mul(b, value.im, value.im));
-    if (p->store.output == BRIM_OUTPUT_DECIBELS)
-        value.re = ir_decibels(b, value.re);
     if (p->store.centered)
         center_element(pb, e);
     return value;
@@ -361,7 +451,7 @@ void global_store(const pass_builder *pb, const tile_index *index, ir_complex va
         value = apply_twiddle(pb, index, value);
     value = ir_cmul(pb->b, value, factor_of(pb, &e));
     if (pb->pass->last)
-        value = finish_output(pb, &e, value);
+        value = finish_output(pb, index, &e, value);
     store_scalars(pb, index, &e, is_real(pb, SIDE_OUT) ? 1 : 2, value);
 }
 

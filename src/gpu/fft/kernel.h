@@ -17,8 +17,12 @@ typedef enum kernel_parameter {
     PARAMETER_BATCH,
     PARAMETER_ROUNDS, /* tiles; for a fused pair, units */
     PARAMETER_SCALE,
+    PARAMETER_SCALE_REST,
     PARAMETER_COUNT
 } kernel_parameter;
+
+/* The value of PARAMETER_SCALE + `part`, for part 0 or 1. */
+double gpu_scale_parameter(const problem *p, int part);
 
 /* Builds the kernel that starts with pass `first`. Unless `aligned`, it assumes no more of the caller's arrays than a
  * scalar's alignment. Release `kernel->body` even if this fails. */

@@ -125,6 +125,27 @@ static bool is_observed(const problem *p, const piece_plan *plan, const gpu_pass
            (plan->mirror_piece && (problem_kind(p) == BRIM_C2R ? pass->first : pass->last));
 }
 
+static void merge_into(gpu_pass *pass, int inner, int outer)
+{
+    for (int d = 0; d < pass->dim_count; d++) {
+        gpu_dim *dim = &pass->dims[d];
+
+        if ((d == inner || d == outer) && !dim->unmerged_count) {
+            dim->merged_into = d;
+            dim->merged_weight = 1;
+            dim->unmerged_count = dim->count;
+        }
+    }
+    for (gpu_dim *dim = pass->dims; dim < pass->dims + pass->dim_count; dim++) {
+        if (dim->unmerged_count && dim->merged_into == outer) {
+            dim->merged_into = inner;
+            dim->merged_weight *= pass->dims[inner].count;
+        }
+    }
+    pass->dims[inner].count *= pass->dims[outer].count;
+    pass->dims[outer].count = 1;
+}
+
 /* Rows of odd length, once merged, give tiles that are full and aligned. */
 static void merge_dims(const problem *p, const piece_plan *plan, gpu_pass *pass)
 {
@@ -138,8 +159,7 @@ static void merge_dims(const problem *p, const piece_plan *plan, gpu_pass *pass)
                 high->stride[SIDE_IN] != low->count * low->stride[SIDE_IN] ||
                 high->stride[SIDE_OUT] != low->count * low->stride[SIDE_OUT])
                 continue;
-            low->count *= high->count;
-            high->count = 1;
+            merge_into(pass, inner, outer);
             outer = -1;
         }
     }

@@ -8,25 +8,28 @@
 #include "gpu/fft/geometry.h"
 #include "gpu/fft/kernel.h"
 #include "gpu/fft/tables.h"
-#include "gpu/runtime.h"
+#include "gpu/kernel.h"
+#include "gpu/pool.h"
 
-#include <pthread.h>
+#include <stddef.h>
 #include <stdlib.h>
 
 typedef struct pass_kernels {
     gpu_kernel *aligned;
-    gpu_kernel *unaligned; /* rarely wanted, so compiled by the first call that needs it */
+    gpu_kernel_slot unaligned; /* rarely wanted, so compiled by the first call that needs it */
 } pass_kernels;
 
 typedef struct gpu_plan {
     device_plan base;
+    gpu_resource resource; /* only in the plan that the caller holds, which owns the two below */
     gpu_schedule schedule;
     void *tables;
-    pass_kernels *kernels; /* by the pass that a kernel starts with */
-    device_plan *edges;    /* or NULL */
+    size_t table_bytes;
+    uint64_t scale[2];                      /* as kernel parameters */
+    pass_kernels *kernels;                  /* by the pass that a kernel starts with */
+    struct gpu_plan *edges;                 /* or NULL */
+    _Atomic(struct gpu_plan *) clusterless; /* made by the first call on a stream that has no room for our clusters */
 } gpu_plan;
-
-static pthread_mutex_t unaligned_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* What a kernel's PARAMETER_ROUNDS counts. */
 static int64_t kernel_rounds(const gpu_pass *pass, int64_t batch)
@@ -51,7 +54,7 @@ brim_status gpu_plan_measure(brim_device *device, const problem *p, size_t *work
 {
     gpu_schedule s;
     size_t for_edges = 0;
-    brim_status status = gpu_schedule_passes(&s, p, gpu_device_limits(device));
+    brim_status status = gpu_schedule_passes(&s, p, &gpu_of(device)->limits);
 
     if (status == BRIM_OK && s.edge_step) {
         const problem edges = edge_problem(&s);
@@ -63,51 +66,56 @@ brim_status gpu_plan_measure(brim_device *device, const problem *p, size_t *work
     return status;
 }
 
-static brim_status load_kernel(brim_device *device, const gpu_schedule *s, int first, bool aligned, gpu_kernel **kernel)
+/* ---- Making and freeing ---- */
+
+static brim_status load_kernel(gpu_device *gpu, const gpu_schedule *s, int first, bool aligned, gpu_kernel **kernel)
 {
     ir_kernel code;
     brim_status status = gpu_kernel_build(s, first, aligned, &code);
 
     if (status == BRIM_OK)
-        status = gpu_kernel_load(device, &code, kernel);
+        status = gpu_kernel_load(gpu, &code, kernel);
     ir_release(&code.body);
     return status;
 }
 
-static brim_status load_tables(brim_device *device, gpu_plan *plan)
+static brim_status load_tables(gpu_device *gpu, gpu_plan *plan)
 {
     void *tables;
-    size_t bytes;
-    brim_status status = gpu_tables_build(&plan->schedule, &tables, &bytes);
+    brim_status status = gpu_tables_build(&plan->schedule, &tables, &plan->table_bytes);
 
-    if (status == BRIM_OK && bytes > 0)
-        status = gpu_table_upload(device, tables, bytes, &plan->tables);
+    if (status == BRIM_OK && plan->table_bytes > 0)
+        status = gpu_table_upload(gpu, tables, plan->table_bytes, &plan->tables);
     free(tables);
-    plan->base.memory_bytes += bytes;
+    plan->base.memory_bytes += plan->table_bytes;
     return status;
 }
 
-static brim_status plan_edges(brim_device *device, gpu_plan *plan)
+static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_limits *limits, gpu_plan *plan);
+
+static brim_status plan_edges(gpu_device *gpu, gpu_plan *plan)
 {
     problem edges = edge_problem(&plan->schedule);
     void *table;
 
+    plan->edges = host_zeroed(1, sizeof *plan->edges);
+    if (!plan->edges)
+        return BRIM_ERROR_MEMORY;
     TRY(thin_edge_steps(&plan->schedule, &edges, &table));
 
-    const brim_status status = gpu_plan_create(device, &edges, &plan->edges);
+    const brim_status status = complete_plan(gpu, &edges, &plan->schedule.limits, plan->edges);
 
     free(table);
-    TRY(status);
-    plan->base.workspace_bytes = workspace_bytes_of(&plan->schedule, plan->edges->workspace_bytes);
-    plan->base.memory_bytes += plan->edges->memory_bytes;
-    return BRIM_OK;
+    plan->base.workspace_bytes = workspace_bytes_of(&plan->schedule, plan->edges->base.workspace_bytes);
+    plan->base.memory_bytes += plan->edges->base.memory_bytes;
+    return status;
 }
 
-static brim_status complete_plan(brim_device *device, const problem *p, gpu_plan *plan)
+static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_limits *limits, gpu_plan *plan)
 {
     gpu_schedule *s = &plan->schedule;
 
-    TRY(gpu_schedule_passes(s, p, gpu_device_limits(device)));
+    TRY(gpu_schedule_passes(s, p, limits));
     TRY(gpu_schedule_tiles(s));
     for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
         const int64_t blocks = kernel_blocks(&s->passes[i], kernel_rounds(&s->passes[i], p->batch[0]));
@@ -120,22 +128,48 @@ static brim_status complete_plan(brim_device *device, const problem *p, gpu_plan
     plan->kernels = host_zeroed((size_t)s->pass_count, sizeof *plan->kernels);
     if (!plan->kernels)
         return BRIM_ERROR_MEMORY;
-    TRY(load_tables(device, plan));
+    for (int i = 0; i < 2; i++)
+        plan->scale[i] = gpu_real_parameter(gpu_scale_parameter(p, i), p->precision);
+    TRY(load_tables(gpu, plan));
     for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
-        TRY(load_kernel(device, s, i, true, &plan->kernels[i].aligned));
+        TRY(load_kernel(gpu, s, i, true, &plan->kernels[i].aligned));
         plan->base.memory_bytes += gpu_kernel_bytes(plan->kernels[i].aligned);
     }
-    return s->edge_step ? plan_edges(device, plan) : BRIM_OK;
+    return s->edge_step ? plan_edges(gpu, plan) : BRIM_OK;
+}
+
+static void free_plan(gpu_device *gpu, gpu_plan *plan)
+{
+    if (!plan)
+        return;
+    for (int i = 0; plan->kernels && i < plan->schedule.pass_count; i++) {
+        gpu_kernel_release(gpu, plan->kernels[i].aligned);
+        gpu_kernel_release(gpu, plan->kernels[i].unaligned);
+    }
+    free_plan(gpu, plan->edges);
+    free_plan(gpu, plan->clusterless);
+    gpu_table_release(gpu, plan->tables);
+    gpu_schedule_release(&plan->schedule);
+    free(plan->kernels);
+    free(plan);
+}
+
+static void release_plan(gpu_resource *resource)
+{
+    free_plan(resource->gpu, (void *)((char *)resource - offsetof(gpu_plan, resource)));
 }
 
 brim_status gpu_plan_create(brim_device *device, const problem *p, device_plan **plan)
 {
+    gpu_device *gpu = gpu_of(device);
     gpu_plan *made = host_zeroed(1, sizeof *made);
 
     if (!made)
         return BRIM_ERROR_MEMORY;
+    gpu_collect(gpu);
+    gpu_resource_init(&made->resource, gpu, release_plan);
 
-    const brim_status status = complete_plan(device, p, made);
+    const brim_status status = complete_plan(gpu, p, &gpu->limits, made);
 
     if (status != BRIM_OK) {
         gpu_plan_destroy(device, &made->base);
@@ -147,28 +181,54 @@ brim_status gpu_plan_create(brim_device *device, const problem *p, device_plan *
 
 void gpu_plan_describe(const device_plan *plan, text *description)
 {
-    const gpu_plan *whole = (const gpu_plan *)plan;
-
-    gpu_schedule_describe(&whole->schedule, description);
-    if (whole->edges)
-        gpu_plan_describe(whole->edges, description);
+    for (const gpu_plan *part = (const gpu_plan *)plan; part; part = part->edges)
+        gpu_schedule_describe(&part->schedule, description);
 }
 
 void gpu_plan_destroy(brim_device *device, device_plan *plan)
 {
-    gpu_plan *whole = (gpu_plan *)plan;
-
-    for (int i = 0; whole->kernels && i < whole->schedule.pass_count; i++) {
-        gpu_kernel_release(device, whole->kernels[i].aligned);
-        gpu_kernel_release(device, whole->kernels[i].unaligned);
-    }
-    if (whole->edges)
-        gpu_plan_destroy(device, whole->edges);
-    gpu_table_release(device, whole->tables);
-    gpu_schedule_release(&whole->schedule);
-    free(whole->kernels);
-    free(whole);
+    gpu_resource_drop(&((gpu_plan *)plan)->resource);
+    gpu_collect(gpu_of(device));
 }
+
+/* The problem's windows and factors were the caller's, and now exist only in the plan's tables. */
+static brim_status complete_without_clusters(gpu_device *gpu, const gpu_plan *plan, gpu_plan *made)
+{
+    gpu_limits limits = plan->schedule.limits;
+    problem p = plan->schedule.problem;
+    double *windows = NULL;
+    void *tables = host_aligned(plan->table_bytes + 1, 1);
+    brim_status status = tables ? BRIM_OK : BRIM_ERROR_MEMORY;
+
+    limits.max_cluster = 1;
+    if (status == BRIM_OK && plan->tables)
+        status = gpu_table_download(gpu, tables, plan->tables, plan->table_bytes);
+    if (status == BRIM_OK)
+        status = gpu_tables_recover_steps(&plan->schedule, tables, &p, &windows);
+    if (status == BRIM_OK)
+        status = complete_plan(gpu, &p, &limits, made);
+    free(windows);
+    free(tables);
+    return status;
+}
+
+static brim_status plan_without_clusters(gpu_device *gpu, gpu_plan *plan)
+{
+    gpu_plan *made = host_zeroed(1, sizeof *made);
+    gpu_plan *none = NULL;
+    const brim_status status = made ? complete_without_clusters(gpu, plan, made) : BRIM_ERROR_MEMORY;
+    gpu_visit visit;
+
+    if (status == BRIM_OK && atomic_compare_exchange_strong(&plan->clusterless, &none, made))
+        return BRIM_OK;
+    if (gpu_enter_quietly(gpu, &visit)) {
+        free_plan(gpu, made);
+        gpu_leave_quietly(&visit);
+    }
+    return status;
+}
+
+/* ---- Running ---- */
 
 static bool is_aligned(const problem *p, const device_call *call)
 {
@@ -179,21 +239,24 @@ static bool is_aligned(const problem *p, const device_call *call)
             (uintptr_t)call->out[0] % (2 * precision_bytes(p->precision)) == 0);
 }
 
-static brim_status load_unaligned_kernels(brim_device *device, const gpu_plan *plan)
+static brim_status load_unaligned_kernels(gpu_device *gpu, const gpu_plan *plan)
 {
     const gpu_schedule *s = &plan->schedule;
-    brim_status status = BRIM_OK;
 
-    pthread_mutex_lock(&unaligned_lock);
-    for (int i = 0; i < s->pass_count && status == BRIM_OK; i += kernel_passes(&s->passes[i]))
-        if (!plan->kernels[i].unaligned)
-            status = load_kernel(device, s, i, false, &plan->kernels[i].unaligned);
-    pthread_mutex_unlock(&unaligned_lock);
-    return status;
+    for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
+        gpu_kernel *loaded = NULL;
+
+        if (plan->kernels[i].unaligned)
+            continue;
+        TRY(load_kernel(gpu, s, i, false, &loaded));
+        gpu_kernel_publish(gpu, &plan->kernels[i].unaligned, loaded);
+    }
+    return BRIM_OK;
 }
 
-static brim_status launch_passes(brim_device *device, const gpu_plan *whole, const device_call *call)
+static brim_status launch_passes(const gpu_queue *queue, const gpu_plan *whole, const device_call *call)
 {
+    const gpu_driver *driver = queue->gpu->driver;
     const gpu_schedule *s = &whole->schedule;
     const bool aligned = is_aligned(&s->problem, call);
     void *counters = s->counter_bytes ? (char *)call->workspace + s->work_bytes : NULL;
@@ -205,40 +268,77 @@ static brim_status launch_passes(brim_device *device, const gpu_plan *whole, con
                                             [PARAMETER_TABLES] = (uintptr_t)whole->tables,
                                             [PARAMETER_COUNTERS] = (uintptr_t)counters,
                                             [PARAMETER_BATCH] = (uint64_t)call->batch,
-                                            [PARAMETER_SCALE] =
-                                                gpu_real_parameter(s->problem.store.scale, s->problem.precision)};
+                                            [PARAMETER_SCALE] = whole->scale[0],
+                                            [PARAMETER_SCALE_REST] = whole->scale[1]};
 
     if (!aligned)
-        TRY(load_unaligned_kernels(device, whole));
+        TRY(load_unaligned_kernels(queue->gpu, whole));
     for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
         const gpu_pass *pass = &s->passes[i];
         const int64_t rounds = kernel_rounds(pass, call->batch);
 
         parameters[PARAMETER_ROUNDS] = (uint64_t)rounds;
         if (pass->fused_with_next)
-            TRY(device->ops->fill(device, counters, 0, (size_t)rounds * UNIT_COUNTER_BYTES, call->stream));
-        TRY(gpu_launch(device, aligned ? whole->kernels[i].aligned : whole->kernels[i].unaligned,
-                       kernel_blocks(pass, rounds), parameters, call->stream));
+            TRY(gpu_driver_check(driver, driver->fill(counters, 0, (size_t)rounds * UNIT_COUNTER_BYTES, call->stream),
+                                 "fill memory"));
+        TRY(gpu_launch(queue, aligned ? whole->kernels[i].aligned : whole->kernels[i].unaligned,
+                       kernel_blocks(pass, rounds), parameters));
     }
     return BRIM_OK;
 }
 
-brim_status gpu_plan_execute(brim_device *device, const device_plan *plan, const device_call *call)
+static brim_status launch_plan(const gpu_queue *queue, const gpu_plan *plan, const device_call *call)
 {
-    const gpu_plan *whole = (const gpu_plan *)plan;
-
-    if (!whole->edges)
-        return launch_passes(device, whole, call);
+    if (!plan->edges)
+        return launch_passes(queue, plan, call);
 
     device_call edges = *call;
 
-    edges.workspace = (char *)call->workspace + whole->schedule.edge_bytes;
-    if (problem_kind(&whole->schedule.problem) == BRIM_R2C) {
+    edges.workspace = (char *)call->workspace + plan->schedule.edge_bytes;
+    if (problem_kind(&plan->schedule.problem) == BRIM_R2C) {
         edges.in[0] = call->workspace;
-        TRY(launch_passes(device, whole, call));
-        return gpu_plan_execute(device, whole->edges, &edges);
+        TRY(launch_passes(queue, plan, call));
+        return launch_plan(queue, plan->edges, &edges);
     }
     edges.out[0] = call->workspace;
-    TRY(gpu_plan_execute(device, whole->edges, &edges));
-    return launch_passes(device, whole, call);
+    TRY(launch_plan(queue, plan->edges, &edges));
+    return launch_passes(queue, plan, call);
+}
+
+static bool clusters_fit(const gpu_queue *queue, const gpu_plan *plan)
+{
+    for (; plan; plan = plan->edges)
+        for (int i = 0; i < plan->schedule.pass_count; i++)
+            if (plan->schedule.passes[i].cluster > 1 && !gpu_kernel_fits(queue, plan->kernels[i].aligned))
+                return false;
+    return true;
+}
+
+/* It borrows a workspace if it needs more than the caller was told. */
+static brim_status launch_without_clusters(const gpu_queue *queue, gpu_plan *plan, device_call call)
+{
+    if (!plan->clusterless)
+        TRY(plan_without_clusters(queue->gpu, plan));
+
+    const gpu_plan *other = plan->clusterless;
+    const size_t bytes = other->base.workspace_bytes;
+
+    if (bytes <= plan->base.workspace_bytes)
+        return launch_plan(queue, other, &call);
+    TRY(gpu_borrow(&queue->gpu->base, bytes, call.stream, &call.workspace));
+
+    const brim_status status = launch_plan(queue, other, &call);
+
+    gpu_give_back(&queue->gpu->base, call.workspace, bytes, call.stream);
+    return status;
+}
+
+brim_status gpu_plan_execute(brim_device *device, const device_plan *plan, const device_call *call)
+{
+    gpu_plan *whole = (gpu_plan *)plan; /* what a call changes in it is atomic */
+    gpu_queue queue;
+
+    TRY(gpu_queue_begin(&queue, gpu_of(device), &whole->resource, call->stream));
+    return gpu_queue_end(&queue, clusters_fit(&queue, whole) ? launch_plan(&queue, whole, call)
+                                                             : launch_without_clusters(&queue, whole, *call));
 }

@@ -161,8 +161,11 @@ static void place_edges(gpu_schedule *s, const piece *real)
 static brim_status follow_routes(gpu_schedule *s, const piece_plan *plan, const route *routes)
 {
     const int64_t batch = s->problem.batch[0];
+    size_t count = 0;
 
-    s->passes = host_zeroed((size_t)plan->move_count, sizeof *s->passes);
+    for (int from = 0; from < plan->move_count; from = routes[from].end)
+        count += routes[from].fused_at ? 2 : 1;
+    s->passes = host_zeroed(count, sizeof *s->passes);
     if (!s->passes)
         return BRIM_ERROR_MEMORY;
     for (int from = 0; from < plan->move_count; from = routes[from].end) {

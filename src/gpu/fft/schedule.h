@@ -112,6 +112,11 @@ typedef struct gpu_dim {
     bool transformed;
     int extent;        /* complex values in a tile */
     bool counts_units; /* of a fused pair */
+
+    /* Dimensions that lie one after another are merged into one, and the others' counts become 1. */
+    int merged_into;
+    int64_t merged_weight;  /* in that dimension's index */
+    int64_t unmerged_count; /* 0 if it has no part in a merged dimension */
 } gpu_dim;
 
 /* Bluestein's method over several passes multiplies by a table as it loads or stores. */

@@ -231,3 +231,28 @@ brim_status gpu_tables_build(gpu_schedule *s, void **memory, size_t *bytes)
     *bytes = t.bytes;
     return status;
 }
+
+brim_status gpu_tables_recover_steps(const gpu_schedule *s, const void *memory, problem *p, double **windows)
+{
+    size_t weights = 1;
+
+    for (int a = 0; a < p->rank; a++)
+        weights += p->load.window[a] ? (size_t)p->in.length[a] : 0;
+
+    double *next = *windows = host_aligned(weights, sizeof *next);
+
+    if (!next)
+        return BRIM_ERROR_MEMORY;
+    for (int a = 0; a < p->rank; a++) {
+        const void *table = (const char *)memory + s->window[a];
+
+        if (!p->load.window[a])
+            continue;
+        p->load.window[a] = next;
+        for (int64_t j = 0; j < p->in.length[a]; j++)
+            *next++ = get_real((int)precision_bytes(p->precision), table, j);
+    }
+    if (p->store.factors)
+        p->store.factors = (const char *)memory + s->spectrum;
+    return BRIM_OK;
+}

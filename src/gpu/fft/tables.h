@@ -21,4 +21,8 @@ static inline int twiddle_row(int power)
  * there are none. */
 brim_status gpu_tables_build(gpu_schedule *s, void **memory, size_t *bytes);
 
+/* The reverse for the caller's tables: points the steps of `p` at their values in `memory`, a copy of the schedule's
+ * tables. Windows are widened into `*windows`, which the caller frees. */
+brim_status gpu_tables_recover_steps(const gpu_schedule *s, const void *memory, problem *p, double **windows);
+
 #endif
