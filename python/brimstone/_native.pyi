@@ -8,6 +8,7 @@ from ._descriptor import Descriptor
 
 MAX_RANK: int
 MAX_LENGTH: int
+MAX_ELEMENTS: int
 
 class Kind(IntEnum):
     C2C = ...

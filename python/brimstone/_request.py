@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, SupportsIndex, TypeAlias
 
 from numpy.exceptions import AxisError
 
-from ._native import MAX_LENGTH, Direction, Kind
+from ._native import MAX_ELEMENTS, MAX_LENGTH, Direction, Kind
 
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
@@ -74,8 +74,8 @@ def _resolve_axes(ndim: int, s: tuple[int, ...] | None, axes: tuple[int, ...] | 
 def _check_lengths(lengths: list[int]) -> None:
     if any(n < 1 for n in lengths):
         raise ValueError(f"invalid number of data points ({lengths if len(lengths) > 1 else lengths[0]}) specified")
-    if any(n > MAX_LENGTH for n in lengths):
-        raise ValueError(f"a length is too large: at most {MAX_LENGTH} points can be transformed along one axis")
+    if any(n > MAX_LENGTH for n in lengths) or math.prod(lengths) > MAX_ELEMENTS:
+        raise ValueError(f"the transform is too large: it may have {MAX_ELEMENTS} points, and {MAX_LENGTH} on an axis")
 
 
 def _scale(norm: Norm, direction: Direction, points: int) -> float:

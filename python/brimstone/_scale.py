@@ -34,7 +34,7 @@ def _vectors_of(library: Library[Any], key: ViewKey) -> _Vectors:
     x.check_writable("x")
     x.check_distinct("x")
     merged = [(1, 0 if 0 in x.shape else 1)]
-    for stride, length in x.sorted_axes() if 0 not in x.shape else []:
+    for stride, length in x.sorted_axes():
         if stride == merged[-1][0] * merged[-1][1]:
             merged[-1] = merged[-1][0], merged[-1][1] * length
         else:

@@ -41,6 +41,7 @@ def _count(workers: SupportsIndex) -> int:
 
 
 def threads_for(workers: SupportsIndex | None) -> int:
+    """Return the thread count for a call. More threads than processors would only wait for one another."""
     asked = (_this_thread.workers or _process_workers) if workers is None else _count(workers)
     if not asked:
         return _library_default()

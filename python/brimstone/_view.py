@@ -54,14 +54,16 @@ class View(NamedTuple):
         return range(lowest * self.itemsize, (highest + 1) * self.itemsize)
 
     def sorted_axes(self) -> list[tuple[int, int]]:
-        """The size of the stride and the length of each axis longer than 1, by rising stride."""
+        """The size of the stride and the length of each axis longer than 1, by rising stride; none if it is empty."""
+        if 0 in self.shape:
+            return []
         return sorted([(abs(stride), n) for stride, n in zip(self.strides, self.shape, strict=True) if n > 1])
 
     def may_overlap_itself(self) -> bool:
         reach = 0
         for stride, length in self.sorted_axes():
             if stride <= reach:
-                return 0 not in self.shape
+                return True
             reach += stride * (length - 1)
         return False
 

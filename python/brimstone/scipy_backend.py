@@ -27,9 +27,10 @@ _NATIVE_COMPLEX = np.dtype(np.complex64), np.dtype(np.complex128)
 
 def _array_to_serve(x: Any) -> Any:
     """Return `x` as an array, or None to hand the call back."""
-    if not isinstance(x, np.ndarray):
+    if type(x) is not np.ndarray:
         library = library_of(x)
-        if library is NUMPY and (hasattr(x, "__array_namespace__") or hasattr(x, "__array_function__")):
+        has_a_library = hasattr(x, "__array_namespace__") or hasattr(x, "__array_function__")
+        if has_a_library and library is NUMPY and not isinstance(x, np.ndarray):
             return None
         try:
             x = library.readable(x)

@@ -182,6 +182,7 @@ void define_constants(nb::module_ &m)
 #undef MEMBER
     m.attr("MAX_RANK") = BRIM_MAX_RANK;
     m.attr("MAX_LENGTH") = BRIM_MAX_LENGTH;
+    m.attr("MAX_ELEMENTS") = BRIM_MAX_ELEMENTS;
 }
 
 } // namespace

@@ -164,6 +164,8 @@ def test_what_is_beyond_the_library_is_refused():
     for n in (2**40, 2**70, 10**400):
         with pytest.raises(ValueError, match="too large"):
             fft.fft(np.ones(4), n, norm="ortho")
+    with pytest.raises(ValueError, match="too large"):
+        fft.fftn(np.ones((1,) * 32), (2**36,) * 32, norm="ortho")
 
 
 def test_out_takes_the_result_and_nothing_is_copied():

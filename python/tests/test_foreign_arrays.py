@@ -156,6 +156,7 @@ def test_scale_and_shift_keep_the_array_on_its_device(library):
     host = random((4, 10), "c8")
     x = library.put(host)
     brimstone.scale(x[:, ::2], 2j)
+    brimstone.scale(library.put(host[:0]), 2j)
     host[:, ::2] *= 2j
     np.testing.assert_array_equal(library.get(fft.fftshift(x, 1)), scipy.fft.fftshift(host, 1))
 
