@@ -67,25 +67,26 @@ def test_dropping_a_plan_waits_for_no_kernel_and_no_callback():
     run_program(KEEP_BUSY + program)
 
 
-def test_dropping_a_pipeline_lets_a_callback_run():
-    program = """
+@pytest.mark.parametrize("work", ["del blocks", "fft.fft(x, 3000)"])
+def test_a_call_that_waits_for_the_gpu_lets_a_callback_run(work):
+    """The driver waits for all queued work before it frees pinned memory or loads a kernel."""
+    program = f"""
         blocks = brimstone.pipeline(np.ones(1 << 22, "c8"), 256, device="cuda")
         next(blocks)
         called = []
         stream = keep_busy()
         stream.launch_host_func(called.append, True)
-        del blocks
+        {work}
         stream.synchronize()
         assert called
     """
     run_program(KEEP_BUSY + program)
 
 
-@pytest.mark.parametrize("first_call", ["brimstone.scale(x, 2)", "fft.fft(x, 3000)"])
-def test_a_first_call_waits_for_no_other_stream(first_call):
-    program = f"""
+def test_the_first_scaling_waits_for_no_other_stream():
+    program = """
         stream = keep_busy()
-        {first_call}
+        brimstone.scale(x, 2)
         assert not stream.done
     """
     run_program(KEEP_BUSY + program)
