@@ -29,7 +29,8 @@ class CallPlan:
     key: Hashable
     run: Callable[..., None]  # takes the output, then the operands
     allocate: Callable[[], Array]  # makes a result
-    overlaps: Sequence[range]  # for each operand, the distances in bytes to `out` at which it must be copied first
+    # An operand's position, and the distances in bytes from it to `out` at which it must be copied first.
+    overlaps: Sequence[tuple[int, range]]
     shape: tuple[int, ...]
     leaves: tuple[_native.Plan, ...]
     memory_bytes: int

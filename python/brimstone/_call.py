@@ -59,8 +59,8 @@ def call(
         address = library.address(target)
         in_place = address == library.address(x)
         plan = cache._get((operation, arguments, threads, library, keys, library.key(target), in_place), make_plan)
-        for operand, overlaps in zip((x, *others), plan.overlaps, strict=False):
-            if address - library.address(operand) in overlaps:
+        for index, overlaps in plan.overlaps:
+            if address - library.address((x, *others)[index]) in overlaps:
                 x, *copies = map(functools.partial(_copy_of, library), (x, *others))
                 return call(cache, operation, arguments, workers, out, x, tuple(copies))
     else:
@@ -85,7 +85,7 @@ def make_plan(key: Key) -> CallPlan:
         key=key,
         run=library.on_device(node.run),
         allocate=library.allocator(shape, dtype, device),
-        overlaps=[] if node.may_alias or out_key is None else [x.distances_that_meet(out) for x in operands],
+        overlaps=[] if node.may_alias else [(index, x.distances_that_meet(out)) for index, x in enumerate(operands)],
         memory_bytes=_ENTRY_BYTES + sum(leaf.memory_bytes for leaf in node.leaves),
         shape=shape,
         leaves=node.leaves,

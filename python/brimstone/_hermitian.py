@@ -11,6 +11,10 @@ from ._nodes import Context, Node
 from ._view import View
 
 
+# An axis with fewer indices is not the innermost loop, where starting the loop would cost more than a wider stride.
+_SHORT_LOOP = 4
+
+
 class _Run(NamedTuple):
     """Indices along one axis, and those whose conjugates they take."""
 
@@ -52,10 +56,9 @@ def _regions(shape: Sequence[int], axes: Sequence[int]) -> list[_Region]:
 
 def _native_copy(regions: list[_Region], out: View) -> _native.ConjugateCopy:
     def loops(region: _Region) -> list[list[tuple[int, ...]]]:
-        # The innermost loop is the axis with the least stride among those with more than one index.
-        order = sorted(
-            range(len(region)), key=lambda axis: (len(region[axis][-1].targets) > 1, -abs(out.strides[axis]))
-        )
+        order = sorted(range(len(region)), key=lambda axis: -abs(out.strides[axis]))
+        innermost = max(reversed(order), key=lambda axis: min(len(region[axis][-1].targets), _SHORT_LOOP))
+        order.sort(key=lambda axis: axis == innermost)
         return [[in_elements(run, out.strides[axis]) for run in region[axis]] for axis in order]
 
     def in_elements(run: _Run, stride: int) -> tuple[int, ...]:
