@@ -11,7 +11,7 @@ typedef struct complex_double {
     double im;
 } complex_double;
 
-/* exp(2 pi i k / n) for any k, within one unit in the last place, and exact at multiples of a quarter turn. */
+/* exp(2 pi i k / n) for any k, within one unit in the last place, and exact at multiples of a right angle. */
 complex_double root_of_unity(int64_t k, int64_t n);
 
 static inline complex_double complex_product(complex_double a, complex_double b)
@@ -23,7 +23,7 @@ static inline complex_double complex_product(complex_double a, complex_double b)
 typedef struct root_table {
     int shift;
     const complex_double *coarse;
-    const complex_double *fine; /* less 1, so that they lose no digits */
+    const complex_double *fine; /* less 1, so that they lose no accuracy */
 } root_table;
 
 /* The roots exp(sign 2 pi i k / order), kept in `numbers`, which has room for root_table_numbers(order). */

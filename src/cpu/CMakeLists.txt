@@ -19,7 +19,7 @@ set(double_bytes 8)
 add_executable(print_codelets tools/print_codelets.c)
 target_link_libraries(print_codelets PRIVATE brimstone_ir brimstone_core)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c plan/*.c run/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c kernels/*.c plan/*.c run/*.c)
 add_library(brimstone_cpu OBJECT ${sources})
 target_link_libraries(brimstone_cpu PUBLIC brimstone_internal)
 
@@ -30,23 +30,23 @@ foreach(isa IN LISTS isas)
         message(FATAL_ERROR "BRIMSTONE_ISAS names \"${isa}\", but this processor family has: ${known_isas}")
     endif()
     string(TOUPPER ${isa} upper_isa)
-    set_property(SOURCE isa.c APPEND PROPERTY COMPILE_DEFINITIONS WITH_${upper_isa})
+    set_property(SOURCE kernels/sets.c APPEND PROPERTY COMPILE_DEFINITIONS WITH_${upper_isa})
 
     foreach(precision float double)
         set(build ${isa}_${precision})
         set(codelets ${CMAKE_CURRENT_BINARY_DIR}/codelets_${build}.c)
-        set(steps ${CMAKE_CURRENT_BINARY_DIR}/steps_${build}.c)
+        set(kernel_set ${CMAKE_CURRENT_BINARY_DIR}/kernel_set_${build}.c)
         add_custom_command(OUTPUT ${codelets} COMMAND print_codelets ${codelets} codelets_${build} ${precision}
                            ${${isa}_bytes} ${${isa}_radices} ${radices} DEPENDS print_codelets VERBATIM)
-        configure_file(kernels/steps.c.in ${steps} @ONLY)
-        target_sources(brimstone_cpu PRIVATE ${codelets} ${steps})
+        configure_file(kernels/kernel_set.c.in ${kernel_set} @ONLY)
+        target_sources(brimstone_cpu PRIVATE ${codelets} ${kernel_set})
         # Only the fused operations that the source asks for, so that a number rounds alike on every path.
-        set_property(SOURCE ${codelets} ${steps} PROPERTY COMPILE_OPTIONS ${${isa}_flags} -ffp-contract=off)
-        set_property(SOURCE ${codelets} ${steps} PROPERTY COMPILE_DEFINITIONS ISA_HEADER="cpu/isa/${isa}.h"
-                                                          REAL_BYTES=${${precision}_bytes})
+        set_property(SOURCE ${codelets} ${kernel_set} PROPERTY COMPILE_OPTIONS ${${isa}_flags} -ffp-contract=off)
+        set_property(SOURCE ${codelets} ${kernel_set} PROPERTY COMPILE_DEFINITIONS ISA_HEADER="cpu/isa/${isa}.h"
+                                                               REAL_BYTES=${${precision}_bytes})
         # Higher levels find nothing more in straight-line code, and its debugging information would dwarf the library.
         set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS -O2 -g0)
         # Short loops that straddle a cache line are decoded more slowly.
-        set_property(SOURCE ${steps} APPEND PROPERTY COMPILE_OPTIONS -falign-loops=64)
+        set_property(SOURCE ${kernel_set} APPEND PROPERTY COMPILE_OPTIONS -falign-loops=64)
     endforeach()
 endforeach()

@@ -3,12 +3,12 @@
 
 #include "core/integers.h"
 #include "core/status.h"
-#include "cpu/limits.h"
-#include "cpu/plan/plan.h"
+#include "cpu/compile.h"
 #include "cpu/run/execute.h"
-#include "cpu/scale.h"
+#include "cpu/run/limits.h"
+#include "cpu/run/pool.h"
+#include "cpu/run/scale.h"
 #include "cpu/spectra.h"
-#include "cpu/workspace.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -100,33 +100,31 @@ static brim_status measure_plan(brim_device *device, const problem *p, size_t *w
     return cpu_plan_measure(p, as_cpu(device)->isa, workspace_bytes);
 }
 
-static brim_status create_plan(brim_device *device, const problem *p, device_plan **plan)
-{
-    const isa *widest = as_cpu(device)->isa;
-    const int threads = atomic_load(&as_cpu(device)->threads);
-    cpu_plan *made = NULL;
-
-    TRY(cpu_plan_create(p, widest, threads, &made));
-
-    const brim_status status = fill_spectra(made->tables.spectra, widest, threads);
-
-    if (status != BRIM_OK) {
-        cpu_plan_destroy(made);
-        return status;
-    }
-    *plan = &made->base;
-    return BRIM_OK;
-}
-
-static void describe_plan(const device_plan *plan, text *description)
-{
-    cpu_plan_describe((const cpu_plan *)plan, description);
-}
-
 static void destroy_plan(brim_device *device, device_plan *plan)
 {
     (void)device;
-    cpu_plan_destroy((cpu_plan *)plan);
+    cpu_plan_release((cpu_plan *)plan);
+    free(plan);
+}
+
+static brim_status create_plan(brim_device *device, const problem *p, device_plan **plan)
+{
+    const int threads = atomic_load(&as_cpu(device)->threads);
+    cpu_plan *made = host_zeroed(1, sizeof *made);
+
+    if (!made)
+        return BRIM_ERROR_MEMORY;
+
+    brim_status status = cpu_plan_compile(made, p, as_cpu(device)->isa, threads);
+
+    if (status == BRIM_OK)
+        status = fill_spectra(made->tables.spectra, as_cpu(device)->isa, threads);
+    made->base.memory_bytes += allocated_bytes(made);
+    if (status == BRIM_OK)
+        *plan = &made->base;
+    else
+        destroy_plan(device, &made->base);
+    return status;
 }
 
 static brim_status execute_plan(brim_device *device, const device_plan *plan, const device_call *call)
@@ -156,7 +154,7 @@ static const device_ops cpu_ops = {
     .trim = cpu_trim,
     .plan_measure = measure_plan,
     .plan_create = create_plan,
-    .plan_describe = describe_plan,
+    .plan_describe = cpu_plan_describe,
     .plan_destroy = destroy_plan,
     .plan_execute = execute_plan,
     .scale = scale_vector,
@@ -213,7 +211,7 @@ brim_status cpu_device_open(brim_device **device)
     cpu->base.info = info;
     cpu->isa = chosen;
     for (int precision = 0; precision < COUNT_OF(cpu->scale); precision++)
-        cpu->scale[precision] = chosen->kernels[precision]->steps->scale;
+        cpu->scale[precision] = chosen->kernels[precision]->tile->scale;
     cpu->default_threads = info.threads;
     atomic_init(&cpu->threads, info.threads);
     *device = &cpu->base;

@@ -3,27 +3,17 @@
 #include "core/factor.h"
 #include "core/memory.h"
 #include "core/status.h"
-#include "cpu/plan/pages.h"
+#include "cpu/compile.h"
 #include "cpu/run/execute.h"
 
 #include <stdlib.h>
 
 enum {
-    /* Up to here a spectrum is summed directly in long double, so that its own rounding adds nothing to a transform's.
-     */
+    /* Up to here a spectrum is summed directly in long double, so that it adds no error to a transform. */
     MAX_SUMMED_LENGTH = 400,
     /* Up to here one of floats is computed in double, for the same reason. That takes three times its own memory. */
     MAX_WIDENED_LENGTH = 1 << 22,
 };
-
-static complex_double *numbers_new(int64_t count)
-{
-    complex_double *numbers = host_aligned((size_t)count, sizeof *numbers);
-
-    if (numbers)
-        prefer_huge_pages(numbers, (size_t)count * sizeof *numbers);
-    return numbers;
-}
 
 static void sum_directly(const complex_double *in, int64_t count, complex_double *out, int64_t n, int sign,
                          double scale)
@@ -44,22 +34,15 @@ static void sum_directly(const complex_double *in, int64_t count, complex_double
     }
 }
 
-static brim_status transform_once(const problem *p, const isa *widest, int threads, device_call call)
+static brim_status compile_and_run(cpu_plan *plan, const problem *p, const isa *widest, int threads, device_call call)
 {
-    cpu_plan *plan = NULL;
-
-    TRY(cpu_plan_create(p, widest, threads, &plan));
-
-    brim_status status = fill_spectra(plan->tables.spectra, widest, threads);
-
-    call.workspace = status == BRIM_OK ? host_aligned(plan->base.workspace_bytes, 1) : NULL;
-    if (call.workspace)
-        cpu_execute(plan, &call);
-    else
-        status = BRIM_ERROR_MEMORY;
-    free(call.workspace);
-    cpu_plan_destroy(plan);
-    return status;
+    TRY(cpu_plan_compile(plan, p, widest, threads));
+    TRY(fill_spectra(plan->tables.spectra, widest, threads));
+    call.workspace = table_new(&plan->tables, 1, (ptrdiff_t)plan->base.workspace_bytes);
+    if (!call.workspace)
+        return BRIM_ERROR_MEMORY;
+    cpu_execute(plan, &call);
+    return BRIM_OK;
 }
 
 /* Fills the table with the DFT of `count` numbers and then zeros, times its scale and over its length. */
@@ -80,31 +63,31 @@ static brim_status transform_into(const spectrum_table *s, const void *sequence,
         .max_workspace = SIZE_MAX,
     };
 
-    if (s->length > MAX_SUMMED_LENGTH)
-        return transform_once(&p, widest, threads, (device_call){.in = {sequence}, .out = {s->numbers}, .batch = 1});
-    sum_directly(sequence, count, s->numbers, s->length, sign, s->scale);
-    return BRIM_OK;
+    if (s->length <= MAX_SUMMED_LENGTH) {
+        sum_directly(sequence, count, s->numbers, s->length, sign, s->scale);
+        return BRIM_OK;
+    }
+
+    cpu_plan plan = {0};
+    const brim_status status =
+        compile_and_run(&plan, &p, widest, threads, (device_call){.in = {sequence}, .out = {s->numbers}, .batch = 1});
+
+    cpu_plan_release(&plan);
+    return status;
 }
 
-static brim_status fill_rader(const spectrum_table *s, const isa *widest, int threads)
+static brim_status fill_rader(const spectrum_table *s, void *sequence, const isa *widest, int threads)
 {
     const int64_t generator = primitive_root(s->n);
-    void *sequence = numbers_new(s->length);
 
-    if (!sequence)
-        return BRIM_ERROR_MEMORY;
     for (int64_t q = 0, power = 1; q < s->length; q++, power = multiply_mod(power, generator, s->n))
         put_complex(s->real_bytes, sequence, q, root_of_unity(s->sign * power, s->n));
-
-    const brim_status status = transform_into(s, sequence, s->length, 1, widest, threads);
-
-    free(sequence);
-    return status;
+    return transform_into(s, sequence, s->length, 1, widest, threads);
 }
 
 /* The sequence is the conjugate chirp at both j and -j. So its bin k comes from bins k and -k of the chirp alone, less
  * the numbers that those count twice, and no array but the plan's two tables is needed. */
-static brim_status fill_from_chirp(const spectrum_table *s, const void *chirp, const isa *widest, int threads)
+static brim_status fill_bluestein(const spectrum_table *s, const void *chirp, const isa *widest, int threads)
 {
     const double weight = s->scale / (double)s->length;
     const bool ends_meet = s->length == 2 * s->n - 2;
@@ -124,52 +107,56 @@ static brim_status fill_from_chirp(const spectrum_table *s, const void *chirp, c
     return BRIM_OK;
 }
 
-static brim_status fill_bluestein(const spectrum_table *s, const isa *widest, int threads)
+/* `temporary` owns whatever else this needs. */
+static brim_status fill_spectrum(const spectrum_table *s, table_store *temporary, const isa *widest, int threads)
 {
-    if (s->chirp)
-        return fill_from_chirp(s, s->chirp, widest, threads);
+    if (s->real_bytes == sizeof(float) && s->length <= MAX_WIDENED_LENGTH) {
+        complex_double *numbers = table_new(temporary, s->length, sizeof *numbers);
+        const spectrum_table wide = {s->method, s->n, s->length, s->sign, s->scale, sizeof(double), .numbers = numbers};
 
-    void *chirp = numbers_new(s->n);
-    brim_status status = chirp ? put_chirp(s->real_bytes, chirp, s->n, s->sign, 1) : BRIM_ERROR_MEMORY;
+        TRY(numbers ? fill_spectrum(&wide, temporary, widest, threads) : BRIM_ERROR_MEMORY);
+        for (int64_t k = 0; k < s->length; k++)
+            put_complex(s->real_bytes, s->numbers, k, numbers[k]);
+        return BRIM_OK;
+    }
+    if (s->method == BY_RADER) {
+        void *sequence = table_new(temporary, s->length, 2 * (ptrdiff_t)s->real_bytes);
 
-    if (status == BRIM_OK)
-        status = fill_from_chirp(s, chirp, widest, threads);
-    free(chirp);
-    return status;
-}
+        return sequence ? fill_rader(s, sequence, widest, threads) : BRIM_ERROR_MEMORY;
+    }
 
-static brim_status fill_spectrum(const spectrum_table *s, const isa *widest, int threads)
-{
-    if (s->real_bytes == sizeof(double) || s->length > MAX_WIDENED_LENGTH)
-        return s->method == BY_RADER ? fill_rader(s, widest, threads) : fill_bluestein(s, widest, threads);
+    const void *chirp = s->chirp ? s->chirp : chirp_table_new(temporary, s->real_bytes, s->n, s->sign, 1);
 
-    complex_double *numbers = numbers_new(s->length);
-    const spectrum_table wide = {s->method, s->n, s->length, s->sign, s->scale, sizeof(double), .numbers = numbers};
-    const brim_status status = numbers ? fill_spectrum(&wide, widest, threads) : BRIM_ERROR_MEMORY;
-
-    for (int64_t k = 0; status == BRIM_OK && k < s->length; k++)
-        put_complex(s->real_bytes, s->numbers, k, numbers[k]);
-    free(numbers);
-    return status;
+    return chirp ? fill_bluestein(s, chirp, widest, threads) : BRIM_ERROR_MEMORY;
 }
 
 brim_status fill_spectra(const spectrum_table *list, const isa *widest, int threads)
 {
-    for (; list; list = list->earlier)
-        TRY(fill_spectrum(list, widest, threads));
-    return BRIM_OK;
+    brim_status status = BRIM_OK;
+
+    for (table_store temporary = {0}; list && status == BRIM_OK; list = list->earlier) {
+        status = fill_spectrum(list, &temporary, widest, threads);
+        tables_release(&temporary);
+    }
+    return status;
 }
 
 /* With the baseline's kernels, so that another device's results do not depend on the host's instruction set. */
 static brim_status spectrum_new(stage_method method, int64_t n, int64_t length, int sign, complex_double **spectrum)
 {
-    const spectrum_table s = {method, n, length, sign, 1, sizeof(double), .numbers = numbers_new(length)};
-    const brim_status status = s.numbers ? fill_spectrum(&s, isa_baseline(), 1) : BRIM_ERROR_MEMORY;
+    complex_double *numbers = host_aligned((size_t)length, sizeof *numbers);
+    const spectrum_table s = {method, n, length, sign, 1, sizeof(double), .numbers = numbers};
+
+    if (!numbers)
+        return BRIM_ERROR_MEMORY;
+    prefer_huge_pages(numbers, (size_t)length * sizeof *numbers);
+
+    const brim_status status = fill_spectra(&s, isa_baseline(), 1);
 
     if (status == BRIM_OK)
-        *spectrum = s.numbers;
+        *spectrum = numbers;
     else
-        free(s.numbers);
+        free(numbers);
     return status;
 }
 

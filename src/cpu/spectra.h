@@ -1,4 +1,4 @@
-/* The fixed operands of Rader's and Bluestein's methods, which turn a DFT of awkward length into a convolution.
+/* The fixed operands of Rader's and Bluestein's methods, which make a DFT of awkward length a convolution.
  * Below, F is the unnormalised DFT with sign -1, and B the one with sign +1. Free a spectrum with free(). */
 #ifndef BRIM_CPU_SPECTRA_H
 #define BRIM_CPU_SPECTRA_H

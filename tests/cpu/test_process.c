@@ -1,5 +1,5 @@
 /* The CPU device in its process: limits, environment variables, workers, signals and fork. */
-#include "cpu/limits.h"
+#include "cpu/run/limits.h"
 
 #include <brimstone.h>
 

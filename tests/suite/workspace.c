@@ -214,7 +214,7 @@ static void the_first_item_can_do_without_the_copy(void **state)
 }
 
 /* Each names its threads, whose scratch could outweigh what folding saves. */
-static void odd_real_lines_can_lie_folded_between_passes(void **state)
+static void odd_real_lines_can_lie_halfcomplex_between_passes(void **state)
 {
     static const char *const lines[] = {"r2c 59049 threads=1",
                                         "c2r 59049 b3 threads=1",
@@ -236,7 +236,7 @@ static void odd_real_lines_can_lie_folded_between_passes(void **state)
         (void)snprintf(line, sizeof line, "%s leanest workspace", lines[i]);
         assert_true(trial_begin(&t, suite.device, line));
         if (trial_complete(&t))
-            assert_plan_says(&t, "(folded)");
+            assert_plan_says(&t, "(half-complex)");
         finish_trial(&t);
     }
 }
@@ -307,7 +307,7 @@ int run_workspace_tests(void)
         TEST(workspace_is_at_most_one_array_and_64_mb),
         TEST(the_bound_holds_for_the_longest_real_axes),
         TEST(the_bound_holds_for_long_odd_real_rows),
-        TEST(odd_real_lines_can_lie_folded_between_passes),
+        TEST(odd_real_lines_can_lie_halfcomplex_between_passes),
         TEST(the_bound_holds_in_place_when_lines_move),
         TEST(the_bound_holds_for_random_large_plans),
         TEST(tables_grow_with_the_root_of_a_long_smooth_length),

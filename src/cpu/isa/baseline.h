@@ -4,7 +4,7 @@
 
 #define VECTOR_BYTES 16
 #define CHUNK_BYTES 16
-#include "cpu/kernels/types.h"
+#include "cpu/isa/types.h"
 
 #ifdef __aarch64__
 #include <arm_neon.h>
@@ -33,11 +33,11 @@ INLINE vector multiply_subtract_add(vector a, vector b, vector c)
     return multiply_add(a, b, c * (vector){EACH_PART(MINUS_PLUS)});
 }
 
-INLINE factor load_factors(const char *from)
+INLINE multiplier load_multipliers(const char *from)
 {
     const vector x = *(const unaligned_vector *)from;
 
-    return (factor){SHUFFLE(x, x, REAL_PARTS), SHUFFLE(x, x, IMAGINARY_PARTS)};
+    return (multiplier){SHUFFLE(x, x, REAL_PARTS), SHUFFLE(x, x, IMAGINARY_PARTS)};
 }
 
 INLINE vector load_number(const char *from)

@@ -2,17 +2,17 @@
 #ifndef BRIM_CPU_ISA_X86_H
 #define BRIM_CPU_ISA_X86_H
 
-#include "cpu/kernels/types.h"
+#include "cpu/isa/types.h"
 
 #include <immintrin.h>
 
 typedef double two_floats __attribute__((may_alias));
 
 /* These loads repeat a part for nothing. Given intrinsics, compilers load once and shuffle twice. */
-INLINE factor load_factors(const char *from)
+INLINE multiplier load_multipliers(const char *from)
 {
     const unaligned_vector *numbers = (const unaligned_vector *)from;
-    factor f;
+    multiplier f;
 
     __asm__(BY_PRECISION("vmovsldup %2, %0; vmovshdup %2, %1", "vmovddup %2, %0; vpermilpd $255, %2, %1")
             : "=v"(f.re), "=v"(f.im)

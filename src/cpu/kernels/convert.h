@@ -28,7 +28,8 @@ INLINE real read_number(const char *from, scalar_type type, double zero)
     }
 }
 
-INLINE void import_row(const char *from, const patch *p, const intake *how, const char *window, real *restrict to)
+INLINE void load_row(const char *from, const patch *p, const load_conversion *how, const char *window,
+                     real *restrict to)
 {
     const real weight[2] = {(real)how->weight[0], (real)how->weight[1]};
 
@@ -46,44 +47,44 @@ INLINE void import_row(const char *from, const patch *p, const intake *how, cons
     }
 }
 
-INLINE void import_rows(patch p, intake how)
+INLINE void load_rows(patch p, load_conversion how)
 {
     for (ptrdiff_t row = 0; row < p.rows; row++, p.data += p.pitch, p.staging += p.staging_pitch) {
         if (how.window)
-            import_row(p.data, &p, &how, how.window + row * how.window_pitch, (real *)p.staging);
+            load_row(p.data, &p, &how, how.window + row * how.window_pitch, (real *)p.staging);
         else
-            import_row(p.data, &p, &how, NULL, (real *)p.staging);
+            load_row(p.data, &p, &how, NULL, (real *)p.staging);
     }
 }
 
-INLINE void import_contiguous(patch p, intake how, int parts, ptrdiff_t stride, ptrdiff_t imaginary)
+INLINE void load_contiguous(patch p, load_conversion how, int parts, ptrdiff_t stride, ptrdiff_t imaginary)
 {
     p.stride = stride;
     p.imaginary = imaginary;
     how.parts = parts;
     how.window_stride = COMPLEX_BYTES;
-    import_rows(p, how);
+    load_rows(p, how);
 }
 
-INLINE void import_type(patch p, intake how, scalar_type type, ptrdiff_t bytes)
+INLINE void load_type(patch p, load_conversion how, scalar_type type, ptrdiff_t bytes)
 {
     const bool packed_window = !how.window || how.window_stride == COMPLEX_BYTES;
     const bool floating = type == SCALAR_REAL;
 
     how.type = type;
     if (packed_window && how.parts == 2 && p.stride == 2 * bytes && p.imaginary == bytes)
-        import_contiguous(p, how, 2, 2 * bytes, bytes);
+        load_contiguous(p, how, 2, 2 * bytes, bytes);
     else if (packed_window && how.parts == 1 && p.stride == bytes)
-        import_contiguous(p, how, 1, bytes, 0);
+        load_contiguous(p, how, 1, bytes, 0);
     else if (packed_window && floating && how.parts == 2 && p.stride == bytes)
-        import_contiguous(p, how, 2, bytes, p.imaginary);
+        load_contiguous(p, how, 2, bytes, p.imaginary);
     else if (packed_window && floating && how.parts == 2)
-        import_contiguous(p, how, 2, p.stride, p.imaginary);
+        load_contiguous(p, how, 2, p.stride, p.imaginary);
     else
-        import_rows(p, how);
+        load_rows(p, how);
 }
 
-static void import_patch(const patch *p, const intake *how)
+static void load_patch(const patch *p, const load_conversion *how)
 {
     if (how->parts == 0) {
         for (ptrdiff_t row = 0; row < p->rows; row++)
@@ -92,95 +93,96 @@ static void import_patch(const patch *p, const intake *how)
     }
     switch (how->type) {
     case SCALAR_INT8:
-        import_type(*p, *how, SCALAR_INT8, sizeof(int8_t));
+        load_type(*p, *how, SCALAR_INT8, sizeof(int8_t));
         break;
     case SCALAR_UINT8:
-        import_type(*p, *how, SCALAR_UINT8, sizeof(uint8_t));
+        load_type(*p, *how, SCALAR_UINT8, sizeof(uint8_t));
         break;
     case SCALAR_INT16:
-        import_type(*p, *how, SCALAR_INT16, sizeof(int16_t));
+        load_type(*p, *how, SCALAR_INT16, sizeof(int16_t));
         break;
     case SCALAR_UINT16:
-        import_type(*p, *how, SCALAR_UINT16, sizeof(uint16_t));
+        load_type(*p, *how, SCALAR_UINT16, sizeof(uint16_t));
         break;
     case SCALAR_INT32:
-        import_type(*p, *how, SCALAR_INT32, sizeof(int32_t));
+        load_type(*p, *how, SCALAR_INT32, sizeof(int32_t));
         break;
     default:
-        import_type(*p, *how, SCALAR_REAL, REAL_BYTES);
+        load_type(*p, *how, SCALAR_REAL, REAL_BYTES);
         break;
     }
 }
 
-INLINE real yield_of(real re, real im, yield what, wide_factor gain)
+INLINE real output_of(real re, real im, store_conversion how)
 {
-    switch (what) {
-    case YIELD_POWER:
+    switch (how.form) {
+    case FORM_POWER:
         return re * re + im * im;
-    case YIELD_DECIBELS:
-        return decibels(re, im, gain);
-    case YIELD_SUM:
+    case FORM_DECIBELS:
+        return decibels(re, im, how.gain);
+    case FORM_SUM:
         return re + im;
-    case YIELD_DIFFERENCE:
+    case FORM_DIFFERENCE:
         return re - im;
     default:
         return re;
     }
 }
 
-INLINE void export_row(const real *restrict from, ptrdiff_t count, yield what, wide_factor gain, char *to,
-                       ptrdiff_t stride, ptrdiff_t imaginary)
+INLINE void store_row(const real *restrict from, ptrdiff_t count, store_conversion how, char *to, ptrdiff_t stride,
+                      ptrdiff_t imaginary)
 {
     for (ptrdiff_t j = 0; j < count; j++) {
-        *(real *)(to + j * stride) = yield_of(from[2 * j], from[2 * j + 1], what, gain);
-        if (what == YIELD_BOTH)
+        *(real *)(to + j * stride) = output_of(from[2 * j], from[2 * j + 1], how);
+        if (how.form == FORM_COMPLEX)
             *(real *)(to + j * stride + imaginary) = from[2 * j + 1];
     }
 }
 
-INLINE void export_rows(patch p, yield what, wide_factor gain, ptrdiff_t stride, ptrdiff_t imaginary)
+INLINE void store_rows(patch p, store_conversion how, ptrdiff_t stride, ptrdiff_t imaginary)
 {
     for (ptrdiff_t row = 0; row < p.rows; row++)
-        export_row((const real *)(p.staging + row * p.staging_pitch), p.count, what, gain, p.data + row * p.pitch,
-                   stride, imaginary);
+        store_row((const real *)(p.staging + row * p.staging_pitch), p.count, how, p.data + row * p.pitch, stride,
+                  imaginary);
 }
 
-INLINE void export_yield(patch p, yield what, wide_factor gain)
+INLINE void store_form(patch p, store_conversion how, output_form form)
 {
-    if (what == YIELD_BOTH && p.stride == COMPLEX_BYTES && p.imaginary == REAL_BYTES)
-        export_rows(p, what, gain, COMPLEX_BYTES, REAL_BYTES);
-    else if (what == YIELD_BOTH && p.imaginary == REAL_BYTES)
-        export_rows(p, what, gain, p.stride, REAL_BYTES);
+    how.form = form;
+    if (how.form == FORM_COMPLEX && p.stride == COMPLEX_BYTES && p.imaginary == REAL_BYTES)
+        store_rows(p, how, COMPLEX_BYTES, REAL_BYTES);
+    else if (how.form == FORM_COMPLEX && p.imaginary == REAL_BYTES)
+        store_rows(p, how, p.stride, REAL_BYTES);
     else if (p.stride == REAL_BYTES)
-        export_rows(p, what, gain, REAL_BYTES, p.imaginary);
-    else if (what == YIELD_DIFFERENCE && p.stride == -REAL_BYTES)
-        export_rows(p, what, gain, -REAL_BYTES, 0);
+        store_rows(p, how, REAL_BYTES, p.imaginary);
+    else if (how.form == FORM_DIFFERENCE && p.stride == -REAL_BYTES)
+        store_rows(p, how, -REAL_BYTES, 0);
     else
-        export_rows(p, what, gain, p.stride, p.imaginary);
+        store_rows(p, how, p.stride, p.imaginary);
 }
 
-static void export_patch(const patch *p, yield what, wide_factor gain)
+static void store_patch(const patch *p, store_conversion how)
 {
-    switch (what) {
-    case YIELD_POWER:
-        export_yield(*p, YIELD_POWER, gain);
+    switch (how.form) {
+    case FORM_POWER:
+        store_form(*p, how, FORM_POWER);
         break;
-    case YIELD_DECIBELS:
-        export_yield(*p, YIELD_DECIBELS, gain);
+    case FORM_DECIBELS:
+        store_form(*p, how, FORM_DECIBELS);
         break;
-    case YIELD_SUM:
-        export_yield(*p, YIELD_SUM, gain);
+    case FORM_SUM:
+        store_form(*p, how, FORM_SUM);
         break;
-    case YIELD_DIFFERENCE:
-        export_yield(*p, YIELD_DIFFERENCE, gain);
+    case FORM_DIFFERENCE:
+        store_form(*p, how, FORM_DIFFERENCE);
         break;
     default:
-        export_yield(*p, YIELD_BOTH, gain);
+        store_form(*p, how, FORM_COMPLEX);
         break;
     }
 }
 
-static void shear_patch(const patch *p, double a, double b, double c)
+static void mix_parts(const patch *p, double a, double b, double c)
 {
     const ptrdiff_t count = p->count;
 

@@ -2,6 +2,7 @@
 #ifndef BRIM_CPU_KERNELS_DECIBELS_H
 #define BRIM_CPU_KERNELS_DECIBELS_H
 
+#include "cpu/kernels/tile_kernels.h"
 #include "cpu/kernels/vector.h"
 
 #include <float.h>
@@ -34,7 +35,7 @@ INLINE real real_of(real_bits bits)
     return x;
 }
 
-/* Compilers will not turn a choice between floating-point results into a blend, since either might raise a flag. */
+/* Compilers will not make a blend of a choice between floating-point results, since either might raise a flag. */
 INLINE real choose_real(int condition, real yes, real no)
 {
     const real_bits mask = -(real_bits)(condition != 0);
@@ -69,7 +70,7 @@ INLINE real ten_log10(real x, int32_t exponent)
 }
 
 /* The power need not be representable, so a power of two first brings the larger part near 1. */
-INLINE real decibels(real re, real im, wide_factor gain)
+INLINE real decibels(real re, real im, wide_real gain)
 {
     const int32_t larger = exponent_field(re) > exponent_field(im) ? exponent_field(re) : exponent_field(im);
     const int32_t field = larger < 2 * EXPONENT_BIAS ? larger : 2 * EXPONENT_BIAS - 1;

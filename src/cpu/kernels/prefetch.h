@@ -1,4 +1,4 @@
-/* Follows a move's hint. */
+/* Prefetches what a kernel's hint names, a little at a time. */
 #ifndef BRIM_CPU_KERNELS_PREFETCH_H
 #define BRIM_CPU_KERNELS_PREFETCH_H
 
@@ -12,9 +12,9 @@ typedef struct prefetcher {
     ptrdiff_t runs_left;
 } prefetcher;
 
-INLINE prefetcher start_prefetching(const hint *h, const frame *f)
+INLINE prefetcher start_prefetching(const hint *h, const tile_state *tile)
 {
-    const uintptr_t start = (uintptr_t)f->slot[h->slot] + (uintptr_t)h->offset;
+    const uintptr_t start = (uintptr_t)tile->area[h->area] + (uintptr_t)h->offset;
 
     return (prefetcher){h, start, start + (uintptr_t)h->run_bytes, h->runs};
 }
@@ -27,7 +27,7 @@ INLINE void keep_prefetching(prefetcher *p)
     if (__builtin_expect(p->runs_left == 0, 1))
         return;
 
-    int left = h->strokes;
+    int left = h->line_pairs;
 
     do {
         const char *line = (const char *)p->at;
@@ -39,7 +39,7 @@ INLINE void keep_prefetching(prefetcher *p)
             __builtin_prefetch(line, 0, INTO_SECOND_LEVEL);
             __builtin_prefetch(line + CACHE_LINE_BYTES, 0, INTO_SECOND_LEVEL);
         }
-        p->at += STROKE_BYTES;
+        p->at += LINE_PAIR_BYTES;
         if (p->at >= p->run_end) {
             p->run_end += (uintptr_t)h->pitch;
             p->at = p->run_end - (uintptr_t)h->run_bytes;

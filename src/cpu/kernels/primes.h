@@ -2,27 +2,27 @@
 #ifndef BRIM_CPU_KERNELS_PRIMES_H
 #define BRIM_CPU_KERNELS_PRIMES_H
 
-#include "cpu/kernels/legs.h"
+#include "cpu/kernels/butterfly.h"
 
 /* The plain sum, but with inputs j and -j and outputs k and -k taken together, which saves three quarters of it. */
-INLINE void odd_prime_butterfly(const legs *l)
+INLINE void odd_prime_butterfly(const butterfly_io *io)
 {
-    const ptrdiff_t half = l->radix / 2;
-    const real *weights = (const real *)l->move->stage->weights;
-    vector *evens = l->scratch;
-    vector *odds = l->scratch + half;
-    const vector first = get_leg(l, 0);
+    const ptrdiff_t half = io->radix / 2;
+    const real *weights = (const real *)io->op->stage->weights;
+    vector *evens = io->scratch;
+    vector *odds = io->scratch + half;
+    const vector first = load_input(io, 0);
     vector total = first;
 
     for (ptrdiff_t j = 0; j < half; j++) {
-        const vector a = get_leg(l, j + 1);
-        const vector b = get_leg(l, l->radix - 1 - j);
+        const vector a = load_input(io, j + 1);
+        const vector b = load_input(io, io->radix - 1 - j);
 
         evens[j] = a + b;
         odds[j] = a - b;
         total += evens[j];
     }
-    put_leg(l, 0, total);
+    store_output(io, 0, total);
     for (ptrdiff_t block = 1; block <= half; block += ODD_BLOCK) {
         vector cosines[ODD_BLOCK] = {first, first, first, first};
         vector sines[ODD_BLOCK] = {splat(0)};
@@ -37,91 +37,82 @@ INLINE void odd_prime_butterfly(const legs *l)
         UNROLLED
         for (int k = 0; k < ODD_BLOCK; k++)
             if (block + k <= half)
-                put_mirrored(l, block + k, cosines[k], sines[k], 1);
+                store_output_pair(io, block + k, cosines[k], sines[k], 1);
     }
 }
 
-/* Transforms the vectors at `from` into those at `to`. */
-INLINE void transform_terms(const legs *l, vector *from, vector *to)
+/* Convolves the first `length` vectors of `x`, using those after them as scratch, and adds `bias` to each result.
+ * Returns their former sum. The inverse transform is a second forward one, so result k lands at index -k. */
+INLINE vector convolve(const convolution *c, vector *x, vector bias)
 {
-    const stage *s = l->move->stage;
-    const frame f = {
-        .slot = {(char *)from, (char *)to, [SLOT_PRIMES] = (char *)(l->scratch + 2 * s->convolution_length)}};
+    vector *bins = x + c->length;
+    const tile_state there = {.area = {(char *)x, (char *)bins, [AREA_PRIMES] = (char *)(bins + c->length)}};
+    const tile_state back = {.area = {(char *)bins, (char *)x, [AREA_PRIMES] = (char *)(bins + c->length)}};
 
-    run_moves(s->convolution, s->convolution_end, &f);
-}
-
-/* Convolves the first half of the scratch with the stage's operand and adds `bias`. Returns the sum of what was there.
- * The way back is a second forward transform, which is the inverse one read backwards. */
-INLINE vector convolve(const legs *l, vector bias)
-{
-    const ptrdiff_t length = l->move->stage->convolution_length;
-    const char *weights = l->move->stage->weights;
-    vector *bins = l->scratch + length;
-
-    transform_terms(l, l->scratch, bins);
+    run_ops(c->forward, c->forward + c->stage_count, &there);
 
     const vector total = bins[0];
+    const char *spectrum = c->spectrum;
 
-    for (ptrdiff_t k = 0; k < length; k++)
-        bins[k] = product(bins[k], load_factor(weights + k * COMPLEX_BYTES));
+    for (vector *bin = bins, *end = bins + c->length; bin < end; bin++, spectrum += COMPLEX_BYTES)
+        *bin = product(*bin, load_multiplier(spectrum));
     bins[0] += bias;
-    transform_terms(l, bins, l->scratch);
+    run_ops(c->forward, c->forward + c->stage_count, &back);
     return total;
 }
 
 /* In the order of a generator's powers, the butterfly is a cyclic convolution. */
-INLINE void rader_butterfly(const legs *l)
+INLINE void rader_butterfly(const butterfly_io *io)
 {
-    const ptrdiff_t length = l->move->stage->convolution_length;
-    const int32_t *powers = l->move->stage->powers;
-    const vector first = get_leg(l, 0);
+    const ptrdiff_t length = io->op->stage->convolution.length;
+    const int32_t *powers = io->op->stage->powers;
+    const vector first = load_input(io, 0);
 
     for (ptrdiff_t j = 0; j < length; j++)
-        l->scratch[j] = get_leg(l, powers[j]);
-    put_leg(l, 0, first + convolve(l, first));
+        io->scratch[j] = load_input(io, powers[j]);
+    store_output(io, 0, first + convolve(&io->op->stage->convolution, io->scratch, first));
     for (ptrdiff_t k = 0; k < length; k++)
-        put_leg(l, powers[k], l->scratch[k]);
+        store_output(io, powers[k], io->scratch[k]);
 }
 
 /* Between two chirps, the butterfly is a convolution that may be padded to any length. */
-INLINE void bluestein_butterfly(const legs *l)
+INLINE void bluestein_butterfly(const butterfly_io *io)
 {
-    const ptrdiff_t radix = l->radix;
-    const ptrdiff_t length = l->move->stage->convolution_length;
-    const char *chirp = l->move->stage->chirp;
+    const ptrdiff_t radix = io->radix;
+    const ptrdiff_t length = io->op->stage->convolution.length;
+    const char *chirp = io->op->stage->chirp;
     const vector zero = splat(0);
 
     for (ptrdiff_t j = 0; j < radix; j++)
-        l->scratch[j] = product(get_leg(l, j), load_factor(chirp + j * COMPLEX_BYTES));
+        io->scratch[j] = product(load_input(io, j), load_multiplier(chirp + j * COMPLEX_BYTES));
     for (ptrdiff_t j = radix; j < length; j++)
-        l->scratch[j] = zero;
-    convolve(l, zero);
-    put_leg(l, 0, l->scratch[0]);
+        io->scratch[j] = zero;
+    convolve(&io->op->stage->convolution, io->scratch, zero);
+    store_output(io, 0, io->scratch[0]);
     for (ptrdiff_t k = 1; k < radix; k++)
-        put_leg(l, k, product(l->scratch[length - k], load_factor(chirp + k * COMPLEX_BYTES)));
+        store_output(io, k, product(io->scratch[length - k], load_multiplier(chirp + k * COMPLEX_BYTES)));
 }
 
-INLINE void prime_butterfly(const legs *l)
+INLINE void prime_butterfly(const butterfly_io *io)
 {
-    for (int stop = 0; stop < butterfly_stops(l->radix, VECTOR_BYTES); stop++)
-        keep_prefetching(l->ahead);
-    if (l->move->stage->method == BY_RADER)
-        rader_butterfly(l);
-    else if (l->move->stage->method == BY_BLUESTEIN)
-        bluestein_butterfly(l);
+    for (int point = 0; point < prefetch_points(io->radix, VECTOR_BYTES); point++)
+        keep_prefetching(io->ahead);
+    if (io->op->stage->method == BY_RADER)
+        rader_butterfly(io);
+    else if (io->op->stage->method == BY_BLUESTEIN)
+        bluestein_butterfly(io);
     else
-        odd_prime_butterfly(l);
+        odd_prime_butterfly(io);
 }
 
-static void prime_butterflies(const move *m, const char *from, char *to, const frame *f)
+static void prime_butterflies(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
-    vector *scratch = (vector *)f->slot[SLOT_PRIMES];
+    vector *scratch = (vector *)tile->area[AREA_PRIMES];
 
-    if (m->table)
-        each_butterfly(m, from, to, f, prime_butterfly, m->stage->radix, TWIDDLED, scratch);
+    if (op->table)
+        each_butterfly(op, from, to, tile, prime_butterfly, op->stage->radix, TWIDDLED, scratch);
     else
-        each_butterfly(m, from, to, f, prime_butterfly, m->stage->radix, PLAIN, scratch);
+        each_butterfly(op, from, to, tile, prime_butterfly, op->stage->radix, PLAIN, scratch);
 }
 
 #endif

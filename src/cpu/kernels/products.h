@@ -2,6 +2,7 @@
 #ifndef BRIM_CPU_KERNELS_PRODUCTS_H
 #define BRIM_CPU_KERNELS_PRODUCTS_H
 
+#include "brimstone.h"
 #include "cpu/kernels/vector.h"
 
 enum {
@@ -9,7 +10,7 @@ enum {
     TWO_STREAM_BYTES = 512 << 10,
     FOUR_STREAM_BYTES = 4 << 20,
     MAX_STREAMS = 4,
-    /* Vectors in each turn of the loop for a single stream: enough to hide its overhead. */
+    /* Vectors in each iteration of the loop for a single stream: enough to hide its overhead. */
     NEAR_RUN = VECTOR_BYTES == CACHE_LINE_BYTES ? 4 : 8,
 };
 
@@ -21,18 +22,18 @@ INLINE void multiply_number(const real *x, const real *by, real *out)
     out[0] = re;
 }
 
-static void multiply_numbers(const char *in, const char *factors, ptrdiff_t factor_stride, char *out, ptrdiff_t count)
+static void multiply_numbers(const char *in, const char *by, ptrdiff_t by_stride, char *out, ptrdiff_t count)
 {
     ptrdiff_t j = 0;
 
-    for (; factor_stride == COMPLEX_BYTES && j + LANES <= count; j += LANES) {
+    for (; by_stride == COMPLEX_BYTES && j + LANES <= count; j += LANES) {
         const vector x = load_vector(in + j * COMPLEX_BYTES);
-        const factor f = load_factors(factors + j * COMPLEX_BYTES);
+        const multiplier f = load_multipliers(by + j * COMPLEX_BYTES);
 
         store_vector(out + j * COMPLEX_BYTES, multiply_add(swapped(x) * f.im, minus_plus(1), x * f.re));
     }
     for (; j < count; j++)
-        multiply_number((const real *)in + 2 * j, (const real *)(factors + j * factor_stride), (real *)out + 2 * j);
+        multiply_number((const real *)in + 2 * j, (const real *)(by + j * by_stride), (real *)out + 2 * j);
 }
 
 /* Any layout. Out of line, so that a short vector without a ragged end does not pay for its set-up. */
@@ -53,15 +54,15 @@ __attribute__((noinline)) static void scale_slowly(const brim_scaling *scaling, 
 
 #define PARTS_OF_EACH(i) ((i) % 2 * PARTS + (i))
 
-typedef struct multiplier {
+typedef struct splat_alpha {
     vector re;
     vector signed_im;
     bool is_complex;
-} multiplier;
+} splat_alpha;
 
 /* Both complex forms round alike. The second trades a shuffle for a load, which pays for the widest vectors while they
  * are `near` the core. */
-INLINE vector scaled(const char *from, multiplier by, bool near)
+INLINE vector scaled(const char *from, splat_alpha by, bool near)
 {
     const vector x = load_vector(from);
 
@@ -70,15 +71,14 @@ INLINE vector scaled(const char *from, multiplier by, bool near)
     if (VECTOR_BYTES < CACHE_LINE_BYTES || !near)
         return x * by.re + swapped(x) * by.signed_im;
 
-    const factor parts = load_factors(from);
+    const multiplier parts = load_multipliers(from);
     const vector alpha = SHUFFLE(by.re, by.signed_im, PARTS_OF_EACH);
 
     return parts.re * alpha + parts.im * (swapped(alpha) * minus_plus(1));
 }
 
-/* Scales as much of `bytes` as makes that many equal streams, `run` vectors of each at a time. Returns where it ends.
- */
-INLINE char *scale_streams(char *x, ptrdiff_t bytes, multiplier by, int streams, int run)
+/* Scales as much of `bytes` as makes that many equal streams, `run` vectors of each at a time. Returns the end. */
+INLINE char *scale_streams(char *x, ptrdiff_t bytes, splat_alpha by, int streams, int run)
 {
     const ptrdiff_t step = (ptrdiff_t)run * VECTOR_BYTES;
     const ptrdiff_t length = (ptrdiff_t)((size_t)bytes / (size_t)(streams * step)) * step;
@@ -101,7 +101,7 @@ INLINE char *scale_streams(char *x, ptrdiff_t bytes, multiplier by, int streams,
 INLINE void scale_packed(const brim_scaling *scaling, char *x, ptrdiff_t count, ptrdiff_t element_bytes,
                          bool by_complex)
 {
-    const multiplier by = {splat((real)scaling->alpha[0]), minus_plus((real)scaling->alpha[1]), by_complex};
+    const splat_alpha by = {splat((real)scaling->alpha[0]), minus_plus((real)scaling->alpha[1]), by_complex};
     const ptrdiff_t unaligned = (ptrdiff_t)(-(uintptr_t)x % VECTOR_BYTES) / element_bytes;
     const ptrdiff_t head = unaligned < count ? unaligned : count;
     const char *end = x + count * element_bytes;

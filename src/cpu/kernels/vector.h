@@ -3,7 +3,7 @@
 #define BRIM_CPU_KERNELS_VECTOR_H
 
 #include ISA_HEADER
-#include "cpu/kernels.h"
+#include "cpu/kernels/kernels.h"
 
 #define LANES (PARTS / 2)
 #define COMPLEX_BYTES ((ptrdiff_t)2 * REAL_BYTES)
@@ -13,7 +13,7 @@
 
 INLINE vector splat(real x)
 {
-    return x - (vector){0}; /* unlike a sum, this keeps -0, so it folds away */
+    return x - (vector){0}; /* unlike a sum, this keeps -0, so it compiles to nothing */
 }
 
 /* -x in the real parts and x in the imaginary ones. */
@@ -33,9 +33,9 @@ INLINE void store_vector(char *to, vector x)
 }
 
 /* The same in every lane. */
-INLINE factor load_factor(const char *from)
+INLINE multiplier load_multiplier(const char *from)
 {
-    return (factor){splat(((const real *)from)[0]), splat(((const real *)from)[1])};
+    return (multiplier){splat(((const real *)from)[0]), splat(((const real *)from)[1])};
 }
 
 INLINE vector swapped(vector x)
@@ -48,7 +48,7 @@ INLINE vector reversed(vector x)
     return SHUFFLE(x, x, LANES_BACKWARDS);
 }
 
-INLINE vector product(vector x, factor f)
+INLINE vector product(vector x, multiplier f)
 {
     return multiply_subtract_add(x, f.re, swapped(x) * f.im);
 }
@@ -56,7 +56,7 @@ INLINE vector product(vector x, factor f)
 /* The numbers at `from`, each times one twiddle, which a table has and then has again times i. It needs no shuffle. */
 INLINE vector load_twiddled(const char *from, const char *twiddle)
 {
-    const factor x = load_factors(from);
+    const multiplier x = load_multipliers(from);
 
     return multiply_add(x.re, load_number(twiddle), x.im * load_number(twiddle + COMPLEX_BYTES));
 }

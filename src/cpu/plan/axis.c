@@ -1,11 +1,10 @@
 /* Surrounds the transform of one axis with the passes that make it real, or a convolution. */
-#include "cpu/plan/axis.h"
-
-#include "core/memory.h"
 #include "cpu/plan/writer.h"
 
+#include "core/memory.h"
+
 /* Two transforms and the six passes along a line that can surround them. */
-enum { MAX_AXIS_PASSES = 2 * MAX_DIGITS + 6 };
+enum { MAX_AXIS_PASSES = 2 * MAX_FACTORS + 6 };
 
 /* `from` if kernels can use it as a line; otherwise `line`, after a copy to there. */
 static view loaded_line(writer *w, const view *from, const view *line, int64_t count)
@@ -16,12 +15,21 @@ static view loaded_line(writer *w, const view *from, const view *line, int64_t c
     return *line;
 }
 
-static void add_bluestein_product(writer *w, pass_kind kind, const view *from, const view *to, int64_t count)
+static void add_product(writer *w, multiplier_kind by, const view *from, const view *to, int64_t count, int64_t valid)
 {
-    pass *p = add_line_pass(w, kind, from, to, count);
+    pass *p = add_line_pass(w, PASS_MULTIPLY, from, to, count);
 
+    p->multiplier = by;
     p->period = complex_length(w->job);
-    p->valid = kind == PASS_CHIRP ? min64(count, p->period) : count;
+    p->valid = valid;
+}
+
+/* A circular convolution of the method's padded length, in place: forward, multiply by a spectrum, inverse. */
+static void add_convolution(writer *w, const view *line, multiplier_kind spectrum)
+{
+    add_transform(w, line, line, -1);
+    add_product(w, spectrum, line, line, w->method->padded, w->method->padded);
+    add_transform(w, line, line, 1);
 }
 
 static void add_bluestein(writer *w, const view *from, const view *to)
@@ -32,42 +40,40 @@ static void add_bluestein(writer *w, const view *from, const view *to)
     const view line = new_line(w, padded * complex_bytes(w->kernels));
     const view source = loaded_line(w, from, &line, n);
 
-    add_bluestein_product(w, PASS_CHIRP, &source, &line, padded);
-    add_transform(w, &line, &line, -1);
-    add_bluestein_product(w, PASS_CONVOLVE, &line, &line, padded);
-    add_transform(w, &line, &line, 1);
-    add_bluestein_product(w, PASS_CHIRP, &line, is_contiguous(to) ? to : &line, kept);
+    add_product(w, BY_CHIRP, &source, &line, padded, n);
+    add_convolution(w, &line, BY_CHIRP_SPECTRUM);
+    add_product(w, BY_CHIRP, &line, is_contiguous(to) ? to : &line, kept, kept);
     if (!is_contiguous(to))
         add_line_pass(w, PASS_COPY, &line, to, kept);
 }
 
 /* Store steps need every bin finished first. */
-static void add_folded_with_steps(writer *w, const view *from, const view *to)
+static void add_halfcomplex_with_steps(writer *w, const view *from, const view *to)
 {
     const int64_t bins = w->job->n / 2 + 1;
     view line = new_line(w, bins * complex_bytes(w->kernels));
 
-    line.step = to->step;
+    line.index_stride = to->index_stride;
     add_transform(w, from, &line, w->job->sign);
     add_line_pass(w, PASS_COPY, &line, to, bins);
 }
 
 static void add_complex(writer *w, const view *from, const view *to)
 {
-    if (w->method->way == WAY_BLUESTEIN)
+    if (w->method->vectorization == WITHIN_CONVOLUTION)
         add_bluestein(w, from, to);
-    else if (is_folded(w->job, w->method) && to->steps)
-        add_folded_with_steps(w, from, to);
+    else if (is_halfcomplex(w->job, w->method) && to->steps)
+        add_halfcomplex_with_steps(w, from, to);
     else
         add_transform(w, from, to, w->job->sign);
 }
 
 /* Its lanes are the bins from 1 to the middle, and its kernel finds them from the start of the line. */
-static void add_tangle(writer *w, const view *from, const view *to, tangling direction)
+static void add_real_processing(writer *w, const view *from, const view *to, real_processing direction)
 {
-    pass *p = add_line_pass(w, PASS_TANGLE, from, to, w->job->n / 4);
+    pass *p = add_line_pass(w, PASS_REAL, from, to, w->job->n / 4);
 
-    p->tangling = direction;
+    p->real_processing = direction;
     p->period = w->job->n;
     p->loops[p->tile_loop].stride[FROM] = p->loops[p->tile_loop].stride[TO] = 0;
 }
@@ -80,7 +86,7 @@ static void add_from_real(writer *w, const view *from, const view *to)
     const view line = is_contiguous(to) && bytes > SHORT_LINE_BYTES ? *to : new_line(w, bytes);
 
     add_complex(w, from, &line);
-    add_tangle(w, &line, is_contiguous(to) ? to : &line, TANGLE_FROM_REAL);
+    add_real_processing(w, &line, is_contiguous(to) ? to : &line, REAL_POSTPROCESS);
     if (!is_contiguous(to))
         add_line_pass(w, PASS_COPY, &line, to, bins);
 }
@@ -92,7 +98,7 @@ static void add_to_real(writer *w, const view *from, const view *to)
     const view line = reuse ? *from : new_line(w, bins * complex_bytes(w->kernels));
     const view source = loaded_line(w, from, &line, bins);
 
-    add_tangle(w, &source, &line, TANGLE_TO_REAL);
+    add_real_processing(w, &source, &line, REAL_PREPROCESS);
     add_complex(w, &line, to);
 }
 
@@ -100,7 +106,7 @@ static void add_to_real(writer *w, const view *from, const view *to)
 static void choose_lanes(writer *w)
 {
     const axis_job *job = w->job;
-    const digits *d = &w->method->digits;
+    const factorization *f = &w->method->factors;
     const ptrdiff_t unit = complex_bytes(w->kernels);
     const int64_t line_bytes = complex_length(job) * vector_bytes(w->kernels);
 
@@ -109,10 +115,10 @@ static void choose_lanes(writer *w)
 
     const bool in_columns = abs64(w->lanes.stride[FROM]) <= unit || abs64(w->lanes.stride[TO]) <= unit;
 
-    w->tile_vectors = d->count > 1 ? max64(1, CPU_SPARE_BYTES / 8 / line_bytes) : INT64_MAX;
-    for (int i = 0; i < d->count; i++)
+    w->tile_vectors = f->count > 1 ? max64(1, CPU_SPARE_BYTES / 8 / line_bytes) : INT64_MAX;
+    for (int i = 0; i < f->count; i++)
         w->tile_vectors =
-            min64(w->tile_vectors, choose_tile_vectors(w->kernels, d->length[i], is_far(job) && in_columns));
+            min64(w->tile_vectors, choose_tile_vectors(w->kernels, f->length[i], is_far(job) && in_columns));
 }
 
 /* The line at one end of the axis, `later` lines from now. */
@@ -139,15 +145,16 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
 
     const costs *k = costs_of(w->kernels);
     const bool soon =
-        w->method->way != WAY_ACROSS && complex_length(job) * complex_bytes(w->kernels) <= SOON_LINE_BYTES;
+        w->method->vectorization != ACROSS_LINES && complex_length(job) * complex_bytes(w->kernels) <= SOON_LINE_BYTES;
 
     if (job->reach <= (soon ? k->unhinted_short_bytes : k->unhinted_bytes))
         return;
-    if (w->method->way == WAY_ACROSS || complex_length(job) * complex_bytes(w->kernels) > SHORT_LINE_BYTES) {
+    if (w->method->vectorization == ACROSS_LINES ||
+        complex_length(job) * complex_bytes(w->kernels) > SHORT_LINE_BYTES) {
         for (pass *p = first; p <= last; p++)
             for (side s = FROM; s < SIDE_COUNT; s++)
-                p->port[s].far =
-                    !p->port[s].staged && (p->port[s].buffer != BUFFER_LINE || w->line_bytes > SHARED_CACHE_BYTES);
+                p->endpoint[s].far = !p->endpoint[s].staged &&
+                                     (p->endpoint[s].buffer != BUFFER_LINE || w->line_bytes > SHARED_CACHE_BYTES);
         return;
     }
     while (first->kind != PASS_BUTTERFLIES)
@@ -161,17 +168,17 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
 
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method)
 {
-    writer w = {s, job, method, method->kernels, s->pass_count, job->around_count, .via_offset = -1};
+    writer w = {s, job, method, method->kernels, s->pass_count, job->around_count, .middle_offset = -1};
     pass *passes = host_resized(s->passes, (size_t)s->pass_count + MAX_AXIS_PASSES, sizeof(pass));
 
     if (!passes)
         return BRIM_ERROR_MEMORY;
     s->passes = passes;
-    if (method->way == WAY_ACROSS)
+    if (method->vectorization == ACROSS_LINES)
         choose_lanes(&w);
-    if (method->way == WAY_ACROSS || !is_tangled(job))
+    if (method->vectorization == ACROSS_LINES || !is_even_real(job))
         add_complex(&w, &job->view[FROM], &job->view[TO]);
-    else if (job->kind == AXIS_FROM_REAL)
+    else if (job->kind == BRIM_R2C)
         add_from_real(&w, &job->view[FROM], &job->view[TO]);
     else
         add_to_real(&w, &job->view[FROM], &job->view[TO]);

@@ -13,14 +13,14 @@ static const costs for_narrow_vectors = {
     .copy = 2.5,
 
     .transpose = 4.2,
-    .turn = 5.6,
-    .fused_turn = 3.1,
+    .twiddled_transpose = 5.6,
+    .fused_transpose = 3.1,
 
     .second_cache = 0.35,
     .far = 5.1,
     .far_tile = 2.4,
     .far_run = 2.3,
-    .far_turn = 1.3,
+    .far_transpose = 1.3,
     .far_rows = 1.3,
 
     .ways = 6,
@@ -45,14 +45,14 @@ static const costs for_widest_vectors = {
     .copy = 2.3,
 
     .transpose = 5.3,
-    .turn = 5.4,
-    .fused_turn = 2.3,
+    .twiddled_transpose = 5.4,
+    .fused_transpose = 2.3,
 
     .second_cache = 0.7,
     .far = 7.1,
     .far_tile = 4.2,
     .far_run = 3.8,
-    .far_turn = 1.8,
+    .far_transpose = 1.8,
     .far_rows = 3.1,
 
     .ways = 8,

@@ -4,7 +4,7 @@
 #ifndef BRIM_CPU_PLAN_COSTS_H
 #define BRIM_CPU_PLAN_COSTS_H
 
-#include "cpu/kernels.h"
+#include "cpu/kernels/kernels.h"
 
 #include <math.h>
 
@@ -19,7 +19,7 @@ enum {
     SHORT_LINE_BYTES = 128 << 10,
     /* Very short lines go through each pass this many bytes at a time: more spares calls, and fewer stay nearer. */
     LINE_GROUP_BYTES = 4 << 10,
-    /* A turn's table is spread if it is then no larger than this, which saves two loads for each vector. */
+    /* Transposing twiddles are kept with each part doubled if they then fit in this, which saves two loads a vector. */
     SPREAD_TABLE_BYTES = 8 << 10,
 };
 
@@ -30,28 +30,28 @@ typedef struct costs {
     double butterfly;     /* the loop around one, for all of its vectors together */
     double spill;         /* each time that a butterfly's values fill the registers over again */
     double twiddle;       /* after the first stage */
-    double crowded_load;  /* where its legs outnumber the ways of the first cache level, for each register's worth */
+    double crowded_load;  /* where its inputs outnumber the first cache level's ways, for each register's worth */
     double crowded_store; /* likewise */
     double copy;          /* through scratch, to spare it that */
 
     /* Transposing. */
-    double transpose;  /* between rows and runs */
-    double turn;       /* with twiddles from a whole table */
-    double fused_turn; /* the same at the end of a butterfly */
+    double transpose;          /* between rows and runs */
+    double twiddled_transpose; /* with twiddles from a whole table */
+    double fused_transpose;    /* the same at the end of a butterfly */
 
     /* A pass. */
-    double second_cache; /* each stage of a tile that has outgrown the first cache level */
-    double far;          /* through main memory, in long runs */
-    double far_tile;     /* each doubling of such a tile beyond `far_tile_bytes` */
-    double far_run;      /* each halving of its runs */
-    double far_turn;     /* each doubling of what its turn writes, beyond the first cache level */
-    double far_rows;     /* the hardware prefetches many interleaved rows less well than one */
+    double second_cache;  /* each stage of a tile that has outgrown the first cache level */
+    double far;           /* through main memory, in long runs */
+    double far_tile;      /* each doubling of such a tile beyond `far_tile_bytes` */
+    double far_run;       /* each halving of its runs */
+    double far_transpose; /* each doubling of what a transposition writes, beyond the first cache level */
+    double far_rows;      /* the hardware prefetches many interleaved rows less well than one */
 
     int ways;                 /* of a set of the first cache level, less those that other data takes */
     int near_tile_bytes;      /* such a tile stays in that level, along with its source and its destination */
     int far_tile_bytes;       /* and such a one leaves the second level room for the next */
     int near_line_bytes;      /* beyond this, a line's own passes go through distant memory */
-    int whole_table_bytes;    /* up to this, a turn has a twiddle for every number, which saves a multiplication */
+    int whole_table_bytes;    /* up to this, a transposition has a twiddle for every number, saving a product */
     int resident_line_bytes;  /* up to this, a line lies in its destination between passes, crowded or not */
     int unhinted_bytes;       /* prefetching costs time in arrays up to this size, where the hardware keeps up */
     int unhinted_short_bytes; /* the same for lines up to SOON_LINE_BYTES */

@@ -3,14 +3,14 @@
 
 #include <inttypes.h>
 
-static void describe_port(const port *at, const char *direction, text *out)
+static void describe_endpoint(const endpoint *at, const char *direction, text *out)
 {
     static const char *const buffers[BUFFER_COUNT] = {"input", "output", "item buffer", "line buffer"};
 
     text_append(out, " %s the %s%s", direction, buffers[at->buffer],
-                at->folded   ? " (folded)"
-                : at->staged ? " (converted)"
-                             : "");
+                at->halfcomplex ? " (half-complex)"
+                : at->staged    ? " (converted)"
+                                : "");
 }
 
 static void describe_butterflies(const pass *p, text *out)
@@ -19,30 +19,28 @@ static void describe_butterflies(const pass *p, text *out)
         [BY_CODELET] = "", [BY_SUM] = " summed", [BY_RADER] = " by Rader", [BY_BLUESTEIN] = " by Bluestein"};
 
     text_append(out, "%" PRId64 " points", p->elements.count);
-    for (int i = 0; i < p->recipe.count; i++)
-        text_append(out, "%s%d%s", i ? " x " : " as radix ", p->recipe.stage[i].radix,
-                    methods[p->recipe.stage[i].method]);
+    for (int i = 0; i < p->radices.count; i++)
+        text_append(out, "%s%d%s", i ? " x " : " as radix ", p->radices.stage[i].radix,
+                    methods[p->radices.stage[i].method]);
     text_append(out, ", %" PRId64 " of %" PRId64 " at a time in %d lanes", min64(tile_lanes(p), p->lanes.count),
                 p->lanes.count, p->kernels->lanes);
-    if (p->tangling != TANGLE_NONE)
+    if (p->real_processing != REAL_NONE)
         text_append(out, ", real");
     if (p->stored < p->elements.count)
         text_append(out, ", half of the bins");
     if (p->period > 1)
-        text_append(out, p->turned ? ", twiddled and transposed" : ", twiddled");
-    if (turns_in_butterflies(p))
+        text_append(out, p->transposed ? ", twiddled and transposed" : ", twiddled");
+    if (transposes_in_butterflies(p))
         text_append(out, " in registers");
-    if (p->recipe.copies_in || p->recipe.copies_out)
+    if (p->radices.copies_in || p->radices.copies_out)
         text_append(out, ", through scratch");
     text_append(out, ",");
 }
 
 static void describe_node(const cpu_plan *plan, const nest_node *parent, const nest_node *node, int threads, text *out)
 {
-    static const char *const kinds[] = {[PASS_COPY] = "copy",
-                                        [PASS_TANGLE] = "real-to-complex step",
-                                        [PASS_CHIRP] = "Bluestein's chirp",
-                                        [PASS_CONVOLVE] = "Bluestein's product"};
+    static const char *const products[] = {
+        [BY_CHIRP] = "Bluestein's chirp", [BY_CHIRP_SPECTRUM] = "Bluestein's product"};
     const pass *p = node->pass;
 
     threads = (int)max64(threads, node->threads);
@@ -53,11 +51,13 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
     text_append(out, "pass %d: ", (int)(p - plan->schedule.passes) + 1);
     if (p->kind == PASS_BUTTERFLIES)
         describe_butterflies(p, out);
+    else if (p->kind == PASS_MULTIPLY)
+        text_append(out, "%s", products[p->multiplier]);
     else
-        text_append(out, "%s", kinds[p->kind]);
-    describe_port(&p->port[FROM], "from", out);
-    describe_port(&p->port[TO], "to", out);
-    if (p->lookahead.lane_bytes > 0 || p->port[FROM].far || p->port[TO].far)
+        text_append(out, p->kind == PASS_COPY ? "copy" : "real-to-complex step");
+    describe_endpoint(&p->endpoint[FROM], "from", out);
+    describe_endpoint(&p->endpoint[TO], "to", out);
+    if (p->lookahead.lane_bytes > 0 || p->endpoint[FROM].far || p->endpoint[TO].far)
         text_append(out, ", prefetching %s", p->lookahead.lane_bytes > 0 ? "lines" : "tiles");
     if (parent->line_group > 1)
         text_append(out, ", %d lines at a time", parent->line_group);
@@ -66,7 +66,9 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
     text_append(out, ", %d thread%s\n", threads, threads == 1 ? "" : "s");
 }
 
-void cpu_plan_describe(const cpu_plan *plan, text *description)
+void cpu_plan_describe(const device_plan *base, text *description)
 {
+    const cpu_plan *plan = (const cpu_plan *)base;
+
     describe_node(plan, plan->nest.nodes, plan->nest.nodes, 1, description);
 }

@@ -1,7 +1,7 @@
 #include "cpu/plan/nest.h"
 
 #include "core/memory.h"
-#include "cpu/plan/axis.h"
+#include "cpu/plan/job.h"
 
 #include <math.h>
 
@@ -43,7 +43,7 @@ static size_t line_bytes_inside(const nest_node *node)
 static int choose_line_group(const nest_node *node)
 {
     const pass *p = node->pass;
-    const int64_t points = p->kind == PASS_TANGLE ? p->period / 2 : p->elements.count * p->lanes.count;
+    const int64_t points = p->kind == PASS_REAL ? p->period / 2 : p->elements.count * p->lanes.count;
     const int64_t lines = p->loops[node->end_loop - 1].count;
 
     return (int)max64(1, min64(LINE_GROUP_BYTES / (points * complex_bytes(p->kernels)), lines));
@@ -57,24 +57,24 @@ static nest_node *add_node(nest *n, const pass *first, const pass *end, int firs
     *node = (nest_node){.pass = first,
                         .first_loop = first_loop,
                         .end_loop = first->loop_count,
-                        .turns = 1,
+                        .iterations = 1,
                         .line_group = 1,
                         .threads = 1};
     for (const pass *p = first + 1; p < end; p++)
         node->end_loop = (int)min64(node->end_loop, p->joined);
     for (int i = first_loop; i < node->end_loop; i++) {
-        node->turns *= first->loops[i].count;
+        node->iterations *= first->loops[i].count;
         node->follows_batch |= first->loops[i].follows_batch;
     }
-    node->is_one_tile = first + 1 == end && node->turns == 1 && node->end_loop == first_loop + 1;
-    node->turn_cycles = first + 1 == end ? first->tile_cycles : 0;
+    node->is_one_tile = first + 1 == end && node->iterations == 1 && node->end_loop == first_loop + 1;
+    node->iteration_cycles = first + 1 == end ? first->tile_cycles : 0;
     for (const pass *group = first, *after; first + 1 < end && group < end; group = after, link = &(*link)->next) {
         for (after = group + 1; after < end && after->joined > node->end_loop;)
             after++;
         *link = add_node(n, group, after, node->end_loop);
-        node->turn_cycles += (*link)->turn_cycles * (double)(*link)->turns;
+        node->iteration_cycles += (*link)->iteration_cycles * (double)(*link)->iterations;
     }
-    node->has_short_lines = node->child && node->turns > 1 && end - first <= SHORT_LINE_PASSES;
+    node->has_short_lines = node->child && node->iterations > 1 && end - first <= SHORT_LINE_PASSES;
     for (const nest_node *child = node->child; child; child = child->next)
         node->has_short_lines &= child->is_one_tile && !child->pass->lanes.follows_batch;
     if (node->has_short_lines)
@@ -104,10 +104,10 @@ static double share_cycles(const nest *n, const nest_node *node)
 static int useful_threads(const nest *n, const nest_node *node, int most)
 {
     const size_t own_bytes = node->thread_bytes[BUFFER_LINE] + node->thread_bytes[BUFFER_ITEM];
-    const double repaid = fmin(most, node->turn_cycles * (double)node->turns / share_cycles(n, node));
+    const double repaid = fmin(most, node->iteration_cycles * (double)node->iterations / share_cycles(n, node));
 
-    return (int)max64(1,
-                      min64(min64((int64_t)repaid, node->turns), 1 + CPU_SPARE_BYTES / (int64_t)larger(own_bytes, 1)));
+    return (int)max64(
+        1, min64(min64((int64_t)repaid, node->iterations), 1 + CPU_SPARE_BYTES / (int64_t)larger(own_bytes, 1)));
 }
 
 static void keep_to_one_thread(nest_node *node)
@@ -124,11 +124,11 @@ static double assign_threads(const nest *n, const schedule *s, nest_node *node, 
     double inside = node->child ? 0 : INFINITY;
 
     for (nest_node *child = node->child; child; child = child->next)
-        inside += assign_threads(n, s, child, most) * (double)node->turns;
+        inside += assign_threads(n, s, child, most) * (double)node->iterations;
     find_thread_bytes(n, s, node);
 
     const int threads = useful_threads(n, node, most);
-    const double here = node->turn_cycles * (double)divide_up(node->turns, threads);
+    const double here = node->iteration_cycles * (double)divide_up(node->iterations, threads);
 
     if (inside * (threads > 1 ? INNER_SPLIT_PENALTY : MINGLING_PENALTY) < here)
         return inside;
@@ -140,19 +140,19 @@ static double assign_threads(const nest *n, const schedule *s, nest_node *node, 
 static scratch_layout lay_out_scratch(const schedule *s)
 {
     size_t tile = 0;
-    size_t factors = 0;
+    size_t twiddles = 0;
     size_t primes = 0;
 
     for (const pass *p = s->passes; p < s->passes + s->pass_count; p++) {
-        factors = larger(factors, (size_t)(p->period ? p->stored * complex_bytes(p->kernels) : 0));
+        twiddles = larger(twiddles, (size_t)(p->period ? p->stored * complex_bytes(p->kernels) : 0));
         if (p->kind != PASS_BUTTERFLIES)
             continue;
         tile = larger(tile, (size_t)(max64(p->loaded, p->stored) * tile_capacity(p) * vector_bytes(p->kernels)));
-        primes = larger(primes, (size_t)(recipe_scratch(p->kernels, &p->recipe) * vector_bytes(p->kernels)));
+        primes = larger(primes, (size_t)(prime_scratch(p->kernels, &p->radices) * vector_bytes(p->kernels)));
     }
     tile = staggered(tile);
-    factors = staggered(factors);
-    return (scratch_layout){tile, 2 * tile, 2 * tile + factors, 2 * tile + factors + staggered(primes)};
+    twiddles = staggered(twiddles);
+    return (scratch_layout){tile, 2 * tile, 2 * tile + twiddles, 2 * tile + twiddles + staggered(primes)};
 }
 
 static size_t buffer_bytes(const nest *n, buffer b, size_t one_copy)
@@ -167,7 +167,7 @@ static size_t buffer_bytes(const nest *n, buffer b, size_t one_copy)
 static bool is_flat(const nest *n)
 {
     for (const nest_node *node = n->nodes; node < n->nodes + n->node_count; node++)
-        if (node->turns > 1 || node->end_loop > FLAT_LOOPS || (!node->child && node->pass->lanes.follows_batch))
+        if (node->iterations > 1 || node->end_loop > FLAT_LOOPS || (!node->child && node->pass->lanes.follows_batch))
             return false;
     return true;
 }

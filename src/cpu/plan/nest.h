@@ -3,7 +3,7 @@
 #ifndef BRIM_CPU_PLAN_NEST_H
 #define BRIM_CPU_PLAN_NEST_H
 
-#include "cpu/plan/schedule.h"
+#include "cpu/plan/pass.h"
 
 enum { SHORT_LINE_PASSES = 4, FLAT_LOOPS = 4 };
 
@@ -14,12 +14,12 @@ typedef struct nest_node {
     struct nest_node *child; /* NULL if a tile of `pass` is all that is inside */
     struct nest_node *next;
 
-    int64_t turns; /* of its loops together, with the whole batch */
+    int64_t iterations; /* of its loops together, with the whole batch */
     bool follows_batch;
-    bool is_one_tile;     /* it is a pass with one loop of one turn, which can be run with less ceremony */
-    bool has_short_lines; /* it has several turns, and all that is inside is a few passes of that kind */
-    int line_group;       /* how many of those turns each pass may do before the next starts */
-    double turn_cycles;
+    bool is_one_tile;     /* it is a pass of a single tile, which can be run with less ceremony */
+    bool has_short_lines; /* it loops, and all that is inside is a few passes of that kind */
+    int line_group;       /* how many of its iterations each pass may do before the next starts */
+    double iteration_cycles;
     int threads;
     size_t thread_bytes[BUFFER_COUNT]; /* between the threads' own copies of each buffer */
 } nest_node;
@@ -27,7 +27,7 @@ typedef struct nest_node {
 /* Each thread's scratch has two tiles, then the twiddles of one, then room for the butterflies of primes. */
 typedef struct scratch_layout {
     size_t second_tile;
-    size_t factors;
+    size_t twiddles;
     size_t primes;
     size_t bytes;
 } scratch_layout;

@@ -4,12 +4,12 @@
 #include "core/status.h"
 
 /* For each vector of a padded run of `count` lanes, writes a vector for each k from `first_k` to `end_k` - 1. Lane j
- * has `factor` times the root with exponent (first_j + j) * k. */
+ * has `weight` times the root with exponent (first_j + j) * k. */
 static void put_roots(const pass *p, char *table, int64_t first_j, int64_t count, int64_t first_k, int64_t end_k,
-                      complex_double factor)
+                      complex_double weight)
 {
     const kernel_set kernels = *p->kernels;
-    const root_table roots = *p->roots;
+    const root_table roots = p->roots;
     int64_t written = 0;
 
     for (int64_t index = 0; index * kernels.lanes < count; index++) {
@@ -17,7 +17,7 @@ static void put_roots(const pass *p, char *table, int64_t first_j, int64_t count
 
         for (int64_t k = first_k; k < end_k; k++)
             for (int64_t j = start; j < start + kernels.lanes; j++)
-                put_complex(kernels.real_bytes, table, written++, complex_product(root_at(&roots, j * k), factor));
+                put_complex(kernels.real_bytes, table, written++, complex_product(root_at(&roots, j * k), weight));
     }
 }
 
@@ -35,14 +35,14 @@ static void spread_parts(const kernel_set *kernels, char *table, int64_t vectors
     }
 }
 
-static const char *turn_table_new(table_store *store, const pass *p, int64_t count)
+static const char *transpose_table_new(table_store *store, const pass *p, int64_t count)
 {
-    const complex_double factor = {p->whole_table ? p->scale : 1, 0};
+    const complex_double weight = {p->whole_table ? p->scale : 1, 0};
     const int64_t vectors = vectors_for(p->kernels, count) * p->stored;
     char *table = table_new(store, vectors * (has_spread_table(p) ? 2 : 1), vector_bytes(p->kernels));
 
     if (table)
-        put_roots(p, table, 0, count, 0, p->stored, factor);
+        put_roots(p, table, 0, count, 0, p->stored, weight);
     if (table && has_spread_table(p))
         spread_parts(p->kernels, table, vectors);
     return table;
@@ -66,68 +66,71 @@ static brim_status use_table(pass *p, const char *table)
     return table ? BRIM_OK : BRIM_ERROR_MEMORY;
 }
 
-/* A tangle's twiddle for bin k is this times the root of the real length to the power of k. */
-static complex_double tangle_factor(const pass *p)
+/* Real processing combines bins k and n/2 - k, with this constant times the n-th root to the power k as twiddle. */
+static complex_double real_twiddle_weight(const pass *p)
 {
-    return (complex_double){0, p->tangling == TANGLE_FROM_REAL ? -p->scale / 2 : p->scale};
+    return (complex_double){0, p->real_processing == REAL_POSTPROCESS ? -p->scale / 2 : p->scale};
 }
 
-static brim_status make_tile_tangle(table_store *store, pass *p)
+static brim_status make_real_tile_table(table_store *store, pass *p)
 {
     const int64_t half = p->elements.count;
     char *table = table_new(store, half / 2, complex_bytes(p->kernels));
 
     for (int64_t k = 1; table && 2 * k <= half; k++)
         put_complex(p->kernels->real_bytes, table, k - 1,
-                    complex_product(root_of_unity(p->sign * k, 2 * half), tangle_factor(p)));
+                    complex_product(root_of_unity(p->sign * k, 2 * half), real_twiddle_weight(p)));
     return use_table(p, table);
 }
 
-static const char *line_tangle_new(table_store *store, const pass *p, int64_t count)
+static const char *real_line_table_new(table_store *store, const pass *p, int64_t count)
 {
     char *table = table_new(store, divide_up(count, p->kernels->lanes), vector_bytes(p->kernels));
 
     if (table)
-        put_roots(p, table, 1, count, 1, 2, tangle_factor(p));
+        put_roots(p, table, 1, count, 1, 2, real_twiddle_weight(p));
     return table;
 }
 
-static brim_status make_spectrum(table_store *store, pass *p)
+/* A chirp is shared with an earlier pass if it can be, and its spectrum is computed from that. */
+static brim_status make_multipliers(table_store *store, const schedule *s, pass *p)
 {
     spectrum_table wanted = {BY_BLUESTEIN, p->period, p->lanes.count,
                              p->sign,      p->scale,  .real_bytes = p->kernels->real_bytes};
 
-    for (const pass *earlier = p; !wanted.chirp; earlier--)
-        wanted.chirp = earlier->kind == PASS_CHIRP ? earlier->table[LAST_TILE] : NULL;
-    return use_table(p, spectrum_table_new(store, wanted));
-}
-
-static brim_status make_chirp(table_store *store, const schedule *s, pass *p)
-{
     for (const pass *other = s->passes; other < p; other++)
-        if (other->kind == PASS_CHIRP && other->period == p->period && other->scale == p->scale)
-            return use_table(p, other->table[LAST_TILE]);
-    return use_table(p, chirp_table_new(store, p->kernels, p->period, p->sign, p->scale));
+        if (other->kind == PASS_MULTIPLY && other->multiplier == BY_CHIRP && other->period == p->period &&
+            other->scale == 1)
+            wanted.chirp = other->table[LAST_TILE];
+    if (p->multiplier == BY_CHIRP_SPECTRUM)
+        return use_table(p, spectrum_table_new(store, wanted));
+    if (wanted.chirp && p->scale == 1)
+        return use_table(p, wanted.chirp);
+    return use_table(p, chirp_table_new(store, p->kernels->real_bytes, p->period, p->sign, p->scale));
 }
 
 static brim_status make_roots(table_store *store, pass *p)
 {
-    p->roots = root_table_new(store, p->period, p->sign);
-    return p->roots ? BRIM_OK : BRIM_ERROR_MEMORY;
+    complex_double *numbers = table_new(store, root_table_numbers(p->period), sizeof *numbers);
+
+    if (!numbers)
+        return BRIM_ERROR_MEMORY;
+    p->roots = root_table_in(numbers, p->period, p->sign);
+    return BRIM_OK;
 }
 
 static brim_status make_butterfly_tables(table_store *store, pass *p)
 {
-    const bool scaled_elsewhere = p->period || p->tangling != TANGLE_NONE;
+    const bool scaled_elsewhere = p->period || p->real_processing != REAL_NONE;
 
-    p->stages = stages_new(store, p->kernels, &p->recipe, p->sign, scaled_elsewhere ? 1 : p->scale);
+    p->stages = stages_new(store, p->kernels, &p->radices, p->sign, scaled_elsewhere ? 1 : p->scale);
     if (!p->stages)
         return BRIM_ERROR_MEMORY;
     if (p->period)
         TRY(make_roots(store, p));
-    if (p->turned)
-        return make_lane_tables(store, p, turn_table_new);
-    return p->tangling == TANGLE_NONE ? BRIM_OK : make_tile_tangle(store, p);
+    if (p->transposed)
+        return make_lane_tables(store, p, transpose_table_new);
+    return p->real_processing == REAL_NONE ? BRIM_OK : make_real_tile_table(store, p);
 }
 
 static brim_status make_tables(table_store *store, const schedule *s, pass *p)
@@ -135,13 +138,11 @@ static brim_status make_tables(table_store *store, const schedule *s, pass *p)
     switch (p->kind) {
     case PASS_BUTTERFLIES:
         return make_butterfly_tables(store, p);
-    case PASS_TANGLE:
+    case PASS_REAL:
         TRY(make_roots(store, p));
-        return make_lane_tables(store, p, line_tangle_new);
-    case PASS_CHIRP:
-        return make_chirp(store, s, p);
-    case PASS_CONVOLVE:
-        return make_spectrum(store, p);
+        return make_lane_tables(store, p, real_line_table_new);
+    case PASS_MULTIPLY:
+        return make_multipliers(store, s, p);
     default:
         return BRIM_OK;
     }

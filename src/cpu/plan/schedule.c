@@ -1,9 +1,10 @@
 /* Orders the axes of a problem, and decides which loops they share. */
-#include "cpu/plan/axis.h"
+#include "cpu/plan/plan.h"
 
 #include "core/memory.h"
 #include "core/status.h"
 #include "cpu/plan/shape.h"
+#include "cpu/plan/writer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,27 +12,6 @@
 /* From this size on, the planes of an array are finished one at a time, while each is in the cache. Smaller ones would
  * leave tiles half empty. */
 enum { PLANE_BYTES = 16 << 10 };
-
-static bool has_load_steps(const problem *p)
-{
-    bool any = problem_converts_input(p);
-
-    for (int a = 0; a < p->rank; a++)
-        any |= p->load.window[a] || p->in.length[a] < problem_in_extent(p, a);
-    return any;
-}
-
-bool scales_on_storing(const problem *p)
-{
-    const double most = p->precision == BRIM_DOUBLE ? 0x1p992 : 0x1p96;
-
-    return p->store.output == BRIM_OUTPUT_DECIBELS || fabs(p->store.scale) > most || fabs(p->store.scale) < 1 / most;
-}
-
-static bool has_store_steps(const problem *p)
-{
-    return p->store.factors || p->store.output != BRIM_OUTPUT_VALUES || p->store.centered || scales_on_storing(p);
-}
 
 /* How many dimensions are loops around the work on dimension `own` and its neighbours. */
 static int fixed_dimensions(const array_shape *shape, int own)
@@ -63,11 +43,12 @@ static void list_loops(const array_shape *shape, int own, axis_job *job)
 {
     for (int i = 0; i < shape->count; i++) {
         const dimension *d = &shape->dimensions[i];
+        const bool is_later_factor = d->axis == job->axis && d->index_stride[FROM] < job->view[FROM].index_stride;
         loop next = {.count = d->count,
                      .stride = {d->stride[job->view[FROM].buffer], d->stride[job->view[TO].buffer]},
                      .axis = d->axis,
-                     .step = {d->step[FROM], d->step[TO]},
-                     .exponent = d->axis == job->axis && d->step[FROM] < job->view[FROM].step ? d->step[FROM] : 0,
+                     .index_stride = {d->index_stride[FROM], d->index_stride[TO]},
+                     .exponent = is_later_factor ? d->index_stride[FROM] : 0,
                      .follows_batch = d->follows_batch};
 
         if (i == own || (d->count == 1 && i >= job->fixed))
@@ -83,16 +64,15 @@ static void list_loops(const array_shape *shape, int own, axis_job *job)
 static view view_of(const array_shape *shape, const schedule *s, const dimension *own, buffer b, side which)
 {
     const problem *p = shape->problem;
-    const bool real =
-        (b == BUFFER_IN && problem_kind(p) == BRIM_R2C) || (b == BUFFER_OUT && problem_kind(p) == BRIM_C2R);
-    const bool paired = real && own->n % 2 == 0;
-    const int scalars = b == BUFFER_IN ? array_scalars(&p->in) : b == BUFFER_OUT ? array_scalars(&p->out) : 2;
-    const ptrdiff_t part_bytes = b == BUFFER_IN ? (ptrdiff_t)scalar_bytes(p->in.scalar) : shape->unit / 2;
+    const problem_array *array = b == BUFFER_IN ? &p->in : b == BUFFER_OUT ? &p->out : NULL;
+    const bool paired = array && problem_kind(p) == (b == BUFFER_IN ? BRIM_R2C : BRIM_C2R) && own->n % 2 == 0;
+    const int scalars = array ? array_scalars(array) : 2;
+    const ptrdiff_t part_bytes = array ? (ptrdiff_t)scalar_bytes(array->scalar) : shape->unit / 2;
     const bool packed = s->imaginary[b] == part_bytes;
 
     return (view){.buffer = b,
                   .stride = own->stride[b] * (paired ? 2 : 1),
-                  .step = own->step[which],
+                  .index_stride = own->index_stride[which],
                   .packed = packed,
                   .unit = part_bytes * (paired && packed ? 2 : scalars)};
 }
@@ -101,12 +81,9 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
 {
     const problem *p = shape->problem;
     const dimension *d = &shape->dimensions[own];
-    const bool real = problem_kind(p) != BRIM_C2C && own == shape->end_axis - 1;
     const int fixed = fixed_dimensions(shape, own);
     axis_job job = {
-        .kind = !real                         ? AXIS_COMPLEX
-                : problem_kind(p) == BRIM_R2C ? AXIS_FROM_REAL
-                                              : AXIS_TO_REAL,
+        .kind = p->axes[d->axis].kind,
         .axis = d->axis,
         .n = d->n,
         .sign = p->sign,
@@ -121,7 +98,7 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
     job.in_place = problem_in_place(p) && job.view[FROM].buffer != BUFFER_ITEM && job.view[TO].buffer != BUFFER_ITEM;
     job.view[FROM].steps = first && has_load_steps(p);
     job.view[TO].steps = last && has_store_steps(p);
-    if (is_odd_real(&job) && job.kind == AXIS_FROM_REAL)
+    if (is_odd_real(&job) && job.kind == BRIM_R2C)
         job.view[FROM].symmetry = SYMMETRY_REAL;
     else if (is_odd_real(&job))
         job.view[FROM].symmetry = job.view[TO].symmetry = SYMMETRY_HARTLEY;
@@ -136,7 +113,7 @@ static void find_imaginary_parts(const array_shape *shape, schedule *s)
 
     s->imaginary[BUFFER_ITEM] = s->imaginary[BUFFER_LINE] = shape->unit / 2;
     s->imaginary[BUFFER_IN] = array_is_split(&p->in) ? 0 : (ptrdiff_t)scalar_bytes(p->in.scalar);
-    s->imaginary[BUFFER_OUT] = array_is_split(&p->out) ? 0 : shape->unit / 2;
+    s->imaginary[BUFFER_OUT] = array_is_split(&p->out) ? 0 : (ptrdiff_t)scalar_bytes(p->out.scalar);
     if (problem_kind(p) == BRIM_R2C)
         s->imaginary[BUFFER_IN] = last->stride[BUFFER_IN];
     if (problem_kind(p) == BRIM_C2R)
@@ -151,11 +128,11 @@ static void place_scale(schedule *s, double scale)
     for (int i = 0; i < s->pass_count; i++) {
         pass *p = &s->passes[i];
 
-        if (p->period || p->tangling != TANGLE_NONE || p->recipe.count > 1)
+        if (p->period || p->real_processing != REAL_NONE || p->radices.count > 1)
             chosen = p;
     }
     chosen->scale = scale;
-    if (scale != 1 && !chosen->period && chosen->tangling == TANGLE_NONE && chosen->recipe.count < 2)
+    if (scale != 1 && !chosen->period && chosen->real_processing == REAL_NONE && chosen->radices.count < 2)
         chosen->period = 1;
 }
 
@@ -187,16 +164,16 @@ brim_status schedule_problem(const problem *p, const isa *widest, bool low_memor
         const int own = problem_kind(p) == BRIM_C2R ? shape.first_axis + i : shape.end_axis - 1 - i;
         axis_job job = job_of(&shape, s, own, i == 0, i == axes - 1);
 
-        job.frugal = low_memory;
+        job.low_memory = low_memory;
 
         const axis_method method = choose_method(&job, widest, p->precision);
 
         if (!method.kernels)
-            return FAIL(BRIM_ERROR_INTERNAL, "no way was found to transform a length of %lld", (long long)job.n);
+            return FAIL(BRIM_ERROR_INTERNAL, "no method was found to transform a length of %lld", (long long)job.n);
         job.joined = (int)min64(fixed_before, job.fixed);
         fixed_before = job.fixed;
         TRY(add_axis_passes(s, &job, &method));
     }
-    place_scale(s, scales_on_storing(p) ? 1 : p->store.scale);
+    place_scale(s, scale_in_twiddles(p));
     return trim_passes(s);
 }

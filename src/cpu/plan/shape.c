@@ -1,14 +1,14 @@
 #include "cpu/plan/shape.h"
 
 #include "core/factor.h"
-#include "cpu/plan/axis.h"
+#include "cpu/plan/job.h"
+#include "cpu/plan/steps.h"
 
 enum {
-    /* Columns longer than this make narrow tiles, so a short digit of theirs is done along with the rows. In the shared
+    /* Columns longer than this make narrow tiles, so a short factor of theirs is done with the rows. In the shared
      * cache they may be twice as long. */
     LONG_COLUMN = 128,
-    /* That digit grows until the rest of the column is this short, or twice that once it has outgrown half its limit.
-     */
+    /* That factor grows until the rest of the column is this short, or twice that beyond half of its own limit. */
     SHORT_COLUMN = 32,
     LONGEST_ROW_GROUP = 32,
     /* Such a group of rows is read again from the second cache level. */
@@ -16,9 +16,9 @@ enum {
     /* Rows of a batch item in the workspace are padded from this size on, for alignment and to spread them in the
      * cache. */
     PADDED_ROW_BYTES = 512,
-    /* Rows this long fill the tiles of a long column's digits. */
+    /* Rows this long fill the tiles of a long column's factors. */
     WIDE_ROW_BYTES = 512,
-    /* The most room that a column takes for each of its points when it is not split: two of the widest vectors. */
+    /* The most room that a column takes for each of its points when it is not factored: two of the widest vectors. */
     COLUMN_POINT_BYTES = 256,
 };
 
@@ -28,7 +28,7 @@ static dimension dimension_of(const problem *p, int64_t count, int64_t in_stride
                        .n = count,
                        .axis = NO_AXIS,
                        .stride = {in_stride * (ptrdiff_t)scalar_bytes(p->in.scalar),
-                                  out_stride * (ptrdiff_t)precision_bytes(p->precision)}};
+                                  out_stride * (ptrdiff_t)scalar_bytes(p->out.scalar)}};
 }
 
 static dimension batch_dimension(const problem *p, int b)
@@ -45,7 +45,7 @@ static dimension axis_dimension(const problem *p, int a)
 
     d.n = p->axes[a].n;
     d.axis = a;
-    d.step[FROM] = d.step[TO] = 1;
+    d.index_stride[FROM] = d.index_stride[TO] = 1;
     return d;
 }
 
@@ -92,7 +92,6 @@ int64_t bytes_from(const array_shape *shape, int first)
     return bytes;
 }
 
-/* Centring moves whole lines, so it cannot be done where the other axes are still being read. */
 static buffer choose_between(const array_shape *shape)
 {
     const problem *p = shape->problem;
@@ -101,12 +100,12 @@ static buffer choose_between(const array_shape *shape)
         return BUFFER_ITEM;
     if (problem_kind(p) == BRIM_C2R)
         return problem_in_place(p) && !array_is_split(&p->in) ? BUFFER_IN : BUFFER_ITEM;
-    if (p->store.output != BRIM_OUTPUT_VALUES || p->store.centered)
+    if (!output_holds_bins(p))
         return BUFFER_ITEM;
     return array_is_split(&p->out) && bytes_from(shape, shape->first_axis) < CPU_SPARE_BYTES ? BUFFER_ITEM : BUFFER_OUT;
 }
 
-/* How many rows of the last axis to finish together, as a digit of the axis before it; 1 for none. */
+/* How many rows of the last axis to finish together, as a factor of the axis before it; 1 for none. */
 static int64_t choose_row_group(const array_shape *shape)
 {
     const int64_t column = shape->dimensions[shape->end_axis - 2].n;
@@ -128,42 +127,42 @@ static int64_t choose_row_group(const array_shape *shape)
 }
 
 /* A column that is too long for a tile would need room of its own, which there may not be beside a whole item. */
-static digits choose_column_digits(const array_shape *shape, const kernel_set *kernels, int position)
+static factorization choose_column_factors(const array_shape *shape, const kernel_set *kernels, int position)
 {
     const int64_t n = shape->dimensions[position].n;
     const bool short_of_room = shape->between == BUFFER_ITEM && n * COLUMN_POINT_BYTES > CPU_SPARE_BYTES;
     const int64_t group = position == shape->end_axis - 2 ? choose_row_group(shape) : 1;
 
     if (n > MAX_TILE_LENGTH && (short_of_room || bytes_from(shape, shape->end_axis - 1) >= WIDE_ROW_BYTES))
-        return choose_digits((split_request){.kernels = kernels, .n = n});
+        return choose_factors((factor_request){.kernels = kernels, .n = n});
     if (group == 1)
-        return (digits){.count = 1};
-    return problem_kind(shape->problem) == BRIM_C2R ? (digits){2, {n / group, group}, 0}
-                                                    : (digits){2, {group, n / group}, 0};
+        return (factorization){.count = 1};
+    return problem_kind(shape->problem) == BRIM_C2R ? (factorization){2, {n / group, group}, 0}
+                                                    : (factorization){2, {group, n / group}, 0};
 }
 
-/* Makes each digit a dimension, to be transformed in place. The input has the first as its most significant, and the
- * output as its least; the rows move from the one order to the other while they are transformed. */
-static void split_column(array_shape *shape, int position, const digits *d)
+/* Makes each factor a dimension, to be transformed in place. The first varies slowest in the input and fastest in the
+ * output; the rows move from the one order to the other while they are transformed. */
+static void factor_column(array_shape *shape, int position, const factorization *f)
 {
     const dimension whole = shape->dimensions[position];
     const bool rows_last = problem_kind(shape->problem) == BRIM_C2R;
     int64_t before = 1;
 
     for (int i = shape->count - 1; i > position; i--)
-        shape->dimensions[i + d->count - 1] = shape->dimensions[i];
-    shape->count += d->count - 1;
-    shape->end_axis += d->count - 1;
-    for (int i = 0; i < d->count; before *= d->length[i++]) {
-        const int64_t after = whole.n / before / d->length[i];
+        shape->dimensions[i + f->count - 1] = shape->dimensions[i];
+    shape->count += f->count - 1;
+    shape->end_axis += f->count - 1;
+    for (int i = 0; i < f->count; before *= f->length[i++]) {
+        const int64_t after = whole.n / before / f->length[i];
 
-        shape->dimensions[position + (rows_last ? i : d->count - 1 - i)] = (dimension){
-            .count = d->length[i],
-            .n = d->length[i],
+        shape->dimensions[position + (rows_last ? i : f->count - 1 - i)] = (dimension){
+            .count = f->length[i],
+            .n = f->length[i],
             .stride = {whole.stride[BUFFER_IN] * after, whole.stride[BUFFER_OUT] * before},
             .axis = whole.axis,
-            .step = {after, before},
-            .period = after > 1 ? after * d->length[i] : 0,
+            .index_stride = {after, before},
+            .period = after > 1 ? after * f->length[i] : 0,
         };
     }
 }
@@ -191,10 +190,10 @@ void shape_problem(const problem *p, const kernel_set *kernels, array_shape *sha
     /* Rows can change places only where they change arrays. */
     for (int i = shape->end_axis - 2; i >= shape->first_axis && (!problem_in_place(p) || shape->between == BUFFER_ITEM);
          i--) {
-        const digits d = choose_column_digits(shape, kernels, i);
+        const factorization f = choose_column_factors(shape, kernels, i);
 
-        if (d.count > 1)
-            split_column(shape, i, &d);
+        if (f.count > 1)
+            factor_column(shape, i, &f);
     }
     if (p->rank > 1 && shape->between == BUFFER_ITEM)
         shape->item_bytes = lay_out_item(shape);

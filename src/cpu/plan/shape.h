@@ -2,17 +2,17 @@
 #ifndef BRIM_CPU_PLAN_SHAPE_H
 #define BRIM_CPU_PLAN_SHAPE_H
 
-#include "cpu/plan/schedule.h"
+#include "cpu/plan/pass.h"
 
-/* An axis, a digit of one, or a batch dimension. */
+/* An axis, a factor of its length, or a batch dimension. */
 typedef struct dimension {
     int64_t count; /* on the frequency side */
     int64_t n;
     ptrdiff_t stride[BUFFER_COUNT];
     int axis;
-    int64_t step[SIDE_COUNT];
+    int64_t index_stride[SIDE_COUNT];
     bool follows_batch;
-    int64_t period; /* for a digit that others follow: its length times theirs */
+    int64_t period; /* for a factor that others follow: its length times theirs */
 } dimension;
 
 /* The batch dimensions around an item, then the axes, then a batch dimension that is interleaved with them. */

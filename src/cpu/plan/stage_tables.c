@@ -1,11 +1,12 @@
-/* Turns a recipe into stages that can run. */
+/* The tables of the stages inside a tile. */
 #include "cpu/plan/tables.h"
 
 #include "core/factor.h"
+#include "core/status.h"
 
 #include <string.h>
 
-/* The earlier stages leave the digits of a group's index in the tile in reverse order. */
+/* The earlier stages leave the groups in digit-reversed order. */
 static int32_t index_at_position(const stage *first, const stage *s, int32_t position)
 {
     int32_t index = 0;
@@ -30,12 +31,13 @@ static brim_status make_twiddles(table_store *store, const kernel_set *kernels, 
         const int32_t group = s->after == 1 ? index : position;
 
         order[group] = position;
-        for (int64_t leg = 0; leg < s->radix; leg++) {
+        for (int64_t input = 0; input < s->radix; input++) {
             const complex_double w =
-                complex_scaled(root_of_unity(all->sign * leg * index, s->before * s->radix), scale);
+                complex_scaled(root_of_unity(all->sign * input * index, s->before * s->radix), scale);
 
-            put_complex(kernels->real_bytes, twiddles, 2 * (group * s->radix + leg), w);
-            put_complex(kernels->real_bytes, twiddles, 2 * (group * s->radix + leg) + 1, (complex_double){-w.im, w.re});
+            put_complex(kernels->real_bytes, twiddles, 2 * (group * s->radix + input), w);
+            put_complex(kernels->real_bytes, twiddles, 2 * (group * s->radix + input) + 1,
+                        (complex_double){-w.im, w.re});
         }
     }
     s->order = order;
@@ -73,57 +75,57 @@ static brim_status make_powers(table_store *store, stage *s)
     return BRIM_OK;
 }
 
-static brim_status make_convolution(table_store *store, const kernel_set *kernels, stage *s, int length, int sign)
+static brim_status make_convolution(table_store *store, const kernel_set *kernels, spectrum_table spectrum,
+                                    convolution *c)
 {
-    const recipe r = choose_recipe(kernels, length, IN_SCRATCH);
+    const radix_sequence r = choose_radices(kernels, (int)spectrum.length, IN_SCRATCH);
     const stages *inner = stages_new(store, kernels, &r, -1, 1);
-    move *moves = inner ? table_new(store, r.count, sizeof *moves) : NULL;
+    tile_op *ops = inner ? table_new(store, r.count, sizeof *ops) : NULL;
     const span packed = {.pitch = vector_bytes(kernels)};
 
-    if (!moves)
+    if (!ops)
         return BRIM_ERROR_MEMORY;
-    stage_moves(inner, (place){SLOT_FROM, packed}, SLOT_FROM, (place){SLOT_TO, packed}, packed.pitch, moves);
-    s->convolution_length = length;
-    s->convolution = moves;
-    s->convolution_end = moves + r.count;
-    s->weights = spectrum_table_new(
-        store, (spectrum_table){s->method, s->radix, length, sign, 1, .real_bytes = kernels->real_bytes});
-    if (!s->weights)
-        return BRIM_ERROR_MEMORY;
-    if (s->method == BY_RADER)
-        return make_powers(store, s);
-    s->chirp = chirp_table_new(store, kernels, s->radix, sign, 1);
-    return s->chirp ? BRIM_OK : BRIM_ERROR_MEMORY;
+    stage_ops(inner, (place){AREA_FROM, packed}, AREA_FROM, (place){AREA_TO, packed}, packed.pitch, ops);
+    *c = (convolution){spectrum.length, spectrum_table_new(store, spectrum), ops, r.count};
+    return c->spectrum ? BRIM_OK : BRIM_ERROR_MEMORY;
 }
 
-static brim_status make_butterflies(table_store *store, const kernel_set *kernels, const recipe_stage *r, int sign,
+static brim_status make_butterflies(table_store *store, const kernel_set *kernels, const radix_choice *r, int sign,
                                     stage *s)
 {
+    const spectrum_table spectrum = {s->method, s->radix, r->convolution, sign, 1, .real_bytes = kernels->real_bytes};
+
     if (s->method == BY_CODELET) {
         memcpy(s->variants, r->codelet->variants, sizeof s->variants);
         return BRIM_OK;
     }
-    s->variants[PLAIN] = s->variants[TWIDDLED] = kernels->steps->prime;
-    return s->method == BY_SUM ? make_sum(store, kernels, s)
-                               : make_convolution(store, kernels, s, r->convolution, sign);
+    s->variants[PLAIN] = s->variants[TWIDDLED] = kernels->tile->prime;
+    if (s->method == BY_SUM)
+        return make_sum(store, kernels, s);
+    TRY(make_convolution(store, kernels, spectrum, &s->convolution));
+    if (s->method == BY_RADER)
+        return make_powers(store, s);
+    s->chirp = chirp_table_new(store, kernels->real_bytes, s->radix, sign, 1);
+    return s->chirp ? BRIM_OK : BRIM_ERROR_MEMORY;
 }
 
-const stages *stages_new(table_store *store, const kernel_set *kernels, const recipe *r, int sign, double scale)
+const stages *stages_new(table_store *store, const kernel_set *kernels, const radix_sequence *r, int sign, double scale)
 {
     stages *all = table_new(store, 1, (ptrdiff_t)(sizeof(stages) + (size_t)r->count * sizeof(stage)));
+    ptrdiff_t n = 1;
     ptrdiff_t before = 1;
 
     if (!all)
         return NULL;
-    *all = (stages){.n = 1, .vector_bytes = vector_bytes(kernels), .sign = sign, .count = r->count};
+    *all = (stages){.vector_bytes = vector_bytes(kernels), .sign = sign, .count = r->count};
     for (int i = 0; i < r->count; i++)
-        all->n *= r->stage[i].radix;
+        n *= r->stage[i].radix;
     for (int i = 0; i < r->count; i++) {
         stage *s = &all->stage[i];
 
         *s = (stage){.method = r->stage[i].method, .radix = r->stage[i].radix, .before = before};
         before *= s->radix;
-        s->after = all->n / before;
+        s->after = n / before;
         if (make_butterflies(store, kernels, &r->stage[i], sign, s) != BRIM_OK ||
             (i > 0 && make_twiddles(store, kernels, all, s, s->after == 1 ? scale : 1) != BRIM_OK))
             return NULL;

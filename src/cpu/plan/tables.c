@@ -1,10 +1,10 @@
 #include "cpu/plan/tables.h"
 
 #include "core/memory.h"
-#include "cpu/plan/pages.h"
 
 #include <malloc.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 typedef struct table_block {
     struct table_block *earlier;
@@ -13,6 +13,15 @@ typedef struct table_block {
 size_t allocated_bytes(void *memory)
 {
     return malloc_usable_size(memory) + sizeof(size_t);
+}
+
+void prefer_huge_pages(void *memory, size_t bytes)
+{
+    const size_t page_bytes = (size_t)2 << 20;
+    const size_t head = -(uintptr_t)memory % page_bytes;
+
+    if (bytes >= head + page_bytes)
+        madvise((char *)memory + head, (bytes - head) / page_bytes * page_bytes, MADV_HUGEPAGE);
 }
 
 /* Aligned here, because an aligned allocation leaves scraps of the heap that nobody can count. */
@@ -40,22 +49,11 @@ void tables_release(table_store *store)
     }
 }
 
-const root_table *root_table_new(table_store *store, int64_t order, int sign)
+const char *chirp_table_new(table_store *store, int real_bytes, int64_t n, int sign, double scale)
 {
-    root_table *roots = table_new(store, 1, sizeof *roots);
-    complex_double *numbers = roots ? table_new(store, root_table_numbers(order), sizeof *numbers) : NULL;
+    char *table = table_new(store, n, 2 * (ptrdiff_t)real_bytes);
 
-    if (!numbers)
-        return NULL;
-    *roots = root_table_in(numbers, order, sign);
-    return roots;
-}
-
-const char *chirp_table_new(table_store *store, const kernel_set *kernels, int64_t n, int sign, double scale)
-{
-    char *table = table_new(store, n, complex_bytes(kernels));
-
-    return table && put_chirp(kernels->real_bytes, table, n, sign, scale) == BRIM_OK ? table : NULL;
+    return table && put_chirp(real_bytes, table, n, sign, scale) == BRIM_OK ? table : NULL;
 }
 
 const char *spectrum_table_new(table_store *store, spectrum_table wanted)

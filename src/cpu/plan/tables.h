@@ -2,9 +2,9 @@
 #ifndef BRIM_CPU_PLAN_TABLES_H
 #define BRIM_CPU_PLAN_TABLES_H
 
-#include "cpu/plan/schedule.h"
+#include "cpu/plan/pass.h"
 
-/* The spectrum that turns a transform of `n` points into a convolution of `length`. cpu/spectra.h has the formulas. */
+/* The spectrum with which a DFT of `n` points is a convolution of `length`. cpu/spectra.h has the formulas. */
 typedef struct spectrum_table {
     stage_method method; /* Rader's or Bluestein's */
     int64_t n;
@@ -27,19 +27,21 @@ typedef struct table_store {
 /* What the allocator holds for it, its own header included. */
 size_t allocated_bytes(void *memory);
 
+/* Small pages take longer to touch for the first time, and strided passes over them miss the address cache. */
+void prefer_huge_pages(void *memory, size_t bytes);
+
 void *table_new(table_store *store, int64_t count, ptrdiff_t item_bytes);
 void tables_release(table_store *store);
 
-const root_table *root_table_new(table_store *store, int64_t order, int sign);
-
 /* Bluestein's chirp for `n` points, times `scale`. */
-const char *chirp_table_new(table_store *store, const kernel_set *kernels, int64_t n, int sign, double scale);
+const char *chirp_table_new(table_store *store, int real_bytes, int64_t n, int sign, double scale);
 
 /* Only makes room and lists it in the store. Filling it takes a plan of its own, so that is done from above. */
 const char *spectrum_table_new(table_store *store, spectrum_table wanted);
 
 /* A scale other than 1 needs two stages. */
-const stages *stages_new(table_store *store, const kernel_set *kernels, const recipe *r, int sign, double scale);
+const stages *stages_new(table_store *store, const kernel_set *kernels, const radix_sequence *r, int sign,
+                         double scale);
 
 brim_status make_pass_tables(table_store *store, schedule *s);
 

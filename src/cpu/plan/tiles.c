@@ -15,7 +15,7 @@ int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool fa
     return run / vector_bytes(kernels);
 }
 
-double pass_cost(const kernel_set *kernels, int64_t length, const recipe *r, bool far)
+double pass_cost(const kernel_set *kernels, int64_t length, const radix_sequence *r, bool far)
 {
     const costs *k = costs_of(kernels);
     const int64_t tile_bytes = length * choose_tile_vectors(kernels, length, far) * vector_bytes(kernels);

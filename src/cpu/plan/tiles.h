@@ -3,7 +3,7 @@
 #define BRIM_CPU_PLAN_TILES_H
 
 #include "cpu/plan/costs.h"
-#include "cpu/plan/recipe.h"
+#include "cpu/plan/radices.h"
 
 /* Runs this long make good use of distant memory. Tiles of long transforms give up first half of it, and then their own
  * limit. */
@@ -13,7 +13,7 @@ enum { FAR_RUN_BYTES = 512 };
 int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool far);
 
 /* Its butterflies, and what a tile that outgrows a cache adds to them. */
-double pass_cost(const kernel_set *kernels, int64_t length, const recipe *r, bool far);
+double pass_cost(const kernel_set *kernels, int64_t length, const radix_sequence *r, bool far);
 
 /* What a pass adds to that for the shape of its tiles, when there are `lanes` lanes. */
 double tile_cost(const kernel_set *kernels, int64_t length, int64_t lanes, bool far);

@@ -3,8 +3,8 @@
 enum {
     /* What a pass along a line takes at once: its table for a real transform is this long too. */
     LINE_TILE_BYTES = 32 << 10,
-    /* A guess, for each vector, at any move but butterflies. */
-    MOVE_CYCLES = 2,
+    /* A guess, for each vector, at any kernel but butterflies. */
+    OP_CYCLES = 2,
 };
 
 view new_line(writer *w, int64_t bytes)
@@ -28,7 +28,7 @@ loop loop_for_pass(const writer *w, const pass *p, const loop *l)
     loop result = *l;
 
     for (side s = FROM; s < SIDE_COUNT; s++) {
-        const buffer used = p->port[s].buffer;
+        const buffer used = p->endpoint[s].buffer;
 
         result.stride[s] = used == BUFFER_LINE ? 0 : l->stride[used == w->job->view[FROM].buffer ? FROM : TO];
     }
@@ -46,17 +46,17 @@ pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to)
     p->in_place = share_memory(w, from, to);
     p->joined = first ? w->job->joined : w->shared;
     for (side s = FROM; s < SIDE_COUNT; s++)
-        p->port[s] = (port){.buffer = views[s]->buffer,
-                            .offset = views[s]->offset,
-                            .staged = !is_plain(views[s]),
-                            .layout = views[s]->padded ? LAYOUT_PADDED : LAYOUT_RUNS,
-                            .steps = views[s]->steps,
-                            .symmetry = views[s]->symmetry,
-
-                            .mirror_stride = views[s]->stride,
-                            .mirror_period = w->method->way == WAY_BLUESTEIN ? w->job->n : w->method->digits.length[0]};
+        p->endpoint[s] = (endpoint){
+            .buffer = views[s]->buffer,
+            .offset = views[s]->offset,
+            .staged = !is_plain(views[s]),
+            .layout = views[s]->padded ? LAYOUT_PADDED : LAYOUT_RUNS,
+            .steps = views[s]->steps,
+            .symmetry = views[s]->symmetry,
+            .bin_stride = views[s]->stride,
+            .paired_period = w->method->vectorization == WITHIN_CONVOLUTION ? w->job->n : w->method->factors.length[0]};
     for (int i = 0; i < w->job->around_count; i++)
-        if (w->method->way != WAY_ACROSS || i != w->method->lane_loop)
+        if (w->method->vectorization != ACROSS_LINES || i != w->method->lane_loop)
             p->loops[p->loop_count++] = loop_for_pass(w, p, &w->job->around[i]);
     return p;
 }
@@ -68,30 +68,31 @@ void add_tile_loop(pass *p, loop lanes, int64_t tile_vectors)
     p->tile_loop = p->loop_count++;
     p->lanes = *tiles = lanes;
     p->tile_vectors = min64(tile_vectors, divide_up(lanes.count, p->kernels->lanes));
-    tiles->over_tiles = true;
     tiles->count = tile_count(p, lanes.count);
     tiles->exponent *= tile_lanes(p);
     for (side s = FROM; s < SIDE_COUNT; s++) {
         tiles->stride[s] *= tile_lanes(p);
-        tiles->step[s] *= tile_lanes(p);
+        tiles->index_stride[s] *= tile_lanes(p);
     }
 }
 
 void guess_cycles(const writer *w, pass *p)
 {
-    const int moves = (p->period != 0) + (p->port[FROM].layout == LAYOUT_ROWS) + (p->port[TO].layout == LAYOUT_ROWS) +
-                      p->port[FROM].staged + p->port[TO].staged + is_far(w->job);
+    const int ops = (p->period != 0) + (p->endpoint[FROM].layout == LAYOUT_ROWS) +
+                    (p->endpoint[TO].layout == LAYOUT_ROWS) + p->endpoint[FROM].staged + p->endpoint[TO].staged +
+                    is_far(w->job);
 
-    p->tile_cycles = (p->recipe.cost + MOVE_CYCLES * (1 + moves)) * (double)(p->elements.count * p->tile_vectors);
+    p->tile_cycles = (p->radices.cost + OP_CYCLES * (1 + ops)) * (double)(p->elements.count * p->tile_vectors);
 }
 
 pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to, int64_t count)
 {
     pass *p = begin_pass(w, kind, from, to);
-    const loop line = {count, {from->stride, to->stride}, w->job->axis, .step = {from->step, to->step}};
+    const loop line = {
+        count, {from->stride, to->stride}, w->job->axis, .index_stride = {from->index_stride, to->index_stride}};
 
     add_tile_loop(p, line, LINE_TILE_BYTES / vector_bytes(w->kernels));
-    p->port[FROM].staged = !is_contiguous(from);
+    p->endpoint[FROM].staged = !is_contiguous(from);
     guess_cycles(w, p);
     return p;
 }

@@ -2,7 +2,7 @@
 #ifndef BRIM_CPU_PLAN_WRITER_H
 #define BRIM_CPU_PLAN_WRITER_H
 
-#include "cpu/plan/axis.h"
+#include "cpu/plan/job.h"
 
 typedef struct writer {
     schedule *schedule;
@@ -11,10 +11,10 @@ typedef struct writer {
     const kernel_set *kernels;
     int first_pass;
     int shared;           /* loops around all of the axis's passes */
-    loop lanes;           /* WAY_ACROSS */
+    loop lanes;           /* ACROSS_LINES */
     int64_t tile_vectors; /* likewise */
     ptrdiff_t line_bytes;
-    ptrdiff_t via_offset; /* -1 until some transform has needed room between its passes */
+    ptrdiff_t middle_offset; /* -1 until some transform has needed room between its passes */
 } writer;
 
 /* Sets aside that much more of BUFFER_LINE. */
@@ -34,7 +34,9 @@ void guess_cycles(const writer *w, pass *p);
 /* A whole pass over the first `count` numbers of a line. */
 pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to, int64_t count);
 
-/* A pass for each of the method's digits. */
+/* A pass for each of the method's factors. */
 void add_transform(writer *w, const view *from, const view *to, int sign);
+
+brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method);
 
 #endif

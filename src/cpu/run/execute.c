@@ -1,8 +1,8 @@
 #include "cpu/run/execute.h"
 
-#include "cpu/plan/route.h"
+#include "cpu/run/kernel_list.h"
+#include "cpu/run/threads.h"
 #include "cpu/run/tile.h"
-#include "cpu/threads.h"
 
 #include <string.h>
 
@@ -13,30 +13,28 @@ typedef struct shared_node {
 
 static void run_node(const nest_node *node, cursor *c);
 
-static inline int64_t turns_of(const pass *p, int index, const cursor *c)
+static inline int64_t iterations_of(const pass *p, int index, const cursor *c)
 {
-    const loop *l = &p->loops[index];
-
-    if (!l->follows_batch)
-        return l->count;
-    return l->over_tiles ? tile_count(p, c->batch) : c->batch;
+    if (!p->loops[index].follows_batch)
+        return p->loops[index].count;
+    return index == p->tile_loop ? tile_count(p, c->batch) : c->batch;
 }
 
 /* The last tile of a smaller batch than planned. Out of line, so that other tiles do not pay for its stack. */
-__attribute__((noinline)) static void run_unplanned_tile(const pass *p, int64_t lanes, const frame *f)
+__attribute__((noinline)) static void run_unplanned_tile(const pass *p, int64_t lanes, const tile_state *tile)
 {
-    route r;
+    kernel_list r;
 
-    route_tile(p, LAST_TILE, lanes, &r);
-    run_moves(r.moves, r.moves + r.count, f);
+    list_kernels(p, LAST_TILE, lanes, &r);
+    run_ops(r.ops, r.ops + r.count, tile);
 }
 
-/* Points the frame at the pass's tile. */
+/* Points the cursor at the pass's tile. */
 static inline void locate_tile(const pass *p, cursor *c)
 {
-    frame *f = &c->frame;
-    ptrdiff_t from = p->port[FROM].offset;
-    ptrdiff_t to = p->port[TO].offset;
+    tile_state *tile = &c->tile;
+    ptrdiff_t from = p->endpoint[FROM].offset;
+    ptrdiff_t to = p->endpoint[TO].offset;
     ptrdiff_t ahead = p->lookahead.offset;
 
     for (int i = 0; i < p->loop_count; i++) {
@@ -45,34 +43,34 @@ static inline void locate_tile(const pass *p, cursor *c)
         ahead += c->index[i] * p->lookahead.stride[i];
     }
     c->pass = p;
-    f->slot[SLOT_FROM] = c->base[p->port[FROM].buffer] + from;
-    f->slot[SLOT_TO] = c->base[p->port[TO].buffer] + to;
-    f->slot[SLOT_AHEAD] = c->base[p->lookahead.buffer] + ahead;
+    tile->area[AREA_FROM] = c->base[p->endpoint[FROM].buffer] + from;
+    tile->area[AREA_TO] = c->base[p->endpoint[TO].buffer] + to;
+    tile->area[AREA_AHEAD] = c->base[p->lookahead.buffer] + ahead;
 }
 
 static inline void run_tile(const pass *p, cursor *c)
 {
-    frame *f = &c->frame;
+    tile_state *tile = &c->tile;
 
     locate_tile(p, c);
 
-    const route *r = p->route[ORDINARY_TILE];
+    const kernel_list *r = p->list[ORDINARY_TILE];
 
-    f->first_lane = c->index[p->tile_loop] * r->lanes;
+    tile->first_lane = c->index[p->tile_loop] * r->lanes;
 
-    const int64_t left = (p->lanes.follows_batch ? c->batch : p->lanes.count) - f->first_lane;
+    const int64_t left = (p->lanes.follows_batch ? c->batch : p->lanes.count) - tile->first_lane;
 
     if (left < r->lanes + p->kernels->lanes) {
-        r = p->route[LAST_TILE];
+        r = p->list[LAST_TILE];
         if (left != r->lanes) {
-            run_unplanned_tile(p, left, f);
+            run_unplanned_tile(p, left, tile);
             return;
         }
     }
-    run_moves(r->moves, r->moves + r->count, f);
+    run_ops(r->ops, r->ops + r->count, tile);
 }
 
-static inline void run_turn(const nest_node *node, cursor *c)
+static inline void run_iteration(const nest_node *node, cursor *c)
 {
     if (!node->child)
         run_tile(node->pass, c);
@@ -86,102 +84,102 @@ static inline void run_turn(const nest_node *node, cursor *c)
     }
 }
 
-/* A pass of one tile, on its way along a loop. */
-typedef struct walker {
+/* A pass of one tile, as it follows a loop. */
+typedef struct short_pass {
     const pass *pass;
-    const move *moves;
-    const move *end;
-    char *slot[SLOT_FIRST];
-    ptrdiff_t step[SLOT_FIRST];
-    move grouped;
-} walker;
+    const tile_op *ops;
+    const tile_op *end;
+    char *area[AREA_FIRST];
+    ptrdiff_t step[AREA_FIRST];
+    tile_op grouped;
+} short_pass;
 
-static void start_walking(walker *w, const pass *p, cursor *c, int along)
+static void start_short_pass(short_pass *w, const pass *p, cursor *c, int innermost)
 {
-    const route *r = p->route[LAST_TILE];
+    const kernel_list *r = p->list[LAST_TILE];
 
     locate_tile(p, c);
-    memcpy(w->slot, c->frame.slot, sizeof w->slot);
+    memcpy(w->area, c->tile.area, sizeof w->area);
     w->pass = p;
-    w->moves = r->moves;
-    w->end = r->moves + r->count;
-    w->step[SLOT_FROM] = p->loops[along].stride[FROM];
-    w->step[SLOT_TO] = p->loops[along].stride[TO];
-    w->step[SLOT_AHEAD] = p->lookahead.stride[along];
+    w->ops = r->ops;
+    w->end = r->ops + r->count;
+    w->step[AREA_FROM] = p->loops[innermost].stride[FROM];
+    w->step[AREA_TO] = p->loops[innermost].stride[TO];
+    w->step[AREA_AHEAD] = p->lookahead.stride[innermost];
 }
 
-/* Makes the walker's one move do `lines` lines, each with its own part of the line buffer. */
-static void group_lines(walker *w, int64_t lines)
+/* Makes the pass's one kernel do `lines` lines, each with its own part of the line buffer. */
+static void group_lines(short_pass *w, int64_t lines)
 {
     const pass *p = w->pass;
-    move *m = &w->grouped;
+    tile_op *op = &w->grouped;
 
-    *m = p->route[LAST_TILE]->moves[0];
-    m->elements = lines;
-    m->in.pitch = p->port[FROM].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[SLOT_FROM];
-    m->out.pitch = p->port[TO].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[SLOT_TO];
-    m->hint.runs *= lines;
-    m->hint.pitch = w->step[SLOT_AHEAD];
-    m->hint.offset += (lines - 1) * p->lookahead.offset;
-    w->moves = m;
-    w->end = m + 1;
+    *op = p->list[LAST_TILE]->ops[0];
+    op->elements = lines;
+    op->in.pitch = p->endpoint[FROM].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[AREA_FROM];
+    op->out.pitch = p->endpoint[TO].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[AREA_TO];
+    op->hint.runs *= lines;
+    op->hint.pitch = w->step[AREA_AHEAD];
+    op->hint.offset += (lines - 1) * p->lookahead.offset;
+    w->ops = op;
+    w->end = op + 1;
 }
 
-/* `turns` turns of the innermost loop of a node of short lines. Finding each tile anew would slow them by several
+/* The innermost loop of a node of short lines, `iterations` times. Finding each tile anew would slow them by several
  * percent, and calling a kernel for each line would slow the shortest by half. */
-static void walk_lines(const nest_node *node, cursor *c, int64_t turns)
+static void run_short_lines(const nest_node *node, cursor *c, int64_t iterations)
 {
-    const int along = node->end_loop - 1;
-    walker walkers[SHORT_LINE_PASSES];
-    walker *end = walkers;
+    const int innermost = node->end_loop - 1;
+    short_pass passes[SHORT_LINE_PASSES];
+    short_pass *end = passes;
     int64_t group = node->line_group;
     int64_t lines = 1;
 
     c->index[node->end_loop] = 0;
-    c->frame.first_lane = 0;
+    c->tile.first_lane = 0;
     for (const nest_node *child = node->child; child; child = child->next) {
-        start_walking(end++, child->pass, c, along);
-        group = child->pass->route[LAST_TILE]->takes_lines ? group : 1;
+        start_short_pass(end++, child->pass, c, innermost);
+        group = child->pass->list[LAST_TILE]->takes_lines ? group : 1;
     }
-    for (int64_t turn = 0; turn < turns; turn += lines, c->index[along] += lines) {
-        const bool regroups = lines != min64(group, turns - turn);
+    for (int64_t iteration = 0; iteration < iterations; iteration += lines, c->index[innermost] += lines) {
+        const bool regroups = lines != min64(group, iterations - iteration);
 
-        lines = min64(group, turns - turn);
-        for (walker *w = walkers; w < end; w++) {
+        lines = min64(group, iterations - iteration);
+        for (short_pass *w = passes; w < end; w++) {
             if (regroups)
                 group_lines(w, lines);
             c->pass = w->pass;
-            for (int s = 0; s < SLOT_FIRST; s++)
-                c->frame.slot[s] = w->slot[s] + turn * w->step[s];
-            run_moves(w->moves, w->end, &c->frame);
+            for (int s = 0; s < AREA_FIRST; s++)
+                c->tile.area[s] = w->area[s] + iteration * w->step[s];
+            run_ops(w->ops, w->end, &c->tile);
         }
     }
-    c->index[along]--;
+    c->index[innermost]--;
 }
 
-/* Turns `first` to `end` - 1 of the node's loops, counted as one. */
-static void run_turns(const nest_node *node, cursor *c, int64_t first, int64_t end)
+/* Iterations `first` to `end` - 1 of the node's loops, counted as one. */
+static void run_iterations(const nest_node *node, cursor *c, int64_t first, int64_t end)
 {
     const pass *p = node->pass;
     int64_t rest = first;
 
     for (int i = node->end_loop - 1; i >= node->first_loop; i--) {
-        c->index[i] = rest ? rest % turns_of(p, i, c) : 0;
-        rest = rest ? rest / turns_of(p, i, c) : 0;
+        c->index[i] = rest ? rest % iterations_of(p, i, c) : 0;
+        rest = rest ? rest / iterations_of(p, i, c) : 0;
     }
     for (int64_t done = first;;) {
-        int64_t turns = 1;
+        int64_t iterations = 1;
 
         if (node->has_short_lines) {
-            turns = min64(end - done, turns_of(p, node->end_loop - 1, c) - c->index[node->end_loop - 1]);
-            walk_lines(node, c, turns);
+            iterations = min64(end - done, iterations_of(p, node->end_loop - 1, c) - c->index[node->end_loop - 1]);
+            run_short_lines(node, c, iterations);
         } else {
-            run_turn(node, c);
+            run_iteration(node, c);
         }
-        done += turns;
+        done += iterations;
         if (done == end)
             return;
-        for (int i = node->end_loop - 1; ++c->index[i] == turns_of(p, i, c); i--)
+        for (int i = node->end_loop - 1; ++c->index[i] == iterations_of(p, i, c); i--)
             c->index[i] = 0;
     }
 }
@@ -190,10 +188,10 @@ static void use_scratch(cursor *c, char *scratch)
 {
     const scratch_layout *parts = &c->plan->nest.scratch;
 
-    c->frame.slot[SLOT_FIRST] = scratch;
-    c->frame.slot[SLOT_SECOND] = scratch + parts->second_tile;
-    c->frame.slot[SLOT_FACTORS] = scratch + parts->factors;
-    c->frame.slot[SLOT_PRIMES] = scratch + parts->primes;
+    c->tile.area[AREA_FIRST] = scratch;
+    c->tile.area[AREA_SECOND] = scratch + parts->second_tile;
+    c->tile.area[AREA_TWIDDLES] = scratch + parts->twiddles;
+    c->tile.area[AREA_PRIMES] = scratch + parts->primes;
 }
 
 static void run_share(const void *context, int thread, int64_t first, int64_t end)
@@ -201,58 +199,59 @@ static void run_share(const void *context, int thread, int64_t first, int64_t en
     const shared_node *shared = context;
     cursor own = *shared->cursor;
 
-    use_scratch(&own, own.frame.slot[SLOT_FIRST] + (size_t)thread * own.plan->nest.scratch.bytes);
+    use_scratch(&own, own.tile.area[AREA_FIRST] + (size_t)thread * own.plan->nest.scratch.bytes);
     for (int b = 0; b < BUFFER_COUNT; b++)
         own.base[b] += (size_t)thread * shared->node->thread_bytes[b];
-    run_turns(shared->node, &own, first, end);
+    run_iterations(shared->node, &own, first, end);
 }
 
 static void run_node(const nest_node *node, cursor *c)
 {
-    int64_t turns = node->follows_batch ? 1 : node->turns;
+    int64_t iterations = node->follows_batch ? 1 : node->iterations;
 
     for (int i = node->first_loop; node->follows_batch && i < node->end_loop; i++)
-        turns *= turns_of(node->pass, i, c);
+        iterations *= iterations_of(node->pass, i, c);
 
     /* A smaller batch than planned gets fewer threads. */
-    const int64_t threads = node->threads > 1 ? min64(turns, divide_up(node->threads * turns, node->turns)) : 1;
+    const int64_t threads =
+        node->threads > 1 ? min64(iterations, divide_up(node->threads * iterations, node->iterations)) : 1;
 
     if (node == c->plan->nest.nodes)
-        c->call_cycles = node->turn_cycles * (double)turns;
+        c->call_cycles = node->iteration_cycles * (double)iterations;
     if (threads == 1) {
-        run_turns(node, c, 0, turns);
+        run_iterations(node, c, 0, iterations);
         return;
     }
     threads_run(&(thread_job){.work = run_share,
                               .context = &(shared_node){node, c},
-                              .items = turns,
+                              .items = iterations,
                               .threads = (int)threads,
-                              .cycles = node->turn_cycles * (double)turns,
+                              .cycles = node->iteration_cycles * (double)iterations,
                               .call_cycles = c->call_cycles});
     c->call_cycles = 0;
 }
 
 static void run_flat(const schedule *s, cursor *c)
 {
-    frame *f = &c->frame;
+    tile_state *tile = &c->tile;
 
     memset(c->index, 0, FLAT_LOOPS * sizeof *c->index);
-    f->first_lane = 0;
-    f->slot[SLOT_AHEAD] = NULL;
+    tile->first_lane = 0;
+    tile->area[AREA_AHEAD] = NULL;
     for (const pass *p = s->passes; p < s->passes + s->pass_count; p++) {
-        const route *r = p->route[LAST_TILE];
+        const kernel_list *r = p->list[LAST_TILE];
 
         c->pass = p;
-        f->slot[SLOT_FROM] = c->base[p->port[FROM].buffer] + p->port[FROM].offset;
-        f->slot[SLOT_TO] = c->base[p->port[TO].buffer] + p->port[TO].offset;
-        run_moves(r->moves, r->moves + r->count, f);
+        tile->area[AREA_FROM] = c->base[p->endpoint[FROM].buffer] + p->endpoint[FROM].offset;
+        tile->area[AREA_TO] = c->base[p->endpoint[TO].buffer] + p->endpoint[TO].offset;
+        run_ops(r->ops, r->ops + r->count, tile);
     }
 }
 
 /* For `items` along batch dimension `dimension`, the first of which is `offset` scalars into the output. */
 static void clear_real_bins(const cursor *c, int dimension, int64_t items, int64_t offset)
 {
-    const real_bins *bins = c->plan->real_bins;
+    const real_bins *bins = c->plan->steps.real_bins;
     const int real_bytes = c->plan->schedule.passes->kernels->real_bytes;
     char *imaginary = c->base[BUFFER_OUT] + c->imaginary[BUFFER_OUT];
 
@@ -291,6 +290,6 @@ void cpu_execute(const cpu_plan *plan, const device_call *call)
         run_flat(&plan->schedule, &c);
     else
         run_node(plan->nest.nodes, &c);
-    if (plan->real_bins)
+    if (plan->steps.real_bins)
         clear_real_bins(&c, 0, call->batch, 0);
 }

@@ -1,12 +1,12 @@
-/* The moves that need to know where in the problem their tile lies. */
+/* The kernels that need to know where in the problem their tile lies. */
 #ifndef BRIM_CPU_RUN_TILE_H
 #define BRIM_CPU_RUN_TILE_H
 
 #include "cpu/plan/plan.h"
 
-/* Where one thread is in one call. The frame that these moves are given is the start of one. */
+/* Where one thread is in one call. The tile_state that these kernels are given is the start of one. */
 typedef struct cursor {
-    frame frame;
+    tile_state tile;
     const pass *pass;
     const cpu_plan *plan;
     int64_t batch;
@@ -18,18 +18,17 @@ typedef struct cursor {
 
 /* Convert the tile's numbers from its source into packed runs or rows, or from those to its destination. Storing may
  * change what it reads. */
-move_kernel import_tile;
-move_kernel export_tile;
+tile_kernel load_tile;
+tile_kernel store_tile;
 
-/* The same for a folded port. */
-move_kernel unfold_tile;
-move_kernel fold_tile;
+/* Either of those, for a half-complex line. */
+tile_kernel convert_halfcomplex;
 
-/* Write the factors: each element's twiddle for the tile's first lane, or the root for that lane. */
-move_kernel compute_twiddles;
-move_kernel compute_tangle_factor;
+/* Write AREA_TWIDDLES: each element's twiddle for the tile's first lane, or the root for that lane. */
+tile_kernel compute_twiddles;
+tile_kernel compute_real_twiddle;
 
 /* Multiplies a line by the pass's table, and pads it with zeros. */
-move_kernel multiply_line;
+tile_kernel multiply_line;
 
 #endif

@@ -1,6 +1,6 @@
 /* Prints the straight-line butterflies of one build of the kernels as C.
  * Usage: print_codelets OUTPUT TABLE_NAME float|double VECTOR_BYTES RADIX... (falling) */
-#include "cpu/kernels.h"
+#include "cpu/kernels/kernels.h"
 #include "ir/butterfly.h"
 
 #include <math.h>
@@ -8,10 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_RADIX_ARGUMENT = 5, MIRROR_OPERATIONS = 3 /* those of put_mirrored() */ };
+enum { FIRST_RADIX_ARGUMENT = 5, PAIR_OPERATIONS = 3 /* those of store_output_pair() */ };
 
-static const char *const variant_names[] = {
-    [PLAIN] = "PLAIN", [TWIDDLED] = "TWIDDLED", [TURNING] = "TURNING", [TURNING_SPREAD] = "TURNING_SPREAD"};
+static const char *const variant_names[] = {[PLAIN] = "PLAIN",
+                                            [TWIDDLED] = "TWIDDLED",
+                                            [TRANSPOSING] = "TRANSPOSING",
+                                            [TRANSPOSING_SPREAD] = "TRANSPOSING_SPREAD"};
 
 /* Every factor but i is real, and treats both parts of a number alike. So the butterfly is the one for real inputs, run
  * on whole complex numbers, and each of its bins gives the two outputs k and -k. */
@@ -33,7 +35,7 @@ static void print_load(printer *p, ir_value value)
     if (at->op != IR_PARAMETER || p->loaded[at->integer])
         return;
     p->loaded[at->integer] = true;
-    fprintf(p->file, "    const vector t%d = get_leg(l, %d);\n", value, (int)at->integer);
+    fprintf(p->file, "    const vector t%d = load_input(io, %d);\n", value, (int)at->integer);
 }
 
 static void print_operand(const printer *p, ir_value value)
@@ -48,12 +50,12 @@ static void print_stores(const printer *p, ir_value latest)
 {
     for (int k = 0; 2 * k <= p->radix; k++) {
         const ir_complex x = p->bin[k];
-        const bool mirrored = 2 * k % p->radix != 0;
+        const bool paired = 2 * k % p->radix != 0;
 
-        if (!mirrored && x.re == latest)
-            fprintf(p->file, "    put_leg(l, %d, t%d);\n", k, x.re);
-        else if (mirrored && (x.re > x.im ? x.re : x.im) == latest)
-            fprintf(p->file, "    put_mirrored(l, %d, t%d, t%d, (real)%a);\n", k, x.re, x.im, p->weight[k]);
+        if (!paired && x.re == latest)
+            fprintf(p->file, "    store_output(io, %d, t%d);\n", k, x.re);
+        else if (paired && (x.re > x.im ? x.re : x.im) == latest)
+            fprintf(p->file, "    store_output_pair(io, %d, t%d, t%d, (real)%a);\n", k, x.re, x.im, p->weight[k]);
     }
 }
 
@@ -130,20 +132,20 @@ static int count_operations(const ir_builder *body, ir_value end)
 static void print_butterfly(printer *p)
 {
     const int operations = count_operations(&p->body, p->body.count);
-    int stops = 0;
+    int points = 0;
 
-    fprintf(p->file, "\nINLINE void butterfly_%d(const legs *l)\n{\n", p->radix);
+    fprintf(p->file, "\nINLINE void butterfly_%d(const butterfly_io *io)\n{\n", p->radix);
     for (ir_value value = 0; value < p->body.count; value++) {
         if (!pattern_of(ir_at(&p->body, value)->op))
             continue;
-        if (stops * operations <= count_operations(&p->body, value) * butterfly_stops(p->radix, p->vector_bytes)) {
-            fputs("    keep_prefetching(l->ahead);\n", p->file);
-            stops++;
+        if (points * operations <= count_operations(&p->body, value) * prefetch_points(p->radix, p->vector_bytes)) {
+            fputs("    keep_prefetching(io->ahead);\n", p->file);
+            points++;
         }
         print_instruction(p, value);
     }
     fprintf(p->file, "}\n\nenum { OPERATIONS_%d = %d };\n", p->radix,
-            operations + (p->radix - 1) / 2 * MIRROR_OPERATIONS);
+            operations + (p->radix - 1) / 2 * PAIR_OPERATIONS);
 }
 
 static bool print_codelet(FILE *file, int radix, ir_type type, int vector_bytes)
@@ -154,18 +156,20 @@ static bool print_codelet(FILE *file, int radix, ir_type type, int vector_bytes)
     if (built)
         print_butterfly(&p);
     for (int i = 0; built && i < BUTTERFLY_VARIANTS; i++)
-        fprintf(file,
-                "\nstatic void radix_%d_%s(const move *m, const char *from, char *to, const frame *f)\n{\n"
-                "    vector outputs[%d];\n\n    each_butterfly(m, from, to, f, butterfly_%d, %d, %s, outputs);\n}\n",
-                radix, variant_names[i], radix, radix, radix, variant_names[i]);
+        fprintf(
+            file,
+            "\nstatic void radix_%d_%s(const tile_op *op, const char *from, char *to, const tile_state *tile)\n{\n"
+            "    vector outputs[%d];\n\n    each_butterfly(op, from, to, tile, butterfly_%d, %d, %s, outputs);\n}\n",
+            radix, variant_names[i], radix, radix, radix, variant_names[i]);
     ir_release(&p.body);
     return built;
 }
 
-static const char table_row[] = "\n#define CODELET(r) {r, OPERATIONS_##r, {radix_##r##_PLAIN, \\\n"
-                                "    r <= LARGEST_COMMON_RADIX ? radix_##r##_TWIDDLED : NULL, \\\n"
-                                "    r >= LANES ? radix_##r##_TURNING : NULL, \\\n"
-                                "    r >= LANES && r <= LARGEST_COMMON_RADIX ? radix_##r##_TURNING_SPREAD : NULL}}\n";
+static const char table_row[] =
+    "\n#define CODELET(r) {r, OPERATIONS_##r, {radix_##r##_PLAIN, \\\n"
+    "    r <= LARGEST_COMMON_RADIX ? radix_##r##_TWIDDLED : NULL, \\\n"
+    "    r >= LANES ? radix_##r##_TRANSPOSING : NULL, \\\n"
+    "    r >= LANES && r <= LARGEST_COMMON_RADIX ? radix_##r##_TRANSPOSING_SPREAD : NULL}}\n";
 
 static void print_table(FILE *file, const char *name, char **radices, int count)
 {
@@ -185,7 +189,7 @@ int main(int argc, char **argv)
         fputs("usage: print_codelets OUTPUT TABLE_NAME float|double VECTOR_BYTES RADIX...\n", stderr);
         return EXIT_FAILURE;
     }
-    fputs("/* Printed by print_codelets. */\n#include \"cpu/kernels/legs.h\"\n", file);
+    fputs("/* Printed by print_codelets. */\n#include \"cpu/kernels/butterfly.h\"\n", file);
     for (int i = FIRST_RADIX_ARGUMENT; printed && i < argc; i++)
         printed = print_codelet(file, (int)strtol(argv[i], NULL, 10), strcmp(argv[3], "float") ? IR_F64 : IR_F32,
                                 (int)strtol(argv[4], NULL, 10));

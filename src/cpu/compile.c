@@ -1,0 +1,76 @@
+#include "cpu/compile.h"
+
+#include "core/status.h"
+#include "cpu/run/kernel_list.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void cpu_plan_release(cpu_plan *plan)
+{
+    tables_release(&plan->tables);
+    free(plan->nest.nodes);
+    free(plan->schedule.passes);
+}
+
+static brim_status nest_for(cpu_plan *plan, int threads)
+{
+    free(plan->nest.nodes);
+    plan->nest = (nest){0};
+    TRY(nest_passes(&plan->schedule, threads, &plan->nest));
+    plan->base.workspace_bytes = plan->nest.workspace_bytes;
+    return BRIM_OK;
+}
+
+/* The schedule is chosen for one thread, so that the thread count cannot change a result. */
+static brim_status arrange(cpu_plan *plan, const problem *p, const isa *widest, int threads)
+{
+    TRY(schedule_problem(p, widest, false, &plan->schedule));
+    TRY(nest_for(plan, 1));
+    if (plan->base.workspace_bytes > p->max_workspace && problem_items(p) == 1) {
+        free(plan->schedule.passes);
+        TRY(schedule_problem(p, widest, true, &plan->schedule));
+    }
+    TRY(nest_for(plan, threads));
+    while (plan->base.workspace_bytes > p->max_workspace && threads > 1)
+        TRY(nest_for(plan, --threads));
+    return BRIM_OK;
+}
+
+brim_status cpu_plan_measure(const problem *p, const isa *widest, size_t *workspace_bytes)
+{
+    cpu_plan plan = {0};
+    const brim_status status = arrange(&plan, p, widest, 1);
+
+    *workspace_bytes = plan.base.workspace_bytes;
+    cpu_plan_release(&plan);
+    return status;
+}
+
+/* Only the part of the list that is in use is kept. */
+static brim_status make_kernel_list(table_store *store, pass *p, tile_kind kind)
+{
+    kernel_list made;
+
+    list_kernels(p, kind, kind == LAST_TILE ? last_tile_lanes(p, p->lanes.count) : tile_lanes(p), &made);
+
+    const size_t bytes = offsetof(kernel_list, ops) + (size_t)made.count * sizeof(tile_op);
+    kernel_list *kept = table_new(store, 1, (ptrdiff_t)bytes);
+
+    if (!kept)
+        return BRIM_ERROR_MEMORY;
+    p->list[kind] = memcpy(kept, &made, bytes);
+    return BRIM_OK;
+}
+
+brim_status cpu_plan_compile(cpu_plan *plan, const problem *p, const isa *widest, int threads)
+{
+    TRY(arrange(plan, p, widest, threads));
+    TRY(make_pass_tables(&plan->tables, &plan->schedule));
+    for (int i = 0; i < plan->schedule.pass_count * TILE_KINDS; i++)
+        TRY(make_kernel_list(&plan->tables, &plan->schedule.passes[i / TILE_KINDS], i % TILE_KINDS));
+    TRY(translate_steps(&plan->tables, p, &plan->schedule, &plan->steps));
+    plan->base.memory_bytes =
+        allocated_bytes(plan->schedule.passes) + allocated_bytes(plan->nest.nodes) + plan->tables.bytes;
+    return BRIM_OK;
+}

@@ -1,0 +1,153 @@
+/* How a butterfly reaches its inputs and outputs. `variant` and `radix` are constants in the straight-line ones. */
+#ifndef BRIM_CPU_KERNELS_BUTTERFLY_H
+#define BRIM_CPU_KERNELS_BUTTERFLY_H
+
+#include "cpu/kernels/prefetch.h"
+#include "cpu/kernels/stages.h"
+#include "cpu/kernels/transpose.h"
+
+typedef struct butterfly_io {
+    butterfly_variant variant;
+    ptrdiff_t radix;
+    const tile_op *op;
+    const char *in;
+    ptrdiff_t in_stride;
+    char *out;
+    ptrdiff_t out_stride;
+    const char *twiddles;
+    vector times_i;  /* what makes a swapped number i times the number, or -i in a forward transform */
+    vector *scratch; /* a prime's terms, or the outputs that are yet to be transposed */
+    prefetcher *ahead;
+} butterfly_io;
+
+typedef void butterfly(const butterfly_io *io);
+
+INLINE bool transposes(butterfly_variant variant)
+{
+    return variant == TRANSPOSING || variant == TRANSPOSING_SPREAD;
+}
+
+/* The compiler cannot see where the result came from, and so cannot rewrite sums with it. */
+INLINE char *opaque(const char *address)
+{
+    __asm__("" : "+r"(address));
+    return (char *)address;
+}
+
+/* Inputs a quarter of the radix apart are used together. They share a base, and addressing modes do the rest. */
+INLINE char *strided_address(const char *first, ptrdiff_t stride, ptrdiff_t index, ptrdiff_t radix)
+{
+    const ptrdiff_t quarter = (radix + 3) / 4;
+
+    if (!__builtin_constant_p(index) || quarter == 1)
+        return (char *)first + index * stride;
+    return (index % quarter ? opaque(first + index % quarter * stride) : (char *)first) +
+           index / quarter * (ptrdiff_t)opaque((char *)(quarter * stride));
+}
+
+/* Input 0's twiddle is real: it is the transform's scale, which the others have been multiplied by. */
+INLINE vector load_input(const butterfly_io *io, ptrdiff_t index)
+{
+    const char *from = strided_address(io->in, io->in_stride, index, io->radix);
+
+    if (io->variant != TWIDDLED)
+        return load_vector(from);
+    if (index == 0)
+        return load_vector(from) * splat(*(const real *)io->twiddles);
+    return load_twiddled(from, io->twiddles + 2 * index * COMPLEX_BYTES);
+}
+
+INLINE void store_output(const butterfly_io *io, ptrdiff_t index, vector x)
+{
+    if (transposes(io->variant))
+        io->scratch[index] = x;
+    else
+        store_vector(strided_address(io->out, io->out_stride, index, io->radix), x);
+}
+
+/* Outputs `index` and -`index`, from the sum of the inputs times cosines, and their sum times sines over `weight`. */
+INLINE void store_output_pair(const butterfly_io *io, ptrdiff_t index, vector cosines, vector sines, real weight)
+{
+    const vector times_i = io->times_i * splat(weight);
+
+    store_output(io, index, multiply_add(swapped(sines), times_i, cosines));
+    store_output(io, io->radix - index, multiply_add(-swapped(sines), times_i, cosines));
+}
+
+INLINE vector twiddled_output(const butterfly_io *io, ptrdiff_t index)
+{
+    const multiplier twiddles = io->variant == TRANSPOSING_SPREAD
+                                    ? ((const multiplier *)io->twiddles)[index]
+                                    : load_multipliers(io->twiddles + index * VECTOR_BYTES);
+
+    return index == 0 ? io->scratch[0] * twiddles.re : product(io->scratch[index], twiddles);
+}
+
+/* A vector's count of outputs at a time become a vector in the run of each lane. */
+INLINE void transpose_outputs(const butterfly_io *io)
+{
+    UNROLLED
+    for (ptrdiff_t next = 0; next < io->radix; next += LANES) {
+        const bool overlaps = next + LANES > io->radix;
+        vector x[LANES];
+        char *run[LANES];
+
+        if (next > 0 && next * VECTOR_BYTES % PREFETCH_INTERVAL_BYTES == 0)
+            keep_prefetching(io->ahead);
+        UNROLLED
+        for (int j = 0; j < LANES; j++) {
+            x[j] = twiddled_output(io, (overlaps ? io->radix - LANES : next) + j);
+            run[j] = strided_address(io->out, io->out_stride, j, LANES);
+        }
+        store_columns(run, next * COMPLEX_BYTES - (overlaps ? io->op->out.back : 0), x);
+    }
+}
+
+/* The fields of `op` are read anew for each butterfly. Held in registers, their multiples would only spill. */
+INLINE void each_butterfly(const tile_op *op, const char *from, char *to, const tile_state *tile, butterfly *compute,
+                           ptrdiff_t radix, butterfly_variant variant, vector *scratch)
+{
+    const ptrdiff_t table_bytes = radix * VECTOR_BYTES * (variant == TRANSPOSING_SPREAD ? 2 : 1);
+    prefetcher ahead = start_prefetching(&op->hint, tile);
+    butterfly_io io = {.variant = variant,
+                       .radix = radix,
+                       .op = op,
+                       .twiddles = op->table,
+                       .times_i = minus_plus((real)op->sign),
+                       .scratch = scratch,
+                       .ahead = &ahead};
+    ptrdiff_t group = 0;
+
+    do {
+        ptrdiff_t left = op->run_bytes;
+
+        if (transposes(variant))
+            io.twiddles = op->table + tile->first_lane * (table_bytes / LANES);
+        io.in = variant == TWIDDLED ? from + op->order[group] * op->in.pitch : from;
+        io.out = to;
+        do {
+            if (__builtin_expect(left == op->ragged_bytes, 0)) {
+                io.in -= op->in.back;
+                io.out -= transposes(variant) ? op->in_overlap * op->out_stride : op->out.back;
+            }
+
+            io.twiddles = opaque(io.twiddles); /* or each twiddle's address would be kept, and spill */
+            io.in_stride = op->in_stride;
+            io.out_stride = op->out_stride;
+            compute(&io);
+            if (transposes(variant)) {
+                transpose_outputs(&io);
+                io.twiddles += table_bytes;
+            }
+            io.in += VECTOR_BYTES;
+            io.out += transposes(variant) ? LANES * io.out_stride : VECTOR_BYTES;
+        } while ((left -= VECTOR_BYTES) > 0);
+        if (variant == TWIDDLED)
+            io.twiddles += 2 * radix * COMPLEX_BYTES;
+        else
+            from += op->in.pitch;
+        to += op->out.pitch;
+    } while (++group < op->elements);
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* Which instruction sets this build has and this processor runs. */
+#ifndef BRIM_CPU_KERNELS_SETS_H
+#define BRIM_CPU_KERNELS_SETS_H
+
+#include "cpu/kernels/tile_kernels.h"
+
+typedef struct isa {
+    const char *name;
+    bool (*runs_here)(void);
+    const kernel_set *kernels[2]; /* by precision */
+} isa;
+
+/* The one that $BRIMSTONE_ISA names, else the widest that runs here. */
+brim_status isa_choose(const isa **chosen);
+
+const isa *isa_baseline(void);
+
+/* The next narrower one, which runs wherever `wide` does; NULL after the baseline. */
+const isa *isa_narrower(const isa *wide);
+
+#endif

@@ -1,0 +1,55 @@
+/* A transform short enough for a tile, as stages of butterflies that work in place (decimation in time). */
+#ifndef BRIM_CPU_KERNELS_STAGES_H
+#define BRIM_CPU_KERNELS_STAGES_H
+
+#include "cpu/kernels/kernels.h"
+
+/* The longest transform, whose tile still fits the second cache level; and the stages that it can take. */
+enum { MAX_TILE_LENGTH = 4096, MAX_STAGES = 8 };
+
+typedef enum stage_method { BY_CODELET, BY_SUM, BY_RADER, BY_BLUESTEIN } stage_method;
+
+/* A circular convolution of `length` vectors in scratch: forward, multiply by `spectrum`, inverse. */
+typedef struct convolution {
+    ptrdiff_t length;
+    const char *spectrum;
+    const tile_op *forward; /* the transform from AREA_FROM, which it overwrites, to AREA_TO */
+    int stage_count;
+} convolution;
+
+typedef struct stage {
+    stage_method method;
+    ptrdiff_t radix;
+    ptrdiff_t before; /* the product of the earlier radices */
+    ptrdiff_t after;  /* and of the later ones */
+    tile_kernel *variants[BUTTERFLY_VARIANTS];
+
+    /* After the first stage: for each of `before` groups, where it lies in the tile, and each input's twiddle and
+     * i times that. */
+    const int32_t *order;
+    const char *twiddles;
+
+    const char *weights;   /* BY_SUM: cosines and sines */
+    const int32_t *powers; /* BY_RADER: of a generator */
+    const char *chirp;     /* BY_BLUESTEIN */
+    convolution convolution;
+} stage;
+
+typedef struct stages {
+    ptrdiff_t vector_bytes;
+    int sign;
+    int count;
+    stage stage[];
+} stages;
+
+/* Numbers in an area, and how they lie there. */
+typedef struct place {
+    area area;
+    span span;
+} place;
+
+/* Writes an op for each stage, of which there is at least one, for runs of `run_bytes`. With several, the data passes
+ * through `between`, which may be its source if it is in adjacent, padded runs there, but not its destination. */
+void stage_ops(const stages *all, place from, area between, place to, ptrdiff_t run_bytes, tile_op *ops);
+
+#endif

@@ -1,0 +1,82 @@
+/* Transposes a square of complex numbers, which has a vector for each lane. */
+#ifndef BRIM_CPU_KERNELS_TRANSPOSE_H
+#define BRIM_CPU_KERNELS_TRANSPOSE_H
+
+#include "cpu/kernels/vector.h"
+
+#define CHUNKS (VECTOR_BYTES / CHUNK_BYTES)
+#define CHUNK_LANES (LANES / CHUNKS)
+
+/* Of blocks of that many parts, the even ones or the odd ones of two vectors alternately. */
+#define EVEN_BLOCKS(i, parts) ((i) & (parts) ? (i) - (parts) + PARTS : (i))
+#define ODD_BLOCKS(i, parts) ((EVEN_BLOCKS(i, parts) + (parts)) % (2 * PARTS))
+#define EVEN_LANES(i) EVEN_BLOCKS(i, 2)
+#define ODD_LANES(i) ODD_BLOCKS(i, 2)
+#define EVEN_PAIRS(i) EVEN_BLOCKS(i, 4)
+#define ODD_PAIRS(i) ODD_BLOCKS(i, 4)
+
+/* Among `count` vectors, transposes each square of `side` lanes, up to 4. */
+INLINE void transpose(vector *x, int count, int side)
+{
+    UNROLLED
+    for (int distance = 1; distance <= 2; distance++) {
+        UNROLLED
+        for (int i = 0; i < LANES; i++) {
+            if (distance >= side || i & distance || i >= count)
+                continue;
+
+            const vector a = x[i];
+            const vector b = x[i + distance];
+
+            x[i] = distance == 1 ? SHUFFLE(a, b, EVEN_LANES) : SHUFFLE(a, b, EVEN_PAIRS);
+            x[i + distance] = distance == 1 ? SHUFFLE(a, b, ODD_LANES) : SHUFFLE(a, b, ODD_PAIRS);
+        }
+    }
+}
+
+INLINE void store_chunk(char *to, vector x, int index)
+{
+    typedef real chunk __attribute__((vector_size(CHUNK_BYTES), aligned(REAL_BYTES), may_alias));
+    const union {
+        vector whole;
+        chunk chunks[CHUNKS];
+    } parts = {x};
+
+    *(chunk *)to = parts.chunks[index];
+}
+
+/* Lane i of column[j] is number j at row[i] + offset. The loads do the part of a transposition that crosses chunks. */
+INLINE void load_columns(vector column[CHUNK_LANES], const char *const row[LANES], ptrdiff_t offset)
+{
+    UNROLLED
+    for (int i = 0; i < CHUNK_LANES; i++) {
+        const char *chunk[CHUNKS];
+
+        UNROLLED
+        for (int c = 0; c < CHUNKS; c++)
+            chunk[c] = row[c * CHUNK_LANES + i] + offset;
+        column[i] = load_chunks(chunk);
+    }
+    transpose(column, CHUNK_LANES, CHUNK_LANES);
+}
+
+/* Number j at row[i] + offset becomes lane i of column[j], from the last row to the first. Shuffles are scarce with the
+ * widest vectors, so there the stores do the part that crosses chunks. */
+INLINE void store_columns(char *const row[LANES], ptrdiff_t offset, vector column[LANES])
+{
+    const int side = VECTOR_BYTES == CACHE_LINE_BYTES ? CHUNK_LANES : LANES;
+
+    transpose(column, LANES, side);
+    UNROLLED
+    for (int i = LANES - 1; i >= 0; i--) {
+        UNROLLED
+        for (int j = 0; j < LANES; j += side) {
+            if (side == LANES)
+                store_vector(row[i] + offset, column[i]);
+            else
+                store_chunk(row[i] + offset + j * COMPLEX_BYTES, column[j + i % side], i / side);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,216 @@
+/* A complex transform as a pass for each factor of its length. Within a line this is the four-step method: the first
+ * pass ends with twiddles and the only transposition. */
+#include "cpu/plan/writer.h"
+
+#include <string.h>
+
+enum {
+    /* Rows at a multiple of this distance would crowd into a few of a cache's sets. */
+    CROWDED_PITCH = 512,
+    /* For a short line from afar: longer runs waste less of each cache line, and smaller tiles stay nearer. */
+    SHORT_LINE_RUN_BYTES = 256,
+    SHORT_LINE_TILE_BYTES = 32 << 10,
+};
+
+static void choose_layout(pass *p, side s)
+{
+    const ptrdiff_t unit = complex_bytes(p->kernels);
+    const bool single = (s == FROM ? p->loaded : p->stored) == 1;
+    const bool lanes_nearer = stages_by_lanes(p->elements.count, &p->lanes, p->lanes.stride[s], p->elements.stride[s]);
+    const bool may_run = p->lanes.count > 1 && !(s == TO && p->transposed);
+    endpoint *at = &p->endpoint[s];
+
+    if (at->layout == LAYOUT_PADDED)
+        return;
+    if (!at->staged && may_run && p->lanes.stride[s] == unit) {
+        at->layout = LAYOUT_RUNS;
+    } else if (!at->staged && (single || p->elements.stride[s] == unit)) {
+        at->layout = LAYOUT_ROWS;
+    } else {
+        at->layout = may_run && lanes_nearer ? LAYOUT_RUNS : LAYOUT_ROWS;
+        at->staged = true;
+    }
+}
+
+/* Between the elements that butterflies reach where they lie. */
+static ptrdiff_t butterfly_stride(const pass *p, side s)
+{
+    const bool reached = !p->endpoint[s].staged && p->endpoint[s].layout != LAYOUT_ROWS && !(s == TO && p->period);
+
+    return reached ? p->elements.stride[s] : 0;
+}
+
+/* Where a transform lies between its passes. The index of factor i moves by stride[i]. */
+typedef struct intermediate {
+    view view;
+    ptrdiff_t stride[MAX_FACTORS];
+} intermediate;
+
+static int64_t factor_points(const writer *w, int which, bool transformed)
+{
+    const int64_t length = w->method->factors.length[which];
+    const bool halved =
+        is_odd_real(w->job) && w->method->vectorization != WITHIN_CONVOLUTION && which == 0 && transformed;
+
+    return halved ? length / 2 + 1 : length;
+}
+
+static int64_t factors_product(const factorization *f, int first, int end)
+{
+    int64_t product = 1;
+
+    for (int i = first; i < end; i++)
+        product *= f->length[i];
+    return product;
+}
+
+static ptrdiff_t uncrowded(ptrdiff_t pitch, const kernel_set *kernels)
+{
+    return pitch % CROWDED_PITCH == 0 ? pitch + max64(vector_bytes(kernels), CACHE_LINE_BYTES) : pitch;
+}
+
+/* The later passes then work in place, which spares the cache a third array but leaves no way to pad their runs. That
+ * matters for a ragged line, and for one that comes from afar but could then stay near. */
+static bool can_work_in_destination(const writer *w, const view *from, const view *to, int64_t bytes)
+{
+    const costs *k = costs_of(w->kernels);
+    const bool ragged = w->method->factors.length[0] % w->kernels->lanes != 0;
+    const bool passing = w->job->reach > k->unhinted_bytes && bytes > SHORT_LINE_BYTES;
+
+    if (w->method->vectorization == ACROSS_LINES || to->steps || to->symmetry != SYMMETRY_NONE ||
+        share_memory(w, from, to))
+        return false;
+    if (!is_contiguous(to))
+        return bytes >= CPU_SPARE_BYTES;
+    return bytes > k->near_line_bytes || (bytes <= k->resident_line_bytes && !ragged && !passing);
+}
+
+static intermediate halfcomplex_intermediate(writer *w, const view *from, const view *to)
+{
+    const factorization *f = &w->method->factors;
+    intermediate middle = {*to, {0}};
+
+    if (share_memory(w, from, to)) {
+        middle.view = new_line(w, (w->job->n / 2 + 1) * complex_bytes(w->kernels));
+        middle.view.symmetry = SYMMETRY_HERMITIAN;
+    }
+    for (int i = 0; i < f->count; i++)
+        middle.stride[i] = middle.view.stride * factors_product(f, 0, i);
+    return middle;
+}
+
+static intermediate choose_intermediate(writer *w, const view *from, const view *to)
+{
+    const factorization *f = &w->method->factors;
+    const int64_t bytes = factors_product(f, 0, f->count) * complex_bytes(w->kernels);
+    const bool across_lines = w->method->vectorization == ACROSS_LINES;
+    const bool resident = can_work_in_destination(w, from, to, bytes);
+    const bool padded = !resident && (across_lines || bytes < CPU_SPARE_BYTES);
+    intermediate middle = {*to, {resident ? to->stride : complex_bytes(w->kernels)}};
+
+    if (across_lines)
+        middle.stride[0] =
+            vector_bytes(w->kernels) * min64(w->tile_vectors + 1, divide_up(w->lanes.count, w->kernels->lanes));
+    for (int i = 1; i < f->count; i++) {
+        middle.stride[i] = middle.stride[i - 1] * factor_points(w, i - 1, true);
+        if (padded)
+            middle.stride[i] = uncrowded(round_up(middle.stride[i], vector_bytes(w->kernels)), w->kernels);
+    }
+    if (resident)
+        return middle;
+    if (w->middle_offset >= 0)
+        w->line_bytes = w->middle_offset;
+    middle.view = new_line(w, middle.stride[f->count - 1] * f->length[f->count - 1]);
+    middle.view.padded = padded;
+    w->middle_offset = middle.view.offset;
+    return middle;
+}
+
+/* Factor `i` as a loop of the pass that transforms factor `current`. The first pass reads the input's order, where the
+ * first factor varies slowest, and leaves the output's, where it varies fastest. */
+static loop factor_loop(const writer *w, int i, int current, const view *from, const view *to,
+                        const intermediate *middle)
+{
+    const factorization *f = &w->method->factors;
+    const int64_t in_weight = factors_product(f, i + 1, f->count);
+    const int64_t out_weight = factors_product(f, 0, i);
+
+    return (loop){
+        .count = factor_points(w, i, i < current),
+        .stride = {current == 0 ? from->stride * in_weight : middle->stride[i],
+                   current == f->count - 1 ? to->stride * out_weight : middle->stride[i]},
+        .axis = w->job->axis,
+        .index_stride = {from->index_stride * in_weight, to->index_stride * out_weight},
+        .exponent = i > current ? in_weight : 0,
+    };
+}
+
+static void add_lanes_of_lines(const writer *w, pass *p)
+{
+    add_tile_loop(p, loop_for_pass(w, p, &w->lanes), w->tile_vectors);
+    if (is_even_real(w->job))
+        p->real_processing = w->job->kind == BRIM_R2C ? REAL_POSTPROCESS : REAL_PREPROCESS;
+    p->stored += p->real_processing == REAL_POSTPROCESS;
+    p->loaded += p->real_processing == REAL_PREPROCESS;
+}
+
+/* Even a short line may come from afar, and then unaligned runs of one vector would fetch each cache line twice. */
+static int64_t vectors_within_line(const writer *w, int64_t elements)
+{
+    const factorization *f = &w->method->factors;
+    const bool long_line = is_long_line(w->kernels, factors_product(f, 0, f->count));
+    const int64_t run_bytes = is_far(w->job) ? min64(SHORT_LINE_RUN_BYTES, SHORT_LINE_TILE_BYTES / elements) : 0;
+
+    return max64(choose_tile_vectors(w->kernels, elements, long_line), run_bytes / vector_bytes(w->kernels));
+}
+
+static pass *add_factor_pass(writer *w, int current, const view *from, const view *to, const intermediate *middle)
+{
+    const factorization *f = &w->method->factors;
+    const bool last = current == f->count - 1;
+    const bool across_lines = w->method->vectorization == ACROSS_LINES;
+    const int lane_factor = current == 0 ? f->count - 1 : 0;
+    pass *p = begin_pass(w, PASS_BUTTERFLIES, current == 0 ? from : &middle->view, last ? to : &middle->view);
+
+    p->elements = factor_loop(w, current, current, from, to, middle);
+    p->loaded = p->elements.count;
+    p->stored = factor_points(w, current, true);
+
+    p->period = last ? w->job->period : factors_product(f, current, f->count);
+    p->transposed = !across_lines && current == 0;
+    if (across_lines)
+        add_lanes_of_lines(w, p);
+    for (int i = 0; i < f->count; i++)
+        if (i != current && (across_lines || i != lane_factor))
+            p->loops[p->loop_count++] = factor_loop(w, i, current, from, to, middle);
+    if (!across_lines)
+        add_tile_loop(p, factor_loop(w, lane_factor, current, from, to, middle),
+                      vectors_within_line(w, p->elements.count));
+    if (is_halfcomplex(w->job, w->method)) {
+        p->endpoint[FROM].halfcomplex = current > 0 ? factors_product(f, 0, current) : 0;
+        p->endpoint[TO].halfcomplex = factors_product(f, 0, current + 1);
+        memcpy(p->factor_lengths, f->length, sizeof p->factor_lengths);
+    }
+    choose_layout(p, FROM);
+    choose_layout(p, TO);
+    p->radices = choose_radices(w->kernels, (int)p->elements.count,
+                                (tile_ends){butterfly_stride(p, FROM), butterfly_stride(p, TO)});
+    p->whole_table = p->transposed && has_whole_table(w->kernels, p->period, f->count);
+    guess_cycles(w, p);
+    return p;
+}
+
+void add_transform(writer *w, const view *from, const view *to, int sign)
+{
+    const factorization *f = &w->method->factors;
+    view target = *to;
+    intermediate middle = {0};
+
+    if (f->count > 1 && factor_points(w, 0, true) != f->length[0] && target.symmetry == SYMMETRY_NONE)
+        target.symmetry = SYMMETRY_HERMITIAN;
+    if (f->count > 1)
+        middle = is_halfcomplex(w->job, w->method) ? halfcomplex_intermediate(w, from, &target)
+                                                   : choose_intermediate(w, from, &target);
+    for (int i = 0; i < f->count; i++)
+        add_factor_pass(w, i, from, &target, &middle)->sign = sign;
+}

@@ -1,0 +1,228 @@
+#include "cpu/plan/factorization.h"
+
+#include "core/factor.h"
+#include "core/workspace.h"
+
+#include <stdlib.h>
+
+#define SHORT_TABLE_COST 1.3  /* what transposing adds without a twiddle for every number */
+#define TWIDDLE_PASS_COST 2.0 /* the copy that applies a middle pass's twiddles */
+#define SHARED_CACHE_PART 0.7 /* a pass through the shared cache, beside one through main memory */
+#define SURPLUS_COST 1000.0   /* more workspace than is promised: only if nothing else will do */
+
+enum {
+    /* A prime beyond MAX_TILE_LENGTH may still have tiles of its own, which spares tables as long as the whole line.
+     * They take about 400 bytes of each thread's scratch for each point. */
+    LONGEST_PRIME_TILE = 1 << 17,
+    /* More than any length has up to MAX_TILE_LENGTH. */
+    MAX_DIVISORS = 768,
+    /* Factors average no less than this: a shorter one does too little to repay its pass. */
+    SHORT_FACTOR = 16,
+    /* Factorisations that are priced exactly, after all have been priced roughly: more take longer to plan. */
+    FINALISTS = 10,
+};
+
+typedef struct factor_price {
+    float cost; /* 0 until it has been asked */
+    bool rough;
+    bool is_one_codelet;
+} factor_price;
+
+/* The divisors of a length that fit a tile, rising, and what a pass over each costs. */
+typedef struct factorizer {
+    factor_request request;
+    bool far;
+    bool rough; /* long factors are priced without searching for their radices */
+    int count;
+    int divisor[MAX_DIVISORS];
+    factor_price price[MAX_DIVISORS][SIDE_COUNT];
+} factorizer;
+
+static int compare_divisors(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+static void list_divisors(factorizer *s)
+{
+    const prime_factors factors = factorize(s->request.n);
+    int latest = 0; /* a repeated prime extends only the divisors that it has just made */
+
+    s->divisor[s->count++] = 1;
+    for (int i = 0; i < factors.count; i++) {
+        const int first = i > 0 && factors.prime[i] == factors.prime[i - 1] ? latest : 0;
+
+        latest = s->count;
+        for (int j = first; j < latest && s->count < MAX_DIVISORS; j++)
+            if (s->divisor[j] * factors.prime[i] <=
+                (j == 0 && s->request.within_line ? LONGEST_PRIME_TILE : MAX_TILE_LENGTH))
+                s->divisor[s->count++] = s->divisor[j] * (int)factors.prime[i];
+    }
+    qsort(s->divisor, (size_t)s->count, sizeof *s->divisor, compare_divisors);
+}
+
+static radix_sequence factor_radices(const factorizer *s, int length, side end)
+{
+    const kernel_set *kernels = s->request.kernels;
+    const ptrdiff_t stride = s->request.within_line ? s->request.n / length * complex_bytes(kernels) : 0;
+
+    if (s->rough && length > kernels->codelets[0].radix)
+        return typical_radices(kernels, length);
+    return choose_radices(kernels, length, (tile_ends){stride, end == TO ? stride : 0});
+}
+
+/* For the pass that loads the line, or for any later one. */
+static const factor_price *price_of(factorizer *s, int index, side end)
+{
+    factor_price *price = &s->price[index][end];
+
+    if (price->cost == 0 || (price->rough && !s->rough)) {
+        const kernel_set *kernels = s->request.kernels;
+        const radix_sequence r = factor_radices(s, s->divisor[index], end);
+        const bool shared = s->request.n * complex_bytes(kernels) < SHARED_CACHE_BYTES;
+        const double trip = s->far ? costs_of(kernels)->far * (shared ? SHARED_CACHE_PART : 1) : 0;
+
+        *price = (factor_price){(float)(pass_cost(kernels, s->divisor[index], &r, s->far) + trip), s->rough,
+                                r.count == 1 && r.stage[0].codelet};
+    }
+    return price;
+}
+
+/* The divisor of `rest` that is nearest to an equal share among `parts` factors; 0, the index of 1, for none. */
+static int nearest_share(const factorizer *s, int64_t rest, int parts)
+{
+    const double share = parts == 1 ? (double)rest : pow((double)rest, 1.0 / parts);
+    int above = 1;
+
+    for (int step = 1 << floor_log2(s->count); step > 0; step /= 2)
+        if (above + step <= s->count && s->divisor[above + step - 1] < share)
+            above += step;
+    if (parts == 1)
+        return above < s->count && s->divisor[above] == rest ? above : 0;
+
+    int below = above - 1;
+
+    while (below > 0 && rest % s->divisor[below] != 0)
+        below--;
+    while (above < s->count && rest % s->divisor[above] != 0)
+        above++;
+    if (above == s->count)
+        return below;
+    return below > 0 && (double)s->divisor[below] * s->divisor[above] >= share * share ? below : above;
+}
+
+static double first_transpose_cost(const factorizer *s, const factorization *f, const factor_price *first)
+{
+    const kernel_set *kernels = s->request.kernels;
+    const costs *k = costs_of(kernels);
+    const bool whole_table = has_whole_table(kernels, s->request.n, f->count);
+    /* The twiddles and the transposed output compete with the tile for the cache. */
+    const double crowding = s->far ? k->far_transpose * doublings(FIRST_CACHE_BYTES, f->length[0] * FAR_RUN_BYTES) : 0;
+
+    if (whole_table && first->is_one_codelet && !s->request.hermitian)
+        return k->fused_transpose + crowding;
+    return transpose_cost(kernels, f->length[0], k->twiddled_transpose) + (whole_table ? 0 : SHORT_TABLE_COST) +
+           crowding;
+}
+
+/* Within a line, the last factor gives the first pass its lanes, and the first factor gives the others theirs. */
+static double factorization_cost(const factorizer *s, const factorization *f, const factor_price *first,
+                                 bool ends_in_one_codelet, double later)
+{
+    const kernel_set *kernels = s->request.kernels;
+    const int64_t kept = s->request.hermitian ? f->length[0] / 2 + 1 : f->length[0];
+    const int64_t last = f->length[f->count - 1];
+    /* Such lines go through each pass several at a time, so finding their tiles costs next to nothing. */
+    const bool grouped = s->request.within_line && s->request.n * complex_bytes(kernels) <= LINE_GROUP_BYTES &&
+                         first->is_one_codelet && ends_in_one_codelet && !s->request.hermitian;
+
+    /* A second pass whose tile has every lane reads without gaps. */
+    for (int i = 1; i < f->count && !grouped; i++) {
+        const bool gapless = i == 1 && kept <= kernels->lanes * choose_tile_vectors(kernels, f->length[i], s->far);
+
+        later += tile_cost(kernels, f->length[i], s->request.within_line ? kept : INT32_MAX, s->far && !gapless);
+    }
+    later *= (double)kept / (double)f->length[0];
+    if (!s->request.within_line)
+        return first->cost + TWIDDLE_PASS_COST + later;
+    if (kept < kernels->lanes || last < kernels->lanes)
+        return INFINITY;
+
+    const double own = first->cost + (grouped ? 0 : tile_cost(kernels, f->length[0], last, s->far));
+
+    return (own + first_transpose_cost(s, f, first) * lane_waste(kernels, kept)) * lane_waste(kernels, last) +
+           later * lane_waste(kernels, kept);
+}
+
+/* An odd real line keeps half a bin more than half of its first factor, so a short one swells the workspace. */
+static double surplus_cost(const factorizer *s, int64_t first_factor)
+{
+    const int64_t surplus = s->request.n / first_factor * complex_bytes(s->request.kernels) / 2;
+
+    return s->request.hermitian && surplus > CPU_SPARE_BYTES ? SURPLUS_COST : 0;
+}
+
+/* Starts with divisor number `first`, and factors what is left as evenly as it can. */
+static factorization try_factors(factorizer *s, int first, int count)
+{
+    factorization f = {count, {s->divisor[first]}, INFINITY};
+    int64_t rest = s->request.n / f.length[0];
+    bool ends_in_one_codelet = false;
+    double later = TWIDDLE_PASS_COST * (count - 2);
+
+    for (int i = 1; i < count; i++) {
+        const int next = nearest_share(s, rest, count - i);
+
+        if (next == 0)
+            return f;
+        f.length[i] = s->divisor[next];
+        rest /= f.length[i];
+        later += price_of(s, next, TO)->cost;
+        ends_in_one_codelet = price_of(s, next, TO)->is_one_codelet;
+    }
+    f.cost =
+        factorization_cost(s, &f, price_of(s, first, FROM), ends_in_one_codelet, later) + surplus_cost(s, f.length[0]);
+    return f;
+}
+
+/* A factorisation, as try_factors() takes it. */
+typedef struct finalist {
+    int first;
+    int count;
+    double cost;
+} finalist;
+
+/* Keeps the cheapest, in rising order, with room for one more after them. */
+static int admit(finalist finalists[FINALISTS + 1], int count, finalist entrant)
+{
+    int rank = count;
+
+    for (; rank > 0 && entrant.cost < finalists[rank - 1].cost; rank--)
+        finalists[rank] = finalists[rank - 1];
+    finalists[rank] = entrant;
+    return count + (count < FINALISTS && entrant.cost < INFINITY);
+}
+
+factorization choose_factors(factor_request request)
+{
+    factorizer s = {request, .far = is_long_line(request.kernels, request.n), .rough = true};
+    finalist finalists[FINALISTS + 1];
+    int admitted = 0;
+    factorization best = {.cost = INFINITY};
+
+    list_divisors(&s);
+    for (int count = 2; count <= MAX_FACTORS; count++) {
+        if (count > 2 && admitted > 0 && (!s.far || pow(SHORT_FACTOR, count) > (double)request.n))
+            break;
+        for (int first = 1; first < s.count; first++)
+            admitted = admit(finalists, admitted, (finalist){first, count, try_factors(&s, first, count).cost});
+    }
+    s.rough = false;
+    for (int i = 0; i < admitted; i++) {
+        const factorization f = try_factors(&s, finalists[i].first, finalists[i].count);
+
+        if (f.cost < best.cost)
+            best = f;
+    }
+    return best;
+}

@@ -1,0 +1,41 @@
+/* Factors a length into the passes that transform it soonest. Costs are guesses, in cycles for each vector. */
+#ifndef BRIM_CPU_PLAN_FACTORIZATION_H
+#define BRIM_CPU_PLAN_FACTORIZATION_H
+
+#include "cpu/plan/pass.h"
+#include "cpu/plan/tiles.h"
+
+typedef struct factorization {
+    int count;
+    int64_t length[MAX_FACTORS];
+    double cost; /* infinite if there is none */
+} factorization;
+
+typedef struct factor_request {
+    const kernel_set *kernels;
+    int64_t n;
+    bool within_line; /* the lanes come from the line itself */
+    bool hermitian;   /* only half of the first pass's outputs are kept */
+} factor_request;
+
+/* At least two. */
+factorization choose_factors(factor_request request);
+
+static inline bool is_long_line(const kernel_set *kernels, int64_t n)
+{
+    return n * complex_bytes(kernels) > costs_of(kernels)->near_line_bytes;
+}
+
+/* Whether the first of `count` passes over a line of `n` has a twiddle for every number. */
+static inline bool has_whole_table(const kernel_set *kernels, int64_t n, int count)
+{
+    return count == 2 && n * complex_bytes(kernels) <= costs_of(kernels)->whole_table_bytes;
+}
+
+/* The work that is done for `count` lanes, over the work that is needed. */
+static inline double lane_waste(const kernel_set *kernels, int64_t count)
+{
+    return (double)round_up(count, kernels->lanes) / (double)count;
+}
+
+#endif

@@ -1,0 +1,105 @@
+/* The transform of one axis: what is asked, and how it is best done. */
+#ifndef BRIM_CPU_PLAN_JOB_H
+#define BRIM_CPU_PLAN_JOB_H
+
+#include "core/workspace.h"
+#include "cpu/plan/factorization.h"
+
+/* One side of a line. */
+typedef struct view {
+    buffer buffer;
+    ptrdiff_t offset;
+    ptrdiff_t stride;
+    int64_t index_stride;
+    bool packed; /* each number's imaginary part follows its real one */
+    bool padded;
+    bool steps;
+    symmetry symmetry;
+    ptrdiff_t unit; /* the stride that adjacent numbers would have */
+} view;
+
+typedef struct axis_job {
+    brim_kind kind;
+    int axis;
+    int64_t n;
+    int sign;
+    view view[SIDE_COUNT];
+    bool in_place;
+    bool from_is_spare; /* the source may be overwritten */
+    bool low_memory;    /* workspace matters more than time */
+    int64_t reach;      /* bytes touched since these numbers last were */
+    int64_t period;     /* if not 0, the axis is the first factor of a length this long, and ends with its twiddles */
+
+    /* Everything else that the data varies over, outermost first. */
+    loop around[MAX_LOOPS];
+    int around_count;
+    int fixed;  /* this many stay outermost, because other axes share them */
+    int joined; /* with the axis before */
+} axis_job;
+
+typedef enum vectorization {
+    ACROSS_LINES,      /* each lane has a line of its own */
+    WITHIN_LINE,       /* the lanes share one line */
+    WITHIN_CONVOLUTION /* likewise, as a convolution */
+} vectorization;
+
+typedef struct axis_method {
+    vectorization vectorization;
+    const kernel_set *kernels;
+    int lane_loop; /* ACROSS_LINES: which of `around` gives the lanes; -1 for a single lane */
+    int64_t padded;
+    factorization factors;
+    double cost; /* cycles for each number */
+} axis_method;
+
+axis_method choose_method(const axis_job *job, const isa *widest, brim_precision precision);
+
+/* A real line of even length is transformed as a complex one of half that. */
+static inline bool is_even_real(const axis_job *job)
+{
+    return job->kind != BRIM_C2C && job->n % 2 == 0;
+}
+
+/* The numbers do not come from a core's own cache, which holds those of the other side too. */
+static inline bool is_far(const axis_job *job)
+{
+    return job->reach > SECOND_CACHE_BYTES * 2 / 3;
+}
+
+static inline bool is_odd_real(const axis_job *job)
+{
+    return job->kind != BRIM_C2C && job->n % 2 != 0;
+}
+
+/* A half-complex line takes no more room between its passes than before them, and none if its destination is free. */
+static inline bool is_halfcomplex(const axis_job *job, const axis_method *method)
+{
+    return job->low_memory && is_odd_real(job) && method->vectorization == WITHIN_LINE;
+}
+
+static inline int64_t complex_length(const axis_job *job)
+{
+    return is_even_real(job) ? job->n / 2 : job->n;
+}
+
+/* Whether to stage a tile lane after lane, rather than element after element: where the lanes lie closer, or where
+ * the elements are too few to repay starting a row. */
+static inline bool stages_by_lanes(int64_t elements, const loop *lanes, ptrdiff_t lane_stride, ptrdiff_t stride)
+{
+    enum { SHORT_ROW = 16 };
+
+    return abs64(lane_stride) <= abs64(stride) || (elements < SHORT_ROW && lanes->count > elements);
+}
+
+/* Kernels can use it as it lies, wherever the strides suit them. */
+static inline bool is_plain(const view *v)
+{
+    return v->packed && !v->steps && v->symmetry == SYMMETRY_NONE;
+}
+
+static inline bool is_contiguous(const view *v)
+{
+    return is_plain(v) && v->stride == v->unit;
+}
+
+#endif

@@ -1,0 +1,173 @@
+/* A transform as plain data: a list of passes, each a nest of loops around the work on one tile, which is a few short
+ * transforms side by side in the lanes of vectors. Strides and offsets count bytes. */
+#ifndef BRIM_CPU_PLAN_PASS_H
+#define BRIM_CPU_PLAN_PASS_H
+
+#include "core/integers.h"
+#include "core/problem.h"
+#include "core/roots.h"
+#include "cpu/kernels/sets.h"
+#include "cpu/plan/costs.h"
+#include "cpu/plan/radices.h"
+
+/* A long axis is factored, as by Cooley and Tukey, with a pass for each factor. */
+enum { MAX_FACTORS = 6, MAX_LOOPS = 2 * BRIM_MAX_RANK + 3 * MAX_FACTORS + 2, NO_AXIS = -1 };
+
+typedef enum buffer {
+    BUFFER_IN,
+    BUFFER_OUT,
+    BUFFER_ITEM, /* workspace: a batch item between two axes */
+    BUFFER_LINE, /* workspace: a line, or a tile's width of them, between two passes of one axis */
+    BUFFER_COUNT
+} buffer;
+
+typedef enum side { FROM, TO, SIDE_COUNT } side;
+
+typedef struct loop {
+    int64_t count;
+    ptrdiff_t stride[SIDE_COUNT];
+    int axis;                         /* of the problem, whose index the load and store steps may need */
+    int64_t index_stride[SIDE_COUNT]; /* how far each iteration moves that index */
+    int64_t exponent;                 /* and the exponent of the twiddles */
+    bool follows_batch;               /* a call with a smaller batch changes the count */
+} loop;
+
+/* A real transform of odd length n is a complex one that does not compute what symmetry gives. */
+typedef enum symmetry {
+    SYMMETRY_NONE,
+    SYMMETRY_REAL,      /* loading: there are no imaginary parts */
+    SYMMETRY_HERMITIAN, /* storing: a bin k beyond n/2 is the conjugate of bin n - k */
+    /* C2R is R2C of re - im over the whole Hermitian spectrum; of that, re + im is output k and re - im output n - k */
+    SYMMETRY_HARTLEY
+} symmetry;
+
+typedef enum layout {
+    LAYOUT_PADDED, /* the lanes are adjacent, in vectors as a tile holds them */
+    LAYOUT_RUNS,   /* the lanes are adjacent complex numbers */
+    LAYOUT_ROWS    /* the elements are */
+} layout;
+
+/* Where a pass loads or stores. */
+typedef struct endpoint {
+    buffer buffer;
+    ptrdiff_t offset;
+    layout layout;
+    bool staged; /* the layout is that of a copy in scratch, to or from which the numbers are converted */
+    bool steps;  /* that conversion includes the problem's own steps */
+    symmetry symmetry;
+    int64_t halfcomplex;   /* if the line is half-complex: the product of the factors transformed so far */
+    ptrdiff_t bin_stride;  /* along the real axis */
+    int64_t paired_period; /* bin n - k is computed too where k is a multiple of this */
+    bool far;              /* the next tile's numbers are worth prefetching */
+} endpoint;
+
+typedef enum pass_kind {
+    PASS_BUTTERFLIES,
+    /* The others run along a line, which takes the place of the lanes. */
+    PASS_COPY,
+    PASS_REAL,
+    PASS_MULTIPLY /* by a table, and pads with zeros beyond `valid` */
+} pass_kind;
+
+/* What such a table holds: Bluestein's chirp for `period` points, or the spectrum that goes with that chirp. */
+typedef enum multiplier_kind { BY_CHIRP, BY_CHIRP_SPECTRUM } multiplier_kind;
+
+/* A real transform of even length is a complex one of half that, with a step after it (R2C) or before it (C2R). */
+typedef enum real_processing { REAL_NONE, REAL_POSTPROCESS, REAL_PREPROCESS } real_processing;
+
+/* A contiguous line that a pass prefetches, each tile its share, because a later one will need it. */
+typedef struct lookahead {
+    buffer buffer;
+    ptrdiff_t offset;
+    ptrdiff_t lane_bytes; /* the share for each lane; 0 for no line */
+    ptrdiff_t stride[MAX_LOOPS];
+} lookahead;
+
+/* The last tile of a pass takes what lanes are left. */
+typedef enum tile_kind { ORDINARY_TILE, LAST_TILE, TILE_KINDS } tile_kind;
+
+typedef struct pass {
+    pass_kind kind;
+    const kernel_set *kernels;
+    int sign;
+    double scale;
+    endpoint endpoint[SIDE_COUNT];
+    bool in_place;
+
+    loop elements; /* of one transform */
+    loop lanes;
+    int64_t tile_vectors; /* the last tile may have one more */
+    int64_t loaded;       /* elements; real transforms load or store about half, or one more */
+    int64_t stored;
+    radix_sequence radices;
+    real_processing real_processing;
+
+    /* If not 0, element k is stored times the root of this order, to the power of k times the loops' exponent. */
+    int64_t period;
+    bool transposed; /* the lanes add to that exponent, and change places with the elements */
+    multiplier_kind multiplier;
+    int64_t valid;
+    int64_t factor_lengths[MAX_FACTORS]; /* of its whole line, where that is half-complex */
+
+    int loop_count;
+    int joined;    /* how many of the outermost loops run around the pass before as well */
+    int tile_loop; /* which one walks the lanes, a tile at a time */
+    loop loops[MAX_LOOPS];
+
+    lookahead lookahead;
+    double tile_cycles; /* a guess */
+    size_t line_bytes;  /* of BUFFER_LINE that its axis uses */
+
+    /* Made with the plan. */
+    const stages *stages;
+    root_table roots;
+    const char *table[TILE_KINDS];
+    bool whole_table; /* it has every lane of a transposing pass, not just one tile's */
+    const struct kernel_list *list[TILE_KINDS];
+} pass;
+
+typedef struct schedule {
+    pass *passes;
+    int pass_count;
+    size_t item_bytes;
+    /* From a real part to its imaginary one, or from a real number to the next. 0 where only a call can tell. */
+    ptrdiff_t imaginary[BUFFER_COUNT];
+} schedule;
+
+/* The butterflies of a lone stage can transpose their outputs while those are still in registers. */
+static inline bool transposes_in_butterflies(const pass *p)
+{
+    return p->whole_table && p->radices.count == 1 && p->radices.stage[0].codelet && p->stored == p->elements.count;
+}
+
+static inline bool has_spread_table(const pass *p)
+{
+    return transposes_in_butterflies(p) && p->radices.stage[0].codelet->variants[TRANSPOSING_SPREAD] &&
+           2 * p->period * complex_bytes(p->kernels) <= SPREAD_TABLE_BYTES;
+}
+
+/* A partial vector overlaps the one before it, so the two stay in one tile. */
+static inline int64_t tile_count(const pass *p, int64_t lanes)
+{
+    return max64(1, divide_up(lanes / p->kernels->lanes, p->tile_vectors));
+}
+
+static inline int64_t tile_lanes(const pass *p)
+{
+    return p->tile_vectors * p->kernels->lanes;
+}
+
+static inline int64_t last_tile_lanes(const pass *p, int64_t lanes)
+{
+    return lanes - (tile_count(p, lanes) - 1) * tile_lanes(p);
+}
+
+/* The most vectors that an element of any tile has. */
+static inline int64_t tile_capacity(const pass *p)
+{
+    const bool ragged = p->lanes.follows_batch || p->lanes.count % p->kernels->lanes != 0;
+
+    return min64(p->tile_vectors + ragged, divide_up(p->lanes.count, p->kernels->lanes));
+}
+
+#endif
