@@ -10,7 +10,6 @@ from ._descriptor import PRECISIONS
 from ._nodes import Context, Node
 from ._view import View
 
-
 # An axis with fewer indices is not the innermost loop, where starting the loop would cost more than a wider stride.
 _SHORT_LOOP = 4
 
