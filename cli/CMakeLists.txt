@@ -1,11 +1,13 @@
 # The command is left out where its libraries are missing, so that the library alone needs only a C compiler.
 find_package(PNG QUIET)
+find_package(LibArchive QUIET)
 find_path(SNDFILE_INCLUDE_DIR sndfile.h)
 find_library(SNDFILE_LIBRARY sndfile)
 find_path(JANSSON_INCLUDE_DIR jansson.h)
 find_library(JANSSON_LIBRARY jansson)
-if(NOT (PNG_FOUND AND SNDFILE_INCLUDE_DIR AND SNDFILE_LIBRARY AND JANSSON_INCLUDE_DIR AND JANSSON_LIBRARY))
-    message(STATUS "Leaving out the brimstone command: it needs libpng, libsndfile and jansson")
+if(NOT (PNG_FOUND AND LibArchive_FOUND AND SNDFILE_INCLUDE_DIR AND SNDFILE_LIBRARY
+        AND JANSSON_INCLUDE_DIR AND JANSSON_LIBRARY))
+    message(STATUS "Leaving out the brimstone command: it needs libpng, libsndfile, libarchive and jansson")
     return()
 endif()
 
@@ -13,22 +15,26 @@ endif()
 add_library(brimstone_cli_readers STATIC
     array/array.c array/file.c
     base/parse.c base/progress.c base/report.c
-    files/element.c files/image.c files/input.c files/npy.c files/output.c files/tar.c
-    recording/open.c recording/recording.c recording/sigmf.c recording/signal_reader.c recording/sound.c
-    recording/wav_length.c
+    files/archive.c files/draft.c files/element.c files/image.c files/input.c files/interrupt.c files/npy.c
+    files/output.c
+    recording/open.c recording/recording.c recording/sigmf.c recording/sigmf_captures.c recording/sigmf_json.c
+    recording/signal_reader.c recording/sound.c recording/sound_decoder.c recording/sound_file.c
+    recording/sound_log.c recording/trailer.c
     spectra/window.c)
 target_include_directories(brimstone_cli_readers
     PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${SNDFILE_INCLUDE_DIR} ${JANSSON_INCLUDE_DIR})
-target_link_libraries(brimstone_cli_readers PUBLIC PNG::PNG ${SNDFILE_LIBRARY} ${JANSSON_LIBRARY} m)
+target_link_libraries(brimstone_cli_readers
+    PUBLIC PNG::PNG LibArchive::LibArchive ${SNDFILE_LIBRARY} ${JANSSON_LIBRARY} Threads::Threads m)
 
-add_library(brimstone_cli_arrays STATIC array/picture.c array/transform.c plot/levels.c)
+add_library(brimstone_cli_arrays STATIC array/picture.c array/scale.c array/transform.c plot/levels.c)
 target_link_libraries(brimstone_cli_arrays PUBLIC brimstone_cli_readers brimstone)
 
 add_executable(brimstone_cli
-    main.c options.c
-    commands/arrays.c commands/inspect.c commands/recordings.c
+    main.c
+    commands/arrays.c commands/inspect.c commands/options.c commands/recordings.c
     plot/axis.c plot/canvas.c plot/chart.c plot/lettering.c
-    spectra/analysis.c spectra/spectrum_picture.c spectra/writer.c)
+    spectra/analysis.c spectra/charts.c spectra/heat_map.c spectra/partial_row.c spectra/range_guard.c
+    spectra/writer.c)
 target_link_libraries(brimstone_cli PRIVATE brimstone_cli_arrays brimstone_common)
 
 add_executable(brimstone_demo demo.c)

@@ -42,10 +42,21 @@ static bool draw(array *picture)
     return true;
 }
 
+static bool load(array *picture, const char *path)
+{
+    input in;
+    const bool loaded = input_open(&in, path) && array_load(picture, &in);
+
+    input_close(&in);
+    if (loaded)
+        array_drop_alpha(picture);
+    return loaded;
+}
+
 static bool go_there_and_back(demo *d)
 {
     d->forward = (fft_call){.kind = BRIM_R2C, .direction = BRIM_FORWARD, .rank = 2};
-    if (!fft_call_resolve(&d->forward, &d->picture))
+    if (!fft_call_resolve(&d->forward, &d->picture) || !fft_call_pack(&d->forward, &d->picture))
         return false;
 
     fft_call inverse = d->forward;
@@ -122,7 +133,7 @@ static bool run(demo *d, const char *spectrum_path, const char *picture_path)
     brim_device_info info = {BRIM_DEVICE_INFO_INIT};
     double seconds;
 
-    if (!(picture_path ? array_load(&d->picture, picture_path) : draw(&d->picture)) ||
+    if (!(picture_path ? load(&d->picture, picture_path) : draw(&d->picture)) ||
         !SUCCEEDED(brim_device_open(&d->device, NULL)) || !SUCCEEDED(brim_device_describe(d->device, &info)) ||
         !go_there_and_back(d) || !write_spectrum(d, spectrum_path) || !time_forward(d, &seconds))
         return false;

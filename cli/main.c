@@ -1,8 +1,11 @@
 #include "base/report.h"
 #include "commands/commands.h"
+#include "files/interrupt.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { EXIT_USAGE = 2 };
 
@@ -26,7 +29,7 @@ static const command transform = {NULL,
                                   2,
                                   FOR_TRANSFORM,
                                   command_transform,
-                                  "Gives what the numpy.fft function of this name gives, in the input's precision.\n"
+                                  "Gives what the numpy.fft function of this name gives.\n"
                                   "IN is .npy or a PNG, whose colour channels are the first axis. OUT is .npy, or a\n"
                                   "PNG: the centred log magnitude after a forward transform, and the picture itself\n"
                                   "after an inverse one."};
@@ -101,11 +104,31 @@ static bool check_usage(const command *c, const options *o)
     return options_check(o, c->group, name);
 }
 
+/* A file that took the number of a closed standard stream would get what is printed there. Each stand-in is opened the
+ * wrong way round, so that using it still fails. */
+static bool reserve_standard_descriptors(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
+            return false;
+    return true;
+}
+
+static bool run_command(const command *c, const options *o)
+{
+    const bool done = c->run(o);
+
+    interrupt_pass_on();
+    return done;
+}
+
 int main(int argc, char **argv)
 {
     options o;
     output standard;
 
+    if (!reserve_standard_descriptors())
+        return EXIT_FAILURE;
     if (!options_parse(&o, argc, argv))
         return EXIT_USAGE;
 
@@ -117,7 +140,7 @@ int main(int argc, char **argv)
         printf("brimstone %s\n", brim_version());
     else if (!check_usage(c, &o))
         return EXIT_USAGE;
-    else if (!c->run(&o))
+    else if (!run_command(c, &o))
         return EXIT_FAILURE;
     return output_open(&standard, "-") && output_publish(&standard) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -58,14 +58,26 @@ size_t array_bytes(const array *a)
     return (size_t)(array_count(a) * element_bytes(a->type));
 }
 
-static bool is_packed(const array *a, bool is_complex, const int64_t *shape)
+bool array_has_alpha(const array *a)
+{
+    return a->picture_bits != 0 && a->rank == 3 && a->shape[0] % 2 == 0;
+}
+
+void array_drop_alpha(array *a)
+{
+    if (array_has_alpha(a))
+        a->shape[0]--;
+}
+
+static bool is_packed(const array *a, element_type wanted, const int64_t *shape)
 {
     const element_type type = a->type;
     array packed = *a;
 
     array_set_strides(&packed, false);
-    return type.kind == NUMBER_FLOAT && type.number_bytes >= 4 && type.is_complex == is_complex &&
-           element_has_host_order(type) && (uintptr_t)a->data % (uintptr_t)type.number_bytes == 0 &&
+    return type.kind == NUMBER_FLOAT && type.number_bytes == wanted.number_bytes &&
+           type.is_complex == wanted.is_complex && element_has_host_order(type) &&
+           (uintptr_t)a->data % (uintptr_t)type.number_bytes == 0 &&
            memcmp(a->shape, shape, (size_t)a->rank * sizeof *shape) == 0 &&
            memcmp(a->stride, packed.stride, sizeof a->stride) == 0;
 }
@@ -95,13 +107,14 @@ static void copy_overlap(array *to, int64_t to_offset, const array *from, int64_
         copy_overlap(to, to_offset + i * to->stride[axis], from, from_offset + i * from->stride[axis], axis + 1);
 }
 
-bool array_pack(array *a, bool is_complex, const int64_t *shape)
+bool array_pack(array *a, brim_precision precision, bool is_complex, const int64_t *shape)
 {
+    const element_type type = element_floating(precision, is_complex);
     array packed;
 
-    if (is_packed(a, is_complex, shape))
+    if (is_packed(a, type, shape))
         return true;
-    if (!array_create(&packed, element_floating(element_precision(a->type), is_complex), a->rank, shape))
+    if (!array_create(&packed, type, a->rank, shape))
         return false;
     if (array_count(a) > 0)
         copy_overlap(&packed, 0, a, 0, 0);

@@ -30,16 +30,27 @@ int64_t array_count(const array *a);
 /* Of the elements alone. */
 size_t array_bytes(const array *a);
 
-/* Makes `a` a packed, aligned array of `shape` in its own precision, cropped or padded with zeros at the end of each
- * axis. Only a real array may be asked to stay real. An array that is all this already stays where it is. */
-bool array_pack(array *a, bool is_complex, const int64_t *shape);
+/* Makes `a` a packed, aligned array of `shape` and `precision`, cropped or padded with zeros at the end of each axis.
+ * Only a real array may be asked to stay real. An array that is all this already stays where it is. */
+bool array_pack(array *a, brim_precision precision, bool is_complex, const int64_t *shape);
+
+/* Whether it was read from a PNG whose last channel is alpha. */
+bool array_has_alpha(const array *a);
+
+/* Leaves out that channel, if there is one. */
+void array_drop_alpha(array *a);
+
+/* The floats or doubles in a packed array: two for each complex element. */
+static inline int64_t array_numbers(const array *a)
+{
+    return a->type.is_complex ? 2 * array_count(a) : array_count(a);
+}
 
 /* Part 0 (real) or 1 (imaginary) of element `index` of a packed array. */
 static inline double array_part(const array *a, int64_t index, int part)
 {
-    const int64_t at = a->type.is_complex ? 2 * index + part : index;
-
-    return a->type.number_bytes == 8 ? ((const double *)a->data)[at] : ((const float *)a->data)[at];
+    return number_at(a->data, a->type.number_bytes == 8 ? BRIM_DOUBLE : BRIM_FLOAT,
+                     a->type.is_complex ? 2 * index + part : index);
 }
 
 #endif

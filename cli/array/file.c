@@ -55,7 +55,7 @@ static bool load_png(array *a, const input *in)
     return true;
 }
 
-static bool load(array *a, const input *in)
+bool array_load(array *a, const input *in)
 {
     char start[4] = {0};
 
@@ -71,20 +71,6 @@ static bool load(array *a, const input *in)
     if (memcmp(start, "PK", 2) == 0)
         return FAIL("%s is a zip archive, such as .npz; unpack it to get at the .npy files", in->name);
     return FAIL("%s is neither a .npy file nor a PNG", in->name);
-}
-
-bool array_load(array *a, const char *path)
-{
-    input in;
-
-    *a = (array){0};
-    if (!input_open(&in, path))
-        return false;
-
-    const bool loaded = load(a, &in);
-
-    input_close(&in);
-    return loaded;
 }
 
 bool array_write_npy(output *out, const array *a)

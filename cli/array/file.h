@@ -6,7 +6,7 @@
 
 /* Goes by the file's content. A PNG has the shape (height, width), or (channels, height, width). Writing to the
  * elements does not change the file. */
-bool array_load(array *a, const char *path);
+bool array_load(array *a, const input *in);
 
 /* For a packed array. */
 bool array_write_npy(output *out, const array *a);

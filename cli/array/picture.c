@@ -10,18 +10,38 @@
 
 enum { CHANNEL, ROW, COLUMN, PICTURE_AXES };
 
-#define LEAST_DEEP_VALUE 512 /* from here up a picture is taken for 16 bits; below, for 8 with a filter's overshoot */
+#define GREATEST_OVERSHOOT 512 /* that a filter gives an 8-bit picture */
+#define ROUNDING_ERROR 0.01    /* that a transform and its inverse leave in values below that */
+
+bool array_check_finite(const array *a, const char *name)
+{
+    const brim_precision precision = element_precision(a->type);
+    char place[MAX_AXES * sizeof ", 281474976710656"] = "";
+    int64_t number = 0;
+
+    if (isfinite(numbers_peak(a->data, precision, array_numbers(a))))
+        return true;
+    while (isfinite(number_at(a->data, precision, number)))
+        number++;
+    for (int axis = 0, length = 0; axis < a->rank; axis++)
+        length += sprintf(place + length, "%s%" PRId64, axis > 0 ? ", " : "",
+                          number * a->type.number_bytes / a->stride[axis] % a->shape[axis]);
+    return FAIL("%s is %s at [%s], which a picture cannot show; write a .npy file", name,
+                isnan(number_at(a->data, precision, number)) ? "NaN" : "infinite", place);
+}
 
 /* The shape as (channels, height, width). */
 static bool picture_shape(const output *out, const array *a, int64_t shape[PICTURE_AXES])
 {
     const int missing = PICTURE_AXES - a->rank;
 
+    if (!array_check_finite(a, "the result"))
+        return false;
     if (missing < 0)
         return FAIL("cannot draw %d axes in %s; write a .npy file", a->rank, out->name);
     for (int axis = 0; axis < PICTURE_AXES; axis++) {
         shape[axis] = axis < missing ? 1 : a->shape[axis - missing];
-        if (shape[axis] < 1 || shape[axis] > IMAGE_MAX_SIDE / 2)
+        if (shape[axis] < 1 || shape[axis] > IMAGE_MAX_SIDE)
             return FAIL("cannot draw an axis of length %" PRId64 " in %s; write a .npy file", shape[axis], out->name);
     }
     return shape[CHANNEL] <= IMAGE_MAX_CHANNELS ||
@@ -64,6 +84,23 @@ static bool write_planes(output *out, const array *a, const int64_t shape[PICTUR
     return done;
 }
 
+static bool holds_whole_numbers(const array *a)
+{
+    for (int64_t i = 0, count = array_count(a); i < count; i++)
+        if (fabs(remainder(array_part(a, i, 0), 1)) > ROUNDING_ERROR || array_part(a, i, 0) < -ROUNDING_ERROR)
+            return false;
+    return true;
+}
+
+/* A little above 255, whole numbers are a dim 16-bit picture, and others may as well be a filtered 8-bit one. */
+static bool choose_bits(const output *out, const array *a, double most, int *bits)
+{
+    *bits = most < brightest(8) + 0.5 ? 8 : 16;
+    return *bits == 8 || most >= GREATEST_OVERSHOOT || holds_whole_numbers(a) ||
+           FAIL("values up to %g do not tell the depth of %s; give --depth 8 to clip them, or --depth 16", most,
+                out->name);
+}
+
 bool array_write_picture(output *out, const array *a, int bits)
 {
     const int64_t count = array_count(a);
@@ -78,9 +115,7 @@ bool array_write_picture(output *out, const array *a, int bits)
         least = value < least ? value : least;
         most = value > most ? value : most;
     }
-    if (bits == 0)
-        bits = most >= LEAST_DEEP_VALUE ? 16 : 8;
-    if (!write_planes(out, a, shape, bits, 1, 0))
+    if ((bits == 0 && !choose_bits(out, a, most, &bits)) || !write_planes(out, a, shape, bits, 1, 0))
         return false;
     if (least < -0.5 || most > brightest(bits) + 0.5)
         WARN("%s holds 0 to %.0f, so values from %g to %g were clipped", out->name, brightest(bits), least, most);
@@ -115,12 +150,14 @@ static float decibels_at(const spectrum_view *view, const int64_t position[PICTU
     }
 
     const double re = array_part(view->spectrum, index, 0), im = array_part(view->spectrum, index, 1);
+    const double power = re * re + im * im;
 
-    return decibels(re * re + im * im);
+    return isnormal(power) ? decibels(power) : 2 * decibels(hypot(re / 2, im / 2)) + decibels(4);
 }
 
-static void fill_decibels(const spectrum_view *view, const int64_t shape[PICTURE_AXES], float *next)
+static void fill_decibels(const spectrum_view *view, float *next)
 {
+    const int64_t *shape = view->shown;
     int64_t at[PICTURE_AXES];
 
     for (at[CHANNEL] = 0; at[CHANNEL] < shape[CHANNEL]; at[CHANNEL]++)
@@ -144,13 +181,16 @@ bool array_write_spectrum(output *out, const array *a, const fft_call *call, int
         view.shown[view.halved] = call->sizes.items[i];
     }
 
-    const int64_t shape[PICTURE_AXES] = {view.shown[CHANNEL] >= 3 ? 3 : 1, view.shown[ROW], view.shown[COLUMN]};
+    const int64_t *shape = view.shown;
 
+    if (shape[CHANNEL] != 1 && shape[CHANNEL] != 3)
+        return FAIL("cannot draw the spectra of %" PRId64 " planes in %s, which shows one or three; write a .npy file",
+                    shape[CHANNEL], out->name);
     if (!array_create(&logs, element_floating(BRIM_FLOAT, false), PICTURE_AXES, shape))
         return false;
-    fill_decibels(&view, shape, logs.data);
+    fill_decibels(&view, logs.data);
 
-    const interval levels = levels_choose(logs.data, array_count(&logs));
+    const interval levels = levels_down_from_peak(logs.data, array_count(&logs));
     const double gain = brightest(bits) / (levels.high - levels.low);
     const bool done = write_planes(out, &logs, shape, bits, gain, -gain * levels.low);
 

@@ -4,11 +4,15 @@
 
 #include "array/transform.h"
 
-/* The real parts, rounded to `bits` of 8 or 16; 0 chooses by the largest value. Warns where that clips. */
+/* Refuses an array with an element that is NaN or infinite, which no picture could show. `name` is the array's. */
+bool array_check_finite(const array *a, const char *name);
+
+/* The real parts, rounded to `bits` of 8 or 16; 0 goes by the values, and fails where they cannot tell. Warns where
+ * that clips. */
 bool array_write_picture(output *out, const array *a, int bits);
 
 /* The log magnitude of what `call` gave, with frequency 0 in the middle and the missing half of a real transform
- * restored. An alpha channel is left out. */
+ * restored. It has one channel or three. */
 bool array_write_spectrum(output *out, const array *a, const fft_call *call, int bits);
 
 #endif

@@ -2,9 +2,13 @@
 
 #include "base/report.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
+
+#define FLOAT_HEADROOM 0x1p16 /* sums inside a transform of a prime length may exceed its result */
 
 enum { WHOLE_AXIS = -1 }; /* as a size */
 
@@ -89,16 +93,63 @@ static void shape_of_side(const fft_call *call, const array *a, bool halved, int
         shape[call->axes.items[i]] = halved && i == last ? call->sizes.items[i] / 2 + 1 : call->sizes.items[i];
 }
 
+static double count_points(const fft_call *call)
+{
+    double points = 1;
+
+    for (int i = 0; i < call->sizes.count; i++)
+        points *= (double)call->sizes.items[i];
+    return points;
+}
+
+bool fft_call_crops(const fft_call *call, const array *a)
+{
+    int64_t shape[MAX_AXES];
+
+    shape_of_side(call, a, call->kind == BRIM_C2R, shape);
+    for (int axis = 0; axis < a->rank; axis++)
+        if (shape[axis] < a->shape[axis])
+            return true;
+    return false;
+}
+
+/* Each row along the last axis is judged on its own, since a batch may hold transforms of any size side by side. */
+static bool fits_float(const array *a, double points)
+{
+    enum { LEAST_RUN = 64 }; /* shorter rows go together, for speed */
+    const int64_t numbers = array_numbers(a), row = a->shape[a->rank - 1] * (a->type.is_complex ? 2 : 1);
+    const int64_t run = row > 0 ? roundup(LEAST_RUN, row) : 1;
+
+    for (int64_t first = 0; first < numbers; first += run) {
+        const double peak = numbers_peak((const float *)a->data + first, BRIM_FLOAT, MIN(run, numbers - first));
+
+        if (isfinite(peak) && peak > 0 && (peak * points > FLT_MAX / FLOAT_HEADROOM || peak / points < FLT_MIN))
+            return false;
+    }
+    return true;
+}
+
+bool fft_call_pack(const fft_call *call, array *in)
+{
+    const brim_precision precision = element_precision(in->type);
+    const bool is_complex = call->kind != BRIM_R2C, any_size = in->type.kind == NUMBER_FLOAT;
+    int64_t shape[MAX_AXES];
+
+    shape_of_side(call, in, call->kind == BRIM_C2R, shape);
+    if (!array_pack(in, precision, is_complex, shape))
+        return false;
+    return precision == BRIM_DOUBLE || !any_size || fits_float(in, count_points(call)) ||
+           array_pack(in, BRIM_DOUBLE, is_complex, shape);
+}
+
 static brim_fft describe(const fft_call *call, brim_precision precision)
 {
     brim_fft fft = {BRIM_FFT_INIT, .kind = call->kind, .direction = call->direction, .precision = precision,
                     .rank = call->axes.count};
-    double points = 1;
+    const double points = count_points(call);
 
-    for (int i = 0; i < fft.rank; i++) {
+    for (int i = 0; i < fft.rank; i++)
         fft.n[i] = call->sizes.items[i];
-        points *= (double)fft.n[i];
-    }
     if (call->norm == NORM_ORTHO)
         fft.scale = 1 / sqrt(points);
     else if ((call->norm == NORM_FORWARD) == (call->direction == BRIM_FORWARD))
@@ -175,16 +226,14 @@ static bool transform_any_axes(brim_device *device, brim_fft fft, const fft_call
     return done;
 }
 
-bool array_transform(brim_device *device, const fft_call *call, array *in, array *out)
+bool array_transform(brim_device *device, const fft_call *call, const array *in, array *out)
 {
     const brim_precision precision = element_precision(in->type);
     brim_fft fft = describe(call, precision);
-    int64_t in_shape[MAX_AXES], out_shape[MAX_AXES];
+    int64_t out_shape[MAX_AXES];
 
-    shape_of_side(call, in, call->kind == BRIM_C2R, in_shape);
     shape_of_side(call, in, call->kind == BRIM_R2C, out_shape);
-    if (!array_pack(in, call->kind != BRIM_R2C, in_shape) ||
-        !array_create(out, element_floating(precision, call->kind != BRIM_C2R), in->rank, out_shape))
+    if (!array_create(out, element_floating(precision, call->kind != BRIM_C2R), in->rank, out_shape))
         return false;
     if (array_count(out) == 0)
         return true;

@@ -21,7 +21,14 @@ typedef struct fft_call {
 /* Checks the call against the array, and spells out its axes, counted from 0, and their sizes. */
 bool fft_call_resolve(fft_call *call, const array *a);
 
-/* Runs a resolved call. Packs `in`, and creates `out`. */
-bool array_transform(brim_device *device, const fft_call *call, array *in, array *out);
+/* Whether a resolved call leaves out some of the array's elements. */
+bool fft_call_crops(const fft_call *call, const array *a);
+
+/* Packs `in` as a resolved call needs it: in double if float lacks the digits of its type or the range of the result.
+ */
+bool fft_call_pack(const fft_call *call, array *in);
+
+/* Runs a resolved call on an array that fft_call_pack() has packed, and creates `out`. */
+bool array_transform(brim_device *device, const fft_call *call, const array *in, array *out);
 
 #endif

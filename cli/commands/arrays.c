@@ -3,23 +3,32 @@
 
 #include "array/file.h"
 #include "array/picture.h"
+#include "array/scale.h"
 #include "base/report.h"
 
 #include <string.h>
 
 typedef struct array_job {
+    input file;
     array in, result;
     output out;
     bool is_picture;
     brim_device *device;
 } array_job;
 
+static bool check_in_is_spared(const array_job *job)
+{
+    return !input_is_at(&job->file, job->out.name) ||
+           FAIL("%s is the input itself, which the result could not give back; write to another file", job->out.name);
+}
+
 /* IN and OUT are the last two operands. */
 static bool begin_job(array_job *job, const options *o)
 {
     const char *const *paths = o->operands + o->operand_count - 2;
 
-    return array_load(&job->in, paths[0]) && array_open_output(&job->out, paths[1], &job->is_picture) &&
+    return input_open(&job->file, paths[0]) && array_load(&job->in, &job->file) &&
+           array_open_output(&job->out, paths[1], &job->is_picture) && (!job->is_picture || check_in_is_spared(job)) &&
            SUCCEEDED(brim_device_open(&job->device, o->device));
 }
 
@@ -31,6 +40,7 @@ static bool end_job(array_job *job, bool written)
     output_close(&job->out);
     array_release(&job->result);
     array_release(&job->in);
+    input_close(&job->file);
     return published;
 }
 
@@ -68,59 +78,66 @@ static bool write_transform(array_job *job, const fft_call *call, const options 
     return array_write_picture(&job->out, &job->result, bits_asked(o, 0));
 }
 
+static bool transforms_axis(const fft_call *call, int64_t axis)
+{
+    for (int i = 0; i < call->axes.count; i++)
+        if (call->axes.items[i] == axis)
+            return true;
+    return false;
+}
+
+static bool run_transform(array_job *job, fft_call *call)
+{
+    array *in = &job->in;
+
+    if (!fft_call_resolve(call, in) || (fft_call_crops(call, in) && !check_in_is_spared(job)))
+        return false;
+    if (job->is_picture && !transforms_axis(call, 0))
+        array_drop_alpha(in);
+    if (job->is_picture && call->direction == BRIM_FORWARD && !in->type.is_complex)
+        call->kind = BRIM_R2C; /* the same picture from half of the memory */
+
+    const bool done = fft_call_pack(call, in) && (!job->is_picture || array_check_finite(in, job->file.name)) &&
+                      array_transform(job->device, call, in, &job->result);
+
+    array_release(in);
+    return done;
+}
+
 bool command_transform(const options *o)
 {
     fft_call call = {.norm = o->norm, .sizes = o->sizes, .axes = o->axes};
     array_job job = {0};
 
     transform_named(o->operands[0], &call);
-    return end_job(&job, begin_job(&job, o) && fft_call_resolve(&call, &job.in) &&
-                             array_transform(job.device, &call, &job.in, &job.result) &&
-                             write_transform(&job, &call, o));
+    return end_job(&job, begin_job(&job, o) && run_transform(&job, &call) && write_transform(&job, &call, o));
 }
 
-/* Goes through the device a piece at a time, so that the array need not fit there. */
-static bool scale_elements(brim_device *device, brim_scaling scaling, array *a)
-{
-    enum { PIECE_ELEMENTS = 1 << 20 }; /* device memory against the number of calls */
-    const int64_t count = array_count(a), unit = element_bytes(a->type);
-    void *piece = NULL;
-    bool sound = SUCCEEDED(brim_alloc(device, &piece, (size_t)(PIECE_ELEMENTS * unit)));
-
-    for (int64_t first = 0; sound && first < count; first += scaling.count) {
-        char *host = (char *)a->data + first * unit;
-
-        scaling.count = count - first < PIECE_ELEMENTS ? count - first : PIECE_ELEMENTS;
-        sound = SUCCEEDED(brim_copy(device, piece, host, (size_t)(scaling.count * unit))) &&
-                SUCCEEDED(brim_scale(device, &scaling, piece, NULL)) &&
-                SUCCEEDED(brim_copy(device, host, piece, (size_t)(scaling.count * unit)));
-    }
-    brim_free(device, piece);
-    return sound;
-}
-
-static bool scale_array(array_job *job, brim_scaling scaling, bool complex_factor, const options *o)
+static bool write_scaled(array_job *job, const scale_factor *factor, const options *o)
 {
     array *a = &job->in;
+    const int bits = bits_asked(o, a->picture_bits);
 
-    scaling.precision = element_precision(a->type);
-    if (complex_factor)
-        scaling.kind = BRIM_COMPLEX_BY_COMPLEX;
-    else
-        scaling.kind = a->type.is_complex ? BRIM_COMPLEX_BY_REAL : BRIM_REAL_BY_REAL;
-    if (!array_pack(a, scaling.kind != BRIM_REAL_BY_REAL, a->shape) || !scale_elements(job->device, scaling, a))
+    if (!array_pack_for_scaling(a, factor))
         return false;
-    return job->is_picture ? array_write_picture(&job->out, a, bits_asked(o, a->picture_bits))
-                           : array_write_npy(&job->out, a);
+    if (!job->is_picture)
+        return array_scale(job->device, a, factor, 0, array_count(a)) && array_write_npy(&job->out, a);
+
+    /* A picture keeps its opacity, at any depth. */
+    const int64_t opacities = array_has_alpha(a) ? array_count(a) / a->shape[0] : 0,
+                  colours = array_count(a) - opacities;
+    const scale_factor to_depth = {{opacities > 0 ? ((1 << bits) - 1.0) / ((1 << a->picture_bits) - 1) : 1}, false};
+
+    return array_check_finite(a, job->file.name) && array_scale(job->device, a, factor, 0, colours) &&
+           array_scale(job->device, a, &to_depth, colours, opacities) && array_write_picture(&job->out, a, bits);
 }
 
 bool command_scale(const options *o)
 {
-    brim_scaling scaling = {BRIM_SCALING_INIT};
+    scale_factor factor;
     array_job job = {0};
-    bool complex_factor;
 
-    if (!parse_complex(o->operands[1], scaling.alpha, &complex_factor))
+    if (!parse_complex(o->operands[1], factor.value, &factor.is_complex))
         return FAIL("ALPHA is '%s'; use a number such as 2, -0.5 or 3+4j", o->operands[1]);
-    return end_job(&job, begin_job(&job, o) && scale_array(&job, scaling, complex_factor, o));
+    return end_job(&job, begin_job(&job, o) && write_scaled(&job, &factor, o));
 }

@@ -2,7 +2,7 @@
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
-#include "options.h"
+#include "commands/options.h"
 
 /* Whether `name` is one of numpy.fft's twelve transforms, whose kind, direction and rank then go in `call`. */
 bool transform_named(const char *name, fft_call *call);

@@ -40,6 +40,11 @@ bool command_devices(const options *o)
             return false;
         print_device(&info);
     }
+
+    const char *failure = brim_gpu_failure();
+
+    if (failure)
+        WARN("no GPU can be used: %s", failure);
     return true;
 }
 

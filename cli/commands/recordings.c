@@ -2,6 +2,8 @@
 #include "commands/commands.h"
 
 #include "base/report.h"
+#include "files/interrupt.h"
+#include "recording/open.h"
 #include "spectra/analysis.h"
 #include "spectra/window.h"
 
@@ -10,6 +12,9 @@
 #include <stdlib.h>
 
 enum { DEFAULT_SIZE = 256 };
+
+/* Memory for a frame is taken before its samples are read, so a larger one needs a file that could hold it. */
+enum { MAX_UNPROVEN_SIZE = 1 << 24 };
 
 /* Where the two commands differ. The defaults are SciPy's. */
 typedef struct method {
@@ -43,11 +48,27 @@ static bool open_recording(recording *r, const options *o)
     r->zero = given_or(o->zero, r->zero);
     r->scale = given_or(o->scale, r->scale);
     r->rate = given_or(o->rate, r->rate);
-    r->center = given_or(o->center, r->rate > 0 ? r->center : 0);
-    if (r->center != 0 && r->rate == 0)
-        return FAIL("--center needs --rate, since %s does not give its sample rate", r->file.name);
+    r->center = given_or(o->center, r->center);
+    if (r->center != 0 && r->rate == 0) {
+        if (!isnan(o->center))
+            return FAIL("--center needs --rate, since %s does not give its sample rate", r->file.name);
+        if (r->rate_is_blank)
+            return FAIL("%s has a centre frequency, and no number in core:sample_rate; give --rate", r->file.name);
+        WARN("%s has a centre frequency and no sample rate, so without --rate frequencies are in cycles a sample",
+             r->file.name);
+        r->center = 0;
+    }
     return !input_is_at(&r->file, o->operands[2]) ||
            FAIL("%s is the recording itself; write the spectra to another file", o->operands[2]);
+}
+
+static bool check_size(const recording *r, int64_t size)
+{
+    return analysis_check_length(r, r->samples, size) &&
+           (size <= MAX_UNPROVEN_SIZE || size <= r->file.bytes ||
+            FAIL("--size %" PRId64
+                 " is beyond the limit of 2^24 for a pipe, or for a file of fewer bytes than that size",
+                 size));
 }
 
 static bool open_writer(spectra_writer *w, const signal_reader *source, const options *o)
@@ -60,11 +81,17 @@ static bool open_writer(spectra_writer *w, const signal_reader *source, const op
     s->rate = r->rate;
     s->center = r->center;
     w->live = o->every != ABSENT && input_is_pipe(&r->file);
-
-    /* The pipeline averages what a pixel would, which spares moving every frame's spectrum. */
-    if (w->format == SPECTRA_PNG && s->row_frames == 1 && r->samples > s->size)
-        s->row_frames = picture_row_frames((r->samples - s->size) / s->hop + 1);
-    return writer_open(w);
+    if (r->samples != UNKNOWN_LENGTH) {
+        w->expected_hops = analysis_count_hops(r, s);
+        if (w->format == SPECTRA_PNG && s->row_frames == 1) /* the pipeline averages faster than the picture would */
+            s->row_frames = heat_map_row_frames(s, w->expected_hops);
+        w->expected_rows = analysis_count_rows(r, s);
+    }
+    if (!writer_open(w))
+        return false;
+    if (input_is_pipe(&r->file))
+        interrupt_ends_pipe(r->file.descriptor);
+    return true;
 }
 
 static bool run(const options *o, const method *m)
@@ -77,8 +104,7 @@ static bool run(const options *o, const method *m)
     double *window = NULL;
 
     if (choose_frames(&writer.spectra, o, m) && writer_choose_format(writer.path, &writer.format) &&
-        open_recording(&r, o) && signal_open(&source, &r, o->channel, o->iq) &&
-        analysis_check_length(&r, r.samples, writer.spectra.size))
+        open_recording(&r, o) && signal_open(&source, &r, o->channel, o->iq) && check_size(&r, writer.spectra.size))
         window = window_create(o->window ? o->window : m->window, writer.spectra.size);
 
     const bool done = window && open_writer(&writer, &source, o) && SUCCEEDED(brim_device_open(&device, o->device)) &&

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 element_type element_floating(brim_precision precision, bool is_complex)
 {
@@ -15,7 +16,7 @@ int64_t element_bytes(element_type type)
 
 brim_precision element_precision(element_type type)
 {
-    return type.kind == NUMBER_FLOAT && type.number_bytes == 8 ? BRIM_DOUBLE : BRIM_FLOAT;
+    return type.number_bytes > (type.kind == NUMBER_FLOAT ? 4 : 3) ? BRIM_DOUBLE : BRIM_FLOAT;
 }
 
 bool element_has_host_order(element_type type)
@@ -68,14 +69,9 @@ static inline __attribute__((always_inline)) double decode(const uint8_t *from, 
 static inline __attribute__((always_inline)) void convert(void *to, brim_precision precision, int64_t step,
                                                           number_run from, double zero, int bytes)
 {
-    for (int64_t i = 0; i < from.count; i++) {
-        const double value = decode((const uint8_t *)from.first + i * from.stride, from.type, bytes) - zero;
-
-        if (precision == BRIM_DOUBLE)
-            ((double *)to)[i * step] = value;
-        else
-            ((float *)to)[i * step] = (float)value;
-    }
+    for (int64_t i = 0; i < from.count; i++)
+        number_set(to, precision, i * step,
+                   decode((const uint8_t *)from.first + i * from.stride, from.type, bytes) - zero);
 }
 
 void numbers_convert(void *to, brim_precision precision, int64_t step, number_run from, double zero)
@@ -105,4 +101,51 @@ double number_read(const void *from, element_type type)
 
     numbers_convert(&value, BRIM_DOUBLE, 1, (number_run){from, 0, 1, type}, 0);
     return value;
+}
+
+/* Magnitudes are ordered as their bits are, so the 16 bits that hold the exponent nearly decide. Every processor has a
+ * vector maximum for integers of that width. */
+static inline __attribute__((always_inline)) int16_t greatest_high_bits(const void *numbers, int64_t count, int words)
+{
+    typedef int16_t __attribute__((may_alias)) word;
+    enum { LANES = 32 };
+    const word *from = numbers;
+    const int high = HOST_IS_BIG_ENDIAN ? 0 : words - 1;
+    int16_t lanes[LANES] = {0}, greatest = 0;
+    int64_t i = 0;
+
+    for (; i + LANES <= count * words; i += LANES)
+        for (int lane = 0; lane < LANES; lane++)
+            lanes[lane] = MAX(lanes[lane], (int16_t)(from[i + lane] & INT16_MAX));
+    for (int lane = high; lane < LANES; lane += words)
+        greatest = MAX(greatest, lanes[lane]);
+    for (i += high; i < count * words; i += words)
+        greatest = MAX(greatest, (int16_t)(from[i] & INT16_MAX));
+    return greatest;
+}
+
+static bool all_zero(const char *bytes, int64_t count)
+{
+    return bytes[0] == 0 && memcmp(bytes, bytes + 1, (size_t)count - 1) == 0;
+}
+
+double numbers_peak(const void *numbers, brim_precision precision, int64_t count)
+{
+    const bool wide = precision == BRIM_DOUBLE;
+    const uint64_t high =
+        (uint64_t)(wide ? greatest_high_bits(numbers, count, 4) : greatest_high_bits(numbers, count, 2));
+    const union {
+        uint64_t bits;
+        double value;
+    } as_double = {high << 48};
+    const union {
+        uint32_t bits;
+        float value;
+    } as_float = {(uint32_t)high << 16};
+    double peak = wide ? as_double.value : as_float.value;
+
+    if (peak == 0 && count > 0 && !all_zero(numbers, count * (wide ? 8 : 4)))
+        for (int64_t i = 0; i < count; i++) /* the least of the subnormal numbers have no high bits */
+            peak = MAX(peak, fabs(number_at(numbers, precision, i)));
+    return isnan(peak) ? INFINITY : peak;
 }

@@ -22,7 +22,7 @@ element_type element_floating(brim_precision precision, bool is_complex);
 
 int64_t element_bytes(element_type type);
 
-/* Double for doubles, and float for all else. */
+/* The narrower one that holds every digit of the type: double for doubles and for integers beyond 24 bits. */
 brim_precision element_precision(element_type type);
 
 bool element_has_host_order(element_type type);
@@ -40,5 +40,23 @@ typedef struct number_run {
 
 /* Stores each number less `zero` in every `step`th float or double of `to`. */
 void numbers_convert(void *to, brim_precision precision, int64_t step, number_run from, double zero);
+
+/* The greatest magnitude among floats or doubles, to within a factor of 2; infinity if one of them is not finite. Made
+ * to be run over every sample of a recording. */
+double numbers_peak(const void *numbers, brim_precision precision, int64_t count);
+
+/* One of an array of floats or doubles. */
+static inline double number_at(const void *numbers, brim_precision precision, int64_t index)
+{
+    return precision == BRIM_DOUBLE ? ((const double *)numbers)[index] : ((const float *)numbers)[index];
+}
+
+static inline void number_set(void *numbers, brim_precision precision, int64_t index, double value)
+{
+    if (precision == BRIM_DOUBLE)
+        ((double *)numbers)[index] = value;
+    else
+        ((float *)numbers)[index] = (float)value;
+}
 
 #endif

@@ -2,10 +2,13 @@
 
 #include "base/report.h"
 
+#include <inttypes.h>
 #include <png.h>
 #include <stdlib.h>
 
 enum { COMPRESSION_LEVEL = 3 }; /* spectra are noisy: zlib's higher levels take several times as long to save little */
+
+enum { DEFLATE_GREATEST_RATIO = 1032 };
 
 static size_t row_bytes(const image *picture)
 {
@@ -43,12 +46,28 @@ static void write_bytes(png_structp png, png_bytep from, size_t bytes)
         png_longjmp(png, 1);
 }
 
-static bool decode(png_structp png, png_infop info, image *picture)
+/* Comes before anything is allocated for the size that the header claims. */
+static bool check_size(png_structp png, png_infop info, const input *in)
+{
+    const int64_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
+
+    if (width > IMAGE_MAX_SIDE || height > IMAGE_MAX_SIDE || width * height > IMAGE_MAX_PIXELS)
+        return FAIL("%s claims %" PRId64 " by %" PRId64 " pixels; the limit is 2^24 on a side and 2^30 in all",
+                    in->name, width, height);
+    return (int64_t)png_get_rowbytes(png, info) * height / DEFLATE_GREATEST_RATIO <= in->bytes ||
+           FAIL("%s is truncated: %" PRId64 " bytes cannot hold %" PRId64 " by %" PRId64 " pixels", in->name, in->bytes,
+                width, height);
+}
+
+static bool decode(png_structp png, png_infop info, const input *in, image *picture)
 {
     if (setjmp(png_jmpbuf(png)))
         return false;
-    png_set_user_limits(png, IMAGE_MAX_SIDE, IMAGE_MAX_SIDE);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); /* text and profiles may unpack to any size */
     png_read_info(png, info);
+    if (!check_size(png, info, in))
+        return false;
     if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE)
         png_set_palette_to_rgb(png);
     else
@@ -75,7 +94,7 @@ bool image_read(const input *in, image *picture)
     *picture = (image){0};
     png_set_read_fn(png, (void *)in, read_bytes);
 
-    const bool done = info ? decode(png, info, picture) : FAIL("out of memory");
+    const bool done = info ? decode(png, info, in, picture) : FAIL("out of memory");
 
     png_destroy_read_struct(&png, &info, NULL);
     if (!done)

@@ -7,7 +7,7 @@
 
 #define IMAGE_MAGIC "\x89PNG"
 
-enum { IMAGE_MAX_CHANNELS = 4, IMAGE_MAX_SIDE = 0x7fffffff };
+enum { IMAGE_MAX_CHANNELS = 4, IMAGE_MAX_SIDE = 1 << 24, IMAGE_MAX_PIXELS = 1 << 30 };
 
 typedef struct image {
     int64_t width, height;
@@ -19,7 +19,7 @@ typedef struct image {
 /* Gives an image whose other fields are set its samples, all 0. */
 bool image_allocate(image *picture);
 
-/* Palettes become RGB, and fewer bits than 8 become 8. */
+/* Reads a file, not a pipe. Palettes become RGB, and fewer bits than 8 become 8. */
 bool image_read(const input *in, image *picture);
 
 bool image_write(output *out, const image *picture);

@@ -115,17 +115,17 @@ static bool parse_dictionary(const char *name, const char *text, npy_header *hea
 {
     char descr[WORD_BYTES] = "";
     unsigned found = 0;
-    bool sound = take(&text, "{");
+    bool ok = take(&text, "{");
 
-    while (sound && !take(&text, "}")) {
+    while (ok && !take(&text, "}")) {
         const unsigned key = take_entry(&text, header, descr);
 
         found |= key;
-        sound = key != 0 && (take(&text, ",") || *text == '}');
+        ok = key != 0 && (take(&text, ",") || *text == '}');
     }
-    if (!sound && *text == '[' && !(found & HAS_DESCR))
+    if (!ok && *text == '[' && !(found & HAS_DESCR))
         return FAIL("%s holds records with named fields; save one field as a plain array", name);
-    if (!sound)
+    if (!ok)
         return FAIL("%s has a malformed .npy header, at \"%.20s\"", name, text);
     if (found != HAS_ALL)
         return FAIL("%s has a .npy header that lacks descr, fortran_order or shape", name);
@@ -182,7 +182,7 @@ bool npy_read_header(const input *in, npy_header *header)
     if (length < 0)
         return false;
     if (length > MAX_HEADER_BYTES)
-        return FAIL("%s claims a .npy header of %" PRId64 " bytes", in->name, length);
+        return FAIL("%s claims a .npy header of %" PRId64 " bytes; the limit is 2^24", in->name, length);
 
     char *text = allocate((size_t)length + 1, 1);
     const bool parsed =

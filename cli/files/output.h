@@ -1,17 +1,22 @@
-/* A file that appears whole or not at all: it is written under another name, which a failure or a signal removes.
+/* A file that appears whole or not at all: it is written as a draft, of which a failure or a signal leaves nothing.
  * One may be open at a time. */
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
-#include <stdbool.h>
+#include "files/draft.h"
+
 #include <stdio.h>
 
 typedef struct output {
     const char *name; /* for messages */
     FILE *stream;
-    char *target; /* NULL where there is no file to replace: standard output, a pipe, a device */
-    char *draft;  /* NULL once published */
+    bool is_file; /* not standard output, a pipe or a device, which take each byte as it comes */
+    bool is_published;
+    draft draft;
 } output;
+
+/* Whether `path` is a regular file, or would become one. */
+bool output_would_be_file(const char *path);
 
 /* "-" is standard output. Keeps `path`. */
 bool output_open(output *out, const char *path);

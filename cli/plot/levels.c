@@ -1,9 +1,11 @@
 #include "plot/levels.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 #define LEAST_SPAN 10.0 /* dB: a flat spectrum should look flat */
 #define DARK_SHARE 0.05 /* of the values that fall off the dark end: contrast against detail in the noise */
+#define FLOOR_LIFT 1.0  /* dB from black up to a flat floor, so that a dip in it shows */
 
 enum {
     GREATEST_SPAN = 120, /* dB: what lies further under the peak is mostly rounding error */
@@ -32,7 +34,7 @@ interval levels_extent(const float *values, int64_t count)
     return extent;
 }
 
-interval levels_choose(const float *values, int64_t count)
+static interval floor_and_peak(const float *values, int64_t count)
 {
     const double peak = levels_extent(values, count).high;
     int64_t histogram[STEPS + 1] = {0}, finite = 0, darker = 0;
@@ -48,5 +50,31 @@ interval levels_choose(const float *values, int64_t count)
     }
     while (step > 0 && (double)(darker += histogram[step]) < DARK_SHARE * (double)finite)
         step--;
-    return (interval){peak - fmax((double)step / STEPS_PER_DECIBEL, LEAST_SPAN), peak};
+    return (interval){peak - (double)step / STEPS_PER_DECIBEL, peak};
+}
+
+interval levels_down_from_peak(const float *values, int64_t count)
+{
+    const interval found = floor_and_peak(values, count);
+
+    return (interval){fmin(found.low, found.high - LEAST_SPAN), found.high};
+}
+
+/* Where most of the picture is silence, that is the floor, and the rest is signal. */
+static bool is_mostly_silent(const float *values, int64_t count)
+{
+    int64_t silent = 0;
+
+    for (int64_t i = 0; i < count; i++)
+        silent += values[i] == -INFINITY;
+    return silent > count / 2;
+}
+
+interval levels_up_from_floor(const float *values, int64_t count)
+{
+    const interval found = floor_and_peak(values, count);
+
+    if (found.high - found.low >= LEAST_SPAN || is_mostly_silent(values, count))
+        return levels_down_from_peak(values, count);
+    return (interval){found.low - FLOOR_LIFT, fmax(found.high, found.low - FLOOR_LIFT + LEAST_SPAN)};
 }

@@ -13,7 +13,9 @@ float decibels(double power);
 /* The least and the greatest of the values that are finite, widened if they are close or there are none. */
 interval levels_extent(const float *values, int64_t count);
 
-/* From a little under the noise floor up to the peak. */
-interval levels_choose(const float *values, int64_t count);
+/* Both run from a little under the noise floor to the peak. Where those are close, the first keeps the peak at the top,
+ * and the second the floor near the bottom, so that noise alone is dark. */
+interval levels_down_from_peak(const float *values, int64_t count);
+interval levels_up_from_floor(const float *values, int64_t count);
 
 #endif

@@ -1,5 +1,5 @@
-/* Which reader a recording goes to, and the two that need no more than a few lines: raw samples and .npy. */
-#include "recording/recording.h"
+/* Raw samples and .npy need no more than a few lines, so their readers are here too. */
+#include "recording/open.h"
 
 #include "base/parse.h"
 #include "base/report.h"
@@ -49,9 +49,16 @@ static bool describe_npy(recording *r)
         return FAIL("%s has %" PRId64 " channels; the limit is %d", r->file.name, r->channels, MAX_CHANNELS);
     if (r->planar && input_is_pipe(&r->file))
         return FAIL("%s holds one channel after another, which cannot be read from a pipe", r->file.name);
-    r->type = header.type;
+    recording_set_type(r, header.type);
+    r->zero = 0;
     r->scale = 1;
-    return recording_add_span(r, input_position(&r->file), header.data_bytes);
+
+    const int64_t offset = input_position(&r->file);
+
+    /* Saving to one open file again and again appends whole arrays. */
+    if (!input_is_pipe(&r->file) && trailer_examine(&r->file, offset + header.data_bytes, r->chunks) == TRAILER_CHAINED)
+        return trailer_accept(TRAILER_CHAINED, &r->file, 0);
+    return recording_add_span(r, offset, header.data_bytes);
 }
 
 static bool describe_raw(recording *r, element_type type)

@@ -1,15 +1,13 @@
 #include "recording/recording.h"
 
 #include "base/report.h"
-#include "recording/sound.h"
+#include "files/interrupt.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-
-enum { LONGEST_TRAILER_BYTES = 1 << 16 }; /* more than this after the samples is unlikely to be notes and tags */
 
 bool recording_parse_type(const char *name, element_type *type)
 {
@@ -38,6 +36,7 @@ void recording_set_type(recording *r, element_type type)
     const double half_range = ldexp(1, 8 * type.number_bytes - 1);
 
     r->type = type;
+    r->is_bounded = type.kind != NUMBER_FLOAT;
     r->zero = type.kind == NUMBER_UNSIGNED ? half_range - 0.5 : 0;
     r->scale = type.kind == NUMBER_FLOAT ? 1 : 1 / half_range;
 }
@@ -51,7 +50,7 @@ static void warn_of_remainder(const recording *r, int64_t bytes)
 {
     const int64_t unit = recording_sample_bytes(r);
 
-    if (bytes % unit != 0)
+    if (bytes % unit != 0 && !interrupt_has_come())
         WARN("%s is truncated, or has another format: its last sample has %" PRId64 " of %" PRId64
              " bytes, and is left out",
              r->file.name, bytes % unit, unit);
@@ -73,6 +72,24 @@ bool recording_add_span(recording *r, int64_t offset, int64_t bytes)
     spans[r->span_count] = (span){offset, bytes / recording_sample_bytes(r)};
     r->samples += spans[r->span_count++].samples;
     return true;
+}
+
+bool recording_add_gap(recording *r, gap lost)
+{
+    gap *gaps = reallocarray(r->gaps, (size_t)r->gap_count + 1, sizeof *gaps);
+
+    if (!gaps)
+        return FAIL("out of memory");
+    r->gaps = gaps;
+    gaps[r->gap_count++] = lost;
+    return true;
+}
+
+void recording_keep_planes(recording *r, int64_t first, int64_t count)
+{
+    r->spans[0].offset += first * r->samples * element_bytes(r->type);
+    r->channels = count;
+    r->planar = count > 1;
 }
 
 static int64_t read_planes(const recording *r, const span *s, char *to, int64_t count)
@@ -99,7 +116,7 @@ static int64_t read_interleaved(const recording *r, const span *s, void *to, int
         return -1;
     if (s->samples == UNKNOWN_LENGTH) {
         warn_of_remainder(r, bytes);
-    } else if (bytes < unit) {
+    } else if (bytes < unit && !interrupt_has_come()) {
         report("", "%s is truncated: it ends after %" PRId64 " of %" PRId64 " samples", r->file.name, r->read_from_span,
                s->samples);
         return -1;
@@ -107,27 +124,23 @@ static int64_t read_interleaved(const recording *r, const span *s, void *to, int
     return bytes / unit;
 }
 
-/* A file's false length is put right beforehand, but a pipe's shows only here. Returns 0, or -1 after a report. */
-static int64_t check_end_of_pipe(const recording *r)
+/* A file's false length is found beforehand, but a pipe's shows only here. */
+static bool check_end_of_pipe(const recording *r)
 {
-    char rest[LONGEST_TRAILER_BYTES];
-    const int64_t bytes = input_read(&r->file, rest, sizeof rest, sizeof rest);
+    const trailer_kind rest = trailer_examine(&r->file, 0, r->chunks);
 
-    if (bytes == sizeof rest)
-        WARN("%s goes on after the %" PRId64 " samples that its header states; the rest is left out", r->file.name,
-             r->samples);
-    return bytes < 0 ? -1 : 0;
+    return interrupt_has_come() || trailer_accept(rest, &r->file, r->samples);
 }
 
 int64_t recording_read(recording *r, void *to, int64_t most)
 {
     if (r->decoder)
-        return sound_decode(r, to, most);
+        return r->decoder->read(r, to, most);
     while (r->current_span < r->span_count && r->read_from_span == r->spans[r->current_span].samples) {
         r->current_span++;
         r->read_from_span = 0;
         if (input_is_pipe(&r->file))
-            return check_end_of_pipe(r);
+            return check_end_of_pipe(r) ? 0 : -1;
     }
     if (r->current_span == r->span_count)
         return 0;
@@ -142,8 +155,11 @@ int64_t recording_read(recording *r, void *to, int64_t most)
 
 void recording_close(recording *r)
 {
-    sound_close(r);
+    if (r->decoder)
+        r->decoder->close(r->decoder);
     input_close(&r->file);
+    free(r->codebook);
+    free(r->gaps);
     free(r->spans);
     *r = (recording){0};
 }

@@ -4,8 +4,7 @@
 
 #include "files/element.h"
 #include "files/input.h"
-
-#define FORMAT_NAMES "cf32, cf64, ci32, ci16, ci8, cu8, f32, f64, i16, wav, flac, npy or sigmf"
+#include "recording/trailer.h"
 
 enum { MAX_CHANNELS = 1 << 16 };
 
@@ -15,26 +14,45 @@ typedef struct span {
     int64_t samples; /* of each channel; UNKNOWN_LENGTH runs to the end of a pipe */
 } span;
 
+/* Samples that were lost before they could be stored. */
+typedef struct gap {
+    int64_t before; /* the stored sample that follows them */
+    int64_t samples;
+} gap;
+
 typedef struct recording {
     input file;
     element_type type;
+    bool is_bounded; /* the numbers are, or were decoded from, integers: all finite, and none very small or large */
+    float *codebook; /* NULL, or the number that each stored byte stands for, as in mu-law */
     int64_t channels;
     double zero, scale;  /* a stored number x stands for (x - zero) * scale */
     double rate, center; /* in Hz; 0 where the file does not say */
+    bool rate_is_blank;  /* the file has a field for it, with no rate in it */
     int64_t samples;     /* of each channel, or UNKNOWN_LENGTH */
+    gap *gaps;           /* in order */
+    int64_t gap_count;
 
     /* The samples come from a decoder, or else straight from the spans. */
     struct decoder *decoder;
     span *spans;
     int64_t span_count;
-    bool planar; /* the one span holds a channel after another, instead of a sample of each in turn */
+    bool planar;         /* the one span holds a channel after another, instead of a sample of each in turn */
+    chunk_layout chunks; /* of what may follow the span in a pipe */
 
     int64_t current_span, read_from_span;
 } recording;
 
-/* `format` may be NULL, to go by the extension. Close the recording even after a failure. */
-bool recording_open(recording *r, const char *path, const char *format);
+typedef struct decoder {
+    int64_t (*read)(recording *r, void *to, int64_t most); /* as recording_read() */
+    void (*close)(struct decoder *self);
+} decoder;
+
+/* Does nothing to a zeroed recording. */
 void recording_close(recording *r);
+
+/* Makes a planar recording one of `count` channels, those from `first` on, so that the others are never read. */
+void recording_keep_planes(recording *r, int64_t first, int64_t count);
 
 /* Bytes of one sample of every channel. */
 int64_t recording_sample_bytes(const recording *r);
@@ -53,5 +71,7 @@ void recording_set_type(recording *r, element_type type);
 
 /* Appends the whole samples among `bytes` bytes, which may be UNKNOWN_LENGTH, and warns about a remainder. */
 bool recording_add_span(recording *r, int64_t offset, int64_t bytes);
+
+bool recording_add_gap(recording *r, gap lost);
 
 #endif

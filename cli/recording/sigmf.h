@@ -7,7 +7,6 @@
 /* `path` names an archive, the metadata, the samples, or what those two names share. */
 bool sigmf_open(recording *r, const char *path);
 
-/* Fills in a recording whose open file is an archive. */
-bool sigmf_describe_archive(recording *r);
+bool sigmf_open_archive(recording *r, const char *path);
 
 #endif

@@ -38,7 +38,7 @@ static bool find_fused_input(const recording *r, brim_input *found)
         {NUMBER_SIGNED, 4, BRIM_INPUT_INT32},
     };
 
-    if (!element_has_host_order(r->type) || (r->type.kind == NUMBER_FLOAT && r->zero != 0))
+    if (!element_has_host_order(r->type) || r->codebook || (r->type.kind == NUMBER_FLOAT && r->zero != 0))
         return false;
     for (size_t i = 0; i < COUNT_OF(fused); i++) {
         if (fused[i].kind == r->type.kind && fused[i].bytes == r->type.number_bytes) {
@@ -49,6 +49,17 @@ static bool find_fused_input(const recording *r, brim_input *found)
     return false;
 }
 
+static bool start_staging(signal_reader *s)
+{
+    const int64_t unit = recording_sample_bytes(s->source);
+
+    s->input = BRIM_INPUT_FLOATING;
+    s->input_zero = 0;
+    s->staging_samples = MAX(STAGING_BYTES / unit, 1);
+    s->staging = allocate((size_t)s->staging_samples, (size_t)unit);
+    return s->staging != NULL;
+}
+
 bool signal_open(signal_reader *s, recording *source, int64_t channel, bool iq)
 {
     *s = (signal_reader){.source = source,
@@ -57,19 +68,33 @@ bool signal_open(signal_reader *s, recording *source, int64_t channel, bool iq)
                          .precision = element_precision(source->type)};
     if (!check_choice(source, channel, iq))
         return false;
+    if (source->planar) {
+        recording_keep_planes(source, s->channel, 1 + iq);
+        s->channel = 0;
+    }
     if (source->channels == 1 + iq && !source->planar && find_fused_input(source, &s->input)) {
         s->input_zero = source->zero;
         return true;
     }
-    s->staging_samples = MAX(STAGING_BYTES / recording_sample_bytes(source), 1);
-    s->staging = allocate((size_t)s->staging_samples, (size_t)recording_sample_bytes(source));
-    return s->staging != NULL;
+    return start_staging(s);
+}
+
+bool signal_widen(signal_reader *s)
+{
+    s->precision = BRIM_DOUBLE;
+    return s->staging || start_staging(s);
 }
 
 void signal_close(signal_reader *s)
 {
     free(s->staging);
     s->staging = NULL;
+}
+
+static void look_up(void *to, brim_precision precision, int64_t step, number_run from, const recording *r)
+{
+    for (int64_t i = 0; i < from.count; i++)
+        number_set(to, precision, i * step, r->codebook[((const uint8_t *)from.first)[i * from.stride]] - r->zero);
 }
 
 static void convert_staged(const signal_reader *s, char *to, int64_t count)
@@ -82,14 +107,19 @@ static void convert_staged(const signal_reader *s, char *to, int64_t count)
     for (int64_t part = 0; part < parts; part++) {
         const number_run from = {s->staging + s->channel * channel_stride + part * part_stride,
                                  r->planar ? element : recording_sample_bytes(r), count, r->type};
+        char *first = to + part * element_bytes(element_floating(s->precision, false));
 
-        numbers_convert(to + part * element_bytes(element_floating(s->precision, false)), s->precision, parts, from,
-                        r->zero);
+        if (r->codebook)
+            look_up(first, s->precision, parts, from, r);
+        else
+            numbers_convert(first, s->precision, parts, from, r->zero);
     }
 }
 
 int64_t signal_read(signal_reader *s, void *to, int64_t most)
 {
+    if (s->ended)
+        return 0;
     if (!s->staging)
         return recording_read(s->source, to, most);
 
@@ -102,6 +132,7 @@ int64_t signal_read(signal_reader *s, void *to, int64_t most)
             return -1;
         convert_staged(s, (char *)to + done * sample_bytes, count);
         done += count;
+        s->ended = count == 0;
     } while (count > 0 && done < most && input_is_ready(&s->source->file, 0));
     return done;
 }

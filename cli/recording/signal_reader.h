@@ -18,11 +18,15 @@ typedef struct signal_reader {
 
     char *staging; /* NULL where the stored samples need no change */
     int64_t staging_samples;
+    bool ended;
 } signal_reader;
 
 /* Takes a channel, or with `iq` that one and the next as real and imaginary part. */
 bool signal_open(signal_reader *s, recording *source, int64_t channel, bool iq);
 void signal_close(signal_reader *s);
+
+/* Makes signal_read() give doubles from now on. */
+bool signal_widen(signal_reader *s);
 
 /* Returns how many samples it read, up to `most`; 0 at the end, or -1 after a report. */
 int64_t signal_read(signal_reader *s, void *to, int64_t most);

@@ -2,9 +2,7 @@
 #ifndef CLI_SPECTRA_H
 #define CLI_SPECTRA_H
 
-#include "brimstone.h"
-
-#include <stdbool.h>
+#include "files/element.h"
 
 #define ALL_FRAMES INT64_MAX
 
@@ -21,8 +19,20 @@ typedef struct spectra {
 typedef struct spectra_rows {
     const void *values; /* floats or doubles */
     int64_t count;
-    int64_t first_frame, frames;
+    int64_t first_sample; /* counting those that were lost in gaps */
+    int64_t frames;
 } spectra_rows;
+
+static inline bool spectra_is_single(const spectra *s)
+{
+    return s->row_frames == ALL_FRAMES;
+}
+
+/* The whole frames in a run of samples. */
+static inline int64_t spectra_frames(const spectra *s, int64_t samples)
+{
+    return samples < s->size ? 0 : (samples - s->size) / s->hop + 1;
+}
 
 static inline int64_t spectra_bins(const spectra *s)
 {
@@ -41,15 +51,15 @@ static inline double spectra_frequency(const spectra *s, double bin)
     return s->center + (bin - (double)zero_bin) * spectra_rate(s) / (double)s->size;
 }
 
-/* Of the middle of a frame. */
-static inline double spectra_time(const spectra *s, double frame)
+/* Of the middle of a frame, counted from the one that starts at `first_sample`. */
+static inline double spectra_time(const spectra *s, int64_t first_sample, double frame)
 {
-    return (frame * (double)s->hop + (double)s->size / 2) / spectra_rate(s);
+    return ((double)first_sample + frame * (double)s->hop + (double)s->size / 2) / spectra_rate(s);
 }
 
 static inline double spectra_value(const spectra *s, const spectra_rows *rows, int64_t index)
 {
-    return s->precision == BRIM_DOUBLE ? ((const double *)rows->values)[index] : ((const float *)rows->values)[index];
+    return number_at(rows->values, s->precision, index);
 }
 
 static inline int64_t spectra_frames_in_row(const spectra *s, const spectra_rows *rows, int64_t row)

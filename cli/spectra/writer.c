@@ -4,9 +4,12 @@
 #include "base/progress.h"
 #include "base/report.h"
 #include "files/npy.h"
+#include "spectra/charts.h"
 
 #include <float.h>
 #include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 #define PICTURE_REFRESH_SECONDS 1.0 /* how fresh a live picture is, against the time spent drawing it */
 
@@ -26,10 +29,11 @@ bool writer_choose_format(const char *path, spectra_format *format)
 
 /* ---- .npy ---- */
 
+/* A file's header is put right at the end, and a pipe's cannot be. */
 static bool write_npy_header(spectra_writer *w)
 {
-    const int64_t shape[] = {w->rows, spectra_bins(&w->spectra)};
-    const int skipped = w->spectra.row_frames == ALL_FRAMES;
+    const int64_t shape[] = {w->out.is_file ? w->rows : w->expected_rows, spectra_bins(&w->spectra)};
+    const int skipped = spectra_is_single(&w->spectra);
 
     return npy_write_header(&w->out, element_floating(w->spectra.precision, false), 2 - skipped, shape + skipped);
 }
@@ -50,8 +54,52 @@ static bool seek(output *out, int whence)
 /* Once readers can see the file, its rows must be safe before its header counts them. */
 static bool publish_npy(spectra_writer *w)
 {
-    return (w->published_rows == 0 || output_publish(&w->out)) && seek(&w->out, SEEK_SET) && write_npy_header(w) &&
+    return (!w->out.is_published || output_publish(&w->out)) && seek(&w->out, SEEK_SET) && write_npy_header(w) &&
            seek(&w->out, SEEK_END) && output_publish(&w->out);
+}
+
+static bool copy_widened(output *out, int from, int64_t offset, int64_t count)
+{
+    enum { PIECE = 4096 };
+    float narrow[PIECE];
+    double wide[PIECE];
+
+    for (int64_t done = 0; done < count; done += PIECE) {
+        const size_t length = (size_t)MIN(count - done, PIECE), bytes = length * sizeof *narrow;
+
+        if (pread(from, narrow, bytes, offset + done * (int64_t)sizeof *narrow) != (ssize_t)bytes)
+            return output_fail(out);
+        for (size_t i = 0; i < length; i++)
+            wide[i] = narrow[i];
+        if (!output_write(out, wide, length * sizeof *wide))
+            return false;
+    }
+    return true;
+}
+
+/* Starts a new draft from the floats in the old one. */
+static bool widen_npy(spectra_writer *w)
+{
+    const int64_t count = w->rows * spectra_bins(&w->spectra);
+
+    if (!w->out.is_file)
+        return FAIL("later rows need double, and %s has taken the earlier ones as float; write to a file", w->path);
+    if (w->out.is_published && !publish_npy(w))
+        return false;
+    if (fflush(w->out.stream) != 0)
+        return output_fail(&w->out);
+
+    const int64_t offset = ftello(w->out.stream) - count * (int64_t)sizeof(float);
+    const int old = dup(fileno(w->out.stream));
+
+    output_close(&w->out);
+    w->spectra.precision = BRIM_DOUBLE;
+
+    const bool copied =
+        output_open(&w->out, w->path) && write_npy_header(w) && copy_widened(&w->out, old, offset, count);
+
+    close(old);
+    return copied;
 }
 
 /* ---- CSV ---- */
@@ -88,10 +136,10 @@ static void print_rows(const spectra_writer *w, const spectra_rows *rows)
     if (w->rows == 0)
         print_heading(w);
     for (int64_t row = 0; row < rows->count; row++) {
-        const double first = (double)(rows->first_frame + row * s->row_frames);
+        const double first = (double)(row * s->row_frames);
 
         fprintf(w->out.stream, "%.*g", DBL_DIG,
-                spectra_time(s, first + (double)(spectra_frames_in_row(s, rows, row) - 1) / 2));
+                spectra_time(s, rows->first_sample, first + (double)(spectra_frames_in_row(s, rows, row) - 1) / 2));
         for (int64_t bin = 0; bin < bins; bin++)
             print_value(w, rows, row * bins + bin);
         fputc('\n', w->out.stream);
@@ -101,7 +149,7 @@ static void print_rows(const spectra_writer *w, const spectra_rows *rows)
 static bool write_csv_rows(const spectra_writer *w, const spectra_rows *rows)
 {
     progress_erase(); /* the rows may be going to the same terminal */
-    if (w->spectra.row_frames == ALL_FRAMES)
+    if (spectra_is_single(&w->spectra))
         print_spectrum(w, rows);
     else
         print_rows(w, rows);
@@ -110,32 +158,57 @@ static bool write_csv_rows(const spectra_writer *w, const spectra_rows *rows)
 
 /* ---- Any format ---- */
 
+static bool is_heat_map(const spectra_writer *w)
+{
+    return w->format == SPECTRA_PNG && !spectra_is_single(&w->spectra);
+}
+
 bool writer_open(spectra_writer *w)
 {
-    return output_open(&w->out, w->path) && (w->format != SPECTRA_PNG || picture_create(&w->picture, &w->spectra));
+    const bool is_file = output_would_be_file(w->path);
+
+    if (w->format == SPECTRA_NPY && !is_file && w->expected_rows == 0 && !spectra_is_single(&w->spectra))
+        return FAIL("%s is not a regular file, so its .npy header must come first, and the number of rows is not "
+                    "known; write to a file, or write CSV",
+                    w->path);
+    w->live &= is_file || w->format != SPECTRA_PNG; /* a pipe takes one picture */
+    return output_open(&w->out, w->path) &&
+           (!is_heat_map(w) || heat_map_create(&w->picture, &w->spectra, w->expected_hops));
 }
 
 void writer_close(spectra_writer *w)
 {
     output_close(&w->out);
-    picture_release(&w->picture);
+    heat_map_release(&w->picture);
 }
 
 bool writer_add(spectra_writer *w, const spectra_rows *rows)
 {
-    if (w->format == SPECTRA_PNG)
-        picture_add(&w->picture, rows);
-    else if (!(w->format == SPECTRA_NPY ? write_npy_rows(w, rows) : write_csv_rows(w, rows)))
-        return false;
+    bool written = true;
+
+    if (is_heat_map(w))
+        heat_map_add(&w->picture, rows);
+    else if (w->format == SPECTRA_PNG)
+        written = draw_spectrum(&w->out, &w->spectra, rows, w->levels);
+    else
+        written = w->format == SPECTRA_NPY ? write_npy_rows(w, rows) : write_csv_rows(w, rows);
     w->rows += rows->count;
+    return written;
+}
+
+bool writer_widen(spectra_writer *w)
+{
+    if (w->format == SPECTRA_NPY && w->rows > 0)
+        return widen_npy(w);
+    w->spectra.precision = BRIM_DOUBLE;
     return true;
 }
 
 /* A picture cannot be extended, so each is a new file. */
-static bool publish_picture(spectra_writer *w)
+static bool publish_heat_map(spectra_writer *w)
 {
     const bool published = (w->out.stream || output_open(&w->out, w->path)) &&
-                           picture_write(&w->picture, &w->out, w->levels) && output_publish(&w->out);
+                           draw_spectrogram(&w->out, &w->picture, w->levels) && output_publish(&w->out);
 
     output_close(&w->out);
     return published;
@@ -145,10 +218,10 @@ bool writer_publish(spectra_writer *w)
 {
     bool published;
 
-    if (w->format == SPECTRA_PNG)
-        published = publish_picture(w);
+    if (is_heat_map(w))
+        published = publish_heat_map(w);
     else
-        published = w->format == SPECTRA_NPY ? publish_npy(w) : output_publish(&w->out);
+        published = w->format == SPECTRA_NPY && w->out.is_file ? publish_npy(w) : output_publish(&w->out);
     w->published_rows = w->rows;
     w->published_at = seconds_now();
     return published;

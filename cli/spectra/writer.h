@@ -3,7 +3,8 @@
 #define CLI_WRITER_H
 
 #include "files/output.h"
-#include "spectra/spectrum_picture.h"
+#include "plot/levels.h"
+#include "spectra/heat_map.h"
 
 typedef enum spectra_format { SPECTRA_NPY, SPECTRA_CSV, SPECTRA_PNG } spectra_format;
 
@@ -12,11 +13,12 @@ typedef struct spectra_writer {
     spectra spectra;
     const char *path;
     spectra_format format;
-    const interval *levels; /* of a picture; NULL chooses them */
-    bool live;              /* rows are published as they come, since the input may never end */
+    const interval *levels;               /* of a picture; NULL chooses them */
+    bool live;                            /* rows are published as they come, since the input may never end */
+    int64_t expected_rows, expected_hops; /* 0 if the length of the input is unknown */
 
     output out;
-    spectrum_picture picture;
+    heat_map picture;
     int64_t rows, published_rows;
     double published_at;
 } spectra_writer;
@@ -29,6 +31,9 @@ bool writer_open(spectra_writer *w);
 void writer_close(spectra_writer *w);
 
 bool writer_add(spectra_writer *w, const spectra_rows *rows);
+
+/* Makes the precision double, that of the rows so far too. */
+bool writer_widen(spectra_writer *w);
 
 /* Makes the output a whole file with every row so far. */
 bool writer_publish(spectra_writer *w);

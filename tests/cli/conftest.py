@@ -4,7 +4,9 @@ import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
+from samples import assert_close, spectrogram
 
 BUILD = Path(os.environ.get("BRIMSTONE_BUILD", Path(__file__).parents[2] / "build")).resolve()
 
@@ -70,3 +72,14 @@ def device(request, brimstone):
     if request.param not in [line.split()[0].split(":")[0] for line in brimstone("devices").splitlines()]:
         pytest.skip("no GPU")
     return request.param
+
+
+@pytest.fixture
+def holds(brimstone):
+    """Checks a recording's samples by its spectrogram, whose frames show any that are out of place."""
+
+    def check(words, x, rate=1, **options):
+        brimstone(f"spectrogram {words} out.npy --size 16 --overlap 0 --window boxcar", **options)
+        assert_close(np.load("out.npy"), spectrogram(x, fs=rate, nperseg=16, noverlap=0, window="boxcar")[2])
+
+    return check

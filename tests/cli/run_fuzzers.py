@@ -5,23 +5,32 @@ import sys
 import tempfile
 from pathlib import Path
 
-from samples import chunk, format_chunk, npy, rf64, riff, sigmf_metadata, tar
+from samples import chunk, id3v2, npy, sigmf_metadata
 
-CAPTURES = [{"sample_start": 2, "header_bytes": 3, "frequency": 9}, {"sample_start": 7, "header_bytes": 1}]
-METADATA = sigmf_metadata("ci16_be", CAPTURES, num_channels=2, offset=1, trailing_bytes=5, sample_rate=8).encode()
-METADATA = METADATA.ljust(512)  # slack, so that a mutation may change the length
+CAPTURES = [
+    {"sample_start": 2, "header_bytes": 3, "frequency": 9, "global_index": 5, "datetime": "2024-01-01T00:00:00.5Z"},
+    {"sample_start": 7, "header_bytes": 1, "global_index": 90, "datetime": "2024-01-01T00:00:09Z"},
+    {"sample_start": 9, "datetime": "2024-01-01T00:01:00Z"},
+]
+NOTES = [{"sample_start": 2, "sample_count": 3}]
+FIELDS = {"num_channels": 2, "offset": 1, "trailing_bytes": 5, "sample_rate": 8, "extensions": [{"optional": True}]}
 SEEDS = {
     "npy": [
         npy("{'descr': '>i2', 'fortran_order': True, 'shape': (9, 2), }", bytes(99)),
         npy("{'descr': '<c8', 'fortran_order': False, 'shape': (1, 3, 0, 2)}", bytes(99), version=2),
         npy("{'descr': '<f2', 'fortran_order': False, 'shape': (40,)}", bytes(99), version=3),
     ],
-    "sigmf": [
-        tar({f"{name}.sigmf-data": bytes(99), ".sigmf-meta": METADATA}).rstrip(b"\0") + b" " * 99 for name in ("a", "é")
-    ],
-    "wav": [
-        riff(chunk(b"JUNK", b"odd"), format_chunk(1, 8), chunk(b"data", bytes(9)), chunk(b"LIST", b"INFO")),
-        rf64(format_chunk(2, 16), bytes(16)),
+    "sigmf": [sigmf_metadata("ci16_be", CAPTURES, NOTES, **FIELDS).encode()],
+    "sound": [
+        id3v2(b"odd")
+        + chunk(b"LIST", b"INFO.")
+        + bytes(9)
+        + b"APETAGEX"
+        + bytes(24)
+        + b"TAG"
+        + bytes(125)
+        + b"RIFF1234",
+        b"RIFF : 90 (should be 9)\n  Block Align : 4\n  Bit Width : 24\n    format : u-law\ndata : 9 (should be 8)\n",
     ],
     "words": [b"1,-2,3", b"2.4MHz,1/128", b"(3+4e2j)", b"kaiser:8.6", b"tukey", b"cu16_be", b"r2c 8x9 b2 f64 inplace"],
 }

@@ -1,5 +1,6 @@
 """OUT appears whole or not at all, and pipes that never end are served as they come."""
 
+import io
 import os
 import pty
 import resource
@@ -11,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from samples import assert_close, noise, spectrogram
+from samples import DATA, assert_close, chunk, format_chunk, noise, riff, spectrogram, welch
 
 SIGNAL = noise(1 << 16, "f4")
 
@@ -39,21 +40,111 @@ def disk_of(size):
 @pytest.mark.parametrize("words", ["fft", "scale 2", "spectrogram", "psd --size 4096"])
 @pytest.mark.parametrize("out", ["out.npy", "out.png"])
 def test_a_full_disk_leaves_the_earlier_file(brimstone, words, out):
-    np.save("in.npy", 50 * np.abs(SIGNAL))
+    np.save("in.npy", 25 * np.abs(SIGNAL))
     Path(out).write_text("earlier")
     brimstone.refuses(f"{words} in.npy {out}", f"cannot write {out}: File too large", preexec_fn=disk_of(4000))
 
 
+def has_unnamed_files():
+    try:
+        os.close(os.open(".", os.O_TMPFILE | os.O_RDWR))
+    except OSError:
+        return False
+    return True
+
+
 @pytest.mark.parametrize("out", ["out.npy", "out.csv", "out.png"])
-@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_leaves_the_earlier_file_and_no_other(brimstone, out, interrupt):
+@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_during_a_file_leaves_the_earlier_file_and_no_other(brimstone, out, interrupt):
+    if interrupt == signal.SIGKILL and not has_unnamed_files():
+        pytest.skip("this file system has no unnamed files")
     Path(out).write_text("earlier")
-    with start(brimstone, f"spectrogram - {out} --format f32") as process:
-        process.stdin.write(bytes(4 << 20))  # more than the pipe holds, so work has begun
+    with Path("in.f32").open("wb") as file:
+        file.truncate(1 << 36)  # sparse
+    with start(brimstone, f"psd in.f32 {out} --every 9999") as process:
+        wait_until(lambda: int(Path(f"/proc/{process.pid}/io").read_text().split()[1]) > 1 << 24)
         process.send_signal(interrupt)
         assert process.wait() == -interrupt
+    Path("in.f32").unlink()
     assert [path.name for path in Path().iterdir()] == [out]
     assert Path(out).read_text() == "earlier"
+
+
+LONG = noise((1 << 19) + 77, "<f4")  # more than a pipe holds, so work has begun once it is written
+
+
+@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("command", ["psd", "spectrogram"])
+@pytest.mark.parametrize(
+    ("form", "header"),
+    [("f32", b""), ("wav", riff(format_chunk(1, 32, 3), chunk(b"data", b"", 1 << 30)))],
+    ids=["f32", "wav"],
+)
+def test_an_interrupt_ends_a_pipe_and_gives_the_result_so_far(brimstone, interrupt, command, form, header):
+    with start(brimstone, f"{command} - out.npy --format {form} --rate 1", stderr=subprocess.PIPE) as process:
+        process.stdin.write(header + LONG.tobytes() + b"ab")
+        process.send_signal(interrupt)
+        assert process.wait() == -interrupt
+        assert process.stderr.read() == b""
+    assert_close(np.load("out.npy"), welch(LONG)[1] if command == "psd" else spectrogram(LONG)[2])
+
+
+def test_a_dangling_link_is_written_through(brimstone):
+    np.save("in.npy", SIGNAL)
+    Path("folder").mkdir()
+    Path("folder/link.npy").symlink_to("real.npy")
+    Path("out.npy").symlink_to("folder/link.npy")
+    brimstone("scale 2 in.npy out.npy")
+    assert Path("out.npy").is_symlink()
+    assert np.array_equal(np.load("folder/real.npy"), 2 * SIGNAL)
+
+
+@pytest.mark.parametrize("earlier", [10, 1 << 20])
+def test_a_file_keeps_its_hard_links(brimstone, earlier):
+    Path("out.npy").write_bytes(bytes(earlier))
+    os.link("out.npy", "other.npy")
+    brimstone("psd - out.npy --format f32 --overlap 0 --every 4", input=LONG.tobytes()[: 4 << 19])
+    assert Path("other.npy").samefile("out.npy")
+    assert Path("out.npy").stat().st_size == 128 + 512 * 129 * 4
+    assert np.load("other.npy").shape == (512, 129)
+
+
+def test_a_file_keeps_its_owner_and_group(brimstone):
+    groups = [12345] if os.geteuid() == 0 else [group for group in os.getgroups() if group != os.getegid()]
+    if not groups:
+        pytest.skip("no second group")
+    np.save("in.npy", SIGNAL)
+    owner = os.geteuid() or 12345
+    os.chown("in.npy", owner, groups[0])
+    brimstone("scale 2 in.npy in.npy")
+    assert (Path("in.npy").stat().st_uid, Path("in.npy").stat().st_gid) == (owner, groups[0])
+
+
+@pytest.mark.parametrize(
+    ("words", "shape"), [("psd", (129,)), ("spectrogram", (292, 129)), ("psd --every 100", (6, 129))]
+)
+def test_a_fifo_gets_a_true_npy_header(brimstone, words, shape):
+    np.save("in.npy", SIGNAL)
+    os.mkfifo("out.npy")
+    with start(brimstone, f"{words} in.npy out.npy") as process:
+        content = io.BytesIO(Path("out.npy").read_bytes())
+    assert process.returncode == 0
+    assert np.load(content).shape == shape
+    assert content.read() == b""
+
+
+def test_a_fifo_is_refused_rows_of_unknown_number(brimstone):
+    os.mkfifo("out.npy")
+    brimstone.refuses("spectrogram - out.npy --format f32", "number of rows is not known", input=DATA)
+
+
+@pytest.mark.parametrize("closed", [[2], [0, 1, 2]])
+def test_a_warning_stays_out_of_the_result_when_standard_error_is_closed(brimstone, closed):
+    np.save("in.npy", np.full((4, 4), 999))
+    brimstone("scale 1 in.npy out.png --depth 8", preexec_fn=lambda: list(map(os.close, closed)))
+    with Image.open("out.png") as picture:
+        assert np.all(np.asarray(picture) == 255)
+    assert Path("out.png").read_bytes().endswith(b"IEND\xae\x42\x60\x82")
 
 
 def test_replacing_a_file_keeps_its_mode_and_links_to_it(brimstone):
@@ -75,6 +166,7 @@ def test_replacing_a_file_keeps_its_mode_and_links_to_it(brimstone):
         ("fft missing.npy out.npy", "cannot read missing.npy: No such file"),
         ("fft . out.npy", "directory"),
         ("psd in.npy ./in.npy", "the recording itself"),
+        ("fft in.npy ./in.npy --size 8", "the input itself"),
     ],
 )
 def test_bad_paths_are_refused(brimstone, words, cause):

@@ -1,5 +1,7 @@
 """PNG files in and out of the transforms."""
 
+import struct
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -86,3 +88,79 @@ def test_a_damaged_picture_is_refused(brimstone):
 def test_a_shape_that_is_no_picture_is_refused(brimstone, shape, cause):
     np.save("in.npy", np.ones(shape))
     brimstone.refuses("fft2 in.npy out.png", cause)
+
+
+@pytest.mark.parametrize("most", [255, 256, 300, 511, 512, 4095])
+def test_a_dim_deep_picture_comes_back_exactly(brimstone, most):
+    pixels = np.linspace(0, most, 37 * 41).round().reshape(37, 41).astype("u2")
+    Image.fromarray(pixels).save("in.png")
+    brimstone("fft2 in.png spectrum.npy")
+    brimstone("ifft2 spectrum.npy back.png")
+    assert np.array_equal(read("back.png"), pixels)
+
+
+def test_values_that_fit_either_depth_need_it_given(brimstone):
+    np.save("in.npy", np.fft.fft2([[0, 270.4], [100, 200]]))
+    brimstone.refuses("ifft2 in.npy out.png", "--depth")
+    brimstone("ifft2 in.npy out.png --depth 16")
+    assert read("out.png").tolist() == [[0, 270], [100, 200]]
+
+
+@pytest.mark.parametrize("words", ["fft2", "irfft2", "scale 2"])
+@pytest.mark.parametrize(("value", "cause"), [(np.nan, "NaN at [2, 3]"), (np.inf, "infinite at [2, 3]")])
+def test_no_picture_is_made_of_what_is_no_number(brimstone, words, value, cause):
+    x = np.ones((4, 5), "f4")
+    x[2, 3] = value
+    np.save("in.npy", x)
+    brimstone.refuses(f"{words} in.npy out.png", cause)
+
+
+@pytest.mark.parametrize("size", [1e-200, 1e200])
+def test_a_spectrums_picture_does_not_depend_on_its_scale(brimstone, size):
+    for name, factor in [("plain", 1), ("scaled", size)]:
+        np.save("in.npy", noise((16, 16), "f8") * factor)
+        brimstone(f"fft2 in.npy {name}.png")
+    assert np.abs(widened(read("scaled.png")) - read("plain.png")).max() <= 1
+
+
+@pytest.mark.parametrize("planes", [2, 4])
+def test_only_alpha_is_left_out_of_a_spectrum(brimstone, planes):
+    np.save("in.npy", noise((planes, 6, 9), "u1"))
+    brimstone.refuses("fft2 in.npy out.png", f"{planes} planes")
+    Image.fromarray(noise((6, 9, planes), "u1")).save("in.png")
+    brimstone.refuses("fftn in.png out.png", f"{planes} planes")
+    brimstone("fft2 in.png out.png")
+    assert read("out.png").size == (planes - 1) * 6 * 9
+
+
+@pytest.mark.parametrize("channels", [2, 4])
+@pytest.mark.parametrize(("words", "factor"), [("0.5", 0.5), ("0.5+9j", 0.5), ("257 --depth 16", 1)])
+def test_scaling_a_picture_keeps_its_opacity(brimstone, channels, words, factor):
+    pixels = noise((6, 9, channels), "u1") & 254
+    Image.fromarray(pixels).save("in.png")
+    brimstone(f"scale {words} in.png out.png")
+    scaled = read("out.png")  # Pillow keeps the high byte of deep samples
+    assert np.array_equal(scaled[0], pixels[..., 0] * factor)
+    assert np.array_equal(scaled[-1], pixels[..., -1])
+
+
+@pytest.mark.parametrize("words", ["fft2", "ifft2", "scale 0.1"])
+def test_a_picture_is_not_replaced_by_one_made_from_it(brimstone, words):
+    Image.fromarray(noise((6, 9), "u1")).save("in.png")
+    Path("link.png").symlink_to("in.png")
+    brimstone.refuses(f"{words} in.png link.png", "the input itself")
+
+
+@pytest.mark.parametrize(
+    ("width", "height", "cause"),
+    [(900_000_000, 1, "limit is 2^24"), (2**16, 2**16, "2^30 in all"), (2**15, 2**15, "cannot hold")],
+)
+def test_a_size_that_a_picture_only_claims_is_refused(brimstone, width, height, cause):
+    def chunk(content):
+        return struct.pack(">I", len(content) - 4) + content + struct.pack(">I", zlib.crc32(content))
+
+    header = chunk(b"IHDR" + struct.pack(">2I5B", width, height, 8, 2, 0, 0, 0))
+    Path("in.png").write_bytes(
+        b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT" + zlib.compress(bytes(9))) + chunk(b"IEND")
+    )
+    brimstone.refuses("fft2 in.png out.npy", cause)

@@ -2,12 +2,13 @@
 
 import io
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
 import scipy.signal
 from PIL import Image
-from samples import as_complex, assert_close, noise, spectrogram, welch
+from samples import as_complex, assert_close, noise, spectrogram, welch, write_sigmf
 
 CHART_WIDTH, CHART_HEIGHT = 1024, 512
 
@@ -101,12 +102,16 @@ def test_a_folded_row_is_timed_at_the_middle_of_its_frames(brimstone):
     assert rows[:, 0].tolist() == [20, 60, 90]
 
 
+def corner(light):
+    """The top and the left of what lies inside a chart's frame."""
+    return 1 + np.argmax((light < 64).sum(1) >= CHART_WIDTH), 1 + np.argmax((light < 64).sum(0) >= CHART_HEIGHT)
+
+
 def chart(path):
     """The lightness inside the frame with low frequencies first, and the rest of the picture: left, below, right."""
     with Image.open(path) as picture:
         light = np.asarray(picture.convert("L")).astype(int)
-    left = 1 + np.argmax((light < 64).sum(0) >= CHART_HEIGHT)
-    top = 1 + np.argmax((light < 64).sum(1) >= CHART_WIDTH)
+    top, left = corner(light)
     right, bottom = left + CHART_WIDTH, top + CHART_HEIGHT
     return light[top:bottom, left:right][::-1], (
         light[:, : left - 8],
@@ -149,8 +154,58 @@ def test_a_psd_picture_peaks_at_the_tone(brimstone, size):
     assert abs(columns[-1] - CHART_WIDTH / 4) <= 2
 
 
-@pytest.mark.parametrize("value", [0, np.nan, np.inf])
-@pytest.mark.parametrize("command", ["psd", "spectrogram"])
+def draw(brimstone, x, words="", piped=False):
+    x.astype("c8").tofile("in.cf32")
+    content = Path("in.cf32").read_bytes() if piped else b""
+    brimstone(f"spectrogram {'-' if piped else 'in.cf32'} out.png --format cf32 {words}", input=content)
+    return chart("out.png")[0]
+
+
+@pytest.mark.parametrize(("size", "frequency"), [(1 << 18, 0.125), (1 << 16, 0.5 - 2**-16)])
+@pytest.mark.parametrize("piped", [False, True])
+def test_a_narrow_carrier_shows_among_many_bins(brimstone, size, frequency, piped):
+    t = np.arange(1 << 20)
+    x = noise(t.size, "c8") / np.sqrt(2) + np.sqrt(50 / size) * np.exp(2j * np.pi * frequency * t)
+    rows = draw(brimstone, x, f"--size {size}", piped).mean(1)
+    assert abs(rows.argmax() - (frequency + 0.5) * CHART_HEIGHT) <= 1
+    assert rows.max() > np.median(rows) + 100
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("start", [0.3, 0.99996])
+def test_a_short_burst_shows_on_a_dark_floor_in_a_long_recording(brimstone, piped, start):
+    x = noise(1 << 22, "c8")
+    x[int(start * x.size) :][:100] *= 10 ** (15 / 20)
+    columns = draw(brimstone, x, "--size 8", piped).mean(0)
+    assert abs(columns.argmax() - start * CHART_WIDTH) <= 1.5
+    assert np.median(columns) < 50
+    assert columns.max() > 150
+
+
+def grey_columns():
+    with Image.open("out.png") as picture:
+        top, left = corner(np.asarray(picture.convert("L")))
+        inside = np.asarray(picture)[top : top + CHART_HEIGHT, left : left + CHART_WIDTH]
+    return np.flatnonzero((inside == 128).all((0, 2)))
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+@pytest.mark.parametrize("size", [256, 4096])
+def test_frames_with_a_sample_that_is_no_number_are_grey(brimstone, value, size):
+    x = noise(16 * size, "c8")
+    x[5 * size + 9] = value
+    draw(brimstone, x, f"--size {size} --overlap 0")
+    assert grey_columns().tolist() == list(range(5 * 64, 6 * 64))
+
+
+def test_a_gap_is_grey_and_as_wide_as_it_lasted(brimstone):
+    captures = [{"sample_start": 0}, {"sample_start": 1024, "global_index": 3072}]
+    write_sigmf(noise(2048, "c8").tobytes(), "cf32_le", captures=captures)
+    brimstone("spectrogram in.sigmf-meta out.png --overlap 0")
+    assert grey_columns().tolist() == list(range(256, 768))
+
+
+@pytest.mark.parametrize(("command", "value"), [("psd", 0), ("spectrogram", 0), ("spectrogram", np.nan)])
 def test_silence_and_non_numbers_still_give_a_chart(brimstone, value, command):
     np.save("in.npy", np.full(1000, value, "f4"))
     brimstone(f"{command} in.npy out.png")

@@ -65,10 +65,10 @@ def test_an_empty_batch_keeps_its_shape(brimstone):
 
 @pytest.mark.parametrize("name", ["fft", "irfft"])
 @pytest.mark.parametrize("dtype", ["?", "i1", "u1", "i2", ">u2", ">i4", "u4", "i8", ">u8", "f2", ">f2", ">f4", ">c8"])
-def test_integers_and_small_floats_count_as_float(brimstone, name, dtype):
+def test_integers_and_small_floats_get_a_precision_that_holds_them(brimstone, name, dtype):
     x = noise((3, 16), dtype)
     result = transform(brimstone, name, x)
-    assert result.real.dtype == np.float32
+    assert result.real.dtype == np.result_type(x, np.float32).type(0).real.dtype
     assert_close(result, getattr(np.fft, name)(widened(x)))
 
 

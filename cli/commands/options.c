@@ -1,7 +1,7 @@
-#include "options.h"
+#include "commands/options.h"
 
 #include "base/report.h"
-#include "recording/recording.h"
+#include "recording/open.h"
 #include "spectra/window.h"
 
 #include <getopt.h>
@@ -168,7 +168,7 @@ static bool take_word(options *o, int code, const char *word)
 bool options_parse(options *o, int argc, char **argv)
 {
     struct option known[COUNT_OF(entries) + 1] = {{0}};
-    bool sound = true, is_complex;
+    bool ok = true, is_complex;
     double number[2];
 
     *o = (options){.depth = ABSENT,
@@ -182,17 +182,17 @@ bool options_parse(options *o, int argc, char **argv)
                    .levels = {NAN, NAN}};
     for (int i = 0; i < (int)COUNT_OF(entries); i++)
         known[i] = (struct option){entries[i].name, entries[i].kind != NULL, NULL, FIRST_OPTION_CODE + i};
-    while (sound && optind < argc && strcmp(argv[optind], "--") != 0) {
+    while (ok && optind < argc && strcmp(argv[optind], "--") != 0) {
         const char *word = argv[optind];
 
         if (parse_complex(word, number, &is_complex)) /* a negative factor is no option */
-            sound = add_operand(o, argv[optind++]);
+            ok = add_operand(o, argv[optind++]);
         else
-            sound = take_word(o, getopt_long(argc, argv, "-:h", known, NULL), word);
+            ok = take_word(o, getopt_long(argc, argv, "-:h", known, NULL), word);
     }
-    while (sound && ++optind < argc)
-        sound = add_operand(o, argv[optind]);
-    return sound;
+    while (ok && ++optind < argc)
+        ok = add_operand(o, argv[optind]);
+    return ok;
 }
 
 bool options_check(const options *o, unsigned group, const char *command)
