@@ -348,6 +348,27 @@ static bool compare(trial *t, const exact *wanted, int64_t count)
                   decibels ? 10 * log10l(wanted[at].re) : wanted[at].re, wanted[at].im);
 }
 
+/* Whether output element `index` of an R2C transform is its own conjugate: bin 0 or n/2 along every axis. */
+static bool is_real_by_symmetry(const scenario *s, int64_t index)
+{
+    for (int i = s->fft.rank - 1; i >= 0; index /= bins_along(&s->fft, i--)) {
+        const int64_t n = s->fft.n[i];
+        const int64_t shift = s->steps.centered && i < s->fft.rank - 1 ? n / 2 : 0;
+
+        if (2 * (index % bins_along(&s->fft, i) - shift) % n != 0)
+            return false;
+    }
+    return true;
+}
+
+static void judge_symmetry(trial *t, int64_t count)
+{
+    for (int64_t i = 0; i < count && t->scenario.fft.kind == BRIM_R2C && !t->scenario.steps.spectrum; i++)
+        if (t->result[i].im != 0 && is_real_by_symmetry(&t->scenario, i))
+            reject(&t->verdict, "element %" PRId64 " is real by symmetry, but has the imaginary part %Lg", i,
+                   t->result[i].im);
+}
+
 bool trial_judge(trial *t)
 {
     if (t->verdict.failed)
@@ -359,6 +380,7 @@ bool trial_judge(trial *t)
 
     oracle_transform(&t->scenario, input, wanted);
     compare(t, wanted, count);
+    judge_symmetry(t, count);
     free(wanted);
     free(input);
     return !t->verdict.failed;

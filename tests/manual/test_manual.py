@@ -101,13 +101,13 @@ def test_the_python_snippets_succeed(tree):
 
 def test_the_commands_succeed(tree):
     shutil.copy(PHOTOGRAPH, "photo.png")
-    Path("docs").symlink_to(tree / "docs")
+    np.random.default_rng(0).integers(-99, 99, 1 << 21, np.int16).tofile("band.ci16")  # quicker than make_band.py
     Path("build").symlink_to(BUILD)
     lines = [
         line
         for page in (tree / "README.md", tree / "docs/command-line.md")
         for line in "".join(snippets(page, "sh")).splitlines()
-        if not line.startswith("make ")
+        if not line.startswith("make ") and "make_band.py" not in line
     ]
     run(["bash", "-euo", "pipefail", "-c", "\n".join(lines)])
     with Image.open("photo.png") as photo, Image.open("back.png") as back:

@@ -84,6 +84,46 @@ static void silence_is_minus_infinity_in_decibels(void **state)
     ASSERT_GIVES(FFT(.kind = BRIM_R2C, .n = {2}, .steps = STEPS(.output = BRIM_OUTPUT_DECIBELS)), input, 40, -INFINITY);
 }
 
+/* An impulse has its own height in every bin. */
+static void assert_level_of_impulse(const char *problem, double height, double scale, brim_output output, double level)
+{
+    trial t;
+
+    assert_true(trial_begin(&t, suite.device, problem));
+    t.scenario.steps.output = output;
+    t.scenario.fft.steps = &t.scenario.steps;
+    t.scenario.fft.scale = scale;
+    assert_true(trial_prepare(&t));
+    for (int64_t i = 0; i < shape_elements(t.in.shape); i++)
+        trial_set_input(&t, i, i == 0 ? height : 0, 0);
+    assert_true(trial_run(&t));
+    for (int64_t i = 0; i < shape_elements(t.out.shape); i++)
+        if (!(fabsl(t.result[i].re / level - 1) <= 2 * error_bound(&t.scenario.fft)))
+            fail_msg("%s of height %g gives %.17Lg, not %.17g", problem, height, t.result[i].re, level);
+    finish_trial(&t);
+}
+
+static void power_and_decibels_neither_overflow_nor_underflow_where_they_fit(void **state)
+{
+    static const char *const problems[2][3] = {{"c2c 1", "r2c 48", "c2c 6x35"},
+                                               {"c2c 1 f64", "r2c 48 f64", "c2c 6x35 f64"}};
+    static const int exponents[2][4] = {{-35, -23, 25, 36}, {-300, -170, 170, 305}};
+
+    (void)state;
+    for (int wide = 0; wide < 2; wide++) {
+        for (int i = 0; i < COUNT_OF(problems[0]); i++) {
+            const char *problem = problems[wide][i];
+            const double root = wide ? 1e170 : 1e25; /* of a power that only the scale brings into range */
+
+            for (int e = 0; e < COUNT_OF(exponents[0]); e++)
+                assert_level_of_impulse(problem, pow(10, exponents[wide][e]), 1, BRIM_OUTPUT_DECIBELS,
+                                        20 * exponents[wide][e]);
+            assert_level_of_impulse(problem, root, 1e3 / root, BRIM_OUTPUT_POWER, 1e6);
+            assert_level_of_impulse(problem, 1 / root, 1e3 * root, BRIM_OUTPUT_DECIBELS, 60);
+        }
+    }
+}
+
 static void centring_moves_bin_zero_as_fftshift_does(void **state)
 {
     const float ones[] = {1, 1, 1, 1, 1, 1};
@@ -113,9 +153,13 @@ static void a_plan_keeps_its_own_copy_of_a_window(void **state)
 int run_step_tests(void)
 {
     const struct CMUnitTest steps[] = {
-        TEST(integers_are_converted_over_their_whole_range), TEST(padding_adds_zeros_after_the_offset_is_taken),
-        TEST(overlapping_frames_each_get_the_window),        TEST(power_is_taken_after_the_scale_and_the_spectrum),
-        TEST(silence_is_minus_infinity_in_decibels),         TEST(centring_moves_bin_zero_as_fftshift_does),
+        TEST(integers_are_converted_over_their_whole_range),
+        TEST(padding_adds_zeros_after_the_offset_is_taken),
+        TEST(overlapping_frames_each_get_the_window),
+        TEST(power_is_taken_after_the_scale_and_the_spectrum),
+        TEST(silence_is_minus_infinity_in_decibels),
+        TEST(centring_moves_bin_zero_as_fftshift_does),
+        TEST(power_and_decibels_neither_overflow_nor_underflow_where_they_fit),
         TEST(a_plan_keeps_its_own_copy_of_a_window),
     };
 

@@ -241,6 +241,31 @@ static void odd_real_lines_can_lie_halfcomplex_between_passes(void **state)
     }
 }
 
+static void the_thread_count_decides_neither_whether_a_cap_is_met_nor_any_bit(void **state)
+{
+    static const char *const lines[] = {"c2r 16x74x39 f64", "c2c 16x74x39 f64", "r2c 3x6561 b2",
+                                        "c2c 10007 b4 steps=5"};
+    char line[SCENARIO_TEXT_BYTES];
+    trial t[2];
+
+    (void)state;
+    skip_unless_on(TARGET_CPU);
+    for (int i = 0; i < COUNT_OF(lines); i++) {
+        for (size_t cap = 12500; cap < 2000000; cap *= 4) {
+            for (int many = 0; many < 2; many++) {
+                (void)snprintf(line, sizeof line, "%s cap=%zu threads=%d", lines[i], cap, many ? 4 : 1);
+                assert_true(trial_begin(&t[many], suite.device, line));
+                trial_complete(&t[many]);
+            }
+            assert_string_equal(t[0].verdict.reason, t[1].verdict.reason);
+            assert_true(t[0].plan ? !t[0].verdict.failed : strstr(t[0].verdict.reason, "max_workspace") != NULL);
+            assert_true(!t[0].plan || same_bits(t[0].result, t[1].result, shape_elements(t[0].out.shape)));
+            trial_end(&t[0]);
+            trial_end(&t[1]);
+        }
+    }
+}
+
 static void random_plans_are_right_under_the_least_cap(void **state)
 {
     (void)state;
@@ -315,6 +340,7 @@ int run_workspace_tests(void)
         TEST(items_that_trade_places_are_never_sliced),
         TEST(items_that_trade_places_reach_the_device_in_slices),
         TEST(the_first_item_can_do_without_the_copy),
+        TEST(the_thread_count_decides_neither_whether_a_cap_is_met_nor_any_bit),
         TEST(random_plans_are_right_under_the_least_cap),
         TEST(the_devices_own_workspace_can_be_capped),
         TEST(a_call_with_a_workspace_allocates_nothing),
