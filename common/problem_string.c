@@ -11,7 +11,7 @@ typedef struct word {
 } word;
 
 /* Each may be given once. */
-enum { OPTION_BATCH = 1, OPTION_PRECISION = 2, OPTION_DIRECTION = 4, OPTION_PLACE = 8 };
+enum { OPTION_BATCH = 1, OPTION_PRECISION = 2, OPTION_DIRECTION = 4, OPTION_PLACE = 8, OPTION_ORTHOGONAL = 16 };
 
 enum { LONGEST_QUOTE = 40 };
 
@@ -50,17 +50,34 @@ static int64_t take_number(word *w, int64_t most)
     return number;
 }
 
-static bool parse_kind(word w, brim_fft *fft)
+/* The index of `w` among `count` names, or -1. */
+static int find_name(word w, const char *const *names, int count)
+{
+    while (--count >= 0 && !word_is(w, names[count]))
+        continue;
+    return count;
+}
+
+/* Returns how many kinds `w` lists, or 0. */
+static int parse_kinds(word w, brim_fft *fft)
 {
     static const char *const names[] = {[BRIM_C2C] = "c2c", [BRIM_R2C] = "r2c", [BRIM_C2R] = "c2r"};
-    for (int kind = BRIM_C2C; kind <= BRIM_C2R; kind++) {
-        if (word_is(w, names[kind])) {
-            fft->kind = (brim_kind)kind;
-            fft->direction = kind == BRIM_C2R ? BRIM_INVERSE : BRIM_FORWARD;
-            return true;
-        }
+    static const char *const r2r[] = {"dct1", "dct2", "dct3", "dct4", "dst1", "dst2",
+                                      "dst3", "dst4", "r2hc", "hc2r", "dht"};
+    const int kind = find_name(w, names, BRIM_R2R);
+
+    fft->kind = kind < 0 ? BRIM_R2R : (brim_kind)kind;
+    fft->direction = kind == BRIM_C2R ? BRIM_INVERSE : BRIM_FORWARD;
+    for (int axis = 0; kind < 0 && axis < BRIM_MAX_RANK; axis++) {
+        const char *comma = memchr(w.start, ',', w.length);
+        const word name = {w.start, comma ? (size_t)(comma - w.start) : w.length};
+
+        fft->r2r[axis] = (brim_r2r)(BRIM_DCT1 + find_name(name, r2r, BRIM_DHT));
+        if (fft->r2r[axis] == BRIM_USUAL_R2R || !comma)
+            return fft->r2r[axis] == BRIM_USUAL_R2R ? 0 : axis + 1;
+        w = (word){comma + 1, w.length - name.length - 1};
     }
-    return false;
+    return kind >= 0;
 }
 
 static bool parse_lengths(word w, brim_fft *fft)
@@ -78,6 +95,17 @@ static bool parse_lengths(word w, brim_fft *fft)
 /* Returns which option `w` set, or 0 if it is none. */
 static unsigned parse_option(word w, brim_fft *fft)
 {
+    static const brim_steps half = {BRIM_STEPS_INIT, .input = BRIM_INPUT_HALF, .storage = BRIM_STORE_HALF};
+    static const brim_steps bfloat16 = {BRIM_STEPS_INIT, .input = BRIM_INPUT_BFLOAT16, .storage = BRIM_STORE_BFLOAT16};
+
+    if (word_is(w, "f16") || word_is(w, "bf16")) {
+        fft->steps = word_is(w, "f16") ? &half : &bfloat16;
+        return OPTION_PRECISION;
+    }
+    if (word_is(w, "ortho")) {
+        fft->flags |= BRIM_ORTHOGONAL;
+        return OPTION_ORTHOGONAL;
+    }
     if (*w.start == 'b') {
         word digits = {w.start + 1, w.length - 1};
         fft->batch = take_number(&digits, BRIM_MAX_ELEMENTS);
@@ -110,17 +138,22 @@ bool problem_parse(const char *text, brim_fft *fft, problem_error *error)
 {
     brim_fft parsed = {BRIM_FFT_INIT, .batch = 1};
     const word kind = next_word(&text);
-    if (!parse_kind(kind, &parsed))
-        return refuse(error, "c2c, r2c or c2r", kind);
+    const int kinds = parse_kinds(kind, &parsed);
+    if (kinds == 0)
+        return refuse(error, "c2c, r2c or c2r, or dct1 to dst4, r2hc, hc2r or dht", kind);
     const word lengths = next_word(&text);
     if (!parse_lengths(lengths, &parsed))
         return refuse(error, "up to 16 lengths from 1 to 2^36, such as 1024x4096", lengths);
+    if (kinds > 1 && kinds != parsed.rank)
+        return refuse(error, "a length for each kind", lengths);
+    for (int axis = kinds; axis < parsed.rank; axis++)
+        parsed.r2r[axis] = parsed.r2r[0];
 
     unsigned given = 0;
     for (word w = next_word(&text); w.length > 0; w = next_word(&text)) {
         const unsigned option = parse_option(w, &parsed);
         if (option == 0)
-            return refuse(error, "a batch such as b2, f32, f64, forward, inverse or inplace", w);
+            return refuse(error, "a batch such as b2, f32, f64, f16, bf16, forward, inverse, inplace or ortho", w);
         if (given & option)
             return refuse(error, "each option once", w);
         given |= option;
@@ -135,11 +168,13 @@ static size_t array_bytes(const brim_fft *fft, bool real)
 {
     const int64_t last = fft->n[fft->rank - 1];
     int64_t numbers = 2 * (fft->kind == BRIM_C2C ? last : last / 2 + 1);
-    if (real && !(fft->flags & BRIM_IN_PLACE))
+    if (fft->kind == BRIM_R2R || (real && !(fft->flags & BRIM_IN_PLACE)))
         numbers = last;
     for (int axis = 0; axis < fft->rank - 1; axis++)
         numbers *= fft->n[axis];
-    return (size_t)(numbers * fft->batch) * (fft->precision == BRIM_DOUBLE ? sizeof(double) : sizeof(float));
+    return (size_t)(numbers * fft->batch) * (fft->steps                      ? sizeof(uint16_t)
+                                             : fft->precision == BRIM_DOUBLE ? sizeof(double)
+                                                                             : sizeof(float));
 }
 
 size_t problem_input_bytes(const brim_fft *fft)

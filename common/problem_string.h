@@ -1,8 +1,10 @@
 /* Problem strings: one way to name a packed transform, shared by the command line, the tests and the benchmarks.
  *
- *     KIND LENGTH[xLENGTH...] [bBATCH] [f32|f64] [forward|inverse] [inplace]
+ *     KIND LENGTH[xLENGTH...] [bBATCH] [f32|f64|f16|bf16] [forward|inverse] [inplace] [ortho]
  *
- * KIND is c2c, r2c or c2r, and the optional words come in any order: "r2c 1024x4096 b2", "c2c 4096 b4096 f64 inverse".
+ * KIND is c2c, r2c or c2r; or dct1 to dct4, dst1 to dst4, r2hc, hc2r or dht, for all axes or one for each between
+ * commas. With f16 and bf16 both arrays are of that type. The optional words come in any order: "r2c 1024x4096 b2",
+ * "c2c 4096 b4096 f64 inverse".
  */
 #ifndef BRIMSTONE_PROBLEM_STRING_H
 #define BRIMSTONE_PROBLEM_STRING_H

@@ -155,23 +155,43 @@ BRIM_API brim_status brim_fill_async(brim_device *device, void *to, uint8_t valu
 
 typedef struct brim_plan brim_plan;
 
-typedef enum brim_kind { BRIM_C2C = 0, BRIM_R2C = 1, BRIM_C2R = 2 } brim_kind;
+typedef enum brim_kind { BRIM_C2C = 0, BRIM_R2C = 1, BRIM_C2R = 2, BRIM_R2R = 3 } brim_kind;
+
+/* What a real-to-real transform does along one axis of n points, unnormalised as in FFTW. Sums are over j. */
+typedef enum brim_r2r {
+    BRIM_USUAL_R2R = 0, /* BRIM_DCT2 */
+    BRIM_DCT1 = 1,      /* 2 in[j] cos(pi j k / (n - 1)), with in[0] and in[n - 1] halved; n is at least 2 */
+    BRIM_DCT2 = 2,      /* 2 in[j] cos(pi (j + 1/2) k / n) */
+    BRIM_DCT3 = 3,      /* 2 in[j] cos(pi j (k + 1/2) / n), with in[0] halved */
+    BRIM_DCT4 = 4,      /* 2 in[j] cos(pi (j + 1/2) (k + 1/2) / n) */
+    BRIM_DST1 = 5,      /* 2 in[j] sin(pi (j + 1) (k + 1) / (n + 1)) */
+    BRIM_DST2 = 6,      /* 2 in[j] sin(pi (j + 1/2) (k + 1) / n) */
+    BRIM_DST3 = 7,      /* 2 in[j] sin(pi (j + 1) (k + 1/2) / n), with in[n - 1] halved */
+    BRIM_DST4 = 8,      /* 2 in[j] sin(pi (j + 1/2) (k + 1/2) / n) */
+    BRIM_R2HC = 9,      /* forward R2C, with bin k's real part at k and its imaginary part, unless always 0, at n - k */
+    BRIM_HC2R = 10,     /* inverse C2R of bins in that order */
+    BRIM_DHT = 11       /* Hartley: in[j] (cos + sin)(2 pi j k / n) */
+} brim_r2r;
 
 typedef enum brim_precision { BRIM_FLOAT = 0, BRIM_DOUBLE = 1 } brim_precision;
 
-/* The exponent's sign. Every kind takes both. */
+/* The exponent's sign. Every kind takes both. For R2R, the inverse of types II and III is the other one, likewise for
+ * R2HC and HC2R, and the rest are their own. */
 typedef enum brim_direction {
     BRIM_FORWARD = -1,
-    BRIM_USUAL_DIRECTION = 0, /* forward for C2C and R2C, inverse for C2R */
+    BRIM_USUAL_DIRECTION = 0, /* inverse for C2R, else forward */
     BRIM_INVERSE = 1
 } brim_direction;
 
 enum {
-    /* The output replaces the input. Packed real rows are then padded to 2 * (n/2 + 1) numbers. */
+    /* The output replaces the input. Packed real rows of R2C and C2R are then padded to 2 * (n/2 + 1) numbers. */
     BRIM_IN_PLACE = 1,
     /* That complex array is two real ones with the same strides. Run the plan with brim_execute_split(). */
     BRIM_SPLIT_INPUT = 2,
-    BRIM_SPLIT_OUTPUT = 4
+    BRIM_SPLIT_OUTPUT = 4,
+    /* R2R only: multiplies each input that brim_r2r halves by sqrt(2), and divides each output that the inverse halves
+     * by it. With the right `scale`, DCTs and DSTs are then orthonormal. */
+    BRIM_ORTHOGONAL = 8
 };
 
 /* Where the elements lie, when they are not packed. Everything here is literal: a count of 0 is an empty batch, which
@@ -196,8 +216,14 @@ typedef enum brim_input {
     BRIM_INPUT_UINT8 = 2,
     BRIM_INPUT_INT16 = 3,
     BRIM_INPUT_UINT16 = 4,
-    BRIM_INPUT_INT32 = 5
+    BRIM_INPUT_INT32 = 5,
+    BRIM_INPUT_HALF = 6, /* IEEE binary16. This and the next need BRIM_FLOAT */
+    BRIM_INPUT_BFLOAT16 = 7
 } brim_input;
+
+/* The type of each output number. The narrow ones need BRIM_FLOAT: all arithmetic and whatever is kept between passes
+ * is float, and a result is rounded once, to the nearest, after `scale`. */
+typedef enum brim_storage { BRIM_STORE_FLOATING = 0, BRIM_STORE_HALF = 1, BRIM_STORE_BFLOAT16 = 2 } brim_storage;
 
 typedef enum brim_output {
     BRIM_OUTPUT_VALUES = 0,
@@ -205,8 +231,9 @@ typedef enum brim_output {
     BRIM_OUTPUT_DECIBELS = 2 /* 10 log10 of that; -infinity for 0 */
 } brim_output;
 
-/* Work done while the transform loads and stores, in this order, at no extra trip through memory. The last three need
- * a complex result, so C2R refuses them. An in-place plan takes only `window`, `spectrum` and `centered`. */
+/* Work done while the transform loads and stores, in this order, at no extra trip through memory. `spectrum`, `output`
+ * and `centered` need a complex result, so C2R and R2R refuse them. An in-place plan takes only `window`, `spectrum`,
+ * `centered`, and one narrow type as both `input` and `storage`. */
 typedef struct brim_steps {
     size_t size;
     brim_input input;
@@ -224,6 +251,8 @@ typedef struct brim_steps {
     brim_output output;
     /* Nonzero stores bin k at (k + n/2) mod n, as fftshift does, on every axis but the halved one of R2C. */
     int centered;
+    int unused; /* padding in older programs, so it may hold anything */
+    brim_storage storage;
 } brim_steps;
 #define BRIM_STEPS_INIT .size = sizeof(brim_steps)
 
@@ -236,10 +265,11 @@ typedef struct brim_fft {
     int64_t n[BRIM_MAX_RANK]; /* lengths, slowest axis first; for R2C and C2R, those of the real array */
     int64_t batch;            /* packed items, one after another; default 1. Leave it 0 with a layout */
     double scale;             /* default 1 */
-    unsigned flags;           /* BRIM_IN_PLACE, BRIM_SPLIT_INPUT, BRIM_SPLIT_OUTPUT */
+    unsigned flags;           /* BRIM_IN_PLACE and the others above */
     size_t max_workspace;     /* a cap in bytes, met by running the batch in slices; default none */
     const brim_layout *layout;
     const brim_steps *steps;
+    brim_r2r r2r[BRIM_MAX_RANK]; /* for each axis of an R2R transform */
 } brim_fft;
 #define BRIM_FFT_INIT .size = sizeof(brim_fft)
 
@@ -353,7 +383,7 @@ typedef enum brim_wait {
 } brim_wait;
 
 /* `fft` describes one frame, and its `batch` the frames in a block (default: enough to run at full speed). It has no
- * layout and no flags. `options` may be NULL. */
+ * layout, and no flag but BRIM_ORTHOGONAL. `options` may be NULL. */
 BRIM_API brim_status brim_pipeline_create(brim_pipeline **pipeline, brim_device *device, const brim_fft *fft,
                                           const brim_pipeline_options *options);
 

@@ -13,6 +13,8 @@ static const char USAGE[] =
     "  -q  print only failures, and no plans\n"
     "  -p  only plan\n"
     "  -s  with random: fused steps too\n"
+    "  -r  with random: real-to-real kinds\n"
+    "  -n  with random: narrow types, half and bfloat16\n"
     "  -h  huge: check a plain problem by directly summed bins and the round trip\n"
     "A scenario's words are listed in tests/harness/scenario.h.\n";
 
@@ -24,6 +26,8 @@ typedef struct checker {
     bool quiet;
     bool only_plan;
     bool steps;
+    bool r2r;
+    bool narrow;
     bool huge;
     int cases;
     int failures;
@@ -65,7 +69,13 @@ static void check_random(checker *c, char **words, int count)
     for (int i = 0; i < count && i < COUNT_OF(numbers); i++)
         numbers[i] = max64(1, strtoll(words[i], NULL, 10));
     for (int64_t i = 0; i < numbers[0]; i++) {
-        scenario_random(line, random_at((uint64_t)numbers[1]) + (uint64_t)i, numbers[2], c->steps);
+        const uint64_t seed = random_at((uint64_t)numbers[1]) + (uint64_t)i;
+
+        scenario_random(line, seed, numbers[2], c->steps);
+        if (c->r2r)
+            scenario_make_r2r(line, seed);
+        if (c->narrow)
+            scenario_make_narrow(line, seed);
         check(c, line);
     }
 }
@@ -84,12 +94,14 @@ static void check_standard_input(checker *c)
 
 static bool read_options(checker *c, int argc, char **argv)
 {
-    for (int option; (option = getopt(argc, argv, "qpsh")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "qpsrnh")) != -1;) {
         if (option == '?')
             return false;
         c->quiet |= option == 'q';
         c->only_plan |= option == 'p';
         c->steps |= option == 's';
+        c->r2r |= option == 'r';
+        c->narrow |= option == 'n';
         c->huge |= option == 'h';
     }
     c->target = optind + 1 < argc ? target_named(argv[optind++]) : NULL;

@@ -10,15 +10,24 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void describe_problem(text *t, const brim_device *device, const request *r)
+static void describe_kind(text *t, const brim_fft *fft)
 {
     static const char *const kinds[] = {[BRIM_C2C] = "c2c", [BRIM_R2C] = "r2c", [BRIM_C2R] = "c2r"};
+    static const char *const r2r[] = {"dct2", "dct1", "dct2", "dct3", "dct4", "dst1",
+                                      "dst2", "dst3", "dst4", "r2hc", "hc2r", "dht"};
+
+    for (int i = 0; i < (fft->kind == BRIM_R2R ? fft->rank : 1); i++)
+        text_append(t, "%s%s", i ? "," : "", fft->kind == BRIM_R2R ? r2r[fft->r2r[i]] : kinds[fft->kind]);
+}
+
+static void describe_problem(text *t, const brim_device *device, const request *r)
+{
     const problem *p = &r->problem;
     const int64_t items = r->empty ? 0 : problem_items(p);
 
-    text_append(t, "%s ", kinds[r->fft.kind]);
+    describe_kind(t, &r->fft);
     for (int i = 0; i < r->fft.rank; i++)
-        text_append(t, "%s%" PRId64, i ? "x" : "", r->fft.n[i]);
+        text_append(t, "%s%" PRId64, i ? "x" : " ", r->fft.n[i]);
     text_append(t, " b%" PRId64 ", %s, %s, %s, on %s (%s)\n", items, p->precision == BRIM_DOUBLE ? "double" : "float",
                 p->sign < 0 ? "forward" : "inverse", r->fft.flags & BRIM_IN_PLACE ? "in place" : "out of place",
                 device->info.name, device->info.architecture);

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { KNOWN_FLAGS = BRIM_IN_PLACE | BRIM_SPLIT_INPUT | BRIM_SPLIT_OUTPUT };
+enum { KNOWN_FLAGS = BRIM_IN_PLACE | BRIM_SPLIT_INPUT | BRIM_SPLIT_OUTPUT | BRIM_ORTHOGONAL };
 
 static brim_status check_lengths(const brim_fft *fft)
 {
@@ -20,10 +20,28 @@ static brim_status check_lengths(const brim_fft *fft)
     return BRIM_OK;
 }
 
+static brim_status check_r2r(const brim_fft *fft)
+{
+    if (fft->kind != BRIM_R2R && (fft->flags & BRIM_ORTHOGONAL))
+        return FAIL(BRIM_ERROR_ARGUMENT, "fft.flags is %#x, with BRIM_ORTHOGONAL, but fft.kind is not BRIM_R2R",
+                    fft->flags);
+    for (int i = 0; i < fft->rank; i++) {
+        const int r2r = (int)fft->r2r[i];
+
+        if (r2r < 0 || r2r > BRIM_DHT)
+            return FAIL(BRIM_ERROR_ARGUMENT, "fft.r2r[%d] is %d, which is no brim_r2r", i, r2r);
+        if (r2r != 0 && fft->kind != BRIM_R2R)
+            return FAIL(BRIM_ERROR_ARGUMENT, "fft.r2r[%d] is %d, but fft.kind is not BRIM_R2R", i, r2r);
+        if (r2r == BRIM_DCT1 && fft->n[i] < 2)
+            return FAIL(BRIM_ERROR_ARGUMENT, "fft.n[%d] is 1, but a DCT of type I needs at least 2 points", i);
+    }
+    return BRIM_OK;
+}
+
 static brim_status read_fft(const brim_fft *given, brim_fft *fft)
 {
     TRY(descriptor_read("fft", given, fft, sizeof *fft));
-    TRY(check_between("fft.kind", (int)fft->kind, BRIM_C2C, BRIM_C2R));
+    TRY(check_between("fft.kind", (int)fft->kind, BRIM_C2C, BRIM_R2R));
     TRY(check_between("fft.direction", fft->direction, BRIM_FORWARD, BRIM_INVERSE));
     TRY(check_between("fft.precision", (int)fft->precision, BRIM_FLOAT, BRIM_DOUBLE));
     TRY(check_between("fft.rank", fft->rank, 0, INT64_MAX));
@@ -41,7 +59,8 @@ static brim_status read_fft(const brim_fft *given, brim_fft *fft)
         fft->direction = fft->kind == BRIM_C2R ? BRIM_INVERSE : BRIM_FORWARD;
     if (fft->scale == 0)
         fft->scale = 1;
-    return check_lengths(fft);
+    TRY(check_lengths(fft));
+    return check_r2r(fft);
 }
 
 static brim_status refuse_step(const char *name, int64_t value, const char *reason)
@@ -51,19 +70,48 @@ static brim_status refuse_step(const char *name, int64_t value, const char *reas
     return FAIL(BRIM_ERROR_ARGUMENT, "steps.%s is %" PRId64 ", but %s", name, value, reason);
 }
 
+static bool has_real_result(const brim_fft *fft)
+{
+    return fft->kind == BRIM_C2R || fft->kind == BRIM_R2R;
+}
+
+static scalar_type input_scalar(const brim_fft *fft, const brim_steps *steps)
+{
+    static const scalar_type scalars[] = {
+        [BRIM_INPUT_INT8] = SCALAR_INT8,        [BRIM_INPUT_UINT8] = SCALAR_UINT8, [BRIM_INPUT_INT16] = SCALAR_INT16,
+        [BRIM_INPUT_UINT16] = SCALAR_UINT16,    [BRIM_INPUT_INT32] = SCALAR_INT32, [BRIM_INPUT_HALF] = SCALAR_HALF,
+        [BRIM_INPUT_BFLOAT16] = SCALAR_BFLOAT16};
+
+    return steps->input == BRIM_INPUT_FLOATING ? precision_scalar(fft->precision) : scalars[steps->input];
+}
+
+static scalar_type output_scalar(const brim_fft *fft, const brim_steps *steps)
+{
+    static const scalar_type scalars[] = {[BRIM_STORE_HALF] = SCALAR_HALF, [BRIM_STORE_BFLOAT16] = SCALAR_BFLOAT16};
+
+    return steps->storage == BRIM_STORE_FLOATING ? precision_scalar(fft->precision) : scalars[steps->storage];
+}
+
 static brim_status check_steps_suit(const brim_fft *fft, const brim_steps *steps)
 {
-    static const char real_result[] = "a C2R plan has no complex result";
+    static const char real_result[] = "the plan has no complex result";
+    static const char narrow[] = "half precision needs BRIM_FLOAT as fft.precision";
     static const char in_place[] = "the plan is in place";
 
-    if (fft->kind == BRIM_C2R) {
+    if (fft->precision != BRIM_FLOAT) {
+        TRY(refuse_step("input", steps->input >= BRIM_INPUT_HALF ? steps->input : 0, narrow));
+        TRY(refuse_step("storage", steps->storage, narrow));
+    }
+    if (has_real_result(fft)) {
         if (steps->spectrum)
             return FAIL(BRIM_ERROR_ARGUMENT, "steps.spectrum is %p, but %s", steps->spectrum, real_result);
         TRY(refuse_step("output", steps->output, real_result));
         TRY(refuse_step("centered", steps->centered, real_result));
     }
     if (fft->flags & BRIM_IN_PLACE) {
-        TRY(refuse_step("input", steps->input, in_place));
+        if (input_scalar(fft, steps) != output_scalar(fft, steps))
+            return FAIL(BRIM_ERROR_ARGUMENT, "steps.input is %d and steps.storage is %d, which differ in type, but %s",
+                        steps->input, steps->storage, in_place);
         TRY(refuse_step("hop", steps->hop, in_place));
         TRY(refuse_step("output", steps->output, in_place));
     }
@@ -76,10 +124,11 @@ static brim_status read_steps(const brim_fft *fft, brim_steps *steps)
     if (!fft->steps)
         return BRIM_OK;
     TRY(descriptor_read("steps", fft->steps, steps, sizeof *steps));
-    TRY(check_between("steps.input", (int)steps->input, BRIM_INPUT_FLOATING, BRIM_INPUT_INT32));
+    TRY(check_between("steps.input", (int)steps->input, BRIM_INPUT_FLOATING, BRIM_INPUT_BFLOAT16));
+    TRY(check_between("steps.storage", (int)steps->storage, BRIM_STORE_FLOATING, BRIM_STORE_BFLOAT16));
     TRY(check_between("steps.output", (int)steps->output, BRIM_OUTPUT_VALUES, BRIM_OUTPUT_DECIBELS));
     TRY(check_between("steps.hop", steps->hop, 0, INT64_MAX));
-    if (steps->input == BRIM_INPUT_FLOATING && steps->input_zero != 0)
+    if ((steps->input == BRIM_INPUT_FLOATING || steps->input >= BRIM_INPUT_HALF) && steps->input_zero != 0)
         return FAIL(BRIM_ERROR_ARGUMENT, "steps.input_zero is %g, but steps.input is not an integer type",
                     steps->input_zero);
     return check_steps_suit(fft, steps);
@@ -90,30 +139,37 @@ static element_form form_of(bool complex, bool split)
     return !complex ? ELEMENT_REAL : split ? ELEMENT_SPLIT : ELEMENT_INTERLEAVED;
 }
 
+static problem_axis axis_of(const brim_fft *fft, int i)
+{
+    static const brim_r2r inverses[BRIM_DHT + 1] = {
+        [BRIM_DCT2] = BRIM_DCT3, [BRIM_DCT3] = BRIM_DCT2, [BRIM_DST2] = BRIM_DST3,
+        [BRIM_DST3] = BRIM_DST2, [BRIM_R2HC] = BRIM_HC2R, [BRIM_HC2R] = BRIM_R2HC};
+    const brim_r2r r2r = fft->r2r[i] == BRIM_USUAL_R2R ? BRIM_DCT2 : fft->r2r[i];
+
+    if (fft->kind != BRIM_R2R)
+        return (problem_axis){.kind = i == fft->rank - 1 ? fft->kind : BRIM_C2C, .n = fft->n[i]};
+    return (problem_axis){BRIM_R2R, fft->n[i], fft->direction == BRIM_INVERSE && inverses[r2r] ? inverses[r2r] : r2r,
+                          fft->flags & BRIM_ORTHOGONAL};
+}
+
 /* All of the problem but the input's lengths, and where the elements lie. */
 static problem unplaced_problem(const brim_fft *fft, const brim_steps *steps)
 {
-    static const scalar_type integers[] = {[BRIM_INPUT_INT8] = SCALAR_INT8,
-                                           [BRIM_INPUT_UINT8] = SCALAR_UINT8,
-                                           [BRIM_INPUT_INT16] = SCALAR_INT16,
-                                           [BRIM_INPUT_UINT16] = SCALAR_UINT16,
-                                           [BRIM_INPUT_INT32] = SCALAR_INT32};
-    const scalar_type floating = precision_scalar(fft->precision);
-    const bool complex_output = fft->kind != BRIM_C2R && steps->output == BRIM_OUTPUT_VALUES;
+    const bool complex_input = fft->kind == BRIM_C2C || fft->kind == BRIM_C2R;
+    const bool complex_output = !has_real_result(fft) && steps->output == BRIM_OUTPUT_VALUES;
     problem p = {
         .precision = fft->precision,
         .sign = fft->direction,
-        .in = {.scalar = steps->input == BRIM_INPUT_FLOATING ? floating : integers[steps->input],
-               .form = form_of(fft->kind != BRIM_R2C, fft->flags & BRIM_SPLIT_INPUT)},
+        .in = {.scalar = input_scalar(fft, steps), .form = form_of(complex_input, fft->flags & BRIM_SPLIT_INPUT)},
         .load = {.zero = steps->input_zero},
         .rank = fft->rank,
         .store = {steps->spectrum, fft->scale, steps->output, steps->centered},
-        .out = {.scalar = floating, .form = form_of(complex_output, fft->flags & BRIM_SPLIT_OUTPUT)},
+        .out = {.scalar = output_scalar(fft, steps), .form = form_of(complex_output, fft->flags & BRIM_SPLIT_OUTPUT)},
         .max_workspace = fft->max_workspace ? fft->max_workspace : SIZE_MAX,
     };
 
     for (int i = 0; i < p.rank; i++) {
-        p.axes[i] = (problem_axis){i == p.rank - 1 ? fft->kind : BRIM_C2C, fft->n[i]};
+        p.axes[i] = axis_of(fft, i);
         p.load.window[i] = steps->window[i];
         p.out.length[i] = problem_out_extent(&p, i);
     }

@@ -2,6 +2,7 @@
 
 #include "core/integers.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static int by_falling_output_stride(const void *left, const void *right)
@@ -49,18 +50,35 @@ static void move_axis(const problem *from, int i, problem *to, int j)
     to->out.stride[j] = from->out.stride[i];
 }
 
-/* Drops those that do nothing, and sorts the complex ones, which commute, by falling output stride. */
+/* A real-to-real transform of one point only multiplies it, so that becomes part of the scale. */
+static void scale_for_unit_axes(problem *p)
+{
+    for (problem_axis *axis = p->axes; axis < p->axes + p->rank; axis++) {
+        const bool second = axis->r2r == BRIM_DCT2 || axis->r2r == BRIM_DST2;
+        const bool third = axis->r2r == BRIM_DCT3 || axis->r2r == BRIM_DST3;
+
+        if (axis->kind != BRIM_R2R || axis->n > 1)
+            continue;
+        if (axis->r2r == BRIM_DCT4 || axis->r2r == BRIM_DST4 || (axis->orthogonal && (second || third)))
+            p->store.scale *= M_SQRT2;
+        else if (second || axis->r2r == BRIM_DST1)
+            p->store.scale *= 2;
+        axis->r2r = BRIM_DHT;
+    }
+}
+
+/* Drops those that do nothing, and sorts those that commute, all but a halved one, by falling output stride. */
 static void normalize_axes(problem *p)
 {
     const problem given = *p;
 
     p->rank = 0;
     for (int i = 0; i < given.rank; i++) {
-        const bool complex = given.axes[i].kind == BRIM_C2C;
-        const bool movable = complex && !given.store.factors; /* those are packed in the caller's order */
+        const bool whole = !axis_is_halved(&given.axes[i]);
+        const bool movable = whole && !given.store.factors; /* those are packed in the caller's order */
         int place = p->rank;
 
-        if (complex && given.axes[i].n == 1 && !given.load.window[i] && (i < given.rank - 1 || p->rank > 0))
+        if (whole && given.axes[i].n == 1 && !given.load.window[i] && (i < given.rank - 1 || p->rank > 0))
             continue;
         for (; movable && place > 0 && abs64(p->out.stride[place - 1]) < abs64(given.out.stride[i]); place--)
             move_axis(p, place - 1, p, place);
@@ -74,6 +92,7 @@ void problem_normalize(problem *p)
     iodim batch[BRIM_MAX_RANK];
     int rank = p->batch_rank;
 
+    scale_for_unit_axes(p);
     normalize_axes(p);
     for (int i = 0; i < rank; i++)
         batch[i] = problem_batch(p, i);

@@ -14,7 +14,9 @@ typedef enum scalar_type {
     SCALAR_UINT8,
     SCALAR_INT16,
     SCALAR_UINT16,
-    SCALAR_INT32
+    SCALAR_INT32,
+    SCALAR_HALF,
+    SCALAR_BFLOAT16
 } scalar_type;
 
 typedef enum element_form {
@@ -41,7 +43,7 @@ typedef struct load_steps {
     const double *window[BRIM_MAX_RANK]; /* NULL, or a weight for each of the array's elements along that axis */
 } load_steps;
 
-/* In the order of the fields. */
+/* In the order of the fields, and then the result is rounded to the array's scalars. */
 typedef struct store_steps {
     const void *factors; /* NULL, or one for each bin of a batch item: packed complex numbers of the precision */
     double scale;
@@ -50,8 +52,11 @@ typedef struct store_steps {
 } store_steps;
 
 typedef struct problem_axis {
-    brim_kind kind; /* only the last axis can be R2C or C2R */
+    brim_kind kind; /* only the last axis can be R2C or C2R, and either all are R2R or none */
     int64_t n;      /* may be 1 */
+    /* For R2R, never BRIM_USUAL_R2R. It already follows the direction, and is BRIM_DHT, a copy, where n is 1. */
+    brim_r2r r2r;
+    bool orthogonal; /* as BRIM_ORTHOGONAL says */
 } problem_axis;
 
 /* Which bytes the input and the output share. */
@@ -94,8 +99,9 @@ typedef struct iodim {
 
 static inline size_t scalar_bytes(scalar_type type)
 {
-    static const size_t bytes[] = {[SCALAR_FLOAT] = 4, [SCALAR_DOUBLE] = 8, [SCALAR_INT8] = 1, [SCALAR_UINT8] = 1,
-                                   [SCALAR_INT16] = 2, [SCALAR_UINT16] = 2, [SCALAR_INT32] = 4};
+    static const size_t bytes[] = {
+        [SCALAR_FLOAT] = 4,  [SCALAR_DOUBLE] = 8, [SCALAR_INT8] = 1, [SCALAR_UINT8] = 1,   [SCALAR_INT16] = 2,
+        [SCALAR_UINT16] = 2, [SCALAR_INT32] = 4,  [SCALAR_HALF] = 2, [SCALAR_BFLOAT16] = 2};
 
     return bytes[type];
 }
@@ -143,10 +149,21 @@ static inline bool problem_converts_input(const problem *p)
     return p->in.scalar != precision_scalar(p->precision);
 }
 
-/* Elements along `axis` on the frequency side: n, or n/2 + 1 on the real axis. */
+static inline bool problem_converts_output(const problem *p)
+{
+    return p->out.scalar != precision_scalar(p->precision);
+}
+
+/* Whether it keeps only bins 0 to n/2. */
+static inline bool axis_is_halved(const problem_axis *axis)
+{
+    return axis->kind == BRIM_R2C || axis->kind == BRIM_C2R;
+}
+
+/* Elements along `axis` on the frequency side. */
 static inline int64_t problem_bins(const problem *p, int axis)
 {
-    return p->axes[axis].kind == BRIM_C2C ? p->axes[axis].n : p->axes[axis].n / 2 + 1;
+    return axis_is_halved(&p->axes[axis]) ? p->axes[axis].n / 2 + 1 : p->axes[axis].n;
 }
 
 /* Elements that the transform takes along `axis`, after padding. */

@@ -20,7 +20,8 @@ enum { MAX_DEPTH = 4096 };
 /* More frames than any stream has. */
 static const int64_t WHOLE_STREAM = (int64_t)1 << 60;
 
-static brim_status read_options(const brim_pipeline_options *given, brim_output output, brim_pipeline_options *options)
+static brim_status read_options(const brim_pipeline_options *given, const brim_steps *steps,
+                                brim_pipeline_options *options)
 {
     *options = (brim_pipeline_options){BRIM_PIPELINE_OPTIONS_INIT};
     if (!given)
@@ -33,9 +34,12 @@ static brim_status read_options(const brim_pipeline_options *given, brim_output 
     if (options->fold == BRIM_FOLD_NONE && options->fold_frames != 0)
         return FAIL(BRIM_ERROR_ARGUMENT, "options.fold_frames is %" PRId64 ", but options.fold is BRIM_FOLD_NONE",
                     options->fold_frames);
-    if (options->fold != BRIM_FOLD_NONE && output == BRIM_OUTPUT_VALUES)
+    if (options->fold != BRIM_FOLD_NONE && steps->output == BRIM_OUTPUT_VALUES)
         return FAIL(BRIM_ERROR_ARGUMENT, "options.fold is %d, which needs power or decibels as steps.output",
                     options->fold);
+    if (options->fold != BRIM_FOLD_NONE && steps->storage != BRIM_STORE_FLOATING)
+        return FAIL(BRIM_ERROR_ARGUMENT, "steps.storage is %d, but a fold's rows have the plan's precision",
+                    steps->storage);
     return BRIM_OK;
 }
 
@@ -100,7 +104,7 @@ brim_status brim_pipeline_create(brim_pipeline **pipeline, brim_device *device, 
     *pipeline = NULL;
     REQUIRE(device);
     TRY(framing_read(fft, 0, &r, &f));
-    TRY(read_options(options, r.steps.output, &chosen));
+    TRY(read_options(options, &r.steps, &chosen));
 
     brim_pipeline *created = host_zeroed(1, sizeof *created);
 

@@ -12,8 +12,8 @@ typedef struct framing {
     int64_t row_bytes;
 } framing;
 
-/* Reads `fft`, refusing a layout and any flag but `allowed_flags`. Afterwards `r->fft` points into `r`, and can be
- * changed and planned. */
+/* Reads `fft`, refusing a layout and any flag but BRIM_ORTHOGONAL and `allowed_flags`. Afterwards `r->fft` points into
+ * `r`, and can be changed and planned. */
 brim_status framing_read(const brim_fft *fft, unsigned allowed_flags, request *r, framing *f);
 
 /* The bytes that each frame adds to the input or the output, whichever is more. */

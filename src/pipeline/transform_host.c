@@ -146,7 +146,7 @@ static brim_status check_arrays(const transfer *t, const request *r, const frami
                          in - out < (uintptr_t)(t->items * f->row_bytes);
 
     TRY(check_address("in", t->in, scalar_bytes(r->problem.in.scalar)));
-    TRY(check_address("out", t->out, precision_bytes(r->fft.precision)));
+    TRY(check_address("out", t->out, scalar_bytes(r->problem.out.scalar)));
     if (in_place ? in != out : overlap)
         return FAIL(BRIM_ERROR_ARGUMENT, "in is %p and out is %p, but %s", (const void *)t->in, (void *)t->out,
                     in_place ? "in place they must be equal" : "without BRIM_IN_PLACE they must not overlap");

@@ -6,11 +6,18 @@
 #include "plan/leaf.h"
 #include "plan/sequence.h"
 
+/* Bins are real for R2R, and otherwise complex. */
+static size_t packed_item_bytes(const problem *p)
+{
+    return problem_item_bytes(p) / (problem_kind(p) == BRIM_R2R ? 2 : 1);
+}
+
 /* The array of the problem's bins, packed. */
 static problem_array packed_bins(const problem *p)
 {
-    problem_array packed = {.scalar = precision_scalar(p->precision), .form = ELEMENT_INTERLEAVED};
-    int64_t scalars = 2;
+    problem_array packed = {.scalar = precision_scalar(p->precision),
+                            .form = problem_kind(p) == BRIM_R2R ? ELEMENT_REAL : ELEMENT_INTERLEAVED};
+    int64_t scalars = array_scalars(&packed);
 
     for (int i = p->rank - 1; i >= 0; i--) {
         packed.length[i] = problem_bins(p, i);
@@ -42,7 +49,7 @@ static brim_status as_copy(problem *p)
                    .sign = p->sign,
                    .in = {p->in.scalar, p->in.form, .length = {1}},
                    .rank = 1,
-                   .axes = {{BRIM_C2C, 1}},
+                   .axes = {{.kind = problem_kind(p) == BRIM_R2R ? BRIM_R2R : BRIM_C2C, .n = 1, .r2r = BRIM_DHT}},
                    .store = {.scale = 1},
                    .out = {p->out.scalar, p->out.form, .length = {1}},
                    .max_workspace = p->max_workspace};
@@ -63,7 +70,7 @@ static brim_status add_half(brim_device *device, const problem *p, slicing slice
     *(fills ? &half.out : &half.in) = packed_bins(p);
     TRY(loop_create(&half, slices, &slot));
     if (first_is_direct)
-        loop_skip_first(*child, fills ? 0 : problem_item_bytes(p), fills ? problem_item_bytes(p) : 0);
+        loop_skip_first(*child, fills ? 0 : packed_item_bytes(p), fills ? packed_item_bytes(p) : 0);
     half = slice_of(&half, slices);
     if (fills == (problem_kind(p) == BRIM_C2R))
         TRY(as_copy(&half));
@@ -78,7 +85,7 @@ brim_status staged_create(brim_device *device, const problem *p, slicing slices,
     first.aliasing = p->rank > 1 ? ALIASING_ANY : ALIASING_LINES;
     if (copied_items == 0)
         return leaf_create(device, &first, node);
-    TRY(sequence_create(copied_items * problem_item_bytes(p),
+    TRY(sequence_create(copied_items * packed_item_bytes(p),
                         first_is_direct ? "by way of a packed copy of all items but the first, since lines move"
                                         : "by way of a packed copy, since lines move",
                         node));

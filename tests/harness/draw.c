@@ -7,9 +7,13 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_EXTRA_BATCH_RANK = 2, LARGEST_DIRECT_PRIME = 199 };
+
+const char *const R2R_NAMES[R2R_KINDS] = {"dct1", "dct2", "dct3", "dct4", "dst1", "dst2",
+                                          "dst3", "dst4", "r2hc", "hc2r", "dht"};
 
 static void insert_batch_dimension(shape *a, int64_t count)
 {
@@ -45,7 +49,7 @@ static void draw_shared_strides(generator *g, scenario *s)
     shape *real = s->fft.kind == BRIM_R2C ? &s->in : &s->out;
     shape *complex_side = s->fft.kind == BRIM_R2C ? &s->out : &s->in;
 
-    if (s->fft.kind == BRIM_C2C) {
+    if (s->fft.kind == BRIM_C2C || s->fft.kind == BRIM_R2R) {
         draw_strides(g, &s->in, s->in.rank, 1);
         s->out = s->in;
         return;
@@ -107,7 +111,7 @@ static void draw_load_steps(generator *g, scenario *s, bool packed)
     brim_steps *steps = &s->steps;
     int64_t item = 1;
 
-    if (reshapes && one_in(g, 2)) {
+    if (reshapes && !steps->input && !steps->storage && one_in(g, 2)) { /* sums of integers would overflow a half */
         steps->input = (brim_input)random_between(g, BRIM_INPUT_INT8, BRIM_INPUT_INT32);
         steps->input_zero = one_in(g, 2) ? 0 : 127.5;
     }
@@ -132,7 +136,7 @@ static void draw_store_steps(generator *g, scenario *s)
         bins *= bins_along(&s->fft, i);
     if (one_in(g, 3))
         s->steps.spectrum = draw_reals(g, s->fft.precision, 2 * bins);
-    if (!(s->fft.flags & (BRIM_IN_PLACE | BRIM_SPLIT_OUTPUT)))
+    if (!(s->fft.flags & (BRIM_IN_PLACE | BRIM_SPLIT_OUTPUT)) && !s->steps.storage)
         s->steps.output = (brim_output)random_between(g, BRIM_OUTPUT_VALUES, BRIM_OUTPUT_DECIBELS);
     s->steps.centered = one_in(g, 3);
 }
@@ -142,7 +146,7 @@ void scenario_draw_steps(scenario *s, uint64_t seed, bool packed)
     generator g = generator_from(~seed);
 
     draw_load_steps(&g, s, packed);
-    if (s->fft.kind != BRIM_C2R)
+    if (!has_real_result(&s->fft))
         draw_store_steps(&g, s);
     s->fft.steps = &s->steps;
 }
@@ -233,4 +237,45 @@ void scenario_random(char line[SCENARIO_TEXT_BYTES], uint64_t seed, int64_t poin
     draw_word(&g, &t, 2, "workspace");
     (void)snprintf(line, SCENARIO_TEXT_BYTES, "%s", t.characters);
     text_release(&t);
+}
+
+static void erase_word(char *line, const char *word)
+{
+    char *found = strstr(line, word);
+
+    if (found)
+        memmove(found, found + strlen(word), strlen(found + strlen(word)) + 1);
+}
+
+void scenario_make_r2r(char line[SCENARIO_TEXT_BYTES], uint64_t seed)
+{
+    generator g = generator_from(~seed);
+    char *lengths = strchr(line, ' ');
+    char *next = lengths;
+    const bool mixed = one_in(&g, 2);
+    int64_t kind = random_between(&g, 0, R2R_KINDS - 1);
+    text t = {0};
+
+    do {
+        const bool single = strtoll(next + 1, &next, 10) == 1;
+
+        text_append(&t, "%s%s", t.length ? "," : "", R2R_NAMES[single && kind == 0 ? 1 : kind]);
+        kind = mixed ? random_between(&g, 0, R2R_KINDS - 1) : kind;
+    } while (*next == 'x');
+    erase_word(lengths, " splitin");
+    erase_word(lengths, " splitout");
+    text_append(&t, "%s", lengths);
+    draw_word(&g, &t, 3, "ortho");
+    (void)snprintf(line, SCENARIO_TEXT_BYTES, "%s", t.characters);
+    text_release(&t);
+}
+
+void scenario_make_narrow(char line[SCENARIO_TEXT_BYTES], uint64_t seed)
+{
+    static const char *const words[] = {"f16", "bf16", "in=f16", "in=bf16", "out=f16", "out=bf16", "in=f16 out=bf16"};
+    generator g = generator_from(seed + 1);
+
+    erase_word(line, " f64");
+    (void)snprintf(line + strlen(line), SCENARIO_TEXT_BYTES - strlen(line), " %s",
+                   words[random_between(&g, 0, strstr(line, "inplace") ? 1 : COUNT_OF(words) - 1)]);
 }

@@ -286,7 +286,7 @@ verdict huge_transform(brim_device *device, const char *problem)
     verdict v = {0};
     brim_fft fft;
 
-    if (!problem_parse(problem, &fft, NULL) || fft.kind == BRIM_C2R) {
+    if (!problem_parse(problem, &fft, NULL) || has_real_result(&fft) || fft.steps) {
         reject(&v, "expected a C2C or R2C problem string");
         return v;
     }

@@ -1,5 +1,7 @@
 #include "oracle.h"
 
+#include "oracle_r2r.h"
+
 #include <fftw3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,12 +71,12 @@ static void load_item(const scenario *s, const exact *in, int64_t elements, grid
             at += rest % length[i] * stride;
             weight *= s->steps.window[i] ? s->steps.window[i][rest % length[i]] : 1;
         }
-        g->values[at] = (exact){(in[j].re - zero) * weight, s->fft.kind == BRIM_R2C ? 0 : (in[j].im - zero) * weight};
+        g->values[at] = (exact){(in[j].re - zero) * weight, has_real_input(&s->fft) ? 0 : (in[j].im - zero) * weight};
     }
 }
 
 /* Completes each half row to the spectrum of a real one. */
-static void mirror_rows(grid *g)
+static void complete_rows(grid *g)
 {
     const int64_t n = g->n[g->rank - 1];
 
@@ -87,11 +89,23 @@ static void mirror_rows(grid *g)
         }
 }
 
+static void transform_item(const scenario *s, grid *g)
+{
+    if (s->fft.kind == BRIM_R2R) {
+        oracle_r2r(&s->fft, s->direct, &g->values->re, 2);
+        return;
+    }
+    fftwl_execute(g->leading_axes);
+    if (s->fft.kind == BRIM_C2R)
+        complete_rows(g);
+    fftwl_execute(g->last_axis);
+}
+
 static exact finish_bin(const scenario *s, exact value, int64_t bin)
 {
     const long double scale = s->fft.scale != 0 ? s->fft.scale : 1;
 
-    value = (exact){value.re * scale, s->fft.kind == BRIM_C2R ? 0 : value.im * scale};
+    value = (exact){value.re * scale, has_real_result(&s->fft) ? 0 : value.im * scale};
     if (s->steps.spectrum) {
         const long double re = real_at(s->fft.precision, s->steps.spectrum, 2 * bin);
         const long double im = real_at(s->fft.precision, s->steps.spectrum, 2 * bin + 1);
@@ -133,10 +147,7 @@ void oracle_transform(const scenario *s, const exact *in, exact *out)
 
     for (int64_t item = 0; item < items; item++) {
         load_item(s, in + item * inputs, inputs, g);
-        fftwl_execute(g->leading_axes);
-        if (s->fft.kind == BRIM_C2R)
-            mirror_rows(g);
-        fftwl_execute(g->last_axis);
+        transform_item(s, g);
         store_item(s, g, out + item * outputs, outputs);
     }
 }

@@ -17,7 +17,8 @@ static bool take_switch(scenario *s, const char *word)
         const char *name;
         bool *value;
     } switches[] = {{"sliced", &s->sliced}, {"leanest", &s->leanest},     {"misaligned", &s->misaligned},
-                    {"tight", &s->tight},   {"workspace", &s->workspace}, {"twice", &s->twice}};
+                    {"tight", &s->tight},   {"workspace", &s->workspace}, {"twice", &s->twice},
+                    {"direct", &s->direct}};
 
     for (int i = 0; i < COUNT_OF(switches); i++)
         if (strcmp(word, switches[i].name) == 0) {
@@ -46,6 +47,10 @@ static bool take_option(scenario *s, seeds *seed, const char *word)
         s->fft.flags |= BRIM_SPLIT_INPUT;
     else if (strcmp(word, "splitout") == 0)
         s->fft.flags |= BRIM_SPLIT_OUTPUT;
+    else if (strcmp(word, "in=f16") == 0 || strcmp(word, "in=bf16") == 0)
+        s->steps.input = strchr(word, 'b') ? BRIM_INPUT_BFLOAT16 : BRIM_INPUT_HALF;
+    else if (strcmp(word, "out=f16") == 0 || strcmp(word, "out=bf16") == 0)
+        s->steps.storage = strchr(word, 'b') ? BRIM_STORE_BFLOAT16 : BRIM_STORE_HALF;
     else if (take_number(word, "layout", &value))
         seed->layout = (uint64_t)value;
     else if (take_number(word, "steps", &value))
@@ -84,6 +89,10 @@ static bool parse_words(scenario *s, seeds *seed, const char *line, verdict *v)
     s->fft.flags |= options.flags;
     s->fft.scale = options.scale;
     s->fft.max_workspace = options.max_workspace;
+    if (s->fft.steps)
+        s->steps = *s->fft.steps;
+    if (s->steps.input || s->steps.storage)
+        s->fft.steps = &s->steps;
     return true;
 }
 

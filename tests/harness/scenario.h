@@ -3,6 +3,8 @@
  *     splitin splitout   separate real and imaginary arrays
  *     layout=SEED        random strides and extra batch dimensions; the problem's batch is the first dimension
  *     steps=SEED         random fused steps
+ *     in=f16 out=bf16    either type for either array alone
+ *     direct             the oracle sums a real-to-real transform directly, in O(n^2)
  *     scale=X            the plan's scale
  *     cap=BYTES          the plan's max_workspace
  *     sliced             a max_workspace of half what the plan would take, where the batch can be cut that far
@@ -19,7 +21,9 @@
 
 #include "support.h"
 
-enum { SCENARIO_TEXT_BYTES = 256 };
+enum { SCENARIO_TEXT_BYTES = 256, R2R_KINDS = 11 };
+
+extern const char *const R2R_NAMES[R2R_KINDS];
 
 /* Where one array's elements lie: the batch dimensions, then the axes. */
 typedef struct shape {
@@ -42,6 +46,7 @@ typedef struct scenario {
     bool tight;
     bool workspace;
     bool twice;
+    bool direct;
 } scenario;
 
 /* Release it afterwards, whatever the answer. */
@@ -50,6 +55,10 @@ void scenario_release(scenario *s);
 
 /* Writes a line with a transform of at most about `points` points, batch included. */
 void scenario_random(char line[SCENARIO_TEXT_BYTES], uint64_t seed, int64_t points, bool with_steps);
+
+/* Each changes such a line: to real-to-real kinds, and to half precision on one side or both. */
+void scenario_make_r2r(char line[SCENARIO_TEXT_BYTES], uint64_t seed);
+void scenario_make_narrow(char line[SCENARIO_TEXT_BYTES], uint64_t seed);
 
 /* Makes a scenario's descriptor use the strides in its two shapes. */
 void scenario_use_shapes(scenario *s);
@@ -63,10 +72,21 @@ int64_t shape_elements(const shape *a);
 /* In elements, of number `index` in row-major order. */
 int64_t shape_offset(const shape *a, int64_t index);
 
+static inline bool has_real_input(const brim_fft *fft)
+{
+    return fft->kind == BRIM_R2C || fft->kind == BRIM_R2R;
+}
+
+static inline bool has_real_result(const brim_fft *fft)
+{
+    return fft->kind == BRIM_C2R || fft->kind == BRIM_R2R;
+}
+
 /* Elements along an axis on the frequency side. */
 static inline int64_t bins_along(const brim_fft *fft, int axis)
 {
-    return fft->kind != BRIM_C2C && axis == fft->rank - 1 ? fft->n[axis] / 2 + 1 : fft->n[axis];
+    return (fft->kind == BRIM_R2C || fft->kind == BRIM_C2R) && axis == fft->rank - 1 ? fft->n[axis] / 2 + 1
+                                                                                     : fft->n[axis];
 }
 
 static inline int64_t inputs_along(const brim_fft *fft, int axis)

@@ -38,6 +38,35 @@ void *must_allocate(size_t count, size_t item_bytes)
     return memory;
 }
 
+static int fraction_bits(brim_input type)
+{
+    return type == BRIM_INPUT_HALF ? 10 : 7;
+}
+
+double narrow_value(brim_input type, uint16_t bits)
+{
+    const int one = 1 << fraction_bits(type);
+    const int most = 0x7fff / one;
+    const int exponent = (bits & 0x7fff) / one;
+    const double finite = ldexp(bits % one + (exponent ? one : 0), (exponent ? exponent : 1) - most / 2) / one;
+
+    return (bits >> 15 ? -1 : 1) * (exponent < most ? finite : bits % one ? NAN : INFINITY);
+}
+
+uint16_t narrow_bits(brim_input type, double value)
+{
+    const int one = 1 << fraction_bits(type);
+    const int most = 0x7fff / one;
+
+    if (isnan(value))
+        return 0x7fff;
+
+    const int exponent = (int)fmin(most, fmax(1, logb(value) + (most - 1) / 2.0));
+    const double magnitude = (exponent - 1) * one + nearbyint(ldexp(fabs(value) * one, most / 2 - exponent));
+
+    return (uint16_t)((signbit(value) ? 0x8000 : 0) + fmin(magnitude, most * one));
+}
+
 bool reject(verdict *v, const char *format, ...)
 {
     va_list arguments;
@@ -60,9 +89,11 @@ double error_bound(const brim_fft *fft)
     int64_t points = 1;
     int64_t prime = 1;
 
+    if (fft->steps && fft->steps->storage)
+        return fft->steps->storage == BRIM_STORE_HALF ? 5e-4 : 4e-3;
     for (int i = 0; i < fft->rank; i++) {
         points *= fft->n[i];
-        prime = max64(prime, largest_prime_factor(fft->n[i]));
+        prime = max64(prime, largest_prime_factor(fft->n[i] - (fft->r2r[i] == BRIM_DCT1) + (fft->r2r[i] == BRIM_DST1)));
     }
     return (fft->precision == BRIM_DOUBLE ? 1e-15 : 4e-7) * (prime > 31 || points > 1 << 24 ? 2 : 1);
 }

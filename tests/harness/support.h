@@ -52,6 +52,10 @@ static inline void set_real(brim_precision precision, void *array, int64_t index
         ((float *)array)[index] = (float)value;
 }
 
+/* BRIM_INPUT_HALF and BRIM_INPUT_BFLOAT16, by plain arithmetic. Rounding is to the nearest, and to even on a tie. */
+double narrow_value(brim_input type, uint16_t bits);
+uint16_t narrow_bits(brim_input type, double value);
+
 /* Starts as {0}. */
 typedef struct verdict {
     bool failed;

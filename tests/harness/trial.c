@@ -65,11 +65,11 @@ static int64_t element_bytes(const trial_array *a)
 
 static void describe_arrays(trial *t)
 {
-    static const int64_t integer_bytes[] = {[BRIM_INPUT_INT8] = 1,
-                                            [BRIM_INPUT_UINT8] = 1,
-                                            [BRIM_INPUT_INT16] = 2,
-                                            [BRIM_INPUT_UINT16] = 2,
-                                            [BRIM_INPUT_INT32] = 4};
+    static const int64_t type_bytes[] = {
+        [BRIM_INPUT_INT8] = 1,  [BRIM_INPUT_UINT8] = 1, [BRIM_INPUT_INT16] = 2,   [BRIM_INPUT_UINT16] = 2,
+        [BRIM_INPUT_INT32] = 4, [BRIM_INPUT_HALF] = 2,  [BRIM_INPUT_BFLOAT16] = 2};
+    static const brim_input stored[] = {
+        [BRIM_STORE_HALF] = BRIM_INPUT_HALF, [BRIM_STORE_BFLOAT16] = BRIM_INPUT_BFLOAT16};
     const scenario *s = &t->scenario;
     const int64_t real = (int64_t)real_bytes(s->fft.precision);
     buffer *outputs = s->fft.flags & BRIM_IN_PLACE ? t->buffers : t->buffers + 2;
@@ -77,13 +77,14 @@ static void describe_arrays(trial *t)
     t->in = (trial_array){.shape = &s->in,
                           .type = s->steps.input,
                           .precision = s->fft.precision,
-                          .scalar_bytes = s->steps.input == BRIM_INPUT_FLOATING ? real : integer_bytes[s->steps.input],
-                          .parts = s->fft.kind == BRIM_R2C ? 1 : 2,
+                          .scalar_bytes = s->steps.input == BRIM_INPUT_FLOATING ? real : type_bytes[s->steps.input],
+                          .parts = has_real_input(&s->fft) ? 1 : 2,
                           .split = s->fft.flags & BRIM_SPLIT_INPUT};
     t->out = (trial_array){.shape = &s->out,
                            .precision = s->fft.precision,
-                           .scalar_bytes = real,
-                           .parts = s->fft.kind == BRIM_C2R || s->steps.output != BRIM_OUTPUT_VALUES ? 1 : 2,
+                           .type = stored[s->steps.storage],
+                           .scalar_bytes = s->steps.storage ? 2 : real,
+                           .parts = has_real_result(&s->fft) || s->steps.output != BRIM_OUTPUT_VALUES ? 1 : 2,
                            .split = s->fft.flags & BRIM_SPLIT_OUTPUT};
     for (int part = 0; part < 2; part++) {
         t->in.buffers[part] = &t->buffers[t->in.split ? part : 0];
@@ -156,9 +157,20 @@ static long double read_scalar(const trial_array *a, const void *at)
         return *(const uint16_t *)at;
     case BRIM_INPUT_INT32:
         return *(const int32_t *)at;
-    default:
+    case BRIM_INPUT_FLOATING:
         return real_at(a->precision, at, 0);
+    default:
+        return narrow_value(a->type, *(const uint16_t *)at);
     }
+}
+
+/* For any type but the integers. */
+static void write_scalar(const trial_array *a, void *at, double value)
+{
+    if (a->type == BRIM_INPUT_FLOATING)
+        set_real(a->precision, at, 0, value);
+    else
+        *(uint16_t *)at = narrow_bits(a->type, value);
 }
 
 static exact *read_elements(const trial_array *a, bool after)
@@ -186,8 +198,8 @@ static void draw_input(const trial_array *in)
             const uint64_t index = (uint64_t)(2 * (i + elements) + part);
             const uint64_t bits = random_at(index);
 
-            if (in->type == BRIM_INPUT_FLOATING)
-                set_real(in->precision, scalar_in(in, false, offset, part), 0, random_real_at(index));
+            if (in->type == BRIM_INPUT_FLOATING || in->type >= BRIM_INPUT_HALF)
+                write_scalar(in, scalar_in(in, false, offset, part), random_real_at(index));
             else
                 memcpy(scalar_in(in, false, offset, part), &bits, (size_t)in->scalar_bytes);
         }
@@ -213,7 +225,7 @@ bool trial_prepare(trial *t)
 void trial_set_input(trial *t, int64_t index, double re, double im)
 {
     for (int part = 0; part < t->in.parts; part++)
-        set_real(t->in.precision, scalar_in(&t->in, false, shape_offset(t->in.shape, index), part), 0, part ? im : re);
+        write_scalar(&t->in, scalar_in(&t->in, false, shape_offset(t->in.shape, index), part), part ? im : re);
 }
 
 exact *trial_input(const trial *t)

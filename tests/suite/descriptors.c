@@ -83,7 +83,17 @@ static void a_bad_field_is_named_with_its_value(void **state)
     assert_refused(planning(FFT(.rank = 2, .n = {8, -3})), "fft.n[1] is -3");
     assert_refused(planning(FFT(.n = {8, 16})), "fft.n[1] is 16, but fft.rank is 0");
     assert_refused(planning(FFT(.n = {8}, .rank = -1)), "fft.rank is -1");
-    assert_refused(planning(FFT(.n = {8}, .kind = (brim_kind)3)), "fft.kind is 3");
+    assert_refused(planning(FFT(.n = {8}, .kind = (brim_kind)4)), "fft.kind is 4");
+    assert_refused(planning(FFT(.n = {1}, .kind = BRIM_R2R, .r2r = {BRIM_DCT1})), "fft.n[0] is 1, but a DCT of type I");
+    assert_refused(planning(FFT(.n = {8}, .kind = BRIM_R2R, .r2r = {(brim_r2r)12})), "fft.r2r[0] is 12");
+    assert_refused(planning(FFT(.n = {8}, .r2r = {BRIM_DST1})), "fft.r2r[0] is 5, but fft.kind");
+    assert_refused(planning(FFT(.n = {8}, .flags = BRIM_ORTHOGONAL)), "with BRIM_ORTHOGONAL");
+    assert_refused(planning(FFT(.n = {8}, .kind = BRIM_R2R, .steps = STEPS(.centered = 1))), "steps.centered is 1");
+    assert_refused(planning(FFT(.n = {8}, .steps = STEPS(.storage = (brim_storage)3))), "steps.storage is 3");
+    assert_refused(planning(FFT(.n = {8}, .precision = BRIM_DOUBLE, .steps = STEPS(.input = BRIM_INPUT_HALF))),
+                   "steps.input is 6");
+    assert_refused(planning(FFT(.n = {8}, .flags = BRIM_IN_PLACE, .steps = STEPS(.storage = BRIM_STORE_HALF))),
+                   "steps.storage is 1");
     assert_refused(planning(FFT(.n = {8}, .direction = (brim_direction)2)), "fft.direction is 2");
     assert_refused(planning(FFT(.n = {8}, .precision = (brim_precision)-1)), "fft.precision is -1");
     assert_refused(planning(FFT(.n = {8}, .batch = -2)), "fft.batch is -2");
@@ -91,7 +101,7 @@ static void a_bad_field_is_named_with_its_value(void **state)
     assert_refused(planning(FFT(.n = {8}, .batch = 2, .layout = LAYOUT(.out_stride = {1}))), "fft.batch is 2");
     assert_refused(planning(FFT(.n = {8}, .layout = LAYOUT(.batch_rank = -1))), "layout.batch_rank is -1");
     assert_refused(planning(FFT(.n = {8}, .layout = LAYOUT(.batch_rank = 1, .batch = {-1}))), "layout.batch[0] is -1");
-    assert_refused(planning(FFT(.n = {8}, .steps = STEPS(.input = (brim_input)6))), "steps.input is 6");
+    assert_refused(planning(FFT(.n = {8}, .steps = STEPS(.input = (brim_input)8))), "steps.input is 8");
     assert_refused(planning(FFT(.n = {8}, .steps = STEPS(.output = (brim_output)3))), "steps.output is 3");
     assert_refused(planning(FFT(.n = {8}, .steps = STEPS(.hop = -1))), "steps.hop is -1");
     assert_refused(planning(FFT(.n = {8}, .steps = STEPS(.input_length = {9}))), "steps.input_length[0] is 9");

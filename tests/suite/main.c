@@ -13,11 +13,23 @@ static const struct {
     const char *name;
     int (*run)(void);
 } GROUPS[] = {
-    {"descriptors", run_descriptor_tests}, {"calls", run_call_tests},          {"overlap", run_overlap_tests},
-    {"devices", run_device_tests},         {"workspace", run_workspace_tests}, {"pitfalls", run_pitfall_tests},
-    {"scaling", run_scaling_tests},        {"steps", run_step_tests},          {"threads", run_thread_tests},
-    {"failures", run_failure_tests},       {"pipeline", run_pipeline_tests},   {"ring", run_ring_tests},
-    {"sweeps", run_sweep_tests},           {"hardware", run_hardware_tests},   {"huge", run_huge_tests},
+    {"descriptors", run_descriptor_tests},
+    {"calls", run_call_tests},
+    {"overlap", run_overlap_tests},
+    {"devices", run_device_tests},
+    {"workspace", run_workspace_tests},
+    {"pitfalls", run_pitfall_tests},
+    {"scaling", run_scaling_tests},
+    {"steps", run_step_tests},
+    {"threads", run_thread_tests},
+    {"failures", run_failure_tests},
+    {"pipeline", run_pipeline_tests},
+    {"ring", run_ring_tests},
+    {"sweeps", run_sweep_tests},
+    {"r2r", run_r2r_tests},
+    {"half", run_half_tests},
+    {"hardware", run_hardware_tests},
+    {"huge", run_huge_tests},
 };
 
 static int usage(void)

@@ -26,11 +26,11 @@ static void draw_samples(const recording *r)
 
 recording recording_make(const brim_fft *fft, const brim_pipeline_options *options, int64_t sample_count)
 {
-    const bool complex_rows = fft->kind != BRIM_C2R && fft->steps->output == BRIM_OUTPUT_VALUES;
+    const bool complex_rows = !has_real_result(fft) && fft->steps->output == BRIM_OUTPUT_VALUES;
     recording r = {.fft = fft,
                    .options = options ? *options : (brim_pipeline_options){BRIM_PIPELINE_OPTIONS_INIT},
                    .sample_count = sample_count,
-                   .sample_bytes = input_scalar_bytes(fft) * (fft->kind == BRIM_R2C ? 1 : 2),
+                   .sample_bytes = input_scalar_bytes(fft) * (has_real_input(fft) ? 1 : 2),
                    .row_bytes = (int64_t)real_bytes(fft->precision) * (complex_rows ? 2 : 1)};
     int64_t length = 1;
 
