@@ -98,7 +98,8 @@ BRIM_API void brim_device_close(brim_device *device);
 BRIM_API brim_status brim_device_describe(const brim_device *device, brim_device_info *info);
 
 /* Sets how many threads later plans and scaling calls on this CPU handle may use. 0 restores the default:
- * $BRIMSTONE_THREADS, else the processors in the affinity mask. Results do not depend on it. A GPU ignores it. */
+ * $BRIMSTONE_THREADS, else what the process's affinity mask, cgroup quota and $OMP_NUM_THREADS allow. Results do not
+ * depend on it. A GPU ignores it. */
 BRIM_API brim_status brim_device_set_threads(brim_device *device, int threads);
 
 /* Waits for all work on all of the device's streams. */
@@ -288,7 +289,8 @@ typedef struct brim_run {
 /* Makes an immutable plan, by rule and without trial runs. Any length works. */
 BRIM_API brim_status brim_plan_fft(brim_plan **plan, brim_device *device, const brim_fft *fft);
 
-/* Work that is still queued completes. A CUDA graph that captured the plan needs it alive. NULL does nothing. */
+/* Returns at once. Work that is still queued completes, and a CUDA graph that captured the plan keeps what it needs.
+ * NULL does nothing. */
 BRIM_API void brim_plan_destroy(brim_plan *plan);
 
 /* Bytes of workspace that one call needs; often 0. */
