@@ -2,13 +2,13 @@
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
-#include "gpu/fft/plan.h"
+#include "gpu/fft.h"
 #include "gpu/fold.h"
-#include "gpu/kernel.h"
-#include "gpu/memory.h"
-#include "gpu/pool.h"
+#include "gpu/runtime/memory.h"
+#include "gpu/runtime/module.h"
+#include "gpu/runtime/pool.h"
+#include "gpu/runtime/stream.h"
 #include "gpu/scale.h"
-#include "gpu/stream.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +17,7 @@ enum { OLDEST_ARCHITECTURE = 75, LARGEST_CLUSTER = 16 };
 
 /* What the driver tells of a GPU without a context. */
 typedef struct gpu_facts {
+    const gpu_driver *driver;
     int handle;
     brim_device_info info;
     gpu_limits limits;
@@ -56,18 +57,20 @@ static driver_result read_attributes(const gpu_driver *driver, gpu_facts *facts)
     return result;
 }
 
-static brim_status read_facts(const gpu_driver *driver, int ordinal, gpu_facts *facts)
+static brim_status read_facts(int ordinal, gpu_facts *facts)
 {
     static const char ACTION[] = "describe itself";
     brim_device_info *info = &facts->info;
+    const gpu_driver *driver = NULL;
     int count = 0;
     size_t memory_bytes = 0;
 
+    TRY(gpu_driver_get(&driver));
     TRY(gpu_driver_check(driver, driver->device_count(&count), ACTION));
     if (ordinal < 0 || ordinal >= count)
         return FAIL(BRIM_ERROR_NO_DEVICE, "there is no cuda:%d: the NVIDIA driver shows %d GPU%s", ordinal, count,
                     count == 1 ? "" : "s");
-    *facts = (gpu_facts){.info = {BRIM_DEVICE_INFO_INIT, .type = BRIM_DEVICE_CUDA, .ordinal = ordinal}};
+    *facts = (gpu_facts){driver, .info = {BRIM_DEVICE_INFO_INIT, .type = BRIM_DEVICE_CUDA, .ordinal = ordinal}};
     TRY(gpu_driver_check(driver, driver->device_get(&facts->handle, ordinal), ACTION));
     TRY(gpu_driver_check(driver, driver->device_name(info->model, sizeof info->model, facts->handle), ACTION));
     TRY(gpu_driver_check(driver, driver->device_memory(&memory_bytes, facts->handle), ACTION));
@@ -93,10 +96,9 @@ int gpu_device_count(void)
     return count;
 }
 
-static brim_status find_usable(int ordinal, const gpu_driver **driver, gpu_facts *facts)
+static brim_status find_usable(int ordinal, gpu_facts *facts)
 {
-    TRY(gpu_driver_get(driver));
-    TRY(read_facts(*driver, ordinal, facts));
+    TRY(read_facts(ordinal, facts));
     if (facts->limits.architecture < OLDEST_ARCHITECTURE)
         return FAIL(BRIM_ERROR_NO_DEVICE, "%s (%s) is %s, and sm_%d or later is needed", facts->info.name,
                     facts->info.model, facts->info.architecture, OLDEST_ARCHITECTURE);
@@ -107,25 +109,21 @@ const char *brim_gpu_failure(void)
 {
     static _Thread_local char reason[STATUS_MESSAGE_BYTES];
     char message[STATUS_MESSAGE_BYTES];
-    const gpu_driver *driver = NULL;
     gpu_facts facts;
-    int count = 1;
 
     (void)snprintf(message, sizeof message, "%s", brim_last_error());
-    if (gpu_driver_is_absent() || find_usable(0, &driver, &facts) == BRIM_OK)
+    if (gpu_driver_is_absent() || find_usable(0, &facts) == BRIM_OK)
         return NULL;
     (void)snprintf(reason, sizeof reason, "%s", brim_last_error());
     status_set_message("%s", message);
-    return driver && driver->device_count(&count) == DRIVER_SUCCESS && count == 0 ? NULL : reason;
+    return reason;
 }
 
 brim_status gpu_device_describe(int ordinal, brim_device_info *info)
 {
-    const gpu_driver *driver = NULL;
     gpu_facts facts;
 
-    TRY(gpu_driver_get(&driver));
-    TRY(read_facts(driver, ordinal, &facts));
+    TRY(read_facts(ordinal, &facts));
     *info = facts.info;
     return BRIM_OK;
 }
@@ -172,26 +170,26 @@ static brim_status set_up_context(gpu_device *gpu, const gpu_facts *facts)
 
 static brim_status open_context(gpu_device *gpu, const gpu_facts *facts)
 {
-    gpu_visit visit;
+    gpu_scope scope;
 
     TRY(gpu_driver_check(gpu->driver, gpu->driver->context_retain(&gpu->context, gpu->handle), "create its context"));
-    TRY(gpu_enter(gpu, &visit));
+    TRY(gpu_enter(gpu, &scope));
 
     const brim_status status = set_up_context(gpu, facts);
 
-    gpu_leave_quietly(&visit);
+    gpu_leave_quietly(&scope);
     return status;
 }
 
 static void tear_down(gpu_device *gpu)
 {
-    gpu_visit visit;
+    gpu_scope scope;
 
-    if (gpu->context && gpu_enter_quietly(gpu, &visit)) {
+    if (gpu->context && gpu_enter_quietly(gpu, &scope)) {
         gpu_kernels_close(gpu);
         gpu_pools_close(gpu);
         gpu_streams_close(gpu);
-        gpu_leave_quietly(&visit);
+        gpu_leave_quietly(&scope);
         gpu->driver->context_release(gpu->handle);
     }
     pthread_mutex_destroy(&gpu->lock);
@@ -212,11 +210,11 @@ static void add_to_closed(gpu_device *gpu)
 static bool is_needed(gpu_device *gpu)
 {
     unsigned long long id = 0;
-    gpu_visit visit;
+    gpu_scope scope;
 
     /* After cudaDeviceReset() the handles are gone already, and must not be touched. */
     if (gpu_driver_is_inherited() || gpu->driver->context_id(gpu->context, &id) != DRIVER_SUCCESS ||
-        id != gpu->context_id || !gpu_enter_quietly(gpu, &visit))
+        id != gpu->context_id || !gpu_enter_quietly(gpu, &scope))
         return true;
     gpu_collect(gpu);
 
@@ -224,7 +222,7 @@ static bool is_needed(gpu_device *gpu)
 
     if (needed)
         gpu_pools_trim(gpu);
-    gpu_leave_quietly(&visit);
+    gpu_leave_quietly(&scope);
     return needed;
 }
 
@@ -239,12 +237,6 @@ static void tear_down_unneeded(void)
     }
 }
 
-/* The device outlasts all of its resources, so this one has nothing of its own to free. */
-static void release_nothing(gpu_resource *resource)
-{
-    (void)resource;
-}
-
 static void gpu_close(brim_device *device)
 {
     gpu_resource_drop(&gpu_of(device)->itself);
@@ -257,28 +249,28 @@ static void gpu_close(brim_device *device)
 static brim_status gpu_synchronize(brim_device *device)
 {
     gpu_device *gpu = gpu_of(device);
-    gpu_visit visit;
+    gpu_scope scope;
 
-    TRY(gpu_enter(gpu, &visit));
+    TRY(gpu_enter(gpu, &scope));
     gpu_collect(gpu);
 
     const driver_result result = gpu->driver->context_synchronize();
 
     gpu_kernels_evict(gpu);
-    return gpu_leave(&visit, result, "finish its work");
+    return gpu_leave(&scope, result, "finish its work");
 }
 
 static void gpu_trim(brim_device *device)
 {
     gpu_device *gpu = gpu_of(device);
-    gpu_visit visit;
+    gpu_scope scope;
 
-    if (!gpu_enter_quietly(gpu, &visit))
+    if (!gpu_enter_quietly(gpu, &scope))
         return;
     gpu_collect(gpu);
     gpu_pools_trim(gpu);
-    gpu_kernels_trim(gpu);
-    gpu_leave_quietly(&visit);
+    gpu->unload_all_idle = true;
+    gpu_leave_quietly(&scope);
 }
 
 static const device_ops GPU_OPS = {
@@ -312,10 +304,9 @@ static const device_ops GPU_OPS = {
 
 brim_status gpu_device_open(int ordinal, brim_device **device)
 {
-    const gpu_driver *driver = NULL;
     gpu_facts facts;
 
-    TRY(find_usable(ordinal, &driver, &facts));
+    TRY(find_usable(ordinal, &facts));
 
     gpu_device *gpu = host_zeroed(1, sizeof *gpu);
 
@@ -323,11 +314,11 @@ brim_status gpu_device_open(int ordinal, brim_device **device)
         return BRIM_ERROR_MEMORY;
     gpu->base.ops = &GPU_OPS;
     gpu->base.info = facts.info;
-    gpu->driver = driver;
+    gpu->driver = facts.driver;
     gpu->handle = facts.handle;
     gpu->limits = facts.limits;
     pthread_mutex_init(&gpu->lock, NULL);
-    gpu_resource_init(&gpu->itself, gpu, release_nothing);
+    gpu_resource_init(&gpu->itself, gpu, NULL);
 
     const brim_status status = open_context(gpu, &facts);
 

@@ -4,7 +4,7 @@
 
 #include "core/integers.h"
 #include "core/status.h"
-#include "gpu/kernel.h"
+#include "gpu/runtime/module.h"
 #include "ir/functions.h"
 
 #include <math.h>

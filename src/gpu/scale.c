@@ -3,7 +3,7 @@
 
 #include "core/integers.h"
 #include "core/status.h"
-#include "gpu/kernel.h"
+#include "gpu/runtime/module.h"
 
 #include <stdio.h>
 
@@ -22,8 +22,8 @@ typedef enum scale_form {
 
 _Static_assert(GPU_SCALE_VARIANTS == 2 * SCALE_FORMS, "a variant is a form and a precision");
 
-/* A piece is what a thread loads at once: a vector of a run, or else one element. */
-enum { FIRST_PIECE, PIECES, ALPHA_RE, ALPHA_IM, SPACING, HEAD = SPACING, TAIL, SCALE_PARAMETERS };
+/* A chunk is what a thread loads at once: a vector of a run, or else one element. */
+enum { FIRST_CHUNK, CHUNKS, ALPHA_RE, ALPHA_IM, SPACING, HEAD = SPACING, TAIL, SCALE_PARAMETERS };
 
 typedef struct scaler {
     ir_builder *b;
@@ -32,20 +32,20 @@ typedef struct scaler {
 } scaler;
 
 /* `scalars` consecutive numbers, accessed `width` at a time. */
-typedef struct piece {
+typedef struct chunk {
     ir_value address;
     ir_value guard;
     int scalars;
     int width;
     ir_value values[IR_MAX_VECTOR];
-} piece;
+} chunk;
 
-static ir_value scalar_address(const scaler *s, const piece *p, int scalar)
+static ir_value scalar_address(const scaler *s, const chunk *p, int scalar)
 {
     return ir_plus(s->b, p->address, scalar * (int64_t)ir_type_bytes(s->type));
 }
 
-static void multiply(const scaler *s, piece *p)
+static void multiply(const scaler *s, chunk *p)
 {
     ir_builder *b = s->b;
     const ir_value re = ir_parameter(b, s->type, ALPHA_RE);
@@ -66,14 +66,14 @@ static void multiply(const scaler *s, piece *p)
 }
 
 /* Every load comes before the first store, so that they are in flight together. */
-static void scale_pieces(const scaler *s, piece *pieces, int count)
+static void scale_chunks(const scaler *s, chunk *chunks, int count)
 {
-    const ir_access access = {.space = IR_GLOBAL, .element = s->type, .count = pieces->width};
+    const ir_access access = {.space = IR_GLOBAL, .element = s->type, .count = chunks->width};
 
-    for (piece *p = pieces; p < pieces + count; p++)
+    for (chunk *p = chunks; p < chunks + count; p++)
         for (int i = 0; i < p->scalars; i += p->width)
             ir_load(s->b, access, scalar_address(s, p, i), p->guard, p->values + i);
-    for (piece *p = pieces; p < pieces + count; p++) {
+    for (chunk *p = chunks; p < chunks + count; p++) {
         multiply(s, p);
         for (int i = 0; i < p->scalars; i += p->width)
             ir_store(s->b, access, scalar_address(s, p, i), p->guard, p->values + i);
@@ -84,17 +84,17 @@ static void build_body(const scaler *s, ir_value spacing, int scalars, int width
 {
     ir_builder *b = s->b;
     const ir_value first = ir_mad(b, ir_block(b), (int64_t)SCALE_THREADS * SCALE_DEPTH, ir_thread(b, SCALE_THREADS));
-    piece pieces[SCALE_DEPTH];
+    chunk chunks[SCALE_DEPTH];
 
     for (int i = 0; i < SCALE_DEPTH; i++) {
         const ir_value index = ir_plus(b, first, (int64_t)i * SCALE_THREADS);
 
-        pieces[i] = (piece){.address = ir_add(b, ir_parameter(b, IR_I64, FIRST_PIECE), ir_mul(b, index, spacing)),
-                            .guard = ir_less(b, index, ir_parameter(b, IR_I64, PIECES)),
+        chunks[i] = (chunk){.address = ir_add(b, ir_parameter(b, IR_I64, FIRST_CHUNK), ir_mul(b, index, spacing)),
+                            .guard = ir_less(b, index, ir_parameter(b, IR_I64, CHUNKS)),
                             .scalars = scalars,
                             .width = width};
     }
-    scale_pieces(s, pieces, SCALE_DEPTH);
+    scale_chunks(s, chunks, SCALE_DEPTH);
 }
 
 /* The few elements before a run's first whole vector and after its last. */
@@ -106,9 +106,9 @@ static void build_ends(const scaler *s, int scalars)
 
     ir_if(b, ir_is(b, ir_block(b), 0));
 
-    const ir_value start = ir_parameter(b, IR_I64, FIRST_PIECE);
-    const ir_value end = ir_mad(b, ir_parameter(b, IR_I64, PIECES), VECTOR_BYTES, start);
-    piece ends[] = {{.address = ir_sub(b, start, ir_times(b, ir_plus(b, thread, 1), element_bytes)),
+    const ir_value start = ir_parameter(b, IR_I64, FIRST_CHUNK);
+    const ir_value end = ir_mad(b, ir_parameter(b, IR_I64, CHUNKS), VECTOR_BYTES, start);
+    chunk ends[] = {{.address = ir_sub(b, start, ir_times(b, ir_plus(b, thread, 1), element_bytes)),
                      .guard = ir_less(b, thread, ir_parameter(b, IR_I32, HEAD)),
                      .scalars = scalars,
                      .width = 1},
@@ -117,7 +117,7 @@ static void build_ends(const scaler *s, int scalars)
                      .scalars = scalars,
                      .width = 1}};
 
-    scale_pieces(s, ends, COUNT_OF(ends));
+    scale_chunks(s, ends, COUNT_OF(ends));
     ir_end(b);
 }
 
@@ -149,8 +149,8 @@ static void split_run(uint64_t address, int64_t elements, int64_t element_bytes,
     const int64_t per_vector = VECTOR_BYTES / element_bytes;
     const int64_t head = min64(elements, (int64_t)((0 - address) % VECTOR_BYTES) / element_bytes);
 
-    parameters[FIRST_PIECE] = address + (uint64_t)(head * element_bytes);
-    parameters[PIECES] = (uint64_t)((elements - head) / per_vector);
+    parameters[FIRST_CHUNK] = address + (uint64_t)(head * element_bytes);
+    parameters[CHUNKS] = (uint64_t)((elements - head) / per_vector);
     parameters[HEAD] = (uint64_t)head;
     parameters[TAIL] = (uint64_t)((elements - head) % per_vector);
 }
@@ -169,8 +169,8 @@ static scale_form choose_form(const brim_scaling *scaling, uint64_t address, uin
         split_run(address, scaling->count, element_bytes, parameters);
         return RUN_BY_COMPLEX;
     }
-    parameters[FIRST_PIECE] = address;
-    parameters[PIECES] = (uint64_t)scaling->count;
+    parameters[FIRST_CHUNK] = address;
+    parameters[CHUNKS] = (uint64_t)scaling->count;
     parameters[SPACING] = (uint64_t)scaling->increment * (uint64_t)element_bytes;
     return (scale_form)(SPACED_REAL_BY_REAL + (int)scaling->kind);
 }
@@ -189,7 +189,7 @@ brim_status gpu_scale(brim_device *device, const brim_scaling *scaling, void *x,
     uint64_t parameters[SCALE_PARAMETERS] = {[ALPHA_RE] = gpu_real_parameter(scaling->alpha[0], scaling->precision),
                                              [ALPHA_IM] = gpu_real_parameter(scaling->alpha[1], scaling->precision)};
     const int variant = 2 * (int)choose_form(scaling, (uintptr_t)x, parameters) + (int)scaling->precision;
-    const int64_t blocks = divide_up((int64_t)parameters[PIECES], (int64_t)SCALE_THREADS * SCALE_DEPTH);
+    const int64_t blocks = divide_up((int64_t)parameters[CHUNKS], (int64_t)SCALE_THREADS * SCALE_DEPTH);
 
     return gpu_launch_alone(gpu_of(device), gpu_of(device)->scale_kernels[variant], max64(blocks, 1), parameters,
                             stream);

@@ -1,5 +1,5 @@
-/* Folding of floating-point arithmetic. Signs and constant factors are put off until an addition can absorb them, which
- * turns a butterfly's multiplications into fused multiply-adds. */
+/* Simplifying floating-point arithmetic. Signs and constant factors are put off until an addition can absorb them,
+ * which makes a butterfly's multiplications fused multiply-adds. */
 #include "ir/emit.h"
 
 /* value * factor */

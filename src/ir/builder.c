@@ -1,4 +1,4 @@
-/* Appending instructions, sharing equal ones, and the operations that nothing folds. */
+/* Appending instructions, sharing equal ones, and the operations that are never simplified. */
 #include "core/memory.h"
 #include "core/status.h"
 #include "ir/emit.h"

@@ -52,11 +52,11 @@ static ir_complex times_i(ir_builder *b, ir_complex x, int sign)
 ir_complex ir_rotate(ir_builder *b, ir_complex x, int64_t k, int64_t n)
 {
     const complex_double root = root_of_unity(k, n);
-    const ir_complex turned = times_i(b, x, 1);
+    const ir_complex rotated = times_i(b, x, 1);
 
     if (fabs(root.re) >= fabs(root.im))
-        return times_constant(b, ir_cadd(b, x, times_constant(b, turned, root.im / root.re)), root.re);
-    return times_constant(b, ir_cadd(b, turned, times_constant(b, x, root.re / root.im)), root.im);
+        return times_constant(b, ir_cadd(b, x, times_constant(b, rotated, root.im / root.re)), root.re);
+    return times_constant(b, ir_cadd(b, rotated, times_constant(b, x, root.re / root.im)), root.im);
 }
 
 /* Conjugate-pair split radix: the two odd quarters share one factored-out constant. */
@@ -81,12 +81,12 @@ static void build_power_of_two(ir_builder *b, ir_complex *v, int n, int sign)
         const ir_complex x = ir_rotate(b, after[k], (int64_t)sign * k, n);
         const ir_complex y = ir_rotate(b, before[k], (int64_t)-sign * k, n);
         const ir_complex sum = ir_cadd(b, x, y);
-        const ir_complex turned = times_i(b, ir_csub(b, x, y), sign);
+        const ir_complex rotated = times_i(b, ir_csub(b, x, y), sign);
 
         v[k] = ir_cadd(b, even[k], sum);
         v[k + 2 * quarter] = ir_csub(b, even[k], sum);
-        v[k + quarter] = ir_cadd(b, even[k + quarter], turned);
-        v[k + 3 * quarter] = ir_csub(b, even[k + quarter], turned);
+        v[k + quarter] = ir_cadd(b, even[k + quarter], rotated);
+        v[k + 3 * quarter] = ir_csub(b, even[k + quarter], rotated);
     }
 }
 

@@ -22,7 +22,7 @@ ir_complex ir_conjugate(ir_builder *b, ir_complex x);
 ir_complex ir_rotate(ir_builder *b, ir_complex x, int64_t k, int64_t n);
 
 /* Replaces v[0 .. n - 1] by its DFT, in natural order, for any n up to MAX_BUTTERFLY. Constant zeros among the inputs
- * and unused outputs fold away, which gives the real and the pruned butterflies. */
+ * and unused outputs drop out, which gives the real and the pruned butterflies. */
 void build_dft(ir_builder *b, ir_complex *v, int n, int sign);
 
 #endif

@@ -1,4 +1,4 @@
-/* What happens to complete code: verifying, dropping what is dead, and dumping. */
+/* What happens to complete code: verifying it, and dropping what is dead. */
 #include "core/memory.h"
 #include "core/status.h"
 #include "ir/emit.h"
@@ -109,26 +109,4 @@ brim_status ir_finish(ir_builder *b, const ir_value *results, int result_count)
     }
     free(needed);
     return BRIM_OK;
-}
-
-void ir_dump(const ir_builder *b, text *out)
-{
-    static const char *const type_names[] = {"void", "bool", "i32", "i64", "f32", "f64", "i8", "u8", "i16", "u16"};
-
-    for (ir_value v = 1; v < b->count; v++) {
-        const ir_instruction *i = &b->code[v];
-
-        if (i->op == IR_NOP)
-            continue;
-        text_append(out, "v%d = %s %s", v, ir_op_name(i->op), type_names[i->type]);
-        for (int a = 0; a < IR_MAX_ARGS && i->arg[a] != IR_NONE; a++)
-            text_append(out, " v%d", i->arg[a]);
-        if (i->op == IR_CONSTANT && ir_is_floating(i->type))
-            text_append(out, " %.17g", i->real);
-        else if (i->op == IR_CONSTANT || i->integer != 0)
-            text_append(out, " %lld", (long long)i->integer);
-        if (i->guard != IR_NONE)
-            text_append(out, " if v%d", i->guard);
-        text_append(out, "\n");
-    }
 }

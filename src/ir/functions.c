@@ -36,11 +36,11 @@ ir_complex ir_root(ir_builder *b, ir_type type, ir_value k, int64_t n, int sign)
     /* Whole quarter turns come off in integers, exactly. The rest, at most an eighth either way, is scaled by a power
      * of two, and the series' coefficients carry the remaining factor. */
     const ir_value quarters = ir_mul(b, ir_convert(b, n > INT32_MAX / 16 ? IR_I64 : IR_I32, k), ir_int(b, IR_I32, 4));
-    const ir_value turns =
+    const ir_value quadrant =
         ir_convert(b, IR_I32, ir_div(b, ir_add(b, quarters, ir_plus(b, ir_int(b, IR_I32, 0), n / 2)), n));
     const double unit = ldexp(1, -ilogb((double)n));
     const ir_value x =
-        ir_mul(b, ir_convert(b, type, ir_sub(b, quarters, ir_mul(b, turns, ir_int(b, ir_at(b, quarters)->type, n)))),
+        ir_mul(b, ir_convert(b, type, ir_sub(b, quarters, ir_mul(b, quadrant, ir_int(b, ir_at(b, quarters)->type, n)))),
                ir_real(b, type, unit));
     const long double rate = 1.570796326794896619231321691639751442L / (long double)n / unit;
     const int degree = type == IR_F32 ? 10 : 18;
@@ -48,8 +48,8 @@ ir_complex ir_root(ir_builder *b, ir_type type, ir_value k, int64_t n, int sign)
     const ir_value cosine = taylor_series(b, square, rate, -1, 0, 2, degree);
     const ir_value sine = ir_mul(b, taylor_series(b, square, rate, -1, 1, 2, degree - 1), x);
 
-    const ir_value odd = ir_is(b, ir_rem(b, turns, 2), 1);
-    const ir_value opposite = ir_not(b, ir_below(b, ir_rem(b, turns, 4), 2));
+    const ir_value odd = ir_is(b, ir_rem(b, quadrant, 2), 1);
+    const ir_value opposite = ir_not(b, ir_below(b, ir_rem(b, quadrant, 4), 2));
     const ir_value re = negate_if(b, opposite, ir_select(b, odd, ir_neg(b, sine), cosine));
     const ir_value im = negate_if(b, opposite, ir_select(b, odd, cosine, sine));
 

@@ -1,4 +1,4 @@
-/* Folding of integers. Constant terms move outwards and every value carries bounds, so the indices of an unrolled
+/* Simplifying integers. Constant terms move outwards and every value carries bounds, so the indices of an unrolled
  * kernel reduce to a few shared bases plus offsets that fit in its loads and stores. */
 #include "core/integers.h"
 #include "ir/emit.h"
@@ -165,7 +165,7 @@ static ir_value constant_for(ir_builder *b, ir_value x, int64_t value)
     return ir_int(b, fits_32((bounds){value, value}) ? ir_type_of(b, x) : IR_I64, value);
 }
 
-/* The bounds of x together with those of its two halves, which folding computes on their own. */
+/* The bounds of x together with those of its two halves, which are computed on their own. */
 static bounds span_of(const ir_builder *b, ir_value x)
 {
     int64_t term;

@@ -1,7 +1,7 @@
 /* The intermediate form of butterflies and GPU kernels: a list of typed instructions, each naming its own result.
  *
- * Building folds constants and shares equal pure values, so callers write the general case and the special cases cost
- * nothing. Folding treats a floating-point constant 0 as exact (0 * x is 0), so a caller's factor must be a parameter.
+ * Building evaluates constants and shares equal pure values, so callers write the general case and the special cases
+ * cost nothing. It treats a floating-point constant 0 as exact (0 * x is 0), so a caller's factor must be a parameter.
  * A builder that has failed keeps accepting calls, and ir_finish() reports it. */
 #ifndef BRIM_IR_IR_H
 #define BRIM_IR_IR_H
@@ -183,11 +183,8 @@ void ir_await(ir_builder *b, ir_value address, ir_value count, ir_value guard);
 
 /* ---- The whole ---- */
 
-/* Verifies the code, and turns into IR_NOP whatever neither an effect nor one of `results` needs. */
+/* Verifies the code, and makes an IR_NOP of whatever neither an effect nor one of `results` needs. */
 brim_status ir_finish(ir_builder *b, const ir_value *results, int result_count);
-
-/* Appends a line for each instruction. */
-void ir_dump(const ir_builder *b, text *out);
 
 void ir_release(ir_builder *b);
 

@@ -1,4 +1,4 @@
-/* Folding of comparisons, booleans and choices. */
+/* Simplifying comparisons, booleans and choices. */
 #include "core/integers.h"
 #include "ir/emit.h"
 

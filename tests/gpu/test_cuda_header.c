@@ -1,5 +1,5 @@
 /* Our declarations of the driver's interface agree with NVIDIA's. Built only where cuda.h is. */
-#include "gpu/driver.h"
+#include "gpu/runtime/driver.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 /* The GPU device's dealings with its driver, on the simulator. */
-#include "gpu/kernel.h"
-#include "gpu/stream.h"
+#include "gpu/runtime/module.h"
+#include "gpu/runtime/stream.h"
 #include "simulator/simulator.h"
 
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 /* What queued work and captured graphs need stays alive, and releasing it never waits. On the simulator. */
-#include "gpu/context.h"
+#include "gpu/runtime/context.h"
 #include "simulator/simulator.h"
 #include "trial.h"
 

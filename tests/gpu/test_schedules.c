@@ -97,12 +97,12 @@ static void large_primes_are_stages_of_a_pass(void **state)
 static void a_prime_beyond_any_tile_takes_several_passes(void **state)
 {
     (void)state;
-    assert_right_with("c2c 4099 b2", "Bluestein factor");
-    assert_right_with("r2c 3x4099 inplace", "Bluestein factor");
-    assert_right_with("c2r 4099x4 f64", "Bluestein factor");
+    assert_right_with("c2c 4099 b2", "whole-axis Bluestein");
+    assert_right_with("r2c 3x4099 inplace", "whole-axis Bluestein");
+    assert_right_with("c2r 4099x4 f64", "whole-axis Bluestein");
 }
 
-static void a_tight_cap_keeps_a_real_pieces_edges_apart(void **state)
+static void a_tight_cap_keeps_the_dc_and_nyquist_bins_apart(void **state)
 {
     static const char *const shapes[] = {"32768", "6561 f64", "3x8978", "2x3x4489"};
     char line[SCENARIO_TEXT_BYTES];
@@ -123,8 +123,8 @@ static void real_bins_are_found_in_merged_dimensions(void **state)
     (void)state;
     assert_right_with("r2c 134x30x22", "pass 2");
     assert_right_with("r2c 90x6x10x14 b2", "pass 2");
-    assert_right_with("r2c 4099x6x6", "Bluestein factor");
-    assert_right_with("r2c 6x6x4099 f64", "Bluestein factor");
+    assert_right_with("r2c 4099x6x6", "whole-axis Bluestein");
+    assert_right_with("r2c 6x6x4099 f64", "whole-axis Bluestein");
     assert_right_with("r2c 6x8978 leanest", "apart");
 }
 
@@ -137,7 +137,7 @@ int main(void)
         cmocka_unit_test(clusters_share_rows_columns_and_real_data),
         cmocka_unit_test(large_primes_are_stages_of_a_pass),
         cmocka_unit_test(a_prime_beyond_any_tile_takes_several_passes),
-        cmocka_unit_test(a_tight_cap_keeps_a_real_pieces_edges_apart),
+        cmocka_unit_test(a_tight_cap_keeps_the_dc_and_nyquist_bins_apart),
         cmocka_unit_test(real_bins_are_found_in_merged_dimensions),
     };
 

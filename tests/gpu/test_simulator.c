@@ -1,6 +1,6 @@
 /* The simulator catches each planted fault, passes the mended kernel, and counts as the hardware does. */
 #include "core/integers.h"
-#include "gpu/kernel.h"
+#include "gpu/runtime/module.h"
 #include "simulator/simulator.h"
 
 #include <setjmp.h>

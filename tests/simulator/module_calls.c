@@ -140,13 +140,26 @@ static const char *shape_fault(const module *m, const ir_kernel *code)
 
 static void print_code(const ir_kernel *code)
 {
-    text listing = {0};
+    static const char *const type_names[] = {"void", "bool", "i32", "i64", "f32", "f64", "i8", "u8", "i16", "u16"};
+    const ir_builder *b = &code->body;
 
-    text_append(&listing, "%s:\n", code->name);
-    ir_dump(&code->body, &listing);
-    if (text_status(&listing) == BRIM_OK)
-        (void)fputs(listing.characters, stderr);
-    text_release(&listing);
+    (void)fprintf(stderr, "%s:\n", code->name);
+    for (ir_value v = 1; v < b->count; v++) {
+        const ir_instruction *i = &b->code[v];
+
+        if (i->op == IR_NOP)
+            continue;
+        (void)fprintf(stderr, "v%d = %s %s", v, ir_op_name(i->op), type_names[i->type]);
+        for (int a = 0; a < IR_MAX_ARGS && i->arg[a] != IR_NONE; a++)
+            (void)fprintf(stderr, " v%d", i->arg[a]);
+        if (i->op == IR_CONSTANT && ir_is_floating(i->type))
+            (void)fprintf(stderr, " %.17g", i->real);
+        else if (i->op == IR_CONSTANT || i->integer != 0)
+            (void)fprintf(stderr, " %lld", (long long)i->integer);
+        if (i->guard != IR_NONE)
+            (void)fprintf(stderr, " if v%d", i->guard);
+        (void)fprintf(stderr, "\n");
+    }
 }
 
 static driver_result attach_code(void *function, const ir_kernel *code)

@@ -9,7 +9,7 @@
 #ifndef BRIM_TESTS_SIMULATOR_H
 #define BRIM_TESTS_SIMULATOR_H
 
-#include "gpu/limits.h"
+#include "gpu/plan/limits.h"
 
 #include <stdbool.h>
 #include <stdio.h>

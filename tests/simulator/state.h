@@ -2,7 +2,7 @@
 #ifndef BRIM_TESTS_SIMULATOR_STATE_H
 #define BRIM_TESTS_SIMULATOR_STATE_H
 
-#include "gpu/driver.h"
+#include "gpu/runtime/driver.h"
 #include "simulator/machine.h"
 
 enum { ERROR_INVALID_CONTEXT = 201, ERROR_LAUNCH_FAILED = 719, ERROR_INJECTED = 999 };

@@ -106,9 +106,10 @@ static void overlap_is_refused(void **state)
 {
     const fixture *f = *state;
     const view shifted = {.shape = {2, 4, 8}, .offset = 1};
-    const view folded = {{2, 4, 8}, {0, 8, 1}, 0};
+    const view overlapping = {{2, 4, 8}, {0, 8, 1}, 0};
     assert_invalid(asdFftExecC2C(planned, input, tensor_on(&f->a, ACL_COMPLEX64, shifted)), "overlap");
-    assert_int_equal(asdFftExecC2C(planned, input, tensor_on(&f->b, ACL_COMPLEX64, folded)), ACL_ERROR_INVALID_PARAM);
+    assert_int_equal(asdFftExecC2C(planned, input, tensor_on(&f->b, ACL_COMPLEX64, overlapping)),
+                     ACL_ERROR_INVALID_PARAM);
 }
 
 static void a_missing_tensor_or_stream_is_refused(void **state)

@@ -1,0 +1,68 @@
+/* What every part of a transform's kernel builder works with, and reading the plan's tables. */
+#ifndef BRIM_GPU_CODEGEN_BUILDER_H
+#define BRIM_GPU_CODEGEN_BUILDER_H
+
+#include "gpu/plan/schedule.h"
+#include "ir/butterfly.h"
+
+/* Every kernel takes these. The first three follow gpu_buffer. */
+typedef enum kernel_parameter {
+    PARAMETER_IN = BUFFER_IN,
+    PARAMETER_OUT = BUFFER_OUT,
+    PARAMETER_WORK = BUFFER_WORK,
+    PARAMETER_IN_IMAGINARY,
+    PARAMETER_OUT_IMAGINARY,
+    PARAMETER_TABLES,
+    PARAMETER_COUNTERS,
+    PARAMETER_BATCH,
+    PARAMETER_ROUNDS, /* tiles; for a fused pair, units */
+    PARAMETER_SCALE,
+    PARAMETER_SCALE_REST,
+    PARAMETER_COUNT
+} kernel_parameter;
+
+typedef struct pass_builder {
+    ir_builder *b;
+    const gpu_schedule *s;
+    const gpu_pass *pass;
+    const gpu_tile *tile;
+    ir_type real;
+    bool aligned;
+    ir_cache cache[SIDE_COUNT];
+    ir_value thread;
+    ir_value rank;                /* in the cluster */
+    ir_value origin[MAX_DIMS];    /* of the tile */
+    ir_value last_lane[MAX_DIMS]; /* IR_NONE where every tile is full */
+    ir_value ring_slot;           /* where the work array is a ring of batch items, else IR_NONE */
+} pass_builder;
+
+/* A value of a tile, by its index along each factor. */
+typedef struct tile_point {
+    ir_value index[MAX_FACTORS];
+    ir_value inner[MAX_INNER_FACTORS]; /* in a convolution stage, of its factor */
+    ir_value slot[MAX_FACTORS];        /* where known without a table; else IR_NONE */
+} tile_point;
+
+/* A value of a tile, by its index along each dimension from the tile's origin. */
+typedef struct tile_index {
+    ir_value at[MAX_DIMS];
+    ir_value guard;
+    int64_t twiddle_offset; /* a constant part of the twiddle's exponent that neighbouring values share */
+} tile_index;
+
+/* One thread's share of a stage, or one of several. */
+typedef struct work_item {
+    const gpu_stage *stage;
+    tile_point point;
+    ir_value exists;
+    bool from_global;
+    bool to_global;
+} work_item;
+
+ir_value table_value(const pass_builder *pb, ir_type type, table_offset table, ir_value index, ir_value guard);
+ir_complex table_complex(const pass_builder *pb, table_offset table, ir_value index, ir_value guard);
+
+/* Power `power` of column j of a twiddle table with `columns` columns. */
+ir_complex table_twiddle(const pass_builder *pb, table_offset table, int columns, ir_value j, int power);
+
+#endif

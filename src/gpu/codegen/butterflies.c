@@ -1,0 +1,78 @@
+#include "gpu/codegen/butterflies.h"
+
+#include "gpu/codegen/item.h"
+#include "gpu/codegen/tile.h"
+#include "gpu/plan/tables.h"
+
+/* The first factor varies fastest along an item's values. */
+static tile_point point_of_value(const pass_builder *pb, const work_item *item, int number)
+{
+    tile_point point = item->point;
+
+    for (int i = 0; i < item->stage->factor_count; i++) {
+        const int d = item->stage->factor[i];
+
+        point.index[d] = ir_int(pb->b, IR_I32, number % pb->tile->factors[d].size);
+        number /= pb->tile->factors[d].size;
+    }
+    return point;
+}
+
+void load_butterfly(const pass_builder *pb, const work_item *item, ir_complex *v)
+{
+    for (int number = 0; number < item->stage->points; number++) {
+        const tile_point point = point_of_value(pb, item, number);
+
+        v[number] = item_load(pb, item, &point, IR_NONE);
+    }
+}
+
+/* Transforms the values v[0], v[gap], ... along factor d. */
+static void transform_line(const pass_builder *pb, const work_item *item, int d, ir_complex *v, ptrdiff_t gap)
+{
+    const gpu_factor *factor = &pb->tile->factors[d];
+    const int lower = factor->weight[SIDE_IN];
+    const ir_value j = lower_index(pb, &item->point, d);
+    ir_complex line[MAX_BUTTERFLY];
+
+    for (int k = 0; k < factor->size; k++)
+        line[k] = v[k * gap];
+    build_dft(pb->b, line, factor->size, pb->pass->sign);
+    for (int k = 0; k < factor->size; k++)
+        v[k * gap] =
+            k > 0 && lower > 1 ? ir_cmul(pb->b, line[k], table_twiddle(pb, factor->twiddles, lower, j, k)) : line[k];
+}
+
+/* The pass's own twiddles are made as a stage's are: a root for every few values, times a few shared ones. */
+static int64_t twiddle_offset(const pass_builder *pb, const gpu_stage *stage, int number)
+{
+    int64_t offset = 0;
+
+    for (int i = 0; i < stage->factor_count; i++) {
+        const gpu_factor *factor = &pb->tile->factors[stage->factor[i]];
+
+        offset += pb->pass->dims[factor->dim].twiddle_weight[0] * factor->weight[SIDE_OUT] *
+                  (number % factor->size % TWIDDLE_STEP);
+        number /= factor->size;
+    }
+    return offset;
+}
+
+void finish_butterfly(const pass_builder *pb, const work_item *item, ir_complex *v)
+{
+    const gpu_stage *stage = item->stage;
+
+    for (int i = 0, gap = 1; i < stage->factor_count; i++) {
+        const int size = pb->tile->factors[stage->factor[i]].size;
+
+        for (int first = 0; first < stage->points; first++)
+            if (first / gap % size == 0 && pb->tile->factors[stage->factor[i]].method != FACTOR_LANES)
+                transform_line(pb, item, stage->factor[i], &v[first], gap);
+        gap *= size;
+    }
+    for (int number = 0; number < stage->points; number++) {
+        const tile_point point = point_of_value(pb, item, number);
+
+        item_store(pb, item, &point, IR_NONE, twiddle_offset(pb, stage, number), v[number]);
+    }
+}

@@ -1,0 +1,10 @@
+/* The ordinary stage: a butterfly along one or two factors, each followed by its twiddles. */
+#ifndef BRIM_GPU_CODEGEN_BUTTERFLIES_H
+#define BRIM_GPU_CODEGEN_BUTTERFLIES_H
+
+#include "gpu/codegen/builder.h"
+
+void load_butterfly(const pass_builder *pb, const work_item *item, ir_complex *v);
+void finish_butterfly(const pass_builder *pb, const work_item *item, ir_complex *v);
+
+#endif

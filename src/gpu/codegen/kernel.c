@@ -1,0 +1,189 @@
+#include "gpu/codegen/kernel.h"
+
+#include "core/integers.h"
+#include "gpu/codegen/stages.h"
+#include "gpu/plan/geometry.h"
+
+#include <stdio.h>
+
+/* Blocks that run together should touch neighbouring memory. The call's batch comes last, so nothing divides by it. */
+static int next_loop_dim(const gpu_pass *pass, bool units, const bool *done)
+{
+    int next = NO_INDEX;
+    int64_t least = INT64_MAX;
+
+    for (int d = 0; d < pass->dim_count; d++) {
+        const gpu_dim *dim = &pass->dims[d];
+        int64_t key = min64(abs64(dim->stride[SIDE_IN]), abs64(dim->stride[SIDE_OUT]));
+
+        if (units) /* both passes must number them alike */
+            key = MAX_DIMS - d;
+        if (d == pass->batch_dim)
+            key = INT64_MAX - 1;
+        if (!done[d] && !dim->transformed && dim->counts_units == units && key < least) {
+            next = d;
+            least = key;
+        }
+    }
+    return next;
+}
+
+/* Sets the origin along the dimensions that count units, or along the others. */
+static void decode_origin(pass_builder *pb, bool units, ir_value number)
+{
+    ir_builder *b = pb->b;
+    const gpu_pass *pass = pb->pass;
+    bool done[MAX_DIMS] = {false};
+
+    for (int d = next_loop_dim(pass, units, done); d != NO_INDEX; d = next_loop_dim(pass, units, done)) {
+        const int64_t tiles = divide_up(pass->dims[d].count, pass->dims[d].extent);
+
+        pb->origin[d] = ir_times(b, d == pass->batch_dim ? number : ir_rem(b, number, tiles), pass->dims[d].extent);
+        if (d != pass->batch_dim)
+            number = ir_div(b, number, tiles);
+        done[d] = true;
+    }
+}
+
+static void find_last_lanes(pass_builder *pb)
+{
+    ir_builder *b = pb->b;
+
+    for (int d = 0; d < pb->pass->dim_count; d++) {
+        const gpu_dim *dim = &pb->pass->dims[d];
+        const bool batch = d == pb->pass->batch_dim;
+
+        if (dim->transformed || dim->extent == 1 || (!batch && dim->count % dim->extent == 0))
+            continue;
+
+        const ir_value count = batch ? ir_parameter(b, IR_I64, PARAMETER_BATCH) : ir_int(b, IR_I64, dim->count);
+        const ir_value last =
+            ir_min(b, ir_plus(b, ir_sub(b, count, pb->origin[d]), -1), ir_int(b, IR_I64, dim->extent - 1));
+
+        pb->last_lane[d] = ir_convert(b, IR_I32, ir_max(b, last, ir_int(b, IR_I64, 0)));
+    }
+}
+
+static pass_builder start_pass(ir_builder *b, const gpu_schedule *s, int index, bool aligned)
+{
+    const gpu_pass *pass = &s->passes[index];
+    pass_builder pb = {.b = b, .s = s, .pass = pass, .tile = &s->tiles[index], .aligned = aligned};
+
+    pb.real = s->problem.precision == BRIM_DOUBLE ? IR_F64 : IR_F32;
+    pb.thread = ir_thread(b, pb.tile->threads);
+    pb.rank = ir_rem(b, ir_block(b), pass->cluster);
+    for (int d = 0; d < pass->dim_count; d++)
+        pb.origin[d] = ir_int(b, IR_I32, 0);
+    /* What the next pass will read should push everything else out of L2. */
+    if (s->pass_count > 1) {
+        pb.cache[SIDE_IN] = pass->buffer[SIDE_IN] != pass->buffer[SIDE_OUT] ? IR_CACHE_STREAMING : IR_CACHE_DEFAULT;
+        pb.cache[SIDE_OUT] = pass->last ? IR_CACHE_STREAMING : IR_CACHE_DEFAULT;
+    }
+    return pb;
+}
+
+/* Every other kernel runs backwards, to start with what the one before left in L2. */
+static ir_value in_running_order(ir_builder *b, const gpu_schedule *s, int index, ir_value number)
+{
+    bool backwards = false;
+
+    for (int i = 0; i < index; i += kernel_passes(&s->passes[i]))
+        backwards = !backwards;
+    if (!backwards)
+        return number;
+
+    const ir_value rounds = ir_parameter(b, IR_I32, PARAMETER_ROUNDS);
+
+    return ir_max(b, ir_sub(b, ir_add(b, rounds, ir_int(b, IR_I32, -1)), number), ir_int(b, IR_I32, 0));
+}
+
+static void build_single_pass(ir_builder *b, const gpu_schedule *s, int index, bool aligned)
+{
+    pass_builder pb = start_pass(b, s, index, aligned);
+    const ir_value number = ir_div(b, ir_block(b), pb.pass->cluster);
+
+    decode_origin(&pb, false, in_running_order(b, s, index, number));
+    find_last_lanes(&pb);
+    ir_synchronize(b, IR_AWAIT_PREVIOUS_KERNEL);
+    build_stages(&pb);
+}
+
+/* Each unit has a count of its finished producers, and one of its finished consumers. */
+static ir_value counter_of(ir_builder *b, ir_value unit, bool consumers)
+{
+    const ir_value counters = ir_parameter(b, IR_I64, PARAMETER_COUNTERS);
+
+    return ir_plus(b, ir_mad(b, unit, UNIT_COUNTER_BYTES, counters), consumers ? UNIT_COUNTER_BYTES / 2 : 0);
+}
+
+static void build_fused_pass(pass_builder *pb, int index, bool consumer, ir_value position, ir_value tile)
+{
+    ir_builder *b = pb->b;
+    const gpu_pass *pair = &pb->s->passes[index];
+    const int slots = pair->ring_slots;
+    const ir_value unit = in_running_order(b, pb->s, index, position);
+    const ir_value leader = ir_is(b, pb->thread, 0);
+
+    decode_origin(pb, true, unit);
+    decode_origin(pb, false, tile);
+    find_last_lanes(pb);
+    pb->cache[SIDE_IN] = consumer ? IR_CACHE_L2 : IR_CACHE_STREAMING;
+    pb->cache[SIDE_OUT] = consumer ? IR_CACHE_STREAMING : IR_CACHE_DEFAULT;
+    if (slots)
+        pb->ring_slot = ir_rem(b, unit, slots);
+
+    if (consumer)
+        ir_await(b, counter_of(b, position, false), ir_int(b, IR_I32, pass_tiles(&pair[0], 1)), leader);
+    else if (slots)
+        ir_await(b, counter_of(b, ir_plus(b, position, -slots), true), ir_int(b, IR_I32, pass_tiles(&pair[1], 1)),
+                 ir_and(b, leader, ir_not(b, ir_below(b, position, slots))));
+    /* A producer waits only to store, so a barrier between its stages will do. */
+    if (consumer || (slots && pb->tile->stage_count == 1))
+        ir_synchronize(b, IR_BARRIER);
+    build_stages(pb);
+    if (!consumer || slots) {
+        ir_synchronize(b, IR_BARRIER);
+        ir_signal(b, counter_of(b, position, consumer), leader);
+    }
+}
+
+/* Each round of blocks has the producers of one unit, then the consumers of an earlier one. Blocks start in the order
+ * of their numbers, so those that a block waits for are running or done. */
+static void build_fused_pair(ir_builder *b, const gpu_schedule *s, int index, bool aligned)
+{
+    const int64_t producers = pass_tiles(&s->passes[index], 1);
+    const int64_t round_blocks = producers + pass_tiles(&s->passes[index + 1], 1);
+    const ir_value round = ir_div(b, ir_block(b), round_blocks);
+    const ir_value place = ir_rem(b, ir_block(b), round_blocks);
+    const ir_value produces = ir_below(b, place, producers);
+    const ir_value zero = ir_int(b, IR_I32, 0);
+
+    for (int consumer = 0; consumer < 2; consumer++) {
+        pass_builder pb = start_pass(b, s, index + consumer, aligned);
+        const ir_value position = ir_plus(b, round, consumer ? -s->passes[index].lag : 0);
+
+        ir_if(b, consumer ? ir_not(b, ir_or(b, produces, ir_less(b, position, zero)))
+                          : ir_and(b, produces, ir_less(b, position, ir_parameter(b, IR_I32, PARAMETER_ROUNDS))));
+        build_fused_pass(&pb, index, consumer, ir_max(b, position, zero),
+                         ir_max(b, ir_plus(b, place, consumer ? -producers : 0), zero));
+        ir_end(b);
+    }
+}
+
+brim_status gpu_kernel_build(const gpu_schedule *s, int first, bool aligned, ir_kernel *kernel)
+{
+    const gpu_pass *pass = &s->passes[first];
+    const gpu_tile *tile = &s->tiles[first];
+
+    *kernel = (ir_kernel){.threads = tile->threads,
+                          .cluster = pass->cluster,
+                          .resident_blocks = tile->resident_blocks,
+                          .shared_bytes = (size_t)max64(tile->shared_bytes, tile[kernel_passes(pass) - 1].shared_bytes),
+                          .parameter_count = PARAMETER_COUNT};
+    (void)snprintf(kernel->name, sizeof kernel->name, "brimstone_fft_%s", pass->fused_with_next ? "pair" : "pass");
+    if (pass->fused_with_next)
+        build_fused_pair(&kernel->body, s, first, aligned);
+    else
+        build_single_pass(&kernel->body, s, first, aligned);
+    return ir_finish(&kernel->body, NULL, 0);
+}

@@ -1,0 +1,310 @@
+#include "gpu/codegen/ptx.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct printer {
+    const ir_builder *b;
+    int architecture;
+    text *out;
+} printer;
+
+typedef struct operand {
+    char text[40];
+} operand;
+
+typedef struct type_names {
+    const char *suffix;
+    const char *unsigned_suffix;
+    const char *bits_suffix;
+    const char *register_prefix;
+} type_names;
+
+static const type_names types[] = {
+    [IR_BOOL] = {"pred", "pred", "pred", "%p"}, [IR_I32] = {"s32", "u32", "b32", "%r"},
+    [IR_I64] = {"s64", "u64", "b64", "%l"},     [IR_F32] = {"f32", "f32", "b32", "%f"},
+    [IR_F64] = {"f64", "f64", "b64", "%d"},     [IR_I8] = {"s8", "u8", "b8", "%r"},
+    [IR_U8] = {"u8", "u8", "b8", "%r"},         [IR_I16] = {"s16", "u16", "b16", "%r"},
+    [IR_U16] = {"u16", "u16", "b16", "%r"},
+};
+
+/* Operations that print as "mnemonic.type result, operands". Explicit rounding stops the assembler from fusing
+ * operations on its own, so the hardware computes what the simulator does. */
+static const struct {
+    const char *integer;
+    const char *floating;
+} mnemonics[IR_OP_COUNT] = {
+    [IR_ADD] = {"add", "add.rn"}, [IR_SUB] = {"sub", "sub.rn"}, [IR_MUL] = {"mul.lo", "mul.rn"},
+    [IR_FMA] = {NULL, "fma.rn"},  [IR_NEG] = {"neg", "neg"},    [IR_MIN] = {"min", "min"},
+    [IR_MAX] = {"max", "max"},    [IR_AND] = {"and", NULL},     [IR_LOG2] = {NULL, "lg2.approx"},
+    [IR_OR] = {"or", NULL},       [IR_NOT] = {"not", NULL},     [IR_VARIABLE] = {"mov", "mov"},
+    [IR_READ] = {"mov", "mov"},
+};
+
+/* Operations without operands, and the architecture that they need. */
+static const struct {
+    const char *line;
+    int architecture;
+} fixed_lines[IR_OP_COUNT] = {
+    [IR_BARRIER] = {"bar.sync 0", 0},
+    [IR_CLUSTER_ARRIVE] = {"barrier.cluster.arrive.aligned", 0},
+    [IR_CLUSTER_WAIT] = {"barrier.cluster.wait.aligned", 0},
+    [IR_AWAIT_PREVIOUS_KERNEL] = {"griddepcontrol.wait", 90},
+    [IR_ADMIT_NEXT_KERNEL] = {"griddepcontrol.launch_dependents", 90},
+};
+
+static operand constant_operand(const ir_instruction *i)
+{
+    operand o;
+
+    if (i->type == IR_F32) {
+        const float value = (float)i->real;
+        uint32_t bits;
+
+        memcpy(&bits, &value, sizeof bits);
+        (void)snprintf(o.text, sizeof o.text, "0f%08X", bits);
+    } else if (i->type == IR_F64) {
+        unsigned long long bits;
+
+        memcpy(&bits, &i->real, sizeof bits);
+        (void)snprintf(o.text, sizeof o.text, "0d%016llX", bits);
+    } else {
+        (void)snprintf(o.text, sizeof o.text, "%lld", (long long)i->integer);
+    }
+    return o;
+}
+
+/* Each value has its own register, numbered so that a load's parts follow it. */
+static operand register_operand(ir_type type, ir_value v, int64_t part)
+{
+    operand o;
+
+    (void)snprintf(o.text, sizeof o.text, "%s%lld", types[type].register_prefix, (long long)v * IR_MAX_VECTOR + part);
+    return o;
+}
+
+static operand name(const printer *p, ir_value v)
+{
+    const ir_instruction *i = ir_at(p->b, v);
+
+    if (i->op == IR_CONSTANT && i->type != IR_BOOL)
+        return constant_operand(i);
+    return i->op == IR_PART ? register_operand(i->type, i->arg[0], i->integer) : register_operand(i->type, v, 0);
+}
+
+static void print_guard(const printer *p, const ir_instruction *i)
+{
+    if (i->guard != IR_NONE)
+        text_append(p->out, "@%s ", name(p, i->guard).text);
+}
+
+static void print_plain(const printer *p, ir_value v, const char *mnemonic, const char *suffix)
+{
+    const ir_instruction *i = ir_at(p->b, v);
+
+    text_append(p->out, "%s.%s %s", mnemonic, suffix, name(p, v).text);
+    for (int a = 0; a < IR_MAX_ARGS && i->arg[a] != IR_NONE; a++)
+        text_append(p->out, ", %s", name(p, i->arg[a]).text);
+    text_append(p->out, ";\n");
+}
+
+static void print_convert(const printer *p, ir_value v)
+{
+    const ir_instruction *i = ir_at(p->b, v);
+    const ir_type from = ir_at(p->b, i->arg[0])->type;
+    const bool rounds = ir_is_floating(i->type) && from != IR_F32;
+
+    text_append(p->out, "cvt%s.%s.%s %s, %s;\n", rounds ? ".rn" : "", types[i->type].suffix, types[from].suffix,
+                name(p, v).text, name(p, i->arg[0]).text);
+}
+
+/* The operand of an access. Shared addresses in the IR start at 0, and here at the array. */
+static operand print_address(const printer *p, const ir_instruction *i)
+{
+    const operand base = name(p, i->arg[0]);
+    operand o;
+
+    if (i->access.space == IR_SHARED)
+        text_append(p->out, "add.s32 %%offset, %%shared, %s;\n", base.text);
+    (void)snprintf(o.text, sizeof o.text, "[%.20s+%d]", i->access.space == IR_SHARED ? "%offset" : base.text,
+                   (int)i->integer);
+    return o;
+}
+
+static void print_access_mnemonic(const printer *p, const ir_instruction *i)
+{
+    static const char *const spaces[] = {
+        [IR_GLOBAL] = "global", [IR_SHARED] = "shared", [IR_CLUSTER] = "shared::cluster"};
+    static const char *const caches[] = {
+        [IR_CACHE_DEFAULT] = "", [IR_CACHE_TABLE] = ".nc", [IR_CACHE_STREAMING] = ".cs", [IR_CACHE_L2] = ".cg"};
+    static const char *const vectors[] = {[1] = "", [2] = ".v2", [4] = ".v4"};
+
+    print_guard(p, i);
+    text_append(p->out, "%s.%s%s%s.%s ", i->op == IR_LOAD ? "ld" : "st", spaces[i->access.space],
+                caches[i->access.cache], vectors[i->access.count], types[i->access.element].suffix);
+}
+
+static void print_access_values(const printer *p, ir_value v)
+{
+    const ir_instruction *i = ir_at(p->b, v);
+
+    for (int part = 0; part < i->access.count; part++) {
+        const operand value = i->op == IR_LOAD ? register_operand(i->type, v, part) : name(p, i->arg[1 + part]);
+        const char *opening = i->access.count > 1 ? "{" : "";
+
+        text_append(p->out, "%s%s", part ? ", " : opening, value.text);
+    }
+    text_append(p->out, "%s", i->access.count > 1 ? "}" : "");
+}
+
+static void print_load(const printer *p, ir_value v)
+{
+    const ir_instruction *i = ir_at(p->b, v);
+    const operand address = print_address(p, i);
+
+    for (int part = 0; i->guard != IR_NONE && part < i->access.count; part++)
+        text_append(p->out, "mov.%s %s, 0;\n", types[i->type].bits_suffix, register_operand(i->type, v, part).text);
+    print_access_mnemonic(p, i);
+    print_access_values(p, v);
+    text_append(p->out, ", %s;\n", address.text);
+}
+
+static void print_store(const printer *p, ir_value v)
+{
+    const ir_instruction *i = ir_at(p->b, v);
+    const operand address = print_address(p, i);
+
+    print_access_mnemonic(p, i);
+    text_append(p->out, "%s, ", address.text);
+    print_access_values(p, v);
+    text_append(p->out, ";\n");
+}
+
+static void print_await(const printer *p, ir_value v)
+{
+    const ir_instruction *i = ir_at(p->b, v);
+
+    if (i->guard != IR_NONE)
+        text_append(p->out, "@!%s bra END%d;\n", name(p, i->guard).text, v);
+    text_append(p->out, "START%d:\nld.acquire.gpu.global.s32 %%seen, [%s];\n", v, name(p, i->arg[0]).text);
+    text_append(p->out, "setp.lt.s32 %%early, %%seen, %s;\n@%%early bra START%d;\nEND%d:\n", name(p, i->arg[1]).text, v,
+                v);
+}
+
+static void print_control(const printer *p, ir_value v)
+{
+    const ir_instruction *i = ir_at(p->b, v);
+
+    switch (i->op) {
+    case IR_IF:
+    case IR_WHILE:
+        text_append(p->out, "@!%s bra END%d;\n", name(p, i->arg[0]).text, i->op == IR_IF ? v : i->region);
+        break;
+    case IR_LOOP:
+        text_append(p->out, "START%d:\n", v);
+        break;
+    case IR_END:
+        if (ir_at(p->b, i->region)->op == IR_LOOP)
+            text_append(p->out, "bra START%d;\n", i->region);
+        text_append(p->out, "END%d:\n", i->region);
+        break;
+    case IR_ASSIGN:
+        text_append(p->out, "mov.%s %s, %s;\n", types[ir_at(p->b, i->arg[0])->type].suffix, name(p, i->arg[0]).text,
+                    name(p, i->arg[1]).text);
+        break;
+    case IR_SIGNAL:
+        print_guard(p, i);
+        text_append(p->out, "red.release.gpu.global.add.s32 [%s], 1;\n", name(p, i->arg[0]).text);
+        break;
+    case IR_AWAIT:
+        print_await(p, v);
+        break;
+    default:
+        if (fixed_lines[i->op].line && p->architecture >= fixed_lines[i->op].architecture)
+            text_append(p->out, "%s;\n", fixed_lines[i->op].line);
+    }
+}
+
+static void print_instruction(const printer *p, ir_value v)
+{
+    const ir_instruction *i = ir_at(p->b, v);
+    const char *mnemonic = ir_is_floating(i->type) ? mnemonics[i->op].floating : mnemonics[i->op].integer;
+    const type_names *type = &types[i->type];
+
+    switch (i->op) {
+    case IR_CONSTANT:
+        if (i->type == IR_BOOL)
+            text_append(p->out, "setp.ne.s32 %s, %d, 0;\n", name(p, v).text, (int)i->integer);
+        break;
+    case IR_PARAMETER:
+        text_append(p->out, "ld.param.%s %s, [parameter%d];\n", type->suffix, name(p, v).text, (int)i->integer);
+        break;
+    case IR_THREAD:
+    case IR_BLOCK:
+        text_append(p->out, "mov.u32 %s, %s;\n", name(p, v).text, i->op == IR_THREAD ? "%tid.x" : "%ctaid.x");
+        break;
+    case IR_DIV:
+    case IR_REM:
+        print_plain(p, v, ir_op_name(i->op), type->unsigned_suffix);
+        break;
+    case IR_CONVERT:
+        print_convert(p, v);
+        break;
+    case IR_BITS:
+        print_plain(p, v, "mov", type->bits_suffix);
+        break;
+    case IR_LESS:
+    case IR_EQUAL:
+        print_plain(p, v, i->op == IR_LESS ? "setp.lt" : "setp.eq", types[ir_at(p->b, i->arg[0])->type].suffix);
+        break;
+    case IR_SELECT:
+        text_append(p->out, "selp.%s %s, %s, %s, %s;\n", type->suffix, name(p, v).text, name(p, i->arg[1]).text,
+                    name(p, i->arg[2]).text, name(p, i->arg[0]).text);
+        break;
+    case IR_LOAD:
+        print_load(p, v);
+        break;
+    case IR_STORE:
+        print_store(p, v);
+        break;
+    case IR_PEER:
+        text_append(p->out, "add.s32 %%offset, %%shared, %s;\nmapa.shared::cluster.u32 %s, %%offset, %s;\n",
+                    name(p, i->arg[0]).text, name(p, v).text, name(p, i->arg[1]).text);
+        break;
+    default:
+        if (mnemonic)
+            print_plain(p, v, mnemonic, type->suffix);
+        else
+            print_control(p, v);
+    }
+}
+
+static void print_entry(const ir_kernel *kernel, int architecture, text *out)
+{
+    /* The oldest targets that have what we use, so that old drivers accept the text; newer GPUs run it as well. */
+    text_append(out, "%s\n.address_size 64\n",
+                architecture >= 90 ? ".version 7.8\n.target sm_90" : ".version 6.5\n.target sm_75");
+    text_append(out, ".extern .shared .align 16 .b8 shared_memory[];\n.visible .entry %s(", kernel->name);
+    for (int number = 0; number < kernel->parameter_count; number++)
+        text_append(out, "%s.param .b64 parameter%d", number ? ", " : "", number);
+    text_append(out, ")\n.reqntid %d\n", kernel->threads);
+    if (kernel->resident_blocks > 0)
+        text_append(out, ".minnctapersm %d\n", kernel->resident_blocks);
+    if (kernel->cluster > 1)
+        text_append(out, ".explicitcluster\n.reqnctapercluster %d\n", kernel->cluster);
+}
+
+void ptx_print(const ir_kernel *kernel, int architecture, text *out)
+{
+    const printer p = {&kernel->body, architecture, out};
+
+    print_entry(kernel, architecture, out);
+    text_append(out, "{\n.reg .b32 %%shared, %%offset, %%seen;\n.reg .pred %%early;\n");
+    for (ir_type type = IR_BOOL; type <= IR_F64; type++)
+        text_append(out, ".reg .%s %s<%d>;\n", ir_is_floating(type) ? types[type].suffix : types[type].bits_suffix,
+                    types[type].register_prefix, kernel->body.count * IR_MAX_VECTOR);
+    text_append(out, "mov.u32 %%shared, shared_memory;\n");
+    for (ir_value v = 1; v < kernel->body.count; v++)
+        print_instruction(&p, v);
+    text_append(out, "ret;\n}\n");
+}

@@ -1,0 +1,13 @@
+/* The transform entries of the GPU's device table. */
+#ifndef BRIM_GPU_FFT_H
+#define BRIM_GPU_FFT_H
+
+#include "core/device.h"
+
+brim_status gpu_plan_measure(brim_device *device, const problem *p, size_t *workspace_bytes);
+brim_status gpu_plan_create(brim_device *device, const problem *p, device_plan **plan);
+void gpu_plan_describe(const device_plan *plan, text *description);
+void gpu_plan_destroy(brim_device *device, device_plan *plan);
+brim_status gpu_plan_execute(brim_device *device, const device_plan *plan, const device_call *call);
+
+#endif

@@ -1,0 +1,205 @@
+#include "gpu/plan/decompose.h"
+
+#include "core/factor.h"
+#include "core/integers.h"
+#include "core/workspace.h"
+
+/* A longer real sub-transform saves more workspace, but may fit no tile. */
+enum { MAX_LENGTHENED_SUBTRANSFORM = 2048 };
+
+/* Deals the primes out, largest first, to whichever sub-transform is shortest so far. */
+static bool balance(int64_t n, int count, int even_at, int64_t *lengths)
+{
+    const bool keep_even = even_at != NO_INDEX && n % 2 == 0;
+    const prime_factors factors = factorize(keep_even ? n / 2 : n);
+
+    for (int i = 0; i < count; i++)
+        lengths[i] = keep_even && i == even_at ? 2 : 1;
+    for (int f = factors.count - 1; f >= 0; f--) {
+        int shortest = count - 1;
+
+        for (int i = count - 2; i >= 0; i--)
+            if (lengths[i] < lengths[shortest])
+                shortest = i;
+        lengths[shortest] *= factors.prime[f];
+    }
+    for (int i = 0; i < count; i++)
+        if (lengths[i] == 1 && count > 1)
+            return false;
+    return true;
+}
+
+/* A real sub-transform keeps up to one bin more than half, so a short one swells the work array. It takes primes from
+ * the other sub-transforms, and failing that trades places with the longest. */
+static void lengthen_real_subtransform(const problem *p, int count, int real_at, int64_t *lengths)
+{
+    const int64_t wanted = divide_up(2 * (int64_t)problem_item_bytes(p), GPU_SURPLUS_BYTES);
+    int64_t *real = &lengths[real_at];
+
+    for (int i = 0; i < count; i++) {
+        const prime_factors spare = factorize(i == real_at ? 1 : lengths[i]);
+
+        for (int f = 0; f < spare.count - 1 && *real < wanted && *real * spare.prime[f] <= MAX_LENGTHENED_SUBTRANSFORM;
+             f++) {
+            *real *= spare.prime[f];
+            lengths[i] /= spare.prime[f];
+        }
+    }
+    for (int i = 0; i < count && *real < wanted; i++) {
+        const int64_t longer = max64(*real, lengths[i]);
+
+        lengths[i] = min64(*real, lengths[i]);
+        *real = longer;
+    }
+}
+
+static bool split_axis(const problem *p, int axis, axis_split split, decomposition *parts)
+{
+    const bool real_axis = problem_kind(p) != BRIM_C2C && axis == p->rank - 1;
+    const int real_at = !real_axis || split.convolved ? NO_INDEX : problem_kind(p) == BRIM_R2C ? 0 : split.count - 1;
+    const int64_t n = split.convolved ? next_smooth(2 * p->axes[axis].n - 2, 5) : p->axes[axis].n;
+    int64_t lengths[MAX_AXIS_SUBTRANSFORMS];
+    int64_t done = 1;
+
+    if (parts->count + split.count > MAX_SUBTRANSFORMS || !balance(n, split.count, real_at, lengths))
+        return false;
+    if (real_at != NO_INDEX)
+        lengthen_real_subtransform(p, split.count, real_at, lengths);
+    for (int i = 0; i < split.count; i++) {
+        const int64_t rest = n / done / lengths[i];
+
+        parts->list[parts->count++] =
+            (subtransform){.axis = axis,
+                           .n = lengths[i],
+                           .weight = {rest, split.convolved ? rest : done},
+                           .real = i == real_at,
+                           .dc_nyquist_apart = i == real_at && parts->low_memory && split.count > 1 && lengths[i] > 2,
+                           .convolved = split.convolved};
+        done *= lengths[i];
+    }
+    if (real_at != NO_INDEX && split.count > 1)
+        parts->symmetric_length = lengths[real_at];
+    if (real_axis && split.convolved && problem_kind(p) == BRIM_C2R)
+        parts->symmetric_length = p->axes[axis].n;
+    return true;
+}
+
+static void add_operations(decomposition *parts, int axis, bool with_real)
+{
+    for (int i = 0; i < parts->count; i++)
+        if (parts->list[i].axis == axis && (with_real || !parts->list[i].real))
+            parts->operations[parts->operation_count++] = (operation){i, false};
+    for (int i = parts->count - 1; i >= 0; i--)
+        if (parts->list[i].axis == axis && parts->list[i].convolved)
+            parts->operations[parts->operation_count++] = (operation){i, true};
+}
+
+/* Neighbours in memory are neighbours here, so that they can share a tile. The real sub-transform comes first for R2C
+ * and last for C2R, which halves the data in between. */
+static void order_operations(const problem *p, decomposition *parts)
+{
+    if (problem_kind(p) != BRIM_C2R) {
+        for (int axis = p->rank - 1; axis >= 0; axis--)
+            add_operations(parts, axis, true);
+        return;
+    }
+    add_operations(parts, p->rank - 1, false);
+    for (int axis = 0; axis < p->rank - 1; axis++)
+        add_operations(parts, axis, true);
+    if (parts->list[parts->count - 1].real)
+        parts->operations[parts->operation_count++] = (operation){parts->count - 1, false};
+}
+
+typedef struct work_dim {
+    int64_t count;
+    int64_t order;
+    bool paddable;
+    int64_t *stride;
+} work_dim;
+
+/* Packs the dimensions in the output's order, so that the last pass reads as it writes. */
+static void lay_out_work(const problem *p, decomposition *parts)
+{
+    work_dim dims[MAX_DIMS];
+    int count = 0;
+    double elements = 1;
+
+    for (int i = 0; i < parts->count; i++) {
+        subtransform *part = &parts->list[i];
+        /* A convolved axis must stay in one stretch, as other passes see it whole. */
+        const int64_t weight = part->convolved ? 1 : part->weight[SIDE_OUT];
+
+        dims[count++] = (work_dim){kept_count(part), weight * abs64(p->out.stride[part->axis]),
+                                   !part->convolved && !parts->low_memory, &part->middle_stride};
+    }
+    for (int i = 0; i < p->batch_rank; i++)
+        dims[count++] = (work_dim){p->batch[i], abs64(p->out.batch_stride[i]), true, &parts->middle_batch_stride[i]};
+    for (int i = 0; i < count; i++)
+        elements *= (double)dims[i].count;
+
+    const int64_t bytes = 2 * (int64_t)precision_bytes(p->precision);
+    int64_t scalars = 2;
+
+    for (int placed = 0; placed < count; placed++) {
+        work_dim *next = NULL;
+
+        for (int i = count - 1; i >= 0; i--)
+            if (dims[i].stride && (!next || dims[i].order < next->order))
+                next = &dims[i];
+
+        const int64_t padded = round_up(next->count, GPU_LINE_BYTES / bytes);
+        const double growth = (double)(padded - next->count) / (double)next->count;
+        const bool pad =
+            scalars == 2 && next->paddable && growth < 0.25 && growth * elements * (double)bytes <= GPU_PADDING_BYTES;
+
+        *next->stride = scalars;
+        next->stride = NULL;
+        if (__builtin_mul_overflow(scalars, pad ? padded : next->count, &scalars) || scalars > 64 * BRIM_MAX_ELEMENTS)
+            scalars = 64 * BRIM_MAX_ELEMENTS; /* no device has this, so borrowing it fails cleanly */
+    }
+    parts->work_scalars = scalars;
+}
+
+static gpu_buffer middle_buffer(const problem *p, const decomposition *parts)
+{
+    const bool moves_elements = parts->count > p->rank;
+
+    for (int i = 0; i < parts->count; i++)
+        if (parts->list[i].convolved)
+            return BUFFER_WORK;
+    if (parts->symmetric_length || parts->needs->moves_output || p->aliasing == ALIASING_ANY ||
+        (problem_in_place(p) && moves_elements))
+        return BUFFER_WORK;
+    if (p->out.form != ELEMENT_REAL)
+        return BUFFER_OUT;
+    return problem_in_place(p) ? BUFFER_IN : BUFFER_WORK;
+}
+
+static void lay_out_middle(const problem *p, decomposition *parts)
+{
+    parts->middle = middle_buffer(p, parts);
+    if (parts->middle == BUFFER_WORK) {
+        lay_out_work(p, parts);
+        return;
+    }
+
+    const problem_array *array = parts->middle == BUFFER_IN ? &p->in : &p->out;
+
+    for (int i = 0; i < parts->count; i++)
+        parts->list[i].middle_stride = parts->list[i].weight[SIDE_OUT] * array->stride[parts->list[i].axis];
+    for (int i = 0; i < p->batch_rank; i++)
+        parts->middle_batch_stride[i] = array->batch_stride[i];
+}
+
+bool split_axes(const gpu_schedule *s, const axis_split *splits, decomposition *parts)
+{
+    const problem *p = &s->problem;
+
+    *parts = (decomposition){.needs = &s->needs, .low_memory = s->low_memory};
+    for (int axis = 0; axis < p->rank; axis++)
+        if (!split_axis(p, axis, splits[axis], parts))
+            return false;
+    order_operations(p, parts);
+    lay_out_middle(p, parts);
+    return true;
+}

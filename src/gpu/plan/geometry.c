@@ -1,0 +1,113 @@
+#include "gpu/plan/geometry.h"
+
+#include "core/integers.h"
+
+/* The driver keeps this much shared memory for itself in every block. */
+enum { RESERVED_SHARED_BYTES = 1024 };
+
+int blocks_by_shared_memory(const gpu_limits *limits, int64_t bytes)
+{
+    return (int)max64(1, limits->shared_per_multiprocessor / (bytes + RESERVED_SHARED_BYTES));
+}
+
+static int64_t tiles_along(const gpu_pass *pass, int d, int64_t batch)
+{
+    const gpu_dim *dim = &pass->dims[d];
+
+    return dim->transformed ? 1 : divide_up(d == pass->batch_dim ? batch : dim->count, dim->extent);
+}
+
+static int64_t count_tiles(const gpu_pass *pass, int64_t batch, bool units)
+{
+    int64_t tiles = 1;
+
+    for (int d = 0; d < pass->dim_count; d++)
+        if (pass->dims[d].counts_units == units && __builtin_mul_overflow(tiles, tiles_along(pass, d, batch), &tiles))
+            return INT64_MAX / GPU_MAX_THREADS;
+    return tiles;
+}
+
+int64_t pass_tiles(const gpu_pass *pass, int64_t batch)
+{
+    return count_tiles(pass, batch, false);
+}
+
+int64_t pass_units(const gpu_pass *pass, int64_t batch)
+{
+    return count_tiles(pass, batch, true);
+}
+
+int64_t planned_tiles(const gpu_pass *pass)
+{
+    return pass_tiles(pass, pass->dims[pass->batch_dim].count);
+}
+
+static int64_t side_scalar_bytes(const gpu_schedule *s, const gpu_pass *pass, side at)
+{
+    return at == SIDE_IN && pass->first ? (int64_t)scalar_bytes(s->problem.in.scalar) : element_bytes(s) / 2;
+}
+
+int64_t tile_stride_bytes(const gpu_schedule *s, const gpu_pass *pass, side at, int dim)
+{
+    const bool pairs =
+        dim == pass->real_dim && pass->half_length && (at == SIDE_IN) == (problem_kind(&s->problem) == BRIM_R2C);
+
+    return abs64(pass->dims[dim].stride[at]) * side_scalar_bytes(s, pass, at) * (pairs ? 2 : 1);
+}
+
+int next_by_stride(const gpu_pass *pass, side at, int64_t floor)
+{
+    int next = NO_INDEX;
+
+    for (int d = 0; d < pass->dim_count; d++) {
+        const int64_t stride = abs64(pass->dims[d].stride[at]);
+
+        if (pass->dims[d].count > 1 && stride > floor &&
+            (next == NO_INDEX || stride < abs64(pass->dims[next].stride[at])))
+            next = d;
+    }
+    return next;
+}
+
+/* Follows the dimensions outwards while they continue one another, adding lanes to `widened`, the pass's own,
+ * until the run is `wanted` bytes. Gaps between single elements count as part of a run: nothing can be done about them.
+ */
+static int64_t follow_run(const gpu_schedule *s, const gpu_pass *pass, side at, int64_t wanted, gpu_dim *widened)
+{
+    int64_t run = 0;
+
+    for (int d = next_by_stride(pass, at, 0); d != NO_INDEX;) {
+        const gpu_dim *dim = &pass->dims[d];
+        const int64_t stride = tile_stride_bytes(s, pass, at, d);
+
+        if (run > 0 && (stride > 2 * run || run >= GPU_LINE_BYTES * GPU_WARP))
+            break;
+        if (widened && !dim->transformed && run < wanted)
+            widened[d].extent = (int)max64(dim->extent, min64(dim->count, divide_up(wanted, stride)));
+        run = stride * dim->extent;
+        if (!dim->transformed && dim->extent < dim->count)
+            break;
+        d = next_by_stride(pass, at, abs64(dim->stride[at]));
+    }
+    return run > 0 ? run : GPU_LINE_BYTES;
+}
+
+int64_t tile_run_bytes(const gpu_schedule *s, const gpu_pass *pass, side at)
+{
+    return follow_run(s, pass, at, 0, NULL);
+}
+
+void widen_for_run(const gpu_schedule *s, int64_t wanted, gpu_pass *pass)
+{
+    for (side at = SIDE_IN; at < SIDE_COUNT; at++)
+        follow_run(s, pass, at, wanted, pass->dims);
+}
+
+double tile_points(const gpu_pass *pass)
+{
+    double points = 1;
+
+    for (int d = 0; d < pass->dim_count; d++)
+        points *= pass->dims[d].extent;
+    return points;
+}

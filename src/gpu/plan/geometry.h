@@ -1,0 +1,33 @@
+/* What follows from the extents of a pass's tile: how many tiles there are, and how they lie in memory. */
+#ifndef BRIM_GPU_PLAN_GEOMETRY_H
+#define BRIM_GPU_PLAN_GEOMETRY_H
+
+#include "gpu/plan/schedule.h"
+
+/* Tiles in one unit of a fused pair, or in the whole of another pass, when the call's batch is `batch`. */
+int64_t pass_tiles(const gpu_pass *pass, int64_t batch);
+
+/* Units of a fused pair. */
+int64_t pass_units(const gpu_pass *pass, int64_t batch);
+
+/* Bytes between neighbouring values of a tile along `dim`. */
+int64_t tile_stride_bytes(const gpu_schedule *s, const gpu_pass *pass, side at, int dim);
+
+/* How many contiguous bytes a tile has in a row. */
+int64_t tile_run_bytes(const gpu_schedule *s, const gpu_pass *pass, side at);
+
+/* How many blocks with this much shared memory fit on a multiprocessor. */
+int blocks_by_shared_memory(const gpu_limits *limits, int64_t bytes);
+
+/* pass_tiles() for the planned batch. */
+int64_t planned_tiles(const gpu_pass *pass);
+
+double tile_points(const gpu_pass *pass);
+
+/* The dimension with the least stride above `floor`, or NO_INDEX. */
+int next_by_stride(const gpu_pass *pass, side at, int64_t floor);
+
+/* Adds lanes until the tile has runs of `wanted` bytes on both sides, as far as the layout has them. */
+void widen_for_run(const gpu_schedule *s, int64_t wanted, gpu_pass *pass);
+
+#endif

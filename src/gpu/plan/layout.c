@@ -1,0 +1,234 @@
+/* Any order of a tile's factors will do, and only each stride's remainder decides the bank conflicts, so try a few
+ * orders and improve the remainders one factor at a time. */
+#include "gpu/plan/layout.h"
+
+#include "core/integers.h"
+#include "gpu/plan/geometry.h"
+#include "gpu/plan/tuning.h"
+
+#include <math.h>
+
+enum {
+    BANK_ROW_BYTES = 128,
+    MAX_BANKS = 16,      /* counted in whole elements: this many threads are served together */
+    SAMPLE_THREADS = 48, /* enough to see the patterns of radices that are no power of two */
+    SWEEPS = 2,
+    DENSE = -1
+};
+
+typedef struct layout {
+    int order[MAX_FACTORS];     /* innermost first */
+    int remainder[MAX_FACTORS]; /* by factor: of its stride, or DENSE */
+} layout;
+
+static bool is_butterfly_factor(const gpu_stage *stage, int factor)
+{
+    for (int i = 0; i < stage->factor_count; i++)
+        if (stage->factor[i] == factor)
+            return true;
+    return false;
+}
+
+static int loop_slot_weight(const gpu_tile *tile, gpu_item_loop loop)
+{
+    return loop.inner == NO_INDEX ? 1 : tile->factors[loop.factor].convolution.slot_weight[loop.inner];
+}
+
+static int64_t global_stride(const gpu_schedule *s, const gpu_pass *pass, const gpu_factor *factor, side at)
+{
+    const int64_t stride = tile_stride_bytes(s, pass, at, factor->dim) * factor->weight[at];
+
+    return stride > 0 ? stride : INT64_MAX / GPU_MAX_BLOCKS; /* a broadcast needs no neighbours */
+}
+
+/* Lists a stage's loops, taking the factors in `order`. */
+static void list_loops(const gpu_tile *tile, const int *order, gpu_stage *stage)
+{
+    const bool real = stage->kind == STAGE_PREPROCESS || stage->kind == STAGE_POSTPROCESS;
+
+    stage->loop_count = 0;
+    for (int i = 0; i < tile->factor_count; i++) {
+        const int d = order[i];
+        const gpu_factor *factor = &tile->factors[d];
+        const gpu_convolution *c = &factor->convolution;
+        int size = factor->method == FACTOR_DIRECT && !stage->remote ? factor->room : factor->size;
+
+        if (real && d == stage->factor[0])
+            size = size / 2 + 1;
+        if (!is_butterfly_factor(stage, d))
+            stage->loops[stage->loop_count++] = (gpu_item_loop){d, NO_INDEX, size};
+        else if (stage->kind == STAGE_CONVOLUTION)
+            for (int inner = c->count - 1; inner >= 0; inner--)
+                if (inner != inner_factor_of(c, stage->phase))
+                    stage->loops[stage->loop_count++] = (gpu_item_loop){d, inner, c->radix[inner]};
+    }
+    stage->items = 1;
+    for (int i = 0; i < stage->loop_count; i++)
+        stage->items *= stage->loops[i].size;
+}
+
+static void sort_factors(int count, const int64_t *keys, int *order)
+{
+    for (int d = 0; d < count; d++) {
+        int place = d;
+
+        for (; place > 0 && keys[order[place - 1]] > keys[d]; place--)
+            order[place] = order[place - 1];
+        order[place] = d;
+    }
+}
+
+static void order_as_global(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, side at, int *order)
+{
+    int64_t keys[MAX_FACTORS] = {0};
+
+    for (int d = 0; d < tile->factor_count; d++)
+        keys[d] = global_stride(s, pass, &tile->factors[d], at);
+    sort_factors(tile->factor_count, keys, order);
+}
+
+/* Sets the strides, and gives the tile's size in elements. */
+static int64_t apply(const layout *l, int banks, gpu_tile *tile)
+{
+    int64_t size = 1;
+
+    for (int i = 0; i < tile->factor_count; i++) {
+        gpu_factor *factor = &tile->factors[l->order[i]];
+        const int remainder = l->remainder[l->order[i]];
+
+        factor->shared_stride = (int)(remainder == DENSE ? size : size + ((remainder - size) & (banks - 1)));
+        size += (int64_t)factor->shared_stride * (factor->room - 1);
+    }
+    return size;
+}
+
+/* How many times longer than without conflicts one of the stage's accesses takes. */
+static double conflict_slowdown(const gpu_tile *tile, const gpu_stage *stage, int banks)
+{
+    const int threads = (int)min64(SAMPLE_THREADS, stage->items);
+    int values[COUNT_OF(stage->loops)] = {0};
+    int address = 0;
+    int wavefronts = 0;
+
+    for (int first = 0; first < threads; first += banks) {
+        int hits[MAX_BANKS] = {0};
+        int worst = 0;
+
+        for (int thread = first; thread < min64(first + banks, threads); thread++) {
+            worst = (int)max64(worst, ++hits[address & (banks - 1)]);
+            for (int i = 0; i < stage->loop_count; i++) {
+                const gpu_item_loop loop = stage->loops[i];
+                const int stride = tile->factors[loop.factor].shared_stride * loop_slot_weight(tile, loop);
+
+                address += stride;
+                if (++values[i] < loop.size)
+                    break;
+                values[i] = 0;
+                address -= stride * loop.size;
+            }
+        }
+        wavefronts += worst;
+    }
+    return wavefronts / (double)divide_up(threads, banks);
+}
+
+typedef struct layout_search {
+    const gpu_schedule *s;
+    gpu_tile *tile;
+    int banks;
+    int64_t dense_bytes;
+} layout_search;
+
+static double layout_cost(const layout_search *search, const layout *l)
+{
+    gpu_tile *tile = search->tile;
+    const gpu_limits *limits = &search->s->limits;
+    const int64_t bytes = apply(l, search->banks, tile) * element_bytes(search->s);
+    const int resident = blocks_by_shared_memory(limits, bytes);
+    double conflicts = 0;
+
+    if (bytes > limits->shared_per_block && bytes > search->dense_bytes)
+        return INFINITY;
+    for (int i = 0; i < tile->stage_count; i++)
+        conflicts +=
+            conflict_slowdown(tile, &tile->stages[i], search->banks) * (i > 0 && i < tile->stage_count - 1 ? 2 : 1);
+    return conflicts / (2 * (tile->stage_count - 1)) + PADDING_COST * (double)bytes / (double)search->dense_bytes +
+           1.0 / resident;
+}
+
+static double improve_remainders(const layout_search *search, layout *l)
+{
+    double best = layout_cost(search, l);
+
+    for (int step = 0; step / SWEEPS < search->tile->factor_count; step++) {
+        const int place = step % search->tile->factor_count;
+        int *remainder = &l->remainder[l->order[place]];
+        int chosen = *remainder;
+
+        for (*remainder = DENSE; place > 0 && *remainder < search->banks; ++*remainder) {
+            const double cost = layout_cost(search, l);
+
+            if (cost < best) {
+                best = cost;
+                chosen = *remainder;
+            }
+        }
+        *remainder = chosen;
+    }
+    return best;
+}
+
+/* Candidates 0 and 1 follow the input and the output. The others put one factor innermost and then the larger factors
+ * first, as padding is cheap above a large factor. */
+static layout candidate_layout(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, int candidate)
+{
+    layout l = {0};
+    int64_t keys[MAX_FACTORS] = {0};
+
+    for (int d = 0; d < tile->factor_count; d++) {
+        l.remainder[d] = DENSE;
+        keys[d] = d == candidate - SIDE_COUNT ? INT64_MIN : -tile->factors[d].room;
+    }
+    if (candidate < SIDE_COUNT)
+        order_as_global(s, pass, tile, (side)candidate, l.order);
+    else
+        sort_factors(tile->factor_count, keys, l.order);
+    return l;
+}
+
+/* The stages between the two ends are free to follow the layout. */
+static void list_middle_loops(const layout *l, gpu_tile *tile)
+{
+    for (int i = 1; i < tile->stage_count - 1; i++)
+        list_loops(tile, l->order, &tile->stages[i]);
+}
+
+void choose_layout(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
+{
+    layout best = candidate_layout(s, pass, tile, SIDE_IN);
+    layout_search search = {s, tile, BANK_ROW_BYTES / (int)element_bytes(s), 0};
+    /* Writes to another block are fast only if they are contiguous there. */
+    const int candidates = pass->cluster > 1 ? 1 : SIDE_COUNT + tile->factor_count;
+    double best_cost = INFINITY;
+
+    list_loops(tile, candidate_layout(s, pass, tile, SIDE_OUT).order, &tile->stages[tile->stage_count - 1]);
+    list_loops(tile, best.order, &tile->stages[0]);
+    if (tile->stage_count == 1)
+        return;
+
+    search.dense_bytes = apply(&best, search.banks, tile) * element_bytes(s);
+    for (int candidate = 0; candidate < candidates; candidate++) {
+        layout l = candidate_layout(s, pass, tile, candidate);
+
+        list_middle_loops(&l, tile);
+
+        const double cost = improve_remainders(&search, &l);
+
+        if (cost < best_cost) {
+            best = l;
+            best_cost = cost;
+        }
+    }
+    list_middle_loops(&best, tile);
+    tile->shared_bytes = apply(&best, search.banks, tile) * element_bytes(s);
+}

@@ -1,0 +1,322 @@
+#include "gpu/plan/radices.h"
+
+#include "core/factor.h"
+#include "core/integers.h"
+#include "core/status.h"
+#include "gpu/plan/geometry.h"
+#include "gpu/plan/primes.h"
+#include "gpu/plan/tuning.h"
+
+#include <math.h>
+
+enum { MAX_BUTTERFLY_STAGES = 8, MAX_LARGE_PRIMES = 4 };
+
+/* Radices along one or two dimensions; the second is 1 where there is one. */
+typedef struct butterfly {
+    int dim[MAX_STAGE_FACTORS];
+    int radix[MAX_STAGE_FACTORS];
+} butterfly;
+
+typedef struct sequence {
+    int count;
+    butterfly stages[MAX_BUTTERFLY_STAGES];
+} sequence;
+
+typedef struct stage_search {
+    const gpu_schedule *s;
+    const gpu_pass *pass;
+    int max_radix;
+    int dim_count;
+    int dims[MAX_PASS_SUBTRANSFORMS];
+    int rest[MAX_DIMS];
+    int prime_count;
+    butterfly primes[MAX_LARGE_PRIMES]; /* these follow the butterflies, so that few need twiddles */
+    int64_t run[SIDE_COUNT];
+    double copy_cost;
+    sequence trial;
+    sequence best;
+    double best_cost;
+} stage_search;
+
+static double run_cost(int64_t run)
+{
+    const double bytes = (double)max64(run, 1);
+
+    return fmax(0, SHORT_RUN_COST / bytes - SHORT_RUN_COST / GPU_LINE_BYTES) +
+           (run % GPU_SECTOR_BYTES ? RAGGED_RUN_COST / bytes : 0);
+}
+
+/* What it costs that a stage's threads are contiguous in global memory only up to its own factors. */
+static double coalescing_cost(const stage_search *search, side at, const butterfly *stage)
+{
+    int64_t run = search->run[at];
+
+    for (int i = 0; i < MAX_STAGE_FACTORS && stage->radix[i] > 1; i++) {
+        const int64_t stride = tile_stride_bytes(search->s, search->pass, at, stage->dim[i]);
+
+        if (stride > 0)
+            run = min64(run, stride * (search->pass->dims[stage->dim[i]].extent / stage->radix[i]));
+    }
+    return fmax(0, run_cost(run) - run_cost(search->run[at]));
+}
+
+/* A cluster pre-processes C2R as it loads: reading each bin twice costs less than crossing the cluster twice. */
+static bool has_real_stage(const gpu_schedule *s, const gpu_pass *pass, side at)
+{
+    if (!pass->half_length)
+        return false;
+    return problem_kind(&s->problem) == BRIM_R2C ? at == SIDE_OUT : at == SIDE_IN && pass->cluster == 1;
+}
+
+/* Bluestein's inner factors keep the elements in order, so only Rader's scatter them. */
+static double end_cost(const stage_search *search, const sequence *q, side at)
+{
+    const bool prime = at == SIDE_IN ? q->count == 0 : search->prime_count > 0;
+
+    if (has_real_stage(search->s, search->pass, at) || q->count + search->prime_count == 0)
+        return 0;
+    if (!prime)
+        return coalescing_cost(search, at, &q->stages[at == SIDE_IN ? 0 : q->count - 1]);
+
+    const butterfly *stage = &search->primes[at == SIDE_IN ? 0 : search->prime_count - 1];
+
+    return uses_rader(stage->radix[0]) ? coalescing_cost(search, at, stage) : 0;
+}
+
+static double cluster_cost(const stage_search *search, const butterfly *first)
+{
+    const int64_t stride = tile_stride_bytes(search->s, search->pass, SIDE_OUT, first->dim[0]);
+
+    if (search->pass->cluster == 1)
+        return 0;
+    if (first->radix[0] % search->pass->cluster != 0)
+        return INFINITY;
+    return 2 * run_cost(stride * (first->radix[0] / search->pass->cluster));
+}
+
+static void search_from(stage_search *search, double cost);
+
+static void try_stage(stage_search *search, butterfly stage, double cost)
+{
+    sequence *q = &search->trial;
+
+    q->stages[q->count++] = stage;
+    cost += stage_cost(stage.radix[0] * stage.radix[1]);
+    if (q->count == 1)
+        cost += fmin(search->copy_cost, end_cost(search, q, SIDE_IN)) + cluster_cost(search, &stage);
+    for (int i = 0; i < MAX_STAGE_FACTORS; i++)
+        search->rest[stage.dim[i]] /= stage.radix[i];
+    search_from(search, cost);
+    for (int i = 0; i < MAX_STAGE_FACTORS; i++)
+        search->rest[stage.dim[i]] *= stage.radix[i];
+    q->count--;
+}
+
+static void try_partners(stage_search *search, int first, int radix, double cost)
+{
+    const int dim = search->dims[first];
+    /* Only a cluster cares which of the two comes first. */
+    const bool ordered = search->pass->cluster > 1 && search->trial.count == 0;
+
+    try_stage(search, (butterfly){{dim, dim}, {radix, 1}}, cost);
+    for (int second = ordered ? 0 : first + 1; second < search->dim_count; second++)
+        for (int partner = search->max_radix / radix; partner > 1 && second != first; partner--)
+            if (search->rest[search->dims[second]] % partner == 0)
+                try_stage(search, (butterfly){{dim, search->dims[second]}, {radix, partner}}, cost);
+}
+
+static void search_from(stage_search *search, double cost)
+{
+    const int largest = (int)max64(search->max_radix, max_direct_prime(search->s));
+    int64_t left = 1;
+
+    for (int i = 0; i < search->dim_count; i++)
+        left *= search->rest[search->dims[i]];
+    if (left == 1) {
+        cost += fmin(search->copy_cost, end_cost(search, &search->trial, SIDE_OUT));
+        if (cost < search->best_cost) {
+            search->best = search->trial;
+            search->best_cost = cost;
+        }
+        return;
+    }
+
+    double least = cost;
+
+    for (int64_t reach = 1; reach < left; reach *= search->max_radix)
+        least += STAGE_COST;
+    if (least >= search->best_cost || search->trial.count == MAX_BUTTERFLY_STAGES)
+        return;
+    for (int radix = largest; radix > 1; radix--)
+        for (int i = 0; i < search->dim_count; i++)
+            if (search->rest[search->dims[i]] % radix == 0 &&
+                (radix <= search->max_radix || largest_prime_factor(radix) == radix))
+                try_partners(search, i, radix, cost);
+}
+
+static void start_search(stage_search *search)
+{
+    const gpu_pass *pass = search->pass;
+    int points = 1;
+
+    for (side at = SIDE_IN; at < SIDE_COUNT; at++)
+        search->run[at] = tile_run_bytes(search->s, pass, at);
+    for (int d = 0; d < pass->dim_count; d++) {
+        if (!pass->dims[d].transformed)
+            continue;
+
+        const prime_factors factors = factorize(pass->dims[d].extent);
+
+        search->dims[search->dim_count++] = d;
+        search->rest[d] = 1;
+        points *= pass->dims[d].extent;
+        for (int f = 0; f < factors.count; f++) {
+            if (factors.prime[f] <= max_direct_prime(search->s))
+                search->rest[d] *= (int)factors.prime[f];
+            else
+                search->primes[search->prime_count++] = (butterfly){{d, d}, {(int)factors.prime[f], 1}};
+        }
+    }
+    search->copy_cost = points <= SHORT_TRANSFORM_POINTS ? SHORT_COPY_COST : COPY_COST;
+}
+
+/* Appends the next factor of a transformed dimension. */
+static int add_factor(const gpu_pass *pass, int dim, int size, gpu_tile *tile)
+{
+    int done = 1;
+
+    for (int i = 0; i < tile->factor_count; i++)
+        done *= tile->factors[i].dim == dim ? tile->factors[i].size : 1;
+    tile->factors[tile->factor_count] = (gpu_factor){.method = FACTOR_DIRECT,
+                                                     .dim = dim,
+                                                     .size = size,
+                                                     .weight = {pass->dims[dim].extent / done / size, done},
+                                                     .room = tile->factor_count == 0 ? size / pass->cluster : size};
+    return tile->factor_count++;
+}
+
+static gpu_stage *add_stage(gpu_tile *tile, stage_kind kind)
+{
+    tile->stages[tile->stage_count] = (gpu_stage){.kind = kind, .points = 1};
+    return &tile->stages[tile->stage_count++];
+}
+
+static void add_butterfly(const gpu_pass *pass, const butterfly *chosen, gpu_tile *tile)
+{
+    gpu_stage *stage = add_stage(tile, STAGE_BUTTERFLY);
+
+    for (int i = 0; i < MAX_STAGE_FACTORS && chosen->radix[i] > 1; i++) {
+        stage->factor[stage->factor_count++] = add_factor(pass, chosen->dim[i], chosen->radix[i], tile);
+        stage->points *= chosen->radix[i];
+    }
+}
+
+static void add_convolution(const gpu_schedule *s, const gpu_pass *pass, const butterfly *prime, gpu_tile *tile)
+{
+    const int index = add_factor(pass, prime->dim[0], prime->radix[0], tile);
+    gpu_factor *factor = &tile->factors[index];
+    const gpu_convolution *c = &factor->convolution;
+
+    factor->method = plan_convolution(s, factor->size, &factor->convolution);
+    factor->room = c->room;
+    for (int phase = 0; phase < 2 * c->count - 1; phase++) {
+        gpu_stage *stage = add_stage(tile, STAGE_CONVOLUTION);
+
+        stage->factor[stage->factor_count++] = index;
+        stage->phase = phase;
+        stage->points = c->radix[inner_factor_of(c, phase)];
+    }
+}
+
+/* Pre- or post-processing pairs the lower half of the most significant factor with the upper. Running through that
+ * factor inside one work item shares the index arithmetic, if the other factors still give long runs. */
+static void plan_real_stage(const stage_search *search, side at, const gpu_tile *tile, gpu_stage *stage)
+{
+    const int dim = search->pass->real_dim;
+    int top = 0;
+
+    while (tile->factors[top].dim != dim ||
+           tile->factors[top].weight[at] * tile->factors[top].size != search->pass->dims[dim].extent)
+        top++;
+
+    const gpu_factor *factor = &tile->factors[top];
+    const int64_t wanted_run = at == SIDE_IN ? GPU_SECTOR_BYTES : POSTPROCESS_RUN_BYTES; /* L1 joins short loads */
+
+    stage->factor[0] = top;
+    stage->points = 2;
+    if (factor->method == FACTOR_DIRECT && tile_stride_bytes(search->s, search->pass, at, dim) * factor->weight[at] >=
+                                               min64(wanted_run, search->run[at])) {
+        stage->factor_count = 1;
+        stage->points = factor->size;
+    }
+}
+
+static void add_end_stage(const stage_search *search, side at, gpu_tile *tile)
+{
+    const bool needs_last_stage =
+        at == SIDE_OUT &&
+        (tile->stage_count == 0 || (search->pass->cluster > 1 && search->best.count + search->prime_count == 1));
+
+    if (has_real_stage(search->s, search->pass, at))
+        add_stage(tile, at == SIDE_IN ? STAGE_PREPROCESS : STAGE_POSTPROCESS);
+    else if (needs_last_stage || end_cost(search, &search->best, at) > search->copy_cost)
+        add_stage(tile, STAGE_BUTTERFLY);
+}
+
+/* A copy of long rows takes one column of the tile to an item, whose values then share their index arithmetic. */
+static void plan_copy_stage(const stage_search *search, side at, const gpu_tile *tile, gpu_stage *stage)
+{
+    for (int d = 0; d < tile->factor_count; d++) {
+        const gpu_factor *factor = &tile->factors[d];
+
+        if (factor->method == FACTOR_LANES && factor->size <= search->max_radix &&
+            tile_stride_bytes(search->s, search->pass, at, factor->dim) >= 2 * GPU_WARP * element_bytes(search->s)) {
+            *stage = (gpu_stage){STAGE_BUTTERFLY, 1, {d}, .remote = stage->remote, .points = factor->size};
+            return;
+        }
+    }
+}
+
+static void finish_stages(const stage_search *search, gpu_tile *tile)
+{
+    const gpu_pass *pass = search->pass;
+    bool dealt = pass->cluster == 1;
+
+    for (int d = 0; d < pass->dim_count; d++)
+        if (!pass->dims[d].transformed && pass->dims[d].extent > 1)
+            tile->factors[tile->factor_count++] = (gpu_factor){.method = FACTOR_LANES,
+                                                               .dim = d,
+                                                               .size = pass->dims[d].extent,
+                                                               .weight = {1, 1},
+                                                               .room = pass->dims[d].extent};
+    for (gpu_stage *stage = tile->stages; stage < tile->stages + tile->stage_count; stage++) {
+        stage->remote = !dealt || (pass->cluster > 1 && stage->kind == STAGE_POSTPROCESS);
+        dealt |= stage->kind == STAGE_BUTTERFLY && stage->factor_count > 0;
+
+        const side at = stage == tile->stages ? SIDE_IN : SIDE_OUT;
+
+        if (stage->kind == STAGE_PREPROCESS || stage->kind == STAGE_POSTPROCESS)
+            plan_real_stage(search, at, tile, stage);
+        else if (stage->factor_count == 0)
+            plan_copy_stage(search, at, tile, stage);
+    }
+}
+
+brim_status choose_stages(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
+{
+    stage_search search = {.s = s, .pass = pass, .max_radix = max_radix(s, pass->idle), .best_cost = INFINITY};
+
+    start_search(&search);
+    search_from(&search, 0);
+    if (search.best_cost == INFINITY)
+        return FAIL(BRIM_ERROR_INTERNAL, "no radices suit a tile of %lld bytes", (long long)pass->tile_bytes);
+
+    add_end_stage(&search, SIDE_IN, tile);
+    for (int i = 0; i < search.best.count; i++)
+        add_butterfly(pass, &search.best.stages[i], tile);
+    for (int i = 0; i < search.prime_count; i++)
+        add_convolution(s, pass, &search.primes[i], tile);
+    add_end_stage(&search, SIDE_OUT, tile);
+    finish_stages(&search, tile);
+    return BRIM_OK;
+}

@@ -1,0 +1,236 @@
+/* A GPU schedule: plain data that says what each kernel does.
+ *
+ * A Cooley-Tukey split makes sub-transforms of a long axis. A pass is one trip through memory: each block or cluster
+ * does a few sub-transforms on one tile of the data, and all other dimensions are loops. In a tile each length is split
+ * again, into factors. A stage transforms along factors in place in shared memory, by decimation in frequency, so one
+ * barrier separates two stages, and the last one undoes the digit reversal as it stores. */
+#ifndef BRIM_GPU_PLAN_SCHEDULE_H
+#define BRIM_GPU_PLAN_SCHEDULE_H
+
+#include "core/problem.h"
+#include "core/text.h"
+#include "gpu/plan/limits.h"
+
+enum {
+    MAX_SUBTRANSFORMS = 2 * BRIM_MAX_RANK,
+    MAX_DIMS = MAX_SUBTRANSFORMS + BRIM_MAX_RANK,
+    MAX_PASS_SUBTRANSFORMS = 4,
+    MAX_FACTORS = 20,
+    MAX_INNER_FACTORS = 5,
+    MAX_STAGE_FACTORS = 2,
+    MAX_STAGES = 24,
+    MAX_STEP_TABLES = BRIM_MAX_RANK + 1,
+    UNIT_COUNTER_BYTES = 8, /* in the workspace, for each unit of a fused pair */
+    NO_INDEX = -1
+};
+
+/* Before and after a transform. */
+typedef enum side { SIDE_IN, SIDE_OUT, SIDE_COUNT } side;
+
+/* Bytes into the plan's one block of tables. */
+typedef int64_t table_offset;
+
+/* ---- All that planning knows of the problem's load and store steps. codegen/steps.c fills it in ---- */
+
+/* Numbers that the problem points at and kernels look up: `rows` of `length` entries along `axis`. */
+typedef struct step_table {
+    size_t field; /* the pointer's offset in the problem */
+    int axis;
+    int64_t rows;
+    int64_t length;
+    int scalars;              /* in an entry */
+    brim_precision precision; /* on the host */
+    table_offset offset;
+} step_table;
+
+typedef struct step_needs {
+    bool index[SIDE_COUNT][BRIM_MAX_RANK]; /* whether they use an element's index along that axis */
+    bool moves_output;                     /* so that passes cannot meet in the output array */
+    int table_count;
+    step_table tables[MAX_STEP_TABLES];
+} step_needs;
+
+/* ---- Inside a tile ---- */
+
+/* Lanes are the independent transforms that lie side by side in a tile. */
+typedef enum factor_method { FACTOR_LANES, FACTOR_DIRECT, FACTOR_RADER, FACTOR_BLUESTEIN } factor_method;
+
+/* A cyclic convolution in a tile: forward through its inner factors, a multiply by a spectrum, and back. */
+typedef struct gpu_convolution {
+    int length;
+    int count; /* of inner factors, most significant first; at least 2 */
+    int radix[MAX_INNER_FACTORS];
+    int weight[MAX_INNER_FACTORS];      /* in the convolution's index */
+    int slot_weight[MAX_INNER_FACTORS]; /* in the padded place where that index is kept */
+    int room;                           /* slots in shared memory */
+    bool coprime;                       /* the order absorbs the prime-factor map, so no twiddles are needed */
+    bool reordered;                     /* elements enter and leave in the order of `elements` */
+    bool weighted;                      /* they are multiplied by `weights` as they do */
+    int return_sign;                    /* of the second transform */
+    table_offset slots;                 /* 16-bit: the slot of each element */
+    table_offset elements;              /* 16-bit: the element at each index */
+    table_offset weights;
+    table_offset spectrum; /* by the last inner factor, then by the others */
+    table_offset twiddles[MAX_INNER_FACTORS];
+} gpu_convolution;
+
+typedef struct gpu_factor {
+    factor_method method;
+    int dim;
+    int size;
+    int weight[SIDE_COUNT]; /* in the dimension's index */
+    int room;               /* slots in one block's shared memory */
+    int shared_stride;      /* elements */
+    table_offset twiddles;
+    gpu_convolution convolution;
+} gpu_factor;
+
+typedef enum stage_kind {
+    STAGE_BUTTERFLY, /* or, along no factor but lanes, a copy that lets global accesses coalesce */
+    STAGE_CONVOLUTION,
+    STAGE_PREPROCESS, /* C2R: Hermitian bins to a complex spectrum of half the length */
+    STAGE_POSTPROCESS /* R2C: the reverse */
+} stage_kind;
+
+/* A stage's work items are numbered as by nested loops, of which this is one. */
+typedef struct gpu_item_loop {
+    int factor;
+    int inner; /* or NO_INDEX for the factor itself */
+    int size;
+} gpu_item_loop;
+
+typedef struct gpu_stage {
+    stage_kind kind;
+    int factor_count;
+    int factor[MAX_STAGE_FACTORS]; /* what one work item runs through */
+    int phase;                     /* which of a convolution's 2 * count - 1 stages */
+    bool remote;                   /* its items are dealt out over the cluster, and reach other blocks' memory */
+    int loop_count;
+    gpu_item_loop loops[MAX_FACTORS + MAX_INNER_FACTORS]; /* the first varies between neighbouring threads */
+    int items;                                            /* in the whole cluster if remote, else in a block */
+    int points;                                           /* in an item */
+} gpu_stage;
+
+/* In a cluster, factor 0 is dealt out over the blocks in consecutive ranges. */
+typedef struct gpu_tile {
+    int factor_count;
+    gpu_factor factors[MAX_FACTORS];
+    int stage_count;
+    gpu_stage stages[MAX_STAGES];
+    int threads;
+    int resident_blocks;
+    int64_t shared_bytes;
+} gpu_tile;
+
+/* ---- Passes ---- */
+
+typedef enum gpu_buffer { BUFFER_IN, BUFFER_OUT, BUFFER_WORK } gpu_buffer;
+
+typedef struct gpu_dim {
+    int64_t count;
+    int start;                  /* the first index: 1 where the DC bin is kept apart, else 0 */
+    int64_t stride[SIDE_COUNT]; /* scalars */
+    int axis;                   /* or NO_INDEX */
+    int64_t weight[SIDE_COUNT]; /* in the axis's index */
+    int64_t twiddle_weight[2];  /* in the two multiplicands of the twiddle's exponent */
+    bool transformed;
+    int extent;        /* complex values in a tile */
+    bool counts_units; /* of a fused pair */
+
+    /* Dimensions that lie one after another are merged into one, and the others' counts become 1. */
+    int merged_into;
+    int64_t merged_weight;  /* in that dimension's index */
+    int64_t unmerged_count; /* 0 if it has no part in a merged dimension */
+} gpu_dim;
+
+/* Bluestein's method over several passes multiplies by a table as it loads or stores. */
+typedef enum multiplier_kind { MULTIPLIER_NONE, MULTIPLIER_CHIRP, MULTIPLIER_SPECTRUM } multiplier_kind;
+
+typedef struct gpu_multiplier {
+    multiplier_kind kind;
+    int axis;
+    int64_t limit; /* indices from here on load as zero and are not stored */
+    table_offset table;
+} gpu_multiplier;
+
+typedef struct gpu_pass {
+    bool first; /* applies the problem's load steps */
+    bool last;  /* and its store steps */
+    int sign;
+    gpu_buffer buffer[SIDE_COUNT];
+    int dim_count;
+    gpu_dim dims[MAX_DIMS];
+    int batch_dim;    /* its count is a kernel argument */
+    int real_dim;     /* the transformed one that is real on one side, or NO_INDEX */
+    bool half_length; /* it runs as a complex transform of half the length */
+
+    int64_t twiddle_n; /* 0, or the store multiplies by a power of this root of unity */
+    gpu_multiplier multiplier[SIDE_COUNT];
+
+    int cluster;
+    bool idle;          /* too few tiles to fill the GPU */
+    int64_t tile_bytes; /* in one block, before padding */
+    double time;
+
+    /* A fused pair is one kernel. Its blocks alternate between this pass on one unit of the data and the next pass on
+     * an earlier unit, which is still in L2. */
+    bool fused_with_next;
+    int lag;        /* units */
+    int ring_slots; /* nonzero if the work array holds just this many batch items, so that none has to leave L2 */
+} gpu_pass;
+
+typedef struct gpu_schedule {
+    problem problem;
+    step_needs needs;
+    gpu_limits limits;
+    bool low_memory; /* the fastest schedule would exceed the problem's max_workspace */
+    /* Nonzero where the real axis takes several passes: the length of its real sub-transform, of which the workspace
+     * holds the lower half. The caller's complex array then has the other bins, by conjugate symmetry. */
+    int64_t symmetric_length;
+    int64_t dc_nyquist_step;  /* nonzero where its DC and Nyquist bins are kept apart; see dc_nyquist.h */
+    int64_t dc_nyquist_bytes; /* the start of the work array, which then holds them */
+    int64_t work_origin;      /* bytes into the work array, of the element whose indices are all 0 */
+    int pass_count;
+    gpu_pass *passes;
+    gpu_tile *tiles; /* one for each pass, after gpu_schedule_tiles() */
+    int64_t work_bytes;
+    int64_t counter_bytes; /* follow the work array in the workspace */
+} gpu_schedule;
+
+void gpu_schedule_describe(const gpu_schedule *s, text *out);
+void gpu_schedule_release(gpu_schedule *s);
+
+static inline int64_t element_bytes(const gpu_schedule *s)
+{
+    return 2 * (int64_t)precision_bytes(s->problem.precision);
+}
+
+/* Passes in the kernel that starts with this one. */
+static inline int kernel_passes(const gpu_pass *pass)
+{
+    return pass->fused_with_next ? 2 : 1;
+}
+
+static inline bool is_convolution(const gpu_factor *factor)
+{
+    return factor->method == FACTOR_RADER || factor->method == FACTOR_BLUESTEIN;
+}
+
+/* The inner factor that a convolution's stage transforms. */
+static inline int inner_factor_of(const gpu_convolution *c, int phase)
+{
+    return phase < c->count ? phase : 2 * c->count - 2 - phase;
+}
+
+static inline bool is_last_phase(const gpu_convolution *c, int phase)
+{
+    return phase == 2 * c->count - 2;
+}
+
+/* Work items for each block. */
+static inline int block_items(const gpu_pass *pass, const gpu_stage *stage)
+{
+    return stage->remote ? (stage->items + pass->cluster - 1) / pass->cluster : stage->items;
+}
+
+#endif

@@ -1,0 +1,215 @@
+#include "gpu/plan/search.h"
+
+#include "core/factor.h"
+#include "core/integers.h"
+#include "core/memory.h"
+#include "core/status.h"
+#include "core/workspace.h"
+#include "gpu/plan/dc_nyquist.h"
+#include "gpu/plan/geometry.h"
+#include "gpu/plan/pass.h"
+#include "gpu/plan/primes.h"
+#include "gpu/plan/shape.h"
+#include "gpu/plan/tuning.h"
+
+#include <math.h>
+
+enum {
+    MAX_TILED_PRIME = 199, /* up to here the workspace is promised to be small, so an axis is not convolved for speed */
+    LEAST_RING_SLOTS = 3,  /* one being written, one waiting, one being read */
+    SHORT_AXIS_SHARE = 4   /* an axis stays whole if this many of its column tiles fit in a block */
+};
+
+/* The fastest kernels for the operations from some point on. The first ends at operation `end`. */
+typedef struct kernel_choice {
+    double time;
+    int fused_at; /* where that kernel's second pass starts, or 0 */
+    int end;
+} kernel_choice;
+
+/* Builds the one or two passes of a kernel, and gives its time; infinite if the operations cannot go together. */
+static double make_kernel(const gpu_schedule *s, const decomposition *parts, int from, kernel_choice choice,
+                          gpu_pass *passes)
+{
+    const problem *p = &s->problem;
+
+    if (!choice.fused_at) {
+        if (!make_pass(p, parts, from, choice.end, true, &passes[0]))
+            return INFINITY;
+        shape_pass(s, &passes[0]);
+        return passes[0].time;
+    }
+    if (!make_pass(p, parts, from, choice.fused_at, false, &passes[0]) ||
+        !make_pass(p, parts, choice.fused_at, choice.end, false, &passes[1]))
+        return INFINITY;
+
+    const double time = shape_fused_pair(s, passes);
+
+    return time < IMPOSSIBLE_TIME ? time : INFINITY;
+}
+
+static double choose_kernels(const gpu_schedule *s, const decomposition *parts, kernel_choice *choices)
+{
+    gpu_pass passes[2];
+
+    choices[parts->operation_count] = (kernel_choice){0};
+    for (int from = parts->operation_count - 1; from >= 0; from--) {
+        choices[from] = (kernel_choice){.time = INFINITY};
+        for (int end = from + 1; end <= min64(parts->operation_count, from + 2 * MAX_PASS_SUBTRANSFORMS); end++) {
+            for (int middle = from; middle < end; middle++) {
+                kernel_choice choice = {.fused_at = middle > from ? middle : 0, .end = end};
+
+                choice.time = make_kernel(s, parts, from, choice, passes) + choices[end].time;
+                if (choice.time < choices[from].time)
+                    choices[from] = choice;
+            }
+        }
+    }
+    return choices[0].time;
+}
+
+/* Counts the axes that still fit no tile, then the time, so that mending one axis of two shows as progress. */
+static double judge_splits(const gpu_schedule *s, const axis_split *splits)
+{
+    decomposition parts;
+    kernel_choice choices[MAX_OPERATIONS + 1];
+    gpu_pass passes[2];
+    uint32_t impossible_axes = 0;
+
+    if (!split_axes(s, splits, &parts))
+        return INFINITY;
+
+    const double time = choose_kernels(s, &parts, choices);
+
+    for (int m = 0; m < parts.operation_count && time >= IMPOSSIBLE_TIME; m++)
+        if (make_kernel(s, &parts, m, (kernel_choice){.end = m + 1}, passes) >= IMPOSSIBLE_TIME)
+            impossible_axes |= 1U << parts.list[parts.operations[m].subtransform].axis;
+    return impossible_axes ? IMPOSSIBLE_TIME * __builtin_popcount(impossible_axes) : time;
+}
+
+static double try_splits(const gpu_schedule *s, int axis, bool convolved, axis_split *splits, double best)
+{
+    axis_split chosen = splits[axis];
+
+    for (int subtransforms = 2; subtransforms <= MAX_AXIS_SUBTRANSFORMS; subtransforms++) {
+        splits[axis] = (axis_split){subtransforms, convolved};
+
+        const double time = judge_splits(s, splits);
+
+        if (time < best) {
+            best = time;
+            chosen = splits[axis];
+        } else if (time < IMPOSSIBLE_TIME && subtransforms > 2) {
+            break;
+        }
+    }
+    splits[axis] = chosen;
+    return best;
+}
+
+/* One axis at a time. While an axis fits no tile, the others' choices cannot be told apart, so go round again. */
+static double choose_splits(const gpu_schedule *s, axis_split *splits)
+{
+    const problem *p = &s->problem;
+
+    for (int axis = 0; axis < p->rank; axis++)
+        splits[axis] = (axis_split){1, false};
+
+    double best = judge_splits(s, splits);
+
+    for (int rounds = best >= IMPOSSIBLE_TIME && p->rank > 1 ? 2 : 1; rounds > 0; rounds--) {
+        for (int axis = p->rank - 1; axis >= 0; axis--) {
+            const int64_t n = p->axes[axis].n;
+            const int64_t prime = largest_prime_factor(n);
+
+            if (n * GPU_LINE_BYTES * SHORT_AXIS_SHARE <= s->limits.shared_per_block)
+                continue;
+            best = try_splits(s, axis, false, splits, best);
+            if (prime > MAX_TILED_PRIME || (prime > max_direct_prime(s) && best >= IMPOSSIBLE_TIME))
+                best = try_splits(s, axis, true, splits, best);
+        }
+    }
+    return best;
+}
+
+/* Where one fused pair is the whole schedule and its units are whole stretches of the work array, makes that a ring
+ * buffer. */
+static int64_t work_scalars(gpu_schedule *s, const decomposition *parts)
+{
+    gpu_pass *pass = &s->passes[0];
+    const int64_t batch = s->problem.batch[0];
+    const int64_t item_scalars = parts->middle_batch_stride[0];
+
+    if (s->pass_count != 2 || !pass->fused_with_next || parts->middle != BUFFER_WORK ||
+        pass_units(pass, batch) != batch || item_scalars * batch != parts->work_scalars)
+        return parts->work_scalars;
+
+    const double fitting = RING_L2_SHARE * (double)s->limits.l2_bytes / (double)(item_scalars * element_bytes(s)) * 2;
+
+    pass->ring_slots = (int)fmax(LEAST_RING_SLOTS, fitting);
+    return min64(batch, pass->ring_slots) * item_scalars;
+}
+
+static void place_dc_nyquist(gpu_schedule *s, const subtransform *real)
+{
+    const int64_t scalar_bytes = element_bytes(s) / 2;
+
+    s->dc_nyquist_step = is_half_length(real) ? real->n / 2 : real->n;
+    s->dc_nyquist_bytes = round_up(dc_nyquist_stride(s, -1) * scalar_bytes, WORKSPACE_ALIGNMENT);
+    s->work_origin = s->dc_nyquist_bytes - real->middle_stride * scalar_bytes;
+    s->work_bytes += s->dc_nyquist_bytes;
+}
+
+static brim_status make_passes(gpu_schedule *s, const decomposition *parts, const kernel_choice *choices)
+{
+    const int64_t batch = s->problem.batch[0];
+    size_t count = 0;
+
+    for (int from = 0; from < parts->operation_count; from = choices[from].end)
+        count += choices[from].fused_at ? 2 : 1;
+    s->passes = host_zeroed(count, sizeof *s->passes);
+    if (!s->passes)
+        return BRIM_ERROR_MEMORY;
+    for (int from = 0; from < parts->operation_count; from = choices[from].end) {
+        gpu_pass *pass = &s->passes[s->pass_count];
+
+        make_kernel(s, parts, from, choices[from], pass);
+        s->pass_count += kernel_passes(pass);
+        if (pass->fused_with_next)
+            s->counter_bytes = max64(s->counter_bytes, pass_units(pass, batch) * UNIT_COUNTER_BYTES);
+    }
+    s->symmetric_length = parts->symmetric_length;
+    if (s->pass_count > 1)
+        s->work_bytes = round_up(work_scalars(s, parts) * (element_bytes(s) / 2), GPU_LINE_BYTES);
+    for (int i = 0; i < parts->count; i++)
+        if (parts->list[i].dc_nyquist_apart)
+            place_dc_nyquist(s, &parts->list[i]);
+    return BRIM_OK;
+}
+
+static brim_status choose_passes(gpu_schedule *s)
+{
+    axis_split splits[BRIM_MAX_RANK] = {0};
+    decomposition parts;
+    kernel_choice choices[MAX_OPERATIONS + 1];
+
+    if (choose_splits(s, splits) >= IMPOSSIBLE_TIME || !split_axes(s, splits, &parts))
+        return FAIL(BRIM_ERROR_LIMIT, "these lengths cannot be split to fit %lld bytes of shared memory",
+                    (long long)s->limits.shared_per_block);
+    choose_kernels(s, &parts, choices);
+    return make_passes(s, &parts, choices);
+}
+
+brim_status gpu_schedule_passes(gpu_schedule *s, const problem *p, const step_needs *needs, const gpu_limits *limits)
+{
+    const gpu_schedule empty = {.problem = *p, .needs = *needs, .limits = *limits};
+
+    *s = empty;
+    TRY(choose_passes(s));
+    if ((size_t)(s->work_bytes + s->counter_bytes) <= p->max_workspace || problem_items(p) > 1)
+        return BRIM_OK;
+    gpu_schedule_release(s);
+    *s = empty;
+    s->low_memory = true;
+    return choose_passes(s);
+}

@@ -1,0 +1,33 @@
+/* Everything that a plan's kernels look up, as one block of memory. */
+#ifndef BRIM_GPU_PLAN_TABLES_H
+#define BRIM_GPU_PLAN_TABLES_H
+
+#include "gpu/plan/schedule.h"
+
+/* A twiddle table has a row for powers 1, 2 and 3 and for each multiple of 4; one product gives any other power. */
+enum { TWIDDLE_STEP = 4 };
+
+static inline bool twiddle_is_stored(int power)
+{
+    return power < TWIDDLE_STEP || power % TWIDDLE_STEP == 0;
+}
+
+static inline int twiddle_row(int power)
+{
+    return power < TWIDDLE_STEP ? power - 1 : TWIDDLE_STEP - 2 + power / TWIDDLE_STEP;
+}
+
+/* Makes the tables on the host, and notes their offsets in the schedule. The caller frees `*memory`, which is NULL if
+ * there are none. */
+brim_status gpu_tables_build(gpu_schedule *s, void **memory, size_t *bytes);
+
+/* These two point the steps of `p`, a problem made from the schedule's, at new tables on the host. The caller frees
+ * each of `made`, which has MAX_STEP_TABLES pointers and starts as NULLs. */
+
+/* The caller's tables again, from `memory`, a copy of what gpu_tables_build() made. */
+brim_status gpu_tables_recover(const gpu_schedule *s, const void *memory, problem *p, void **made);
+
+/* Only the entries that dc_nyquist_problem() meets. */
+brim_status gpu_tables_thin(const gpu_schedule *s, problem *p, void **made);
+
+#endif

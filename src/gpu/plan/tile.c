@@ -1,0 +1,124 @@
+#include "gpu/plan/tile.h"
+
+#include "core/factor.h"
+#include "core/integers.h"
+#include "core/memory.h"
+#include "core/status.h"
+#include "gpu/plan/geometry.h"
+#include "gpu/plan/layout.h"
+#include "gpu/plan/radices.h"
+#include "gpu/plan/tuning.h"
+
+#include <math.h>
+
+enum {
+    MAX_RESIDENT_BLOCKS = 16,
+    MAX_THREAD_REGISTERS = 255,
+    REGISTER_PARTITIONS = 4, /* a warp's registers lie in one quarter of a multiprocessor */
+    REGISTER_GRAIN = 8
+};
+
+static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, int threads)
+{
+    const gpu_stage *first = &tile->stages[0];
+    const int64_t loaded = divide_up(block_items(pass, first), threads) * first->points;
+    int64_t registers = min64(loaded * element_bytes(s), HOISTED_BYTES) / 4 + SPARE_REGISTERS / 2;
+
+    for (int i = 0; i < tile->stage_count; i++) {
+        const gpu_stage *stage = &tile->stages[i];
+        const int64_t piled =
+            stage->kind == STAGE_BUTTERFLY ? min64(largest_prime_factor(stage->points) - 2, PILED_VALUES) : 0;
+        const int spare = stage->kind == STAGE_CONVOLUTION ? CONVOLUTION_REGISTERS : SPARE_REGISTERS;
+
+        registers = max64(registers, (stage->points + piled) * element_bytes(s) / 4 + spare);
+    }
+    return (int)min64(MAX_THREAD_REGISTERS, registers);
+}
+
+static int blocks_by_registers(int registers, int threads)
+{
+    const int64_t warps_each = GPU_REGISTERS / REGISTER_PARTITIONS / (GPU_WARP * round_up(registers, REGISTER_GRAIN));
+
+    return (int)(warps_each * REGISTER_PARTITIONS / divide_up(threads, GPU_WARP));
+}
+
+static int resident_blocks(const gpu_schedule *s, const gpu_pass *passes, const gpu_tile *tiles, int count, int threads)
+{
+    int64_t blocks = min64(MAX_RESIDENT_BLOCKS, s->limits.threads_per_multiprocessor / round_up(threads, GPU_WARP));
+
+    for (int i = 0; i < count; i++) {
+        blocks = min64(blocks, blocks_by_shared_memory(&s->limits, tiles[i].shared_bytes));
+        blocks = min64(blocks, blocks_by_registers(registers_needed(s, &passes[i], &tiles[i], threads), threads));
+    }
+    return (int)blocks;
+}
+
+/* Points that the busiest thread handles, over all stages. */
+static double thread_points(const gpu_pass *pass, const gpu_tile *tile, int threads)
+{
+    double points = 0;
+
+    for (int i = 0; i < tile->stage_count; i++)
+        points += (double)divide_up(block_items(pass, &tile->stages[i]), threads) * tile->stages[i].points;
+    return points;
+}
+
+/* The time that a multiprocessor spends on each tile: its arithmetic, slowed if too few warps hide one another's
+ * latency, and the wait for memory, which resident blocks share. */
+static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, const gpu_tile *tiles, int count, int threads)
+{
+    const int resident = resident_blocks(s, passes, tiles, count, threads);
+    const double warps = (double)divide_up(threads, GPU_WARP);
+    double cost = 0;
+
+    if (resident == 0)
+        return INFINITY;
+    for (int i = 0; i < count; i++) {
+        const double sharing = passes[i].idle ? 1 : resident;
+        const double points = thread_points(&passes[i], &tiles[i], threads) + tiles[i].stage_count * STAGE_SETUP_POINTS;
+
+        cost += points * (warps + FETCH_WARPS + HIDING_WARPS / sharing) + MEMORY_WAIT_POINTS / sharing;
+    }
+    return cost;
+}
+
+/* One block size for the `count` passes of a kernel. */
+static void choose_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_tile *tiles, int count)
+{
+    int best = GPU_WARP;
+
+    for (int threads = 2 * GPU_WARP; threads <= GPU_MAX_THREADS; threads += GPU_WARP)
+        if (threads_cost(s, passes, tiles, count, threads) < threads_cost(s, passes, tiles, count, best))
+            best = threads;
+    for (int i = 0; i < count; i++) {
+        tiles[i].threads = best;
+        tiles[i].resident_blocks = resident_blocks(s, passes, tiles, count, best);
+    }
+}
+
+/* Enough units between a producer and its consumer that the first has ended when the second starts. */
+static int choose_lag(const gpu_schedule *s, const gpu_pass *pair, const gpu_tile *tile)
+{
+    const double running = (double)s->limits.multiprocessors * tile->resident_blocks;
+
+    const double lag = ceil(FUSED_LAG_WAVES * running / (double)(pass_tiles(&pair[0], 1) + pass_tiles(&pair[1], 1)));
+
+    return (int)min64((int64_t)lag, pair->ring_slots ? (pair->ring_slots - 1) / 2 : INT32_MAX);
+}
+
+brim_status gpu_schedule_tiles(gpu_schedule *s)
+{
+    s->tiles = host_zeroed((size_t)s->pass_count, sizeof *s->tiles);
+    if (!s->tiles)
+        return BRIM_ERROR_MEMORY;
+    for (int i = 0; i < s->pass_count; i++) {
+        TRY(choose_stages(s, &s->passes[i], &s->tiles[i]));
+        choose_layout(s, &s->passes[i], &s->tiles[i]);
+    }
+    for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
+        choose_threads(s, &s->passes[i], &s->tiles[i], kernel_passes(&s->passes[i]));
+        if (s->passes[i].fused_with_next)
+            s->passes[i].lag = choose_lag(s, &s->passes[i], &s->tiles[i]);
+    }
+    return BRIM_OK;
+}
