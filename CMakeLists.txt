@@ -30,6 +30,7 @@ if(BRIMSTONE_TESTS)
     add_subdirectory(tests)
 endif()
 
+add_subdirectory(compat/report)
 add_subdirectory(compat/sip)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}${SKBUILD}" "${PROJECT_SOURCE_DIR}" is_plain_build) # no subproject, no wheel
