@@ -53,10 +53,14 @@ DEVICE ?= cpu
 CASES ?= bench/$(firstword $(subst :, ,$(DEVICE))).txt
 MKL = $(if $(MKLROOT),,$(if $(filter x86_64,$(shell uname -m)),mkl))
 
-# Only the results go to standard output. A peer that cannot be installed is left out.
+ON_CPU = $(filter cpu,$(DEVICE))
+
+# Only the results go to standard output. A peer that cannot be installed is left out, and the system's FFTW stands in
+# for one that cannot be built.
 bench:
-	-@tools/setup.sh bench $(if $(filter cpu,$(DEVICE)),openblas $(MKL)) >&2
-	@MKLROOT=$(or $(MKLROOT),$(VENV)) $(CONFIGURE) -B $(BUILD) -DBRIMSTONE_BENCH=ON >&2
+	-@tools/setup.sh bench $(if $(ON_CPU),fftw_source openblas ducc $(MKL)) >&2
+	@MKLROOT=$(or $(MKLROOT),$(VENV)) $(CONFIGURE) -B $(BUILD) -DBRIMSTONE_BENCH=ON \
+		$(if $(ON_CPU),-DBRIMSTONE_FFTW_PREFIX="$$(tools/build_fftw.sh libraries)") >&2
 	@$(COMPILE) --target brimstone-bench >&2
 	@$(BUILD)/bench/brimstone-bench --device $(DEVICE) --cases $(CASES) $(BENCH_FLAGS)
 

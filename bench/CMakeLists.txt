@@ -1,11 +1,11 @@
 find_library(FFTW_LONG_DOUBLE fftw3l REQUIRED)
 find_package(CUDAToolkit QUIET)
 
-add_library(bench_checks STATIC cases.c input.c accuracy.c inversion.c support.c)
+add_library(bench_checks STATIC cases.c input.c accuracy.c inversion.c r2r_reference.c support.c)
 target_include_directories(bench_checks PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(bench_checks PUBLIC brimstone_static brimstone_common ${FFTW_LONG_DOUBLE} Threads::Threads m)
 
-add_executable(brimstone-bench main.c options.c race.c results.c contender.c stopwatch_host.c)
+add_executable(brimstone-bench main.c options.c race.c results.c contender.c builds.c stopwatch_host.c)
 target_link_libraries(brimstone-bench PRIVATE bench_checks ${CMAKE_DL_LIBS})
 
 if(BRIMSTONE_TESTS)
@@ -21,7 +21,19 @@ function(add_peer name)
     add_dependencies(brimstone-bench peer_${name})
 endfunction()
 
+set(BRIMSTONE_FFTW_PREFIX "" CACHE PATH "The FFTW to measure against, from tools/build_fftw.sh; default: the system's")
 add_peer(fftw fftw3_threads fftw3 fftw3f_threads fftw3f)
+if(BRIMSTONE_FFTW_PREFIX)
+    target_link_directories(peer_fftw PRIVATE ${BRIMSTONE_FFTW_PREFIX}/lib)
+endif()
+
+find_package(Python QUIET COMPONENTS Interpreter Development.Embed)
+execute_process(COMMAND ${Python_EXECUTABLE} -c "import ducc0" RESULT_VARIABLE ducc_failure ERROR_QUIET)
+if(Python_FOUND AND ducc_failure EQUAL 0)
+    add_peer(ducc Python::Python)
+    target_compile_definitions(peer_ducc PRIVATE PYTHON_PROGRAM="${Python_EXECUTABLE}" PYTHON_LIBRARY="${Python_LIBRARIES}"
+                                                 DUCC_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/peers/ducc.py")
+endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OPENBLAS QUIET IMPORTED_TARGET openblas)

@@ -35,9 +35,10 @@ static bool parse_scaling(bench_case *c)
         c->scaling = (brim_scaling){BRIM_SCALING_INIT, .kind = scalings[i].kind, .count = count,
                                     .precision = in_double ? BRIM_DOUBLE : BRIM_FLOAT,
                                     .alpha = {scalings[i].alpha[0], scalings[i].alpha[1]}};
+        c->numbers = in_double ? NUMBER_DOUBLE : NUMBER_FLOAT;
         c->is_scaling = c->in_place = true;
         c->in_bytes = c->out_bytes =
-            (size_t)count * number_size(c->scaling.precision) * (c->scaling.kind == BRIM_REAL_BY_REAL ? 1 : 2);
+            (size_t)count * number_size(c->numbers) * (c->scaling.kind == BRIM_REAL_BY_REAL ? 1 : 2);
         return true;
     }
     return false;
@@ -48,6 +49,12 @@ static void parse_transform(bench_case *c)
     problem_error error;
     if (!problem_parse(c->name, &c->fft, &error))
         errx(EXIT_FAILURE, "%s: %s", c->name, error.message);
+    if (c->fft.kind == BRIM_R2R && (c->fft.direction == BRIM_INVERSE || c->fft.flags & BRIM_ORTHOGONAL))
+        errx(EXIT_FAILURE, "%s: the benchmark takes real-to-real kinds as they are, without inverse or ortho", c->name);
+    if (c->fft.steps)
+        c->numbers = c->fft.steps->storage == BRIM_STORE_HALF ? NUMBER_HALF : NUMBER_BFLOAT16;
+    else
+        c->numbers = c->fft.precision == BRIM_DOUBLE ? NUMBER_DOUBLE : NUMBER_FLOAT;
     c->in_place = c->fft.flags & BRIM_IN_PLACE;
     c->in_bytes = problem_input_bytes(&c->fft);
     c->out_bytes = problem_output_bytes(&c->fft);

@@ -2,6 +2,8 @@
 #ifndef BENCH_CASES_H
 #define BENCH_CASES_H
 
+#include "numbers.h"
+
 #include <brimstone.h>
 #include <stdbool.h>
 
@@ -10,6 +12,7 @@ typedef struct bench_case {
     bool is_scaling;
     brim_fft fft;
     brim_scaling scaling;
+    number_type numbers; /* of both arrays */
     bool in_place;
     size_t in_bytes;
     size_t out_bytes;
@@ -29,9 +32,9 @@ void cases_add_file(case_list *list, const char *path, bool in_double);
 /* Shapes of every kind, rank 1 to 3, mostly smooth, with a batch that brings each to about `points` points. */
 void cases_add_random(case_list *list, int count, uint64_t seed, int64_t points, bool in_double);
 
-static inline brim_precision case_precision(const bench_case *c)
+static inline bool is_narrow(const bench_case *c)
 {
-    return c->is_scaling ? c->scaling.precision : c->fft.precision;
+    return number_size(c->numbers) < sizeof(float);
 }
 
 /* Whether the case is a transform in a direction that the peers have: none has inverse R2C or forward C2R. */
@@ -45,7 +48,7 @@ static inline bool is_usual_transform(const bench_case *c)
 static inline int64_t row_pitch(const brim_fft *fft, bool output)
 {
     const int64_t n = fft->n[fft->rank - 1];
-    if (fft->kind == BRIM_C2C)
+    if (fft->kind == BRIM_C2C || fft->kind == BRIM_R2R)
         return n;
     if (output == (fft->kind == BRIM_R2C))
         return n / 2 + 1;

@@ -23,13 +23,13 @@ typedef struct contender {
     /* Runs the job once, or queues it on the job's stream. Ends the program on failure. */
     void (*run)(const bench_job *job, void *prepared);
     void (*release)(const bench_job *job, void *prepared); /* may be NULL */
+    const char *(*version)(void);                          /* may be NULL */
 } contender;
 
-extern const contender bench_ours;
 extern const contender bench_copy;
 BRIM_API extern const contender bench_peer;
 
-enum { MOST_PEERS = 3 };
+enum { MOST_PEERS = 5 }; /* with another build of Brimstone */
 
 /* Loads the peers for this type of device whose names occur in `wanted` (NULL: all), and returns how many. */
 int peers_load(brim_device_type type, const char *wanted, const contender *peers[MOST_PEERS]);

@@ -13,7 +13,7 @@ static inline bool is_edge_bin(const bench_case *c, int64_t index)
 double input_number(const bench_case *c, int64_t index)
 {
     const double number = is_edge_bin(c, index) ? 0 : (double)(int64_t)mix_bits((uint64_t)index) * 0x1p-63;
-    return case_precision(c) == BRIM_DOUBLE ? number : (float)number;
+    return round_number(c->numbers, number);
 }
 
 typedef struct filling {
@@ -24,15 +24,11 @@ typedef struct filling {
 static void fill_range(const void *context, int64_t first, int64_t end)
 {
     const filling *f = context;
-    for (int64_t i = first; i < end; i++) {
-        if (case_precision(f->c) == BRIM_DOUBLE)
-            ((double *)f->host)[i] = input_number(f->c, i);
-        else
-            ((float *)f->host)[i] = (float)input_number(f->c, i);
-    }
+    for (int64_t i = first; i < end; i++)
+        set_number(f->host, f->c->numbers, i, input_number(f->c, i));
 }
 
 void input_fill(const bench_case *c, void *host)
 {
-    in_parallel((int64_t)(c->in_bytes / number_size(case_precision(c))), fill_range, &(filling){c, host});
+    in_parallel((int64_t)(c->in_bytes / number_size(c->numbers)), fill_range, &(filling){c, host});
 }

@@ -4,7 +4,7 @@
 
 #include "cases.h"
 
-/* Uniform in [-1, 1] and exact in the case's precision. In C2R input, bins 0 and n/2 of each row are zero: that makes
+/* Uniform in [-1, 1] and exact in the case's number type. In C2R input, bins 0 and n/2 of each row are zero: that makes
  * it Hermitian, which the peers need. */
 double input_number(const bench_case *c, int64_t index);
 

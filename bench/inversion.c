@@ -74,7 +74,7 @@ static void make_terms(const void *context, int64_t first, int64_t end)
 static long double complex sum_terms(const inversion *v, const place *cell, const place *terms, int64_t count)
 {
     const brim_kind kind = v->fft->kind;
-    const brim_precision precision = v->fft->precision;
+    const number_type type = v->c->numbers;
     const int64_t n = v->fft->n[v->fft->rank - 1];
     long double sum_re = 0;
     long double sum_im = 0;
@@ -85,8 +85,8 @@ static long double complex sum_terms(const inversion *v, const place *cell, cons
             continue;
         /* An inner bin of R2C stands for its mirror image too. */
         const double weight = kind == BRIM_R2C && bin > 0 && 2 * bin < n ? 2 : 1;
-        const double re = weight * number_at(v->output, precision, kind == BRIM_C2R ? at : 2 * at);
-        const double im = kind == BRIM_C2R ? 0 : weight * number_at(v->output, precision, 2 * at + 1);
+        const double re = weight * number_at(v->output, type, kind == BRIM_C2R ? at : 2 * at);
+        const double im = kind == BRIM_C2R ? 0 : weight * number_at(v->output, type, 2 * at + 1);
         sum_re += re * term->re - im * term->im;
         sum_im += re * term->im + im * term->re;
     }

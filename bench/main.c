@@ -1,3 +1,4 @@
+#include "builds.h"
 #include "options.h"
 #include "results.h"
 #include "support.h"
@@ -88,9 +89,11 @@ static void run_case(const track *t, const bench_case *c, stopwatches watches, r
 static int run_cases(const options *o, brim_device *device, const brim_device_info *info, const case_list *list)
 {
     const stopwatches watches = stopwatches_for(info);
-    track t = {.device = device, .threads = info->threads};
+    track t = {.device = device, .threads = info->threads, .offset = o->offset};
     t.seconds_per_case = 1e-3 * (o->milliseconds ? o->milliseconds : defaults[info->type].milliseconds);
     t.peer_count = peers_load(info->type, o->peers, t.peers);
+    if (o->other_build)
+        t.peers[t.peer_count++] = other_build_load(o->other_build, info);
     track_allocate(&t, list);
 
     results all = {.with_speed = o->with_speed};

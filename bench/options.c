@@ -18,7 +18,9 @@ static const char usage[] =
     "  --double           run every case in double precision\n"
     "  --threads COUNT    CPU threads, for both sides\n"
     "  --avx2             hold both sides to AVX2\n"
-    "  --peers NAMES      some of mkl,fftw,openblas,cufft,cublas, or none\n"
+    "  --peers NAMES      some of mkl,fftw,ducc,openblas,cufft,cublas, or none\n"
+    "  --against LIBRARY  one more peer: another build's libbrimstone.so\n"
+    "  --offset BYTES     start the arrays this far past a cache line; malloc gives 16\n"
     "  --milliseconds MS  time spent on the samples of each case\n"
     "  --speed            add two columns: the peer's time over ours, and which peer that was\n"
     "  --plan-only        print only each case's planning time\n";
@@ -42,6 +44,8 @@ options options_parse(int argc, char **argv)
         {"threads", required_argument, NULL, 't'},
         {"milliseconds", required_argument, NULL, 'm'},
         {"peers", required_argument, NULL, 'p'},
+        {"against", required_argument, NULL, 'a'},
+        {"offset", required_argument, NULL, 'o'},
         {"double", no_argument, NULL, 'D'},
         {"avx2", no_argument, NULL, 'A'},
         {"speed", no_argument, NULL, 'S'},
@@ -61,6 +65,12 @@ options options_parse(int argc, char **argv)
             break;
         case 'p':
             o.peers = optarg;
+            break;
+        case 'a':
+            o.other_build = optarg;
+            break;
+        case 'o':
+            o.offset = positive_number(known[index].name, optarg);
             break;
         case 'r':
             o.random_cases = positive_number(known[index].name, optarg);

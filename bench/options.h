@@ -8,11 +8,13 @@ typedef struct options {
     const char *device;
     const char *case_file;
     const char *peers;
+    const char *other_build;
     char **cases;
     int case_count;
     int threads;
     int random_cases;
     int seed;
+    int offset;
     int milliseconds;
     bool in_double, avx2, plan_only, with_speed;
 } options;

@@ -1,6 +1,7 @@
 #include "race.h"
 
 #include "accuracy.h"
+#include "builds.h"
 #include "input.h"
 #include "support.h"
 
@@ -20,8 +21,8 @@ void track_allocate(track *t, const case_list *list)
     for (int i = 0; i < list->count; i++)
         bytes = MAX(bytes, MAX(list->cases[i].in_bytes, list->cases[i].out_bytes));
     require(brim_stream_create(t->device, &t->stream));
-    require(brim_alloc(t->device, &t->in, bytes));
-    require(brim_alloc(t->device, &t->out, bytes));
+    require(brim_alloc(t->device, &t->in, bytes + (size_t)t->offset));
+    require(brim_alloc(t->device, &t->out, bytes + (size_t)t->offset));
     require(brim_alloc(t->device, &t->pristine, bytes));
     require(brim_alloc_host(t->device, &t->host, bytes));
 }
@@ -60,7 +61,8 @@ static double error_of(const race *r, const entry *e)
 
 void race_begin(race *r, const track *t, const bench_case *c)
 {
-    *r = (race){t, .job = {c, t->device, t->stream, t->threads, t->in, c->in_place ? t->in : t->out}};
+    char *in = (char *)t->in + t->offset;
+    *r = (race){t, .job = {c, t->device, t->stream, t->threads, in, c->in_place ? in : (char *)t->out + t->offset}};
     const double start = seconds_now();
     enter(r, &bench_ours);
     r->plan_seconds = seconds_now() - start;

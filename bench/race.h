@@ -10,6 +10,7 @@ typedef struct track {
     brim_stream stream;
     int threads;
     void *in, *out;
+    int offset;     /* bytes from those, which start cache lines, to the arrays that the contenders get */
     void *pristine; /* the input again: in-place runs overwrite `in`, and so do cuFFT's and FFTW's C2R */
     void *host;
     const contender *peers[MOST_PEERS];

@@ -23,14 +23,4 @@ static inline uint64_t mix_bits(uint64_t counter)
     return bits ^ bits >> 31;
 }
 
-static inline size_t number_size(brim_precision precision)
-{
-    return precision == BRIM_DOUBLE ? sizeof(double) : sizeof(float);
-}
-
-static inline double number_at(const void *array, brim_precision precision, int64_t index)
-{
-    return precision == BRIM_DOUBLE ? ((const double *)array)[index] : ((const float *)array)[index];
-}
-
 #endif

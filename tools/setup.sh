@@ -11,6 +11,8 @@ declare -A system_packages=(
     [bench]="build-essential cmake ninja-build pkg-config libfftw3-dev"
     [openblas]="libopenblas-dev"
     [mkl]=""
+    [ducc]="python3-dev"
+    [fftw_source]="dpkg-dev libfftw3-dev perl"
     [lint]="git clang-format clang-tidy shellcheck"
     [fuzz]="clang libclang-rt-dev"
     [ci]="git file musl-tools clang libclang-rt-dev gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user"
@@ -18,6 +20,7 @@ declare -A system_packages=(
 declare -A python_packages=(
     [test]="numpy scipy scikit-image pillow pytest threadpoolctl nanobind dask[array,distributed]"
     [mkl]="mkl-devel"
+    [ducc]="ducc0"
     [ci]="nvidia-cuda-nvcc-cu12"
     [lint]="ruff mypy matplotlib"
 )

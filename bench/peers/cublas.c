@@ -43,4 +43,4 @@ static void run(const bench_job *job, void *handle)
     check(scale(handle, &job->c->scaling, job->out));
 }
 
-const contender bench_peer = {"cuBLAS", prepare, run, NULL};
+const contender bench_peer = {"cuBLAS", prepare, run, NULL, NULL};

@@ -18,22 +18,28 @@ static void release(const bench_job *job, void *prepared)
 
 static void *prepare(const bench_job *job)
 {
-    static const cufftType types[][3] = {
-        [BRIM_FLOAT] = {[BRIM_C2C] = CUFFT_C2C, [BRIM_R2C] = CUFFT_R2C, [BRIM_C2R] = CUFFT_C2R},
-        [BRIM_DOUBLE] = {[BRIM_C2C] = CUFFT_Z2Z, [BRIM_R2C] = CUFFT_D2Z, [BRIM_C2R] = CUFFT_Z2D},
+    static const struct {
+        cudaDataType real, pair;
+    } types[] = {
+        [NUMBER_FLOAT] = {CUDA_R_32F, CUDA_C_32F},
+        [NUMBER_DOUBLE] = {CUDA_R_64F, CUDA_C_64F},
+        [NUMBER_HALF] = {CUDA_R_16F, CUDA_C_16F},
+        [NUMBER_BFLOAT16] = {CUDA_R_16BF, CUDA_C_16BF},
     };
     static cufftHandle plan; /* one case is prepared at a time */
-    if (!is_usual_transform(job->c))
+    if (!is_usual_transform(job->c) || job->c->fft.kind == BRIM_R2R)
         return NULL;
     const brim_fft *fft = &job->c->fft;
     long long n[BRIM_MAX_RANK];
     for (int axis = 0; axis < fft->rank; axis++)
         n[axis] = fft->n[axis];
 
+    const cudaDataType real = types[job->c->numbers].real;
+    const cudaDataType pair = types[job->c->numbers].pair;
     size_t workspace;
     check(cufftCreate(&plan));
-    if (cufftMakePlanMany64(plan, fft->rank, n, NULL, 1, 0, NULL, 1, 0, types[fft->precision][fft->kind], fft->batch,
-                            &workspace) != CUFFT_SUCCESS) {
+    if (cufftXtMakePlanMany(plan, fft->rank, n, NULL, 1, 0, fft->kind == BRIM_R2C ? real : pair, NULL, 1, 0,
+                            fft->kind == BRIM_C2R ? real : pair, fft->batch, &workspace, pair) != CUFFT_SUCCESS) {
         release(job, &plan);
         return NULL;
     }
@@ -46,4 +52,4 @@ static void run(const bench_job *job, void *prepared)
     check(cufftXtExec(*(cufftHandle *)prepared, job->in, job->out, job->c->fft.direction));
 }
 
-const contender bench_peer = {"cuFFT", prepare, run, release};
+const contender bench_peer = {"cuFFT", prepare, run, release, NULL};

@@ -48,7 +48,8 @@ static void *prepare(const bench_job *job)
     mkl_set_num_threads(job->threads);
     if (cblas_can_do(job->c))
         return job->out;
-    return is_usual_transform(job->c) ? plan_transform(job->c) : NULL;
+    return is_usual_transform(job->c) && !is_narrow(job->c) && job->c->fft.kind != BRIM_R2R ? plan_transform(job->c)
+                                                                                            : NULL;
 }
 
 static void run(const bench_job *job, void *plan)
@@ -68,4 +69,4 @@ static void release(const bench_job *job, void *prepared)
         check(DftiFreeDescriptor(&plan));
 }
 
-const contender bench_peer = {"MKL", prepare, run, release};
+const contender bench_peer = {"MKL", prepare, run, release, NULL};

@@ -14,4 +14,4 @@ static void run(const bench_job *job, void *prepared)
     scale_with_cblas(job);
 }
 
-const contender bench_peer = {"OpenBLAS", prepare, run, NULL};
+const contender bench_peer = {"OpenBLAS", prepare, run, NULL, NULL};

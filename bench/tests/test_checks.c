@@ -36,7 +36,7 @@ static void a_bad_problem_string_is_quoted(void **state)
         {"c2c 8x", "\"8x\""},
         {"c2c 0", "\"0\""},
         {"c2c 8 b0", "\"b0\""},
-        {"c2c 8 f16", "\"f16\""},
+        {"c2c 8 f8", "\"f8\""},
         {"c2c 8 b2 b3", "\"b3\""},
         {"c2c 99999999999999999999", "2^36"},
         {"c2c 99999999x99999999", "2^48"},
@@ -98,6 +98,56 @@ static void a_few_wrong_numbers_show(void **state)
     check_estimates(40003, 0.5, 2);
 }
 
+/* The narrow result is the float one, rounded: an error of about a fifth of the type's last place. */
+static void narrow_results_show_their_rounding(void **state)
+{
+    (void)state;
+    enum { COUNT = 2 * 256 * 20 };
+    static float in[COUNT], out[COUNT];
+    static uint16_t narrow[COUNT];
+    assert_true(widen_number(NUMBER_HALF, 0xfbff) == -65504 && widen_number(NUMBER_HALF, 1) == 0x1p-24);
+    assert_true(narrow_number(NUMBER_HALF, 1.0 / 3) == 0x3555 && narrow_number(NUMBER_BFLOAT16, -1.0 / 3) == 0xbeab);
+
+    brim_device *device;
+    case_list list = {0};
+    require(brim_device_open(&device, "cpu"));
+    cases_add(&list, "c2c 256 b20 f16", false);
+    cases_add(&list, "c2c 256 b20 bf16", false);
+    for (const bench_case *c = list.cases; c < list.cases + list.count; c++) {
+        input_fill(c, narrow);
+        for (int i = 0; i < COUNT; i++)
+            in[i] = (float)widen_number(c->numbers, narrow[i]);
+        require(brim_transform_host(device, &(brim_fft){BRIM_FFT_INIT, .n = {256}, .batch = 20}, in, out));
+        for (int i = 0; i < COUNT; i++)
+            narrow[i] = narrow_number(c->numbers, out[i]);
+        assert_true(accuracy_error(c, narrow) > accuracy_limit(c) / 4 && accuracy_error(c, narrow) < accuracy_limit(c));
+        narrow[COUNT / 3] = 0;
+        assert_true(accuracy_error(c, narrow) > accuracy_limit(c));
+    }
+    free(list.cases);
+    brim_device_close(device);
+}
+
+static void real_to_real_error_is_measured_against_the_definition(void **state)
+{
+    (void)state;
+    enum { ROWS = 3, COLUMNS = 5, ITEM = ROWS * COLUMNS };
+    double out[2 * ITEM] = {0};
+    case_list list = {0};
+    cases_add(&list, "dct2,dst1 3x5 b2", true);
+    for (int k = 0; k < 2 * ITEM; k++) {
+        for (int j = 0; j < ITEM; j++) {
+            const int row = j / COLUMNS, bin = k % ITEM / COLUMNS;
+            out[k] += 4 * input_number(list.cases, k - k % ITEM + j) * cos(M_PI * (row + 0.5) * bin / ROWS) *
+                      sin(M_PI * (j % COLUMNS + 1) * (k % COLUMNS + 1) / (COLUMNS + 1));
+        }
+    }
+    assert_true(accuracy_error(list.cases, out) < 1e-14);
+    out[2 * ITEM - 1] += 1e-9;
+    assert_true(accuracy_error(list.cases, out) > 1e-12);
+    free(list.cases);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -105,6 +155,8 @@ int main(void)
         cmocka_unit_test(a_bad_problem_string_is_quoted),
         cmocka_unit_test(spread_error_is_measured_within_five_percent),
         cmocka_unit_test(a_few_wrong_numbers_show),
+        cmocka_unit_test(narrow_results_show_their_rounding),
+        cmocka_unit_test(real_to_real_error_is_measured_against_the_definition),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
