@@ -11,3 +11,8 @@ foreach(source test_runtime.c test_fft.c test_fft_errors.c test_scaling.c test_c
     add_test(NAME sip_${name} COMMAND sip_${name})
     set_tests_properties(sip_${name} PROPERTIES LABELS sanitize ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)
 endforeach()
+
+add_executable(sip_test_old_gpu test_old_gpu.c $<TARGET_OBJECTS:asdsip_objects>)
+target_include_directories(sip_test_old_gpu PRIVATE ../include)
+target_link_libraries(sip_test_old_gpu PRIVATE brimstone_simulator PkgConfig::cmocka)
+add_test(NAME sip_test_old_gpu COMMAND sip_test_old_gpu)

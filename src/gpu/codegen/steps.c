@@ -20,7 +20,7 @@ static size_t window_field(int axis)
 step_needs gpu_step_needs(const problem *p)
 {
     const int last = p->rank - 1;
-    step_needs needs = {.moves_output = p->store.centered};
+    step_needs needs = {.moves[SIDE_OUT] = p->store.centered};
     int64_t rows = 1;
 
     for (int axis = 0; axis < p->rank; axis++) {

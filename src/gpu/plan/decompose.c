@@ -162,12 +162,12 @@ static void lay_out_work(const problem *p, decomposition *parts)
 
 static gpu_buffer middle_buffer(const problem *p, const decomposition *parts)
 {
-    const bool moves_elements = parts->count > p->rank;
+    const bool moves_elements = parts->count > p->rank || parts->needs->moves[SIDE_IN];
 
     for (int i = 0; i < parts->count; i++)
         if (parts->list[i].convolved)
             return BUFFER_WORK;
-    if (parts->symmetric_length || parts->needs->moves_output || p->aliasing == ALIASING_ANY ||
+    if (parts->symmetric_length || parts->needs->moves[SIDE_OUT] || p->aliasing == ALIASING_ANY ||
         (problem_in_place(p) && moves_elements))
         return BUFFER_WORK;
     if (p->out.form != ELEMENT_REAL)

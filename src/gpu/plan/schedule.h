@@ -45,7 +45,7 @@ typedef struct step_table {
 
 typedef struct step_needs {
     bool index[SIDE_COUNT][BRIM_MAX_RANK]; /* whether they use an element's index along that axis */
-    bool moves_output;                     /* so that passes cannot meet in the output array */
+    bool moves[SIDE_COUNT];                /* whether they move elements, so that passes cannot meet in that array */
     int table_count;
     step_table tables[MAX_STEP_TABLES];
 } step_needs;
