@@ -26,7 +26,7 @@ target_include_directories(brimstone_cli_readers
 target_link_libraries(brimstone_cli_readers
     PUBLIC PNG::PNG LibArchive::LibArchive ${SNDFILE_LIBRARY} ${JANSSON_LIBRARY} Threads::Threads m)
 
-add_library(brimstone_cli_arrays STATIC array/picture.c array/scale.c array/transform.c plot/levels.c)
+add_library(brimstone_cli_arrays STATIC array/hermitian.c array/picture.c array/scale.c array/transform.c plot/levels.c)
 target_link_libraries(brimstone_cli_arrays PUBLIC brimstone_cli_readers brimstone)
 
 add_executable(brimstone_cli

@@ -103,7 +103,7 @@ static bool time_forward(const demo *d, double *seconds)
 {
     const int64_t *n = d->forward.sizes.items;
     const brim_fft fft = {BRIM_FFT_INIT, .kind = BRIM_R2C,  .precision = element_precision(d->picture.type),
-                          .rank = 2,     .n = {n[0], n[1]}, .batch = array_count(&d->picture) / (n[0] * n[1])};
+                          .rank = 2,     .n = {n[0], n[1]}, .batch = d->picture.rank == 3 ? d->picture.shape[0] : 1};
     brim_plan *plan = NULL;
     void *in = NULL, *out = NULL;
     const bool timed = SUCCEEDED(brim_plan_fft(&plan, d->device, &fft)) &&

@@ -102,6 +102,14 @@ static double count_points(const fft_call *call)
     return points;
 }
 
+bool fft_call_has_axis(const fft_call *call, int64_t axis)
+{
+    for (int i = 0; i < call->axes.count; i++)
+        if (call->axes.items[i] == axis)
+            return true;
+    return false;
+}
+
 bool fft_call_crops(const fft_call *call, const array *a)
 {
     int64_t shape[MAX_AXES];
@@ -173,17 +181,14 @@ static int64_t element_stride(const array *a, int64_t axis)
 /* Each run of axes that are not transformed is one batch dimension. */
 static bool lay_out(const fft_call *call, const array *in, const array *out, brim_layout *layout)
 {
-    bool transformed[MAX_AXES] = {false};
-
     for (int i = 0; i < call->axes.count; i++) {
-        transformed[call->axes.items[i]] = true;
         layout->in_stride[i] = element_stride(in, call->axes.items[i]);
         layout->out_stride[i] = element_stride(out, call->axes.items[i]);
     }
     for (int axis = 0; axis < in->rank; axis++) {
-        if (transformed[axis])
+        if (fft_call_has_axis(call, axis))
             continue;
-        if (axis == 0 || transformed[axis - 1]) {
+        if (axis == 0 || fft_call_has_axis(call, axis - 1)) {
             if (layout->batch_rank == BRIM_MAX_RANK)
                 return FAIL("the input has more than %d batch dimensions", BRIM_MAX_RANK);
             layout->batch[layout->batch_rank++] = 1;

@@ -21,6 +21,9 @@ typedef struct fft_call {
 /* Checks the call against the array, and spells out its axes, counted from 0, and their sizes. */
 bool fft_call_resolve(fft_call *call, const array *a);
 
+/* Whether a resolved call transforms along this axis. */
+bool fft_call_has_axis(const fft_call *call, int64_t axis);
+
 /* Whether a resolved call leaves out some of the array's elements. */
 bool fft_call_crops(const fft_call *call, const array *a);
 

@@ -2,6 +2,7 @@
 #include "commands/commands.h"
 
 #include "array/file.h"
+#include "array/hermitian.h"
 #include "array/picture.h"
 #include "array/scale.h"
 #include "base/report.h"
@@ -78,30 +79,27 @@ static bool write_transform(array_job *job, const fft_call *call, const options 
     return array_write_picture(&job->out, &job->result, bits_asked(o, 0));
 }
 
-static bool transforms_axis(const fft_call *call, int64_t axis)
-{
-    for (int i = 0; i < call->axes.count; i++)
-        if (call->axes.items[i] == axis)
-            return true;
-    return false;
-}
-
 static bool run_transform(array_job *job, fft_call *call)
 {
     array *in = &job->in;
 
     if (!fft_call_resolve(call, in) || (fft_call_crops(call, in) && !check_in_is_spared(job)))
         return false;
-    if (job->is_picture && !transforms_axis(call, 0))
+    if (job->is_picture && !fft_call_has_axis(call, 0))
         array_drop_alpha(in);
-    if (job->is_picture && call->direction == BRIM_FORWARD && !in->type.is_complex)
-        call->kind = BRIM_R2C; /* the same picture from half of the memory */
+
+    /* A real transform takes half of the memory, and the picture of a spectrum needs no more than it gives. */
+    const bool by_half = call->kind == BRIM_C2C && !in->type.is_complex;
+    const bool draws_spectrum = job->is_picture && call->direction == BRIM_FORWARD;
+
+    if (by_half)
+        call->kind = BRIM_R2C;
 
     const bool done = fft_call_pack(call, in) && (!job->is_picture || array_check_finite(in, job->file.name)) &&
                       array_transform(job->device, call, in, &job->result);
 
     array_release(in);
-    return done;
+    return done && (!by_half || draws_spectrum || array_restore_half(&job->result, call));
 }
 
 bool command_transform(const options *o)

@@ -35,17 +35,24 @@ static double from_half(uint64_t bits)
     return bits >> 15 ? -magnitude : magnitude;
 }
 
-/* Inlined where `bytes` is a constant, this is one load and at most one swap. */
+/* Three bytes are put together in a register: copied into a word in memory, they would stall its load. */
+static inline __attribute__((always_inline)) uint64_t load_bits(const uint8_t *from, int bytes, bool big_endian)
+{
+    uint64_t bits = 0;
+
+    if (bytes == 3)
+        return (uint64_t)from[big_endian ? 2 : 0] | (uint64_t)from[1] << 8 | (uint64_t)from[big_endian ? 0 : 2] << 16;
+    memcpy(&bits, from, (size_t)bytes);
+    if (big_endian != HOST_IS_BIG_ENDIAN)
+        bits = __builtin_bswap64(bits);
+    return big_endian ? bits >> (64 - 8 * bytes) : bits;
+}
+
+/* Inlined where the type is a constant, this is one load and at most one swap. */
 static inline __attribute__((always_inline)) double decode(const uint8_t *from, element_type type, int bytes)
 {
     const int spare = 64 - 8 * bytes;
-    uint64_t bits = 0;
-
-    memcpy(&bits, from, (size_t)bytes);
-    if (type.big_endian != HOST_IS_BIG_ENDIAN)
-        bits = __builtin_bswap64(bits);
-    if (type.big_endian)
-        bits >>= spare;
+    const uint64_t bits = load_bits(from, bytes, type.big_endian);
 
     if (type.kind == NUMBER_UNSIGNED)
         return (double)bits;
@@ -66,12 +73,29 @@ static inline __attribute__((always_inline)) double decode(const uint8_t *from, 
     return bytes == 4 ? narrow.value : wide.value;
 }
 
-static inline __attribute__((always_inline)) void convert(void *to, brim_precision precision, int64_t step,
-                                                          number_run from, double zero, int bytes)
+static inline __attribute__((always_inline)) void convert_run(void *to, brim_precision precision, int64_t step,
+                                                              number_run from, double zero, int bytes)
 {
     for (int64_t i = 0; i < from.count; i++)
         number_set(to, precision, i * step,
                    decode((const uint8_t *)from.first + i * from.stride, from.type, bytes) - zero);
+}
+
+/* The samples of sound files, signed and of up to 24 bits, get loops of their own that decide nothing. */
+static inline __attribute__((always_inline)) void convert(void *to, brim_precision precision, int64_t step,
+                                                          number_run from, double zero, int bytes)
+{
+    const int spare = 32 - 8 * bytes;
+
+    if (bytes > 3 || from.type.kind != NUMBER_SIGNED || precision != BRIM_FLOAT || zero != 0) {
+        convert_run(to, precision, step, from, zero, bytes);
+        return;
+    }
+    for (int64_t i = 0; i < from.count; i++) {
+        const uint64_t bits = load_bits((const uint8_t *)from.first + i * from.stride, bytes, from.type.big_endian);
+
+        ((float *)to)[i * step] = (float)((int32_t)(bits << spare) >> spare);
+    }
 }
 
 void numbers_convert(void *to, brim_precision precision, int64_t step, number_run from, double zero)

@@ -106,6 +106,23 @@ static bool end_chart(chart *c, output *out)
     return written;
 }
 
+static void draw_heat(chart *c, const float *values, const axis *z)
+{
+    enum { SHADES = 1024 }; /* finer than 8 bits a channel can show */
+    colour palette[SHADES + 1];
+
+    for (int shade = 0; shade <= SHADES; shade++)
+        palette[shade] = heat_colour((double)shade / SHADES);
+    for (int column = 0; column < CHART_WIDTH; column++) {
+        for (int row = 0; row < CHART_HEIGHT; row++) {
+            const double share = share_of(*values++, z);
+
+            canvas_fill(&c->canvas, c->left + column, BOTTOM - 1 - row, 1, 1,
+                        share >= 0 && share <= 1 ? palette[(int)(share * SHADES)] : heat_colour(share));
+        }
+    }
+}
+
 bool chart_write_heat_map(output *out, const float *values, const axis *x, const axis *y, const axis *z)
 {
     const tick_list z_ticks = axis_ticks(z, CHART_HEIGHT, false);
@@ -116,9 +133,7 @@ bool chart_write_heat_map(output *out, const float *values, const axis *x, const
 
     const int bar = c.left + CHART_WIDTH + BAR_GAP;
 
-    for (int column = 0; column < CHART_WIDTH; column++)
-        for (int row = 0; row < CHART_HEIGHT; row++)
-            canvas_fill(&c.canvas, c.left + column, BOTTOM - 1 - row, 1, 1, heat_colour(share_of(*values++, z)));
+    draw_heat(&c, values, z);
     for (int row = 0; row < CHART_HEIGHT; row++)
         canvas_fill(&c.canvas, bar, BOTTOM - 1 - row, BAR_WIDTH, 1, heat_colour((row + 0.5) / CHART_HEIGHT));
     draw_frame(&c.canvas, bar, BAR_WIDTH);

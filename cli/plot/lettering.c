@@ -73,13 +73,13 @@ static const glyph glyphs[CHARACTERS] = {
 };
 /* clang-format on */
 
-typedef struct writer {
+typedef struct cursor {
     image *canvas;
     point start;
     bool upwards;
     pen with;
     double advance;
-} writer;
+} cursor;
 
 static const glyph *glyph_of(char character)
 {
@@ -95,20 +95,20 @@ double lettering_width(const char *text)
     return width;
 }
 
-static point place(const writer *w, double x, double y)
+static point place(const cursor *w, double x, double y)
 {
     x += w->advance;
     return w->upwards ? (point){w->start.x - y, w->start.y - x} : (point){w->start.x + x, w->start.y - y};
 }
 
-static point place_on_arc(const writer *w, const stroke *s, int segment)
+static point place_on_arc(const cursor *w, const stroke *s, int segment)
 {
     const double angle = (s->from + (s->to - s->from) * segment / ARC_SEGMENTS) * M_PI / 180;
 
     return place(w, s->x + s->other_x * cos(angle), s->y + s->other_y * sin(angle));
 }
 
-static void draw_stroke(const writer *w, const stroke *s)
+static void draw_stroke(const cursor *w, const stroke *s)
 {
     if (s->shape == STROKE_LINE)
         canvas_line(w->canvas, place(w, s->x, s->y), place(w, s->other_x, s->other_y), w->with);
@@ -118,7 +118,7 @@ static void draw_stroke(const writer *w, const stroke *s)
 
 void lettering_draw(image *canvas, const char *text, point start, bool upwards, colour ink)
 {
-    writer w = {canvas, {floor(start.x) + 0.5, floor(start.y) + 0.5}, upwards, {ink, PEN_WIDTH}, 0};
+    cursor w = {canvas, {floor(start.x) + 0.5, floor(start.y) + 0.5}, upwards, {ink, PEN_WIDTH}, 0};
 
     for (; *text; text++) {
         const glyph *g = glyph_of(*text);

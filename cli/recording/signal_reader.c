@@ -93,8 +93,12 @@ void signal_close(signal_reader *s)
 
 static void look_up(void *to, brim_precision precision, int64_t step, number_run from, const recording *r)
 {
+    const uint8_t *codes = from.first;
+    const float *codebook = r->codebook;
+    const double zero = r->zero;
+
     for (int64_t i = 0; i < from.count; i++)
-        number_set(to, precision, i * step, r->codebook[((const uint8_t *)from.first)[i * from.stride]] - r->zero);
+        number_set(to, precision, i * step, codebook[codes[i * from.stride]] - zero);
 }
 
 static void convert_staged(const signal_reader *s, char *to, int64_t count)

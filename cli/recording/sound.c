@@ -89,7 +89,7 @@ static bool set_type(recording *r, const sound_file *sound, const struct encodin
 
     if (bits > 0 && block_bytes / r->channels > howmany(MIN(bits, INT32_MAX), 8))
         return FAIL("%s holds %" PRId64 "-bit samples in blocks of %" PRId64 " bytes each, and does not say which of "
-                    "those bits count; convert it, or read it as raw samples with --format",
+                    "those bits count; save it again as packed 24-bit or as 32-bit samples",
                     r->file.name, bits, block_bytes / r->channels);
     recording_set_type(r, (element_type){encoding->kind, encoding->bytes, false, swapped != HOST_IS_BIG_ENDIAN});
     r->zero = ceil(r->zero); /* silence in 8-bit sound is 128 */
@@ -124,10 +124,10 @@ static bool add_recovered_span(recording *r, int64_t offset, int64_t bytes, int6
 static bool add_span_to_end(recording *r, const sound_file *sound, int64_t stated)
 {
     const int64_t offset = sound->position, found = trailer_find(&r->file, offset, sound->chunks) - offset;
+    const int64_t unit = recording_sample_bytes(r);
 
     if (sound->log.missed_length == 0)
-        return recording_add_span(r, offset,
-                                  MAX(MIN(found, stated), 0) / recording_sample_bytes(r) * recording_sample_bytes(r));
+        return recording_add_span(r, offset, MAX(MIN(found, stated), 0) / unit * unit);
     return (is_wav(sound) || sound_file_check_whole(sound)) &&
            add_recovered_span(r, offset, MAX(found, 0), sound->log.missed_length);
 }

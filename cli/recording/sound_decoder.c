@@ -15,7 +15,7 @@ enum {
     READ_AHEAD_BYTES = 1 << 16, /* more than any decoder reads beyond its last sample */
     SIGNATURE_BYTES = 8,
     VOC_HEADER_BYTES = 64,     /* at most */
-    PARTIAL_BLOCK_BYTES = 4096 /* a last block that is not full takes in the start of the next chunk */
+    PARTIAL_BLOCK_BYTES = 4096 /* by which a decoder may miss the end of its last block */
 };
 
 typedef struct sound_decoder {
@@ -77,13 +77,14 @@ static trailer_kind examine_rest(const sound_decoder *d, const input *in)
 
     if (sound->container == SF_FORMAT_OGG && input_is_pipe(in))
         return examine_rest_of_ogg_pipe(in);
-    if (sound->chunks.name_bytes == 0)
-        return has_second_stream(d) ? TRAILER_CHAINED : TRAILER_METADATA;
+    if (sound->chunks.name_bytes == 0 && has_second_stream(d))
+        return TRAILER_CHAINED;
 
     const bool has_whole_blocks =
         sound->log.block_bytes > 0 && sound->log.data_chunk_bytes % sound->log.block_bytes == 0;
 
-    if (!input_is_pipe(in) && !has_whole_blocks && sound->end - sound->position < PARTIAL_BLOCK_BYTES)
+    if (input_is_pipe(in) ? sound->chunks.name_bytes == 0
+                          : !has_whole_blocks && sound->end - sound->position < PARTIAL_BLOCK_BYTES)
         return TRAILER_METADATA;
     return trailer_examine(in, sound->position, sound->chunks);
 }

@@ -30,12 +30,16 @@ static void read_number(const char *line, const char *label, int64_t *number)
  * comments have filled the log. */
 static void read_missed_length(const char *line, int64_t *missed)
 {
-    static const char *const labels[] = {"RIFF", "RIFX", "Riff size", "riff",     "FORM",
-                                         "data", "SSND", "BODY",      "Data Size"};
+    /* Some writers count padding that they leave out, and in the whole file's length its header too. */
+    static const struct {
+        const char *label;
+        int slack;
+    } lengths[] = {{"RIFF", 8}, {"RIFX", 8}, {"Riff size", 8}, {"riff", 8},     {"FORM", 8},
+                   {"data", 1}, {"SSND", 1}, {"BODY", 1},      {"Data Size", 0}};
     static const char correction[] = " (should be ";
 
-    for (size_t i = 0; i < COUNT_OF(labels); i++) {
-        const char *value = value_of(line, labels[i]);
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        const char *value = value_of(line, lengths[i].label);
         char *end;
 
         if (!value)
@@ -43,7 +47,8 @@ static void read_missed_length(const char *line, int64_t *missed)
 
         const int64_t stated = strtoll(value, &end, 10);
 
-        if (strncmp(end, correction, strlen(correction)) == 0 && stated > strtoll(end + strlen(correction), NULL, 10))
+        if (strncmp(end, correction, strlen(correction)) == 0 && stated > 0 &&
+            stated - lengths[i].slack > strtoll(end + strlen(correction), NULL, 10))
             *missed = stated;
     }
 }

@@ -174,27 +174,42 @@ static void power_under(const heat_map *m, int x, double *power)
     }
 }
 
-/* The strongest of the cells whose middle lies in the pixel, or else the cell that the pixel lies in. */
-static float pixel_decibels(const heat_map *m, const double *power, int y)
+typedef struct cell_range {
+    int64_t first, end;
+} cell_range;
+
+/* The cells whose middle lies in pixel row `y`, or else the one that the row lies in. The top row takes what is left.
+ */
+static cell_range cells_under(const heat_map *m, int y)
 {
     const double per_pixel = (double)spectra_bins(m->spectra) / (double)m->cell_bins / CHART_HEIGHT;
     const int64_t first = per_pixel < 1 ? (int64_t)((y + 0.5) * per_pixel) : llround(y * per_pixel);
-    const int64_t end = y + 1 == CHART_HEIGHT ? m->cells : per_pixel < 1 ? first : llround((y + 1) * per_pixel);
-    double value = power[first];
 
-    for (int64_t cell = first + 1; cell < end; cell++)
+    if (y + 1 == CHART_HEIGHT)
+        return (cell_range){first, m->cells};
+    return (cell_range){first, per_pixel < 1 ? first + 1 : llround((y + 1) * per_pixel)};
+}
+
+static double strongest(const double *power, cell_range cells)
+{
+    double value = power[cells.first];
+
+    for (int64_t cell = cells.first + 1; cell < cells.end; cell++)
         value = power[cell] > value ? power[cell] : value;
-    return decibels(value);
+    return value;
 }
 
 void heat_map_render(heat_map *m, float *pixels)
 {
     double power[MAX_CELLS];
+    cell_range rows[CHART_HEIGHT];
 
+    for (int y = 0; y < CHART_HEIGHT; y++)
+        rows[y] = cells_under(m, y);
     end_strip(m);
     for (int x = 0; x < CHART_WIDTH; x++) {
         power_under(m, x, power);
         for (int y = 0; y < CHART_HEIGHT; y++)
-            *pixels++ = pixel_decibels(m, power, y);
+            *pixels++ = decibels(strongest(power, rows[y]));
     }
 }

@@ -242,3 +242,16 @@ def test_samples_in_wider_blocks_are_refused(brimstone, extensible):
     Path("in.wav").write_bytes(content)
     brimstone.refuses("psd in.wav out.npy", "24-bit samples in blocks of 4 bytes")
     brimstone.refuses("psd - out.npy --format wav", "24-bit samples in blocks of 4 bytes", input=content)
+
+
+@pytest.mark.parametrize(("name", "order"), [("wav", "<I"), ("aiff", ">I")])
+def test_a_whole_files_length_that_counts_its_header_changes_nothing(holds, name, order):
+    content, x = recorded(FORMS[name])
+    Path("in.wav").write_bytes(content[:4] + struct.pack(order, len(content)) + content[8:])
+    holds("in.wav", x, 8000)
+
+
+def test_flac_that_goes_on_after_its_stated_length_is_refused(brimstone):
+    content = samples.write_sound("in.flac", noise((80000, 1), "i4"), FORMS["flac"])
+    Path("in.flac").write_bytes(content[:22] + struct.pack(">I", 4096) + content[26:])
+    brimstone.refuses("psd in.flac out.npy", "that length is false")

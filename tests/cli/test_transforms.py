@@ -175,3 +175,12 @@ def test_a_bad_array_is_refused(brimstone, content, cause):
 def test_arguments_that_do_not_fit_the_array_are_refused(brimstone, words, cause):
     np.save("in.npy", np.ones((3, 4), "c8"))
     brimstone.refuses(f"{words} in.npy out.npy", cause)
+
+
+@pytest.mark.parametrize("name", ["fftn", "ifftn"])
+@pytest.mark.parametrize("axes", [(2,), (0,), (1, 2), (2, 0), (2, 0, 1)], ids=str)
+def test_a_complex_transform_of_real_input_is_exactly_hermitian(brimstone, name, axes):
+    x = noise((6, 17, 211), "f8")
+    result = transform(brimstone, f"{name} --axes {','.join(map(str, axes))}", x)
+    assert_close(result, getattr(np.fft, name)(x, axes=axes))
+    assert np.array_equal(result, np.roll(np.flip(result, axes), 1, axes).conj())
