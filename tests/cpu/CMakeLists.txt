@@ -3,6 +3,7 @@ foreach(name process plans schedules)
     target_link_libraries(test_cpu_${name} PRIVATE brimstone_harness PkgConfig::cmocka m)
 endforeach()
 target_compile_definitions(test_cpu_process PRIVATE CGROUPS="${CMAKE_CURRENT_SOURCE_DIR}/cgroups")
+# Not for sanitizers: a fork can leave their allocator locked.
 add_test(NAME cpu.process COMMAND test_cpu_process)
 
 foreach(isa baseline avx2 avx512)

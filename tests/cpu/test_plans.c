@@ -4,6 +4,7 @@
 #include "trial.h"
 
 #include <float.h>
+#include <malloc.h>
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -124,6 +125,37 @@ static size_t memory_size(const char *line)
     return bytes;
 }
 
+/* Over many plans, since the allocator's caches of freed blocks count as in use. */
+static void assert_memory_size_is_true(const brim_fft *fft)
+{
+    enum { PLANS = 100 };
+    brim_plan *plans[PLANS];
+    const struct mallinfo2 before = mallinfo2();
+    size_t claimed = 0;
+
+    for (int i = 0; i < PLANS; i++) {
+        assert_int_equal(brim_plan_fft(&plans[i], device, fft), BRIM_OK);
+        claimed += brim_plan_memory_size(plans[i]);
+    }
+
+    const struct mallinfo2 after = mallinfo2();
+    const size_t held = after.uordblks + after.hblkhd - before.uordblks - before.hblkhd;
+
+    for (int i = 0; i < PLANS; i++)
+        brim_plan_destroy(plans[i]);
+    if (held == 0)
+        skip(); /* a sanitizer has replaced the allocator */
+    assert_in_range(claimed, held - held / 10, held + held / 10);
+}
+
+static void a_plan_says_what_the_allocator_holds_for_it(void **state)
+{
+    (void)state;
+    assert_memory_size_is_true(&(brim_fft){BRIM_FFT_INIT, .n = {8}});
+    assert_memory_size_is_true(&(brim_fft){BRIM_FFT_INIT, .n = {10007}});
+    assert_memory_size_is_true(&(brim_fft){BRIM_FFT_INIT, .kind = BRIM_R2C, .rank = 3, .n = {30, 101, 74}});
+}
+
 static void a_short_transform_has_a_small_plan(void **state)
 {
     (void)state;
@@ -145,6 +177,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(decibels_are_accurate_for_every_amplitude_and_scale),
         cmocka_unit_test(a_scale_beyond_floats_range_still_counts),
         cmocka_unit_test(bins_that_symmetry_makes_real_are_exactly_so),
+        cmocka_unit_test(a_plan_says_what_the_allocator_holds_for_it),
         cmocka_unit_test(a_short_transform_has_a_small_plan),
         cmocka_unit_test(a_large_prime_factor_needs_no_table_as_long_as_the_axis),
     };
