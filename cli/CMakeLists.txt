@@ -29,13 +29,15 @@ target_link_libraries(brimstone_cli_readers
 add_library(brimstone_cli_arrays STATIC array/hermitian.c array/picture.c array/scale.c array/transform.c plot/levels.c)
 target_link_libraries(brimstone_cli_arrays PUBLIC brimstone_cli_readers brimstone)
 
-add_executable(brimstone_cli
-    main.c
-    commands/arrays.c commands/inspect.c commands/options.c commands/recordings.c
+add_library(brimstone_cli_commands STATIC
+    commands/arrays.c commands/inspect.c commands/options.c commands/recordings.c commands/table.c
     plot/axis.c plot/canvas.c plot/chart.c plot/lettering.c
     spectra/analysis.c spectra/charts.c spectra/heat_map.c spectra/partial_row.c spectra/range_guard.c
     spectra/writer.c)
-target_link_libraries(brimstone_cli PRIVATE brimstone_cli_arrays brimstone_common)
+target_link_libraries(brimstone_cli_commands PUBLIC brimstone_cli_arrays brimstone_common)
+
+add_executable(brimstone_cli main.c)
+target_link_libraries(brimstone_cli PRIVATE brimstone_cli_commands)
 
 add_executable(brimstone_demo demo.c)
 target_link_libraries(brimstone_demo PRIVATE brimstone_cli_arrays)
@@ -47,7 +49,18 @@ set_target_properties(brimstone_cli PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
     INSTALL_RPATH $ORIGIN/${library_from_command})
 install(TARGETS brimstone_cli)
-install(FILES brimstone.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+# The manual page comes from the tables behind --help, so it needs a program that can run here.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+    add_executable(brimstone_manual manual.c)
+    target_link_libraries(brimstone_manual PRIVATE brimstone_cli_commands)
+    add_custom_command(OUTPUT brimstone.1
+        COMMAND brimstone_manual ${CMAKE_CURRENT_SOURCE_DIR}/brimstone.1.in brimstone.1
+        DEPENDS brimstone_manual brimstone.1.in)
+    add_custom_target(brimstone_manual_page DEPENDS brimstone.1)
+    add_dependencies(brimstone_cli brimstone_manual_page)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/brimstone.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
 
 if(BRIMSTONE_TESTS AND BRIMSTONE_EXAMPLES)
     add_subdirectory(../tests/cli tests)

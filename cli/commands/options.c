@@ -96,45 +96,42 @@ static const value_kind a_norm = {read_norm, "backward, ortho or forward"};
 
 /* ---- The options ---- */
 
-typedef struct option_entry {
-    const char *name;
-    const char *value_name;
-    const value_kind *kind; /* NULL for a flag */
-    size_t field;
-    unsigned groups;
-    const char *help;
-} option_entry;
-
 #define FIELD(name) offsetof(options, name)
 
-static const option_entry entries[] = {
+const option_entry option_entries[] = {
     {"size", "N[,M...]", &a_list, FIELD(sizes), FOR_TRANSFORM | FOR_SPECTRA,
-     "points along each transformed axis, or in a frame"},
-    {"axes", "A[,B...]", &a_list, FIELD(axes), FOR_TRANSFORM, "the axes to transform (default: the last ones)"},
-    {"norm", "NORM", &a_norm, FIELD(norm), FOR_TRANSFORM, "backward (default), ortho or forward"},
-    {"depth", "BITS", &a_depth, FIELD(depth), FOR_TRANSFORM | FOR_SCALE, "8 or 16 bits for each sample of a PNG OUT"},
+     "points along each transformed axis, which is cropped or padded with zeros; or samples in a frame"},
+    {"axes", "A[,B...]", &a_list, FIELD(axes), FOR_TRANSFORM,
+     "the axes to transform, each at most once; -1 is the last (default: the last ones)"},
+    {"norm", "NORM", &a_norm, FIELD(norm), FOR_TRANSFORM,
+     "which direction is divided by the number of points: backward (default), ortho or forward"},
+    {"depth", "BITS", &a_depth, FIELD(depth), FOR_TRANSFORM | FOR_SCALE,
+     "8 or 16 bits for each sample of a PNG OUT (default: by the values)"},
     {"overlap", "N", &an_index, FIELD(overlap), FOR_SPECTRA, "samples that each frame shares with the next"},
     {"window", "NAME", &a_name, FIELD(window), FOR_SPECTRA, WINDOW_NAMES},
     {"max-hold", "", NULL, FIELD(max_hold), FOR_PSD, "keep each bin's greatest value, not its mean"},
     {"every", "N", &a_count, FIELD(every), FOR_PSD,
-     "write a row for every N frames; from a pipe, OUT is updated as they come"},
+     "write a row for every N frames, and one for any that are left; from a pipe, OUT is updated as they come"},
     {"format", "NAME", &a_name, FIELD(format), FOR_SPECTRA, FORMAT_NAMES " (default: by the extension of IN)"},
     {"rate", "HZ", &a_positive, FIELD(rate), FOR_SPECTRA, "samples a second, as in 2.4M (default: the file's, or 1)"},
     {"center", "HZ", &a_number, FIELD(center), FOR_SPECTRA, "added to each frequency (default: the file's, or 0)"},
     {"channel", "N", &an_index, FIELD(channel), FOR_SPECTRA, "which of several channels, counted from 0"},
-    {"iq", "", NULL, FIELD(iq), FOR_SPECTRA, "take two channels as I and Q"},
+    {"iq", "", NULL, FIELD(iq), FOR_SPECTRA, "take two channels as I and Q: the first two, or --channel and the next"},
     {"zero", "X", &a_number, FIELD(zero), FOR_SPECTRA, "subtracted from each stored number (cu8: 127.5)"},
     {"scale", "X", &a_positive, FIELD(scale), FOR_SPECTRA, "then multiplies it (cu8: 1/128, ci16: 1/32768)"},
-    {"levels", "LOW,HIGH", &a_range, FIELD(levels), FOR_SPECTRA, "the decibels that a picture spans"},
+    {"levels", "LOW,HIGH", &a_range, FIELD(levels), FOR_SPECTRA,
+     "the decibels that a picture spans (default: from the noise floor to the peak)"},
     {"device", "NAME", &a_name, FIELD(device), FOR_ALL,
      "cpu, cuda or cuda:N (default: $BRIMSTONE_DEVICE, else a GPU, else the CPU)"},
     {"help", "", NULL, FIELD(help), FOR_ALL, "print this text; after a command, that command's"},
     {"version", "", NULL, FIELD(version), FOR_ALL, "print the version"},
 };
 
+const size_t option_count = COUNT_OF(option_entries);
+
 static bool set_option(options *o, int index, const char *text)
 {
-    const option_entry *entry = &entries[index];
+    const option_entry *entry = &option_entries[index];
     void *field = (char *)o + entry->field;
 
     o->given |= 1U << index;
@@ -167,7 +164,7 @@ static bool take_word(options *o, int code, const char *word)
 
 bool options_parse(options *o, int argc, char **argv)
 {
-    struct option known[COUNT_OF(entries) + 1] = {{0}};
+    struct option known[COUNT_OF(option_entries) + 1] = {{0}};
     bool ok = true, is_complex;
     double number[2];
 
@@ -180,8 +177,8 @@ bool options_parse(options *o, int argc, char **argv)
                    .zero = NAN,
                    .scale = NAN,
                    .levels = {NAN, NAN}};
-    for (int i = 0; i < (int)COUNT_OF(entries); i++)
-        known[i] = (struct option){entries[i].name, entries[i].kind != NULL, NULL, FIRST_OPTION_CODE + i};
+    for (int i = 0; i < (int)COUNT_OF(option_entries); i++)
+        known[i] = (struct option){option_entries[i].name, option_entries[i].kind != NULL, NULL, FIRST_OPTION_CODE + i};
     while (ok && optind < argc && strcmp(argv[optind], "--") != 0) {
         const char *word = argv[optind];
 
@@ -197,9 +194,9 @@ bool options_parse(options *o, int argc, char **argv)
 
 bool options_check(const options *o, unsigned group, const char *command)
 {
-    for (size_t i = 0; i < COUNT_OF(entries); i++)
-        if ((o->given >> i & 1) && !(entries[i].groups & group))
-            return FAIL("%s takes no --%s; see brimstone %s --help", command, entries[i].name, command);
+    for (size_t i = 0; i < COUNT_OF(option_entries); i++)
+        if ((o->given >> i & 1) && !(option_entries[i].groups & group))
+            return FAIL("%s takes no --%s; see brimstone %s --help", command, option_entries[i].name, command);
     return true;
 }
 
@@ -219,7 +216,7 @@ static void print_wrapped(const char *text, int column)
 void options_print_help(unsigned group)
 {
     puts("\nOptions:");
-    for (const option_entry *entry = entries; entry < entries + COUNT_OF(entries); entry++) {
+    for (const option_entry *entry = option_entries; entry < option_entries + COUNT_OF(option_entries); entry++) {
         if (entry->groups & group) {
             const int column = printf("  --%s ", entry->name);
 

@@ -23,6 +23,19 @@ typedef struct options {
     double rate, center, zero, scale, levels[2];
 } options;
 
+/* An option, as --help and the manual page describe it. */
+typedef struct option_entry {
+    const char *name;
+    const char *value_name;
+    const struct value_kind *kind; /* NULL for a flag */
+    size_t field;
+    unsigned groups;
+    const char *help;
+} option_entry;
+
+extern const option_entry option_entries[];
+extern const size_t option_count;
+
 /* Keeps pointers into `argv`. */
 bool options_parse(options *o, int argc, char **argv);
 

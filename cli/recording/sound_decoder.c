@@ -130,7 +130,10 @@ static int64_t decode(recording *r, void *to, int64_t most)
 {
     sound_decoder *d = (sound_decoder *)r->decoder;
     SNDFILE *handle = d->sound->handle;
-    const int64_t wanted = input_is_pipe(&r->file) ? MIN(most, PIPE_SAMPLES) : most;
+
+    /* Asked for more than the stated length, a decoder would go past it, and hide what follows. */
+    const int64_t wanted =
+        MIN(input_is_pipe(&r->file) ? MIN(most, PIPE_SAMPLES) : most, d->sound->info.frames - d->decoded);
     const int64_t count = element_precision(r->type) == BRIM_DOUBLE ? sf_readf_double(handle, to, wanted)
                                                                     : sf_readf_float(handle, to, wanted);
 

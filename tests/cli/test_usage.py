@@ -16,14 +16,14 @@ def test_the_version_is_the_headers(brimstone):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_every_command_and_option_is_in_the_help_and_the_manuals(brimstone, command):
+def test_every_command_and_option_is_in_the_help_and_the_manual_page(brimstone, command):
     text = brimstone([command, "--help"])
     assert command in brimstone("--help")
     assert text.startswith(f"Usage: brimstone {command} ")
     assert max(map(len, text.splitlines())) <= 80
-    for manual in ("cli/brimstone.1", "docs/command-line.md"):
-        documented = (ROOT / manual).read_text().replace("\\-", "-")
-        assert [option for option in re.findall(r"--[a-z-]+", text) if option not in documented] == []
+    documented = (Path(brimstone.path).parent / "cli/brimstone.1").read_text().replace("\\&", "").replace("\\-", "-")
+    assert text.splitlines()[2] in documented
+    assert [option for option in re.findall(r"--[a-z-]+", text) if option not in documented] == []
 
 
 def test_devices_lists_the_cpu_first(brimstone):

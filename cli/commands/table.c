@@ -1,0 +1,44 @@
+#include "commands/table.h"
+
+#include "commands/commands.h"
+
+#include <string.h>
+
+#define RECORDING_HELP                                                                 \
+    "\nReal input gives one side; complex input gives both, in ascending frequency.\n" \
+    "IN is WAV, FLAC, SigMF, .npy, raw samples, or - for a pipe. OUT is .npy, .csv,\n" \
+    ".png, or - for CSV on standard output."
+
+const command commands[] = {
+    {"TRANSFORM", "IN OUT", 2, 2, FOR_TRANSFORM, command_transform,
+     "Gives what the numpy.fft function of this name gives.\n"
+     "IN is .npy or a PNG, whose colour channels are the first axis. OUT is .npy, or a\n"
+     "PNG: the centred log magnitude after a forward transform, and the picture itself\n"
+     "after an inverse one."},
+    {"scale", "ALPHA IN OUT", 3, 3, FOR_SCALE, command_scale,
+     "Multiplies a .npy array or a PNG by ALPHA, such as 2, -0.5 or 3+4j."},
+    {"spectrogram", "IN OUT", 2, 2, FOR_SPECTROGRAM, command_spectrogram,
+     "Gives each frame's power spectral density, as scipy.signal.spectrogram does with\n"
+     "detrend=False. Defaults: --size 256, --overlap size/8, --window tukey:0.25." RECORDING_HELP},
+    {"psd", "IN OUT", 2, 2, FOR_PSD, command_psd,
+     "Gives the mean power spectral density, as scipy.signal.welch does with\n"
+     "detrend=False. Defaults: --size 256, --overlap size/2, --window hann." RECORDING_HELP},
+    {"plan", "PROBLEM", 1, MAX_OPERANDS, FOR_OTHERS, command_plan,
+     "Prints the passes and the workspace of a transform such as \"r2c 1024x4096 b2\":\n"
+     "  c2c|r2c|c2r LENGTH[xLENGTH...] [bBATCH] [f32|f64] [forward|inverse] [inplace]"},
+    {"devices", "", 0, 0, FOR_OTHERS, command_devices,
+     "Lists the devices that --device can name, or says why an installed driver\n"
+     "offers no GPU."},
+};
+
+const size_t command_count = COUNT_OF(commands);
+
+const command *command_named(const char *name)
+{
+    if (transform_named(name, &(fft_call){0}))
+        return &commands[0];
+    for (size_t i = 1; i < command_count; i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return &commands[i];
+    return NULL;
+}
