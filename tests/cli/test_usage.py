@@ -30,6 +30,13 @@ def test_devices_lists_the_cpu_first(brimstone):
     assert re.match(r"cpu +.*, \d+ threads?, ", brimstone("devices"))
 
 
+def test_devices_says_why_a_driver_offers_no_gpu(brimstone, monkeypatch):
+    no_driver = re.search(r"/\S+/libm[.-]\S+", Path("/proc/self/maps").read_text())[0]
+    Path("libcuda.so.1").symlink_to(no_driver)
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(Path.cwd()))
+    assert brimstone("devices", warning="no GPU can be used: the NVIDIA driver").startswith("cpu")
+
+
 def test_plan_prints_the_device_the_passes_and_the_workspace(brimstone, device):
     text = brimstone(["plan", "r2c 1024x4096 b2", "--device", device])
     assert text.startswith(device)
