@@ -31,6 +31,7 @@ if(BRIMSTONE_TESTS)
 endif()
 
 add_subdirectory(compat/report)
+add_subdirectory(compat/fftw)
 add_subdirectory(compat/sip)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}${SKBUILD}" "${PROJECT_SOURCE_DIR}" is_plain_build) # no subproject, no wheel

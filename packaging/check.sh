@@ -32,8 +32,8 @@ step() {
 
 run_pkg_config_users() {
     local lib=$1/lib
-    export PKG_CONFIG_PATH=$lib/pkgconfig
-    for name in brimstone asdsip; do
+    export PKG_CONFIG_PATH=$lib/pkgconfig:$lib/brimstone/fftw/pkgconfig
+    for name in brimstone asdsip fftw3f; do
         # shellcheck disable=SC2046
         cc "$consumer/${name}_user.c" $(pkg-config --cflags --libs $name) -Wl,-rpath,"$lib" -o user
         ./user

@@ -12,6 +12,12 @@ set_target_properties(asdsip PROPERTIES INSTALL_RPATH $ORIGIN)
 install(TARGETS brimstone brimstone_sealed EXPORT brimstone INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS asdsip asdsip_sealed EXPORT brimstone INCLUDES DESTINATION ${sip_headers})
 
+get_target_property(fftw_libraries fftw_libraries LIBRARIES)
+set(fftw_folder ${CMAKE_INSTALL_LIBDIR}/brimstone/fftw)
+install(TARGETS ${fftw_libraries} DESTINATION ${fftw_folder})
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/brimstone/fftw/include ${PROJECT_BINARY_DIR}/lib/brimstone/fftw/pkgconfig
+        DESTINATION ${fftw_folder})
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/brimstone)
 write_basic_package_version_file(brimstone-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT brimstone NAMESPACE brimstone:: FILE brimstone-targets.cmake DESTINATION ${package_folder})
