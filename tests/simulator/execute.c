@@ -114,7 +114,7 @@ static bool synchronize(block *b, const step *s)
     if (active->count < b->threads)
         return block_fault(b, s, active->thread[0], "is reached by only %d of %d threads", active->count, b->threads);
     if (s->ir.op != IR_BARRIER && b->arrivals - b->waits != (s->ir.op == IR_CLUSTER_WAIT))
-        return block_fault(b, s, 0, "is out of turn: arrivals and waits must alternate");
+        return block_fault(b, s, 0, "is out of order: arrivals and waits must alternate");
     b->tick = ++clock_ticks;
     if (s->ir.op == IR_BARRIER) {
         b->seen[b->rank] = b->tick;

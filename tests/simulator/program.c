@@ -33,7 +33,7 @@ static void match_regions(const compiler *c, int32_t count)
     }
 }
 
-/* A value that a loop uses but does not make must last through every turn. */
+/* A value that a loop uses but does not make must last through every iteration. */
 static void note_use(const compiler *c, ir_value value, ir_value user)
 {
     ir_value last = user;
