@@ -102,6 +102,20 @@ static void a_prime_beyond_any_tile_takes_several_passes(void **state)
     assert_right_with("c2r 4099x4 f64", "whole-axis Bluestein");
 }
 
+static void a_long_axis_with_a_large_prime_needs_no_tables_of_its_length(void **state)
+{
+    const int64_t n = (int64_t)2048 * 4099;
+    brim_device *large;
+    brim_plan *plan;
+
+    (void)state;
+    assert_int_equal(target_open(target_named("sim"), &large), EXIT_SUCCESS);
+    assert_int_equal(brim_plan_fft(&plan, large, &(brim_fft){BRIM_FFT_INIT, .n = {n}}), BRIM_OK);
+    assert_in_range(brim_plan_memory_size(plan), 1, n / 4);
+    brim_plan_destroy(plan);
+    brim_device_close(large);
+}
+
 static void a_tight_cap_keeps_the_dc_and_nyquist_bins_apart(void **state)
 {
     static const char *const shapes[] = {"32768", "6561 f64", "3x8978", "2x3x4489"};
@@ -139,6 +153,7 @@ int main(void)
         cmocka_unit_test(a_prime_beyond_any_tile_takes_several_passes),
         cmocka_unit_test(a_tight_cap_keeps_the_dc_and_nyquist_bins_apart),
         cmocka_unit_test(real_bins_are_found_in_merged_dimensions),
+        cmocka_unit_test(a_long_axis_with_a_large_prime_needs_no_tables_of_its_length), /* last: it changes the model */
     };
 
     if (target_open(target_named("sim-tiny"), &device) != EXIT_SUCCESS)

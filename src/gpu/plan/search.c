@@ -111,9 +111,12 @@ static double try_splits(const gpu_schedule *s, int axis, bool convolved, axis_s
 static double choose_splits(const gpu_schedule *s, axis_split *splits)
 {
     const problem *p = &s->problem;
+    double points = (double)problem_items(p);
 
-    for (int axis = 0; axis < p->rank; axis++)
+    for (int axis = 0; axis < p->rank; axis++) {
         splits[axis] = (axis_split){1, false};
+        points *= (double)p->axes[axis].n;
+    }
 
     double best = judge_splits(s, splits);
 
@@ -125,7 +128,10 @@ static double choose_splits(const gpu_schedule *s, axis_split *splits)
             if (n * GPU_LINE_BYTES * SHORT_AXIS_SHARE <= s->limits.shared_per_block)
                 continue;
             best = try_splits(s, axis, false, splits, best);
-            if (prime > MAX_TILED_PRIME || (prime > max_direct_prime(s) && best >= IMPOSSIBLE_TIME))
+            /* Over the whole axis, Bluestein's method reads tables that are larger than the axis. That beats a prime in
+             * a tile only where too few tiles would leave multiprocessors idle. */
+            if ((prime > MAX_TILED_PRIME && points / (double)prime < s->limits.multiprocessors) ||
+                (prime > max_direct_prime(s) && best >= IMPOSSIBLE_TIME))
                 best = try_splits(s, axis, true, splits, best);
         }
     }
