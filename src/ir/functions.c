@@ -78,21 +78,37 @@ ir_value ir_power(ir_builder *b, ir_complex z)
     return ir_fma(b, z.re, z.re, ir_mul(b, z.im, z.im));
 }
 
+/* double_log() takes its argument's exponent apart exactly, so it is enough that the power be well within range. */
+static ir_complex normalize_double(ir_builder *b, ir_complex z, ir_value *exponent)
+{
+    const int shift = 600;
+    const ir_value power = ir_power(b, z);
+    const ir_value small = ir_less(b, power, ir_real(b, IR_F64, 0x1p-800));
+    const ir_value large = ir_less(b, ir_real(b, IR_F64, 0x1p800), power);
+    const double values[2][3] = {{-shift, shift, 0}, {ldexp(1, shift), ldexp(1, -shift), 1}};
+    ir_value chosen[2];
+
+    for (int i = 0; i < 2; i++)
+        chosen[i] = ir_select(b, small, ir_real(b, IR_F64, values[i][0]),
+                              ir_select(b, large, ir_real(b, IR_F64, values[i][1]), ir_real(b, IR_F64, values[i][2])));
+    *exponent = ir_add(b, *exponent, chosen[0]);
+    return ir_cscale(b, z, chosen[1]);
+}
+
 ir_complex ir_normalize(ir_builder *b, ir_complex z, ir_value *exponent)
 {
-    const ir_type type = ir_at(b, z.re)->type;
-    const bool wide = type == IR_F64;
-    const double least = wide ? DBL_MIN : FLT_MIN;
-    const int64_t unit = (int64_t)1 << (wide ? DBL_MANT_DIG - 1 : FLT_MANT_DIG - 1); /* of the exponent's field */
-    const int64_t bias = wide ? DBL_MAX_EXP - 1 : FLT_MAX_EXP - 1;
-    const ir_value larger = ir_max(b, ir_max(b, z.re, z.im), ir_neg(b, ir_min(b, z.re, z.im)));
-    const ir_value normal = ir_min(b, ir_max(b, larger, ir_real(b, type, least)), ir_real(b, type, 1 / least));
-    const ir_type integer = wide ? IR_I64 : IR_I32;
-    const ir_value field = ir_div(b, ir_bits(b, integer, normal), unit);
-    const ir_value inverse = ir_mul(b, ir_sub(b, ir_int(b, integer, 2 * bias), field), ir_int(b, integer, unit));
+    if (ir_at(b, z.re)->type == IR_F64)
+        return normalize_double(b, z, exponent);
 
-    *exponent = ir_add(b, *exponent, ir_convert(b, type, ir_plus(b, ir_convert(b, IR_I32, field), -bias)));
-    return ir_cscale(b, z, ir_bits(b, type, ir_convert(b, integer, inverse)));
+    const int unit = 1 << (FLT_MANT_DIG - 1); /* of the exponent's field */
+    const int64_t bias = FLT_MAX_EXP - 1;
+    const ir_value larger = ir_max(b, ir_max(b, z.re, z.im), ir_neg(b, ir_min(b, z.re, z.im)));
+    const ir_value normal = ir_min(b, ir_max(b, larger, ir_real(b, IR_F32, FLT_MIN)), ir_real(b, IR_F32, 1 / FLT_MIN));
+    const ir_value field = ir_div(b, ir_bits(b, IR_I32, normal), unit);
+    const ir_value inverse = ir_mul(b, ir_sub(b, ir_int(b, IR_I32, 2 * bias), field), ir_int(b, IR_I32, unit));
+
+    *exponent = ir_add(b, *exponent, ir_convert(b, IR_F32, ir_plus(b, field, -bias)));
+    return ir_cscale(b, z, ir_bits(b, IR_F32, inverse));
 }
 
 ir_value ir_decibels(ir_builder *b, ir_value power, ir_value exponent)

@@ -11,7 +11,8 @@ ir_complex ir_root(ir_builder *b, ir_type type, ir_value k, int64_t n, int sign)
 /* re^2 + im^2. */
 ir_value ir_power(ir_builder *b, ir_complex z);
 
-/* Divides z by the power of two that brings it near 1, and adds that power to `*exponent`, a floating value. */
+/* Divides z by a power of two that brings its square within range, and adds that power to `*exponent`, a floating
+ * value. */
 ir_complex ir_normalize(ir_builder *b, ir_complex z, ir_value *exponent);
 
 /* The level of a value whose power is `power`, times 2^exponent. The power is not negative or subnormal. */

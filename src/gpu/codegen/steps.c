@@ -156,14 +156,14 @@ static void center_element(const pass_builder *pb, element *e)
     }
 }
 
-static ir_complex apply_factors(const pass_builder *pb, const element *e, ir_complex value)
+static ir_complex factor_of_bin(const pass_builder *pb, const element *e)
 {
     const problem *p = &pb->s->problem;
     ir_value bin = e->axis_index[0];
 
     for (int axis = 1; axis < p->rank; axis++)
         bin = ir_mad(pb->b, bin, problem_bins(p, axis), e->axis_index[axis]);
-    return ir_cmul(pb->b, value, table_complex(pb, table_of(pb, offsetof(problem, store.factors)), bin, e->guard));
+    return table_complex(pb, table_of(pb, offsetof(problem, store.factors)), bin, e->guard);
 }
 
 /* Products and squares leave the precision's range long before their decibels do, so the exponent goes apart. */
@@ -174,8 +174,10 @@ static ir_value to_decibels(const pass_builder *pb, const element *e, ir_complex
     ir_value exponent = ir_real(b, pb->real, 0);
 
     value = ir_normalize(b, value, &exponent);
-    if (steps->factors)
-        value = ir_normalize(b, apply_factors(pb, e, value), &exponent);
+    if (steps->factors) {
+        value = ir_cmul(b, value, ir_normalize(b, factor_of_bin(pb, e), &exponent));
+        value = ir_normalize(b, value, &exponent);
+    }
     if (steps->scale != 1) {
         value = ir_cscale(b, value, ir_parameter(b, pb->real, PARAMETER_SCALE));
         exponent = ir_add(b, exponent, ir_parameter(b, pb->real, PARAMETER_SCALE_REST));
@@ -192,7 +194,7 @@ ir_complex apply_store_steps(const pass_builder *pb, element *e, ir_complex valu
     } else {
         value = apply_scale(pb, value);
         if (p->store.factors)
-            value = apply_factors(pb, e, value);
+            value = ir_cmul(pb->b, value, factor_of_bin(pb, e));
         if (p->store.output == BRIM_OUTPUT_POWER)
             value.re = ir_power(pb->b, value);
     }
