@@ -5,6 +5,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -277,6 +278,48 @@ static void a_forked_child_is_told_why_and_can_drop_its_handles(void **state)
     judge(&t);
 }
 
+static atomic_bool compiling;
+
+/* Stands for the handlers that the driver's compiler registers. */
+static void fail_if_compiling(void)
+{
+    _exit(compiling);
+}
+
+static void *compile_until_refused(void *unused)
+{
+    while (gpu_driver_begin_compiling()) {
+        compiling = true;
+        usleep(20000);
+        compiling = false;
+        gpu_driver_end_compiling();
+    }
+    return unused;
+}
+
+static void exit_waits_for_a_compilation_on_another_thread(void **state)
+{
+    int status = -1;
+    pthread_t thread;
+
+    (void)state;
+
+    const pid_t child = fork();
+
+    if (child == 0) {
+        simulator_install(&SIMULATOR_TINY); /* a driver of the child's own */
+        if (!gpu_driver_begin_compiling() || atexit(fail_if_compiling) != 0)
+            _exit(EXIT_FAILURE);
+        gpu_driver_end_compiling();
+        pthread_create(&thread, NULL, compile_until_refused, NULL);
+        while (!compiling)
+            usleep(100);
+        exit(EXIT_FAILURE);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
 #define TEST(function) cmocka_unit_test_setup_teardown(function, open_devices, close_without_a_trace)
 #define WITHOUT_POOLS(function)                                                            \
     {                                                                                      \
@@ -299,6 +342,7 @@ int main(void)
         TEST(memory_from_inside_a_capture_is_accepted_there_and_mallocs_is_not),
         TEST(a_stream_without_room_for_clusters_runs_every_plan),
         TEST(a_forked_child_is_told_why_and_can_drop_its_handles),
+        cmocka_unit_test(exit_waits_for_a_compilation_on_another_thread),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -83,13 +83,18 @@ void simulator_graph_destroy(simulator_graph *graph)
 
 /* ---- The driver's calls ---- */
 
+static driver_result capture_status(brim_stream stream, int *status)
+{
+    *status = capturing_graph(stream) ? DRIVER_CAPTURE_ACTIVE : DRIVER_CAPTURE_NONE;
+    return DRIVER_SUCCESS;
+}
+
 /* NOLINTNEXTLINE(readability-non-const-parameter): the signature is the driver's. */
 static driver_result capture_info(brim_stream stream, int *status, uint64_t *id, void **graph, void **last,
                                   size_t *count)
 {
-    *status = capturing_graph(stream) ? DRIVER_CAPTURE_ACTIVE : DRIVER_CAPTURE_NONE;
-    if (graph)
-        *graph = capturing_graph(stream);
+    capture_status(stream, status);
+    *graph = capturing_graph(stream);
     return id || last || count ? DRIVER_ERROR_INVALID_VALUE : DRIVER_SUCCESS;
 }
 
@@ -137,6 +142,7 @@ static driver_result graph_retain(void *graph, void *object, unsigned references
 
 void add_graph_calls(gpu_driver *driver)
 {
+    driver->capture_status = capture_status;
     driver->capture_info = capture_info;
     driver->user_object_create = user_object_create;
     driver->user_object_release = user_object_release;

@@ -7,7 +7,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 static const char LIBRARY[] = "libcuda.so.1";
 
@@ -124,6 +126,39 @@ bool gpu_driver_is_absent(void)
     if (!driver || gpu_driver_is_inherited() || !driver->init || !driver->device_count)
         return !driver;
     return driver->init(0) == DRIVER_ERROR_NO_DEVICE || (driver->device_count(&count) == DRIVER_SUCCESS && count == 0);
+}
+
+static atomic_int compilations;
+static atomic_bool exiting;
+static _Thread_local bool is_exiting_thread;
+
+/* Loading a module also waits for queued work, which at exit may never end. */
+static void finish_compiling(void)
+{
+    enum { PATIENCE_MILLISECONDS = 10000 };
+
+    if (atomic_exchange(&exiting, true))
+        return;
+    is_exiting_thread = true;
+    for (int waited = 0; compilations > 0 && !inherited && waited < PATIENCE_MILLISECONDS; waited++)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
+bool gpu_driver_begin_compiling(void)
+{
+    compilations++;
+    if (!exiting || is_exiting_thread)
+        return true;
+    compilations--;
+    return false;
+}
+
+/* Exit handlers run last first, and any compilation may have registered some of the compiler's own. */
+void gpu_driver_end_compiling(void)
+{
+    if (!exiting)
+        (void)atexit(finish_compiling);
+    compilations--;
 }
 
 void gpu_driver_substitute(const gpu_driver *driver)

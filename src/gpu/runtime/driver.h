@@ -98,6 +98,7 @@ typedef struct driver_pool_properties {
     X(context_pop, cuCtxPopCurrent, "_v2", (void **context)) \
     X(context_synchronize, cuCtxSynchronize, "", (void)) \
     X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, "", (int *mode)) \
+    X(capture_status, cuStreamIsCapturing, "", (brim_stream stream, int *status)) \
     X(capture_info, cuStreamGetCaptureInfo, "_v2", \
       (brim_stream stream, int *status, uint64_t *id, void **graph, void **last_nodes, size_t *last_count)) \
     X(user_object_create, cuUserObjectCreate, "", \
@@ -160,6 +161,11 @@ bool gpu_driver_is_absent(void);
 
 /* Whether this process was forked from one that had started the driver, which it then cannot use. */
 bool gpu_driver_is_inherited(void);
+
+/* Compiling goes between these two. The driver's compiler crashes if exit() destroys its globals under it, so exit()
+ * waits for it. Once that has begun the first gives false on other threads, and there is nothing to end. */
+bool gpu_driver_begin_compiling(void);
+void gpu_driver_end_compiling(void);
 
 /* For tests: later calls of gpu_driver_get() give `driver`, or with NULL the real one again. */
 void gpu_driver_substitute(const gpu_driver *driver);

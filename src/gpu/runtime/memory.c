@@ -7,6 +7,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+/* Mappings are made of whole pages of this size. */
+enum { PAGE_BYTES = 2 << 20 };
+
 brim_status gpu_alloc(brim_device *device, memory_space space, size_t bytes, void **memory)
 {
     gpu_scope scope;
@@ -71,7 +74,7 @@ brim_status gpu_fill(brim_device *device, void *to, uint8_t value, size_t bytes,
 
 /* The bytes from `pointer` to the end of its allocation or, in reserved addresses, of what is mapped there; 0 if the
  * current context cannot reach it. */
-static driver_result reachable_bytes(const gpu_driver *driver, const char *pointer, size_t *bytes)
+static driver_result reachable_bytes(const gpu_driver *driver, const char *pointer, size_t wanted, size_t *bytes)
 {
     static const int ATTRIBUTES[] = {DRIVER_POINTER_MEMORY_TYPE,   DRIVER_POINTER_ON_DEVICE,
                                      DRIVER_POINTER_RANGE_START,   DRIVER_POINTER_RANGE_BYTES,
@@ -81,8 +84,9 @@ static driver_result reachable_bytes(const gpu_driver *driver, const char *point
     uintptr_t start[2] = {0};
     size_t extent[2] = {0};
     void *values[] = {&type, &on_device, &start[0], &extent[0], &start[1], &extent[1]};
-    const driver_result result = driver->pointer_attributes(6, ATTRIBUTES, values, pointer);
     const uintptr_t address = (uintptr_t)pointer;
+    const bool one_page = wanted <= PAGE_BYTES - address % PAGE_BYTES; /* which spares small calls the last two */
+    const driver_result result = driver->pointer_attributes(one_page ? 4 : 6, ATTRIBUTES, values, pointer);
 
     *bytes = type != 0 && on_device == address ? SIZE_MAX : 0;
     for (int i = 0; i < 2; i++)
@@ -117,7 +121,7 @@ brim_status gpu_check_range(brim_device *device, const char *name, const void *f
     TRY(gpu_enter_to_queue(gpu_of(device), &scope));
     /* An allocator may have mapped several allocations side by side to make one array. */
     for (size_t more = 1; result == DRIVER_SUCCESS && more > 0 && reached < bytes;) {
-        result = reachable_bytes(scope.driver, (const char *)first + reached, &more);
+        result = reachable_bytes(scope.driver, (const char *)first + reached, bytes - reached, &more);
         reached += more < bytes ? more : bytes;
     }
     /* The driver knows nothing of memory that was allocated inside a capture until its graph is launched. Unlike

@@ -11,7 +11,7 @@
 enum { IDLE_KERNELS = 64, IDLE_BYTES = 32 << 20 };
 
 /* What the driver keeps on the host for a module, however short. */
-enum { MODULE_BYTES = 49000 };
+enum { MODULE_BYTES = 50000 };
 
 enum { EARLY_LAUNCH_ARCHITECTURE = 90 };
 
@@ -30,8 +30,8 @@ static const driver_launch_attribute EARLY_LAUNCH = {.id = DRIVER_LAUNCH_EARLY, 
 
 size_t gpu_kernel_bytes(const gpu_kernel *kernel)
 {
-    /* Machine code comes to about half of its text, and lies both on the host and on the device. */
-    return sizeof *kernel + MODULE_BYTES + kernel->ptx.capacity + kernel->ptx.length;
+    /* Machine code comes to about 0.4 of its text, and lies both on the host and on the device. */
+    return sizeof *kernel + MODULE_BYTES + kernel->ptx.capacity + kernel->ptx.length * 4 / 5;
 }
 
 /* ---- Compiling ---- */
@@ -62,6 +62,10 @@ static brim_status compile(gpu_device *gpu, const ir_kernel *code, gpu_kernel *k
     static const int OPTIONS[] = {DRIVER_JIT_ERROR_LOG, DRIVER_JIT_ERROR_LOG_BYTES};
     char log[STATUS_MESSAGE_BYTES / 2] = "";
     void *values[] = {log, (void *)(sizeof log - 1)};
+
+    if (!gpu_driver_begin_compiling())
+        return FAIL(BRIM_ERROR_DEVICE, "no kernel can be compiled while the process exits");
+
     driver_result result = gpu->driver->module_load(&kernel->module, kernel->ptx.characters, 2, OPTIONS, values);
 
     if (result == DRIVER_SUCCESS) {
@@ -70,6 +74,7 @@ static brim_status compile(gpu_device *gpu, const ir_kernel *code, gpu_kernel *k
             gpu->driver->module_unload(kernel->module);
         gpu_kernels_evict(gpu);
     }
+    gpu_driver_end_compiling();
 
     const brim_status status = gpu_driver_check(gpu->driver, result, "compile a kernel");
 

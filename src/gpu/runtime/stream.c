@@ -32,9 +32,10 @@ void *gpu_capturing_graph(const gpu_device *gpu, brim_stream stream)
     int status = DRIVER_CAPTURE_NONE;
     void *graph = NULL;
 
-    if (stream) /* the default stream cannot capture */
+    /* The default stream cannot capture, and the first question is the cheaper one. */
+    if (stream && gpu->driver->capture_status(stream, &status) == DRIVER_SUCCESS && status == DRIVER_CAPTURE_ACTIVE)
         gpu->driver->capture_info(stream, &status, NULL, &graph, NULL, NULL);
-    return status == DRIVER_CAPTURE_ACTIVE ? graph : NULL;
+    return graph;
 }
 
 static stream_use **find_own(gpu_device *gpu, brim_stream stream)
@@ -79,7 +80,7 @@ static bool fence_stream(const gpu_device *gpu, stream_use *use)
     if (use->covered == use->calls)
         return true;
     if (!use->event) {
-        if (driver->capture_info(use->stream, &status, NULL, NULL, NULL, NULL) == DRIVER_ERROR_CAPTURE_IMPLICIT ||
+        if (driver->capture_status(use->stream, &status) == DRIVER_ERROR_CAPTURE_IMPLICIT ||
             status != DRIVER_CAPTURE_NONE)
             return false;
         driver->event_record(gpu->fence_event, use->stream);
