@@ -1,5 +1,6 @@
 """CuPy as an array library."""
 
+import functools
 from collections.abc import Callable
 from types import ModuleType
 
@@ -11,6 +12,13 @@ from ._view import View, has_whole_strides
 
 def _ordinal(device: str) -> int:
     return int(device.removeprefix("cuda:"))
+
+
+def _call_on(ordinal: int, function: Callable[..., Result], *arguments: object) -> Result:
+    if cupy.cuda.runtime.getDevice() == ordinal:  # switching takes microseconds
+        return function(*arguments)
+    with cupy.cuda.Device(ordinal):
+        return function(*arguments)
 
 
 class _CuPy:
@@ -28,7 +36,7 @@ class _CuPy:
         return x
 
     def key(self, x: cupy.ndarray) -> ViewKey:
-        return x.shape, x.strides, x.dtype, x.device.id
+        return x.shape, x.strides, x.dtype, x.data.device_id
 
     def view(self, key: ViewKey) -> View:
         shape, strides, dtype, ordinal = key
@@ -38,27 +46,16 @@ class _CuPy:
         return int(x.data.ptr)
 
     def stream(self, x: cupy.ndarray) -> int:
-        return int(cupy.cuda.get_current_stream(x.device.id).ptr)
+        return int(cupy.cuda.get_current_stream(x.data.device_id).ptr)
 
     def allocator(self, shape: tuple[int, ...], dtype: str, device: str) -> Callable[[], cupy.ndarray]:
-        ordinal = _ordinal(device)
-
-        def allocate() -> cupy.ndarray:
-            with cupy.cuda.Device(ordinal):
-                return cupy.empty(shape, dtype)
-
-        return allocate
+        return functools.partial(_call_on, _ordinal(device), cupy.empty, shape, cupy.dtype(dtype))
 
     def on_device(self, function: Callable[..., Result]) -> Callable[..., Result]:
-        def call(x: cupy.ndarray, *others: object) -> Result:
-            with cupy.cuda.Device(x.device.id):
-                return function(x, *others)
-
-        return call
+        return lambda x, *others: _call_on(x.data.device_id, function, x, *others)
 
     def empty_cache(self, device: str) -> None:
-        with cupy.cuda.Device(_ordinal(device)):
-            cupy.get_default_memory_pool().free_all_blocks()
+        _call_on(_ordinal(device), cupy.get_default_memory_pool().free_all_blocks)
 
 
 LIBRARY: Library[cupy.ndarray] = _CuPy()

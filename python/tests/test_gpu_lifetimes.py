@@ -85,6 +85,7 @@ def test_a_call_that_waits_for_the_gpu_lets_a_callback_run(work):
 
 def test_the_first_scaling_waits_for_no_other_stream():
     program = """
+        fft.fft(x)  # opens the device, which the driver does only once it is idle
         stream = keep_busy()
         brimstone.scale(x, 2)
         assert not stream.done
