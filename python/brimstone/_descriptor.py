@@ -27,6 +27,7 @@ class Steps:
     input_length: Sequence[int] = ()
     hop: int = 0
     window: Sequence[float] = ()  # of the first axis
+    spectrum: Sequence[complex] = ()
     output: Output = Output.VALUES
     centered: bool = False
 
@@ -40,5 +41,6 @@ class Descriptor:
     batch: int = 0
     scale: float = 1.0
     in_place: bool = False
+    split_input: bool = False
     layout: Layout | None = None
     steps: Steps | None = None

@@ -6,7 +6,8 @@ from typing import NamedTuple, TypeAlias
 
 from . import _native
 from ._arrays import Array
-from ._descriptor import PRECISIONS
+from ._descriptor import PRECISIONS, Descriptor, Layout, Steps
+from ._native import MAX_RANK, Direction, Kind
 from ._nodes import Context, Node
 from ._view import View
 
@@ -54,6 +55,8 @@ def _regions(shape: Sequence[int], axes: Sequence[int]) -> list[_Region]:
 
 
 def _native_copy(regions: list[_Region], out: View) -> _native.ConjugateCopy:
+    """On the CPU a plain loop is up to several times quicker than the plans below."""
+
     def loops(region: _Region) -> list[list[tuple[int, ...]]]:
         order = sorted(range(len(region)), key=lambda axis: -abs(out.strides[axis]))
         innermost = max(reversed(order), key=lambda axis: min(len(region[axis][-1].targets), _SHORT_LOOP))
@@ -66,39 +69,58 @@ def _native_copy(regions: list[_Region], out: View) -> _native.ConjugateCopy:
     return _native.ConjugateCopy(PRECISIONS[out.dtype], list(map(loops, regions)))
 
 
-def _blocks(regions: list[_Region]) -> list[tuple[tuple[slice, ...], tuple[slice, ...], tuple[int, ...]]]:
-    """Return slices of targets and of sources, and the axes to flip the sources along."""
+def _launches(context: Context, block: Sequence[_Run], out: View) -> list[tuple[_native.Plan, int, int]]:
+    """Plan a conjugating copy of one run from each axis. Return plans, with their input and output offsets in bytes.
 
-    def rising(indices: range) -> slice:  # PyTorch has no negative strides
-        return slice(min(indices[0], indices[-1]), max(indices[0], indices[-1]) + 1, abs(indices.step))
+    A transform of one point is a copy. Reading the two parts of z swapped gives i times its conjugate, so a factor of
+    -i leaves the conjugate. That is exact for finite numbers; an infinite part makes the other one NaN.
+    """
 
-    return [
-        (
-            tuple(rising(run.targets) for run in block),
-            tuple(rising(run.sources) for run in block),
-            tuple(axis for axis, run in enumerate(block) if run.sources.step < 0),
-        )
-        for region in regions
-        for block in itertools.product(*region)
-    ]
+    def part(indices: Sequence[range]) -> tuple[int, View]:
+        first = sum(along.start * stride for along, stride in zip(indices, out.strides, strict=True))
+        strides = tuple(along.step * stride for along, stride in zip(indices, out.strides, strict=True))
+        return first * out.itemsize, out._replace(shape=tuple(map(len, indices)), strides=strides)
+
+    (first_target, targets), (first_source, sources) = map(part, zip(*block, strict=True))
+    axes = [axis for axis, length in enumerate(targets.shape) if length > 1]
+    looped, batch = axes[:-MAX_RANK], axes[-MAX_RANK:]
+    layout = Layout(
+        in_stride=[1],
+        out_stride=[1],
+        batch=[targets.shape[axis] for axis in batch],
+        batch_in_stride=[2 * sources.strides[axis] for axis in batch],  # in real numbers
+        batch_out_stride=[targets.strides[axis] for axis in batch],
+    )
+    copy = Descriptor(Kind.C2C, Direction.FORWARD, PRECISIONS[out.dtype], [1], split_input=True, layout=layout)
+    copy.steps = Steps(spectrum=[-1j])
+    plan = _native.Plan(context.device, copy)
+    offsets = zip(sources.byte_offsets(looped), targets.byte_offsets(looped), strict=True)
+    return [(plan, first_source + source, first_target + target) for source, target in offsets]
 
 
 def with_conjugate_half(context: Context, real_transform: Node, axes: Sequence[int], out: View) -> Node:
     """Follow a transform over `axes`, which halves the last of them, with filling the rest of `out`."""
     out.check_distinct("out")
     regions, transform = _regions(out.shape, axes), real_transform.run
+    address, current_stream = context.library.address, context.library.stream
     if out.device == "cpu":
-        copy, address = _native_copy(regions, out).execute, context.library.address
+        copy = _native_copy(regions, out).execute
 
-        def run(spectrum: Array, x: Array) -> None:
+        def run_on_cpu(spectrum: Array, x: Array) -> None:
             transform(spectrum, x)
             copy(address(spectrum))
-    else:
-        blocks, flip = _blocks(regions), context.library.module.flip
 
-        def run(spectrum: Array, x: Array) -> None:
-            transform(spectrum, x)
-            for targets, sources, flipped in blocks:
-                spectrum[targets] = flip(spectrum[sources], flipped).conj()
+        return real_transform._replace(run=run_on_cpu)
 
-    return real_transform._replace(run=run)
+    blocks = (block for region in regions for block in itertools.product(*region))
+    launches = [launch for block in blocks for launch in _launches(context, block, out)]
+    part_bytes = out.itemsize // 2
+
+    def run_on_gpu(spectrum: Array, x: Array) -> None:
+        transform(spectrum, x)
+        origin, stream = address(spectrum), current_stream(spectrum)
+        for plan, source, target in launches:
+            plan.execute_split(origin + source + part_bytes, origin + source, origin + target, stream)
+
+    copies = dict.fromkeys(plan for plan, _, _ in launches)
+    return real_transform._replace(run=run_on_gpu, leaves=(*real_transform.leaves, *copies))

@@ -68,6 +68,8 @@ class Plan:
     def __init__(self, device: Device, descriptor: Descriptor, /) -> None: ...
     def execute(self, x: int, out: int, stream: int, workspace: int, /) -> None:
         """A workspace of 0 is borrowed from the device."""
+    def execute_split(self, real: int, imaginary: int, out: int, stream: int, /) -> None:
+        """The same for split input, with borrowed workspace."""
     @property
     def workspace_bytes(self) -> int: ...
     @property

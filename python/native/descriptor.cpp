@@ -1,5 +1,6 @@
 #include "descriptor.h"
 
+#include <nanobind/stl/complex.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
@@ -36,6 +37,7 @@ Descriptor::Descriptor(nb::handle source)
     fft.batch = read<int64_t>(source, "batch");
     fft.scale = read<double>(source, "scale");
     fft.flags = read<bool>(source, "in_place") ? BRIM_IN_PLACE : 0;
+    fft.flags |= read<bool>(source, "split_input") ? BRIM_SPLIT_INPUT : 0;
     if (!source.attr("layout").is_none())
         read_layout(source.attr("layout"));
     if (!source.attr("steps").is_none())
@@ -62,6 +64,11 @@ void Descriptor::read_steps(nb::handle source)
     steps.hop = read<int64_t>(source, "hop");
     window = read<std::vector<double>>(source, "window");
     steps.window[0] = window.empty() ? nullptr : window.data();
+    double_spectrum = read<std::vector<std::complex<double>>>(source, "spectrum");
+    float_spectrum = read<std::vector<std::complex<float>>>(source, "spectrum");
+    if (!double_spectrum.empty())
+        steps.spectrum =
+            fft.precision == BRIM_DOUBLE ? static_cast<void *>(double_spectrum.data()) : float_spectrum.data();
     steps.output = read<brim_output>(source, "output");
     steps.centered = read<bool>(source, "centered");
     fft.steps = &steps;

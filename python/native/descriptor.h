@@ -4,6 +4,7 @@
 #include <brimstone.h>
 #include <nanobind/nanobind.h>
 
+#include <complex>
 #include <vector>
 
 // A brim_fft with all that it points at, read from a brimstone._descriptor.Descriptor.
@@ -27,6 +28,8 @@ class Descriptor
     brim_layout layout{};
     brim_steps steps{};
     std::vector<double> window;
+    std::vector<std::complex<float>> float_spectrum;
+    std::vector<std::complex<double>> double_spectrum;
 };
 
 #endif

@@ -68,6 +68,9 @@ uintptr_t address_of(nb::handle array)
 struct Device {
     Device(const std::string &name, int threads)
     {
+        if (name != "cpu")
+            WithoutGil::wait_at_exit();
+
         const WithoutGil unlocked;
         check(brim_device_open(&handle.pointer, name.c_str()));
         check(brim_device_set_threads(handle.pointer, threads));
@@ -101,6 +104,13 @@ struct Plan {
         const brim_run run = {sizeof run, pointer_to(stream), pointer_to(workspace),
                               workspace ? brim_plan_workspace_size(handle.pointer) : 0, 0};
         check(brim_execute(handle.pointer, pointer_to(in), pointer_to(out), &run));
+    }
+
+    void execute_split(uintptr_t in_real, uintptr_t in_imaginary, uintptr_t out, uintptr_t stream) const
+    {
+        const brim_run run = {sizeof run, pointer_to(stream), nullptr, 0, 0};
+        check(brim_execute_split(handle.pointer, pointer_to(in_real), pointer_to(in_imaginary), pointer_to(out),
+                                 nullptr, &run));
     }
 
     Handle<brim_plan, brim_plan_destroy> handle;
@@ -210,6 +220,7 @@ NB_MODULE(_native, m)
     nb::class_<Plan>(m, "Plan")
         .def(nb::init<const Device &, nb::handle>())
         .def("execute", &Plan::execute, Unlocked())
+        .def("execute_split", &Plan::execute_split, Unlocked())
         .def_prop_ro("workspace_bytes", [](const Plan &p) { return brim_plan_workspace_size(p.handle.pointer); })
         .def_prop_ro("memory_bytes", [](const Plan &p) { return brim_plan_memory_size(p.handle.pointer); })
         .def_prop_ro("description", [](const Plan &p) { return brim_plan_describe(p.handle.pointer); });

@@ -96,6 +96,7 @@ def test_conversion_empty_input_many_axes_and_overlap_work(library):
         (np.ones((2, 0), "f4"), (4,), None),
         (np.ones(3, "f4"), None, ()),
         (random((2,) * 18, "c8"), None, None),
+        (random((2,) * 17 + (4,), "f8"), None, (-1,)),
     ]:
         assert_close(library.get(fft.fftn(library.put(host), s, axes)), scipy.fft.fftn(host, s, axes))
     host = random(12, "c8")

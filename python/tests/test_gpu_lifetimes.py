@@ -24,14 +24,14 @@ def test_a_graph_outlives_the_plans_that_it_captured(allocator, monkeypatch):
         work(fft, brimstone.scale)
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph):
-            results = *work(fft, brimstone.scale), brimstone.Plan("ifft", x, 5000)(x)
+            results = *work(fft, brimstone.scale), brimstone.Plan("ifft", x.real, 5000)(x.real)
         plan_cache.clear()
         torch.cuda.synchronize()
         for n in (100019, 100043):  # which would take over any memory that the plans gave up
             fft.fft(x, n)
         x.normal_()
         graph.replay()
-        for ours, theirs in zip(results, (*work(torch.fft, torch.mul), torch.fft.ifft(x, 5000))):
+        for ours, theirs in zip(results, (*work(torch.fft, torch.mul), torch.fft.ifft(x.real, 5000))):
             assert (ours - theirs).norm() < 2e-6 * theirs.norm()
     """)
 
