@@ -296,6 +296,10 @@ BRIM_API void brim_plan_destroy(brim_plan *plan);
 /* Bytes of workspace that one call needs; often 0. */
 BRIM_API size_t brim_plan_workspace_size(const brim_plan *plan);
 
+/* The same for a plan that is yet to be made, at a small part of the cost. That is exact on a GPU. On the CPU it is the
+ * least max_workspace that leaves the plan's passes as they are, and further threads ask for more. */
+BRIM_API brim_status brim_fft_workspace_size(brim_device *device, const brim_fft *fft, size_t *bytes);
+
 /* Bytes that the plan itself holds, on the host and the device together: tables and code. */
 BRIM_API size_t brim_plan_memory_size(const brim_plan *plan);
 

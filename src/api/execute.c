@@ -129,7 +129,9 @@ static SPECIALIZED brim_status execute(const brim_plan *plan, device_call *call,
     return run_in(plan, call, run.workspace);
 }
 
-brim_status brim_execute(const brim_plan *plan, const void *in, void *out, const brim_run *run)
+/* Out of line, so that the shortcut does not pay for its stack. */
+__attribute__((noinline)) static brim_status execute_unsplit(const brim_plan *plan, const void *in, void *out,
+                                                             const brim_run *run)
 {
     REQUIRE(plan);
     if (plan->in.split || plan->out.split)
@@ -140,6 +142,20 @@ brim_status brim_execute(const brim_plan *plan, const void *in, void *out, const
                           {.name = "out", .origin = out, .array = &plan->out}};
 
     return execute(plan, &call, operands, COUNT_OF(operands), run);
+}
+
+static inline bool takes_shortcut(const plan_shortcut *s, uintptr_t in, uintptr_t out, const brim_run *run)
+{
+    return s->kernel && (intptr_t)in > 0 && (intptr_t)out > 0 && !((in | out) & s->misaligned) &&
+           out - in - s->least_distance < s->distances && (!run || (run->size == sizeof *run && run->batch == 0));
+}
+
+brim_status brim_execute(const brim_plan *plan, const void *in, void *out, const brim_run *run)
+{
+    if (__builtin_expect(!plan || !takes_shortcut(&plan->shortcut, (uintptr_t)in, (uintptr_t)out, run), 0))
+        return execute_unsplit(plan, in, out, run);
+    plan->shortcut.kernel(plan->shortcut.plan, in, out);
+    return BRIM_OK;
 }
 
 brim_status brim_execute_split(const brim_plan *plan, const void *in_real, const void *in_imaginary, void *out_real,

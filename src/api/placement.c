@@ -47,27 +47,25 @@ static brim_status read_layout(const brim_layout *given, brim_layout *layout)
     return BRIM_OK;
 }
 
-static brim_status pack_layout(const request *r, brim_layout *layout)
+static brim_status pack_layout(const problem *p, const brim_fft *fft, int64_t hop, brim_layout *layout)
 {
-    const problem *p = &r->problem;
     int64_t in = 1;
     int64_t out = 1;
 
     for (int i = p->rank - 1; i >= 0; i--) {
-        const bool padded = (r->fft.flags & BRIM_IN_PLACE) && i == p->rank - 1;
+        const bool padded = (fft->flags & BRIM_IN_PLACE) && i == p->rank - 1;
 
         layout->in_stride[i] = in;
         layout->out_stride[i] = out;
-        in *= padded && r->fft.kind == BRIM_R2C ? 2 * problem_bins(p, i) : p->in.length[i];
-        out *= padded && r->fft.kind == BRIM_C2R ? 2 * problem_bins(p, i) : p->out.length[i];
+        in *= padded && fft->kind == BRIM_R2C ? 2 * problem_bins(p, i) : p->in.length[i];
+        out *= padded && fft->kind == BRIM_C2R ? 2 * problem_bins(p, i) : p->out.length[i];
     }
     layout->batch_rank = 1;
-    layout->batch[0] = max64(r->fft.batch, 1);
-    layout->batch_in_stride[0] = r->steps.hop ? r->steps.hop : in;
+    layout->batch[0] = max64(fft->batch, 1);
+    layout->batch_in_stride[0] = hop ? hop : in;
     layout->batch_out_stride[0] = out;
-    if (r->steps.hop && layout->batch[0] - 1 > (BRIM_MAX_ELEMENTS - in) / r->steps.hop)
-        return FAIL(BRIM_ERROR_LIMIT, "steps.hop is %" PRId64 ", which takes the input beyond BRIM_MAX_ELEMENTS",
-                    r->steps.hop);
+    if (hop && layout->batch[0] - 1 > (BRIM_MAX_ELEMENTS - in) / hop)
+        return FAIL(BRIM_ERROR_LIMIT, "steps.hop is %" PRId64 ", which takes the input beyond BRIM_MAX_ELEMENTS", hop);
     return BRIM_OK;
 }
 
@@ -140,27 +138,27 @@ static aliasing aliasing_in_place(const problem *p)
     return lines_stay_put ? ALIASING_LINES : ALIASING_ANY;
 }
 
-brim_status request_place(request *r)
+brim_status problem_place(problem *p, const brim_fft *fft, int64_t hop, batch_size *size)
 {
     brim_layout layout = {BRIM_LAYOUT_INIT};
 
-    if (r->fft.layout)
-        TRY(read_layout(r->fft.layout, &layout));
-    TRY(check_size(&r->fft, &layout));
-    if (!r->fft.layout)
-        TRY(pack_layout(r, &layout));
+    if (fft->layout)
+        TRY(read_layout(fft->layout, &layout));
+    TRY(check_size(fft, &layout));
+    if (!fft->layout)
+        TRY(pack_layout(p, fft, hop, &layout));
 
-    r->first_count = layout.batch_rank > 0 ? layout.batch[0] : 1;
-    r->empty = false;
+    size->first_count = layout.batch_rank > 0 ? layout.batch[0] : 1;
+    size->empty = false;
     for (int i = 0; i < layout.batch_rank; i++)
-        r->empty |= layout.batch[i] == 0;
-    if (r->empty)
+        size->empty |= layout.batch[i] == 0;
+    if (size->empty)
         return BRIM_OK;
 
-    TRY(apply_layout(&r->problem, &layout));
-    if (r->fft.layout)
-        TRY(check_output_is_distinct(&r->problem, &layout));
-    problem_normalize(&r->problem);
-    r->problem.aliasing = r->fft.flags & BRIM_IN_PLACE ? aliasing_in_place(&r->problem) : ALIASING_NONE;
+    TRY(apply_layout(p, &layout));
+    if (fft->layout)
+        TRY(check_output_is_distinct(p, &layout));
+    problem_normalize(p);
+    p->aliasing = fft->flags & BRIM_IN_PLACE ? aliasing_in_place(p) : ALIASING_NONE;
     return BRIM_OK;
 }

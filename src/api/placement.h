@@ -1,10 +1,16 @@
-/* Where a request's elements lie. */
+/* Where a problem's elements lie. */
 #ifndef BRIM_API_PLACEMENT_H
 #define BRIM_API_PLACEMENT_H
 
-#include "api/request.h"
+#include "core/problem.h"
 
-/* Checks the layout, or works out the packed one, and completes the request from it. */
-brim_status request_place(request *r);
+typedef struct batch_size {
+    bool empty;          /* the batch has no items, and the problem's batch dimensions mean nothing */
+    int64_t first_count; /* the most that brim_run.batch may be */
+} batch_size;
+
+/* Checks the layout of `fft`, or works out the packed one with items `hop` apart unless that is 0. From it the problem
+ * gets its strides, batch and aliasing, and is normalised. */
+brim_status problem_place(problem *p, const brim_fft *fft, int64_t hop, batch_size *size);
 
 #endif

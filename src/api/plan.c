@@ -5,6 +5,7 @@
 #include "api/device.h"
 #include "api/request.h"
 #include "core/memory.h"
+#include "plan/leaf.h"
 #include "plan/rules.h"
 
 #include <inttypes.h>
@@ -23,7 +24,7 @@ static void describe_kind(text *t, const brim_fft *fft)
 static void describe_problem(text *t, const brim_device *device, const request *r)
 {
     const problem *p = &r->problem;
-    const int64_t items = r->empty ? 0 : problem_items(p);
+    const int64_t items = r->batch.empty ? 0 : problem_items(p);
 
     describe_kind(t, &r->fft);
     for (int i = 0; i < r->fft.rank; i++)
@@ -33,12 +34,41 @@ static void describe_problem(text *t, const brim_device *device, const request *
                 device->info.name, device->info.architecture);
 }
 
+static plan_shortcut shortcut_of(const brim_plan *plan)
+{
+    const device_plan *leaf = leaf_plan(plan->tree);
+    const extent in = plan->in.item;
+    const extent out = plan->out.item;
+
+    if (!leaf || !leaf->direct || plan->in.split || plan->out.split || in.first < 0 || out.first < 0)
+        return (plan_shortcut){0};
+    return (plan_shortcut){leaf->direct, leaf, (plan->in.scalar_bytes - 1) | (plan->out.scalar_bytes - 1),
+                           .least_distance = plan->in_place ? 0 : (uintptr_t)in.end,
+                           .distances = plan->in_place ? 1 : 1 - (uintptr_t)(in.end + out.end)};
+}
+
 static brim_status create_tree(brim_plan *plan, const problem *p)
 {
     TRY(tree_build(plan->device, p, &plan->tree));
     TRY(node_compile(plan->tree));
     node_describe(plan->tree, &plan->description);
     plan->workspace_bytes = tree_workspace_bytes(plan->tree);
+    plan->shortcut = shortcut_of(plan);
+    return BRIM_OK;
+}
+
+/* Memory that the device cannot reach is the host's alone, and no queued work can be writing it. Reading that without
+ * the device's default stream leaves alone any graph that is being captured. */
+static brim_status copy_to_host(brim_device *device, void *to, const void *from, size_t bytes)
+{
+    char message[STATUS_MESSAGE_BYTES];
+
+    memcpy(message, brim_last_error(), sizeof message);
+    if (check_reachable(device, "", from, 1, NULL) != BRIM_ERROR_ARGUMENT ||
+        device->ops->check_host(device, "", from) != BRIM_OK)
+        return brim_copy(device, to, from, bytes);
+    status_set_message("%s", message);
+    memcpy(to, from, bytes);
     return BRIM_OK;
 }
 
@@ -51,7 +81,7 @@ static brim_status create_tree_with_spectrum(brim_plan *plan, request *r)
     if (!spectrum)
         return BRIM_ERROR_MEMORY;
 
-    brim_status status = brim_copy(plan->device, spectrum, r->steps.spectrum, bytes);
+    brim_status status = copy_to_host(plan->device, spectrum, r->steps.spectrum, bytes);
 
     r->problem.store.factors = spectrum;
     if (status == BRIM_OK)
@@ -80,12 +110,12 @@ static brim_status build_plan(brim_plan *plan, request *r)
     const problem *p = &r->problem;
 
     plan->in_place = r->fft.flags & BRIM_IN_PLACE;
-    plan->first_count = r->first_count;
+    plan->first_count = r->batch.first_count;
     plan->in = array_of(p, &p->in);
     plan->out = array_of(p, &p->out);
     describe_problem(&plan->description, plan->device, r);
-    if (!r->empty) {
-        plan->batch_unit = p->batch[0] / r->first_count;
+    if (!r->batch.empty) {
+        plan->batch_unit = p->batch[0] / r->batch.first_count;
         TRY(p->store.factors ? create_tree_with_spectrum(plan, r) : create_tree(plan, &r->problem));
     }
     text_append(&plan->description, "workspace: %zu bytes\n", plan->workspace_bytes);
@@ -130,6 +160,26 @@ void brim_plan_destroy(brim_plan *plan)
 size_t brim_plan_workspace_size(const brim_plan *plan)
 {
     return plan ? plan->workspace_bytes : 0;
+}
+
+brim_status brim_fft_workspace_size(brim_device *device, const brim_fft *fft, size_t *bytes)
+{
+    plan_node *tree = NULL;
+    request r;
+
+    REQUIRE(bytes);
+    *bytes = 0;
+    REQUIRE(device);
+    TRY(request_read(fft, &r));
+    if (r.batch.empty)
+        return BRIM_OK;
+
+    const brim_status status = tree_build(device, &r.problem, &tree);
+
+    if (status == BRIM_OK)
+        *bytes = tree_workspace_bytes(tree);
+    node_destroy(tree);
+    return status;
 }
 
 size_t brim_plan_memory_size(const brim_plan *plan)

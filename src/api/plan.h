@@ -13,7 +13,18 @@ typedef struct plan_array {
     footprint footprint;
 } plan_array;
 
+/* All that a call of a small plan looks at, unless something about it is unusual. */
+typedef struct plan_shortcut {
+    direct_kernel *kernel; /* or NULL */
+    const device_plan *plan;
+    uintptr_t misaligned; /* bits that neither pointer has */
+    /* Modulo 2^64, out - in - `least_distance` is below `distances` if the arrays are apart, or in place equal. */
+    uintptr_t least_distance;
+    uintptr_t distances;
+} plan_shortcut;
+
 struct brim_plan {
+    plan_shortcut shortcut;
     brim_device *device;
     plan_node *tree; /* NULL for an empty batch */
     size_t workspace_bytes;

@@ -1,7 +1,6 @@
 #include "api/request.h"
 
 #include "api/arguments.h"
-#include "api/placement.h"
 
 #include <inttypes.h>
 
@@ -207,5 +206,5 @@ brim_status request_read(const brim_fft *fft, request *r)
         return FAIL(BRIM_ERROR_ARGUMENT, "fft.flags is %#x, with BRIM_SPLIT_OUTPUT, but the output is real",
                     r->fft.flags);
     TRY(read_input_lengths(r));
-    return request_place(r);
+    return problem_place(&r->problem, &r->fft, r->steps.hop, &r->batch);
 }

@@ -2,7 +2,7 @@
 #ifndef BRIM_API_REQUEST_H
 #define BRIM_API_REQUEST_H
 
-#include "core/problem.h"
+#include "api/placement.h"
 
 typedef struct request {
     /* The descriptors at this version's size, with rank, direction, scale and input lengths filled in. `fft.steps` and
@@ -11,9 +11,7 @@ typedef struct request {
     brim_steps steps;
 
     problem problem; /* its store.factors is still the caller's pointer, perhaps to a device */
-
-    bool empty;          /* the batch has no items, and the problem's batch dimensions mean nothing */
-    int64_t first_count; /* the most that brim_run.batch may be */
+    batch_size batch;
 } request;
 
 /* Checks everything about `fft` that does not depend on a device. */

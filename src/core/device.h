@@ -14,11 +14,17 @@ typedef enum memory_space { MEMORY_DEVICE, MEMORY_PINNED } memory_space;
 
 typedef void *device_event;
 
+typedef struct device_plan device_plan;
+
+typedef void direct_kernel(const device_plan *plan, const void *in, void *out);
+
 /* Each device's own plan starts with this. */
-typedef struct device_plan {
+struct device_plan {
     size_t workspace_bytes;
     size_t memory_bytes; /* tables and code */
-} device_plan;
+    /* NULL, or all that a call takes, for a plan of one item in host memory that needs no workspace and cannot fail. */
+    direct_kernel *direct;
+};
 
 typedef struct device_call {
     const void *in[2]; /* [1] is the imaginary array of a split one, else NULL */
@@ -71,7 +77,6 @@ typedef struct device_ops {
 
     /* The count and the increment are at least 1, but a device without `check_range` may be given 0 for 1. */
     brim_status (*scale)(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream);
-    /* NULL on a device that works in host memory, where the pipeline folds by itself. */
     brim_status (*fold)(brim_device *device, const device_fold *fold, brim_stream stream);
 } device_ops;
 

@@ -19,6 +19,11 @@ set(double_bytes 8)
 add_executable(print_codelets tools/print_codelets.c)
 target_link_libraries(print_codelets PRIVATE brimstone_ir brimstone_core)
 
+add_executable(print_tiny tools/print_tiny.c)
+target_link_libraries(print_tiny PRIVATE brimstone_ir brimstone_core)
+set(tiny_codelets ${CMAKE_CURRENT_BINARY_DIR}/tiny_codelets.h)
+add_custom_command(OUTPUT ${tiny_codelets} COMMAND print_tiny ${tiny_codelets} DEPENDS print_tiny VERBATIM)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c kernels/*.c plan/*.c run/*.c)
 add_library(brimstone_cpu OBJECT ${sources})
 target_link_libraries(brimstone_cpu PUBLIC brimstone_internal)
@@ -48,5 +53,13 @@ foreach(isa IN LISTS isas)
         set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS -O2 -g0)
         # Short loops that straddle a cache line are decoded more slowly.
         set_property(SOURCE ${kernel_set} APPEND PROPERTY COMPILE_OPTIONS -falign-loops=64)
+
+        # A tiny transform has no other path to round like, and leaves fusing to the compiler.
+        set(tiny_set ${CMAKE_CURRENT_BINARY_DIR}/codelets_tiny_${build}.c)
+        configure_file(kernels/tiny_set.c.in ${tiny_set} @ONLY)
+        target_sources(brimstone_cpu PRIVATE ${tiny_set} ${tiny_codelets})
+        set_source_files_properties(${tiny_set} PROPERTIES
+            COMPILE_OPTIONS "${${isa}_flags};-O2;-g0;-ffp-contract=fast;-fno-tree-vectorize;-fno-tree-slp-vectorize"
+            COMPILE_DEFINITIONS "ISA_HEADER=\"cpu/isa/${isa}.h\";REAL_BYTES=${${precision}_bytes}")
     endforeach()
 endforeach()

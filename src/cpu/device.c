@@ -9,6 +9,7 @@
 #include "cpu/run/pool.h"
 #include "cpu/run/scale.h"
 #include "cpu/spectra.h"
+#include "cpu/tiny.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,18 +98,33 @@ static void cpu_trim(brim_device *device)
 
 static brim_status measure_plan(brim_device *device, const problem *p, size_t *workspace_bytes)
 {
-    return cpu_plan_measure(p, as_cpu(device)->isa, workspace_bytes);
+    *workspace_bytes = 0;
+    return tiny_suits(p, as_cpu(device)->isa) ? BRIM_OK : cpu_plan_measure(p, as_cpu(device)->isa, workspace_bytes);
+}
+
+static bool is_tiny(const device_plan *plan)
+{
+    return plan->direct && plan->direct != cpu_execute_directly;
+}
+
+static void describe_plan(const device_plan *plan, text *description)
+{
+    (is_tiny(plan) ? tiny_describe : cpu_plan_describe)(plan, description);
 }
 
 static void destroy_plan(brim_device *device, device_plan *plan)
 {
     (void)device;
-    cpu_plan_release((cpu_plan *)plan);
+    if (!is_tiny(plan))
+        cpu_plan_release((cpu_plan *)plan);
     free(plan);
 }
 
 static brim_status create_plan(brim_device *device, const problem *p, device_plan **plan)
 {
+    if (tiny_suits(p, as_cpu(device)->isa))
+        return tiny_create(p, as_cpu(device)->isa, plan);
+
     const int threads = atomic_load(&as_cpu(device)->threads);
     cpu_plan *made = host_zeroed(1, sizeof *made);
 
@@ -119,6 +135,8 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
 
     if (status == BRIM_OK)
         status = fill_spectra(made->tables.spectra, as_cpu(device)->isa, threads);
+    if (made->nest.is_on_stack && problem_items(p) == 1)
+        made->base.direct = cpu_execute_directly;
     made->base.memory_bytes += allocated_bytes(made);
     if (status == BRIM_OK)
         *plan = &made->base;
@@ -130,7 +148,10 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
 static brim_status execute_plan(brim_device *device, const device_plan *plan, const device_call *call)
 {
     (void)device;
-    cpu_execute((const cpu_plan *)plan, call);
+    if (is_tiny(plan))
+        plan->direct(plan, call->in[0], call->out[0]);
+    else
+        cpu_execute((const cpu_plan *)plan, call);
     return BRIM_OK;
 }
 
@@ -138,6 +159,13 @@ static brim_status scale_vector(brim_device *device, const brim_scaling *scaling
 {
     (void)stream;
     cpu_scale(as_cpu(device)->scale[scaling->precision], atomic_load(&as_cpu(device)->threads), scaling, x);
+    return BRIM_OK;
+}
+
+static brim_status fold_frames(brim_device *device, const device_fold *fold, brim_stream stream)
+{
+    (void)stream;
+    as_cpu(device)->isa->kernels[fold->precision]->tile->fold(fold);
     return BRIM_OK;
 }
 
@@ -154,10 +182,11 @@ static const device_ops cpu_ops = {
     .trim = cpu_trim,
     .plan_measure = measure_plan,
     .plan_create = create_plan,
-    .plan_describe = cpu_plan_describe,
+    .plan_describe = describe_plan,
     .plan_destroy = destroy_plan,
     .plan_execute = execute_plan,
     .scale = scale_vector,
+    .fold = fold_frames,
 };
 
 /* Leaves `info` as it is where the system names no model. */

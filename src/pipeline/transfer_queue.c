@@ -4,7 +4,6 @@
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
-#include "pipeline/host_fold.h"
 
 #include <stdlib.h>
 
@@ -170,10 +169,8 @@ brim_status queue_send_folded(const transfer_queue *q, const slot *s, const slot
     fold->rows = s->rows;
     if (fold->frames > 0)
         TRY(transform(q, s, first, fold->frames));
-    if (device_works_in_host_memory(device)) {
-        host_fold(fold);
-        return BRIM_OK;
-    }
+    if (device_works_in_host_memory(device))
+        return device->ops->fold(device, fold, NULL);
     /* Even with nothing carried: the chain also keeps this fold from overwriting a carry that is yet to be read. */
     TRY(device->ops->stream_await(device, s->stream, previous->done));
     TRY(device->ops->fold(device, fold, s->stream));

@@ -58,6 +58,11 @@ brim_status leaf_create(brim_device *device, const problem *p, plan_node **node)
     return device->ops->plan_measure(device, p, &leaf->node.workspace_bytes);
 }
 
+const device_plan *leaf_plan(const plan_node *node)
+{
+    return node->kind == &LEAF ? ((const leaf_node *)node)->plan : NULL;
+}
+
 void leaves_grant(plan_node *tree, size_t bytes)
 {
     if (tree->kind == &LEAF)

@@ -8,6 +8,9 @@
  * until the leaf is compiled. As with every node, destroy `*node` even after a failure. */
 brim_status leaf_create(brim_device *device, const problem *p, plan_node **node);
 
+/* The device's plan if `node` is a compiled leaf, else NULL. */
+const device_plan *leaf_plan(const plan_node *node);
+
 /* Lets every leaf of a tree that is yet to be compiled spend `bytes` more workspace, if that makes it faster. */
 void leaves_grant(plan_node *tree, size_t bytes);
 

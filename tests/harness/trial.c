@@ -29,6 +29,22 @@ static bool set_least_cap(trial *t, brim_fft *fft)
     return least || succeeded(&t->verdict, status);
 }
 
+/* Only some scenarios pay for it. */
+static bool check_estimate(trial *t, const brim_fft *fft)
+{
+    brim_device_info info = {BRIM_DEVICE_INFO_INIT};
+    const size_t planned = brim_plan_workspace_size(t->plan);
+    size_t estimate;
+
+    if (!t->scenario.workspace)
+        return true;
+    if (!succeeded(&t->verdict, brim_fft_workspace_size(t->device, fft, &estimate)) ||
+        !succeeded(&t->verdict, brim_device_describe(t->device, &info)))
+        return false;
+    return (info.type == BRIM_DEVICE_CPU && info.threads > 1 ? estimate <= planned : estimate == planned) ||
+           reject(&t->verdict, "a workspace of %zu bytes was estimated, and the plan needs %zu", estimate, planned);
+}
+
 bool trial_plan(trial *t)
 {
     brim_fft fft = t->scenario.fft;
@@ -41,6 +57,8 @@ bool trial_plan(trial *t)
     if (t->scenario.leanest && !set_least_cap(t, &fft))
         return false;
     if (!succeeded(&t->verdict, brim_plan_fft(&t->plan, t->device, &fft)))
+        return false;
+    if (!check_estimate(t, &fft))
         return false;
     if (t->scenario.sliced && brim_plan_workspace_size(t->plan) > 0) {
         fft.max_workspace = brim_plan_workspace_size(t->plan) / 2;

@@ -58,6 +58,18 @@ static void every_short_length_is_right(void **state)
     assert_scenarios_passed();
 }
 
+/* On the CPU, one short line has kernels of its own. */
+static void every_single_tiny_transform_is_right(void **state)
+{
+    (void)state;
+    skip_unless_on(TARGET_CPU);
+    for (int64_t n = 1; n <= 130; n++)
+        for (int i = is_my_turn() ? 0 : 12; i < 12; i++)
+            check_scenario("%s %" PRId64 " %s %s %s", KINDS[i % 3], n, PRECISIONS[i / 3 % 2],
+                           DIRECTIONS[(i / 6 + n) % 2], i < 6 ? "tight misaligned" : "inplace scale=0.3");
+    assert_scenarios_passed();
+}
+
 static void every_prime_to_199_works_as_a_factor(void **state)
 {
     const int sample = suite.effort == EFFORT_FULL ? 1 : (int)(by_effort(4, 1, 1) * by_target(1, 1, 5));
@@ -174,6 +186,7 @@ int run_sweep_tests(void)
 {
     const struct CMUnitTest sweeps[] = {
         TEST(every_short_length_is_right),
+        TEST(every_single_tiny_transform_is_right),
         TEST(every_prime_to_199_works_as_a_factor),
         TEST(sampled_long_lengths_are_right),
         TEST(powers_of_two_are_right),

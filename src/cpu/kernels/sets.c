@@ -2,6 +2,7 @@
 
 #include "core/integers.h"
 #include "core/status.h"
+#include "cpu/kernels/tiny.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,9 @@
 extern const kernel_set kernels_baseline_float, kernels_baseline_double;
 extern const kernel_set kernels_avx2_float, kernels_avx2_double;
 extern const kernel_set kernels_avx512_float, kernels_avx512_double;
+extern const tiny_kernels tiny_baseline_float, tiny_baseline_double;
+extern const tiny_kernels tiny_avx2_float, tiny_avx2_double;
+extern const tiny_kernels tiny_avx512_float, tiny_avx512_double;
 
 static bool always(void)
 {
@@ -32,12 +36,15 @@ static bool has_avx512(void)
 
 /* Narrowest first. */
 static const isa isas[] = {
-    {"baseline", always, {&kernels_baseline_float, &kernels_baseline_double}},
+    {"baseline",
+     always,
+     {&kernels_baseline_float, &kernels_baseline_double},
+     {&tiny_baseline_float, &tiny_baseline_double}},
 #ifdef WITH_AVX2
-    {"avx2", has_avx2, {&kernels_avx2_float, &kernels_avx2_double}},
+    {"avx2", has_avx2, {&kernels_avx2_float, &kernels_avx2_double}, {&tiny_avx2_float, &tiny_avx2_double}},
 #endif
 #ifdef WITH_AVX512
-    {"avx512", has_avx512, {&kernels_avx512_float, &kernels_avx512_double}},
+    {"avx512", has_avx512, {&kernels_avx512_float, &kernels_avx512_double}, {&tiny_avx512_float, &tiny_avx512_double}},
 #endif
 };
 

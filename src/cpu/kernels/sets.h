@@ -8,6 +8,7 @@ typedef struct isa {
     const char *name;
     bool (*runs_here)(void);
     const kernel_set *kernels[2]; /* by precision */
+    const struct tiny_kernels *tiny[2];
 } isa;
 
 /* The one that $BRIMSTONE_ISA names, else the widest that runs here. */

@@ -2,6 +2,7 @@
 #ifndef BRIM_CPU_KERNELS_TILE_KERNELS_H
 #define BRIM_CPU_KERNELS_TILE_KERNELS_H
 
+#include "core/fold.h"
 #include "core/problem.h"
 #include "cpu/kernels/kernels.h"
 
@@ -73,6 +74,7 @@ typedef struct tile_kernels {
     void (*multiply)(const char *in, const char *by, ptrdiff_t by_stride, char *out, ptrdiff_t count);
 
     scale_kernel *scale;
+    void (*fold)(const device_fold *fold);
 } tile_kernels;
 
 #endif

@@ -185,5 +185,6 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
     n->offset[BUFFER_LINE] = n->scratch.bytes * (size_t)n->threads;
     n->offset[BUFFER_ITEM] = n->offset[BUFFER_LINE] + buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes));
     n->workspace_bytes = n->offset[BUFFER_ITEM] + buffer_bytes(n, BUFFER_ITEM, s->item_bytes);
+    n->is_on_stack = n->is_flat && n->workspace_bytes <= STACK_WORKSPACE_BYTES;
     return BRIM_OK;
 }

@@ -5,6 +5,9 @@
 
 #include "cpu/plan/pass.h"
 
+/* More lets longer lines do without a workspace, and asks more of a thread with a small stack. */
+enum { STACK_WORKSPACE_BYTES = 24 << 10 };
+
 enum { SHORT_LINE_PASSES = 4, FLAT_LOOPS = 4 };
 
 typedef struct nest_node {
@@ -37,7 +40,8 @@ typedef struct nest {
     nest_node *nodes; /* the root is first; free() them */
     int node_count;
     int threads;
-    bool is_flat; /* each pass is one tile, whatever the batch, so a call can do without the tree */
+    bool is_flat;     /* each pass is one tile, whatever the batch, so a call can do without the tree */
+    bool is_on_stack; /* it is flat, and its workspace is small enough to lie there */
     scratch_layout scratch;
     size_t offset[BUFFER_COUNT];
     size_t workspace_bytes;

@@ -4,6 +4,7 @@
 #include "cpu/run/threads.h"
 #include "cpu/run/tile.h"
 
+#include <stdalign.h>
 #include <string.h>
 
 typedef struct shared_node {
@@ -269,15 +270,16 @@ static ptrdiff_t distance(const void *from, const void *to)
     return (ptrdiff_t)((uintptr_t)to - (uintptr_t)from);
 }
 
-void cpu_execute(const cpu_plan *plan, const device_call *call)
+static inline __attribute__((always_inline)) void execute_in(const cpu_plan *plan, const device_call *call,
+                                                             char *workspace)
 {
     cursor c;
 
     c.plan = plan;
     c.batch = call->batch;
-    use_scratch(&c, call->workspace);
+    use_scratch(&c, workspace);
     for (int b = 0; b < BUFFER_COUNT; b++) {
-        c.base[b] = (char *)call->workspace + plan->nest.offset[b];
+        c.base[b] = workspace + plan->nest.offset[b];
         c.imaginary[b] = plan->schedule.imaginary[b];
     }
     c.base[BUFFER_IN] = (char *)call->in[0];
@@ -292,4 +294,18 @@ void cpu_execute(const cpu_plan *plan, const device_call *call)
         run_node(plan->nest.nodes, &c);
     if (plan->steps.real_bins)
         clear_real_bins(&c, 0, call->batch, 0);
+}
+
+void cpu_execute(const cpu_plan *plan, const device_call *call)
+{
+    alignas(CACHE_LINE_BYTES) char stack[STACK_WORKSPACE_BYTES];
+
+    execute_in(plan, call, plan->nest.is_on_stack ? stack : call->workspace);
+}
+
+void cpu_execute_directly(const device_plan *plan, const void *in, void *out)
+{
+    alignas(CACHE_LINE_BYTES) char stack[STACK_WORKSPACE_BYTES];
+
+    execute_in((const cpu_plan *)plan, &(device_call){.in = {in}, .out = {out}, .batch = 1}, stack);
 }

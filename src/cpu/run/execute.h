@@ -6,4 +6,7 @@
 
 void cpu_execute(const cpu_plan *plan, const device_call *call);
 
+/* For a single item whose workspace lies on the stack. */
+direct_kernel cpu_execute_directly;
+
 #endif

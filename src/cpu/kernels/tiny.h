@@ -1,0 +1,31 @@
+/* Kernels that do a whole tiny transform between packed arrays, which may be the same. Loops, tiles and passes would
+ * take longer than its arithmetic. */
+#ifndef BRIM_CPU_KERNELS_TINY_H
+#define BRIM_CPU_KERNELS_TINY_H
+
+#include "core/device.h"
+
+enum { LONGEST_TINY = 128, LONGEST_TINY_CODELET = 32 };
+
+/* Each kernel's plan starts with this. */
+typedef struct tiny_plan {
+    device_plan base;
+    int n;
+    union {
+        float narrow[2];
+        double wide[2];
+    } scale;           /* and that times the sign, in the plan's precision */
+    const char *terms; /* for direct sums: see tiny_sums.h */
+} tiny_plan;
+
+typedef struct tiny_kernels {
+    /* Straight-line code, by brim_kind and length. NULL for most lengths. */
+    direct_kernel *const (*codelets)[LONGEST_TINY_CODELET + 1];
+    /* Direct sums, by brim_kind, for any length whose half fills a vector. */
+    direct_kernel *sums[BRIM_R2R];
+} tiny_kernels;
+
+/* Direct sums keep this many vectors of results in registers at a time. */
+enum { TINY_BLOCK = 4 };
+
+#endif
