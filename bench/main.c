@@ -24,6 +24,7 @@ static void configure_libraries(const options *o)
     if (o->avx2) {
         setenv("BRIMSTONE_ISA", "avx2", 1);
         setenv("MKL_ENABLE_INSTRUCTIONS", "AVX2", 1);
+        setenv("DUCC0_MAX_PSABI_LEVEL", "3", 1);
         setenv("OPENBLAS_CORETYPE", "Haswell", 1);
     }
 }

@@ -1,8 +1,21 @@
 #include "contender.h"
 #include "fftw_kinds.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 /* FFTW_MEASURE takes minutes on the largest cases, and gains little after this long. */
 #define PLANNING_SECONDS 2.0
+
+#ifdef __x86_64__
+/* FFTW has no setting to match --avx2, but it asks the processor through these, which a module can replace. */
+BRIM_API int fftw_have_simd_avx512(void)
+{
+    const char *isa = getenv("BRIMSTONE_ISA");
+    return __builtin_cpu_supports("avx512f") && !(isa && strcmp(isa, "avx2") == 0);
+}
+BRIM_API int fftwf_have_simd_avx512(void) __attribute__((alias("fftw_have_simd_avx512")));
+#endif
 
 typedef struct guru_layout {
     fftw_iodim64 axes[BRIM_MAX_RANK];
