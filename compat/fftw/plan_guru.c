@@ -3,13 +3,18 @@
 
 typedef struct dimension_list {
     int count;
-    const iodim *narrow; /* one of the two is given */
-    const iodim64 *wide;
+    const void *dimensions;
+    bool is_wide; /* iodim64, not iodim */
 } dimension_list;
 
 static iodim64 dimension_at(dimension_list list, int i)
 {
-    return list.wide ? list.wide[i] : (iodim64){list.narrow[i].n, list.narrow[i].is, list.narrow[i].os};
+    if (list.is_wide)
+        return ((const iodim64 *)list.dimensions)[i];
+
+    const iodim d = ((const iodim *)list.dimensions)[i];
+
+    return (iodim64){d.n, d.is, d.os};
 }
 
 static handle plan_guru(brim_kind kind, unsigned split, dimension_list axes, dimension_list batch, arrays a, int sign,
@@ -33,14 +38,14 @@ static handle plan_guru(brim_kind kind, unsigned split, dimension_list axes, dim
     handle FFTW(plan_guru_##name)(int rank, const iodim *dims, int howmany_rank, const iodim *howmany_dims,       \
                                   LIST parameters, unsigned flags)                                                \
     {                                                                                                             \
-        return plan_guru(kind, split, (dimension_list){rank, dims, NULL},                                         \
-                         (dimension_list){howmany_rank, howmany_dims, NULL}, __VA_ARGS__, flags);                 \
+        return plan_guru(kind, split, (dimension_list){rank, dims, false},                                        \
+                         (dimension_list){howmany_rank, howmany_dims, false}, __VA_ARGS__, flags);                \
     }                                                                                                             \
     handle FFTW(plan_guru64_##name)(int rank, const iodim64 *dims, int howmany_rank, const iodim64 *howmany_dims, \
                                     LIST parameters, unsigned flags)                                              \
     {                                                                                                             \
-        return plan_guru(kind, split, (dimension_list){rank, NULL, dims},                                         \
-                         (dimension_list){howmany_rank, NULL, howmany_dims}, __VA_ARGS__, flags);                 \
+        return plan_guru(kind, split, (dimension_list){rank, dims, true},                                         \
+                         (dimension_list){howmany_rank, howmany_dims, true}, __VA_ARGS__, flags);                 \
     }
 
 /* clang-format off */

@@ -22,7 +22,8 @@ static bool sums(handle plan, int n, real constant)
     }
     FFTW(execute_dft)(plan, data, data);
 
-    const bool is_right = fabs(data[0][0] / (constant * n) - 1) < 1e-5 && fabs(data[n - 1][0]) < 1e-5 * constant * n;
+    const double sum = (double)constant * n;
+    const bool is_right = fabs(data[0][0] / sum - 1) < 1e-5 && fabs(data[n - 1][0] / sum) < 1e-5;
 
     FFTW(free)(data);
     return is_right;
