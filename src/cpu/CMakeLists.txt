@@ -4,7 +4,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
 endif()
 set(BRIMSTONE_ISAS "${known_isas}" CACHE STRING "Instruction sets to build CPU kernels for; baseline is always built")
 
-set(avx2_flags -mavx2 -mfma)
+set(avx2_flags -mavx2 -mfma -mf16c)
 set(avx512_flags -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma -mprefer-vector-width=512)
 
 # Straight-line butterflies, falling. Each one saves some lengths a stage, and costs build time and library size.

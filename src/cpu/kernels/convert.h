@@ -32,17 +32,18 @@ INLINE void load_row(const char *from, const patch *p, const load_conversion *ho
                      real *restrict to)
 {
     const real weight[2] = {(real)how->weight[0], (real)how->weight[1]};
+    const int staged_parts = how->real ? 1 : 2;
 
     for (ptrdiff_t j = 0; j < p->count; j++) {
         UNROLLED
-        for (int part = 0; part < 2; part++) {
+        for (int part = 0; part < staged_parts; part++) {
             real x = 0;
 
             if (part < how->parts)
                 x = read_number(from + j * p->stride + part * p->imaginary, how->type, how->zero) * weight[part];
             if (window)
                 x *= ((const real *)(window + j * how->window_stride))[part];
-            to[2 * j + part] = x;
+            to[staged_parts * j + part] = x;
         }
     }
 }
@@ -62,17 +63,21 @@ INLINE void load_contiguous(patch p, load_conversion how, int parts, ptrdiff_t s
     p.stride = stride;
     p.imaginary = imaginary;
     how.parts = parts;
-    how.window_stride = COMPLEX_BYTES;
+    how.window_stride = how.real ? REAL_BYTES : COMPLEX_BYTES;
     load_rows(p, how);
 }
 
 INLINE void load_type(patch p, load_conversion how, scalar_type type, ptrdiff_t bytes)
 {
-    const bool packed_window = !how.window || how.window_stride == COMPLEX_BYTES;
+    const bool packed_window = !how.window || how.window_stride == (how.real ? REAL_BYTES : COMPLEX_BYTES);
     const bool floating = type == SCALAR_REAL;
 
     how.type = type;
-    if (packed_window && how.parts == 2 && p.stride == 2 * bytes && p.imaginary == bytes)
+    if (how.real && packed_window && p.stride == bytes)
+        load_contiguous(p, how, 1, bytes, 0);
+    else if (how.real)
+        load_rows(p, how);
+    else if (packed_window && how.parts == 2 && p.stride == 2 * bytes && p.imaginary == bytes)
         load_contiguous(p, how, 2, 2 * bytes, bytes);
     else if (packed_window && how.parts == 1 && p.stride == bytes)
         load_contiguous(p, how, 1, bytes, 0);
@@ -88,7 +93,8 @@ static void load_patch(const patch *p, const load_conversion *how)
 {
     if (how->parts == 0) {
         for (ptrdiff_t row = 0; row < p->rows; row++)
-            memset(p->staging + row * p->staging_pitch, 0, (size_t)(p->count * COMPLEX_BYTES));
+            memset(p->staging + row * p->staging_pitch, 0,
+                   (size_t)(p->count * (how->real ? REAL_BYTES : COMPLEX_BYTES)));
         return;
     }
     switch (how->type) {
@@ -133,7 +139,7 @@ INLINE void store_row(const real *restrict from, ptrdiff_t count, store_conversi
                       ptrdiff_t imaginary)
 {
     for (ptrdiff_t j = 0; j < count; j++) {
-        *(real *)(to + j * stride) = output_of(from[2 * j], from[2 * j + 1], how);
+        *(real *)(to + j * stride) = how.form == FORM_REAL ? from[j] : output_of(from[2 * j], from[2 * j + 1], how);
         if (how.form == FORM_COMPLEX)
             *(real *)(to + j * stride + imaginary) = from[2 * j + 1];
     }
@@ -175,6 +181,9 @@ static void store_patch(const patch *p, store_conversion how)
         break;
     case FORM_DIFFERENCE:
         store_form(*p, how, FORM_DIFFERENCE);
+        break;
+    case FORM_REAL:
+        store_form(*p, how, FORM_REAL);
         break;
     default:
         store_form(*p, how, FORM_COMPLEX);

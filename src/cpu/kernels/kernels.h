@@ -83,6 +83,9 @@ struct tile_op {
     ptrdiff_t half; /* the complex transform's length */
     bool from_real; /* bins 0 to `half` come out; otherwise they go in */
     double weight;
+
+    /* Real-to-real kernels repeat their work for each layer, `in_stride` and `out_stride` from the one before. */
+    ptrdiff_t layers;
 };
 
 static inline void run_ops(const tile_op *op, const tile_op *end, const tile_state *tile)

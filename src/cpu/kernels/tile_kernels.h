@@ -5,8 +5,9 @@
 #include "core/fold.h"
 #include "core/problem.h"
 #include "cpu/kernels/kernels.h"
+#include "cpu/kernels/packing.h"
 
-/* Rows of complex numbers whose two parts may lie anywhere, and a packed copy of them in scratch. */
+/* Rows of reals, or of complex numbers whose two parts may lie anywhere, and a packed copy of them in scratch. */
 typedef struct patch {
     char *data;
     ptrdiff_t stride;    /* along a row */
@@ -22,6 +23,7 @@ typedef struct patch {
 typedef struct load_conversion {
     scalar_type type;
     double zero;
+    bool real;          /* so are the staged numbers, and the window has one weight for each */
     int parts;          /* 2; 1 where there is no imaginary part to read; 0 for padding */
     double weight[2];   /* for each part */
     const char *window; /* NULL, or a weight for each part of each number */
@@ -29,8 +31,9 @@ typedef struct load_conversion {
     ptrdiff_t window_pitch;
 } load_conversion;
 
-/* What is stored of a complex number: both parts, its power, that in decibels, or re + im or re - im. */
-typedef enum output_form { FORM_COMPLEX, FORM_POWER, FORM_DECIBELS, FORM_SUM, FORM_DIFFERENCE } output_form;
+/* What is stored of a complex number: both parts, its power, that in decibels, or re + im or re - im. With
+ * FORM_REAL, the staged numbers are reals. */
+typedef enum output_form { FORM_COMPLEX, FORM_POWER, FORM_DECIBELS, FORM_SUM, FORM_DIFFERENCE, FORM_REAL } output_form;
 
 /* mantissa * 2^exponent, which may lie far outside the range of the kernels' precision. */
 typedef struct wide_real {
@@ -40,7 +43,8 @@ typedef struct wide_real {
 
 typedef struct store_conversion {
     output_form form;
-    wide_real gain; /* FORM_DECIBELS: multiplies the power */
+    scalar_type type; /* matters only if it is narrower than the precision */
+    wide_real gain;   /* FORM_DECIBELS: multiplies the power */
 } store_conversion;
 
 /* `count` elements from `x`, which may be only a part of the call's. */
@@ -64,6 +68,15 @@ typedef struct tile_kernels {
     /* The same on each element, which is a line whose lanes are at least a vector of k, from 1 more than the first
      * lane. The table has a run. The first tile does k = 0 too, and the others multiply it by AREA_TWIDDLES[0]. */
     tile_kernel *process_real_line;
+
+    /* On a tile of reals, whose vectors have twice the lanes. The table of the last two is a packing. */
+    tile_kernel *gather_reals;
+    tile_kernel *scatter_reals;
+    tile_kernel *pack_tile; /* to padded runs of twice the size, with each element's layers side by side */
+    tile_kernel *unpack_tile;
+    /* Without the packing's loners. */
+    void (*pack_line)(const line_groups *groups);
+    void (*unpack_line)(const line_groups *groups);
 
     /* To a patch's staging, from it, and (re, im) = (a * re + b * im, c * im) within it. */
     void (*load)(const patch *p, const load_conversion *how);

@@ -102,12 +102,36 @@ static void add_to_real(writer *w, const view *from, const view *to)
     add_complex(w, &line, to);
 }
 
+/* The reals on that side where they are the FFT's numbers as they lie; otherwise a new line. */
+static view r2r_numbers(writer *w, side s)
+{
+    const ptrdiff_t unit = complex_bytes(w->kernels);
+    view reals = w->job->view[s];
+
+    if (!is_contiguous(&reals) || packing_outline(w->job->r2r[0], s).pattern != PATTERN_PAIRS)
+        return new_line(w, complex_length(w->job) * unit);
+    reals.stride = reals.unit = unit;
+    return reals;
+}
+
+static void add_r2r_line(writer *w)
+{
+    const view from = r2r_numbers(w, FROM);
+    const view to = r2r_numbers(w, TO);
+
+    if (from.buffer == BUFFER_LINE)
+        add_packing(w, FROM, &from);
+    add_complex(w, &from, &to);
+    if (to.buffer == BUFFER_LINE)
+        add_packing(w, TO, &to);
+}
+
 /* Every pass of the axis takes the same lines at a time. */
 static void choose_lanes(writer *w)
 {
     const axis_job *job = w->job;
     const factorization *f = &w->method->factors;
-    const ptrdiff_t unit = complex_bytes(w->kernels);
+    const ptrdiff_t unit = vector_bytes(w->kernels) / viewed_lanes(job, w->kernels);
     const int64_t line_bytes = complex_length(job) * vector_bytes(w->kernels);
 
     w->lanes = w->method->lane_loop < 0 ? (loop){.count = 1, .axis = NO_AXIS} : job->around[w->method->lane_loop];
@@ -131,7 +155,7 @@ static void look_ahead(const axis_job *job, pass *p, side end, int later)
         return;
     ahead->buffer = v->buffer;
     ahead->offset = later ? job->around[job->around_count - 1].stride[end] : 0;
-    ahead->lane_bytes = divide_up(complex_length(job) * v->unit, p->lanes.count);
+    ahead->lane_bytes = divide_up(viewed_length(job) * v->unit, p->lanes.count);
     for (int i = 0; i < job->around_count; i++)
         ahead->stride[i] = job->around[i].stride[end];
     ahead->stride[p->tile_loop] = ahead->lane_bytes * tile_lanes(p);
@@ -176,7 +200,11 @@ brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method 
     s->passes = passes;
     if (method->vectorization == ACROSS_LINES)
         choose_lanes(&w);
-    if (method->vectorization == ACROSS_LINES || !is_even_real(job))
+    if (job->kind == BRIM_R2R && method->vectorization == ACROSS_LINES)
+        add_r2r_tiles(&w);
+    else if (job->kind == BRIM_R2R)
+        add_r2r_line(&w);
+    else if (method->vectorization == ACROSS_LINES || !is_even_real(job))
         add_complex(&w, &job->view[FROM], &job->view[TO]);
     else if (job->kind == BRIM_R2C)
         add_from_real(&w, &job->view[FROM], &job->view[TO]);

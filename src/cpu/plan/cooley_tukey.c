@@ -12,26 +12,6 @@ enum {
     SHORT_LINE_TILE_BYTES = 32 << 10,
 };
 
-static void choose_layout(pass *p, side s)
-{
-    const ptrdiff_t unit = complex_bytes(p->kernels);
-    const bool single = (s == FROM ? p->loaded : p->stored) == 1;
-    const bool lanes_nearer = stages_by_lanes(p->elements.count, &p->lanes, p->lanes.stride[s], p->elements.stride[s]);
-    const bool may_run = p->lanes.count > 1 && !(s == TO && p->transposed);
-    endpoint *at = &p->endpoint[s];
-
-    if (at->layout == LAYOUT_PADDED)
-        return;
-    if (!at->staged && may_run && p->lanes.stride[s] == unit) {
-        at->layout = LAYOUT_RUNS;
-    } else if (!at->staged && (single || p->elements.stride[s] == unit)) {
-        at->layout = LAYOUT_ROWS;
-    } else {
-        at->layout = may_run && lanes_nearer ? LAYOUT_RUNS : LAYOUT_ROWS;
-        at->staged = true;
-    }
-}
-
 /* Between the elements that butterflies reach where they lie. */
 static ptrdiff_t butterfly_stride(const pass *p, side s)
 {

@@ -1,5 +1,6 @@
 /* A plan in words. */
 #include "cpu/plan/plan.h"
+#include "cpu/plan/r2r_kinds.h"
 
 #include <inttypes.h>
 
@@ -13,17 +14,26 @@ static void describe_endpoint(const endpoint *at, const char *direction, text *o
                                 : "");
 }
 
-static void describe_butterflies(const pass *p, text *out)
+static void describe_radices(int64_t points, const radix_sequence *r, text *out)
 {
     static const char *const methods[] = {
         [BY_CODELET] = "", [BY_SUM] = " summed", [BY_RADER] = " by Rader", [BY_BLUESTEIN] = " by Bluestein"};
 
-    text_append(out, "%" PRId64 " points", p->elements.count);
-    for (int i = 0; i < p->radices.count; i++)
-        text_append(out, "%s%d%s", i ? " x " : " as radix ", p->radices.stage[i].radix,
-                    methods[p->radices.stage[i].method]);
+    text_append(out, "%" PRId64 " points", points);
+    for (int i = 0; i < r->count; i++)
+        text_append(out, "%s%d%s", i ? " x " : " as radix ", r->stage[i].radix, methods[r->stage[i].method]);
+}
+
+static void describe_butterflies(const pass *p, text *out)
+{
+    for (const r2r_axis *a = p->r2r; a < p->r2r + p->r2r_count; a++) {
+        text_append(out, "%s%" PRId64 " reals packed into ", a > p->r2r ? ", then " : "", a->axis.n);
+        describe_radices(r2r_complex_length(&a->axis), &a->radices, out);
+    }
+    if (p->r2r_count == 0)
+        describe_radices(p->elements.count, &p->radices, out);
     text_append(out, ", %" PRId64 " of %" PRId64 " at a time in %d lanes", min64(tile_lanes(p), p->lanes.count),
-                p->lanes.count, p->kernels->lanes);
+                p->lanes.count, p->vector_lanes);
     if (p->real_processing != REAL_NONE)
         text_append(out, ", real");
     if (p->stored < p->elements.count)
@@ -41,6 +51,10 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
 {
     static const char *const products[] = {
         [BY_CHIRP] = "Bluestein's chirp", [BY_CHIRP_SPECTRUM] = "Bluestein's product"};
+    static const char *const line_passes[] = {[PASS_COPY] = "copy",
+                                              [PASS_REAL] = "real-to-complex step",
+                                              [PASS_PACK] = "packing of reals",
+                                              [PASS_UNPACK] = "unpacking of reals"};
     const pass *p = node->pass;
 
     threads = (int)max64(threads, node->threads);
@@ -49,12 +63,12 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
     if (node->child)
         return;
     text_append(out, "pass %d: ", (int)(p - plan->schedule.passes) + 1);
-    if (p->kind == PASS_BUTTERFLIES)
+    if (p->kind == PASS_BUTTERFLIES || p->kind == PASS_R2R)
         describe_butterflies(p, out);
     else if (p->kind == PASS_MULTIPLY)
         text_append(out, "%s", products[p->multiplier]);
     else
-        text_append(out, p->kind == PASS_COPY ? "copy" : "real-to-complex step");
+        text_append(out, "%s", line_passes[p->kind]);
     describe_endpoint(&p->endpoint[FROM], "from", out);
     describe_endpoint(&p->endpoint[TO], "to", out);
     if (p->lookahead.lane_bytes > 0 || p->endpoint[FROM].far || p->endpoint[TO].far)

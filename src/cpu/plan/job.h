@@ -4,6 +4,7 @@
 
 #include "core/workspace.h"
 #include "cpu/plan/factorization.h"
+#include "cpu/plan/r2r_kinds.h"
 
 /* One side of a line. */
 typedef struct view {
@@ -29,6 +30,10 @@ typedef struct axis_job {
     bool low_memory;    /* workspace matters more than time */
     int64_t reach;      /* bytes touched since these numbers last were */
     int64_t period;     /* if not 0, the axis is the first factor of a length this long, and ends with its twiddles */
+
+    /* R2R: the axis; and if its lines are those of small blocks, their other axis, which is transformed too. */
+    const problem_axis *r2r[MAX_TILE_AXES];
+    loop layers;
 
     /* Everything else that the data varies over, outermost first. */
     loop around[MAX_LOOPS];
@@ -57,7 +62,7 @@ axis_method choose_method(const axis_job *job, const isa *widest, brim_precision
 /* A real line of even length is transformed as a complex one of half that. */
 static inline bool is_even_real(const axis_job *job)
 {
-    return job->kind != BRIM_C2C && job->n % 2 == 0;
+    return (job->kind == BRIM_R2C || job->kind == BRIM_C2R) && job->n % 2 == 0;
 }
 
 /* The numbers do not come from a core's own cache, which holds those of the other side too. */
@@ -68,7 +73,7 @@ static inline bool is_far(const axis_job *job)
 
 static inline bool is_odd_real(const axis_job *job)
 {
-    return job->kind != BRIM_C2C && job->n % 2 != 0;
+    return (job->kind == BRIM_R2C || job->kind == BRIM_C2R) && job->n % 2 != 0;
 }
 
 /* A half-complex line takes no more room between its passes than before them, and none if its destination is free. */
@@ -79,7 +84,20 @@ static inline bool is_halfcomplex(const axis_job *job, const axis_method *method
 
 static inline int64_t complex_length(const axis_job *job)
 {
+    if (job->kind == BRIM_R2R)
+        return r2r_complex_length(job->r2r[0]);
     return is_even_real(job) ? job->n / 2 : job->n;
+}
+
+/* How many numbers a line has, and how many of those fit a vector, as its views count them. */
+static inline int64_t viewed_length(const axis_job *job)
+{
+    return job->kind == BRIM_R2R ? job->n : complex_length(job);
+}
+
+static inline int viewed_lanes(const axis_job *job, const kernel_set *kernels)
+{
+    return kernels->lanes * (job->kind == BRIM_R2R ? 2 : 1);
 }
 
 /* Whether to stage a tile lane after lane, rather than element after element: where the lanes lie closer, or where

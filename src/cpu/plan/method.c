@@ -7,51 +7,67 @@
 #define CONVERT_COST 2.0 /* staging adjacent numbers */
 #define REAL_TILE_COST 2.0
 #define LINE_PASS_COST 2.5 /* any of the passes along a line */
+#define PACKING_COST 2.0   /* packing or unpacking across lines */
+#define LINE_PACKING_COST 3.0
 
 /* Cycles for each number that is staged alone, each run of staged numbers, and each odd real line that is cut up. */
 #define STRIDED_COST 1.5
 #define RUN_COST 15.0
 #define HERMITIAN_COST 800.0
+#define LINE_PACKING_START_COST 60.0
 
 enum {
     /* Lengths whose primes stop here are promised little workspace, so only short ones may become convolutions. */
     LARGEST_SMOOTH_PRIME = 199,
     /* Beyond this length, wide vectors always fill. */
     NARROW_VECTOR_LENGTH = 2048,
+    /* A tile of whole real-to-real lines may be this large for each vector of them, and its primes take more. */
+    R2R_TILE_BYTES = 2 << 20,
 };
 
-static double staging_cost(const kernel_set *kernels, const view *v, ptrdiff_t stride, int64_t run)
+static double staging_cost(int lanes, const view *v, ptrdiff_t stride, int64_t run)
 {
-    const double each = abs64(stride) == v->unit ? CONVERT_COST : STRIDED_COST * kernels->lanes;
-    const double lines = abs64(stride) > 2 * v->unit ? STRIDED_COST * kernels->lanes : 0;
+    const double each = abs64(stride) == v->unit ? CONVERT_COST : STRIDED_COST * lanes;
+    const double lines = abs64(stride) > 2 * v->unit ? STRIDED_COST * lanes : 0;
 
-    return each + lines + RUN_COST * kernels->lanes / (double)run;
+    return each + lines + RUN_COST * lanes / (double)run;
 }
 
-static double line_endpoint_cost(const kernel_set *kernels, const view *v, int64_t n)
+/* A vector of complex numbers has this many vectors of the job's own. */
+static double viewed_share(const axis_job *job)
 {
-    return is_contiguous(v) ? 0 : staging_cost(kernels, v, v->stride, n);
+    return job->kind == BRIM_R2R ? (double)job->n / (double)(2 * complex_length(job)) : 1;
+}
+
+static double line_endpoint_cost(const axis_job *job, const kernel_set *kernels, side which)
+{
+    const view *v = &job->view[which];
+
+    if (is_contiguous(v))
+        return 0;
+    return staging_cost(viewed_lanes(job, kernels), v, v->stride, viewed_length(job)) * viewed_share(job);
 }
 
 static double tile_endpoint_cost(const axis_job *job, const axis_method *m, side which)
 {
     const view *v = &job->view[which];
     const loop *lanes = m->lane_loop < 0 ? NULL : &job->around[m->lane_loop];
+    const int width = viewed_lanes(job, m->kernels);
+    const int64_t length = viewed_length(job);
     const bool has_rows = m->factors.count == 1;
-    const bool by_scalars = complex_length(job) < m->kernels->lanes;
-    const double transposing = by_scalars
-                                   ? STRIDED_COST * m->kernels->lanes
-                                   : transpose_cost(m->kernels, complex_length(job), costs_of(m->kernels)->transpose);
+    const double transposing = length < m->kernels->lanes
+                                   ? STRIDED_COST * width
+                                   : transpose_cost(m->kernels, length, costs_of(m->kernels)->transpose);
 
-    if (lanes && is_plain(v) && lanes->stride[which] == v->unit && lanes->count >= m->kernels->lanes)
+    if (lanes && is_plain(v) && lanes->stride[which] == v->unit && lanes->count >= width)
         return 0;
     if (lanes && is_plain(v) && lanes->stride[which] == v->unit)
         return RUN_COST + STRIDED_COST * (double)lanes->count;
-    if (has_rows && is_plain(v) && (v->stride == v->unit || complex_length(job) == 1))
+    if (has_rows && is_plain(v) && (v->stride == v->unit || length == 1))
         return transposing + (is_far(job) ? costs_of(m->kernels)->far_rows : 0);
     if (lanes && (!has_rows || stages_by_lanes(job->n, lanes, lanes->stride[which], v->stride)))
-        return staging_cost(m->kernels, v, lanes->stride[which], min64(lanes->count, 64));
-    return transposing + staging_cost(m->kernels, v, v->stride, job->n);
+        return staging_cost(width, v, lanes->stride[which], min64(lanes->count, 64));
+    return transposing + staging_cost(width, v, v->stride, job->n);
 }
 
 /* The narrowest vectors may have no fused multiply-add. */
@@ -67,11 +83,31 @@ static void consider(axis_method option, double vector_cost, axis_method *best)
         *best = option;
 }
 
+/* One tile has whole lines. Its length is counted in the vectors that it takes for each vector of reals. */
+static factorization r2r_across_lines(const axis_job *job, const kernel_set *kernels, int64_t lanes)
+{
+    const int64_t n = complex_length(job);
+    const int64_t length = 2 * n * job->layers.count;
+
+    if (n > MAX_TILE_LENGTH && (length * vector_bytes(kernels) > R2R_TILE_BYTES || job->low_memory ||
+                                largest_prime_factor(n) > MAX_TILE_LENGTH))
+        return (factorization){.cost = INFINITY};
+
+    const radix_sequence r = choose_radices(kernels, (int)n, IN_SCRATCH);
+
+    return (factorization){1,
+                           {length},
+                           pass_cost(kernels, length, &r, false) + tile_cost(kernels, length, lanes, false) +
+                               2 * PACKING_COST};
+}
+
 /* Several passes need room for a vector's width of lines, which must not dwarf the array. */
 static factorization factors_across_lines(const axis_job *job, const kernel_set *kernels, int64_t lanes)
 {
     const int64_t n = complex_length(job);
 
+    if (job->kind == BRIM_R2R)
+        return r2r_across_lines(job, kernels, lanes);
     if (n <= MAX_TILE_LENGTH) {
         const radix_sequence r =
             choose_radices(kernels, (int)n, (tile_ends){job->view[FROM].stride, job->view[TO].stride});
@@ -89,19 +125,29 @@ static void consider_across_lines(const axis_job *job, const kernel_set *kernels
 {
     const int64_t lanes = lane_loop < 0 ? 1 : job->around[lane_loop].count;
     const axis_method m = {ACROSS_LINES, kernels, lane_loop, .factors = factors_across_lines(job, kernels, lanes)};
+    const double ends[] = {tile_endpoint_cost(job, &m, FROM), tile_endpoint_cost(job, &m, TO)};
+    const double waste = (double)round_up(lanes, viewed_lanes(job, kernels)) / (double)lanes;
 
-    consider(m,
-             (m.factors.cost + tile_endpoint_cost(job, &m, FROM) + tile_endpoint_cost(job, &m, TO)) *
-                 lane_waste(kernels, lanes),
-             best);
+    consider(m, (m.factors.cost + ends[FROM] * viewed_share(job) + ends[TO] * viewed_share(job)) * waste, best);
+}
+
+/* The passes along a line that come before and after its complex transform. */
+static double line_processing_cost(const axis_job *job, const kernel_set *kernels)
+{
+    if (job->kind != BRIM_R2R)
+        return is_even_real(job) ? LINE_PASS_COST : 0;
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        if (job->r2r[1] || packing_outline(job->r2r[0], s).groups < viewed_lanes(job, kernels))
+            return INFINITY;
+    return 2 * (LINE_PACKING_COST + LINE_PACKING_START_COST * kernels->lanes / (double)complex_length(job));
 }
 
 static void consider_within_line(const axis_job *job, const kernel_set *kernels, axis_method *best)
 {
     const int64_t n = complex_length(job);
     const int64_t prime = largest_prime_factor(n);
-    const double ends = line_endpoint_cost(kernels, &job->view[FROM], n) +
-                        line_endpoint_cost(kernels, &job->view[TO], n) + (is_even_real(job) ? LINE_PASS_COST : 0);
+    const double ends = line_endpoint_cost(job, kernels, FROM) + line_endpoint_cost(job, kernels, TO) +
+                        line_processing_cost(job, kernels);
     const double conjugating = (STRIDED_COST / 2 + HERMITIAN_COST / (double)n) * kernels->lanes;
     const axis_method within_line = {WITHIN_LINE, kernels,
                                      .factors = choose_factors((factor_request){kernels, n, true, is_odd_real(job)})};

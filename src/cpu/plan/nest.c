@@ -137,6 +137,18 @@ static double assign_threads(const nest *n, const schedule *s, nest_node *node, 
     return here;
 }
 
+/* How many runs of a tile's lanes the pass keeps in one area of scratch. */
+static int64_t scratch_runs(const pass *p)
+{
+    int64_t runs = max64(p->loaded, p->stored);
+
+    if (p->kind == PASS_PACK || p->kind == PASS_UNPACK)
+        return p->endpoint[FROM].staged || p->endpoint[TO].staged ? GROUP_REALS : 0;
+    for (const r2r_axis *a = p->r2r; a < p->r2r + p->r2r_count; a++)
+        runs = max64(runs, p->loaded / a->axis.n * 2 * r2r_complex_length(&a->axis));
+    return p->kind == PASS_BUTTERFLIES || p->kind == PASS_R2R ? runs : 0;
+}
+
 static scratch_layout lay_out_scratch(const schedule *s)
 {
     size_t tile = 0;
@@ -145,10 +157,10 @@ static scratch_layout lay_out_scratch(const schedule *s)
 
     for (const pass *p = s->passes; p < s->passes + s->pass_count; p++) {
         twiddles = larger(twiddles, (size_t)(p->period ? p->stored * complex_bytes(p->kernels) : 0));
-        if (p->kind != PASS_BUTTERFLIES)
-            continue;
-        tile = larger(tile, (size_t)(max64(p->loaded, p->stored) * tile_capacity(p) * vector_bytes(p->kernels)));
+        tile = larger(tile, (size_t)(scratch_runs(p) * tile_capacity(p) * vector_bytes(p->kernels)));
         primes = larger(primes, (size_t)(prime_scratch(p->kernels, &p->radices) * vector_bytes(p->kernels)));
+        for (const r2r_axis *a = p->r2r; a < p->r2r + p->r2r_count; a++)
+            primes = larger(primes, (size_t)(prime_scratch(p->kernels, &a->radices) * vector_bytes(p->kernels)));
     }
     tile = staggered(tile);
     twiddles = staggered(twiddles);

@@ -63,9 +63,12 @@ typedef struct endpoint {
 
 typedef enum pass_kind {
     PASS_BUTTERFLIES,
+    PASS_R2R, /* whole real-to-real transforms, on a tile of reals */
     /* The others run along a line, which takes the place of the lanes. */
     PASS_COPY,
     PASS_REAL,
+    PASS_PACK, /* its lanes are the groups of a packing, and its elements the line's reals */
+    PASS_UNPACK,
     PASS_MULTIPLY /* by a table, and pads with zeros beyond `valid` */
 } pass_kind;
 
@@ -86,21 +89,38 @@ typedef struct lookahead {
 /* The last tile of a pass takes what lanes are left. */
 typedef enum tile_kind { ORDINARY_TILE, LAST_TILE, TILE_KINDS } tile_kind;
 
+/* A real-to-real transform along a pass's elements, or along its layers. */
+typedef struct r2r_axis {
+    problem_axis axis;
+    radix_sequence radices; /* of PASS_R2R */
+
+    /* Made with the plan. */
+    const stages *stages;
+    const packing *packing[SIDE_COUNT];
+} r2r_axis;
+
+enum { MAX_TILE_AXES = 2 };
+
 typedef struct pass {
     pass_kind kind;
     const kernel_set *kernels;
+    ptrdiff_t unit;   /* the size of a complex number, or of a real if the pass is real-to-real */
+    int vector_lanes; /* how many of those a vector holds */
     int sign;
     double scale;
     endpoint endpoint[SIDE_COUNT];
     bool in_place;
 
     loop elements; /* of one transform */
+    loop layers;   /* a second axis, if a tile has small real-to-real blocks whole; otherwise its count is 1 */
     loop lanes;
     int64_t tile_vectors; /* the last tile may have one more */
     int64_t loaded;       /* elements; real transforms load or store about half, or one more */
     int64_t stored;
     radix_sequence radices;
     real_processing real_processing;
+    int r2r_count;
+    r2r_axis r2r[MAX_TILE_AXES];
 
     /* If not 0, element k is stored times the root of this order, to the power of k times the loops' exponent. */
     int64_t period;
@@ -134,6 +154,11 @@ typedef struct schedule {
     ptrdiff_t imaginary[BUFFER_COUNT];
 } schedule;
 
+static inline bool is_r2r(const pass *p)
+{
+    return p->unit == p->kernels->real_bytes;
+}
+
 /* The butterflies of a lone stage can transpose their outputs while those are still in registers. */
 static inline bool transposes_in_butterflies(const pass *p)
 {
@@ -149,12 +174,12 @@ static inline bool has_spread_table(const pass *p)
 /* A partial vector overlaps the one before it, so the two stay in one tile. */
 static inline int64_t tile_count(const pass *p, int64_t lanes)
 {
-    return max64(1, divide_up(lanes / p->kernels->lanes, p->tile_vectors));
+    return max64(1, divide_up(lanes / p->vector_lanes, p->tile_vectors));
 }
 
 static inline int64_t tile_lanes(const pass *p)
 {
-    return p->tile_vectors * p->kernels->lanes;
+    return p->tile_vectors * p->vector_lanes;
 }
 
 static inline int64_t last_tile_lanes(const pass *p, int64_t lanes)
@@ -165,9 +190,9 @@ static inline int64_t last_tile_lanes(const pass *p, int64_t lanes)
 /* The most vectors that an element of any tile has. */
 static inline int64_t tile_capacity(const pass *p)
 {
-    const bool ragged = p->lanes.follows_batch || p->lanes.count % p->kernels->lanes != 0;
+    const bool ragged = p->lanes.follows_batch || p->lanes.count % p->vector_lanes != 0;
 
-    return min64(p->tile_vectors + ragged, divide_up(p->lanes.count, p->kernels->lanes));
+    return min64(p->tile_vectors + ragged, divide_up(p->lanes.count, p->vector_lanes));
 }
 
 #endif

@@ -2,6 +2,7 @@
 #include "cpu/plan/tables.h"
 
 #include "core/status.h"
+#include "cpu/plan/r2r_kinds.h"
 
 /* For each vector of a padded run of `count` lanes, writes a vector for each k from `first_k` to `end_k` - 1. Lane j
  * has `weight` times the root with exponent (first_j + j) * k. */
@@ -100,7 +101,7 @@ static brim_status make_multipliers(table_store *store, const schedule *s, pass 
 
     for (const pass *other = s->passes; other < p; other++)
         if (other->kind == PASS_MULTIPLY && other->multiplier == BY_CHIRP && other->period == p->period &&
-            other->scale == 1)
+            other->sign == p->sign && other->scale == 1)
             wanted.chirp = other->table[LAST_TILE];
     if (p->multiplier == BY_CHIRP_SPECTRUM)
         return use_table(p, spectrum_table_new(store, wanted));
@@ -133,11 +134,38 @@ static brim_status make_butterfly_tables(table_store *store, pass *p)
     return p->real_processing == REAL_NONE ? BRIM_OK : make_real_tile_table(store, p);
 }
 
+static brim_status make_packing(table_store *store, pass *p, int axis, side s)
+{
+    r2r_axis *a = &p->r2r[axis];
+
+    a->packing[s] = packing_new(store, &a->axis, s, axis == 0 ? p->scale : 1, p->kernels->real_bytes,
+                                p->kind == PASS_R2R ? 1 : p->vector_lanes);
+    return a->packing[s] ? BRIM_OK : BRIM_ERROR_MEMORY;
+}
+
+static brim_status make_r2r_tables(table_store *store, pass *p)
+{
+    for (int i = 0; i < p->r2r_count; i++) {
+        p->r2r[i].stages = stages_new(store, p->kernels, &p->r2r[i].radices, r2r_sign(&p->r2r[i].axis), 1);
+        if (!p->r2r[i].stages)
+            return BRIM_ERROR_MEMORY;
+        TRY(make_packing(store, p, i, FROM));
+        TRY(make_packing(store, p, i, TO));
+    }
+    return BRIM_OK;
+}
+
 static brim_status make_tables(table_store *store, const schedule *s, pass *p)
 {
     switch (p->kind) {
     case PASS_BUTTERFLIES:
         return make_butterfly_tables(store, p);
+    case PASS_R2R:
+        return make_r2r_tables(store, p);
+    case PASS_PACK:
+        return make_packing(store, p, 0, FROM);
+    case PASS_UNPACK:
+        return make_packing(store, p, 0, TO);
     case PASS_REAL:
         TRY(make_roots(store, p));
         return make_lane_tables(store, p, real_line_table_new);

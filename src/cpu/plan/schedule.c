@@ -19,9 +19,10 @@ static int fixed_dimensions(const array_shape *shape, int own)
     const ptrdiff_t row_stride = abs64(shape->dimensions[shape->count - 1].stride[BUFFER_OUT]);
     int fixed = shape->first_axis;
 
-    if (shape->problem->rank == 1)
+    if (shape->problem->rank == 1 + shape->has_small_blocks)
         return 0;
-    while (fixed < own && fixed + 2 < shape->end_axis && bytes_from(shape, fixed + 1) >= PLANE_BYTES &&
+    while (fixed < own && fixed + 2 + shape->has_small_blocks < shape->end_axis &&
+           bytes_from(shape, fixed + 1) >= PLANE_BYTES &&
            abs64(shape->dimensions[fixed].stride[BUFFER_OUT]) > row_stride)
         fixed++;
     return fixed;
@@ -51,6 +52,10 @@ static void list_loops(const array_shape *shape, int own, axis_job *job)
                      .exponent = is_later_factor ? d->index_stride[FROM] : 0,
                      .follows_batch = d->follows_batch};
 
+        if (job->r2r[1] && i == own - 1) {
+            job->layers = next;
+            continue;
+        }
         if (i == own || (d->count == 1 && i >= job->fixed))
             continue;
         if (job->around_count > job->fixed && can_merge(job, &job->around[job->around_count - 1], &next)) {
@@ -66,8 +71,8 @@ static view view_of(const array_shape *shape, const schedule *s, const dimension
     const problem *p = shape->problem;
     const problem_array *array = b == BUFFER_IN ? &p->in : b == BUFFER_OUT ? &p->out : NULL;
     const bool paired = array && problem_kind(p) == (b == BUFFER_IN ? BRIM_R2C : BRIM_C2R) && own->n % 2 == 0;
-    const int scalars = array ? array_scalars(array) : 2;
-    const ptrdiff_t part_bytes = array ? (ptrdiff_t)scalar_bytes(array->scalar) : shape->unit / 2;
+    const ptrdiff_t part_bytes = (ptrdiff_t)(array ? scalar_bytes(array->scalar) : precision_bytes(p->precision));
+    const ptrdiff_t scalars = array ? array_scalars(array) : shape->unit / part_bytes;
     const bool packed = s->imaginary[b] == part_bytes;
 
     return (view){.buffer = b,
@@ -92,9 +97,15 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
         .from_is_spare = !first || problem_in_place(p),
         .reach = bytes_from(shape, first ? 0 : fixed),
         .period = d->period,
+        .layers = {.count = 1, .axis = NO_AXIS},
         .fixed = fixed,
     };
 
+    if (job.kind == BRIM_R2R) {
+        job.r2r[0] = &p->axes[d->axis];
+        job.r2r[1] = first && shape->has_small_blocks ? &p->axes[d->axis - 1] : NULL;
+        job.sign = r2r_sign(job.r2r[0]);
+    }
     job.in_place = problem_in_place(p) && job.view[FROM].buffer != BUFFER_ITEM && job.view[TO].buffer != BUFFER_ITEM;
     job.view[FROM].steps = first && has_load_steps(p);
     job.view[TO].steps = last && has_store_steps(p);
@@ -111,13 +122,18 @@ static void find_imaginary_parts(const array_shape *shape, schedule *s)
     const problem *p = shape->problem;
     const dimension *last = &shape->dimensions[shape->end_axis - 1];
 
-    s->imaginary[BUFFER_ITEM] = s->imaginary[BUFFER_LINE] = shape->unit / 2;
+    s->imaginary[BUFFER_ITEM] = s->imaginary[BUFFER_LINE] = (ptrdiff_t)precision_bytes(p->precision);
     s->imaginary[BUFFER_IN] = array_is_split(&p->in) ? 0 : (ptrdiff_t)scalar_bytes(p->in.scalar);
     s->imaginary[BUFFER_OUT] = array_is_split(&p->out) ? 0 : (ptrdiff_t)scalar_bytes(p->out.scalar);
     if (problem_kind(p) == BRIM_R2C)
         s->imaginary[BUFFER_IN] = last->stride[BUFFER_IN];
     if (problem_kind(p) == BRIM_C2R)
         s->imaginary[BUFFER_OUT] = last->stride[BUFFER_OUT];
+}
+
+static bool has_r2r_twiddles(const pass *p)
+{
+    return p->r2r_count > 0 && p->kind != (r2r_twiddled_side(&p->r2r[0].axis) == TO ? PASS_PACK : PASS_UNPACK);
 }
 
 /* It goes into the last table that can take it for nothing; without one, twiddles of order 1 carry it. */
@@ -128,11 +144,12 @@ static void place_scale(schedule *s, double scale)
     for (int i = 0; i < s->pass_count; i++) {
         pass *p = &s->passes[i];
 
-        if (p->period || p->real_processing != REAL_NONE || p->radices.count > 1)
+        if (p->period || p->real_processing != REAL_NONE || p->radices.count > 1 || has_r2r_twiddles(p))
             chosen = p;
     }
     chosen->scale = scale;
-    if (scale != 1 && !chosen->period && chosen->real_processing == REAL_NONE && chosen->radices.count < 2)
+    if (scale != 1 && !is_r2r(chosen) && !chosen->period && chosen->real_processing == REAL_NONE &&
+        chosen->radices.count < 2)
         chosen->period = 1;
 }
 
@@ -158,10 +175,11 @@ brim_status schedule_problem(const problem *p, const isa *widest, bool low_memor
     *s = (schedule){.item_bytes = shape.item_bytes};
     find_imaginary_parts(&shape, s);
 
-    const int axes = shape.end_axis - shape.first_axis;
+    const int axes = shape.end_axis - shape.first_axis - shape.has_small_blocks;
 
     for (int i = 0; i < axes; i++) {
-        const int own = problem_kind(p) == BRIM_C2R ? shape.first_axis + i : shape.end_axis - 1 - i;
+        const int done = i > 0 ? i + shape.has_small_blocks : 0;
+        const int own = problem_kind(p) == BRIM_C2R ? shape.first_axis + done : shape.end_axis - 1 - done;
         axis_job job = job_of(&shape, s, own, i == 0, i == axes - 1);
 
         job.low_memory = low_memory;

@@ -20,6 +20,8 @@ enum {
     WIDE_ROW_BYTES = 512,
     /* The most room that a column takes for each of its points when it is not factored: two of the widest vectors. */
     COLUMN_POINT_BYTES = 256,
+    /* A vector's width of real-to-real blocks up to this size stays in the first cache level. */
+    SMALL_BLOCK_POINTS = 256,
 };
 
 static dimension dimension_of(const problem *p, int64_t count, int64_t in_stride, int64_t out_stride)
@@ -99,7 +101,7 @@ static buffer choose_between(const array_shape *shape)
     if (p->aliasing == ALIASING_ANY)
         return BUFFER_ITEM;
     if (problem_kind(p) == BRIM_C2R)
-        return problem_in_place(p) && !array_is_split(&p->in) ? BUFFER_IN : BUFFER_ITEM;
+        return problem_in_place(p) && !array_is_split(&p->in) && !problem_converts_input(p) ? BUFFER_IN : BUFFER_ITEM;
     if (!output_holds_bins(p))
         return BUFFER_ITEM;
     return array_is_split(&p->out) && bytes_from(shape, shape->first_axis) < CPU_SPARE_BYTES ? BUFFER_ITEM : BUFFER_OUT;
@@ -181,20 +183,39 @@ static size_t lay_out_item(array_shape *shape)
     return (size_t)bytes;
 }
 
+/* Other blocks must fill the lanes. In an array of more axes, only those of one item are at hand. */
+static bool has_small_blocks(const array_shape *shape)
+{
+    const problem *p = shape->problem;
+    const dimension *row = &shape->dimensions[shape->end_axis - 1];
+    int64_t lanes = 0;
+
+    if (problem_kind(p) != BRIM_R2R || p->rank < 2 || row[0].n == 1 || row[-1].n == 1 ||
+        row[0].n * row[-1].n > SMALL_BLOCK_POINTS)
+        return false;
+    for (const dimension *d = shape->dimensions + (p->rank > 2 ? shape->first_axis : 0);
+         d < shape->dimensions + shape->count; d++)
+        lanes = d == row || d == row - 1 ? lanes : max64(lanes, d->count);
+    return 2 * lanes >= min64(row[0].n, row[-1].n) + 1;
+}
+
 void shape_problem(const problem *p, const kernel_set *kernels, array_shape *shape)
 {
-    *shape = (array_shape){.problem = p, .unit = complex_bytes(kernels)};
+    *shape =
+        (array_shape){.problem = p, .unit = problem_kind(p) == BRIM_R2R ? kernels->real_bytes : complex_bytes(kernels)};
     list_dimensions(shape);
     shape->between = choose_between(shape);
 
     /* Rows can change places only where they change arrays. */
-    for (int i = shape->end_axis - 2; i >= shape->first_axis && (!problem_in_place(p) || shape->between == BUFFER_ITEM);
-         i--) {
+    const bool factors_columns = problem_kind(p) != BRIM_R2R && (!problem_in_place(p) || shape->between == BUFFER_ITEM);
+
+    for (int i = shape->end_axis - 2; i >= shape->first_axis && factors_columns; i--) {
         const factorization f = choose_column_factors(shape, kernels, i);
 
         if (f.count > 1)
             factor_column(shape, i, &f);
     }
-    if (p->rank > 1 && shape->between == BUFFER_ITEM)
+    shape->has_small_blocks = has_small_blocks(shape);
+    if (p->rank > 1 + shape->has_small_blocks && shape->between == BUFFER_ITEM)
         shape->item_bytes = lay_out_item(shape);
 }

@@ -23,8 +23,9 @@ typedef struct array_shape {
     int count;
     int first_axis;
     int end_axis;
-    buffer between;    /* where the data lies between two axes */
-    size_t item_bytes; /* of BUFFER_ITEM */
+    buffer between;        /* where the data lies between two axes */
+    bool has_small_blocks; /* one pass transforms the last two axes */
+    size_t item_bytes;     /* of BUFFER_ITEM */
 } array_shape;
 
 void shape_problem(const problem *p, const kernel_set *kernels, array_shape *shape);

@@ -4,13 +4,18 @@
 
 #include <string.h>
 
-bool has_load_steps(const problem *p)
+static bool pads_or_windows(const problem *p)
 {
-    bool any = problem_converts_input(p);
+    bool any = false;
 
     for (int a = 0; a < p->rank; a++)
         any |= p->load.window[a] || p->in.length[a] < problem_in_extent(p, a);
     return any;
+}
+
+bool has_load_steps(const problem *p)
+{
+    return problem_converts_input(p) || pads_or_windows(p);
 }
 
 bool has_store_steps(const problem *p)
@@ -21,7 +26,17 @@ bool has_store_steps(const problem *p)
 /* Centring moves whole lines, so it cannot be done where the other axes are still being read. */
 bool output_holds_bins(const problem *p)
 {
-    return p->store.output == BRIM_OUTPUT_VALUES && !p->store.centered;
+    return p->store.output == BRIM_OUTPUT_VALUES && !p->store.centered && !problem_converts_output(p);
+}
+
+/* Real-to-real transforms of one point have no tables. */
+static bool only_copies_reals(const problem *p)
+{
+    bool copies = problem_kind(p) == BRIM_R2R;
+
+    for (int a = 0; a < p->rank; a++)
+        copies &= p->axes[a].n == 1;
+    return copies;
 }
 
 /* An extreme scale would take twiddles out of range, and decibels have a wider range than any scaled bin. */
@@ -30,7 +45,7 @@ double scale_in_twiddles(const problem *p)
     const double most = p->precision == BRIM_DOUBLE ? 0x1p992 : 0x1p96;
     const bool extreme = fabs(p->store.scale) > most || fabs(p->store.scale) < 1 / most;
 
-    return extreme || p->store.output == BRIM_OUTPUT_DECIBELS ? 1 : p->store.scale;
+    return extreme || only_copies_reals(p) || p->store.output == BRIM_OUTPUT_DECIBELS ? 1 : p->store.scale;
 }
 
 static int64_t centering_shift(const problem *p, int axis)
@@ -74,9 +89,9 @@ static brim_status list_real_bins(table_store *store, const problem *p, const sc
     bool exact = true;
     size_t most = 1;
 
-    for (int i = 0; i < s->pass_count; i++)
+    for (int i = 0; i < s->pass_count && problem_kind(p) == BRIM_R2C; i++)
         exact &= keeps_bins_real(p, &s->passes[i]);
-    if (exact || problem_kind(p) != BRIM_R2C || p->out.form == ELEMENT_REAL)
+    if (exact || p->out.form == ELEMENT_REAL)
         return BRIM_OK;
     for (int axis = 0; axis < p->rank; axis++)
         most *= p->axes[axis].n % 2 ? 1 : 2;
@@ -110,11 +125,11 @@ static brim_status translate_loading(table_store *store, const problem *p, int a
     if (!p->load.window[a])
         return BRIM_OK;
 
-    const int64_t parts = 2 * (axis->whole + axis->half);
+    const int64_t parts = (p->axes[a].kind == BRIM_R2R ? 1 : 2) * (axis->whole + axis->half);
     char *window = table_new(store, parts, real_bytes);
 
     for (int64_t part = 0; window && part < parts; part++) {
-        const int64_t index = paired ? part : part / 2;
+        const int64_t index = paired || p->axes[a].kind == BRIM_R2R ? part : part / 2;
 
         put_real(real_bytes, window, part, index < p->in.length[a] ? p->load.window[a][index] : 0);
     }
@@ -130,9 +145,10 @@ brim_status translate_steps(table_store *store, const problem *p, const schedule
     ptrdiff_t factor_bytes = 2 * (ptrdiff_t)precision_bytes(p->precision);
 
     *steps = (problem_steps){.rank = p->rank,
+                             .needs_index = {pads_or_windows(p), p->store.factors || p->store.centered},
                              .load = {.type = p->in.scalar, .zero = p->load.zero, .weight = {1, 1}},
                              .scale = wide_power(scaled ? p->store.scale : 1, 1),
-                             .store = {forms[p->store.output], .gain = wide_power(p->store.scale, 2)}};
+                             .store = {forms[p->store.output], p->out.scalar, .gain = wide_power(p->store.scale, 2)}};
     for (int a = p->rank - 1; a >= 0; a--) {
         steps->axes[a] = (axis_steps){.n = p->axes[a].n,
                                       .shift = centering_shift(p, a),

@@ -32,6 +32,7 @@ typedef struct real_bins {
 typedef struct problem_steps {
     int rank;
     axis_steps axes[BRIM_MAX_RANK];
+    bool needs_index[SIDE_COUNT]; /* the steps on that side differ from one number to the next */
     load_conversion load;
     const char *factors;
     wide_real scale; /* what neither the twiddles nor `store` carry of it */
@@ -42,7 +43,7 @@ typedef struct problem_steps {
 bool has_load_steps(const problem *p);
 bool has_store_steps(const problem *p);
 
-/* Whether the output array can hold complex numbers between two axes, each where its result will be. */
+/* Whether the output array can hold the numbers between two axes, each where its result will be. */
 bool output_holds_bins(const problem *p);
 
 /* The scale, where a table of twiddles can carry it for nothing; otherwise 1, and it is a store step. */

@@ -42,7 +42,10 @@ pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to)
     pass *p = &w->schedule->passes[w->schedule->pass_count++];
 
     *p = (pass){.kind = kind, .kernels = w->kernels, .sign = w->job->sign, .scale = 1, .loaded = 1, .stored = 1};
-    p->elements = (loop){.count = 1, .axis = NO_AXIS};
+    p->unit = kind == PASS_R2R || kind == PASS_PACK || kind == PASS_UNPACK ? w->kernels->real_bytes
+                                                                           : complex_bytes(w->kernels);
+    p->vector_lanes = (int)(vector_bytes(w->kernels) / p->unit);
+    p->elements = p->layers = (loop){.count = 1, .axis = NO_AXIS};
     p->in_place = share_memory(w, from, to);
     p->joined = first ? w->job->joined : w->shared;
     for (side s = FROM; s < SIDE_COUNT; s++)
@@ -67,7 +70,7 @@ void add_tile_loop(pass *p, loop lanes, int64_t tile_vectors)
 
     p->tile_loop = p->loop_count++;
     p->lanes = *tiles = lanes;
-    p->tile_vectors = min64(tile_vectors, divide_up(lanes.count, p->kernels->lanes));
+    p->tile_vectors = min64(tile_vectors, divide_up(lanes.count, p->vector_lanes));
     tiles->count = tile_count(p, lanes.count);
     tiles->exponent *= tile_lanes(p);
     for (side s = FROM; s < SIDE_COUNT; s++) {
@@ -76,13 +79,37 @@ void add_tile_loop(pass *p, loop lanes, int64_t tile_vectors)
     }
 }
 
+void choose_layout(pass *p, side s)
+{
+    const bool single = (s == FROM ? p->loaded : p->stored) == 1;
+    const bool lanes_nearer = stages_by_lanes(p->elements.count, &p->lanes, p->lanes.stride[s], p->elements.stride[s]);
+    const bool may_run = p->lanes.count > 1 && !(s == TO && p->transposed);
+    endpoint *at = &p->endpoint[s];
+
+    if (at->layout == LAYOUT_PADDED)
+        return;
+    if (!at->staged && may_run && p->lanes.stride[s] == p->unit) {
+        at->layout = LAYOUT_RUNS;
+    } else if (!at->staged && (single || p->elements.stride[s] == p->unit)) {
+        at->layout = LAYOUT_ROWS;
+    } else {
+        at->layout = may_run && lanes_nearer ? LAYOUT_RUNS : LAYOUT_ROWS;
+        at->staged = true;
+    }
+}
+
 void guess_cycles(const writer *w, pass *p)
 {
     const int ops = (p->period != 0) + (p->endpoint[FROM].layout == LAYOUT_ROWS) +
                     (p->endpoint[TO].layout == LAYOUT_ROWS) + p->endpoint[FROM].staged + p->endpoint[TO].staged +
                     is_far(w->job);
+    const int64_t elements =
+        p->kind == PASS_PACK || p->kind == PASS_UNPACK ? GROUP_REALS : p->elements.count * p->layers.count;
+    double transforms = p->radices.cost;
 
-    p->tile_cycles = (p->radices.cost + OP_CYCLES * (1 + ops)) * (double)(p->elements.count * p->tile_vectors);
+    for (const r2r_axis *a = p->r2r; p->kind == PASS_R2R && a < p->r2r + p->r2r_count; a++)
+        transforms += (a->radices.cost + 2 * OP_CYCLES) * 2 * (double)r2r_complex_length(&a->axis) / (double)a->axis.n;
+    p->tile_cycles = (transforms + OP_CYCLES * (1 + ops)) * (double)(elements * p->tile_vectors);
 }
 
 pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to, int64_t count)

@@ -29,6 +29,7 @@ loop loop_for_pass(const writer *w, const pass *p, const loop *l);
  * from which threads are assigned. */
 pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to);
 void add_tile_loop(pass *p, loop lanes, int64_t tile_vectors);
+void choose_layout(pass *p, side s);
 void guess_cycles(const writer *w, pass *p);
 
 /* A whole pass over the first `count` numbers of a line. */
@@ -36,6 +37,10 @@ pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to,
 
 /* A pass for each of the method's factors. */
 void add_transform(writer *w, const view *from, const view *to, int sign);
+
+/* The one pass that transforms a real-to-real axis across lines, and those that surround its FFT along a line. */
+void add_r2r_tiles(writer *w);
+void add_packing(writer *w, side s, const view *line);
 
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method);
 

@@ -61,7 +61,7 @@ static inline void run_tile(const pass *p, cursor *c)
 
     const int64_t left = (p->lanes.follows_batch ? c->batch : p->lanes.count) - tile->first_lane;
 
-    if (left < r->lanes + p->kernels->lanes) {
+    if (left < r->lanes + p->vector_lanes) {
         r = p->list[LAST_TILE];
         if (left != r->lanes) {
             run_unplanned_tile(p, left, tile);
@@ -253,7 +253,7 @@ static void run_flat(const schedule *s, cursor *c)
 static void clear_real_bins(const cursor *c, int dimension, int64_t items, int64_t offset)
 {
     const real_bins *bins = c->plan->steps.real_bins;
-    const int real_bytes = c->plan->schedule.passes->kernels->real_bytes;
+    const ptrdiff_t bytes = (ptrdiff_t)scalar_bytes(c->plan->steps.store.type);
     char *imaginary = c->base[BUFFER_OUT] + c->imaginary[BUFFER_OUT];
 
     for (int64_t item = 0; item < items; item++, offset += bins->batch[dimension].out_stride) {
@@ -261,7 +261,7 @@ static void clear_real_bins(const cursor *c, int dimension, int64_t items, int64
             clear_real_bins(c, dimension + 1, bins->batch[dimension + 1].count, offset);
         else
             for (int64_t i = 0; i < bins->count; i++)
-                put_real(real_bytes, imaginary, offset + bins->offset[i], 0);
+                memset(imaginary + (offset + bins->offset[i]) * bytes, 0, (size_t)bytes);
     }
 }
 

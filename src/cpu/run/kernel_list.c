@@ -33,7 +33,7 @@ static bool is_staged(const list_writer *w, side s)
 {
     const endpoint *at = &w->pass->endpoint[s];
 
-    return at->staged || (at->layout == LAYOUT_RUNS && w->list->lanes < w->pass->kernels->lanes);
+    return at->staged || (at->layout == LAYOUT_RUNS && w->list->lanes < w->pass->vector_lanes);
 }
 
 /* Whether each lane's elements are adjacent there, rather than each element's lanes. */
@@ -47,11 +47,11 @@ static place endpoint_place(list_writer *w, side s)
 {
     const pass *p = w->pass;
     const endpoint *at = &p->endpoint[s];
-    const int64_t lanes = max64(w->list->lanes, p->kernels->lanes);
+    const int64_t lanes = max64(w->list->lanes, p->vector_lanes);
     const bool by_lanes = is_by_lanes(p, s);
     const int64_t run = by_lanes ? p->stored : lanes;
     span where = {.pitch = by_lanes ? p->lanes.stride[s] : p->elements.stride[s],
-                  .back = at->layout == LAYOUT_PADDED ? 0 : (round_up(run, p->kernels->lanes) - run) * w->unit};
+                  .back = at->layout == LAYOUT_PADDED ? 0 : (round_up(run, p->vector_lanes) - run) * w->unit};
 
     if (!is_staged(w, s))
         return (place){s == FROM ? AREA_FROM : AREA_TO, where};
@@ -234,6 +234,92 @@ static void store(list_writer *w)
         add_op(w, p->endpoint[TO].halfcomplex ? convert_halfcomplex : store_tile, (place){.area = AREA_TO}, p->stored);
 }
 
+/* Between the layers of a tile of reals. Scratch has each one after the one before. */
+static ptrdiff_t layer_stride(const list_writer *w, place at, bool by_lanes)
+{
+    const pass *p = w->pass;
+
+    if (at.area == AREA_FROM || at.area == AREA_TO)
+        return p->layers.stride[at.area == AREA_FROM ? FROM : TO];
+    return p->elements.count * (by_lanes ? w->unit : at.span.pitch);
+}
+
+/* Layers that continue the rows are taken as longer rows. */
+static void add_real_copy(list_writer *w, side rows, place to)
+{
+    const pass *p = w->pass;
+    const ptrdiff_t strides[] = {layer_stride(w, w->now, rows == FROM), layer_stride(w, to, rows == TO)};
+    const bool joined = strides[rows] == p->elements.count * w->unit;
+    tile_op *op = add_op(w, rows == FROM ? w->kernels->gather_reals : w->kernels->scatter_reals, to,
+                         joined ? p->loaded : p->elements.count);
+
+    op->layers = joined ? 1 : p->layers.count;
+    op->in_stride = strides[FROM];
+    op->out_stride = strides[TO];
+}
+
+/* The side of a packing or an unpacking where the reals are. Along the second axis, layers and elements trade places.
+ */
+static void aim_at_reals(const list_writer *w, int axis, place at, span *elements, ptrdiff_t *layers)
+{
+    *elements = (span){axis == 0 ? at.span.pitch : layer_stride(w, at, false), at.span.back};
+    *layers = axis == 0 ? layer_stride(w, at, false) : at.span.pitch;
+}
+
+static void transform_real_axis(list_writer *w, int axis, bool to_endpoint)
+{
+    const r2r_axis *a = &w->pass->r2r[axis];
+    const int64_t layers = w->pass->loaded / a->axis.n;
+    const span numbers = {.pitch = 2 * layers * w->run_bytes};
+    const place source = w->now;
+    tile_op *pack = add_op(w, w->kernels->pack_tile, (place){take_spare(w), numbers}, a->packing[FROM]->groups);
+
+    if (a->stages->count > 0) {
+        const place transformed = {take_spare(w), numbers};
+
+        stage_ops(a->stages, w->now, w->now.area, transformed, numbers.pitch, &w->list->ops[w->list->count]);
+        w->list->count += a->stages->count;
+        w->now = transformed;
+    }
+
+    tile_op *unpack =
+        add_op(w, w->kernels->unpack_tile, to_endpoint ? endpoint_place(w, TO) : spare_tile(w), a->packing[TO]->groups);
+
+    pack->table = (const char *)a->packing[FROM];
+    unpack->table = (const char *)a->packing[TO];
+    pack->layers = unpack->layers = layers;
+    aim_at_reals(w, axis, source, &pack->in, &pack->in_stride);
+    aim_at_reals(w, axis, w->now, &unpack->out, &unpack->out_stride);
+}
+
+static void transform_reals(list_writer *w)
+{
+    const pass *p = w->pass;
+    const bool to_rows = p->endpoint[TO].layout == LAYOUT_ROWS;
+
+    if (is_staged(w, FROM))
+        add_op(w, load_tile, endpoint_place(w, FROM), p->loaded);
+    else
+        w->now = endpoint_place(w, FROM);
+    if (p->endpoint[FROM].layout == LAYOUT_ROWS)
+        add_real_copy(w, FROM, spare_tile(w));
+    else if (p->r2r_count == 0)
+        bring_to_scratch(w);
+
+    const int first = w->list->count;
+
+    for (int axis = 0; axis < p->r2r_count; axis++)
+        transform_real_axis(w, axis, axis == p->r2r_count - 1 && !to_rows);
+    if (p->r2r_count > 0)
+        add_hints(w, &w->list->ops[first + 1], p->r2r[0].stages->count);
+    if (to_rows)
+        add_real_copy(w, TO, endpoint_place(w, TO));
+    else if (p->r2r_count == 0)
+        add_op(w, w->kernels->copy, endpoint_place(w, TO), p->stored);
+    if (is_staged(w, TO))
+        add_op(w, store_tile, (place){.area = AREA_TO}, p->stored);
+}
+
 void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *result)
 {
     const place end = {.area = AREA_TO};
@@ -241,8 +327,8 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
                      .kernels = p->kernels->tile,
                      .table = p->table[kind],
                      .list = result,
-                     .unit = complex_bytes(p->kernels),
-                     .run_bytes = vectors_for(p->kernels, lanes) * vector_bytes(p->kernels),
+                     .unit = p->unit,
+                     .run_bytes = divide_up(lanes, p->vector_lanes) * vector_bytes(p->kernels),
                      .spare = AREA_FIRST,
                      .now = {.area = AREA_FROM}};
 
@@ -253,6 +339,10 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
         if (p->radices.count > 0)
             transform(&w);
         store(&w);
+    } else if (p->kind == PASS_R2R) {
+        transform_reals(&w);
+    } else if (p->kind == PASS_PACK || p->kind == PASS_UNPACK) {
+        add_op(&w, convert_groups, end, 1);
     } else if (p->kind == PASS_REAL) {
         if (lanes < p->lanes.count)
             add_op(&w, compute_real_twiddle, w.now, 1)->to = AREA_TWIDDLES;

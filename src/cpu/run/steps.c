@@ -15,6 +15,7 @@ typedef struct region {
     const problem_steps *steps;
     const kernel_set *kernels;
     ptrdiff_t unit;
+    bool real;                    /* the staged numbers are */
     int64_t index[BRIM_MAX_RANK]; /* of the first number, along each axis */
     direction inner;
     direction outer;
@@ -90,7 +91,7 @@ static void apply_window(region *r, int axis, load_conversion *how)
     if (axis == r->outer.axis)
         r->patch.rows = 1;
     how->weight[0] *= get_real(r->kernels->real_bytes, window, 0);
-    how->weight[1] *= get_real(r->kernels->real_bytes, window, 1);
+    how->weight[1] *= get_real(r->kernels->real_bytes, window, !r->real);
 }
 
 static void apply_load_steps(region *r, load_conversion *how)
@@ -116,10 +117,11 @@ static void load_corner(region *r)
     const bool real = r->endpoint->symmetry == SYMMETRY_REAL || (hartley && r->index[r->steps->rank - 1] == 0);
     load_conversion how = r->endpoint->steps ? r->steps->load : (load_conversion){.weight = {1, 1}};
 
-    how.parts = real ? 1 : 2;
+    how.real = r->real;
+    how.parts = real || r->real ? 1 : 2;
     if (conjugated)
         reflect(r);
-    if (r->endpoint->steps)
+    if (r->endpoint->steps && r->steps->needs_index[FROM])
         apply_load_steps(r, &how);
     r->kernels->tile->load(&r->patch, &how);
     if (hartley && !real)
@@ -146,6 +148,16 @@ static void apply_factors(const region *r)
     }
 }
 
+static void scale_staging(const region *r, double by)
+{
+    const brim_scaling scaling = {.kind = BRIM_REAL_BY_REAL, .count = r->patch.count, .alpha = {by}};
+
+    if (!r->real)
+        r->kernels->tile->mix_parts(&r->patch, by, 0, by);
+    for (ptrdiff_t row = 0; r->real && row < r->patch.rows; row++)
+        r->kernels->tile->scale(&scaling, r->patch.staging + row * r->patch.staging_pitch, scaling.count);
+}
+
 /* Those that change values in the staging. The scale takes several products if no single number can hold it. */
 static void apply_store_steps(const region *r)
 {
@@ -155,9 +167,8 @@ static void apply_store_steps(const region *r)
         apply_factors(r);
     for (wide_real left = r->steps->scale; left.exponent != 0 || left.mantissa != 1;) {
         const int bits = (int)max64(-MOST_BITS, min64(left.exponent, MOST_BITS));
-        const double by = ldexp(left.mantissa, bits);
 
-        r->kernels->tile->mix_parts(&r->patch, by, 0, by);
+        scale_staging(r, ldexp(left.mantissa, bits));
         left = (wide_real){1, left.exponent - bits};
     }
 }
@@ -173,6 +184,14 @@ static void center(region *r)
     }
 }
 
+static void store_as(const region *r, output_form form)
+{
+    store_conversion how = r->endpoint->steps ? r->steps->store : (store_conversion){.form = FORM_COMPLEX};
+
+    how.form = how.form == FORM_COMPLEX ? form : how.form;
+    r->kernels->tile->store(&r->patch, how);
+}
+
 static void store_corner(region *r)
 {
     const int axis = r->steps->rank - 1;
@@ -183,22 +202,23 @@ static void store_corner(region *r)
         r->patch.count = step_on(r->inner, axis) % period ? 1 : r->patch.count;
         r->patch.rows = step_on(r->outer, axis) % period ? 1 : r->patch.rows;
     } else if (r->endpoint->symmetry == SYMMETRY_HARTLEY) {
-        r->kernels->tile->store(&r->patch, (store_conversion){.form = FORM_SUM});
+        if (r->endpoint->steps)
+            apply_store_steps(r);
+        store_as(r, FORM_SUM);
         if (r->index[axis] != 0) {
             reflect(r);
-            r->kernels->tile->store(&r->patch, (store_conversion){.form = FORM_DIFFERENCE});
+            store_as(r, FORM_DIFFERENCE);
         }
     } else {
         if (conjugated)
             reflect(r);
-        if (r->endpoint->steps)
+        if (r->endpoint->steps && r->steps->needs_index[TO])
             center(r);
         if (conjugated)
             r->kernels->tile->mix_parts(&r->patch, 1, 0, -1);
         if (r->endpoint->steps)
             apply_store_steps(r);
-        r->kernels->tile->store(&r->patch,
-                                r->endpoint->steps ? r->steps->store : (store_conversion){.form = FORM_COMPLEX});
+        store_as(r, r->real ? FORM_REAL : FORM_COMPLEX);
     }
 }
 
@@ -210,6 +230,7 @@ typedef struct staged_tile {
     const loop *outer;
     char *staging;
     ptrdiff_t pitch;
+    int64_t layer;
 } staged_tile;
 
 static inline void move_index(region *r, const loop *l, side s, int64_t places)
@@ -227,12 +248,14 @@ static inline void locate_region(const staged_tile *t, int64_t row, int64_t colu
     r->endpoint = &p->endpoint[s];
     r->steps = &t->at->plan->steps;
     r->kernels = p->kernels;
-    r->unit = complex_bytes(p->kernels);
+    r->unit = p->unit;
+    r->real = is_r2r(p);
     r->inner = (direction){t->inner->axis, t->inner->index_stride[s]};
     r->outer = (direction){t->outer->axis, t->outer->index_stride[s]};
     r->patch.stride = t->inner->stride[s];
     r->patch.pitch = t->outer->stride[s];
-    r->patch.data = t->at->tile.area[s == FROM ? AREA_FROM : AREA_TO] + row * r->patch.pitch + column * r->patch.stride;
+    r->patch.data = t->at->tile.area[s == FROM ? AREA_FROM : AREA_TO] + row * r->patch.pitch +
+                    column * r->patch.stride + t->layer * p->layers.stride[s];
     r->patch.imaginary = t->at->imaginary[r->endpoint->buffer];
     r->patch.staging = t->staging + row * t->pitch + column * r->unit;
     r->patch.staging_pitch = t->pitch;
@@ -241,6 +264,7 @@ static inline void locate_region(const staged_tile *t, int64_t row, int64_t colu
         r->index[axis] = 0;
     for (int i = 0; i < p->loop_count; i++)
         move_index(r, &p->loops[i], s, t->at->index[i]);
+    move_index(r, &p->layers, s, t->layer);
     move_index(r, t->outer, s, row);
     move_index(r, t->inner, s, column);
 }
@@ -261,35 +285,48 @@ static void convert_rows(const staged_tile *t, int64_t row, int64_t end_row, int
     }
 }
 
-/* Whether each row of `count` numbers goes on where the one before it ends, in every respect. */
-static inline bool rows_continue(const staged_tile *t, int64_t count)
+/* Whether `outer` goes on where `count` numbers of `inner` end, in every respect. */
+static inline bool continues(const staged_tile *t, const loop *outer, const loop *inner, int64_t count)
 {
-    const pass *p = t->at->pass;
     const side s = t->side;
-    const bool needs_index = p->endpoint[s].steps || p->endpoint[s].symmetry != SYMMETRY_NONE;
+    const endpoint *end = &t->at->pass->endpoint[s];
+    const bool needs_index = (end->steps && t->at->plan->steps.needs_index[s]) || end->symmetry != SYMMETRY_NONE;
 
-    return t->pitch == count * complex_bytes(p->kernels) && t->outer->stride[s] == count * t->inner->stride[s] &&
-           (!needs_index ||
-            (t->outer->axis == t->inner->axis && t->outer->index_stride[s] == count * t->inner->index_stride[s]));
+    return outer->stride[s] == count * inner->stride[s] &&
+           (!needs_index || (outer->axis == inner->axis && outer->index_stride[s] == count * inner->index_stride[s]));
 }
 
 static inline void convert_tile(const tile_op *op, const cursor *at, side s)
 {
     const pass *p = at->pass;
     const bool by_lanes = p->endpoint[s].layout == LAYOUT_ROWS;
-    const staged_tile t = {at,
-                           s,
-                           by_lanes ? &p->elements : &p->lanes,
-                           by_lanes ? &p->lanes : &p->elements,
-                           at->tile.area[s == FROM ? op->to : op->from],
-                           s == FROM ? op->out.pitch : op->in.pitch};
-    const int64_t count = by_lanes ? op->elements : op->lanes;
-    const int64_t rows = by_lanes ? op->lanes : op->elements;
+    staged_tile t = {at,
+                     s,
+                     by_lanes ? &p->elements : &p->lanes,
+                     by_lanes ? &p->lanes : &p->elements,
+                     at->tile.area[s == FROM ? op->to : op->from],
+                     s == FROM ? op->out.pitch : op->in.pitch,
+                     0};
+    const bool by_layers = p->layers.count > 1 && !continues(&t, &p->layers, &p->elements, p->elements.count);
+    const int64_t elements = by_layers ? p->elements.count : op->elements;
+    const int64_t count = by_lanes ? elements : op->lanes;
+    const int64_t rows = by_lanes ? op->lanes : elements;
 
-    if (rows_continue(&t, count))
-        convert_rows(&t, 0, 1, 0, count * rows);
-    else
-        convert_rows(&t, 0, rows, 0, count);
+    do {
+        if (t.pitch == count * p->unit && continues(&t, t.outer, t.inner, count))
+            convert_rows(&t, 0, 1, 0, count * rows);
+        else
+            convert_rows(&t, 0, rows, 0, count);
+        t.staging += elements * (by_lanes ? p->unit : t.pitch);
+    } while (by_layers && ++t.layer < p->layers.count);
+}
+
+void convert_reals(const cursor *at, side s, int64_t first, int64_t count, char *staging)
+{
+    const pass *p = at->pass;
+
+    convert_rows(&(staged_tile){at, s, &p->elements, &p->lanes, staging - first * p->unit, 0, 0}, 0, 1, first,
+                 first + count);
 }
 
 void load_tile(const tile_op *op, const char *from, char *to, const tile_state *tile)
@@ -298,7 +335,7 @@ void load_tile(const tile_op *op, const char *from, char *to, const tile_state *
 
     (void)from;
     /* Leftovers in idle lanes could be slow to compute with. */
-    if (at->pass->endpoint[FROM].layout == LAYOUT_RUNS && op->lanes < at->pass->kernels->lanes)
+    if (at->pass->endpoint[FROM].layout == LAYOUT_RUNS && op->lanes < at->pass->vector_lanes)
         memset(to, 0, (size_t)(op->elements * op->out.pitch));
     convert_tile(op, at, FROM);
 }

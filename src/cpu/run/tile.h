@@ -21,12 +21,18 @@ typedef struct cursor {
 tile_kernel load_tile;
 tile_kernel store_tile;
 
+/* Either of those, for `count` reals from `first` on of the line that a pass packs or unpacks. */
+void convert_reals(const cursor *at, side s, int64_t first, int64_t count, char *staging);
+
 /* Either of those, for a half-complex line. */
 tile_kernel convert_halfcomplex;
 
 /* Write AREA_TWIDDLES: each element's twiddle for the tile's first lane, or the root for that lane. */
 tile_kernel compute_twiddles;
 tile_kernel compute_real_twiddle;
+
+/* Packs or unpacks a tile's groups of a real-to-real line. */
+tile_kernel convert_groups;
 
 /* Multiplies a line by the pass's table, and pads it with zeros. */
 tile_kernel multiply_line;

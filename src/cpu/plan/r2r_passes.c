@@ -1,0 +1,42 @@
+/* The passes that only real-to-real transforms have. */
+#include "cpu/plan/writer.h"
+
+/* What a pass along a line packs at once. */
+enum { PACKED_TILE_BYTES = 8 << 10 };
+
+static loop line_loop(const axis_job *job)
+{
+    const view *v = job->view;
+
+    return (loop){job->n, {v[FROM].stride, v[TO].stride}, job->axis, .index_stride = {1, 1}};
+}
+
+void add_r2r_tiles(writer *w)
+{
+    const axis_job *job = w->job;
+    pass *p = begin_pass(w, PASS_R2R, &job->view[FROM], &job->view[TO]);
+
+    p->elements = line_loop(job);
+    p->layers = job->layers;
+    p->loaded = p->stored = job->n * job->layers.count;
+    for (int i = 0; i < MAX_TILE_AXES && job->r2r[i] && job->n > 1; i++)
+        p->r2r[p->r2r_count++] = (r2r_axis){
+            *job->r2r[i], choose_radices(w->kernels, (int)r2r_complex_length(job->r2r[i]), IN_SCRATCH), NULL, {NULL}};
+    add_tile_loop(p, w->lanes, w->tile_vectors);
+    choose_layout(p, FROM);
+    choose_layout(p, TO);
+    guess_cycles(w, p);
+}
+
+void add_packing(writer *w, side s, const view *line)
+{
+    const view *reals = &w->job->view[s];
+    pass *p = s == FROM ? begin_pass(w, PASS_PACK, reals, line) : begin_pass(w, PASS_UNPACK, line, reals);
+
+    p->elements = line_loop(w->job);
+    p->r2r[p->r2r_count++].axis = *w->job->r2r[0];
+    p->endpoint[s].staged = !is_contiguous(reals);
+    add_tile_loop(p, (loop){packing_outline(w->job->r2r[0], s).groups, .axis = NO_AXIS},
+                  PACKED_TILE_BYTES / vector_bytes(w->kernels));
+    guess_cycles(w, p);
+}
