@@ -171,8 +171,8 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
         p->endpoint[TO].halfcomplex = factors_product(f, 0, current + 1);
         memcpy(p->factor_lengths, f->length, sizeof p->factor_lengths);
     }
-    choose_layout(p, FROM);
-    choose_layout(p, TO);
+    lay_out_endpoint(p, FROM);
+    lay_out_endpoint(p, TO);
     p->radices = choose_radices(w->kernels, (int)p->elements.count,
                                 (tile_ends){butterfly_stride(p, FROM), butterfly_stride(p, TO)});
     p->whole_table = p->transposed && has_whole_table(w->kernels, p->period, f->count);

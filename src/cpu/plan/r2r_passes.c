@@ -23,8 +23,8 @@ void add_r2r_tiles(writer *w)
         p->r2r[p->r2r_count++] = (r2r_axis){
             *job->r2r[i], choose_radices(w->kernels, (int)r2r_complex_length(job->r2r[i]), IN_SCRATCH), NULL, {NULL}};
     add_tile_loop(p, w->lanes, w->tile_vectors);
-    choose_layout(p, FROM);
-    choose_layout(p, TO);
+    lay_out_endpoint(p, FROM);
+    lay_out_endpoint(p, TO);
     guess_cycles(w, p);
 }
 

@@ -79,7 +79,7 @@ void add_tile_loop(pass *p, loop lanes, int64_t tile_vectors)
     }
 }
 
-void choose_layout(pass *p, side s)
+void lay_out_endpoint(pass *p, side s)
 {
     const bool single = (s == FROM ? p->loaded : p->stored) == 1;
     const bool lanes_nearer = stages_by_lanes(p->elements.count, &p->lanes, p->lanes.stride[s], p->elements.stride[s]);
