@@ -1,0 +1,15 @@
+# The simulator stands under the library. This stands in for the driver where the layer asks it which GPU is current.
+add_library(cufft_current_context SHARED current_context.c)
+set_target_properties(cufft_current_context PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET default)
+
+add_executable(test_cufft test_cufft.c ../library.c)
+target_compile_definitions(test_cufft PRIVATE $<TARGET_PROPERTY:brimstone_cufft12,COMPILE_DEFINITIONS>)
+target_link_libraries(test_cufft PRIVATE cufft_objects cufft_current_context brimstone_harness PkgConfig::cmocka)
+find_package(CUDAToolkit 13 QUIET)
+if(TARGET CUDA::cufft)
+    target_include_directories(test_cufft SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+    target_compile_definitions(test_cufft PRIVATE HAS_NVIDIA_HEADERS)
+    add_test(NAME cufft.exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:CUDA::cufft> ${folder})
+endif()
+add_test(NAME cufft.simulated COMMAND test_cufft)
+set_tests_properties(cufft.simulated PROPERTIES LABELS sanitize)
