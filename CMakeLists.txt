@@ -32,6 +32,8 @@ endif()
 
 add_subdirectory(compat/report)
 add_subdirectory(compat/fftw)
+add_subdirectory(compat/cufft)
+add_subdirectory(compat/run)
 add_subdirectory(compat/sip)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}${SKBUILD}" "${PROJECT_SOURCE_DIR}" is_plain_build) # no subproject, no wheel

@@ -24,13 +24,13 @@ add_library(brimstone_cli_readers STATIC
 target_include_directories(brimstone_cli_readers
     PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${SNDFILE_INCLUDE_DIR} ${JANSSON_INCLUDE_DIR})
 target_link_libraries(brimstone_cli_readers
-    PUBLIC PNG::PNG LibArchive::LibArchive ${SNDFILE_LIBRARY} ${JANSSON_LIBRARY} Threads::Threads m)
+    PUBLIC brimstone_printable PNG::PNG LibArchive::LibArchive ${SNDFILE_LIBRARY} ${JANSSON_LIBRARY} Threads::Threads m)
 
 add_library(brimstone_cli_arrays STATIC array/hermitian.c array/picture.c array/scale.c array/transform.c plot/levels.c)
 target_link_libraries(brimstone_cli_arrays PUBLIC brimstone_cli_readers brimstone)
 
 add_library(brimstone_cli_commands STATIC
-    commands/arrays.c commands/inspect.c commands/options.c commands/recordings.c commands/table.c
+    commands/arrays.c commands/inspect.c commands/options.c commands/recordings.c commands/run.c commands/table.c
     plot/axis.c plot/canvas.c plot/chart.c plot/lettering.c
     spectra/analysis.c spectra/charts.c spectra/heat_map.c spectra/partial_row.c spectra/range_guard.c
     spectra/writer.c)
@@ -49,6 +49,8 @@ set_target_properties(brimstone_cli PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
     INSTALL_RPATH $ORIGIN/${library_from_command})
 install(TARGETS brimstone_cli)
+set_source_files_properties(commands/run.c PROPERTIES COMPILE_DEFINITIONS INSTALLED_LIBRARIES="${library_from_command}")
+add_dependencies(brimstone_cli brimstone_run)
 
 # The manual page comes from the tables behind --help, so it needs a program that can run here.
 if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)

@@ -20,6 +20,7 @@ static const char overview[] = "Usage: brimstone COMMAND [OPTIONS] ARGUMENTS\n"
                                "  scale ALPHA IN OUT                   multiply by a real or complex number\n"
                                "  spectrogram IN OUT                   a recording's spectrum over time\n"
                                "  psd IN OUT                           its mean power spectral density\n"
+                               "  run COMMAND...                       put an FFTW or cuFFT program on Brimstone\n"
                                "  plan PROBLEM                         show how a transform would run\n"
                                "  devices                              list the CPU and the GPUs\n"
                                "\n"
@@ -27,6 +28,7 @@ static const char overview[] = "Usage: brimstone COMMAND [OPTIONS] ARGUMENTS\n"
                                "  brimstone rfft2 photo.png spectrum.png\n"
                                "  brimstone spectrogram song.flac song.png --channel 0 --size 1024 --window hann\n"
                                "  brimstone psd capture.cu8 psd.csv --rate 2.4M --center 433.92M\n"
+                               "  brimstone run --report python train.py\n"
                                "  brimstone plan \"r2c 1024x4096 b2\"";
 
 static void print_help(const command *c, const char *name)
@@ -59,7 +61,8 @@ static bool check_usage(const command *c, const options *o)
 static bool reserve_standard_descriptors(void)
 {
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-        if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
+        if (fcntl(descriptor, F_GETFD) < 0 &&
+            open("/dev/null", (descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC) < 0)
             return false;
     return true;
 }

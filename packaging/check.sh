@@ -40,6 +40,13 @@ run_pkg_config_users() {
     done
 }
 
+run_preloads() {
+    "$1/bin/brimstone" run cat /proc/self/maps >maps
+    for library in libbrimstone.so brimstone/fftw/libfftw3.so.3 brimstone/cufft/libcufft.so.{11,12}; do
+        grep -F "$1/lib/$library" maps
+    done
+}
+
 run_cmake_users() {
     cmake -S "$consumer" -B "$@"
     cmake --build "$1"
@@ -59,6 +66,7 @@ install_can_be_moved() {
     cmake --install build --prefix "$work/staging"
     mv staging prefix
     prefix/bin/brimstone plan "r2c 64x64 b2"
+    run_preloads "$work/prefix"
 }
 
 only_documented_symbols_are_exported() {
@@ -86,6 +94,7 @@ deb_holds_it() {
     dpkg-deb --field deb/brimstone_*.deb Depends | grep libc6
     dpkg-deb --extract deb/brimstone_*.deb unpacked
     unpacked/usr/bin/brimstone devices
+    run_preloads "$work/unpacked/usr"
     run_pkg_config_users "$work/unpacked/usr"
 }
 

@@ -18,6 +18,10 @@ install(TARGETS ${fftw_libraries} DESTINATION ${fftw_folder})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/brimstone/fftw/include ${PROJECT_BINARY_DIR}/lib/brimstone/fftw/pkgconfig
         DESTINATION ${fftw_folder})
 
+get_target_property(cufft_libraries cufft_libraries LIBRARIES)
+install(TARGETS ${cufft_libraries} DESTINATION ${CMAKE_INSTALL_LIBDIR}/brimstone/cufft)
+install(TARGETS brimstone_run DESTINATION ${CMAKE_INSTALL_LIBDIR}/brimstone)
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/brimstone)
 write_basic_package_version_file(brimstone-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT brimstone NAMESPACE brimstone:: FILE brimstone-targets.cmake DESTINATION ${package_folder})

@@ -14,4 +14,7 @@ bool command_psd(const options *o);
 bool command_devices(const options *o);
 bool command_plan(const options *o);
 
+/* Returns only on failure. */
+bool command_run(const options *o);
+
 #endif

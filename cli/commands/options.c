@@ -11,7 +11,7 @@
 
 enum {
     FOR_SPECTRA = FOR_SPECTROGRAM | FOR_PSD,
-    FOR_ALL = FOR_TRANSFORM | FOR_SCALE | FOR_SPECTRA | FOR_OTHERS,
+    FOR_ALL = ~0,
     OPERAND_CODE = 1,        /* getopt's for a word that is no option */
     FIRST_OPTION_CODE = 256, /* clear of every character */
     HELP_INDENT = 22,
@@ -121,7 +121,8 @@ const option_entry option_entries[] = {
     {"scale", "X", &a_positive, FIELD(scale), FOR_SPECTRA, "then multiplies it (cu8: 1/128, ci16: 1/32768)"},
     {"levels", "LOW,HIGH", &a_range, FIELD(levels), FOR_SPECTRA,
      "the decibels that a picture spans (default: from the noise floor to the peak)"},
-    {"device", "NAME", &a_name, FIELD(device), FOR_ALL,
+    {"report", "", NULL, FIELD(report), FOR_RUN, "end with the plans served, their calls, and anything refused"},
+    {"device", "NAME", &a_name, FIELD(device), FOR_ALL & ~FOR_RUN,
      "cpu, cuda or cuda:N (default: $BRIMSTONE_DEVICE, else a GPU, else the CPU)"},
     {"help", "", NULL, FIELD(help), FOR_ALL, "print this text; after a command, that command's"},
     {"version", "", NULL, FIELD(version), FOR_ALL, "print the version"},
@@ -162,10 +163,15 @@ static bool take_word(options *o, int code, const char *word)
     return FAIL("unknown option '%s'; see brimstone --help", word);
 }
 
+static bool has_reached_rest(const options *o)
+{
+    return o->operand_count == 2 && strcmp(o->operands[0], "run") == 0;
+}
+
 bool options_parse(options *o, int argc, char **argv)
 {
     struct option known[COUNT_OF(option_entries) + 1] = {{0}};
-    bool ok = true, is_complex;
+    bool ok = true, only_operands = false, is_complex;
     double number[2];
 
     *o = (options){.depth = ABSENT,
@@ -179,16 +185,17 @@ bool options_parse(options *o, int argc, char **argv)
                    .levels = {NAN, NAN}};
     for (int i = 0; i < (int)COUNT_OF(option_entries); i++)
         known[i] = (struct option){option_entries[i].name, option_entries[i].kind != NULL, NULL, FIRST_OPTION_CODE + i};
-    while (ok && optind < argc && strcmp(argv[optind], "--") != 0) {
+    while (ok && optind < argc && !has_reached_rest(o)) {
         const char *word = argv[optind];
 
-        if (parse_complex(word, number, &is_complex)) /* a negative factor is no option */
+        if (only_operands || parse_complex(word, number, &is_complex)) /* a negative factor is no option */
             ok = add_operand(o, argv[optind++]);
+        else if ((only_operands = strcmp(word, "--") == 0))
+            optind++;
         else
             ok = take_word(o, getopt_long(argc, argv, "-:h", known, NULL), word);
     }
-    while (ok && ++optind < argc)
-        ok = add_operand(o, argv[optind]);
+    o->rest = argv + optind - 1;
     return ok;
 }
 

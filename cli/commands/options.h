@@ -5,7 +5,7 @@
 #include "array/transform.h"
 
 /* Commands that take the same options. */
-enum { FOR_TRANSFORM = 1, FOR_SCALE = 2, FOR_SPECTROGRAM = 4, FOR_PSD = 8, FOR_OTHERS = 16 };
+enum { FOR_TRANSFORM = 1, FOR_SCALE = 2, FOR_SPECTROGRAM = 4, FOR_PSD = 8, FOR_RUN = 16, FOR_OTHERS = 32 };
 
 enum { MAX_OPERANDS = 16, ABSENT = -1 };
 
@@ -13,9 +13,10 @@ enum { MAX_OPERANDS = 16, ABSENT = -1 };
 typedef struct options {
     const char *operands[MAX_OPERANDS]; /* the command's name comes first */
     int operand_count;
+    char **rest;    /* for run: its second operand and every word after that, which are not ours to read */
     unsigned given; /* a bit for each option */
 
-    bool help, version, max_hold, iq;
+    bool help, version, max_hold, iq, report;
     const char *device, *window, *format;
     fft_norm norm;
     integer_list sizes, axes;

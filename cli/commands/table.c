@@ -23,6 +23,9 @@ const command commands[] = {
     {"psd", "IN OUT", 2, 2, FOR_PSD, command_psd,
      "Gives the mean power spectral density, as scipy.signal.welch does with\n"
      "detrend=False. Defaults: --size 256, --overlap size/2, --window hann." RECORDING_HELP},
+    {"run", "COMMAND...", 1, 1, FOR_RUN, command_run,
+     "Runs a program that was built for FFTW or cuFFT, and its children, on Brimstone.\n"
+     "Signals and the exit status are passed on. Words after COMMAND are its own."},
     {"plan", "PROBLEM", 1, MAX_OPERANDS, FOR_OTHERS, command_plan,
      "Prints the passes and the workspace of a transform such as \"r2c 1024x4096 b2\":\n"
      "  c2c|r2c|c2r LENGTH[xLENGTH...] [bBATCH] [f32|f64] [forward|inverse] [inplace]"},
