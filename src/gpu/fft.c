@@ -247,8 +247,7 @@ static bool is_aligned(const problem *p, const device_call *call)
     const bool real_power = p->store.output != BRIM_OUTPUT_VALUES; /* stored a scalar at a time anyway */
 
     return (array_is_split(&p->in) || (uintptr_t)call->in[0] % (2 * scalar_bytes(p->in.scalar)) == 0) &&
-           (array_is_split(&p->out) || real_power ||
-            (uintptr_t)call->out[0] % (2 * precision_bytes(p->precision)) == 0);
+           (array_is_split(&p->out) || real_power || (uintptr_t)call->out[0] % (2 * scalar_bytes(p->out.scalar)) == 0);
 }
 
 static brim_status load_unaligned_kernels(gpu_device *gpu, const gpu_plan *plan)

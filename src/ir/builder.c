@@ -60,8 +60,8 @@ const char *ir_op_name(ir_op op)
 
 size_t ir_type_bytes(ir_type type)
 {
-    static const size_t bytes[] = {
-        [IR_I32] = 4, [IR_I64] = 8, [IR_F32] = 4, [IR_F64] = 8, [IR_I8] = 1, [IR_U8] = 1, [IR_I16] = 2, [IR_U16] = 2};
+    static const size_t bytes[] = {[IR_I32] = 4, [IR_I64] = 8, [IR_F32] = 4, [IR_F64] = 8, [IR_I8] = 1,
+                                   [IR_U8] = 1,  [IR_I16] = 2, [IR_U16] = 2, [IR_F16] = 2, [IR_BF16] = 2};
 
     return bytes[type];
 }
@@ -143,7 +143,7 @@ static void set_type_bounds(ir_instruction *i, ir_type type)
 
     if (type == IR_U8 || type == IR_U16) {
         i->most = ((int64_t)1 << bits) - 1;
-    } else if (bits > 0 && !ir_is_floating(type)) {
+    } else if (bits > 0 && !ir_is_floating(ir_register_type(type))) {
         i->least = type == IR_I64 ? -IR_UNBOUNDED : -((int64_t)1 << (bits - 1));
         i->most = -i->least - 1;
     }
@@ -238,7 +238,7 @@ static ir_instruction memory_instruction(ir_builder *b, ir_op op, ir_value addre
 
 void ir_load(ir_builder *b, ir_access access, ir_value address, ir_value guard, ir_value *values)
 {
-    const ir_type type = ir_type_bytes(access.element) < 4 ? IR_I32 : access.element;
+    const ir_type type = ir_register_type(access.element);
     ir_instruction load = memory_instruction(b, IR_LOAD, address, guard);
 
     if (is_never(b, guard)) {

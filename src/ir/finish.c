@@ -22,7 +22,7 @@ static bool access_is_sound(const ir_builder *b, const ir_instruction *i)
     if ((access.count != 1 && access.count != 2 && access.count != 4) || bytes * (size_t)access.count > 16)
         return false;
     for (int part = 0; i->op == IR_STORE && part < access.count; part++)
-        if (ir_type_of(b, i->arg[1 + part]) != (bytes < 4 ? IR_I32 : access.element))
+        if (ir_type_of(b, i->arg[1 + part]) != ir_register_type(access.element))
             return false;
     return true;
 }

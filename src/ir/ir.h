@@ -14,8 +14,21 @@
 typedef int32_t ir_value;
 enum { IR_NONE = 0 };
 
-/* Integers are signed. The narrow ones exist only in memory, and load as IR_I32. */
-typedef enum ir_type { IR_VOID, IR_BOOL, IR_I32, IR_I64, IR_F32, IR_F64, IR_I8, IR_U8, IR_I16, IR_U16 } ir_type;
+/* Integers are signed. The types after IR_F64 exist only in memory; see ir_register_type(). */
+typedef enum ir_type {
+    IR_VOID,
+    IR_BOOL,
+    IR_I32,
+    IR_I64,
+    IR_F32,
+    IR_F64,
+    IR_I8,
+    IR_U8,
+    IR_I16,
+    IR_U16,
+    IR_F16, /* storing this or the next rounds to the nearest, ties to even */
+    IR_BF16
+} ir_type;
 
 /* a, b, c are arg[0], arg[1], arg[2]. Operands have the result's type unless the comment says otherwise. */
 typedef enum ir_op {
@@ -195,6 +208,17 @@ size_t ir_type_bytes(ir_type type);
 static inline bool ir_is_floating(ir_type type)
 {
     return type == IR_F32 || type == IR_F64;
+}
+
+static inline bool ir_is_narrow_floating(ir_type type)
+{
+    return type == IR_F16 || type == IR_BF16;
+}
+
+/* The type that an element of memory is loaded as and stored from. */
+static inline ir_type ir_register_type(ir_type element)
+{
+    return ir_is_narrow_floating(element) ? IR_F32 : element > IR_F64 ? IR_I32 : element;
 }
 
 #endif

@@ -45,10 +45,6 @@ static const node_kind LEAF = {sizeof(leaf_node), leaf_execute, leaf_describe, l
 
 brim_status leaf_create(brim_device *device, const problem *p, plan_node **node)
 {
-    if (device->info.type != BRIM_DEVICE_CPU &&
-        (problem_kind(p) == BRIM_R2R || p->in.scalar >= SCALAR_HALF || problem_converts_output(p)))
-        return FAIL(BRIM_ERROR_LIMIT, "%s has no real-to-real transforms and no half precision", device->info.name);
-
     leaf_node *leaf = node_new(&LEAF);
 
     if (!leaf)

@@ -71,7 +71,7 @@ static inline const char *check_write(const block *b, int thread, const region *
 
 /* One thread's access. */
 typedef struct place {
-    const region *region; /* kept from one thread to the next */
+    region *region; /* kept from one thread to the next */
     uint64_t offset;
 } place;
 
@@ -121,6 +121,10 @@ static inline void load_value(void *values, int thread, ir_type element, const v
     case IR_F32:
         memcpy((float *)values + thread, from, sizeof(float));
         break;
+    case IR_F16:
+    case IR_BF16:
+        ((float *)values)[thread] = narrow_load(element, from);
+        break;
     case IR_I8:
         *integer = (int64_t)(*(const uint8_t *)from ^ 0x80) - 0x80;
         break;
@@ -147,6 +151,8 @@ static inline const char *store_value(const void *values, int thread, ir_type el
 
     if (element == IR_F32)
         memcpy(to, (const float *)values + thread, sizeof(float));
+    else if (ir_is_narrow_floating(element))
+        narrow_store(element, ((const float *)values)[thread], to);
     else if (element != IR_F64 && *wide == POISON)
         return "stores a value that overflowed";
     else
@@ -161,11 +167,13 @@ static inline const char *transfer(const block *b, const step *s, int thread, pl
     const size_t end = at.offset + element_bytes * (size_t)access.count;
     const char *fault = NULL;
 
-    for (size_t word = at.offset / WORD_BYTES; !fault && word * WORD_BYTES < end; word++)
-        fault = store ? check_write(b, thread, at.region, &at.region->history[word])
-                      : check_read(b, thread, at.region, &at.region->history[word]);
+    if (ir_is_narrow_floating(access.element) && !at.region->by_halves && !region_halve_words(at.region))
+        return "needs more memory than the host has";
+    for (word_history *word = history_at(at.region, at.offset); !fault && word <= history_at(at.region, end - 1);
+         word++)
+        fault = store ? check_write(b, thread, at.region, word) : check_read(b, thread, at.region, word);
     if (access.cache == IR_CACHE_TABLE &&
-        at.region->history[at.offset / WORD_BYTES].write >> TICK_SHIFT >= b->launch->first_tick)
+        history_at(at.region, at.offset)->write >> TICK_SHIFT >= b->launch->first_tick)
         return "treats as a table what this launch writes";
     for (int part = 0; !fault && part < access.count; part++) {
         char *data = at.region->data + at.offset + (size_t)part * element_bytes;
@@ -230,7 +238,7 @@ static const char *use_counter(block *b, const step *s, int thread, place at)
 {
     int32_t *counter = (int32_t *)(at.region->data + at.offset);
 
-    if (!at.region->history[at.offset / WORD_BYTES].write && !at.region->pinned)
+    if (!history_at(at.region, at.offset)->write && !at.region->pinned)
         return "reads unwritten memory";
     if (s->ir.op == IR_SIGNAL) {
         ++*counter;

@@ -23,10 +23,17 @@ typedef struct region {
     size_t bytes;
     char *data;
     word_history *history;
-    bool pinned; /* the host writes it unseen, so it always counts as written */
+    bool by_halves; /* the history has an entry for each half of a word, as 16-bit floating numbers need */
+    bool pinned;    /* the host writes it unseen, so it always counts as written */
     bool in_graph;
     struct region *next;
 } region;
+
+/* The entry of the history that covers a byte. */
+static inline word_history *history_at(const region *r, size_t offset)
+{
+    return &r->history[r->by_halves ? offset / (WORD_BYTES / 2) : offset / WORD_BYTES];
+}
 
 /* NULL if there is no room. */
 region *region_create(size_t bytes, bool pinned, size_t capacity);
@@ -34,9 +41,18 @@ void region_destroy(region *r);
 region *region_at(uint64_t address);
 size_t regions_device_bytes(void);
 
+/* Sets `by_halves`. False if there is no room. */
+bool region_halve_words(region *r);
+
 /* Both return false if a range leaves its region. An address in no region is ordinary host memory. */
 bool memory_copy(void *to, const void *from, size_t bytes);
 bool memory_fill(void *to, unsigned char value, size_t bytes);
+
+/* ---- narrow.c ---- */
+
+/* For IR_F16 and IR_BF16. */
+float narrow_load(ir_type type, const void *from);
+void narrow_store(ir_type type, float value, void *to);
 
 /* ---- program.c ---- */
 

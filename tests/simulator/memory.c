@@ -29,8 +29,12 @@ region *region_create(size_t bytes, bool pinned, size_t capacity)
         free(history);
         return NULL;
     }
-    *r = (region){
-        pinned ? (uintptr_t)data : FIRST_DEVICE_ADDRESS + device_span, bytes, data, history, pinned, false, regions};
+    *r = (region){pinned ? (uintptr_t)data : FIRST_DEVICE_ADDRESS + device_span,
+                  bytes,
+                  data,
+                  history,
+                  .pinned = pinned,
+                  .next = regions};
     regions = r;
     if (pinned) {
         memset(data, 0xFF, padded); /* NaN in both precisions */
@@ -63,6 +67,20 @@ region *region_at(uint64_t address)
     return r;
 }
 
+bool region_halve_words(region *r)
+{
+    const size_t words = (r->bytes + WORD_BYTES - 1) / WORD_BYTES;
+    word_history *history = realloc(r->history, 2 * words * sizeof *history);
+
+    if (!history)
+        return false;
+    for (size_t half = 2 * words - 1; half > 0; half--)
+        history[half] = history[half / 2];
+    r->history = history;
+    r->by_halves = true;
+    return true;
+}
+
 size_t regions_device_bytes(void)
 {
     return device_bytes;
@@ -70,7 +88,7 @@ size_t regions_device_bytes(void)
 
 typedef struct range {
     char *data;
-    word_history *history; /* NULL for host memory */
+    const region *region; /* NULL for host memory */
     size_t offset;
 } range;
 
@@ -84,17 +102,19 @@ static bool resolve(const void *pointer, size_t bytes, range *found)
         return address < FIRST_DEVICE_ADDRESS;
     found->offset = address - r->address;
     found->data = r->data + found->offset;
-    found->history = r->pinned ? NULL : r->history;
+    found->region = r->pinned ? NULL : r;
     return bytes <= r->bytes - found->offset;
 }
 
 /* What is copied from unwritten memory stays unwritten. */
 static void mark_written(const range *to, const range *from, size_t bytes)
 {
-    for (size_t byte = 0; to->history && byte < bytes; byte += WORD_BYTES - (to->offset + byte) % WORD_BYTES) {
-        const bool written = !from->history || from->history[(from->offset + byte) / WORD_BYTES].write;
+    const size_t grain = to->region && to->region->by_halves ? WORD_BYTES / 2 : WORD_BYTES;
 
-        to->history[(to->offset + byte) / WORD_BYTES].write = written ? WRITTEN_BY_DRIVER : 0;
+    for (size_t byte = 0; to->region && byte < bytes; byte += grain - (to->offset + byte) % grain) {
+        const bool written = !from->region || history_at(from->region, from->offset + byte)->write;
+
+        history_at(to->region, to->offset + byte)->write = written ? WRITTEN_BY_DRIVER : 0;
     }
 }
 

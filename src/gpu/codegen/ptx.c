@@ -3,6 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+/* From this architecture on, the text is for sm_90, and before it for sm_75. These are the oldest targets that have
+ * what we use, so that old drivers accept the text; newer GPUs run it as well. */
+enum { NEWER_TARGET = 90 };
+
 typedef struct printer {
     const ir_builder *b;
     int architecture;
@@ -25,7 +29,8 @@ static const type_names types[] = {
     [IR_I64] = {"s64", "u64", "b64", "%l"},     [IR_F32] = {"f32", "f32", "b32", "%f"},
     [IR_F64] = {"f64", "f64", "b64", "%d"},     [IR_I8] = {"s8", "u8", "b8", "%r"},
     [IR_U8] = {"u8", "u8", "b8", "%r"},         [IR_I16] = {"s16", "u16", "b16", "%r"},
-    [IR_U16] = {"u16", "u16", "b16", "%r"},
+    [IR_U16] = {"u16", "u16", "b16", "%r"},     [IR_F16] = {"f16", NULL, NULL, NULL},
+    [IR_BF16] = {"bf16", NULL, NULL, NULL},
 };
 
 /* Operations that print as "mnemonic.type result, operands". Explicit rounding stops the assembler from fusing
@@ -131,6 +136,16 @@ static operand print_address(const printer *p, const ir_instruction *i)
     return o;
 }
 
+/* Narrow floating numbers travel in integer registers, two to each. Gives the access that moves those. */
+static ir_access packed_access(ir_access access)
+{
+    if (ir_is_narrow_floating(access.element)) {
+        access.element = access.count > 1 ? IR_I32 : IR_U16;
+        access.count = (access.count + 1) / 2;
+    }
+    return access;
+}
+
 static void print_access_mnemonic(const printer *p, const ir_instruction *i)
 {
     static const char *const spaces[] = {
@@ -138,35 +153,89 @@ static void print_access_mnemonic(const printer *p, const ir_instruction *i)
     static const char *const caches[] = {
         [IR_CACHE_DEFAULT] = "", [IR_CACHE_TABLE] = ".nc", [IR_CACHE_STREAMING] = ".cs", [IR_CACHE_L2] = ".cg"};
     static const char *const vectors[] = {[1] = "", [2] = ".v2", [4] = ".v4"};
+    const ir_access access = packed_access(i->access);
 
     print_guard(p, i);
-    text_append(p->out, "%s.%s%s%s.%s ", i->op == IR_LOAD ? "ld" : "st", spaces[i->access.space],
-                caches[i->access.cache], vectors[i->access.count], types[i->access.element].suffix);
+    text_append(p->out, "%s.%s%s%s.%s ", i->op == IR_LOAD ? "ld" : "st", spaces[access.space], caches[access.cache],
+                vectors[access.count], types[access.element].suffix);
 }
 
 static void print_access_values(const printer *p, ir_value v)
 {
     const ir_instruction *i = ir_at(p->b, v);
+    const ir_access access = packed_access(i->access);
+    const bool own_registers = i->op == IR_LOAD || ir_is_narrow_floating(i->access.element);
 
-    for (int part = 0; part < i->access.count; part++) {
-        const operand value = i->op == IR_LOAD ? register_operand(i->type, v, part) : name(p, i->arg[1 + part]);
-        const char *opening = i->access.count > 1 ? "{" : "";
+    for (int part = 0; part < access.count; part++) {
+        const operand value =
+            own_registers ? register_operand(ir_register_type(access.element), v, part) : name(p, i->arg[1 + part]);
+        const char *opening = access.count > 1 ? "{" : "";
 
         text_append(p->out, "%s%s", part ? ", " : opening, value.text);
     }
-    text_append(p->out, "%s", i->access.count > 1 ? "}" : "");
+    text_append(p->out, "%s", access.count > 1 ? "}" : "");
+}
+
+/* A bfloat16 is the upper half of a float. */
+static void print_unpacking(const printer *p, ir_value v, int part)
+{
+    const operand word = register_operand(IR_I32, v, part / 2);
+    const operand value = register_operand(IR_F32, v, part);
+
+    if (ir_at(p->b, v)->access.element == IR_BF16)
+        text_append(p->out, part % 2 ? "and.b32 %s, %s, 0xFFFF0000;\n" : "shl.b32 %s, %s, 16;\n", value.text,
+                    word.text);
+    else
+        text_append(p->out, "{.reg .b16 %%half<2>; mov.b32 {%%half0, %%half1}, %s; cvt.f32.f16 %s, %%half%d;}\n",
+                    word.text, value.text, part % 2);
+}
+
+/* Rounds into the upper half of %wide`part`. Adding just under half a unit, and the last bit, sends ties to even. */
+static void print_bfloat16_rounding(const printer *p, int part, operand value)
+{
+    text_append(p->out, "mov.f32 %%value, %s; bfe.u32 %%odd, %%value, 16, 1; add.u32 %%odd, %%odd, 0x7FFF;\n",
+                value.text);
+    text_append(p->out, "add.u32 %%odd, %%odd, %%value; testp.notanumber.f32 %%nan, %%value;\n");
+    text_append(p->out, "selp.b32 %%wide%d, 0x7FFF0000, %%odd, %%nan;\n", part);
+}
+
+/* Fills one register of a store. A lone value goes into both halves. */
+static void print_packing(const printer *p, ir_value v, int number)
+{
+    const ir_instruction *i = ir_at(p->b, v);
+    const operand word = register_operand(IR_I32, v, number);
+    const operand low = name(p, i->arg[1 + 2 * number]);
+    const operand high = i->access.count > 1 ? name(p, i->arg[2 + 2 * number]) : low;
+
+    if (p->architecture >= NEWER_TARGET) {
+        text_append(p->out, "cvt.rn.%sx2.f32 %s, %s, %s;\n", types[i->access.element].suffix, word.text, high.text,
+                    low.text);
+    } else if (i->access.element == IR_F16) {
+        text_append(p->out, "{.reg .b16 %%half<2>; cvt.rn.f16.f32 %%half0, %s; cvt.rn.f16.f32 %%half1, %s;\n", low.text,
+                    high.text);
+        text_append(p->out, "mov.b32 %s, {%%half0, %%half1};}\n", word.text);
+    } else {
+        text_append(p->out, "{.reg .b32 %%value, %%odd, %%wide<2>; .reg .pred %%nan;\n");
+        print_bfloat16_rounding(p, 0, low);
+        print_bfloat16_rounding(p, 1, high);
+        text_append(p->out, "prmt.b32 %s, %%wide0, %%wide1, 0x7632;}\n", word.text);
+    }
 }
 
 static void print_load(const printer *p, ir_value v)
 {
     const ir_instruction *i = ir_at(p->b, v);
     const operand address = print_address(p, i);
+    const ir_access access = packed_access(i->access);
+    const ir_type type = ir_register_type(access.element);
 
-    for (int part = 0; i->guard != IR_NONE && part < i->access.count; part++)
-        text_append(p->out, "mov.%s %s, 0;\n", types[i->type].bits_suffix, register_operand(i->type, v, part).text);
+    for (int part = 0; i->guard != IR_NONE && part < access.count; part++)
+        text_append(p->out, "mov.%s %s, 0;\n", types[type].bits_suffix, register_operand(type, v, part).text);
     print_access_mnemonic(p, i);
     print_access_values(p, v);
     text_append(p->out, ", %s;\n", address.text);
+    for (int part = 0; ir_is_narrow_floating(i->access.element) && part < i->access.count; part++)
+        print_unpacking(p, v, part);
 }
 
 static void print_store(const printer *p, ir_value v)
@@ -174,6 +243,8 @@ static void print_store(const printer *p, ir_value v)
     const ir_instruction *i = ir_at(p->b, v);
     const operand address = print_address(p, i);
 
+    for (int word = 0; ir_is_narrow_floating(i->access.element) && word < packed_access(i->access).count; word++)
+        print_packing(p, v, word);
     print_access_mnemonic(p, i);
     text_append(p->out, "%s, ", address.text);
     print_access_values(p, v);
@@ -281,9 +352,8 @@ static void print_instruction(const printer *p, ir_value v)
 
 static void print_entry(const ir_kernel *kernel, int architecture, text *out)
 {
-    /* The oldest targets that have what we use, so that old drivers accept the text; newer GPUs run it as well. */
     text_append(out, "%s\n.address_size 64\n",
-                architecture >= 90 ? ".version 7.8\n.target sm_90" : ".version 6.5\n.target sm_75");
+                architecture >= NEWER_TARGET ? ".version 7.8\n.target sm_90" : ".version 6.5\n.target sm_75");
     text_append(out, ".extern .shared .align 16 .b8 shared_memory[];\n.visible .entry %s(", kernel->name);
     for (int number = 0; number < kernel->parameter_count; number++)
         text_append(out, "%s.param .b64 parameter%d", number ? ", " : "", number);

@@ -49,9 +49,9 @@ static table_offset table_of(const pass_builder *pb, size_t field)
 
 ir_type array_type(const problem_array *array)
 {
-    static const ir_type types[] = {
-        [SCALAR_FLOAT] = IR_F32, [SCALAR_DOUBLE] = IR_F64, [SCALAR_INT8] = IR_I8,  [SCALAR_UINT8] = IR_U8,
-        [SCALAR_INT16] = IR_I16, [SCALAR_UINT16] = IR_U16, [SCALAR_INT32] = IR_I32};
+    static const ir_type types[] = {[SCALAR_FLOAT] = IR_F32, [SCALAR_DOUBLE] = IR_F64, [SCALAR_INT8] = IR_I8,
+                                    [SCALAR_UINT8] = IR_U8,  [SCALAR_INT16] = IR_I16,  [SCALAR_UINT16] = IR_U16,
+                                    [SCALAR_INT32] = IR_I32, [SCALAR_HALF] = IR_F16,   [SCALAR_BFLOAT16] = IR_BF16};
 
     return types[array->scalar];
 }

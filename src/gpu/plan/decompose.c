@@ -168,7 +168,7 @@ static gpu_buffer middle_buffer(const problem *p, const decomposition *parts)
         if (parts->list[i].convolved)
             return BUFFER_WORK;
     if (parts->symmetric_length || parts->needs->moves[SIDE_OUT] || p->aliasing == ALIASING_ANY ||
-        (problem_in_place(p) && moves_elements))
+        problem_converts_output(p) || (problem_in_place(p) && moves_elements))
         return BUFFER_WORK;
     if (p->out.form != ELEMENT_REAL)
         return BUFFER_OUT;

@@ -44,7 +44,9 @@ int64_t planned_tiles(const gpu_pass *pass)
 
 static int64_t side_scalar_bytes(const gpu_schedule *s, const gpu_pass *pass, side at)
 {
-    return at == SIDE_IN && pass->first ? (int64_t)scalar_bytes(s->problem.in.scalar) : element_bytes(s) / 2;
+    const problem_array *array = at == SIDE_IN ? &s->problem.in : &s->problem.out;
+
+    return (at == SIDE_IN ? pass->first : pass->last) ? (int64_t)scalar_bytes(array->scalar) : element_bytes(s) / 2;
 }
 
 int64_t tile_stride_bytes(const gpu_schedule *s, const gpu_pass *pass, side at, int dim)
