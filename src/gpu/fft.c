@@ -6,6 +6,7 @@
 #include "core/status.h"
 #include "gpu/codegen/kernel.h"
 #include "gpu/codegen/steps.h"
+#include "gpu/codegen/widen.h"
 #include "gpu/plan/dc_nyquist.h"
 #include "gpu/plan/geometry.h"
 #include "gpu/plan/search.h"
@@ -246,6 +247,8 @@ static bool is_aligned(const problem *p, const device_call *call)
 {
     const bool real_power = p->store.output != BRIM_OUTPUT_VALUES; /* stored a scalar at a time anyway */
 
+    if (problem_kind(p) == BRIM_R2R)
+        return ((uintptr_t)call->in[0] | (uintptr_t)call->out[0]) % WIDEST_ACCESS_BYTES == 0;
     return (array_is_split(&p->in) || (uintptr_t)call->in[0] % (2 * scalar_bytes(p->in.scalar)) == 0) &&
            (array_is_split(&p->out) || real_power || (uintptr_t)call->out[0] % (2 * scalar_bytes(p->out.scalar)) == 0);
 }

@@ -8,7 +8,8 @@ typedef struct value_note {
     ir_value end; /* of a region */
     int reg;
     int step;
-    ir_value first_dying; /* a list of the values whose last use is here */
+    ir_value parts[IR_MAX_VECTOR]; /* of a load */
+    ir_value first_dying;          /* a list of the values whose last use is here */
     ir_value next_dying;
     int spare; /* unrelated to the value: the stack of free registers */
 } value_note;
@@ -53,6 +54,8 @@ static void find_lifetimes(const compiler *c, int32_t count)
         for (int a = 0; a < IR_MAX_ARGS && c->code[v].op != IR_PART; a++)
             note_use(c, c->code[v].arg[a], v);
         note_use(c, c->code[v].guard, v);
+        if (c->code[v].op == IR_PART)
+            c->notes[c->code[v].arg[0]].parts[c->code[v].integer] = v;
     }
     for (ir_value v = 1; v < count; v++) {
         value_note *last = &c->notes[c->notes[v].last_use];
@@ -69,8 +72,8 @@ static int take_register(compiler *c, ir_value v)
     return c->notes[v].reg;
 }
 
-/* A load writes its parts, which directly follow it, straight into their registers. */
-static void add_step(compiler *c, ir_value v, int32_t count)
+/* A load writes its parts straight into their registers. */
+static void add_step(compiler *c, ir_value v)
 {
     const ir_instruction *i = &c->code[v];
     step *s = &c->program->steps[c->program->count];
@@ -79,9 +82,8 @@ static void add_step(compiler *c, ir_value v, int32_t count)
     for (int a = 0; a < IR_MAX_ARGS; a++)
         s->in[a] = c->notes[i->arg[a]].reg;
     s->out[0] = take_register(c, v);
-    for (ir_value part = v + 1; i->op == IR_LOAD && part < count && part <= v + i->access.count; part++)
-        if (c->code[part].op == IR_PART)
-            s->out[c->code[part].integer] = take_register(c, part);
+    for (int part = 0; i->op == IR_LOAD && part < i->access.count; part++)
+        s->out[part] = take_register(c, c->notes[v].parts[part]);
     c->notes[v].step = c->program->count++;
     if (i->op == IR_END) {
         s->partner = c->notes[i->region].step;
@@ -109,7 +111,7 @@ bool program_compile(program *p, const ir_kernel *code)
     find_lifetimes(&c, count);
     for (ir_value v = 1; v < count; v++)
         if (c.code[v].op != IR_NOP && c.code[v].op != IR_PART)
-            add_step(&c, v, count);
+            add_step(&c, v);
     free(c.notes);
     return true;
 }

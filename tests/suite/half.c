@@ -15,7 +15,6 @@ static void common_shapes_are_right(void **state)
 static void random_kinds_layouts_and_steps_are_right(void **state)
 {
     const int64_t count = by_effort(1, 4, 40) * by_target(100, 25, 5);
-    const bool has_r2r = can_plan(FFT(.kind = BRIM_R2R, .n = {8}));
 
     (void)state;
     for (int64_t i = 0; i < count; i++) {
@@ -25,7 +24,7 @@ static void random_kinds_layouts_and_steps_are_right(void **state)
         if (!is_my_turn())
             continue;
         scenario_random(line, seed, by_target(4096, 4096, 16384) * (i % 16 == 0 ? by_effort(4, 16, 64) : 1), i % 2);
-        if (i % 3 == 0 && has_r2r)
+        if (i % 3 == 0)
             scenario_make_r2r(line, seed);
         scenario_make_narrow(line, seed);
         check_scenario("%s", line);
@@ -100,6 +99,5 @@ int run_half_tests(void)
         TEST(conversion_is_exact_and_rounds_to_nearest_even),
     };
 
-    return can_plan(FFT(.n = {8}, .steps = STEPS(.input = BRIM_INPUT_HALF))) ? cmocka_run_group_tests(half, NULL, NULL)
-                                                                             : 0;
+    return cmocka_run_group_tests(half, NULL, NULL);
 }

@@ -140,5 +140,5 @@ int run_r2r_tests(void)
         TEST(frames_stream_from_host_memory),
     };
 
-    return can_plan(FFT(.kind = BRIM_R2R, .n = {8})) ? cmocka_run_group_tests(r2r, NULL, NULL) : 0;
+    return cmocka_run_group_tests(r2r, NULL, NULL);
 }

@@ -129,15 +129,6 @@ void plan_and_destroy(int64_t from, int64_t to)
     }
 }
 
-bool can_plan(const brim_fft *fft)
-{
-    brim_plan *plan;
-    const brim_status status = brim_plan_fft(&plan, suite.device, fft);
-
-    brim_plan_destroy(plan);
-    return status != BRIM_ERROR_LIMIT;
-}
-
 void skip_unless_on(target_kind kind)
 {
     if (suite.target->kind != kind)

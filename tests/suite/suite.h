@@ -51,8 +51,6 @@ void assert_scenarios_passed(void);
 /* Both of the above, for each of these that fits. The test is skipped if none does. */
 void assert_scenarios_pass(const char *const *lines);
 
-bool can_plan(const brim_fft *fft);
-
 void skip_unless_on(target_kind kind);
 
 /* Of each length from `from` up to `to`. Meanwhile a GPU's bounded cache of kernels may grow by the slack. */

@@ -1,6 +1,7 @@
 #include "gpu/codegen/butterflies.h"
 
 #include "gpu/codegen/item.h"
+#include "gpu/codegen/r2r.h"
 #include "gpu/codegen/tile.h"
 #include "gpu/plan/tables.h"
 
@@ -37,7 +38,10 @@ static void transform_line(const pass_builder *pb, const work_item *item, int d,
 
     for (int k = 0; k < factor->size; k++)
         line[k] = v[k * gap];
-    build_dft(pb->b, line, factor->size, pb->pass->sign);
+    if (pb->pass->kind == BRIM_R2R)
+        build_r2r(pb, &pb->s->problem.axes[pb->pass->dims[factor->dim].axis], line);
+    else
+        build_dft(pb->b, line, factor->size, pb->pass->sign);
     for (int k = 0; k < factor->size; k++)
         v[k * gap] =
             k > 0 && lower > 1 ? ir_cmul(pb->b, line[k], table_twiddle(pb, factor->twiddles, lower, j, k)) : line[k];

@@ -1,8 +1,10 @@
 #include "gpu/codegen/global.h"
 
 #include "core/integers.h"
+#include "gpu/codegen/r2r.h"
 #include "gpu/codegen/steps.h"
 #include "gpu/plan/dc_nyquist.h"
+#include "gpu/plan/r2r.h"
 #include "ir/functions.h"
 
 static bool is_callers(const pass_builder *pb, side at)
@@ -14,7 +16,13 @@ static bool is_real(const pass_builder *pb, side at)
 {
     const problem *p = &pb->s->problem;
 
-    return is_callers(pb, at) && (at == SIDE_IN ? p->in.form : p->out.form) == ELEMENT_REAL;
+    return pb->pass->lines[at] || (is_callers(pb, at) && (at == SIDE_IN ? p->in.form : p->out.form) == ELEMENT_REAL);
+}
+
+/* Whether the FFT's values on this side are gathered from a real-to-real line, or scattered to one. */
+static bool meets_line(const pass_builder *pb, side at)
+{
+    return pb->pass->lines[at] && pb->pass->r2r_axis != NO_INDEX;
 }
 
 static bool is_split(const pass_builder *pb, side at)
@@ -110,7 +118,28 @@ static ir_value move_to_conjugate_bin(const pass_builder *pb, element *e)
     return upper;
 }
 
-/* The addresses of a complex element's two parts, or of a real element and of the next along the real sub-transform. */
+static ir_complex conjugate_if(ir_builder *b, ir_value condition, ir_complex value)
+{
+    return (ir_complex){value.re, ir_select(b, condition, ir_neg(b, value.im), value.im)};
+}
+
+/* At the real sub-transform's DC and Nyquist bins, a last pass computes both halves of the axis. */
+static ir_value comes_in_both_halves(const pass_builder *pb, ir_value bin)
+{
+    ir_builder *b = pb->b;
+    const int64_t n = pb->pass->symmetric_length;
+    const ir_value low = ir_rem(b, bin, n);
+
+    return ir_or(b, ir_is(b, low, 0), ir_is(b, ir_times(b, low, 2), n));
+}
+
+static void drop_repeated_bin(const pass_builder *pb, ir_value upper, ir_value twice, element *e)
+{
+    e->guard = ir_and(pb->b, e->guard, ir_not(pb->b, ir_and(pb->b, upper, twice)));
+}
+
+/* The addresses of a complex element's two parts, or of a real element and of the next along the real sub-transform.
+ * Along a real-to-real line, the element's shift says all. */
 static void locate(const pass_builder *pb, const tile_index *index, const element *e, ir_value *address)
 {
     ir_builder *b = pb->b;
@@ -121,11 +150,12 @@ static void locate(const pass_builder *pb, const tile_index *index, const elemen
     int64_t strides[MAX_DIMS] = {0};
 
     for (int d = 0; d < pass->dim_count; d++)
-        strides[d] = pass->dims[d].stride[e->at] * bytes;
+        if (!meets_line(pb, e->at) || pass->dims[d].axis != pass->r2r_axis)
+            strides[d] = pass->dims[d].stride[e->at] * bytes;
     for (int part = 0; part < (split ? 2 : 1); part++) {
         ir_value array = ir_parameter(b, IR_I64, part ? PARAMETER_IN_IMAGINARY + buffer : buffer);
 
-        if (buffer == BUFFER_WORK && pb->s->work_origin)
+        if (buffer == BUFFER_WORK && pb->s->work_origin && !pass->lines[e->at])
             array = ir_plus(b, array, pb->s->work_origin);
         if (buffer == BUFFER_WORK && pb->ring_slot != IR_NONE)
             array = ir_mad(b, ir_sub(b, pb->ring_slot, pb->origin[pass->batch_dim]), strides[pass->batch_dim], array);
@@ -170,13 +200,11 @@ static bool locate_scalars(const pass_builder *pb, const tile_index *index, cons
 /* The real element after `even`, with which it makes one complex value. */
 static element odd_element(const pass_builder *pb, element even)
 {
-    ir_value *index = &even.axis_index[pb->s->problem.rank - 1];
+    const gpu_dim *dim = &pb->pass->dims[pb->pass->real_dim];
 
-    *index = ir_plus(pb->b, *index, pb->pass->dims[pb->pass->real_dim].weight[even.at]);
+    even.axis_index[dim->axis] = ir_plus(pb->b, even.axis_index[dim->axis], dim->weight[even.at]);
     return even;
 }
-
-/* ---- Loading ---- */
 
 static ir_complex load_scalars(const pass_builder *pb, const tile_index *index, const element *const *e, int count)
 {
@@ -191,6 +219,107 @@ static ir_complex load_scalars(const pass_builder *pb, const tile_index *index, 
     return (ir_complex){parts[0], parts[1]};
 }
 
+static void store_scalars(const pass_builder *pb, const tile_index *index, const element *const *e, int count,
+                          ir_complex value)
+{
+    const ir_value parts[2] = {value.re, value.im};
+    ir_value address[2];
+
+    if (locate_scalars(pb, index, e, count, address))
+        ir_store(pb->b, access_of(pb, SIDE_OUT, 2), address[0], e[0]->guard, parts);
+    else
+        for (int part = 0; part < count; part++)
+            ir_store(pb->b, access_of(pb, SIDE_OUT, 1), address[part], e[part]->guard, &parts[part]);
+}
+
+/* ---- Real-to-real lines ---- */
+
+/* The FFT's value for which a line is read or written. */
+typedef struct line_user {
+    const tile_index *index;
+    element value;
+} line_user;
+
+static element element_of_line(const r2r_line *line, ir_value along, ir_value guard)
+{
+    const gpu_pass *pass = line->pb->pass;
+    const gpu_dim *dim = pass->dims;
+    element e = ((const line_user *)line->context)->value;
+
+    while (dim->axis != pass->r2r_axis)
+        dim++;
+    e.axis_index[dim->axis] = along;
+    e.shift = ir_times(line->pb->b, along, dim->stride[e.at] / dim->weight[e.at]);
+    e.guard = ir_and(line->pb->b, e.guard, guard);
+    return e;
+}
+
+static ir_value read_line(const r2r_line *line, ir_value along, ir_value guard)
+{
+    const pass_builder *pb = line->pb;
+    element e = element_of_line(line, along, guard);
+
+    if (pb->pass->first)
+        place_input(pb, &e);
+
+    const ir_complex value =
+        load_scalars(pb, ((const line_user *)line->context)->index, (const element *[]){&e, &e}, 1);
+
+    return pb->pass->first ? apply_load_steps(pb, &e, value).re : value.re;
+}
+
+static void write_line(const r2r_line *line, ir_value along, ir_value guard, ir_value re)
+{
+    const pass_builder *pb = line->pb;
+    element e = element_of_line(line, along, guard);
+    ir_complex value = {re, ir_real(pb->b, pb->real, 0)};
+
+    if (pb->pass->last)
+        value = apply_store_steps(pb, &e, value);
+    store_scalars(pb, ((const line_user *)line->context)->index, (const element *[]){&e, &e}, 1, value);
+}
+
+static r2r_line line_for(const pass_builder *pb, line_user *user)
+{
+    return (r2r_line){pb, &pb->s->problem.axes[pb->pass->r2r_axis], read_line, write_line, user};
+}
+
+/* A real FFT of several passes has bins of both halves. Moves `*k` to the lower, and says whether it did. */
+static ir_value fold_bin(const r2r_line *line, side at, ir_value *k)
+{
+    ir_builder *b = line->pb->b;
+    const problem_axis fft = axis_fft(line->axis);
+    const bool folds = line->pb->pass->symmetric_length && fft.kind == (at == SIDE_IN ? BRIM_C2R : BRIM_R2C);
+    const ir_value upper = folds ? ir_not(b, ir_below(b, *k, fft.n / 2 + 1)) : ir_bool(b, false);
+
+    *k = ir_select(b, upper, ir_plus(b, ir_neg(b, *k), fft.n), *k);
+    return upper;
+}
+
+static ir_complex gather_from_line(const pass_builder *pb, const tile_index *index, element e)
+{
+    line_user user = {index, e};
+    const r2r_line line = line_for(pb, &user);
+    ir_value j = e.axis_index[pb->pass->r2r_axis];
+    const ir_value upper = fold_bin(&line, SIDE_IN, &j);
+
+    return conjugate_if(pb->b, upper, r2r_gather(&line, j));
+}
+
+static void scatter_to_line(const pass_builder *pb, const tile_index *index, element e, ir_complex value)
+{
+    line_user user = {index, e};
+    const r2r_line line = line_for(pb, &user);
+    ir_value k = e.axis_index[pb->pass->r2r_axis];
+    const ir_value upper = fold_bin(&line, SIDE_OUT, &k);
+
+    if (pb->pass->symmetric_length)
+        drop_repeated_bin(pb, upper, comes_in_both_halves(pb, e.axis_index[pb->pass->r2r_axis]), &user.value);
+    r2r_scatter(&line, k, conjugate_if(pb->b, upper, value));
+}
+
+/* ---- Loading ---- */
+
 ir_complex global_load(const pass_builder *pb, const tile_index *index)
 {
     ir_builder *b = pb->b;
@@ -198,7 +327,11 @@ ir_complex global_load(const pass_builder *pb, const tile_index *index)
     element e = element_at(pb, index, SIDE_IN);
     const ir_value bin = e.axis_index[p->rank - 1];
     const ir_complex multiplier = multiplier_of(pb, &e);
-    const bool by_symmetry = pb->pass->first && problem_kind(p) == BRIM_C2R && pb->s->symmetric_length;
+
+    if (meets_line(pb, SIDE_IN))
+        return ir_cmul(b, gather_from_line(pb, index, e), multiplier);
+
+    const bool by_symmetry = pb->pass->first && problem_kind(p) == BRIM_C2R && pb->pass->symmetric_length;
     const ir_value upper = by_symmetry ? move_to_conjugate_bin(pb, &e) : ir_bool(b, false);
 
     if (pb->pass->first)
@@ -208,7 +341,9 @@ ir_complex global_load(const pass_builder *pb, const tile_index *index)
 
     if (pb->pass->first)
         value = apply_load_steps(pb, &e, value);
-    value.im = ir_select(b, upper, ir_neg(b, value.im), value.im);
+    else if (is_real(pb, SIDE_IN))
+        value.im = ir_real(b, pb->real, 0);
+    value = conjugate_if(b, upper, value);
     if (by_symmetry && p->rank == 1) /* these would cancel in the end, but only to within rounding */
         value.im = ir_select(b, ir_or(b, ir_is(b, bin, 0), ir_is(b, ir_times(b, bin, 2), p->axes[0].n)),
                              ir_real(b, pb->real, 0), value.im);
@@ -220,6 +355,11 @@ ir_complex global_load_pair(const pass_builder *pb, const tile_index *index)
     element even = element_at(pb, index, SIDE_IN);
     element odd = odd_element(pb, even);
 
+    if (meets_line(pb, SIDE_IN)) {
+        const ir_value first = gather_from_line(pb, index, even).re;
+
+        return (ir_complex){first, gather_from_line(pb, index, odd).re};
+    }
     place_input_pair(pb, &even, &odd);
 
     ir_complex pair = load_scalars(pb, index, (const element *[]){&even, &odd}, 2);
@@ -294,30 +434,13 @@ static ir_complex make_real_bins_exact(const pass_builder *pb, const tile_index 
     return (ir_complex){value.re, ir_select(b, real, ir_real(b, pb->real, 0), value.im)};
 }
 
-/* At the real sub-transform's DC and Nyquist bins both halves were computed, so there the upper one is dropped. */
 static ir_complex place_in_lower_half(const pass_builder *pb, element *e, ir_complex value)
 {
-    ir_builder *b = pb->b;
-    const int64_t n = pb->s->symmetric_length;
-    const ir_value low = ir_rem(b, e->axis_index[pb->s->problem.rank - 1], n);
-    const ir_value twice = ir_or(b, ir_is(b, low, 0), ir_is(b, ir_times(b, low, 2), n));
+    const ir_value twice = comes_in_both_halves(pb, e->axis_index[pb->s->problem.rank - 1]);
     const ir_value upper = move_to_conjugate_bin(pb, e);
 
-    e->guard = ir_and(b, e->guard, ir_not(b, ir_and(b, upper, twice)));
-    return (ir_complex){value.re, ir_select(b, upper, ir_neg(b, value.im), value.im)};
-}
-
-static void store_scalars(const pass_builder *pb, const tile_index *index, const element *const *e, int count,
-                          ir_complex value)
-{
-    const ir_value parts[2] = {value.re, value.im};
-    ir_value address[2];
-
-    if (locate_scalars(pb, index, e, count, address))
-        ir_store(pb->b, access_of(pb, SIDE_OUT, 2), address[0], e[0]->guard, parts);
-    else
-        for (int part = 0; part < count; part++)
-            ir_store(pb->b, access_of(pb, SIDE_OUT, 1), address[part], e[part]->guard, &parts[part]);
+    drop_repeated_bin(pb, upper, twice, e);
+    return conjugate_if(pb->b, upper, value);
 }
 
 void global_store(const pass_builder *pb, const tile_index *index, ir_complex value)
@@ -328,9 +451,13 @@ void global_store(const pass_builder *pb, const tile_index *index, ir_complex va
     if (pb->pass->twiddle_n)
         value = apply_twiddle(pb, index, value);
     value = ir_cmul(pb->b, value, multiplier_of(pb, &e));
+    if (meets_line(pb, SIDE_OUT)) {
+        scatter_to_line(pb, index, e, value);
+        return;
+    }
     if (gives_bins)
         value = make_real_bins_exact(pb, index, value);
-    if (gives_bins && pb->s->symmetric_length)
+    if (gives_bins && pb->pass->symmetric_length)
         value = place_in_lower_half(pb, &e, value);
     if (pb->pass->last)
         value = apply_store_steps(pb, &e, value);
@@ -343,6 +470,11 @@ void global_store_pair(const pass_builder *pb, const tile_index *index, ir_compl
     element even = element_at(pb, index, SIDE_OUT);
     element odd = odd_element(pb, even);
 
+    if (meets_line(pb, SIDE_OUT)) {
+        scatter_to_line(pb, index, even, (ir_complex){pair.re, zero});
+        scatter_to_line(pb, index, odd, (ir_complex){pair.im, zero});
+        return;
+    }
     pair.re = apply_store_steps(pb, &even, (ir_complex){pair.re, zero}).re;
     pair.im = apply_store_steps(pb, &odd, (ir_complex){pair.im, zero}).re;
     store_scalars(pb, index, (const element *[]){&even, &odd}, 2, pair);

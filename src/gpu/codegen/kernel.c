@@ -2,6 +2,7 @@
 
 #include "core/integers.h"
 #include "gpu/codegen/stages.h"
+#include "gpu/codegen/widen.h"
 #include "gpu/plan/geometry.h"
 
 #include <stdio.h>
@@ -185,5 +186,7 @@ brim_status gpu_kernel_build(const gpu_schedule *s, int first, bool aligned, ir_
         build_fused_pair(&kernel->body, s, first, aligned);
     else
         build_single_pass(&kernel->body, s, first, aligned);
+    if (aligned && problem_kind(&s->problem) == BRIM_R2R)
+        widen_accesses(&kernel->body);
     return ir_finish(&kernel->body, NULL, 0);
 }

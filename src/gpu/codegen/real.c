@@ -56,7 +56,7 @@ static ir_complex hermitian_part(const pass_builder *pb, const tile_index *bin, 
 static void convert_pair(const pass_builder *pb, ir_complex root, ir_complex *v)
 {
     ir_builder *b = pb->b;
-    const bool preprocessing = problem_kind(&pb->s->problem) == BRIM_C2R;
+    const bool preprocessing = pb->pass->kind == BRIM_C2R;
     const ir_complex partner = ir_conjugate(b, v[1]);
     const ir_value factor = ir_real(b, pb->real, preprocessing ? 1 : 0.5);
     const ir_complex sum = ir_cscale(b, ir_cadd(b, v[0], partner), factor);
@@ -115,7 +115,7 @@ static tile_index first_of_pair(const pass_builder *pb, const tile_index *index)
 
 ir_complex load_as_complex(const pass_builder *pb, const tile_index *index)
 {
-    if (pb->pass->real_dim != NO_INDEX && problem_kind(&pb->s->problem) == BRIM_C2R)
+    if (pb->pass->real_dim != NO_INDEX && pb->pass->kind == BRIM_C2R)
         return global_add_dc_nyquist(pb, index,
                                      pb->pass->half_length ? load_preprocessed(pb, index) : load_hermitian(pb, index));
     if (!pb->pass->half_length)
@@ -135,7 +135,7 @@ void store_as_complex(const pass_builder *pb, const tile_index *index, ir_comple
         global_store_pair(pb, &target, value);
         return;
     }
-    if (d != NO_INDEX && problem_kind(&pb->s->problem) == BRIM_R2C) {
+    if (d != NO_INDEX && pb->pass->kind == BRIM_R2C) {
         global_store_dc_nyquist(pb, index, value);
         target.guard = ir_and(pb->b, target.guard, ir_below(pb->b, target.at[d], pb->pass->dims[d].count / 2 + 1));
     }

@@ -4,6 +4,7 @@
 #include "gpu/codegen/butterflies.h"
 #include "gpu/codegen/primes.h"
 #include "gpu/codegen/real.h"
+#include "gpu/codegen/reorder.h"
 #include "gpu/plan/tuning.h"
 
 /* A pre- or post-processing item has one pair more than half its points. */
@@ -20,6 +21,7 @@ static const struct {
     [STAGE_CONVOLUTION] = {load_prime, finish_prime},
     [STAGE_PREPROCESS] = {load_real_pairs, finish_real_pairs},
     [STAGE_POSTPROCESS] = {load_real_pairs, finish_real_pairs},
+    [STAGE_REORDER] = {load_reordered, finish_reordered},
 };
 
 static tile_point decode(const pass_builder *pb, const gpu_stage *stage, ir_value number)
@@ -80,8 +82,10 @@ static void finish_item(const pass_builder *pb, const work_item *item, bool load
 static void build_first_stage(const pass_builder *pb, int rounds)
 {
     const gpu_stage *stage = &pb->tile->stages[0];
-    const int loads = stage->points * (stage->kind == STAGE_PREPROCESS && pb->s->problem.rank > 1 ? 2 : 1);
-    const int group = (int)max64(1, min64(MAX_GROUP, HOISTED_BYTES / element_bytes(pb->s) / loads));
+    const int loads =
+        stage->points *
+        (stage->kind == STAGE_PREPROCESS && pb->s->problem.rank > 1 && pb->pass->r2r_axis == NO_INDEX ? 2 : 1);
+    const int group = (int)max64(1, min64(MAX_GROUP, HOISTED_BYTES / value_bytes(pb->s, pb->pass) / loads));
     work_item items[MAX_GROUP];
     ir_complex values[MAX_GROUP][MAX_ITEM_VALUES];
 

@@ -15,12 +15,12 @@ static ir_access locate(const pass_builder *pb, const tile_point *point, bool re
             slot = table_value(pb, IR_U16, factor->convolution.slots, point->index[d], guard);
         else if (slot == IR_NONE)
             slot = remote && d == 0 ? ir_rem(b, point->index[d], factor->room) : point->index[d];
-        *address =
-            ir_add(b, *address, ir_mul(b, slot, ir_int(b, IR_I32, factor->shared_stride * element_bytes(pb->s))));
+        *address = ir_add(b, *address,
+                          ir_mul(b, slot, ir_int(b, IR_I32, factor->shared_stride * value_bytes(pb->s, pb->pass))));
     }
     if (remote)
         *address = ir_peer(b, *address, ir_div(b, point->index[0], tile->factors[0].room));
-    return (ir_access){remote ? IR_CLUSTER : IR_SHARED, pb->real, 2, IR_CACHE_DEFAULT};
+    return (ir_access){remote ? IR_CLUSTER : IR_SHARED, pb->real, pb->pass->kind == BRIM_R2R ? 1 : 2, IR_CACHE_DEFAULT};
 }
 
 ir_complex shared_load(const pass_builder *pb, const tile_point *point, bool remote, ir_value guard)
@@ -30,7 +30,7 @@ ir_complex shared_load(const pass_builder *pb, const tile_point *point, bool rem
     const ir_access access = locate(pb, point, remote, guard, &address);
 
     ir_load(pb->b, access, address, guard, parts);
-    return (ir_complex){parts[0], parts[1]};
+    return (ir_complex){parts[0], access.count == 2 ? parts[1] : ir_real(pb->b, pb->real, 0)};
 }
 
 void shared_store(const pass_builder *pb, const tile_point *point, bool remote, ir_value guard, ir_complex value)

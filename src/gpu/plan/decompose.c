@@ -3,6 +3,7 @@
 #include "core/factor.h"
 #include "core/integers.h"
 #include "core/workspace.h"
+#include "gpu/plan/r2r.h"
 
 /* A longer real sub-transform saves more workspace, but may fit no tile. */
 enum { MAX_LENGTHENED_SUBTRANSFORM = 2048 };
@@ -53,11 +54,16 @@ static void lengthen_real_subtransform(const problem *p, int count, int real_at,
     }
 }
 
-static bool split_axis(const problem *p, int axis, axis_split split, decomposition *parts)
+static bool split_axis(const gpu_schedule *s, int axis, axis_split split, decomposition *parts)
 {
-    const bool real_axis = problem_kind(p) != BRIM_C2C && axis == p->rank - 1;
-    const int real_at = !real_axis || split.convolved ? NO_INDEX : problem_kind(p) == BRIM_R2C ? 0 : split.count - 1;
-    const int64_t n = split.convolved ? next_smooth(2 * p->axes[axis].n - 2, 5) : p->axes[axis].n;
+    const problem *p = &s->problem;
+    const bool direct = split.count == 1 && r2r_is_direct(s, &p->axes[axis]);
+    const problem_axis fft = direct ? p->axes[axis] : axis_fft(&p->axes[axis]);
+    const int real_at = !axis_is_halved(&fft) || split.convolved ? NO_INDEX
+                        : fft.kind == BRIM_R2C                   ? 0
+                                                                 : split.count - 1;
+    const int64_t n = split.convolved ? next_smooth(2 * fft.n - 2, 5) : fft.n;
+    const bool keeps_apart = parts->low_memory && split.count > 1 && problem_kind(p) != BRIM_R2R;
     int64_t lengths[MAX_AXIS_SUBTRANSFORMS];
     int64_t done = 1;
 
@@ -68,19 +74,19 @@ static bool split_axis(const problem *p, int axis, axis_split split, decompositi
     for (int i = 0; i < split.count; i++) {
         const int64_t rest = n / done / lengths[i];
 
-        parts->list[parts->count++] =
-            (subtransform){.axis = axis,
-                           .n = lengths[i],
-                           .weight = {rest, split.convolved ? rest : done},
-                           .real = i == real_at,
-                           .dc_nyquist_apart = i == real_at && parts->low_memory && split.count > 1 && lengths[i] > 2,
-                           .convolved = split.convolved};
+        parts->list[parts->count++] = (subtransform){.axis = axis,
+                                                     .n = lengths[i],
+                                                     .weight = {rest, split.convolved ? rest : done},
+                                                     .real = i == real_at,
+                                                     .direct = direct,
+                                                     .dc_nyquist_apart = i == real_at && keeps_apart && lengths[i] > 2,
+                                                     .convolved = split.convolved};
         done *= lengths[i];
     }
     if (real_at != NO_INDEX && split.count > 1)
-        parts->symmetric_length = lengths[real_at];
-    if (real_axis && split.convolved && problem_kind(p) == BRIM_C2R)
-        parts->symmetric_length = p->axes[axis].n;
+        parts->symmetric_length[axis] = lengths[real_at];
+    if (split.convolved && fft.kind == BRIM_C2R)
+        parts->symmetric_length[axis] = fft.n;
     return true;
 }
 
@@ -99,8 +105,10 @@ static void add_operations(decomposition *parts, int axis, bool with_real)
 static void order_operations(const problem *p, decomposition *parts)
 {
     if (problem_kind(p) != BRIM_C2R) {
+        /* A real-to-real axis of one point is a copy, which any other axis's pass makes anyway. */
         for (int axis = p->rank - 1; axis >= 0; axis--)
-            add_operations(parts, axis, true);
+            if (problem_kind(p) != BRIM_R2R || p->axes[axis].n > 1 || (axis == 0 && parts->operation_count == 0))
+                add_operations(parts, axis, true);
         return;
     }
     add_operations(parts, p->rank - 1, false);
@@ -118,27 +126,29 @@ typedef struct work_dim {
 } work_dim;
 
 /* Packs the dimensions in the output's order, so that the last pass reads as it writes. */
-static void lay_out_work(const problem *p, decomposition *parts)
+static void lay_out_work(const problem *p, const decomposition *parts, int active_axis, meeting_array *array)
 {
+    const int64_t element_scalars = problem_kind(p) == BRIM_R2R && active_axis == NO_INDEX ? 1 : 2;
     work_dim dims[MAX_DIMS];
     int count = 0;
     double elements = 1;
 
     for (int i = 0; i < parts->count; i++) {
-        subtransform *part = &parts->list[i];
+        const subtransform *part = &parts->list[i];
         /* A convolved axis must stay in one stretch, as other passes see it whole. */
-        const int64_t weight = part->convolved ? 1 : part->weight[SIDE_OUT];
+        const int64_t weight = part->convolved ? 1 : weight_during(p, part, active_axis, SIDE_OUT);
+        const int64_t values = problem_kind(p) == BRIM_R2R ? count_during(p, part, active_axis) : kept_count(part);
 
-        dims[count++] = (work_dim){kept_count(part), weight * abs64(p->out.stride[part->axis]),
-                                   !part->convolved && !parts->low_memory, &part->middle_stride};
+        dims[count++] = (work_dim){values, weight * abs64(p->out.stride[part->axis]),
+                                   !part->convolved && !parts->low_memory, &array->stride[i]};
     }
     for (int i = 0; i < p->batch_rank; i++)
-        dims[count++] = (work_dim){p->batch[i], abs64(p->out.batch_stride[i]), true, &parts->middle_batch_stride[i]};
+        dims[count++] = (work_dim){p->batch[i], abs64(p->out.batch_stride[i]), true, &array->stride[parts->count + i]};
     for (int i = 0; i < count; i++)
         elements *= (double)dims[i].count;
 
-    const int64_t bytes = 2 * (int64_t)precision_bytes(p->precision);
-    int64_t scalars = 2;
+    const int64_t bytes = element_scalars * (int64_t)precision_bytes(p->precision);
+    int64_t scalars = element_scalars;
 
     for (int placed = 0; placed < count; placed++) {
         work_dim *next = NULL;
@@ -149,26 +159,30 @@ static void lay_out_work(const problem *p, decomposition *parts)
 
         const int64_t padded = round_up(next->count, GPU_LINE_BYTES / bytes);
         const double growth = (double)(padded - next->count) / (double)next->count;
-        const bool pad =
-            scalars == 2 && next->paddable && growth < 0.25 && growth * elements * (double)bytes <= GPU_PADDING_BYTES;
+        const bool pad = scalars == element_scalars && next->paddable && growth < 0.25 &&
+                         growth * elements * (double)bytes <= GPU_PADDING_BYTES;
 
         *next->stride = scalars;
         next->stride = NULL;
         if (__builtin_mul_overflow(scalars, pad ? padded : next->count, &scalars) || scalars > 64 * BRIM_MAX_ELEMENTS)
             scalars = 64 * BRIM_MAX_ELEMENTS; /* no device has this, so borrowing it fails cleanly */
     }
-    parts->work_scalars = scalars;
+    array->buffer = BUFFER_WORK;
+    array->work_scalars = scalars;
 }
 
 static gpu_buffer middle_buffer(const problem *p, const decomposition *parts)
 {
     const bool moves_elements = parts->count > p->rank || parts->needs->moves[SIDE_IN];
 
+    if (parts->needs->moves[SIDE_OUT] || p->aliasing == ALIASING_ANY || problem_converts_output(p))
+        return BUFFER_WORK;
+    if (problem_kind(p) == BRIM_R2R)
+        return BUFFER_OUT;
     for (int i = 0; i < parts->count; i++)
         if (parts->list[i].convolved)
             return BUFFER_WORK;
-    if (parts->symmetric_length || parts->needs->moves[SIDE_OUT] || p->aliasing == ALIASING_ANY ||
-        problem_converts_output(p) || (problem_in_place(p) && moves_elements))
+    if (parts->symmetric_length[p->rank - 1] || (problem_in_place(p) && moves_elements))
         return BUFFER_WORK;
     if (p->out.form != ELEMENT_REAL)
         return BUFFER_OUT;
@@ -177,18 +191,20 @@ static gpu_buffer middle_buffer(const problem *p, const decomposition *parts)
 
 static void lay_out_middle(const problem *p, decomposition *parts)
 {
-    parts->middle = middle_buffer(p, parts);
-    if (parts->middle == BUFFER_WORK) {
-        lay_out_work(p, parts);
+    meeting_array *middle = &parts->middle;
+
+    middle->buffer = middle_buffer(p, parts);
+    if (middle->buffer == BUFFER_WORK) {
+        lay_out_work(p, parts, NO_INDEX, middle);
         return;
     }
 
-    const problem_array *array = parts->middle == BUFFER_IN ? &p->in : &p->out;
+    const problem_array *array = middle->buffer == BUFFER_IN ? &p->in : &p->out;
 
     for (int i = 0; i < parts->count; i++)
-        parts->list[i].middle_stride = parts->list[i].weight[SIDE_OUT] * array->stride[parts->list[i].axis];
+        middle->stride[i] = weight_during(p, &parts->list[i], NO_INDEX, SIDE_OUT) * array->stride[parts->list[i].axis];
     for (int i = 0; i < p->batch_rank; i++)
-        parts->middle_batch_stride[i] = array->batch_stride[i];
+        middle->stride[parts->count + i] = array->batch_stride[i];
 }
 
 bool split_axes(const gpu_schedule *s, const axis_split *splits, decomposition *parts)
@@ -197,9 +213,12 @@ bool split_axes(const gpu_schedule *s, const axis_split *splits, decomposition *
 
     *parts = (decomposition){.needs = &s->needs, .low_memory = s->low_memory};
     for (int axis = 0; axis < p->rank; axis++)
-        if (!split_axis(p, axis, splits[axis], parts))
+        if (!split_axis(s, axis, splits[axis], parts))
             return false;
     order_operations(p, parts);
     lay_out_middle(p, parts);
+    for (int axis = 0; axis < p->rank && problem_kind(p) == BRIM_R2R; axis++)
+        if (splits[axis].count > 1)
+            lay_out_work(p, parts, axis, &parts->within_axis[axis]);
     return true;
 }

@@ -18,11 +18,16 @@ typedef struct subtransform {
     int axis;
     int64_t n;
     int64_t weight[SIDE_COUNT];
-    int64_t middle_stride;
     bool real;
+    bool direct;           /* a real-to-real axis that one butterfly transforms */
     bool dc_nyquist_apart; /* in a low-memory schedule, those bins bypass the work array */
     bool convolved;
 } subtransform;
+
+static inline bool is_least_significant(const subtransform *part)
+{
+    return part->weight[SIDE_IN] == 1;
+}
 
 /* Whether it runs as a complex transform of half the length. */
 static inline bool is_half_length(const subtransform *part)
@@ -36,13 +41,42 @@ static inline int64_t kept_count(const subtransform *part)
     return !part->real ? part->n : part->dc_nyquist_apart ? (part->n - 1) / 2 : part->n / 2 + 1;
 }
 
+/* A convolved or real-to-real axis is whole while a pass works on another. Its least significant sub-transform then
+ * stands for all of it. */
+static inline bool is_resting(const problem *p, const subtransform *part, int active_axis)
+{
+    return part->axis != active_axis && (part->convolved || problem_kind(p) == BRIM_R2R);
+}
+
+/* How many values of a sub-transform exist while a pass works on `active_axis`, and their weight in the axis's index.
+ */
+static inline int64_t count_during(const problem *p, const subtransform *part, int active_axis)
+{
+    if (!is_resting(p, part, active_axis))
+        return kept_count(part);
+    return is_least_significant(part) ? problem_out_extent(p, part->axis) : 1;
+}
+
+static inline int64_t weight_during(const problem *p, const subtransform *part, int active_axis, side at)
+{
+    return part->weight[is_resting(p, part, active_axis) ? SIDE_IN : at];
+}
+
 /* Transforming one sub-transform. A convolved axis goes forward through its sub-transforms, then back. */
 typedef struct operation {
     int subtransform;
     bool inverse;
 } operation;
 
-/* The first pass writes the middle buffer, the last reads it, and the others work in place there. */
+/* An array that passes meet in. */
+typedef struct meeting_array {
+    gpu_buffer buffer;
+    int64_t stride[MAX_DIMS]; /* for each sub-transform, and then each batch dimension */
+    int64_t work_scalars;
+} meeting_array;
+
+/* The first pass writes the middle array, the last reads it, and the others work in place there. For a real-to-real
+ * problem it is real, so the passes of one axis meet in a complex array of their own. */
 typedef struct decomposition {
     const step_needs *needs;
     bool low_memory;
@@ -50,10 +84,9 @@ typedef struct decomposition {
     subtransform list[MAX_SUBTRANSFORMS]; /* by axis, most significant in the input first */
     int operation_count;
     operation operations[MAX_OPERATIONS];
-    gpu_buffer middle;
-    int64_t middle_batch_stride[BRIM_MAX_RANK];
-    int64_t work_scalars;
-    int64_t symmetric_length;
+    meeting_array middle;
+    meeting_array within_axis[BRIM_MAX_RANK];
+    int64_t symmetric_length[BRIM_MAX_RANK];
 } decomposition;
 
 /* False if a length has too few prime factors for its split. */

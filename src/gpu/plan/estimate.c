@@ -28,15 +28,15 @@ static double run_slowdown(const gpu_schedule *s, const gpu_pass *pass, side at,
     return 1 + shortness + (runs_are_aligned(s, pass, at, run) ? 0 : raggedness);
 }
 
-static double cluster_slowdown(const gpu_schedule *s, const gpu_pass *pass, int resident)
+static double cluster_slowdown(const gpu_pass *pass, int resident)
 {
     const int doublings = floor_log2(pass->cluster);
     const double slowdown = (1 + CLUSTER_SLOWDOWN * (doublings + 1)) * (resident == 1 ? LONE_CLUSTER_SLOWDOWN : 1);
 
     if (!pass->half_length)
         return slowdown;
-    return slowdown * (problem_kind(&s->problem) == BRIM_R2C ? 1 + POSTPROCESS_CLUSTER_SLOWDOWN * doublings * doublings
-                                                             : 1 + PREPROCESS_CLUSTER_SLOWDOWN * doublings);
+    return slowdown * (pass->kind == BRIM_R2C ? 1 + POSTPROCESS_CLUSTER_SLOWDOWN * doublings * doublings
+                                              : 1 + PREPROCESS_CLUSTER_SLOWDOWN * doublings);
 }
 
 /* A cluster deals out the first factor of some dimension, which is the least significant one of the output. Gives the
@@ -69,7 +69,7 @@ static double filled_share(const gpu_pass *pass)
 double estimate_time(const gpu_schedule *s, const gpu_pass *pass, side cached_side, double arithmetic_slowdown)
 {
     const double block_points = tile_points(pass) / pass->cluster;
-    const double block_traffic = 2 * block_points * (double)element_bytes(s);
+    const double block_traffic = 2 * block_points * (double)value_bytes(s, pass);
     const double blocks = (double)planned_tiles(pass) * pass->cluster;
     const int resident = blocks_by_shared_memory(&s->limits, pass->tile_bytes);
     int64_t run[SIDE_COUNT] = {tile_run_bytes(s, pass, SIDE_IN), tile_run_bytes(s, pass, SIDE_OUT)};
@@ -82,7 +82,7 @@ double estimate_time(const gpu_schedule *s, const gpu_pass *pass, side cached_si
         run[SIDE_OUT] = min64(run[SIDE_OUT], dealt_run * (dealt_run % GPU_SECTOR_BYTES ? 1 : CLUSTER_RUN_MERGING));
         if (run[SIDE_OUT] == 0 || block_points < LEAST_CLUSTER_POINTS)
             return IMPOSSIBLE_TIME;
-        slowdown *= cluster_slowdown(s, pass, resident);
+        slowdown *= cluster_slowdown(pass, resident);
     }
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
         runs += (run_slowdown(s, pass, at, run[at]) - 1) / 2 * (at == cached_side ? CACHED_RUN_SHARE : 1);

@@ -51,8 +51,7 @@ static int64_t side_scalar_bytes(const gpu_schedule *s, const gpu_pass *pass, si
 
 int64_t tile_stride_bytes(const gpu_schedule *s, const gpu_pass *pass, side at, int dim)
 {
-    const bool pairs =
-        dim == pass->real_dim && pass->half_length && (at == SIDE_IN) == (problem_kind(&s->problem) == BRIM_R2C);
+    const bool pairs = dim == pass->real_dim && pass->half_length && (at == SIDE_IN) == (pass->kind == BRIM_R2C);
 
     return abs64(pass->dims[dim].stride[at]) * side_scalar_bytes(s, pass, at) * (pairs ? 2 : 1);
 }

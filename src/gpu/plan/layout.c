@@ -10,7 +10,7 @@
 
 enum {
     BANK_ROW_BYTES = 128,
-    MAX_BANKS = 16,      /* counted in whole elements: this many threads are served together */
+    MAX_BANKS = 32,      /* counted in whole values: this many threads are served together */
     SAMPLE_THREADS = 48, /* enough to see the patterns of radices that are no power of two */
     SWEEPS = 2,
     DENSE = -1
@@ -55,6 +55,8 @@ static void list_loops(const gpu_tile *tile, const int *order, gpu_stage *stage)
 
         if (real && d == stage->factor[0])
             size = size / 2 + 1;
+        if (stage->kind == STAGE_REORDER && d == stage->factor[0])
+            size = (size + 1) / 2;
         if (!is_butterfly_factor(stage, d))
             stage->loops[stage->loop_count++] = (gpu_item_loop){d, NO_INDEX, size};
         else if (stage->kind == STAGE_CONVOLUTION)
@@ -143,7 +145,7 @@ static double layout_cost(const layout_search *search, const layout *l)
 {
     gpu_tile *tile = search->tile;
     const gpu_limits *limits = &search->s->limits;
-    const int64_t bytes = apply(l, search->banks, tile) * element_bytes(search->s);
+    const int64_t bytes = apply(l, search->banks, tile) * (BANK_ROW_BYTES / search->banks);
     const int resident = blocks_by_shared_memory(limits, bytes);
     double conflicts = 0;
 
@@ -206,7 +208,7 @@ static void list_middle_loops(const layout *l, gpu_tile *tile)
 void choose_layout(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
 {
     layout best = candidate_layout(s, pass, tile, SIDE_IN);
-    layout_search search = {s, tile, BANK_ROW_BYTES / (int)element_bytes(s), 0};
+    layout_search search = {s, tile, BANK_ROW_BYTES / (int)value_bytes(s, pass), 0};
     /* Writes to another block are fast only if they are contiguous there. */
     const int candidates = pass->cluster > 1 ? 1 : SIDE_COUNT + tile->factor_count;
     double best_cost = INFINITY;
@@ -216,7 +218,7 @@ void choose_layout(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
     if (tile->stage_count == 1)
         return;
 
-    search.dense_bytes = apply(&best, search.banks, tile) * element_bytes(s);
+    search.dense_bytes = apply(&best, search.banks, tile) * value_bytes(s, pass);
     for (int candidate = 0; candidate < candidates; candidate++) {
         layout l = candidate_layout(s, pass, tile, candidate);
 
@@ -230,5 +232,5 @@ void choose_layout(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
         }
     }
     list_middle_loops(&best, tile);
-    tile->shared_bytes = apply(&best, search.banks, tile) * element_bytes(s);
+    tile->shared_bytes = apply(&best, search.banks, tile) * value_bytes(s, pass);
 }

@@ -1,62 +1,72 @@
 #include "gpu/plan/pass.h"
 
 #include "core/integers.h"
+#include "gpu/plan/r2r.h"
 
-static bool is_least_significant(const subtransform *part)
+static const subtransform *part_of(const decomposition *parts, int operation_number)
 {
-    return part->weight[SIDE_IN] == 1;
+    return &parts->list[parts->operations[operation_number].subtransform];
 }
 
-/* One twiddle at most, and the sub-transforms of an axis one after another. */
-static bool can_share_pass(const decomposition *parts, int from, int to)
+/* One twiddle at most, and the sub-transforms of an axis one after another. Of real-to-real axes, only short ones. */
+static bool can_share_pass(const problem *p, const decomposition *parts, int from, int to)
 {
     int twiddled = 0;
 
     if (to - from > MAX_PASS_SUBTRANSFORMS)
         return false;
     for (int m = from; m < to && to - from > 1; m++) {
-        const subtransform *part = &parts->list[parts->operations[m].subtransform];
+        const subtransform *part = part_of(parts, m);
 
         twiddled += !is_least_significant(part);
-        if (part->convolved || part->dc_nyquist_apart || twiddled > 1)
+        if (part->convolved || part->dc_nyquist_apart || twiddled > 1 || (problem_kind(p) == BRIM_R2R && !part->direct))
             return false;
         for (int earlier = from; earlier < m; earlier++)
-            if (parts->list[parts->operations[earlier].subtransform].axis == part->axis)
+            if (part_of(parts, earlier)->axis == part->axis)
                 return false;
     }
     return true;
 }
 
-/* How many values of a sub-transform exist while a pass works on `active_axis`. */
-static int64_t resting_count(const problem *p, const subtransform *part, int active_axis)
+/* Gives the dimensions their strides on one side. */
+static void place_side(const problem *p, const decomposition *parts, side at, gpu_pass *pass)
 {
-    if (part->convolved && part->axis != active_axis)
-        return is_least_significant(part) ? problem_out_extent(p, part->axis) : 1;
-    return kept_count(part);
+    const bool callers = at == SIDE_IN ? pass->first : pass->last;
+    const problem_array *array = at == SIDE_IN ? &p->in : &p->out;
+    const meeting_array *meeting =
+        pass->r2r_axis == NO_INDEX || pass->lines[at] ? &parts->middle : &parts->within_axis[pass->r2r_axis];
+
+    pass->buffer[at] = !callers ? meeting->buffer : at == SIDE_IN ? BUFFER_IN : BUFFER_OUT;
+    for (int d = 0; d < pass->dim_count; d++) {
+        gpu_dim *dim = &pass->dims[d];
+        int whole = d;
+
+        if (dim->axis == NO_INDEX) {
+            dim->stride[at] = callers ? array->batch_stride[d - pass->batch_dim] : meeting->stride[d];
+        } else if (callers || pass->lines[at]) {
+            while (!is_least_significant(&parts->list[whole]))
+                whole++;
+            dim->stride[at] = dim->weight[at] * (callers ? array->stride[dim->axis] : meeting->stride[whole]);
+        } else {
+            dim->stride[at] = meeting->stride[d];
+        }
+    }
 }
 
 static void add_dims(const problem *p, const decomposition *parts, int active_axis, gpu_pass *pass)
 {
-    for (int i = 0; i < parts->count; i++) {
-        const subtransform *part = &parts->list[i];
-
+    for (const subtransform *part = parts->list; part < parts->list + parts->count; part++)
         pass->dims[pass->dim_count++] =
-            (gpu_dim){.count = resting_count(p, part, active_axis),
+            (gpu_dim){.count = count_during(p, part, active_axis),
                       .start = part->dc_nyquist_apart,
-                      .stride = {pass->first ? part->weight[SIDE_IN] * p->in.stride[part->axis] : part->middle_stride,
-                                 pass->last ? part->weight[SIDE_OUT] * p->out.stride[part->axis] : part->middle_stride},
                       .axis = part->axis,
-                      .weight = {part->weight[SIDE_IN], part->weight[SIDE_OUT]},
+                      .weight = {part->weight[SIDE_IN], weight_during(p, part, active_axis, SIDE_OUT)},
                       .extent = 1};
-    }
     pass->batch_dim = pass->dim_count;
     for (int i = 0; i < p->batch_rank; i++)
-        pass->dims[pass->dim_count++] =
-            (gpu_dim){.count = p->batch[i],
-                      .stride = {pass->first ? p->in.batch_stride[i] : parts->middle_batch_stride[i],
-                                 pass->last ? p->out.batch_stride[i] : parts->middle_batch_stride[i]},
-                      .axis = NO_INDEX,
-                      .extent = 1};
+        pass->dims[pass->dim_count++] = (gpu_dim){.count = p->batch[i], .axis = NO_INDEX, .extent = 1};
+    for (side at = SIDE_IN; at < SIDE_COUNT; at++)
+        place_side(p, parts, at, pass);
 }
 
 /* The twiddle between sub-transform `upper` and the less significant sub-transforms of its axis. The exponent's first
@@ -75,13 +85,14 @@ static void add_bluestein_multipliers(const problem *p, const decomposition *par
 {
     const subtransform *part = &parts->list[m.subtransform];
     const bool top = m.subtransform == 0 || parts->list[m.subtransform - 1].axis != part->axis;
+    const problem_axis fft = axis_fft(&p->axes[part->axis]);
 
     pass->sign = m.inverse ? 1 : -1;
     if (top && m.inverse)
         pass->multiplier[SIDE_OUT] =
-            (gpu_multiplier){MULTIPLIER_CHIRP, part->axis, problem_out_extent(p, part->axis), 0};
+            (gpu_multiplier){MULTIPLIER_CHIRP, part->axis, fft.kind == BRIM_R2C ? fft.n / 2 + 1 : fft.n, 0};
     else if (top)
-        pass->multiplier[SIDE_IN] = (gpu_multiplier){MULTIPLIER_CHIRP, part->axis, p->axes[part->axis].n, 0};
+        pass->multiplier[SIDE_IN] = (gpu_multiplier){MULTIPLIER_CHIRP, part->axis, fft.n, 0};
     else if (m.inverse)
         add_twiddle(parts, m.subtransform - 1, true, pass);
     else if (is_least_significant(part))
@@ -113,7 +124,8 @@ static bool index_is_needed(const problem *p, const decomposition *parts, const 
 {
     if (dim->axis == NO_INDEX)
         return dim == &pass->dims[pass->batch_dim];
-    if (dim->start || (pass->real_dim != NO_INDEX && parts->list[pass->real_dim].dc_nyquist_apart))
+    if (dim->start || dim->axis == pass->r2r_axis ||
+        (pass->real_dim != NO_INDEX && parts->list[pass->real_dim].dc_nyquist_apart))
         return true;
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
         if (pass->multiplier[at].kind != MULTIPLIER_NONE && pass->multiplier[at].axis == dim->axis)
@@ -121,7 +133,8 @@ static bool index_is_needed(const problem *p, const decomposition *parts, const 
     return dim->transformed || dim->twiddle_weight[0] || dim->twiddle_weight[1] ||
            (pass->first && parts->needs->index[SIDE_IN][dim->axis]) ||
            (pass->last && parts->needs->index[SIDE_OUT][dim->axis]) ||
-           (parts->symmetric_length && (problem_kind(p) == BRIM_C2R ? pass->first : pass->last));
+           (pass->symmetric_length && pass->r2r_axis == NO_INDEX &&
+            (problem_kind(p) == BRIM_C2R ? pass->first : pass->last));
 }
 
 static void merge_into(gpu_pass *pass, int inner, int outer)
@@ -165,14 +178,34 @@ static void merge_dims(const problem *p, const decomposition *parts, gpu_pass *p
     }
 }
 
+/* A real-to-real axis starts from real lines in its first pass, and ends in them in its last. */
+static void start_r2r_pass(const problem *p, const decomposition *parts, int from, int to, gpu_pass *pass)
+{
+    const int axis = part_of(parts, from)->axis;
+
+    pass->lines[SIDE_IN] = pass->first || part_of(parts, from - 1)->axis != axis;
+    pass->lines[SIDE_OUT] = pass->last || part_of(parts, to)->axis != axis;
+    pass->symmetric_length = parts->symmetric_length[axis];
+    if (!part_of(parts, from)->direct) {
+        pass->kind = axis_fft(&p->axes[axis]).kind;
+        pass->r2r_axis = axis;
+    }
+}
+
 bool make_pass(const problem *p, const decomposition *parts, int from, int to, bool merge, gpu_pass *pass)
 {
-    if (!can_share_pass(parts, from, to))
+    if (!can_share_pass(p, parts, from, to))
         return false;
-    *pass = (gpu_pass){.first = from == 0, .last = to == parts->operation_count, .sign = p->sign, .real_dim = NO_INDEX};
-    pass->buffer[SIDE_IN] = pass->first ? BUFFER_IN : parts->middle;
-    pass->buffer[SIDE_OUT] = pass->last ? BUFFER_OUT : parts->middle;
-    add_dims(p, parts, parts->list[parts->operations[from].subtransform].axis, pass);
+    *pass = (gpu_pass){.first = from == 0,
+                       .last = to == parts->operation_count,
+                       .sign = p->sign,
+                       .kind = problem_kind(p),
+                       .r2r_axis = NO_INDEX,
+                       .real_dim = NO_INDEX,
+                       .symmetric_length = parts->symmetric_length[p->rank - 1]};
+    if (problem_kind(p) == BRIM_R2R)
+        start_r2r_pass(p, parts, from, to, pass);
+    add_dims(p, parts, part_of(parts, from)->axis, pass);
     for (int m = from; m < to; m++)
         add_operation(p, parts, parts->operations[m], pass);
     if (merge)

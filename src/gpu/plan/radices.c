@@ -5,6 +5,7 @@
 #include "core/status.h"
 #include "gpu/plan/geometry.h"
 #include "gpu/plan/primes.h"
+#include "gpu/plan/r2r.h"
 #include "gpu/plan/tuning.h"
 
 #include <math.h>
@@ -61,11 +62,27 @@ static double coalescing_cost(const stage_search *search, side at, const butterf
 }
 
 /* A cluster pre-processes C2R as it loads: reading each bin twice costs less than crossing the cluster twice. */
-static bool has_real_stage(const gpu_schedule *s, const gpu_pass *pass, side at)
+static bool has_real_stage(const gpu_pass *pass, side at)
 {
     if (!pass->half_length)
         return false;
-    return problem_kind(&s->problem) == BRIM_R2C ? at == SIDE_OUT : at == SIDE_IN && pass->cluster == 1;
+    return pass->kind == BRIM_R2C ? at == SIDE_OUT : at == SIDE_IN && pass->cluster == 1;
+}
+
+/* Only a tile that has whole contiguous lines gains from one. */
+static bool has_reorder_stage(const stage_search *search, side at)
+{
+    const gpu_pass *pass = search->pass;
+
+    return pass->r2r_axis != NO_INDEX && pass->lines[SIDE_IN] && pass->lines[SIDE_OUT] &&
+           r2r_interleaves(&search->s->problem.axes[pass->r2r_axis], at) &&
+           abs64(pass->dims[search->dims[0]].stride[at]) == 1;
+}
+
+/* A real tile's butterflies take whole lines. */
+static bool takes_radix(const stage_search *search, int dim, int radix)
+{
+    return search->pass->kind == BRIM_R2R ? search->rest[dim] == radix : search->rest[dim] % radix == 0;
 }
 
 /* Bluestein's inner factors keep the elements in order, so only Rader's scatter them. */
@@ -73,7 +90,7 @@ static double end_cost(const stage_search *search, const sequence *q, side at)
 {
     const bool prime = at == SIDE_IN ? q->count == 0 : search->prime_count > 0;
 
-    if (has_real_stage(search->s, search->pass, at) || q->count + search->prime_count == 0)
+    if (has_real_stage(search->pass, at) || has_reorder_stage(search, at) || q->count + search->prime_count == 0)
         return 0;
     if (!prime)
         return coalescing_cost(search, at, &q->stages[at == SIDE_IN ? 0 : q->count - 1]);
@@ -121,13 +138,15 @@ static void try_partners(stage_search *search, int first, int radix, double cost
     try_stage(search, (butterfly){{dim, dim}, {radix, 1}}, cost);
     for (int second = ordered ? 0 : first + 1; second < search->dim_count; second++)
         for (int partner = search->max_radix / radix; partner > 1 && second != first; partner--)
-            if (search->rest[search->dims[second]] % partner == 0)
+            if (takes_radix(search, search->dims[second], partner))
                 try_stage(search, (butterfly){{dim, search->dims[second]}, {radix, partner}}, cost);
 }
 
 static void search_from(stage_search *search, double cost)
 {
-    const int largest = (int)max64(search->max_radix, max_direct_prime(search->s));
+    const bool whole_lines = search->pass->kind == BRIM_R2R;
+    const int largest =
+        whole_lines ? 2 * max_radix(search->s, false) : (int)max64(search->max_radix, max_direct_prime(search->s));
     int64_t left = 1;
 
     for (int i = 0; i < search->dim_count; i++)
@@ -143,14 +162,14 @@ static void search_from(stage_search *search, double cost)
 
     double least = cost;
 
-    for (int64_t reach = 1; reach < left; reach *= search->max_radix)
+    for (int64_t reach = 1; reach < left; reach *= whole_lines ? largest : search->max_radix)
         least += STAGE_COST;
     if (least >= search->best_cost || search->trial.count == MAX_BUTTERFLY_STAGES)
         return;
     for (int radix = largest; radix > 1; radix--)
         for (int i = 0; i < search->dim_count; i++)
-            if (search->rest[search->dims[i]] % radix == 0 &&
-                (radix <= search->max_radix || largest_prime_factor(radix) == radix))
+            if (takes_radix(search, search->dims[i], radix) &&
+                (whole_lines || radix <= search->max_radix || largest_prime_factor(radix) == radix))
                 try_partners(search, i, radix, cost);
 }
 
@@ -228,11 +247,11 @@ static void add_convolution(const gpu_schedule *s, const gpu_pass *pass, const b
     }
 }
 
-/* Pre- or post-processing pairs the lower half of the most significant factor with the upper. Running through that
- * factor inside one work item shares the index arithmetic, if the other factors still give long runs. */
-static void plan_real_stage(const stage_search *search, side at, const gpu_tile *tile, gpu_stage *stage)
+/* Reordering, pre- and post-processing pair the lower half of the most significant factor with the upper. Running
+ * through that factor inside one work item shares the index arithmetic, if the other factors still give long runs. */
+static void plan_pairing_stage(const stage_search *search, side at, const gpu_tile *tile, gpu_stage *stage)
 {
-    const int dim = search->pass->real_dim;
+    const int dim = stage->kind == STAGE_REORDER ? search->dims[0] : search->pass->real_dim;
     int top = 0;
 
     while (tile->factors[top].dim != dim ||
@@ -257,8 +276,10 @@ static void add_end_stage(const stage_search *search, side at, gpu_tile *tile)
         at == SIDE_OUT &&
         (tile->stage_count == 0 || (search->pass->cluster > 1 && search->best.count + search->prime_count == 1));
 
-    if (has_real_stage(search->s, search->pass, at))
+    if (has_real_stage(search->pass, at))
         add_stage(tile, at == SIDE_IN ? STAGE_PREPROCESS : STAGE_POSTPROCESS);
+    else if (has_reorder_stage(search, at))
+        add_stage(tile, STAGE_REORDER);
     else if (needs_last_stage || end_cost(search, &search->best, at) > search->copy_cost)
         add_stage(tile, STAGE_BUTTERFLY);
 }
@@ -270,7 +291,8 @@ static void plan_copy_stage(const stage_search *search, side at, const gpu_tile 
         const gpu_factor *factor = &tile->factors[d];
 
         if (factor->method == FACTOR_LANES && factor->size <= search->max_radix &&
-            tile_stride_bytes(search->s, search->pass, at, factor->dim) >= 2 * GPU_WARP * element_bytes(search->s)) {
+            tile_stride_bytes(search->s, search->pass, at, factor->dim) >=
+                2 * GPU_WARP * value_bytes(search->s, search->pass)) {
             *stage = (gpu_stage){STAGE_BUTTERFLY, 1, {d}, .remote = stage->remote, .points = factor->size};
             return;
         }
@@ -290,13 +312,14 @@ static void finish_stages(const stage_search *search, gpu_tile *tile)
                                                                .weight = {1, 1},
                                                                .room = pass->dims[d].extent};
     for (gpu_stage *stage = tile->stages; stage < tile->stages + tile->stage_count; stage++) {
-        stage->remote = !dealt || (pass->cluster > 1 && stage->kind == STAGE_POSTPROCESS);
+        stage->remote =
+            !dealt || (pass->cluster > 1 && (stage->kind == STAGE_POSTPROCESS || stage->kind == STAGE_REORDER));
         dealt |= stage->kind == STAGE_BUTTERFLY && stage->factor_count > 0;
 
         const side at = stage == tile->stages ? SIDE_IN : SIDE_OUT;
 
-        if (stage->kind == STAGE_PREPROCESS || stage->kind == STAGE_POSTPROCESS)
-            plan_real_stage(search, at, tile, stage);
+        if (stage->kind == STAGE_PREPROCESS || stage->kind == STAGE_POSTPROCESS || stage->kind == STAGE_REORDER)
+            plan_pairing_stage(search, at, tile, stage);
         else if (stage->factor_count == 0)
             plan_copy_stage(search, at, tile, stage);
     }

@@ -16,6 +16,8 @@ static void describe_stage(const gpu_tile *tile, const gpu_stage *stage, text *o
 {
     if (stage->kind == STAGE_PREPROCESS || stage->kind == STAGE_POSTPROCESS)
         text_append(out, stage->kind == STAGE_PREPROCESS ? " pre-process" : " post-process");
+    else if (stage->kind == STAGE_REORDER)
+        text_append(out, " reorder");
     else if (stage->kind == STAGE_CONVOLUTION && stage->phase == 0)
         describe_convolution(&tile->factors[stage->factor[0]], out);
     else if (stage->factor_count == 0 || tile->factors[stage->factor[0]].method == FACTOR_LANES)
@@ -34,7 +36,7 @@ static void describe_pass(const gpu_pass *pass, const gpu_tile *tile, text *out)
     for (int d = 0; d < pass->dim_count; d++) {
         if (pass->dims[d].transformed)
             text_append(out, " %lld %s of axis %d,", (long long)pass->dims[d].count,
-                        d == pass->real_dim ? "real points" : "points", pass->dims[d].axis);
+                        d == pass->real_dim || pass->kind == BRIM_R2R ? "real points" : "points", pass->dims[d].axis);
         else
             lanes *= pass->dims[d].extent;
     }

@@ -88,8 +88,9 @@ typedef struct gpu_factor {
 typedef enum stage_kind {
     STAGE_BUTTERFLY, /* or, along no factor but lanes, a copy that lets global accesses coalesce */
     STAGE_CONVOLUTION,
-    STAGE_PREPROCESS, /* C2R: Hermitian bins to a complex spectrum of half the length */
-    STAGE_POSTPROCESS /* R2C: the reverse */
+    STAGE_PREPROCESS,  /* C2R: Hermitian bins to a complex spectrum of half the length */
+    STAGE_POSTPROCESS, /* R2C: the reverse */
+    STAGE_REORDER      /* a copy in the order of a real-to-real line */
 } stage_kind;
 
 /* A stage's work items are numbered as by nested loops, of which this is one. */
@@ -134,7 +135,7 @@ typedef struct gpu_dim {
     int64_t weight[SIDE_COUNT]; /* in the axis's index */
     int64_t twiddle_weight[2];  /* in the two multiplicands of the twiddle's exponent */
     bool transformed;
-    int extent;        /* complex values in a tile */
+    int extent;        /* values in a tile */
     bool counts_units; /* of a fused pair */
 
     /* Dimensions that lie one after another are merged into one, and the others' counts become 1. */
@@ -157,12 +158,20 @@ typedef struct gpu_pass {
     bool first; /* applies the problem's load steps */
     bool last;  /* and its store steps */
     int sign;
+    /* Of the FFT that the pass is part of. With BRIM_R2R there is none: the tile is real, and a butterfly transforms a
+     * whole line. */
+    brim_kind kind;
+    int r2r_axis;           /* the real-to-real axis that the FFT serves, or NO_INDEX */
+    bool lines[SIDE_COUNT]; /* whether that side is the real lines of a real-to-real problem */
     gpu_buffer buffer[SIDE_COUNT];
     int dim_count;
     gpu_dim dims[MAX_DIMS];
     int batch_dim;    /* its count is a kernel argument */
     int real_dim;     /* the transformed one that is real on one side, or NO_INDEX */
     bool half_length; /* it runs as a complex transform of half the length */
+    /* Nonzero where the real axis takes several passes: the length of its real sub-transform, of which the workspace
+     * holds the lower half. The caller's complex array then has the other bins, by conjugate symmetry. */
+    int64_t symmetric_length;
 
     int64_t twiddle_n; /* 0, or the store multiplies by a power of this root of unity */
     gpu_multiplier multiplier[SIDE_COUNT];
@@ -183,13 +192,10 @@ typedef struct gpu_schedule {
     problem problem;
     step_needs needs;
     gpu_limits limits;
-    bool low_memory; /* the fastest schedule would exceed the problem's max_workspace */
-    /* Nonzero where the real axis takes several passes: the length of its real sub-transform, of which the workspace
-     * holds the lower half. The caller's complex array then has the other bins, by conjugate symmetry. */
-    int64_t symmetric_length;
+    bool low_memory;          /* the fastest schedule would exceed the problem's max_workspace */
     int64_t dc_nyquist_step;  /* nonzero where its DC and Nyquist bins are kept apart; see dc_nyquist.h */
     int64_t dc_nyquist_bytes; /* the start of the work array, which then holds them */
-    int64_t work_origin;      /* bytes into the work array, of the element whose indices are all 0 */
+    int64_t work_origin;      /* bytes into the work array, of the complex element whose indices are all 0 */
     int pass_count;
     gpu_pass *passes;
     gpu_tile *tiles; /* one for each pass, after gpu_schedule_tiles() */
@@ -203,6 +209,12 @@ void gpu_schedule_release(gpu_schedule *s);
 static inline int64_t element_bytes(const gpu_schedule *s)
 {
     return 2 * (int64_t)precision_bytes(s->problem.precision);
+}
+
+/* Of one value in a pass's tile. */
+static inline int64_t value_bytes(const gpu_schedule *s, const gpu_pass *pass)
+{
+    return element_bytes(s) / (pass->kind == BRIM_R2R ? 2 : 1);
 }
 
 /* Passes in the kernel that starts with this one. */

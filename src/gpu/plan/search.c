@@ -9,6 +9,7 @@
 #include "gpu/plan/geometry.h"
 #include "gpu/plan/pass.h"
 #include "gpu/plan/primes.h"
+#include "gpu/plan/r2r.h"
 #include "gpu/plan/shape.h"
 #include "gpu/plan/tuning.h"
 
@@ -41,6 +42,9 @@ static double make_kernel(const gpu_schedule *s, const decomposition *parts, int
     }
     if (!make_pass(p, parts, from, choice.fused_at, false, &passes[0]) ||
         !make_pass(p, parts, choice.fused_at, choice.end, false, &passes[1]))
+        return INFINITY;
+    /* Two long real-to-real axes lay out the same memory differently, so one must finish before the other starts. */
+    if (passes[0].lines[SIDE_OUT] && !passes[0].lines[SIDE_IN] && !passes[1].lines[SIDE_OUT])
         return INFINITY;
 
     const double time = shape_fused_pair(s, passes);
@@ -115,14 +119,14 @@ static double choose_splits(const gpu_schedule *s, axis_split *splits)
 
     for (int axis = 0; axis < p->rank; axis++) {
         splits[axis] = (axis_split){1, false};
-        points *= (double)p->axes[axis].n;
+        points *= (double)axis_fft(&p->axes[axis]).n;
     }
 
     double best = judge_splits(s, splits);
 
     for (int rounds = best >= IMPOSSIBLE_TIME && p->rank > 1 ? 2 : 1; rounds > 0; rounds--) {
         for (int axis = p->rank - 1; axis >= 0; axis--) {
-            const int64_t n = p->axes[axis].n;
+            const int64_t n = axis_fft(&p->axes[axis]).n;
             const int64_t prime = largest_prime_factor(n);
 
             if (n * GPU_LINE_BYTES * SHORT_AXIS_SHARE <= s->limits.shared_per_block)
@@ -139,16 +143,16 @@ static double choose_splits(const gpu_schedule *s, axis_split *splits)
 }
 
 /* Where one fused pair is the whole schedule and its units are whole stretches of the work array, makes that a ring
- * buffer. */
-static int64_t work_scalars(gpu_schedule *s, const decomposition *parts)
+ * buffer. Gives the scalars that it then has. */
+static int64_t try_ring(gpu_schedule *s, int64_t work_scalars)
 {
     gpu_pass *pass = &s->passes[0];
     const int64_t batch = s->problem.batch[0];
-    const int64_t item_scalars = parts->middle_batch_stride[0];
+    const int64_t item_scalars = pass->dims[pass->batch_dim].stride[SIDE_OUT];
 
-    if (s->pass_count != 2 || !pass->fused_with_next || parts->middle != BUFFER_WORK ||
-        pass_units(pass, batch) != batch || item_scalars * batch != parts->work_scalars)
-        return parts->work_scalars;
+    if (s->pass_count != 2 || !pass->fused_with_next || pass->buffer[SIDE_OUT] != BUFFER_WORK ||
+        pass_units(pass, batch) != batch || item_scalars * batch != work_scalars)
+        return work_scalars;
 
     const double fitting = RING_L2_SHARE * (double)s->limits.l2_bytes / (double)(item_scalars * element_bytes(s)) * 2;
 
@@ -156,13 +160,34 @@ static int64_t work_scalars(gpu_schedule *s, const decomposition *parts)
     return min64(batch, pass->ring_slots) * item_scalars;
 }
 
-static void place_dc_nyquist(gpu_schedule *s, const subtransform *real)
+/* The real lines of a real-to-real problem come first, and then the complex array. */
+static void place_work(gpu_schedule *s, const decomposition *parts)
+{
+    const int64_t scalar_bytes = element_bytes(s) / 2;
+    int64_t line_scalars = 0;
+    int64_t complex_scalars = 0;
+
+    for (const gpu_pass *pass = s->passes; !pass->last; pass++) {
+        if (pass->lines[SIDE_OUT])
+            line_scalars = parts->middle.work_scalars;
+        else if (pass->r2r_axis != NO_INDEX)
+            complex_scalars = max64(complex_scalars, parts->within_axis[pass->r2r_axis].work_scalars);
+        else
+            complex_scalars = parts->middle.work_scalars;
+    }
+    if (complex_scalars)
+        line_scalars = round_up(line_scalars, GPU_LINE_BYTES / scalar_bytes);
+    s->work_origin = line_scalars * scalar_bytes;
+    s->work_bytes = round_up(try_ring(s, line_scalars + complex_scalars) * scalar_bytes, GPU_LINE_BYTES);
+}
+
+static void place_dc_nyquist(gpu_schedule *s, const subtransform *real, int64_t stride)
 {
     const int64_t scalar_bytes = element_bytes(s) / 2;
 
     s->dc_nyquist_step = is_half_length(real) ? real->n / 2 : real->n;
     s->dc_nyquist_bytes = round_up(dc_nyquist_stride(s, -1) * scalar_bytes, WORKSPACE_ALIGNMENT);
-    s->work_origin = s->dc_nyquist_bytes - real->middle_stride * scalar_bytes;
+    s->work_origin = s->dc_nyquist_bytes - stride * scalar_bytes;
     s->work_bytes += s->dc_nyquist_bytes;
 }
 
@@ -184,12 +209,10 @@ static brim_status make_passes(gpu_schedule *s, const decomposition *parts, cons
         if (pass->fused_with_next)
             s->counter_bytes = max64(s->counter_bytes, pass_units(pass, batch) * UNIT_COUNTER_BYTES);
     }
-    s->symmetric_length = parts->symmetric_length;
-    if (s->pass_count > 1)
-        s->work_bytes = round_up(work_scalars(s, parts) * (element_bytes(s) / 2), GPU_LINE_BYTES);
+    place_work(s, parts);
     for (int i = 0; i < parts->count; i++)
         if (parts->list[i].dc_nyquist_apart)
-            place_dc_nyquist(s, &parts->list[i]);
+            place_dc_nyquist(s, &parts->list[i], parts->middle.stride[i]);
     return BRIM_OK;
 }
 
@@ -208,8 +231,10 @@ static brim_status choose_passes(gpu_schedule *s)
 
 brim_status gpu_schedule_passes(gpu_schedule *s, const problem *p, const step_needs *needs, const gpu_limits *limits)
 {
-    const gpu_schedule empty = {.problem = *p, .needs = *needs, .limits = *limits};
+    gpu_schedule empty = {.problem = *p, .needs = *needs, .limits = *limits};
 
+    if (problem_kind(p) == BRIM_R2R) /* its kinds have their direction, and their FFTs all run forward */
+        empty.problem.sign = -1;
     *s = empty;
     TRY(choose_passes(s));
     if ((size_t)(s->work_bytes + s->counter_bytes) <= p->max_workspace || problem_items(p) > 1)

@@ -64,15 +64,18 @@ static void shape_within(const gpu_schedule *s, shape_bounds bounds, gpu_pass *p
     prime_costs costs = {1, 1, 1};
 
     pass->time = IMPOSSIBLE_TIME;
-    if (tile_points(&bare) * (double)element_bytes(s) > (double)(bounds.most_bytes * bounds.max_cluster))
+    if (tile_points(&bare) * (double)value_bytes(s, pass) > (double)(bounds.most_bytes * bounds.max_cluster))
         return;
-    for (int d = 0; d < bare.dim_count; d++)
+    for (int d = 0; d < bare.dim_count; d++) {
         add_prime_costs(s, bare.dims[d].extent, &costs);
+        if (pass->kind == BRIM_R2R)
+            costs.butterfly = (int)max64(costs.butterfly, bare.dims[d].extent);
+    }
 
-    const double bytes_per_point = costs.room * (double)element_bytes(s);
+    const double bytes_per_point = costs.room * (double)value_bytes(s, pass);
 
-    /* A large prime makes few work items, and a warp needs one for each thread. */
-    bounds.full_bytes = max64(bounds.full_bytes, element_bytes(s) * costs.butterfly * LEAST_PRIME_ITEMS);
+    /* A large butterfly makes few work items, and a warp needs one for each thread. */
+    bounds.full_bytes = max64(bounds.full_bytes, value_bytes(s, pass) * costs.butterfly * LEAST_PRIME_ITEMS);
 
     for (int64_t run = element_bytes(s) / 2; run <= LONGEST_RUN_BYTES; run *= 2) {
         for (int cluster = 1; cluster <= bounds.max_cluster; cluster *= 2) {
@@ -113,7 +116,7 @@ static double mark_units(const gpu_schedule *s, gpu_pass *pair)
     }
     if (!pair[0].dims[pair[0].batch_dim].counts_units)
         return INFINITY;
-    return (double)pass_tiles(&pair[0], 1) * tile_points(&pair[0]) * (double)element_bytes(s);
+    return (double)pass_tiles(&pair[0], 1) * tile_points(&pair[0]) * (double)value_bytes(s, pair);
 }
 
 double shape_fused_pair(const gpu_schedule *s, gpu_pass *pair)

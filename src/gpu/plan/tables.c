@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "core/status.h"
 #include "cpu/spectra.h"
+#include "gpu/plan/r2r.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -161,7 +162,7 @@ static brim_status add_axis_spectrum(tables *t, const problem *p, gpu_pass *pass
     const int64_t padded = top->count * top->weight[SIDE_OUT];
 
     TRY(reserve_complex(t, padded, &multiplier->table));
-    TRY(bluestein_spectrum(p->axes[multiplier->axis].n, padded, p->sign, &spectrum));
+    TRY(bluestein_spectrum(axis_fft(&p->axes[multiplier->axis]).n, padded, p->sign, &spectrum));
     for (int64_t k = 0; k < padded; k++) {
         int64_t index = 0;
         int64_t rest = k;

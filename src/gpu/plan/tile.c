@@ -22,7 +22,7 @@ static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const g
 {
     const gpu_stage *first = &tile->stages[0];
     const int64_t loaded = divide_up(block_items(pass, first), threads) * first->points;
-    int64_t registers = min64(loaded * element_bytes(s), HOISTED_BYTES) / 4 + SPARE_REGISTERS / 2;
+    int64_t registers = min64(loaded * value_bytes(s, pass), HOISTED_BYTES) / 4 + SPARE_REGISTERS / 2;
 
     for (int i = 0; i < tile->stage_count; i++) {
         const gpu_stage *stage = &tile->stages[i];
@@ -30,7 +30,7 @@ static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const g
             stage->kind == STAGE_BUTTERFLY ? min64(largest_prime_factor(stage->points) - 2, PILED_VALUES) : 0;
         const int spare = stage->kind == STAGE_CONVOLUTION ? CONVOLUTION_REGISTERS : SPARE_REGISTERS;
 
-        registers = max64(registers, (stage->points + piled) * element_bytes(s) / 4 + spare);
+        registers = max64(registers, (stage->points + piled) * value_bytes(s, pass) / 4 + spare);
     }
     return (int)min64(MAX_THREAD_REGISTERS, registers);
 }

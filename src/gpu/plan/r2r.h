@@ -1,0 +1,17 @@
+/* What planning knows of the real-to-real kinds: each is an FFT whose loads gather from a real line and whose stores
+ * scatter to one. codegen/r2r.c has the formulas. */
+#ifndef BRIM_GPU_PLAN_R2R_H
+#define BRIM_GPU_PLAN_R2R_H
+
+#include "gpu/plan/schedule.h"
+
+/* The kind and length of the FFT that an axis runs as: its own, unless it is real-to-real. */
+problem_axis axis_fft(const problem_axis *axis);
+
+/* Whether a real-to-real axis is so short that one thread transforms a whole line. */
+bool r2r_is_direct(const gpu_schedule *s, const problem_axis *axis);
+
+/* Whether complex values j and count - 1 - j of the FFT take turns in one stretch of the line, on that side. */
+bool r2r_interleaves(const problem_axis *axis, side at);
+
+#endif
