@@ -317,7 +317,7 @@ BRIM_API brim_status brim_execute_split(const brim_plan *plan, const void *in_re
                                         void *out_real, void *out_imaginary, const brim_run *run);
 
 /* Transforms a packed batch that lies in ordinary host memory, and returns when `out` is complete. A GPU streams it
- * through in pieces, so only a few items need to fit on the device. `fft` has no layout and no BRIM_SPLIT_ flag. */
+ * through in chunks, so only a few items need to fit on the device. `fft` has no layout and no BRIM_SPLIT_ flag. */
 BRIM_API brim_status brim_transform_host(brim_device *device, const brim_fft *fft, const void *in, void *out);
 
 /* The least length from `n` up that is fast for `kind` on every device; 0 if `n` is below 1 or the answer would be

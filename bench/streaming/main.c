@@ -37,22 +37,22 @@ static double rate(int64_t frames, double *seconds)
 
 /* ---- Through the pipeline's buffers ---- */
 
-typedef struct route {
+typedef struct entrant {
     brim_pipeline *pipeline;
     format format;
     int64_t frames;
     double seconds[ROUNDS];
-} route;
+} entrant;
 
 /* The ring's blocks are filled here, once. After that they are submitted as they are, as if a radio had written them.
  */
-static route open_route(brim_device *device, format f, int64_t frames)
+static entrant open_entrant(brim_device *device, format f, int64_t frames)
 {
     const brim_steps steps = {BRIM_STEPS_INIT, .input = BRIM_INPUT_INT16, .output = BRIM_OUTPUT_POWER};
     const brim_fft fft = {BRIM_FFT_INIT, .n = {FRAME}, .batch = frames,
                           .steps = f == CI16_IN_POWER_OUT ? &steps : NULL};
     brim_block block = {BRIM_BLOCK_INIT};
-    route r = {.format = f, .frames = frames};
+    entrant r = {.format = f, .frames = frames};
     int depth = 0;
 
     require(brim_pipeline_create(&r.pipeline, device, &fft, NULL));
@@ -66,7 +66,7 @@ static route open_route(brim_device *device, format f, int64_t frames)
 }
 
 /* From the first acquire until the last rows are in host memory, on one thread. */
-static double run_route(const route *r, int64_t blocks)
+static double run_entrant(const entrant *r, int64_t blocks)
 {
     brim_block samples = {BRIM_BLOCK_INIT};
     brim_block rows = {BRIM_BLOCK_INIT};
@@ -89,43 +89,43 @@ static double run_route(const route *r, int64_t blocks)
     return seconds;
 }
 
-static double latency(const route *r)
+static double latency(const entrant *r)
 {
     double seconds[LATENCY_TRIALS];
 
     for (int i = 0; i < LATENCY_TRIALS; i++)
-        seconds[i] = run_route(r, 1);
+        seconds[i] = run_entrant(r, 1);
     return 1e6 * median(seconds, LATENCY_TRIALS);
 }
 
-static void print_device(route *routes, int64_t blocks)
+static void print_device(entrant *entrants, int64_t blocks)
 {
-    printf("\t%.0f\t%.0f\t%.1f", rate(blocks * routes->frames, routes[COMPLEX_FLOAT_BOTH_WAYS].seconds),
-           rate(blocks * routes->frames, routes[CI16_IN_POWER_OUT].seconds), latency(routes));
+    printf("\t%.0f\t%.0f\t%.1f", rate(blocks * entrants->frames, entrants[COMPLEX_FLOAT_BOTH_WAYS].seconds),
+           rate(blocks * entrants->frames, entrants[CI16_IN_POWER_OUT].seconds), latency(entrants));
 }
 
 static void race_pipelines(const rig *g, int64_t frames)
 {
-    enum { FORMATS = 2, ROUTES = 2 * FORMATS };
+    enum { FORMATS = 2, ENTRANTS = 2 * FORMATS };
     const int64_t blocks = RUN_FRAMES / frames < RUN_BLOCKS ? RUN_FRAMES / frames : RUN_BLOCKS;
     double copy[ROUNDS];
     double obvious[ROUNDS];
-    route routes[ROUTES];
+    entrant entrants[ENTRANTS];
 
-    for (int i = 0; i < ROUTES; i++)
-        routes[i] = open_route(i < FORMATS ? g->cpu : g->gpu, (format)(i % FORMATS), frames);
+    for (int i = 0; i < ENTRANTS; i++)
+        entrants[i] = open_entrant(i < FORMATS ? g->cpu : g->gpu, (format)(i % FORMATS), frames);
     for (int round = 0; round < ROUNDS; round++) {
-        for (int i = 0; i < ROUTES; i++)
-            routes[i].seconds[round] = run_route(&routes[i], blocks);
+        for (int i = 0; i < ENTRANTS; i++)
+            entrants[i].seconds[round] = run_entrant(&entrants[i], blocks);
         copy[round] = two_way_copy(frames, blocks);
         obvious[round] = obvious_loop(g->in, g->out, frames, frames, blocks / OBVIOUS_DIVISOR);
     }
     printf("%lld", (long long)frames);
-    for (int i = 0; i < ROUTES; i += FORMATS)
-        print_device(routes + i, blocks);
+    for (int i = 0; i < ENTRANTS; i += FORMATS)
+        print_device(entrants + i, blocks);
     printf("\t%.0f\t%.0f\n", rate(blocks * frames, copy), rate(blocks / OBVIOUS_DIVISOR * frames, obvious));
-    for (int i = 0; i < ROUTES; i++)
-        brim_pipeline_destroy(routes[i].pipeline);
+    for (int i = 0; i < ENTRANTS; i++)
+        brim_pipeline_destroy(entrants[i].pipeline);
 }
 
 /* ---- From ordinary memory ---- */

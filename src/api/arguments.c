@@ -23,14 +23,14 @@ brim_status descriptor_check(const char *name, const void *theirs)
     return BRIM_OK;
 }
 
-/* Copies what both have, and zeroes the rest of `to`. */
-static void copy_fields(void *to, size_t to_bytes, const void *from, size_t from_bytes)
+void descriptor_write(void *to, const void *from, size_t bytes)
 {
-    const size_t shared = to_bytes < from_bytes ? to_bytes : from_bytes;
+    const size_t size = size_of(to);
+    const size_t shared = size < bytes ? size : bytes;
 
     memcpy(to, from, shared);
-    memset((char *)to + shared, 0, to_bytes - shared);
-    *(size_t *)to = to_bytes;
+    memset((char *)to + shared, 0, size - shared);
+    *(size_t *)to = size;
 }
 
 brim_status descriptor_convert(const char *name, const void *theirs, void *ours, size_t bytes)
@@ -41,13 +41,9 @@ brim_status descriptor_convert(const char *name, const void *theirs, void *ours,
             return FAIL(BRIM_ERROR_ARGUMENT,
                         "%s.size is %zu, and the field at byte %zu is set, but Brimstone %s knows only the first %zu",
                         name, size_of(theirs), i, brim_version(), bytes);
-    copy_fields(ours, bytes, theirs, size_of(theirs));
+    *(size_t *)ours = bytes;
+    descriptor_write(ours, theirs, size_of(theirs));
     return BRIM_OK;
-}
-
-void descriptor_write(void *theirs, const void *ours, size_t bytes)
-{
-    copy_fields(theirs, size_of(theirs), ours, bytes);
 }
 
 void explain_range(const char *name, int64_t value, int64_t least, int64_t most)

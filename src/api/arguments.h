@@ -31,8 +31,8 @@ static inline brim_status descriptor_read(const char *name, const void *theirs, 
 /* Refuses a descriptor that descriptor_write() could not fill. */
 brim_status descriptor_check(const char *name, const void *theirs);
 
-/* Fills the caller's checked descriptor, of any version, from ours. It keeps its size. */
-void descriptor_write(void *theirs, const void *ours, size_t bytes);
+/* Fills a checked descriptor from one of `bytes` bytes, of any version. It keeps its size, and the rest is zeroed. */
+void descriptor_write(void *to, const void *from, size_t bytes);
 
 static inline brim_status check_between(const char *name, int64_t value, int64_t least, int64_t most)
 {

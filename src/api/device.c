@@ -1,7 +1,6 @@
 /* Finding, opening and closing devices. */
-#include "api/device.h"
-
 #include "api/arguments.h"
+#include "core/integers.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -74,14 +73,9 @@ brim_status brim_device_open(brim_device **device, const char *name)
     *device = NULL;
     TRY(name && *name ? open_named(&opened, "the device name", name) : open_default(&opened));
     atomic_store(&opened->references, 1);
+    atomic_store(&opened->threads, opened->info.threads);
     *device = opened;
     return BRIM_OK;
-}
-
-brim_device *device_retain(brim_device *device)
-{
-    atomic_fetch_add(&device->references, 1);
-    return device;
 }
 
 void brim_device_close(brim_device *device)
@@ -95,12 +89,9 @@ brim_status brim_device_describe(const brim_device *device, brim_device_info *in
     REQUIRE(device);
     TRY(descriptor_check("info", info));
 
-    /* Another thread may be setting the thread count, so that one field is read atomically. */
-    const size_t after_threads = offsetof(brim_device_info, threads) + sizeof info->threads;
-    brim_device_info now = {.threads = __atomic_load_n(&device->info.threads, __ATOMIC_RELAXED)};
+    brim_device_info now = device->info;
 
-    memcpy(&now, &device->info, offsetof(brim_device_info, threads));
-    memcpy((char *)&now + after_threads, (const char *)&device->info + after_threads, sizeof now - after_threads);
+    now.threads = atomic_load(&device->threads);
     descriptor_write(info, &now, sizeof now);
     return BRIM_OK;
 }
@@ -109,19 +100,19 @@ brim_status brim_device_set_threads(brim_device *device, int threads)
 {
     REQUIRE(device);
     TRY(check_between("threads", threads, 0, INT64_MAX));
-    if (device->ops->set_threads)
-        device->ops->set_threads(device, threads);
+    if (device->info.type == BRIM_DEVICE_CPU)
+        atomic_store(&device->threads, threads ? (int)min64(threads, MAX_THREADS) : device->info.threads);
     return BRIM_OK;
 }
 
 brim_status brim_device_synchronize(brim_device *device)
 {
     REQUIRE(device);
-    return device->ops->synchronize(device);
+    return device->ops->synchronize ? device->ops->synchronize(device) : BRIM_OK;
 }
 
 void brim_device_trim(brim_device *device)
 {
-    if (device && device->ops->trim)
+    if (device)
         device->ops->trim(device);
 }

@@ -4,9 +4,6 @@
 #include "api/arguments.h"
 #include "core/integers.h"
 
-/* Compiled for each entry point with its own count of pointers, which the smallest transforms notice. */
-#define SPECIALIZED inline __attribute__((always_inline))
-
 /* One pointer of a call. */
 typedef struct operand {
     const char *name;
@@ -61,10 +58,8 @@ static inline brim_status check_pair(const brim_plan *plan, const operand *a, co
 }
 
 /* The inputs come first. */
-static SPECIALIZED brim_status check_operands(const brim_plan *plan, operand *operands, int count,
-                                              const device_call *call)
+static brim_status check_operands(const brim_plan *plan, operand *operands, int count, const device_call *call)
 {
-#pragma GCC unroll 2
     for (int i = 0; i < count; i++) {
         TRY(check_operand(plan, &operands[i], call));
         for (int j = 0; j < i && operands[i].array == &plan->out; j++)
@@ -73,8 +68,7 @@ static SPECIALIZED brim_status check_operands(const brim_plan *plan, operand *op
     return BRIM_OK;
 }
 
-static SPECIALIZED brim_status check_workspace(const brim_plan *plan, const brim_run *run, const operand *operands,
-                                               int count)
+static brim_status check_workspace(const brim_plan *plan, const brim_run *run, const operand *operands, int count)
 {
     const uintptr_t first = (uintptr_t)run->workspace;
 
@@ -108,8 +102,8 @@ static brim_status run_in_borrowed(const brim_plan *plan, device_call *call)
 }
 
 /* `call` has only its pointers, which `operands` name. */
-static SPECIALIZED brim_status execute(const brim_plan *plan, device_call *call, operand *operands, int count,
-                                       const brim_run *given)
+static brim_status execute(const brim_plan *plan, device_call *call, operand *operands, int count,
+                           const brim_run *given)
 {
     brim_run run = {BRIM_RUN_INIT};
 

@@ -2,7 +2,6 @@
 #include "api/plan.h"
 
 #include "api/arguments.h"
-#include "api/device.h"
 #include "api/request.h"
 #include "core/memory.h"
 #include "plan/leaf.h"

@@ -10,6 +10,8 @@
 
 #include <stdatomic.h>
 
+enum { MAX_THREADS = 256 };
+
 typedef enum memory_space { MEMORY_DEVICE, MEMORY_PINNED } memory_space;
 
 typedef void *device_event;
@@ -36,9 +38,6 @@ typedef struct device_call {
 
 typedef struct device_ops {
     void (*close)(brim_device *device);
-    brim_status (*synchronize)(brim_device *device);
-    /* NULL where the count is fixed. Stores info.threads atomically. */
-    void (*set_threads)(brim_device *device, int threads);
 
     brim_status (*alloc)(brim_device *device, memory_space space, size_t bytes, void **memory);
     void (*free)(brim_device *device, memory_space space, void *memory);
@@ -57,6 +56,7 @@ typedef struct device_ops {
     void (*trim)(brim_device *device);
 
     /* These are NULL on a device that finishes each call before it returns. */
+    brim_status (*synchronize)(brim_device *device);
     brim_status (*stream_create)(brim_device *device, brim_stream *stream);
     void (*stream_destroy)(brim_device *device, brim_stream stream);
     brim_status (*stream_synchronize)(brim_device *device, brim_stream stream);
@@ -83,9 +83,17 @@ typedef struct device_ops {
 /* Each device's own state starts with this. */
 struct brim_device {
     const device_ops *ops;
-    brim_device_info info;
+    brim_device_info info; /* as it was opened */
+    atomic_int threads;    /* info.threads as it is now */
     atomic_int references; /* the entry points count these */
 };
+
+/* Takes a reference, which brim_device_close() gives up. */
+static inline brim_device *device_retain(brim_device *device)
+{
+    atomic_fetch_add(&device->references, 1);
+    return device;
+}
 
 brim_status cpu_device_describe(brim_device_info *info);
 brim_status cpu_device_open(brim_device **device);

@@ -24,27 +24,18 @@ const char *brim_last_error(void)
 
 const char *brim_status_name(brim_status status)
 {
-    switch (status) {
-    case BRIM_OK:
-        return "success";
-    case BRIM_ERROR_ARGUMENT:
-        return "bad argument";
-    case BRIM_ERROR_LIMIT:
-        return "beyond a limit";
-    case BRIM_ERROR_MEMORY:
-        return "out of memory";
-    case BRIM_ERROR_NO_DEVICE:
-        return "no such device";
-    case BRIM_ERROR_DEVICE:
-        return "device failure";
-    case BRIM_ERROR_INTERNAL:
-        return "internal error";
-    case BRIM_ERROR_CANCELLED:
-        return "cancelled";
-    case BRIM_NOT_READY:
-        return "not ready";
-    case BRIM_END:
-        return "end of stream";
-    }
-    return "unknown status";
+    static const char *const names[] = {
+        [BRIM_OK] = "success",
+        [BRIM_ERROR_ARGUMENT] = "bad argument",
+        [BRIM_ERROR_LIMIT] = "beyond a limit",
+        [BRIM_ERROR_MEMORY] = "out of memory",
+        [BRIM_ERROR_NO_DEVICE] = "no such device",
+        [BRIM_ERROR_DEVICE] = "device failure",
+        [BRIM_ERROR_INTERNAL] = "internal error",
+        [BRIM_ERROR_CANCELLED] = "cancelled",
+        [BRIM_NOT_READY] = "not ready",
+        [BRIM_END] = "end of stream",
+    };
+
+    return (unsigned)status <= BRIM_END ? names[status] : "unknown status";
 }

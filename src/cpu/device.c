@@ -19,8 +19,6 @@
 typedef struct cpu_device {
     brim_device base;
     const isa *isa;
-    int default_threads;
-    atomic_int threads;
     scale_kernel
         *scale[2]; /* for each precision; a vector that fills the cache feels each line that finding it takes */
     workspace_pool pool;
@@ -35,20 +33,6 @@ static void cpu_close(brim_device *device)
 {
     workspace_pool_release(&as_cpu(device)->pool);
     free(device);
-}
-
-static brim_status cpu_synchronize(brim_device *device)
-{
-    (void)device;
-    return BRIM_OK;
-}
-
-static void cpu_set_threads(brim_device *device, int threads)
-{
-    const int count = threads ? (int)min64(threads, MAX_THREADS) : as_cpu(device)->default_threads;
-
-    atomic_store(&as_cpu(device)->threads, count);
-    __atomic_store_n(&device->info.threads, count, __ATOMIC_RELAXED);
 }
 
 static brim_status cpu_alloc(brim_device *device, memory_space space, size_t bytes, void **memory)
@@ -125,7 +109,7 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
     if (tiny_suits(p, as_cpu(device)->isa))
         return tiny_create(p, as_cpu(device)->isa, plan);
 
-    const int threads = atomic_load(&as_cpu(device)->threads);
+    const int threads = atomic_load(&device->threads);
     cpu_plan *made = host_zeroed(1, sizeof *made);
 
     if (!made)
@@ -158,7 +142,7 @@ static brim_status execute_plan(brim_device *device, const device_plan *plan, co
 static brim_status scale_vector(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream)
 {
     (void)stream;
-    cpu_scale(as_cpu(device)->scale[scaling->precision], atomic_load(&as_cpu(device)->threads), scaling, x);
+    cpu_scale(as_cpu(device)->scale[scaling->precision], atomic_load(&device->threads), scaling, x);
     return BRIM_OK;
 }
 
@@ -171,8 +155,6 @@ static brim_status fold_frames(brim_device *device, const device_fold *fold, bri
 
 static const device_ops cpu_ops = {
     .close = cpu_close,
-    .synchronize = cpu_synchronize,
-    .set_threads = cpu_set_threads,
     .alloc = cpu_alloc,
     .free = cpu_free,
     .copy = cpu_copy,
@@ -202,8 +184,10 @@ static void read_model(brim_device_info *info)
     fclose(file);
 }
 
-static brim_status describe(brim_device_info *info, const isa **chosen)
+brim_status cpu_device_describe(brim_device_info *info)
 {
+    const isa *chosen = NULL;
+
     *info = (brim_device_info){
         BRIM_DEVICE_INFO_INIT,
         .type = BRIM_DEVICE_CPU,
@@ -212,17 +196,10 @@ static brim_status describe(brim_device_info *info, const isa **chosen)
         .model = "CPU",
     };
     TRY(default_thread_count(&info->threads));
-    TRY(isa_choose(chosen));
-    snprintf(info->architecture, sizeof info->architecture, "%s", (*chosen)->name);
+    TRY(isa_choose(&chosen));
+    snprintf(info->architecture, sizeof info->architecture, "%s", chosen->name);
     read_model(info);
     return BRIM_OK;
-}
-
-brim_status cpu_device_describe(brim_device_info *info)
-{
-    const isa *chosen = NULL;
-
-    return describe(info, &chosen);
 }
 
 brim_status cpu_device_open(brim_device **device)
@@ -230,7 +207,8 @@ brim_status cpu_device_open(brim_device **device)
     brim_device_info info;
     const isa *chosen = NULL;
 
-    TRY(describe(&info, &chosen));
+    TRY(cpu_device_describe(&info));
+    TRY(isa_choose(&chosen));
 
     cpu_device *cpu = host_zeroed(1, sizeof *cpu);
 
@@ -241,8 +219,6 @@ brim_status cpu_device_open(brim_device **device)
     cpu->isa = chosen;
     for (int precision = 0; precision < COUNT_OF(cpu->scale); precision++)
         cpu->scale[precision] = chosen->kernels[precision]->tile->scale;
-    cpu->default_threads = info.threads;
-    atomic_init(&cpu->threads, info.threads);
     *device = &cpu->base;
     return BRIM_OK;
 }

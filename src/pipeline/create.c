@@ -45,9 +45,7 @@ static brim_status read_options(const brim_pipeline_options *given, const brim_s
 
 static int64_t default_block_bytes(const brim_device *device)
 {
-    const int64_t threads = __atomic_load_n(&device->info.threads, __ATOMIC_RELAXED);
-
-    return device_works_in_host_memory(device) ? HOST_BLOCK_BYTES * threads : DEVICE_BLOCK_BYTES;
+    return device_works_in_host_memory(device) ? (int64_t)HOST_BLOCK_BYTES * device->threads : DEVICE_BLOCK_BYTES;
 }
 
 static int default_depth(const brim_device *device, int64_t block_bytes)

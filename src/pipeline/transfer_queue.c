@@ -1,6 +1,5 @@
 #include "pipeline/transfer_queue.h"
 
-#include "api/device.h"
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"

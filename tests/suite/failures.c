@@ -107,7 +107,7 @@ static void inject_into_each_kind_of_plan(const injector *inject)
 
     for (int i = 0; i < count; i++)
         inject_everywhere(inject, lines[i]);
-    if (suite.target->model == &SIMULATOR_TINY) /* where so short an axis has edges to keep apart */
+    if (suite.target->model == &SIMULATOR_TINY) /* where so short an axis keeps its DC and Nyquist bins apart */
         inject_everywhere(inject, "c2r 2187 leanest steps=2");
 }
 

@@ -203,7 +203,7 @@ static brim_status stream_folded(brim_device *device)
     return stream_on_two_threads(device, BRIM_FOLD_MEAN);
 }
 
-/* Frames this far apart make a piece each. */
+/* Frames this far apart make a chunk each. */
 static brim_status transform_in_pieces(brim_device *device)
 {
     enum { HOP = 1 << 20, ITEMS = 3 };

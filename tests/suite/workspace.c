@@ -49,7 +49,7 @@ static void workspace_is_at_most_one_array_and_64_mb(void **state)
               "c2r 65536x16384 f64 inplace"));
 }
 
-/* Such as 67^5, of which no tile holds enough for the real piece's edges to be negligible. */
+/* Such as 67^5, of which no tile holds enough for the real factor's DC and Nyquist bins to be negligible. */
 static void the_bound_holds_for_the_longest_real_axes(void **state)
 {
     (void)state;

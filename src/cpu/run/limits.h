@@ -2,16 +2,13 @@
 #ifndef BRIM_CPU_RUN_LIMITS_H
 #define BRIM_CPU_RUN_LIMITS_H
 
-#include "brimstone.h"
+#include "core/device.h"
 
 #include <sched.h>
 #include <stdbool.h>
 
-enum {
-    MAX_THREADS = 256,
-    /* Processors that an affinity mask can name. */
-    MASK_PROCESSORS = 8192,
-};
+/* Processors that an affinity mask can name. */
+enum { MASK_PROCESSORS = 8192 };
 
 typedef cpu_set_t affinity_mask[MASK_PROCESSORS / CPU_SETSIZE];
 
