@@ -91,8 +91,8 @@ BRIM_API const char *brim_gpu_failure(void);
  * On failure `*device` is NULL, as with every call that creates a handle. */
 BRIM_API brim_status brim_device_open(brim_device **device, const char *name);
 
-/* Gives up the handle; NULL does nothing. Plans and pipelines keep their device alive, so they may be destroyed later.
- * Free memory and streams first. */
+/* Gives up the handle; NULL does nothing. Plans, pipelines, queued work and captured graphs keep their device alive,
+ * and this does not wait for them. Free memory and streams first. */
 BRIM_API void brim_device_close(brim_device *device);
 
 BRIM_API brim_status brim_device_describe(const brim_device *device, brim_device_info *info);
@@ -105,8 +105,9 @@ BRIM_API brim_status brim_device_set_threads(brim_device *device, int threads);
 /* Waits for all work on all of the device's streams. */
 BRIM_API brim_status brim_device_synchronize(brim_device *device);
 
-/* Gives back to the system what the device only keeps for later calls: workspace that no call is using, and compiled
- * kernels that no plan holds. It does not wait for queued work. NULL does nothing. */
+/* Gives back to the system what the device only keeps for later calls: workspace that no call is using, and what
+ * destroyed plans have left. It does not wait for queued work. A GPU's driver unloads code only by waiting, so that
+ * goes at the next brim_device_synchronize() or compilation. NULL does nothing. */
 BRIM_API void brim_device_trim(brim_device *device);
 
 /* ---- Streams ---- */
@@ -117,7 +118,7 @@ typedef void *brim_stream;
 
 BRIM_API brim_status brim_stream_create(brim_device *device, brim_stream *stream);
 
-/* Work that is still queued completes. NULL does nothing. */
+/* For a stream that brim_stream_create() made on this device. Queued work completes. NULL does nothing. */
 BRIM_API void brim_stream_destroy(brim_device *device, brim_stream stream);
 
 /* Waits for the stream's work, and reports a failure of any of it. */
@@ -279,7 +280,7 @@ typedef struct brim_run {
     size_t size;
     brim_stream stream;
     /* Device memory of at least brim_plan_workspace_size() bytes that no concurrent call uses. With it the call
-     * allocates nothing and can be captured into a CUDA graph. NULL borrows from the device's pool. */
+     * allocates nothing. NULL borrows from the device's pool. */
     void *workspace;
     size_t workspace_bytes;
     int64_t batch; /* run only this many items (with a layout: of its first batch dimension); default all */
