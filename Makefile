@@ -5,6 +5,7 @@
 #   make test        the tests that every change must pass
 #   make test-full   those, the long sweeps and the largest sizes
 #   make fuzz        feeds each file reader FUZZ_RUNS mutated inputs, under sanitizers
+#   make verify-fftw   FFTW's own verifier on our FFTW libraries, for VERIFY_COUNT random sizes
 #   make bench       speed beside the peers: DEVICE=cpu|cuda [CASES=file] [BENCH_FLAGS="--threads 1"]
 #   make bench-streaming   the pipeline on a GPU and the CPU, beside a cuFFT loop and a bare copy
 #   make lint        formatting, clang-tidy, the order of includes, ruff, mypy and shellcheck
@@ -16,13 +17,14 @@ JOBS ?= $(shell nproc)
 # More options for CMake, such as -DBRIMSTONE_WERROR=ON
 CMAKE_FLAGS ?=
 FUZZ_RUNS ?= 50000
+VERIFY_COUNT ?= 20
 
 export VENV ?= $(abspath $(BUILD))/venv
 CONFIGURE = cmake -G Ninja --log-level=WARNING --no-warn-unused-cli -DPython_EXECUTABLE=$(VENV)/bin/python $(CMAKE_FLAGS)
 COMPILE = cmake --build $(BUILD) -j $(JOBS)
 CTEST = cd $(BUILD) && ctest -j $(JOBS) --output-on-failure
 
-.PHONY: all demo fuzz test-programs test test-full bench bench-streaming lint format clean
+.PHONY: all demo fuzz test-programs test test-full verify-fftw bench bench-streaming lint format clean
 
 all:
 	@tools/setup.sh build
@@ -48,6 +50,12 @@ test: test-programs
 
 test-full: test-programs
 	$(CTEST) -C Full
+
+verify-fftw:
+	@tools/setup.sh build fftw_source
+	$(CONFIGURE) -B $(BUILD)
+	$(COMPILE) --target fftw_libraries
+	tools/verify_fftw.sh $(BUILD) $(VERIFY_COUNT)
 
 DEVICE ?= cpu
 CASES ?= bench/$(firstword $(subst :, ,$(DEVICE))).txt

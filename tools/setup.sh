@@ -7,7 +7,7 @@ set -euo pipefail
 
 declare -A system_packages=(
     [build]="build-essential cmake ninja-build pkg-config libpng-dev libsndfile1-dev libjansson-dev libarchive-dev"
-    [test]="libcmocka-dev libfftw3-dev python3-dev"
+    [test]="gfortran libcmocka-dev libfftw3-dev python3-dev"
     [bench]="build-essential cmake ninja-build pkg-config libfftw3-dev"
     [openblas]="libopenblas-dev"
     [mkl]=""

@@ -2,7 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(oracle REQUIRED IMPORTED_TARGET fftw3l)
 
 foreach(library fftw3 fftw3f)
-    foreach(name wisdom process)
+    foreach(name planners legacy_fortran wisdom process)
         set(test ${library}_${name})
         add_executable(test_${test} test_${name}.c)
         target_compile_definitions(test_${test} PRIVATE $<$<STREQUAL:${library},fftw3f>:IN_FLOAT>)
@@ -12,8 +12,9 @@ foreach(library fftw3 fftw3f)
         add_test(NAME ${library}.${name} COMMAND test_${test})
         set_tests_properties(${library}.${name} PROPERTIES LABELS sanitize)
     endforeach()
+    # AddressSanitizer's allocator can deadlock in the child of a program with threads.
+    set_tests_properties(${library}.process PROPERTIES LABELS threads)
 endforeach()
-set_tests_properties(fftw3.process PROPERTIES LABELS "sanitize;threads")
 
 add_test(NAME fftw3.matches_fftw COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/matches_fftw.sh ${folder})
 
