@@ -1,30 +1,44 @@
 enable_language(CXX)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
 # Without a domain of its own, its classes would clash with those of the same names in other nanobind modules.
 nanobind_add_module(_native NB_STATIC NB_DOMAIN brimstone NOMINSIZE NB_SUPPRESS_WARNINGS native/module.cpp
-                    native/descriptor.cpp native/conjugate_copy.cpp)
+                    native/descriptor.cpp native/conjugate_copy.cpp native/numpy_arrays.cpp)
 get_target_property(nanobind_library _native LINK_LIBRARIES)
 target_compile_options(${nanobind_library} PRIVATE -Wno-shadow) # its own sources
-target_link_libraries(_native PRIVATE brimstone_static)
+target_link_libraries(_native PRIVATE brimstone_static Python::NumPy)
 # The module's copy of the library must not meet a libbrimstone.so that is in the same process.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
-install(TARGETS _native DESTINATION brimstone COMPONENT python EXCLUDE_FROM_ALL)
+add_dependencies(_native brimstone_run)
 
-# The build folder holds an importable package: the module, and links to the sources.
+set(in_wheel COMPONENT python EXCLUDE_FROM_ALL)
+install(TARGETS _native DESTINATION brimstone ${in_wheel})
+
+# What `python -m brimstone run` starts and preloads, laid out as under an installation's lib/. A wheel holds no links,
+# so each library has the name that the loader asks for.
+install(TARGETS brimstone_run DESTINATION brimstone/lib/brimstone ${in_wheel})
+install(PROGRAMS $<TARGET_FILE:brimstone> RENAME $<TARGET_SONAME_FILE_NAME:brimstone> DESTINATION brimstone/lib
+        ${in_wheel})
+foreach(family fftw cufft)
+    get_target_property(libraries ${family}_libraries LIBRARIES)
+    install(TARGETS ${libraries} LIBRARY DESTINATION brimstone/lib/brimstone/${family} NAMELINK_SKIP ${in_wheel})
+endforeach()
+
+# The build folder holds an importable package: the module, and links to the sources and the libraries.
 if(BRIMSTONE_TESTS)
     set(package ${CMAKE_CURRENT_BINARY_DIR}/brimstone)
     set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
-    file(MAKE_DIRECTORY ${package})
-    file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/brimstone brimstone/*.py)
+    file(MAKE_DIRECTORY ${package}/_startup)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/brimstone brimstone/*.py)
     foreach(source ${sources})
         file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/brimstone/${source} ${package}/${source} SYMBOLIC)
     endforeach()
+    file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib ${package}/lib SYMBOLIC)
     add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/tests)
     set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR})
 endif()

@@ -10,9 +10,9 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from . import _native
 from ._arrays import Array
 from ._devices import trim_devices
+from ._nodes import Node
 
 # More keeps more shapes ready, and holds more tables in host and GPU memory.
 _DEFAULT_BYTES = 128 << 20
@@ -32,7 +32,7 @@ class CallPlan:
     # An operand's position, and the distances in bytes from it to `out` at which it must be copied first.
     overlaps: Sequence[tuple[int, range]]
     shape: tuple[int, ...]
-    leaves: tuple[_native.Plan, ...]
+    node: Node
     memory_bytes: int
     last_use: int = 0
 

@@ -8,6 +8,7 @@ from typing import Any, Protocol, SupportsIndex, TypeAlias
 from ._arrays import Array, Library, ViewKey, library_of, retry_for_memory
 from ._cache import CallPlan, PlanCache
 from ._devices import open_device
+from ._dtypes import FLOATING_DTYPES, NARROW_DTYPES, DType, is_complex, name_of
 from ._dynamo import DYNAMO, is_compiling, uncompiled
 from ._nodes import COPY, Context, Node
 from ._threads import threads_for
@@ -21,15 +22,15 @@ class Operation(Hashable, Protocol):
     """A function of arrays, such as rfft. `arguments` holds its other arguments, and hashes."""
 
     def result(self, arguments: Any, operands: list[View], /) -> tuple[tuple[int, ...], str]:
-        """Check the call, and return the shape and dtype of its result."""
+        """Check the call, and return the shape and the usual dtype of its result."""
 
     def plan(self, arguments: Any, operands: list[View], out: View, in_place: bool, context: Context, /) -> Node:
-        """`in_place` says that `out` starts at the address of the first operand."""
+        """`out` may be of any floating dtype. `in_place` says that it starts at the address of the first operand."""
 
 
-# All that a plan depends on: the operation, its arguments, the threads, the library, the operands, `out` if there is
-# one, and whether that is in place.
-Key: TypeAlias = tuple[Operation, Hashable, int, Library[Any], tuple[ViewKey, ...], ViewKey | None, bool]
+# All that a plan depends on: the operation, its arguments, the threads, the library, the operands, the dtype that was
+# asked for, `out` if there is one, and whether that is in place.
+Key: TypeAlias = tuple[Operation, Hashable, int, Library[Any], tuple[ViewKey, ...], DType, ViewKey | None, bool]
 
 
 def call(
@@ -37,13 +38,14 @@ def call(
     operation: Operation,
     arguments: Hashable,
     workers: SupportsIndex | None,
+    dtype: DType,
     out: Any,
     x: Any,
     others: tuple[Any, ...] = (),
 ) -> Any:
     """Apply `operation` to `x` and any other operands, and return `out` or a new array."""
     if DYNAMO in sys.modules and is_compiling():
-        return uncompiled(call)(cache, operation, arguments, workers, out, x, others)
+        return uncompiled(call)(cache, operation, arguments, workers, dtype, out, x, others)
     library = library_of(x)
     x = library.readable(x)
     keys: tuple[ViewKey, ...] = (library.key(x),)
@@ -52,17 +54,18 @@ def call(
         keys += tuple(map(library.key, others))
     threads = threads_for(workers)
     if out is None:
-        plan = cache._get((operation, arguments, threads, library, keys, None, False), make_plan)
+        plan = cache._get((operation, arguments, threads, library, keys, dtype, None, False), make_plan)
         target = out = plan.allocate()
     elif library_of(out) is library:
         target = library.writable(out, "out")
         address = library.address(target)
         in_place = address == library.address(x)
-        plan = cache._get((operation, arguments, threads, library, keys, library.key(target), in_place), make_plan)
+        key = operation, arguments, threads, library, keys, dtype, library.key(target), in_place
+        plan = cache._get(key, make_plan)
         for index, overlaps in plan.overlaps:
             if address - library.address((x, *others)[index]) in overlaps:
                 x, *copies = map(functools.partial(_copy_of, library), (x, *others))
-                return call(cache, operation, arguments, workers, out, x, tuple(copies))
+                return call(cache, operation, arguments, workers, dtype, out, x, tuple(copies))
     else:
         raise TypeError(f"out must be a {library.module.__name__} array, like x")
     if others:
@@ -73,11 +76,16 @@ def call(
 
 
 def make_plan(key: Key) -> CallPlan:
-    operation, arguments, threads, library, operand_keys, out_key, in_place = key
+    operation, arguments, threads, library, operand_keys, asked_dtype, out_key, in_place = key
     operands = list(map(library.view, operand_keys))
     device = operands[0].device
     shape, dtype = operation.result(arguments, operands)
-    out = View.packed(shape, dtype, device) if out_key is None else library.view(out_key)
+    given = None if out_key is None else library.view(out_key)
+    if asked_dtype is not None:
+        dtype = _other_dtype(dtype, name_of(asked_dtype), "dtype is")
+    elif given and given.dtype in NARROW_DTYPES:
+        dtype = _other_dtype(dtype, given.dtype, "out is of")
+    out = given or View.packed(shape, dtype, device)
     _check_out(out, shape, dtype, device)
     context = Context(library, retry_for_memory(device, open_device, device, threads))
     node = retry_for_memory(device, operation.plan, arguments, operands, out, in_place, context)
@@ -88,8 +96,16 @@ def make_plan(key: Key) -> CallPlan:
         overlaps=[] if node.may_alias else [(index, x.distances_that_meet(out)) for index, x in enumerate(operands)],
         memory_bytes=_ENTRY_BYTES + sum(leaf.memory_bytes for leaf in node.leaves),
         shape=shape,
-        leaves=node.leaves,
+        node=node,
     )
+
+
+def _other_dtype(usual: str, asked: str, subject: str) -> str:
+    """Check that the result may have another dtype than its usual one, and return that."""
+    if asked not in FLOATING_DTYPES or is_complex(asked) != is_complex(usual):
+        choices = ", ".join(dtype for dtype in FLOATING_DTYPES if is_complex(dtype) == is_complex(usual))
+        raise TypeError(f"{subject} {asked}, but the result must be of one of {choices}")
+    return asked
 
 
 def _check_out(out: View, shape: tuple[int, ...], dtype: str, device: str) -> None:

@@ -3,12 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ._native import Direction, Input, Kind, Output, Precision
-
-# The dtypes that kernels compute in.
-REAL_DTYPES = {Precision.FLOAT: "float32", Precision.DOUBLE: "float64"}
-COMPLEX_DTYPES = {Precision.FLOAT: "complex64", Precision.DOUBLE: "complex128"}
-PRECISIONS = {dtype: precision for dtypes in (REAL_DTYPES, COMPLEX_DTYPES) for precision, dtype in dtypes.items()}
+from ._native import Direction, Input, Kind, Output, Precision, R2r, Storage
 
 
 @dataclass
@@ -30,6 +25,7 @@ class Steps:
     spectrum: Sequence[complex] = ()
     output: Output = Output.VALUES
     centered: bool = False
+    storage: Storage = Storage.FLOATING
 
 
 @dataclass
@@ -42,5 +38,7 @@ class Descriptor:
     scale: float = 1.0
     in_place: bool = False
     split_input: bool = False
+    orthogonal: bool = False
+    r2r: Sequence[R2r] = ()
     layout: Layout | None = None
     steps: Steps | None = None

@@ -6,7 +6,8 @@ from typing import NamedTuple, TypeAlias
 
 from . import _native
 from ._arrays import Array
-from ._descriptor import PRECISIONS, Descriptor, Layout, Steps
+from ._descriptor import Descriptor, Layout, Steps
+from ._dtypes import input_for, precision_for, storage_for
 from ._native import MAX_RANK, Direction, Kind
 from ._nodes import Context, Node
 from ._view import View
@@ -66,7 +67,7 @@ def _native_copy(regions: list[_Region], out: View) -> _native.ConjugateCopy:
     def in_elements(run: _Run, stride: int) -> tuple[int, ...]:
         return len(run.targets), *(stride * index for indices in run for index in (indices.start, indices.step))
 
-    return _native.ConjugateCopy(PRECISIONS[out.dtype], list(map(loops, regions)))
+    return _native.ConjugateCopy(out.itemsize, list(map(loops, regions)))
 
 
 def _launches(context: Context, block: Sequence[_Run], out: View) -> list[tuple[_native.Plan, int, int]]:
@@ -91,8 +92,8 @@ def _launches(context: Context, block: Sequence[_Run], out: View) -> list[tuple[
         batch_in_stride=[2 * sources.strides[axis] for axis in batch],  # in real numbers
         batch_out_stride=[targets.strides[axis] for axis in batch],
     )
-    copy = Descriptor(Kind.C2C, Direction.FORWARD, PRECISIONS[out.dtype], [1], split_input=True, layout=layout)
-    copy.steps = Steps(spectrum=[-1j])
+    copy = Descriptor(Kind.C2C, Direction.FORWARD, precision_for(out.dtype), [1], split_input=True, layout=layout)
+    copy.steps = Steps(input=input_for(out.dtype), spectrum=[-1j], storage=storage_for(out.dtype))
     plan = _native.Plan(context.device, copy)
     offsets = zip(sources.byte_offsets(looped), targets.byte_offsets(looped), strict=True)
     return [(plan, first_source + source, first_target + target) for source, target in offsets]
@@ -110,7 +111,7 @@ def with_conjugate_half(context: Context, real_transform: Node, axes: Sequence[i
             transform(spectrum, x)
             copy(address(spectrum))
 
-        return real_transform._replace(run=run_on_cpu)
+        return Node(run_on_cpu, real_transform.leaves)
 
     blocks = (block for region in regions for block in itertools.product(*region))
     launches = [launch for block in blocks for launch in _launches(context, block, out)]
@@ -123,4 +124,4 @@ def with_conjugate_half(context: Context, real_transform: Node, axes: Sequence[i
             plan.execute_split(origin + source + part_bytes, origin + source, origin + target, stream)
 
     copies = dict.fromkeys(plan for plan, _, _ in launches)
-    return real_transform._replace(run=run_on_gpu, leaves=(*real_transform.leaves, *copies))
+    return Node(run_on_gpu, (*real_transform.leaves, *copies))

@@ -13,6 +13,7 @@ class Node(NamedTuple):
     run: Callable[..., None]  # takes the output, then the operands
     leaves: tuple[_native.Plan, ...] = ()
     may_alias: bool = False  # the output may share memory with the operands
+    is_leaf: bool = False  # it only passes its arrays to one native plan
 
 
 class Context(NamedTuple):
@@ -70,7 +71,7 @@ def leaf(context: Context, descriptor: Descriptor) -> Node:
         retry_for_memory(device, execute, *addresses, library.stream(x), address(workspace) if workspace_bytes else 0)
 
     # The CPU's own pool of workspace is quicker than an array library.
-    return Node(run_on_cpu if device == "cpu" else run_on_gpu, (plan,), descriptor.in_place)
+    return Node(run_on_cpu if device == "cpu" else run_on_gpu, (plan,), descriptor.in_place, is_leaf=True)
 
 
 def loop(body: Node, offsets: Sequence[tuple[int, int]]) -> Node:

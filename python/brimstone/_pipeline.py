@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arrays import retry_for_memory
-from ._descriptor import COMPLEX_DTYPES, PRECISIONS, REAL_DTYPES, Descriptor, Steps
+from ._descriptor import Descriptor, Steps
 from ._devices import open_default_device, open_device
+from ._dtypes import FLOATING_DTYPES, input_for, is_complex, precision_for, wide_dtype
 from ._native import Direction, Fold, Input, Kind, Output, Precision
 from ._threads import threads_for
 
-_INTEGER_INPUTS = {member.name.lower(): member for member in Input if member != Input.FLOATING}
+_INTEGER_INPUTS = {member.name.lower(): member for member in Input if "INT" in member.name}
 _OUTPUTS = {"complex": Output.VALUES, "power": Output.POWER, "decibels": Output.DECIBELS}
 _FOLDS = {None: Fold.NONE, "mean": Fold.MEAN, "max": Fold.MAX}
 
@@ -54,7 +55,7 @@ def _weights(window: ArrayLike | None, n: int) -> list[float]:
 
 def _samples_of(chunks: Iterable[NDArray[Any]], dtype: np.dtype[Any], iq: bool) -> Iterator[NDArray[Any]]:
     """Yield packed arrays of whole samples in native byte order."""
-    width = 2 if iq and dtype.kind != "c" else 1  # numbers in a sample
+    width = 2 if iq and not is_complex(dtype.name) else 1  # numbers in a sample
     native = dtype.newbyteorder("=")
     unpaired = np.empty(0, native)
     for chunk in chunks:
@@ -83,15 +84,15 @@ class _Stream(NamedTuple):
     iq: bool
 
     def start(self, dtype: np.dtype[Any]) -> _native.Pipeline:
-        if dtype.name not in (*_INTEGER_INPUTS, *PRECISIONS):
+        if dtype.name not in (*_INTEGER_INPUTS, *FLOATING_DTYPES):
             raise TypeError(f"chunks of {dtype} are not supported: use floats or one of {', '.join(_INTEGER_INPUTS)}")
-        self.steps.input = _INTEGER_INPUTS.get(dtype.name, Input.FLOATING)
-        self.fft.kind = Kind.C2C if self.iq or dtype.kind == "c" else Kind.R2C
-        self.fft.precision = PRECISIONS.get(dtype.name, Precision.FLOAT)
+        self.steps.input = _INTEGER_INPUTS.get(dtype.name, input_for(dtype.name))
+        self.fft.kind = Kind.C2C if self.iq or is_complex(dtype.name) else Kind.R2C
+        self.fft.precision = Precision.FLOAT if dtype.name in _INTEGER_INPUTS else precision_for(dtype.name)
         return retry_for_memory(self.device.name, _native.Pipeline, self.device, self.fft, self.fold, self.fold_frames)
 
     def drain(self, running: _native.Pipeline) -> Iterator[Block]:
-        dtype = (COMPLEX_DTYPES if self.steps.output == Output.VALUES else REAL_DTYPES)[self.fft.precision]
+        dtype = wide_dtype(self.fft.precision, self.steps.output == Output.VALUES)
         while received := running.receive():
             data, rows, first_sample, frames = received
             yield Block(np.frombuffer(data, dtype).reshape(rows, -1), first_sample, frames)

@@ -1,19 +1,26 @@
 """Reusable plans."""
 
+import math
 import sys
-from typing import Any, overload
+from typing import Any, SupportsIndex, overload
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import Array, DeviceArrayT, ViewKey, library_named, library_of
+from ._arrays import NUMPY, Array, DeviceArrayT, ViewKey, library_named, library_of
 from ._cache import PlanCache
 from ._call import Operation, call, make_plan
+from ._dtypes import DType, name_of
 from ._dynamo import DYNAMO, is_compiling, uncompiled
+from ._native import SmallCall
 from ._nodes import Context, Node
-from ._planner import DEFAULT_AXES, FAMILIES
+from ._planner import FUNCTIONS, of_type
 from ._request import Integers, Norm, Request, many_axes_request
 from ._threads import threads_for
 from ._view import View
+
+# A call on at most this many elements is too short to gain from threads, or from letting go of the GIL.
+_SMALL_ELEMENTS = 4096
 
 
 def _describe(x: View) -> str:
@@ -36,16 +43,16 @@ class _Restricted:
         return self._operation.plan(arguments, operands, out, in_place, context)
 
 
-# The family, the request, `workers`, and the library and key of `like`.
-_State = tuple[str, Request, int | None, str, ViewKey]
+# The function, `type`, `orthogonalize`, the request, `workers`, `dtype`, and the library and key of `like`.
+_State = tuple[str, SupportsIndex | None, bool | None, Request, int | None, str | None, str, ViewKey]
 
 
 class Plan:
     """One function of brimstone.fft, planned now for arrays with the shape, dtype and device of `like`.
 
     It does not depend on the plan cache, and any number of threads and streams may call it at once. A pickled or copied
-    plan is planned again. `s` and `axes` also stand for the `n` and `axis` of the one-dimensional functions. str()
-    describes the passes.
+    plan is planned again. `s` and `axes` also stand for the `n` and `axis` of the one-dimensional functions. `type`
+    (default 2) and `orthogonalize` are for DCTs and DSTs. str() describes the passes.
     """
 
     def __init__(
@@ -56,29 +63,44 @@ class Plan:
         axes: Integers = None,
         norm: Norm = None,
         workers: int | None = None,
+        *,
+        type: SupportsIndex | None = None,
+        orthogonalize: bool | None = None,
+        dtype: DType = None,
     ) -> None:
         if DYNAMO in sys.modules and is_compiling():
-            uncompiled(Plan.__init__)(self, function, like, s, axes, norm, workers)
+            options = {"type": type, "orthogonalize": orthogonalize, "dtype": dtype}
+            uncompiled(Plan.__init__)(self, function, like, s, axes, norm, workers, **options)
             return
-        family = function.rstrip("2n")
-        form = function.removeprefix(family)
-        if family not in FAMILIES or form not in DEFAULT_AXES:
+        if function not in FUNCTIONS:
             raise ValueError(f'function is {function!r}, but must name a transform of brimstone.fft, such as "rfft2"')
-        request = many_axes_request(s, DEFAULT_AXES[form] if axes is None else axes, norm)
+        request = many_axes_request(s, FUNCTIONS[function][1] if axes is None else axes, norm)
+        dtype = None if dtype is None else name_of(dtype)
         library = library_of(like)
-        self.__setstate__((family, request, workers, library.module.__name__, library.key(library.readable(like))))
+        key = library.key(library.readable(like))
+        self.__setstate__((function, type, orthogonalize, request, workers, dtype, library.module.__name__, key))
 
     def __getstate__(self) -> _State:
         return self._state
 
     def __setstate__(self, state: _State) -> None:
         self._state = state
-        family, self._request, self._workers, library_name, like = state
+        function, type, orthogonalize, self._request, self._workers, self._dtype, library_name, like = state
+        family, _ = FUNCTIONS[function]
+        if type is not None or orthogonalize is not None:
+            family = of_type(family, 2 if type is None else type, orthogonalize)
         library = library_named(library_name)
-        self._operation = _Restricted(FAMILIES[family], library.view(like))
+        self._operation = _Restricted(family, library.view(like))
         self._plans = PlanCache(sys.maxsize)  # one for each set of strides, and each thread count
-        key = self._operation, self._request, threads_for(self._workers), library, (like,), None, False
+        key = self._operation, self._request, threads_for(self._workers), library, (like,), self._dtype, None, False
         self._first = self._plans._get(key, make_plan)
+        self._small = self._small_call(library.view(like)) if library is NUMPY else None
+
+    def _small_call(self, x: View) -> SmallCall | None:
+        node, elements = self._first.node, max(math.prod(x.shape), math.prod(self.shape))
+        if not node.is_leaf or elements > _SMALL_ELEMENTS or x != View.packed(x.shape, x.dtype, x.device):
+            return None
+        return node.leaves[0].small_call(np.empty(x.shape, x.dtype), np.asarray(self._first.allocate()))
 
     @overload
     def __call__(self, x: DeviceArrayT, *, out: DeviceArrayT | None = None) -> DeviceArrayT: ...
@@ -86,10 +108,14 @@ class Plan:
     def __call__(self, x: ArrayLike, *, out: NDArray[Any] | None = None) -> NDArray[Any]: ...
     def __call__(self, x: Array | ArrayLike, *, out: Array | None = None) -> Any:
         """Transform `x`. Strides that differ from those of `like` are planned for when they first appear."""
-        return call(self._plans, self._operation, self._request, self._workers, out, x)
+        if self._small is not None and not (DYNAMO in sys.modules and is_compiling()):
+            result = self._small.run(x, out)
+            if result is not None:
+                return result
+        return call(self._plans, self._operation, self._request, self._workers, self._dtype, out, x)
 
     def __str__(self) -> str:
-        return "".join(leaf.description for leaf in self._first.leaves) or "nothing to transform"
+        return "".join(leaf.description for leaf in self._first.node.leaves) or "nothing to transform"
 
     @property
     def shape(self) -> tuple[int, ...]:

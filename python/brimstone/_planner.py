@@ -1,55 +1,42 @@
-"""Fourier transforms as operations: their result types, and the rules that turn one into a tree of native plans."""
+"""Transforms as operations: their result types, and the rules that turn one into a tree of native plans."""
 
-from typing import NamedTuple
+import operator
+from typing import SupportsIndex, TypeAlias
 
-from ._descriptor import COMPLEX_DTYPES, PRECISIONS, REAL_DTYPES, Descriptor, Layout, Steps
+from ._descriptor import Descriptor, Layout, Steps
+from ._dtypes import input_for, is_complex, precision_for, storage_for, wide_dtype, widened
 from ._hermitian import with_conjugate_half
-from ._native import MAX_RANK, Direction, Kind, Precision
+from ._native import MAX_RANK, Direction, Kind, R2r
 from ._nodes import COPY, ZEROS, Context, Node, cropped_copy, leaf, loop, sequence
-from ._request import Problem, Request, problem_of
+from ._request import Problem, Request, Transform, problem_of
 from ._view import View
 
 # Real input halves the innermost axis of at least this length. A shorter one gains less than an outer one loses.
 _LONG_AXIS = 16
 
 
-def _precision_for(dtype: str) -> Precision:
-    """Promote as scipy.fft does."""
-    if dtype in ("float96", "float128", "complex192", "complex256"):
-        raise TypeError(f"{dtype} is not supported: convert it to double precision, or use scipy.fft")
-    single = dtype in ("float16", "bfloat16", "float32", "complex32", "complex64")
-    return Precision.FLOAT if single else Precision.DOUBLE
-
-
-def _is_complex(x: View) -> bool:
-    return x.dtype.startswith("complex")
-
-
-class Family(NamedTuple):
-    """A function such as rfft, with its 2 and n forms."""
-
-    kind: Kind
-    direction: Direction
+class Family(Transform):
+    """A function such as rfft, with its forms for several axes."""
 
     def result(self, request: Request, operands: list[View]) -> tuple[tuple[int, ...], str]:
         [x] = operands
-        precision = _precision_for(x.dtype)
-        if self.kind == Kind.R2C and _is_complex(x):
+        precision = precision_for(x.dtype)
+        if self.kind == Kind.R2C and is_complex(x.dtype):
             raise TypeError("x must be a real sequence")
-        problem = problem_of(*self, request, x.shape)
-        dtype = (REAL_DTYPES if self.kind == Kind.C2R else COMPLEX_DTYPES)[precision]
+        problem = problem_of(self, request, x.shape)
+        dtype = wide_dtype(precision, is_complex(x.dtype) if self.kind == Kind.R2R else self.kind != Kind.C2R)
         return x.resized(problem.out_lengths()).shape, dtype if problem.n else x.dtype
 
     def plan(self, request: Request, operands: list[View], out: View, in_place: bool, context: Context) -> Node:
         [x] = operands
-        problem = problem_of(*self, request, x.shape)
+        problem = problem_of(self, request, x.shape)
         if 0 in x.shape:
             return ZEROS
         if not problem.n:
             return COPY
         cropped = x.resized({axis: min(x.shape[axis], n) for axis, n in problem.in_lengths().items()})
-        dtype = (COMPLEX_DTYPES if _is_complex(x) or self.kind == Kind.C2R else REAL_DTYPES)[PRECISIONS[out.dtype]]
-        if x.dtype == dtype and not x.flaw:
+        dtype = wide_dtype(precision_for(out.dtype), is_complex(x.dtype) or self.kind == Kind.C2R)
+        if widened(x.dtype) == dtype and not x.flaw:
             return _transform(context, problem, cropped, out, in_place)
         converted = View.packed(cropped.shape, dtype, x.device)
         convert = COPY if cropped.shape == x.shape else cropped_copy(cropped.shape)
@@ -63,14 +50,44 @@ FAMILIES = {
     "irfft": Family(Kind.C2R, Direction.INVERSE),
     "hfft": Family(Kind.C2R, Direction.FORWARD),
     "ihfft": Family(Kind.R2C, Direction.INVERSE),
+    "dct": Family(Kind.R2R, Direction.FORWARD, R2r.DCT2),
+    "idct": Family(Kind.R2R, Direction.INVERSE, R2r.DCT2),
+    "dst": Family(Kind.R2R, Direction.FORWARD, R2r.DST2),
+    "idst": Family(Kind.R2R, Direction.INVERSE, R2r.DST2),
 }
-DEFAULT_AXES = {"": (-1,), "2": (-2, -1), "n": None}  # for each form of a family
+
+_Axes: TypeAlias = int | tuple[int, ...] | None
+_FORMS: dict[str, _Axes] = {"": -1, "2": (-2, -1), "n": None}
+
+# Each function's family, and its default axes: a plain int where it takes `n` and `axis`.
+FUNCTIONS = {
+    name + form: (family, axes)
+    for name, family in FAMILIES.items()
+    for form, axes in _FORMS.items()
+    if form != "2" or family.kind != Kind.R2R
+}
+
+_TYPES = {(R2r[f"{name}2"], type): R2r[f"{name}{type}"] for name in ("DCT", "DST") for type in (1, 2, 3, 4)}
+
+
+def of_type(family: Family, type: SupportsIndex, orthogonalize: bool | None) -> Family:
+    """Return a family of DCTs or DSTs with these arguments of SciPy's."""
+    if family.r2r is None:
+        raise TypeError("type and orthogonalize are only for DCTs and DSTs")
+    if not hasattr(type, "__index__"):
+        raise TypeError(f"type is {type!r}, but must be an integer")
+    r2r = _TYPES.get((family.r2r, operator.index(type)))
+    if r2r is None:
+        raise ValueError(f"type is {type}, but must be 1, 2, 3 or 4")
+    return Family(Kind.R2R, family.direction, r2r, None if orthogonalize is None else bool(orthogonalize))
 
 
 def _transform(context: Context, problem: Problem, x: View, out: View, in_place: bool = False) -> Node:
     """`x` is cropped, and of a dtype that the kernels read."""
-    if problem.kind == Kind.C2C and not _is_complex(x):
+    if problem.kind == Kind.C2C and not is_complex(x.dtype):
         return _by_real_transform(context, problem, x, out)
+    if problem.kind == Kind.R2R and is_complex(x.dtype):
+        return _transform(context, problem, x.parts(), out.parts(), in_place)
     if len(problem.n) > MAX_RANK:
         return _in_two_steps(context, problem, x, out)
     return _directly(context, problem, x, out, in_place)
@@ -84,13 +101,15 @@ def _by_real_transform(context: Context, problem: Problem, x: View, out: View) -
 
 
 def _in_two_steps(context: Context, problem: Problem, x: View, out: View) -> Node:
-    """Give the axes that a native plan has no room for to a complex transform of their own."""
+    """Give the axes that a native plan has no room for to a transform of their own."""
     # The shortest, whose plain sums leave a real bin exactly real. The last axis may be halved, so it stays.
     moved = sorted(list(problem.n)[:-1], key=problem.n.__getitem__)[: len(problem.n) - MAX_RANK]
-    extra = Problem(Kind.C2C, problem.direction, {axis: problem.n[axis] for axis in moved}, 1.0)
+    kind = Kind.R2R if problem.kind == Kind.R2R else Kind.C2C
+    extra = problem._replace(kind=kind, n={axis: problem.n[axis] for axis in moved}, scale=1.0)
     rest = problem._replace(n={axis: n for axis, n in problem.n.items() if axis not in moved})
     first, second = (extra, rest) if problem.kind == Kind.C2R else (rest, extra)
-    middle = View.packed(x.resized(first.out_lengths()).shape, COMPLEX_DTYPES[PRECISIONS[x.dtype]], x.device)
+    dtype = wide_dtype(precision_for(x.dtype), kind == Kind.C2C)
+    middle = View.packed(x.resized(first.out_lengths()).shape, dtype, x.device)
     return sequence(context, _transform(context, first, x, middle), middle, _transform(context, second, middle, out))
 
 
@@ -99,13 +118,16 @@ def _directly(context: Context, problem: Problem, x: View, out: View, in_place: 
     looped, batch = others[:-MAX_RANK], others[-MAX_RANK:]
     present = [x.shape[axis] for axis in problem.n]
     pads = present != list(problem.in_lengths().values())
+    steps = Steps(input=input_for(x.dtype), input_length=present if pads else (), storage=storage_for(out.dtype))
     descriptor = Descriptor(
         problem.kind,
         problem.direction,
-        PRECISIONS[x.dtype],
+        precision_for(x.dtype),
         list(problem.n.values()),
         scale=problem.scale,
-        in_place=in_place and not pads and not looped,
+        in_place=in_place and not pads and not looped and storage_for(x.dtype) == storage_for(out.dtype),
+        orthogonal=problem.orthogonal,
+        r2r=[] if problem.r2r is None else [problem.r2r] * len(problem.n),
         layout=Layout(
             in_stride=[x.strides[axis] for axis in problem.n],
             out_stride=[out.strides[axis] for axis in problem.n],
@@ -113,7 +135,7 @@ def _directly(context: Context, problem: Problem, x: View, out: View, in_place: 
             batch_in_stride=[x.strides[axis] for axis in batch],
             batch_out_stride=[out.strides[axis] for axis in batch],
         ),
-        steps=Steps(input_length=present) if pads else None,
+        steps=None if steps == Steps() else steps,
     )
     node = leaf(context, descriptor)
     return loop(node, list(zip(x.byte_offsets(looped), out.byte_offsets(looped), strict=True))) if looped else node

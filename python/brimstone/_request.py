@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, SupportsIndex, TypeAlias
 
 from numpy.exceptions import AxisError
 
-from ._native import MAX_ELEMENTS, MAX_LENGTH, Direction, Kind
+from ._native import MAX_ELEMENTS, MAX_LENGTH, Direction, Kind, R2r
 
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
@@ -15,6 +15,8 @@ Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
 # Lengths, axes and norm. The axes are a plain int where the function takes `n` and `axis`. Every call makes a request
 # and looks it up, so it is a plain tuple.
 Request: TypeAlias = tuple[tuple[int, ...] | None, int | tuple[int, ...] | None, Norm]
+
+_HALVING = Kind.R2C, Kind.C2R
 
 
 def one_axis_request(n: SupportsIndex | None, axis: SupportsIndex, norm: Norm) -> Request:
@@ -34,6 +36,19 @@ def _as_tuple(values: Integers, name: str) -> tuple[int, ...] | None:
         raise ValueError(f"{name} must be a scalar or iterable of integers") from error
 
 
+class Transform(NamedTuple):
+    """What a function does along its axes."""
+
+    kind: Kind
+    direction: Direction
+    r2r: R2r | None = None
+    orthogonalize: bool | None = None  # None: where the norm is "ortho"
+
+    def period(self, n: int) -> int:
+        """The length of the Fourier transform that one of `n` points amounts to."""
+        return n if self.r2r is None else 2 * (n + {R2r.DCT1: -1, R2r.DST1: 1}.get(self.r2r, 0))
+
+
 class Problem(NamedTuple):
     """A transform, apart from where its arrays lie."""
 
@@ -41,9 +56,11 @@ class Problem(NamedTuple):
     direction: Direction
     n: dict[int, int]  # the length along each transformed axis; a real transform halves the last
     scale: float
+    r2r: R2r | None = None
+    orthogonal: bool = False
 
     def bins(self) -> dict[int, int]:
-        if self.kind == Kind.C2C:
+        if self.kind not in _HALVING:
             return self.n
         halved = next(reversed(self.n))
         return {**self.n, halved: self.n[halved] // 2 + 1}
@@ -86,15 +103,20 @@ def _scale(norm: Norm, direction: Direction, points: int) -> float:
     return 1 / points if (norm == "forward") == (direction == Direction.FORWARD) else 1.0
 
 
-def problem_of(kind: Kind, direction: Direction, request: Request, shape: tuple[int, ...]) -> Problem:
+def problem_of(transform: Transform, request: Request, shape: tuple[int, ...]) -> Problem:
+    kind, direction, r2r, orthogonalize = transform
     s, given_axes, norm = request
     one_axis = isinstance(given_axes, int)
     axes = _resolve_axes(len(shape), s, (given_axes,) if isinstance(given_axes, int) else given_axes)
-    if not axes and kind != Kind.C2C:
+    if not axes and kind in _HALVING:
         raise ValueError("at least 1 axis must be transformed")
     n = [shape[axis] if s is None or (s[i] == -1 and not one_axis) else s[i] for i, axis in enumerate(axes)]
     if kind == Kind.C2R and s is None:
         # In SciPy one bin is an error to irfft, and one point to irfft2 and irfftn.
         n[-1] = 1 if n[-1] == 1 and not one_axis else 2 * (n[-1] - 1)
     _check_lengths(n)
-    return Problem(kind, direction, dict(zip(axes, n, strict=True)), _scale(norm, direction, math.prod(n)))
+    if r2r == R2r.DCT1 and 1 in n:
+        raise ValueError(f"n is 1 along axis {axes[n.index(1)]}, but a DCT of type 1 needs at least 2 points")
+    scale = _scale(norm, direction, math.prod(map(transform.period, n)))
+    orthogonal = r2r is not None and (norm == "ortho" if orthogonalize is None else orthogonalize)
+    return Problem(kind, direction, dict(zip(axes, n, strict=True)), scale, r2r, orthogonal)

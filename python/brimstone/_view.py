@@ -6,6 +6,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from ._dtypes import PARTS
+
 
 class View(NamedTuple):
     shape: tuple[int, ...]
@@ -34,6 +36,10 @@ class View(NamedTuple):
     def resized(self, lengths: Mapping[int, int]) -> "View":
         """The same memory with other lengths along some axes."""
         return self._replace(shape=tuple(lengths.get(axis, length) for axis, length in enumerate(self.shape)))
+
+    def parts(self) -> "View":
+        """A complex array as real numbers, with the two parts along a new last axis."""
+        return View((*self.shape, 2), (*(2 * stride for stride in self.strides), 1), PARTS[self.dtype], self.device)
 
     def byte_offsets(self, axes: Sequence[int]) -> list[int]:
         """The offset of each combination of indices along `axes`."""

@@ -1,4 +1,4 @@
-"""The FFTs of scipy.fft, with its arguments, dtypes and errors, for NumPy, PyTorch and CuPy arrays."""
+"""The transforms of scipy.fft, with its arguments, dtypes and errors, for NumPy, PyTorch and CuPy arrays."""
 
 import bisect
 import operator
@@ -9,12 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import Array, DeviceArrayT, library_of
-from ._functions import many_axes, one_axis
+from ._functions import many_axes, many_axes_r2r, one_axis, one_axis_r2r
 from ._native import MAX_LENGTH, Kind, next_fast_length
 from ._request import Integers
 from ._threads import get_workers, set_workers
 
 __all__ = [
+    "dct",
+    "dctn",
+    "dst",
+    "dstn",
     "fft",
     "fft2",
     "fftfreq",
@@ -24,6 +28,10 @@ __all__ = [
     "hfft",
     "hfft2",
     "hfftn",
+    "idct",
+    "idctn",
+    "idst",
+    "idstn",
     "ifft",
     "ifft2",
     "ifftn",
@@ -61,6 +69,14 @@ hfftn = many_axes("hfftn")
 ihfft = one_axis("ihfft")
 ihfft2 = many_axes("ihfft2")
 ihfftn = many_axes("ihfftn")
+dct = one_axis_r2r("dct")
+dctn = many_axes_r2r("dctn")
+idct = one_axis_r2r("idct")
+idctn = many_axes_r2r("idctn")
+dst = one_axis_r2r("dst")
+dstn = many_axes_r2r("dstn")
+idst = one_axis_r2r("idst")
+idstn = many_axes_r2r("idstn")
 
 
 def _shift(name: str, x: Array | ArrayLike, axes: Integers) -> Any:

@@ -1,13 +1,13 @@
 """A backend for scipy.fft: `with scipy.fft.set_backend(brimstone.scipy_backend): ...`.
 
-It keeps SciPy's rules for threads and for `overwrite_x`. What Brimstone lacks is handed back to SciPy: DCTs, DSTs,
-Hankel transforms, long double, more than 16 axes, tensors that are traced, and the arrays of other libraries.
+It keeps SciPy's rules for threads and for `overwrite_x`. What Brimstone lacks is handed back to SciPy: Hankel
+transforms, long double, more than 16 axes, tensors that are traced, and the arrays of other libraries.
 """
 
 import functools
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,13 +16,19 @@ from ._cache import plan_cache
 from ._call import call
 from ._dynamo import DYNAMO, is_compiling, uncompiled
 from ._native import MAX_RANK, Kind
-from ._planner import DEFAULT_AXES, FAMILIES, Family
+from ._planner import FUNCTIONS, Family, of_type
 from ._request import Integers, Norm, Request, many_axes_request, one_axis_request, problem_of
 
 __ua_domain__ = "numpy.scipy.fft"
 
 _LONG_DOUBLES = np.dtypes.LongDoubleDType, np.dtypes.CLongDoubleDType
-_NATIVE_COMPLEX = np.dtype(np.complex64), np.dtype(np.complex128)
+
+# For each kind, the dtypes whose result is of the same one.
+_COMPLEX = np.dtype(np.complex64), np.dtype(np.complex128)
+_KEPT_DTYPES = {Kind.C2C: _COMPLEX, Kind.R2R: (*_COMPLEX, np.dtype(np.float32), np.dtype(np.float64))}
+
+# The family, the request, `overwrite_x` and `workers`.
+_Arguments: TypeAlias = tuple[Family, Request, bool, Any]
 
 
 def _array_to_serve(x: Any) -> Any:
@@ -40,9 +46,9 @@ def _array_to_serve(x: Any) -> Any:
 
 
 def _can_take_its_result(x: Any, family: Family, request: Request) -> bool:
-    if family.kind != Kind.C2C or not isinstance(x, np.ndarray) or x.dtype not in _NATIVE_COMPLEX:
+    if not isinstance(x, np.ndarray) or x.dtype not in _KEPT_DTYPES.get(family.kind, ()):
         return False
-    if request[0] is not None and any(x.shape[i] != n for i, n in problem_of(*family, request, x.shape).n.items()):
+    if request[0] is not None and any(x.shape[i] != n for i, n in problem_of(family, request, x.shape).n.items()):
         return False
     flags = x.flags
     if not flags.behaved or flags.forc:
@@ -51,46 +57,57 @@ def _can_take_its_result(x: Any, family: Family, request: Request) -> bool:
     return not view.flaw and not view.may_overlap_itself()
 
 
+# These four take a function's family and default axes, and then SciPy's arguments.
+# fmt: off
 def _one_axis(
-    x: Any, n: Any = None, axis: Any = -1, norm: Norm = None, overwrite_x: bool = False, workers: Any = None, **_: None
-) -> tuple[Request, bool, Any]:
-    return one_axis_request(n, axis, norm), overwrite_x, workers
+    family: Family, _: object, x: Any, n: Any = None, axis: Any = -1, norm: Norm = None, overwrite_x: bool = False,
+    workers: Any = None, *, plan: None = None,
+) -> _Arguments:
+    return family, one_axis_request(n, axis, norm), overwrite_x, workers
 
 
 def _many_axes(
-    default_axes: Integers,
-    x: Any,
-    s: Integers = None,
-    axes: Any = ...,
-    norm: Norm = None,
-    overwrite_x: bool = False,
-    workers: Any = None,
-    **_: None,
-) -> tuple[Request, bool, Any]:
-    return many_axes_request(s, default_axes if axes is ... else axes, norm), overwrite_x, workers
+    family: Family, default_axes: Integers, x: Any, s: Integers = None, axes: Any = ..., norm: Norm = None,
+    overwrite_x: bool = False, workers: Any = None, *, plan: None = None,
+) -> _Arguments:
+    return family, many_axes_request(s, default_axes if axes is ... else axes, norm), overwrite_x, workers
 
 
-# For each of SciPy's functions, its family and what reads its arguments.
-_SERVED: dict[str, tuple[Family, Callable[..., tuple[Request, bool, Any]]]] = {
-    name + form: (family, functools.partial(_many_axes, axes) if form else _one_axis)
-    for name, family in FAMILIES.items()
-    for form, axes in DEFAULT_AXES.items()
-}
+def _one_axis_r2r(
+    family: Family, _: object, x: Any, type: Any = 2, n: Any = None, axis: Any = -1, norm: Norm = None,
+    overwrite_x: bool = False, workers: Any = None, orthogonalize: bool | None = None,
+) -> _Arguments:
+    return of_type(family, type, orthogonalize), one_axis_request(n, axis, norm), overwrite_x, workers
+
+
+def _many_axes_r2r(
+    family: Family, _: object, x: Any, type: Any = 2, s: Integers = None, axes: Integers = None, norm: Norm = None,
+    overwrite_x: bool = False, workers: Any = None, orthogonalize: bool | None = None,
+) -> _Arguments:
+    return of_type(family, type, orthogonalize), many_axes_request(s, axes, norm), overwrite_x, workers
+# fmt: on
+
+
+def _reader(family: Family, default_axes: Integers) -> Callable[..., _Arguments]:
+    one, many = (_one_axis_r2r, _many_axes_r2r) if family.kind == Kind.R2R else (_one_axis, _many_axes)
+    return functools.partial(one if isinstance(default_axes, int) else many, family, default_axes)
+
+
+_READERS = {name: _reader(*function) for name, function in FUNCTIONS.items()}
 
 
 def __ua_function__(method: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     if DYNAMO in sys.modules and is_compiling():
         return uncompiled(__ua_function__)(method, args, kwargs)
-    served = _SERVED.get(method.__name__)
-    if served is None or kwargs.get("plan") is not None:
+    read_arguments = _READERS.get(method.__name__)
+    if read_arguments is None or kwargs.get("plan") is not None:
         return NotImplemented
     # The choice rests on `x` alone, since SciPy must find an iterator among the other arguments unread.
     x = _array_to_serve(args[0] if args else kwargs["x"])
     if x is None:
         return NotImplemented
-    family, read_arguments = served
-    request, overwrite_x, workers = read_arguments(*args, **kwargs)
+    family, request, overwrite_x, workers = read_arguments(*args, **kwargs)
     if workers is None:
         workers = sys.modules["scipy.fft"].get_workers()
     out = x if overwrite_x and _can_take_its_result(x, family, request) else None
-    return call(plan_cache, family, request, workers, out, x)
+    return call(plan_cache, family, request, workers, None, out, x)

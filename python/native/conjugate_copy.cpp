@@ -56,13 +56,16 @@ template <typename Word> void copy_region(const ConjugateCopy::Region &region, v
 
 } // namespace
 
-ConjugateCopy::ConjugateCopy(brim_precision of_array, std::vector<Region> to_fill)
-    : precision(of_array), regions(std::move(to_fill))
+ConjugateCopy::ConjugateCopy(size_t element_bytes, std::vector<Region> to_fill)
+    : copy(element_bytes == 16  ? copy_region<uint64_t>
+           : element_bytes == 8 ? copy_region<uint32_t>
+                                : copy_region<uint16_t>),
+      regions(std::move(to_fill))
 {
 }
 
 void ConjugateCopy::execute(void *array) const
 {
     for (const Region &region : regions)
-        (precision == BRIM_DOUBLE ? copy_region<uint64_t> : copy_region<uint32_t>)(region, array);
+        copy(region, array);
 }

@@ -1,9 +1,8 @@
 #ifndef BRIMSTONE_PYTHON_CONJUGATE_COPY_H
 #define BRIMSTONE_PYTHON_CONJUGATE_COPY_H
 
-#include <brimstone.h>
-
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -18,11 +17,12 @@ class ConjugateCopy
     // Every combination of one index from each axis. The last axis is the innermost loop.
     using Region = std::vector<Axis>;
 
-    ConjugateCopy(brim_precision of_array, std::vector<Region> to_fill);
+    // An element has 4, 8 or 16 bytes.
+    ConjugateCopy(size_t element_bytes, std::vector<Region> to_fill);
     void execute(void *array) const;
 
   private:
-    brim_precision precision;
+    void (*copy)(const Region &, void *array);
     std::vector<Region> regions;
 };
 

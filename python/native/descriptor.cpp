@@ -16,9 +16,9 @@ template <typename T> T read(nb::handle source, const char *field)
 }
 
 // Returns how many there were.
-int read_axes(nb::handle source, const char *field, int64_t (&target)[BRIM_MAX_RANK])
+template <typename T> int read_axes(nb::handle source, const char *field, T (&target)[BRIM_MAX_RANK])
 {
-    const auto values = read<std::vector<int64_t>>(source, field);
+    const auto values = read<std::vector<T>>(source, field);
     if (values.size() > BRIM_MAX_RANK)
         throw nb::value_error("a descriptor has more than BRIM_MAX_RANK axes");
     std::copy(values.begin(), values.end(), target);
@@ -38,6 +38,8 @@ Descriptor::Descriptor(nb::handle source)
     fft.scale = read<double>(source, "scale");
     fft.flags = read<bool>(source, "in_place") ? BRIM_IN_PLACE : 0;
     fft.flags |= read<bool>(source, "split_input") ? BRIM_SPLIT_INPUT : 0;
+    fft.flags |= read<bool>(source, "orthogonal") ? BRIM_ORTHOGONAL : 0;
+    read_axes(source, "r2r", fft.r2r);
     if (!source.attr("layout").is_none())
         read_layout(source.attr("layout"));
     if (!source.attr("steps").is_none())
@@ -71,5 +73,6 @@ void Descriptor::read_steps(nb::handle source)
             fft.precision == BRIM_DOUBLE ? static_cast<void *>(double_spectrum.data()) : float_spectrum.data();
     steps.output = read<brim_output>(source, "output");
     steps.centered = read<bool>(source, "centered");
+    steps.storage = read<brim_storage>(source, "storage");
     fft.steps = &steps;
 }

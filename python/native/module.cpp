@@ -2,7 +2,9 @@
 // has checked every array's type, shape and strides, and keeps it alive.
 #include "conjugate_copy.h"
 #include "descriptor.h"
+#include "failure.h"
 #include "gil.h"
+#include "numpy_arrays.h"
 
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/complex.h>
@@ -24,20 +26,6 @@ namespace
 
 using Unlocked = nb::call_guard<WithoutGil>;
 
-// A status whose message is still this thread's latest.
-struct Failure : std::exception {
-    explicit Failure(brim_status failed) : status(failed)
-    {
-    }
-    brim_status status;
-};
-
-void check(brim_status status)
-{
-    if (status != BRIM_OK)
-        throw Failure(status);
-}
-
 void raise_in_python(const std::exception_ptr &thrown, void * /*payload*/)
 {
     try {
@@ -53,16 +41,6 @@ void raise_in_python(const std::exception_ptr &thrown, void * /*payload*/)
 void *pointer_to(uintptr_t address)
 {
     return reinterpret_cast<void *>(address);
-}
-
-uintptr_t address_of(nb::handle array)
-{
-    Py_buffer buffer;
-    if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_STRIDES) != 0)
-        throw nb::python_error();
-    const auto address = reinterpret_cast<uintptr_t>(buffer.buf);
-    PyBuffer_Release(&buffer);
-    return address;
 }
 
 struct Device {
@@ -177,12 +155,18 @@ void define_enum(nb::module_ &m, const char *name, std::initializer_list<std::pa
 void define_constants(nb::module_ &m)
 {
 #define MEMBER(prefix, name) {#name, prefix##name}
-    define_enum<brim_kind>(m, "Kind", {MEMBER(BRIM_, C2C), MEMBER(BRIM_, R2C), MEMBER(BRIM_, C2R)});
+    define_enum<brim_kind>(m, "Kind", {MEMBER(BRIM_, C2C), MEMBER(BRIM_, R2C), MEMBER(BRIM_, C2R), MEMBER(BRIM_, R2R)});
+    define_enum<brim_r2r>(m, "R2r",
+                          {MEMBER(BRIM_, DCT1), MEMBER(BRIM_, DCT2), MEMBER(BRIM_, DCT3), MEMBER(BRIM_, DCT4),
+                           MEMBER(BRIM_, DST1), MEMBER(BRIM_, DST2), MEMBER(BRIM_, DST3), MEMBER(BRIM_, DST4)});
     define_enum<brim_precision>(m, "Precision", {MEMBER(BRIM_, FLOAT), MEMBER(BRIM_, DOUBLE)});
     define_enum<brim_direction>(m, "Direction", {MEMBER(BRIM_, FORWARD), MEMBER(BRIM_, INVERSE)});
     define_enum<brim_input>(m, "Input",
                             {MEMBER(BRIM_INPUT_, FLOATING), MEMBER(BRIM_INPUT_, INT8), MEMBER(BRIM_INPUT_, UINT8),
-                             MEMBER(BRIM_INPUT_, INT16), MEMBER(BRIM_INPUT_, UINT16), MEMBER(BRIM_INPUT_, INT32)});
+                             MEMBER(BRIM_INPUT_, INT16), MEMBER(BRIM_INPUT_, UINT16), MEMBER(BRIM_INPUT_, INT32),
+                             MEMBER(BRIM_INPUT_, HALF), MEMBER(BRIM_INPUT_, BFLOAT16)});
+    define_enum<brim_storage>(
+        m, "Storage", {MEMBER(BRIM_STORE_, FLOATING), MEMBER(BRIM_STORE_, HALF), MEMBER(BRIM_STORE_, BFLOAT16)});
     define_enum<brim_output>(
         m, "Output", {MEMBER(BRIM_OUTPUT_, VALUES), MEMBER(BRIM_OUTPUT_, POWER), MEMBER(BRIM_OUTPUT_, DECIBELS)});
     define_enum<brim_fold>(m, "Fold", {MEMBER(BRIM_FOLD_, NONE), MEMBER(BRIM_FOLD_, MEAN), MEMBER(BRIM_FOLD_, MAX)});
@@ -201,6 +185,7 @@ NB_MODULE(_native, m)
 {
     nb::set_leak_warnings(false); // the plan cache lives as long as the interpreter
     nb::register_exception_translator(raise_in_python);
+    import_numpy();
     define_constants(m);
     m.def("version", brim_version);
     m.def("device_count", brim_device_count, Unlocked());
@@ -220,10 +205,16 @@ NB_MODULE(_native, m)
     nb::class_<Plan>(m, "Plan")
         .def(nb::init<const Device &, nb::handle>())
         .def("execute", &Plan::execute, Unlocked())
+        .def(
+            "small_call",
+            [](const Plan &p, nb::handle x, nb::handle out) { return SmallCall(p.handle.pointer, x, out); },
+            nb::keep_alive<0, 1>())
         .def("execute_split", &Plan::execute_split, Unlocked())
         .def_prop_ro("workspace_bytes", [](const Plan &p) { return brim_plan_workspace_size(p.handle.pointer); })
         .def_prop_ro("memory_bytes", [](const Plan &p) { return brim_plan_memory_size(p.handle.pointer); })
         .def_prop_ro("description", [](const Plan &p) { return brim_plan_describe(p.handle.pointer); });
+
+    nb::class_<SmallCall>(m, "SmallCall").def("run", &SmallCall::run, nb::arg().none(), nb::arg().none());
 
     nb::class_<Pipeline>(m, "Pipeline")
         .def(nb::init<const Device &, nb::handle, brim_fold, int64_t>())
@@ -233,7 +224,7 @@ NB_MODULE(_native, m)
         .def("receive", &Pipeline::receive);
 
     nb::class_<ConjugateCopy>(m, "ConjugateCopy")
-        .def(nb::init<brim_precision, std::vector<ConjugateCopy::Region>>())
+        .def(nb::init<size_t, std::vector<ConjugateCopy::Region>>())
         .def(
             "execute", [](const ConjugateCopy &copy, uintptr_t array) { copy.execute(pointer_to(array)); }, Unlocked());
 }

@@ -1,12 +1,14 @@
 import subprocess
 import sys
 import textwrap
+import tracemalloc
 
 import numpy as np
 
-from brimstone._planner import FAMILIES
+from brimstone._planner import FUNCTIONS
 
-NAMES = [family + form for family in FAMILIES for form in ("", "2", "n")]
+NAMES = [name for name in FUNCTIONS if "fft" in name]
+R2R_NAMES = [name for name in FUNCTIONS if "fft" not in name]
 
 
 def random(shape, dtype):
@@ -27,6 +29,21 @@ def run_program(source, **options):
     imports = "import numpy as np, brimstone\nfrom brimstone import fft, plan_cache\n"
     command = [sys.executable, "-c", imports + textwrap.dedent(source)]
     return subprocess.run(command, check=True, timeout=120, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+def peak_bytes_of(function):
+    tracemalloc.start()
+    try:
+        function()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def assert_rounded(ours, theirs, dtype):
+    """`ours` was stored as a half-precision type of this name."""
+    assert ours.shape == theirs.shape
+    assert np.linalg.norm(ours - theirs) <= (4e-3 if dtype == "bfloat16" else 5e-4) * np.linalg.norm(theirs)
 
 
 def assert_hermitian(spectrum, axes):

@@ -1,4 +1,4 @@
-"""Run SciPy's installed FFT and fftconvolve tests with our backend set, and count the calls that it serves."""
+"""Run SciPy's installed transform and fftconvolve tests with our backend set, and count the calls that it serves."""
 
 import multiprocessing
 import sys
@@ -12,7 +12,11 @@ import scipy.fft
 from brimstone import scipy_backend
 
 SCIPY = Path(scipy.__file__).parent
-SUITES = [f"{SCIPY}/fft/tests/test_basic.py", f"{SCIPY}/signal/tests/test_signaltools.py::TestFFTConvolve"]
+SUITES = [
+    f"{SCIPY}/fft/tests/test_basic.py",
+    f"{SCIPY}/fft/tests/test_real_transforms.py",
+    f"{SCIPY}/signal/tests/test_signaltools.py::TestFFTConvolve",
+]
 
 
 class CountingBackend:

@@ -1,13 +1,9 @@
 import pickle
-import subprocess
-import sys
-import tracemalloc
-from pathlib import Path
 
 import numpy as np
 import pytest
 import scipy.fft
-from helpers import NAMES, assert_close, assert_hermitian, input_for, random
+from helpers import NAMES, assert_close, assert_hermitian, input_for, peak_bytes_of, random
 
 from brimstone import fft
 
@@ -111,15 +107,6 @@ def test_real_input_is_exactly_hermitian_over_any_axes_and_layout():
             assert_hermitian(result, axes)
             assert np.allclose(result, expected, rtol=0, atol=20 * np.finfo(x.dtype).eps)
     assert_hermitian(fft.fftn(random((3, 4, *[2] * 16), "f4")), tuple(range(18)))
-
-
-def peak_bytes_of(function):
-    tracemalloc.start()
-    try:
-        function()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
 
 
 @pytest.mark.parametrize(("name", "dtype"), [("fft", "f4"), ("rfft", "i2"), ("irfft", "f2"), ("fftn", ">c8")])
@@ -244,10 +231,6 @@ def test_prev_fast_len_is_the_greatest_fast_length(real):
     assert fft.prev_fast_len(2**36, real) == 2**36
     with pytest.raises(ValueError, match="-1"):
         fft.prev_fast_len(-1)
-
-
-def test_numpys_own_tests_pass():
-    subprocess.run([sys.executable, Path(__file__).with_name("numpy_suite.py")], check=True)
 
 
 def test_functions_pickle_by_name():

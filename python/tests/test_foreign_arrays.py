@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 import scipy.fft
-from helpers import NAMES, assert_close, assert_hermitian, input_for, random
+from helpers import NAMES, R2R_NAMES, assert_close, assert_hermitian, assert_rounded, input_for, random
 
 import brimstone
 from brimstone import fft
@@ -70,6 +70,55 @@ def test_results_equal_the_librarys_own(library, name):
     assert_close(library.get(result), getattr(scipy.fft, name)(host))
     if hasattr(library.module.fft, name):
         assert_close(library.get(result), library.get(getattr(library.module.fft, name)(x)))
+
+
+@pytest.mark.parametrize("name", R2R_NAMES)
+@pytest.mark.parametrize("type", [1, 2, 3, 4])
+def test_dcts_and_dsts_equal_scipys(library, name, type):
+    for dtype, arguments in [("f4", (type, None, -1, "ortho")), ("c16", (type, 10, 0)), ("f8", (type,))]:
+        host = random((6, 12, 16), dtype)
+        x = library.put(host)
+        result = getattr(fft, name)(x, *arguments)
+        assert (result.__class__, result.device) == (x.__class__, x.device)
+        assert_close(library.get(result), getattr(scipy.fft, name)(host, *arguments))
+
+
+@pytest.mark.parametrize("name", ["fft2", "rfft", "irfft", "dctn"])
+def test_float16_is_read_and_written(library, name):
+    host = random((6, 20), "f2")
+    x, expected = library.put(host), getattr(scipy.fft, name)(host)
+    assert_close(library.get(getattr(fft, name)(x)), expected)
+    if expected.dtype.kind == "f":
+        assert_rounded(library.get(getattr(fft, name)(x, dtype=x.dtype)), expected, "float16")
+
+
+@pytest.mark.filterwarnings("ignore:ComplexHalf support")
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+@pytest.mark.parametrize(
+    ("name", "given", "asked"),
+    [
+        ("fft2", "complex32", "complex32"),
+        ("fft2", "float16", "complex32"),
+        ("rfft", "bfloat16", "complex32"),
+        ("irfft", "complex32", "bfloat16"),
+        ("dctn", "bfloat16", "bfloat16"),
+        ("idst", "complex32", "complex32"),
+    ],
+)
+def test_pytorchs_narrow_types_are_read_and_written(device, name, given, asked):
+    library = open_library(f"torch-{device}")
+    torch, function = library.module, getattr(fft, name)
+
+    def widened(x):
+        return library.get(x.to(torch.complex64 if x.is_complex() else torch.float32))
+
+    x = library.put(random((6, 30), "c8" if "complex" in given else "f4")).to(getattr(torch, given))
+    expected = getattr(scipy.fft, name)(widened(x))
+    assert_close(library.get(function(x)), expected)
+    result = function(x, dtype=getattr(torch, asked))
+    assert result.dtype == getattr(torch, asked)
+    assert_rounded(widened(result), expected, asked)
+    assert_rounded(widened(function(x, out=x if given == asked else torch.empty_like(result))), expected, asked)
 
 
 def test_strided_views_padding_and_out_work(library):

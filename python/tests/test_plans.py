@@ -40,13 +40,41 @@ def test_a_plan_takes_a_length_an_axis_and_out():
     assert_close(out, scipy.fft.irfft(x, 8, 0))
 
 
+@pytest.mark.parametrize(
+    ("name", "dtype"), [("fft", "c8"), ("fft", "f4"), ("irfft", "c16"), ("rfft", "i2"), ("dct", "c8")]
+)
+def test_a_small_plan_serves_every_layout_with_a_new_result_each_time(name, dtype):
+    x = 9 * random((2, 64), dtype)
+    plan, expected = brimstone.Plan(name, x), getattr(scipy.fft, name)(x)
+    unaligned = np.ndarray(x.shape, x.dtype, bytearray(x.nbytes + 1), 1)
+    unaligned[...] = x
+    for same in (x, np.asfortranarray(x), unaligned, x.astype(x.dtype.newbyteorder()), np.ma.array(x)):
+        assert_close(plan(same), expected)
+    for out in (np.empty_like(expected), np.empty_like(expected, order="F")):
+        assert plan(x, out=out) is out
+        assert_close(out, expected)
+    assert not np.shares_memory(plan(x), plan(x))
+
+
+def test_a_small_plan_checks_out():
+    plan = brimstone.Plan("fft", np.ones(64, "c8"))
+    for shift in (0, 1, 63, 64):
+        whole = random(128, "c8")
+        expected = scipy.fft.fft(whole[:64])
+        assert_close(plan(whole[:64], out=whole[shift : shift + 64]), expected)
+    read_only = np.frombuffer(bytes(512), "c8")
+    for out, error in [(read_only, ValueError), (np.ones(63, "c8"), ValueError), (np.ones(64, "f8"), TypeError)]:
+        with pytest.raises(error, match="out"):
+            plan(whole[:64], out=out)
+
+
 def test_a_plan_refuses_other_arrays_and_functions():
     plan = brimstone.Plan("fft", np.ones(8, "c8"))
     for x in (np.ones(9, "c8"), np.ones(8, "c16")):
         with pytest.raises(ValueError, match="the plan is for"):
             plan(x)
-    with pytest.raises(ValueError, match="dct"):
-        brimstone.Plan("dct", np.ones(8))
+    with pytest.raises(ValueError, match="dct2"):
+        brimstone.Plan("dct2", np.ones(8))
 
 
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda plan: pickle.loads(pickle.dumps(plan))])

@@ -21,8 +21,8 @@ def test_the_backend_alone_serves_ffts():
 def test_what_we_lack_is_handed_back():
     x = random(16, "f8")
     with scipy.fft.set_backend(brimstone.scipy_backend):
-        cosines, extended = scipy.fft.dct(x), scipy.fft.fft(x.astype(np.longdouble))
-    np.testing.assert_array_equal(cosines, scipy.fft.dct(x))
+        hankel, extended = scipy.fft.fht(x, 0.1, 0), scipy.fft.fft(x.astype(np.longdouble))
+    assert_close(hankel, scipy.fft.fht(x, 0.1, 0))
     assert extended.dtype == np.clongdouble
 
 
