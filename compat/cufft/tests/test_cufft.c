@@ -162,7 +162,7 @@ static void assert_runs(cufftHandle handle, const problem *p, bool in_place, int
 static problem random_problem(generator *g)
 {
     const int64_t kind = random_between(g, BRIM_C2C, BRIM_C2R);
-    problem p = {&formats[random_between(g, 0, 1 /* HALF */)],
+    problem p = {&formats[random_between(g, 0, COUNT_OF(formats) - 1)],
                  .rank = (int)random_between(g, 1, 3),
                  .n = {1, 1, 1},
                  .batch = random_between(g, 1, 3),
