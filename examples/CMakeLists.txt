@@ -4,6 +4,7 @@ function(add_example name)
     set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
 endfunction()
 
+add_example(poisson brimstone)
 add_example(radar brimstone)
 add_example(radio brimstone)
 add_example(sip asdsip)

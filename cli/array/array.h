@@ -49,6 +49,8 @@ static inline int64_t array_numbers(const array *a)
 /* Part 0 (real) or 1 (imaginary) of element `index` of a packed array. */
 static inline double array_part(const array *a, int64_t index, int part)
 {
+    if (part == 1 && !a->type.is_complex)
+        return 0;
     return number_at(a->data, a->type.number_bytes == 8 ? BRIM_DOUBLE : BRIM_FLOAT,
                      a->type.is_complex ? 2 * index + part : index);
 }

@@ -127,8 +127,8 @@ bool array_write_picture(output *out, const array *a, int bits)
 typedef struct spectrum_view {
     const array *spectrum;
     int64_t stored[PICTURE_AXES], shown[PICTURE_AXES];
-    bool transformed[PICTURE_AXES];
-    int halved; /* the axis whose upper bins a real transform leaves out */
+    bool transformed[PICTURE_AXES]; /* by a Fourier transform, which has negative frequencies */
+    int halved;                     /* the axis whose upper bins a real transform leaves out */
 } spectrum_view;
 
 static float decibels_at(const spectrum_view *view, const int64_t position[PICTURE_AXES])
@@ -175,7 +175,7 @@ bool array_write_spectrum(output *out, const array *a, const fft_call *call, int
         return false;
     for (int axis = 0; axis < PICTURE_AXES; axis++)
         view.shown[axis] = view.stored[axis];
-    for (int i = 0; i < call->axes.count; i++) {
+    for (int i = 0; i < call->axes.count && call->kind != BRIM_R2R; i++) {
         view.halved = (int)call->axes.items[i] + PICTURE_AXES - a->rank;
         view.transformed[view.halved] = true;
         view.shown[view.halved] = call->sizes.items[i];

@@ -12,7 +12,7 @@ bool array_check_finite(const array *a, const char *name);
 bool array_write_picture(output *out, const array *a, int bits);
 
 /* The log magnitude of what `call` gave, with frequency 0 in the middle and the missing half of a real transform
- * restored. It has one channel or three. */
+ * restored; a cosine or sine transform stays as it is. It has one channel or three. */
 bool array_write_spectrum(output *out, const array *a, const fft_call *call, int bits);
 
 #endif

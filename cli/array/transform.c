@@ -16,8 +16,11 @@ static bool choose_axes(fft_call *call, const array *a)
 {
     integer_list *axes = &call->axes;
 
-    if (call->rank == 1 && (axes->count > 1 || call->sizes.count > 1))
-        return FAIL("a transform along one axis takes one number in --size and in --axes");
+    if (call->rank == 1 && (axes->count > 1 || call->sizes.count > 1)) {
+        if (call->kind != BRIM_R2R)
+            return FAIL("a transform along one axis takes one number in --size and in --axes");
+        call->rank = EVERY_AXIS;
+    }
     if (axes->count > 0)
         return true;
 
@@ -73,6 +76,8 @@ static bool choose_sizes(fft_call *call, const array *a)
         if (*size < 1 || *size > BRIM_MAX_LENGTH)
             return FAIL("a transform of %" PRId64 " points along axis %" PRId64 ": --size must be from 1 to 2^36",
                         *size, axis);
+        if (*size == 1 && call->r2r == BRIM_DCT1)
+            return FAIL("a DCT of --type 1 needs at least 2 points, and axis %" PRId64 " has 1", axis);
     }
     return true;
 }
@@ -93,12 +98,18 @@ static void shape_of_side(const fft_call *call, const array *a, bool halved, int
         shape[call->axes.items[i]] = halved && i == last ? call->sizes.items[i] / 2 + 1 : call->sizes.items[i];
 }
 
+/* The period of the input's extension, which for a cosine or sine transform has a mirror image. */
+static int64_t logical_size(const fft_call *call, int64_t size)
+{
+    return call->kind == BRIM_R2R ? 2 * (size - (call->r2r == BRIM_DCT1) + (call->r2r == BRIM_DST1)) : size;
+}
+
 static double count_points(const fft_call *call)
 {
     double points = 1;
 
     for (int i = 0; i < call->sizes.count; i++)
-        points *= (double)call->sizes.items[i];
+        points *= (double)logical_size(call, call->sizes.items[i]);
     return points;
 }
 
@@ -140,7 +151,8 @@ static bool fits_float(const array *a, double points)
 bool fft_call_pack(const fft_call *call, array *in)
 {
     const brim_precision precision = element_precision(in->type);
-    const bool is_complex = call->kind != BRIM_R2C, any_size = in->type.kind == NUMBER_FLOAT;
+    const bool is_complex = call->kind == BRIM_R2R ? in->type.is_complex : call->kind != BRIM_R2C;
+    const bool any_size = in->type.kind == NUMBER_FLOAT;
     int64_t shape[MAX_AXES];
 
     shape_of_side(call, in, call->kind == BRIM_C2R, shape);
@@ -156,8 +168,12 @@ static brim_fft describe(const fft_call *call, brim_precision precision)
                     .rank = call->axes.count};
     const double points = count_points(call);
 
-    for (int i = 0; i < fft.rank; i++)
+    for (int i = 0; i < fft.rank; i++) {
         fft.n[i] = call->sizes.items[i];
+        fft.r2r[i] = call->r2r;
+    }
+    if (call->norm == NORM_ORTHO && call->kind == BRIM_R2R)
+        fft.flags = BRIM_ORTHOGONAL;
     if (call->norm == NORM_ORTHO)
         fft.scale = 1 / sqrt(points);
     else if ((call->norm == NORM_FORWARD) == (call->direction == BRIM_FORWARD))
@@ -231,17 +247,40 @@ static bool transform_any_axes(brim_device *device, brim_fft fft, const fft_call
     return done;
 }
 
+/* The same memory as a real array, whose last axis has the two parts of each element. */
+static array parts_of(array a)
+{
+    a.type.is_complex = false;
+    a.shape[a.rank] = 2;
+    a.stride[a.rank++] = a.type.number_bytes;
+    return a;
+}
+
+static bool transform_both_parts(brim_device *device, brim_fft fft, const fft_call *call, const array *in, array *out)
+{
+    if (in->rank == MAX_AXES)
+        return FAIL("complex input may have at most %d axes", MAX_AXES - 1);
+
+    const array from = parts_of(*in);
+    array to = parts_of(*out);
+
+    return transform_any_axes(device, fft, call, &from, &to);
+}
+
 bool array_transform(brim_device *device, const fft_call *call, const array *in, array *out)
 {
     const brim_precision precision = element_precision(in->type);
     brim_fft fft = describe(call, precision);
+    const bool is_complex = call->kind == BRIM_R2R ? in->type.is_complex : call->kind != BRIM_C2R;
     int64_t out_shape[MAX_AXES];
 
     shape_of_side(call, in, call->kind == BRIM_R2C, out_shape);
-    if (!array_create(out, element_floating(precision, call->kind != BRIM_C2R), in->rank, out_shape))
+    if (!array_create(out, element_floating(precision, is_complex), in->rank, out_shape))
         return false;
     if (array_count(out) == 0)
         return true;
+    if (call->kind == BRIM_R2R && is_complex)
+        return transform_both_parts(device, fft, call, in, out);
     if (!has_trailing_axes(call, in->rank))
         return transform_any_axes(device, fft, call, in, out);
 

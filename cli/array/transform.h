@@ -1,4 +1,4 @@
-/* The functions of numpy.fft, on arrays. */
+/* The functions of numpy.fft, and the cosine and sine transforms of scipy.fft, on arrays. */
 #ifndef CLI_ARRAY_TRANSFORM_H
 #define CLI_ARRAY_TRANSFORM_H
 
@@ -12,6 +12,7 @@ enum { EVERY_AXIS = 0 };
 /* A function and its arguments. An empty list is NumPy's None. */
 typedef struct fft_call {
     brim_kind kind;
+    brim_r2r r2r; /* of every axis of an R2R transform */
     brim_direction direction;
     int rank; /* 1 for fft, 2 for fft2, EVERY_AXIS for fftn */
     fft_norm norm;

@@ -52,22 +52,28 @@ static int bits_asked(const options *o, int otherwise)
 
 bool transform_named(const char *name, fft_call *call)
 {
-    const bool inverse = *name == 'i', real = name[inverse] == 'r';
-    const char *rest = name + inverse + real;
+    static const struct {
+        const char *name;
+        brim_kind kind;
+        int rank;
+        brim_r2r type_1;
+    } functions[] = {{"fft", BRIM_C2C, .rank = 1},           {"rfft", BRIM_R2C, .rank = 1},
+                     {"fft2", BRIM_C2C, .rank = 2},          {"rfft2", BRIM_R2C, .rank = 2},
+                     {"fftn", BRIM_C2C, .rank = EVERY_AXIS}, {"rfftn", BRIM_R2C, .rank = EVERY_AXIS},
+                     {"dct", BRIM_R2R, 1, BRIM_DCT1},        {"dctn", BRIM_R2R, EVERY_AXIS, BRIM_DCT1},
+                     {"dst", BRIM_R2R, 1, BRIM_DST1},        {"dstn", BRIM_R2R, EVERY_AXIS, BRIM_DST1}};
+    const bool inverse = *name == 'i';
 
-    if (strcmp(rest, "fft") == 0)
-        call->rank = 1;
-    else if (strcmp(rest, "fft2") == 0)
-        call->rank = 2;
-    else if (strcmp(rest, "fftn") == 0)
-        call->rank = EVERY_AXIS;
-    else
-        return false;
-    call->direction = inverse ? BRIM_INVERSE : BRIM_FORWARD;
-    call->kind = BRIM_C2C;
-    if (real)
-        call->kind = inverse ? BRIM_C2R : BRIM_R2C;
-    return true;
+    for (size_t i = 0; i < COUNT_OF(functions); i++) {
+        if (strcmp(name + inverse, functions[i].name) == 0) {
+            call->kind = inverse && functions[i].kind == BRIM_R2C ? BRIM_C2R : functions[i].kind;
+            call->r2r = functions[i].type_1;
+            call->direction = inverse ? BRIM_INVERSE : BRIM_FORWARD;
+            call->rank = functions[i].rank;
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool write_transform(array_job *job, const fft_call *call, const options *o)
@@ -108,6 +114,8 @@ bool command_transform(const options *o)
     array_job job = {0};
 
     transform_named(o->operands[0], &call);
+    if (call.kind == BRIM_R2R)
+        call.r2r += o->type - 1;
     return end_job(&job, begin_job(&job, o) && run_transform(&job, &call) && write_transform(&job, &call, o));
 }
 

@@ -4,7 +4,7 @@
 
 #include "commands/options.h"
 
-/* Whether `name` is one of numpy.fft's twelve transforms, whose kind, direction and rank then go in `call`. */
+/* Whether `name` is that of a transform, whose kind, direction and rank then go in `call`; for R2R, with type 1. */
 bool transform_named(const char *name, fft_call *call);
 
 bool command_transform(const options *o);

@@ -10,6 +10,7 @@
 #include <string.h>
 
 enum {
+    FOR_TRANSFORM = FOR_FFT | FOR_DCT,
     FOR_SPECTRA = FOR_SPECTROGRAM | FOR_PSD,
     FOR_ALL = ~0,
     OPERAND_CODE = 1,        /* getopt's for a word that is no option */
@@ -46,6 +47,11 @@ static bool read_index(const char *text, void *field)
 static bool read_count(const char *text, void *field)
 {
     return read_index(text, field) && *(int64_t *)field > 0 && *(int64_t *)field <= BRIM_MAX_ELEMENTS;
+}
+
+static bool read_type(const char *text, void *field)
+{
+    return read_count(text, field) && *(int64_t *)field <= 4;
 }
 
 static bool read_depth(const char *text, void *field)
@@ -88,6 +94,7 @@ static const value_kind a_name = {read_text, "a name"};
 static const value_kind a_list = {read_list, "whole numbers with commas between, at most 16"};
 static const value_kind an_index = {read_index, "a whole number from 0 up"};
 static const value_kind a_count = {read_count, "a whole number from 1 to 2^48"};
+static const value_kind a_type = {read_type, "1, 2, 3 or 4"};
 static const value_kind a_depth = {read_depth, "8 or 16"};
 static const value_kind a_number = {read_number, "a number, such as 127.5, 1e6 or 433.92M"};
 static const value_kind a_positive = {read_positive, "a number above 0, such as 48000, 2.4M or 1/128"};
@@ -105,6 +112,7 @@ const option_entry option_entries[] = {
      "the axes to transform, each at most once; -1 is the last (default: the last ones)"},
     {"norm", "NORM", &a_norm, FIELD(norm), FOR_TRANSFORM,
      "which direction is divided by the number of points: backward (default), ortho or forward"},
+    {"type", "N", &a_type, FIELD(type), FOR_DCT, "1, 2 (default), 3 or 4; an inverse takes the type that it undoes"},
     {"depth", "BITS", &a_depth, FIELD(depth), FOR_TRANSFORM | FOR_SCALE,
      "8 or 16 bits for each sample of a PNG OUT (default: by the values)"},
     {"overlap", "N", &an_index, FIELD(overlap), FOR_SPECTRA, "samples that each frame shares with the next"},
@@ -174,7 +182,8 @@ bool options_parse(options *o, int argc, char **argv)
     bool ok = true, only_operands = false, is_complex;
     double number[2];
 
-    *o = (options){.depth = ABSENT,
+    *o = (options){.type = 2,
+                   .depth = ABSENT,
                    .overlap = ABSENT,
                    .every = ABSENT,
                    .channel = ABSENT,

@@ -5,11 +5,11 @@
 #include "array/transform.h"
 
 /* Commands that take the same options. */
-enum { FOR_TRANSFORM = 1, FOR_SCALE = 2, FOR_SPECTROGRAM = 4, FOR_PSD = 8, FOR_RUN = 16, FOR_OTHERS = 32 };
+enum { FOR_FFT = 1, FOR_DCT = 2, FOR_SCALE = 4, FOR_SPECTROGRAM = 8, FOR_PSD = 16, FOR_RUN = 32, FOR_OTHERS = 64 };
 
 enum { MAX_OPERANDS = 16, ABSENT = -1 };
 
-/* An option that was not given is NULL, false, empty, ABSENT or NaN. */
+/* An option that was not given is NULL, false, empty, ABSENT or NaN; `type` is then 2. */
 typedef struct options {
     const char *operands[MAX_OPERANDS]; /* the command's name comes first */
     int operand_count;
@@ -20,7 +20,7 @@ typedef struct options {
     const char *device, *window, *format;
     fft_norm norm;
     integer_list sizes, axes;
-    int64_t depth, overlap, every, channel;
+    int64_t type, depth, overlap, every, channel;
     double rate, center, zero, scale, levels[2];
 } options;
 

@@ -10,11 +10,14 @@
     ".png, or - for CSV on standard output."
 
 const command commands[] = {
-    {"TRANSFORM", "IN OUT", 2, 2, FOR_TRANSFORM, command_transform,
+    {"FFT", "IN OUT", 2, 2, FOR_FFT, command_transform,
      "Gives what the numpy.fft function of this name gives.\n"
      "IN is .npy or a PNG, whose colour channels are the first axis. OUT is .npy, or a\n"
      "PNG: the centred log magnitude after a forward transform, and the picture itself\n"
      "after an inverse one."},
+    {"DCT", "IN OUT", 2, 2, FOR_DCT, command_transform,
+     "Gives what the scipy.fft function of this name gives; --axes may name several.\n"
+     "IN and OUT are as for fft, but a picture has frequency 0 at its top left."},
     {"scale", "ALPHA IN OUT", 3, 3, FOR_SCALE, command_scale,
      "Multiplies a .npy array or a PNG by ALPHA, such as 2, -0.5 or 3+4j."},
     {"spectrogram", "IN OUT", 2, 2, FOR_SPECTROGRAM, command_spectrogram,
@@ -28,7 +31,10 @@ const command commands[] = {
      "Signals and the exit status are passed on. Words after COMMAND are its own."},
     {"plan", "PROBLEM", 1, MAX_OPERANDS, FOR_OTHERS, command_plan,
      "Prints the passes and the workspace of a transform such as \"r2c 1024x4096 b2\":\n"
-     "  c2c|r2c|c2r LENGTH[xLENGTH...] [bBATCH] [f32|f64] [forward|inverse] [inplace]"},
+     "  KIND LENGTH[xLENGTH...] [bBATCH] [f32|f64|f16|bf16] [forward|inverse]\n"
+     "  [inplace] [ortho]\n"
+     "KIND is c2c, r2c or c2r; or dct1 to dct4, dst1 to dst4, r2hc, hc2r or dht, for\n"
+     "all axes or one for each between commas."},
     {"devices", "", 0, 0, FOR_OTHERS, command_devices,
      "Lists the devices that --device can name, or says why an installed driver\n"
      "offers no GPU."},
@@ -38,9 +44,11 @@ const size_t command_count = COUNT_OF(commands);
 
 const command *command_named(const char *name)
 {
-    if (transform_named(name, &(fft_call){0}))
-        return &commands[0];
-    for (size_t i = 1; i < command_count; i++)
+    fft_call call;
+
+    if (transform_named(name, &call))
+        return &commands[call.kind == BRIM_R2R];
+    for (size_t i = TRANSFORM_FAMILIES; i < command_count; i++)
         if (strcmp(name, commands[i].name) == 0)
             return &commands[i];
     return NULL;

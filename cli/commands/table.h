@@ -13,7 +13,8 @@ typedef struct command {
     const char *help;
 } command;
 
-/* The first stands for all twelve transforms. */
+/* The first stands for every Fourier transform, and the second for every cosine and sine transform. */
+enum { TRANSFORM_FAMILIES = 2 };
 extern const command commands[];
 extern const size_t command_count;
 

@@ -31,6 +31,12 @@ def test_blur_equals_scipys_gaussian_filter(program):
         assert np.abs(np.asarray(result) - blurred(pixels) / blurred(np.ones_like(pixels))).max() < 1
 
 
+def test_poissons_error_falls_with_the_square_of_the_spacing(program):
+    errors = np.array([float(line.split()[-1]) for line in program("examples/poisson")().splitlines()])
+    assert errors[-1] < 2e-3
+    np.testing.assert_allclose(errors[:-1] / errors[1:], [4, 4], rtol=0.1)
+
+
 def test_radar_finds_its_planted_targets_and_nothing_else(program):
     assert numbers(program("examples/radar")())[:, :2].tolist() == [[2400, 30], [7500, -45], [7560, 15]]
 

@@ -164,3 +164,14 @@ def test_a_size_that_a_picture_only_claims_is_refused(brimstone, width, height, 
         b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT" + zlib.compress(bytes(9))) + chunk(b"IEND")
     )
     brimstone.refuses("fft2 in.png out.npy", cause)
+
+
+def test_a_picture_returns_from_its_cosines_whose_own_picture_is_brightest_at_the_top_left(brimstone):
+    pixels = np.random.default_rng(0).integers(0, 256, (20, 30, 3), np.uint8)
+    Image.fromarray(pixels).save("in.png")
+    for words in "dct in.png cosines.png", "dct in.png cosines.npy", "idct cosines.npy back.png":
+        brimstone(f"{words} --axes 1,2")
+    with Image.open("back.png") as back, Image.open("cosines.png") as cosines:
+        assert np.array_equal(back, pixels)
+        assert cosines.size == (30, 20)
+        assert np.asarray(cosines).sum(2).argmax() == 0

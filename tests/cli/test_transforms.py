@@ -1,10 +1,11 @@
-"""The transforms and scale, against NumPy."""
+"""The transforms and scale, against NumPy and SciPy."""
 
 import io
 from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.fft
 from samples import assert_close, noise, npy, widened
 
 NAMES = [f"{start}fft{end}" for start in ("", "i", "r", "ir") for end in ("", "2", "n")]
@@ -48,6 +49,33 @@ def test_sizes_crop_and_pad_any_axes(brimstone, device, name, size, axes):
     options = f"--size {','.join(map(str, size))} --axes {','.join(map(str, axes))} --device {device}"
     arguments = (size[0], axes[0]) if name.endswith("t") else (size, axes)
     assert_close(transform(brimstone, f"{name} {options}", x), getattr(np.fft, name)(widened(x), *arguments))
+
+
+@pytest.mark.parametrize("name", ["dct", "idct", "dst", "idst"])
+@pytest.mark.parametrize("kind", [1, 2, 3, 4])
+@pytest.mark.parametrize(("norm", "dtype"), [("backward", "f4"), ("ortho", "f8"), ("forward", "c8")])
+def test_cosine_and_sine_transforms_equal_scipys(brimstone, device, name, kind, norm, dtype):
+    x = noise((3, 21), dtype)
+    result = transform(brimstone, f"{name} --type {kind} --norm {norm} --device {device}", x)
+    assert result.dtype == dtype
+    assert_close(result, getattr(scipy.fft, name)(widened(x), kind, norm=norm))
+
+
+@pytest.mark.parametrize(
+    ("words", "name", "arguments"),
+    [
+        ("dctn", "dctn", {}),
+        ("dst --axes 0 --size 9", "dst", {"axis": 0, "n": 9}),
+        ("dct --axes 2,0 --size 4,-1 --norm ortho", "dctn", {"axes": (2, 0), "s": (4, -1), "norm": "ortho"}),
+        ("idstn --size 3,8 --type 1", "idstn", {"s": (3, 8), "type": 1}),
+    ],
+)
+@pytest.mark.parametrize("dtype", ["i2", "c16"])
+def test_cosine_and_sine_transforms_take_any_axes_and_sizes(brimstone, device, words, name, arguments, dtype):
+    x = noise((5, 6, 7), dtype)
+    assert_close(
+        transform(brimstone, f"{words} --device {device}", x), getattr(scipy.fft, name)(widened(x), **arguments)
+    )
 
 
 def test_sizes_alone_choose_the_last_axes_and_minus_one_keeps_a_length(brimstone):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).parents[2]
-COMMANDS = ["irfftn", "scale", "spectrogram", "psd", "plan", "devices"]
+COMMANDS = ["irfftn", "idstn", "run", "scale", "spectrogram", "psd", "plan", "devices"]
 
 
 def test_the_version_is_the_headers(brimstone):
@@ -45,11 +45,19 @@ def test_plan_prints_the_device_the_passes_and_the_workspace(brimstone, device):
     assert text == brimstone(f"--device={device} plan r2c 1024x4096 b2")
 
 
+@pytest.mark.parametrize("problem", ["dct2 8x8 b100 ortho", "r2hc,dst1,dct4 6x7x8 f64 inverse", "r2c 1000 bf16"])
+def test_plan_takes_real_to_real_and_half_problems(brimstone, device, problem):
+    assert problem.split()[1] in brimstone(f"plan {problem} --device {device}").splitlines()[1]
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
         ("", "no command"),
-        ("dct in.npy out.npy", "unknown command 'dct'"),
+        ("dct2 in.npy out.npy", "unknown command 'dct2'"),
+        ("dct in.npy out.npy --type 5", "--type is '5'"),
+        ("idct in.npy out.npy --type 1 --size 1", "at least 2 points"),
+        ("fft in.npy out.npy --type 1", "fft takes no --type"),
         ("fft in.npy", "too few arguments"),
         ("fft in.npy out.npy more.npy", "unexpected argument 'more.npy'"),
         ("fft in.npy out.npy --fast", "unknown option '--fast'"),
