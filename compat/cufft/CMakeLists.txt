@@ -3,7 +3,7 @@
 set(folder ${PROJECT_BINARY_DIR}/lib/brimstone/cufft)
 add_custom_target(cufft_libraries)
 
-add_library(cufft_objects OBJECT context.c execute.c handle.c plan.c problem.c)
+add_library(cufft_objects OBJECT context.c execute.c handle.c plan.c problem.c variants.c)
 target_include_directories(cufft_objects PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(cufft_objects PUBLIC brimstone_report Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -31,7 +31,7 @@ cufft_plan *made_plan_of(cufftHandle handle)
 {
     cufft_plan *plan = plan_of(handle);
 
-    return plan && plan->context ? plan : NULL;
+    return plan && plan->variants ? plan : NULL;
 }
 
 /* Numbers come round again only after 2^31 plans, so a stale handle is an error and not someone else's plan. */
@@ -65,8 +65,8 @@ cufftResult cufftCreate(cufftHandle *handle)
 
 static void replace_work_area(cufft_plan *plan, void *work_area)
 {
-    if (plan->owns_work_area && context_is_alive(plan->context))
-        brim_free(plan->context->device, plan->work_area);
+    if (plan->owns_work_area && context_is_alive(plan->variants->context))
+        brim_free(plan->variants->context->device, plan->work_area);
     plan->owns_work_area = false;
     plan->work_area = work_area;
 }
@@ -76,14 +76,12 @@ cufftResult cufftDestroy(cufftHandle handle)
     cufft_plan *plan = plan_of(handle);
 
     if (!plan)
-        return CUFFT_INVALID_PLAN;
+        return handle == CUFFT_PLAN_NULL ? CUFFT_SUCCESS : CUFFT_INVALID_PLAN;
     pthread_mutex_lock(&lock);
     tdelete(plan, &plans, compare_handles);
     pthread_mutex_unlock(&lock);
     replace_work_area(plan, NULL);
-    if (plan->context && context_is_alive(plan->context))
-        for (int i = 0; i < VARIANT_COUNT; i++)
-            brim_plan_destroy(plan->variants[i].plan);
+    variants_release(plan->variants);
     free(plan);
     return CUFFT_SUCCESS;
 }
@@ -132,9 +130,15 @@ cufftResult cufftSetWorkArea(cufftHandle handle, void *work_area)
     return CUFFT_SUCCESS;
 }
 
+/* One for each of the plan's GPUs. */
+cufftResult cufftXtSetWorkArea(cufftHandle handle, void **work_areas)
+{
+    return work_areas ? cufftSetWorkArea(handle, work_areas[0]) : CUFFT_INVALID_VALUE;
+}
+
 cufftResult cufftXtSetWorkAreaPolicy(cufftHandle handle, int policy, size_t *work_bytes)
 {
-    cufft_plan *plan = plan_of(handle);
+    cufft_plan *plan = made_plan_of(handle);
 
     (void)work_bytes;
     if (!plan)
@@ -142,42 +146,40 @@ cufftResult cufftXtSetWorkAreaPolicy(cufftHandle handle, int policy, size_t *wor
     if (policy != CUFFT_WORKAREA_MINIMAL)
         return refuse(CUFFT_NOT_SUPPORTED, "a work area policy other than the minimal one");
     replace_work_area(plan, NULL);
-    plan->borrows = true;
     plan->work_bytes = 0;
     return CUFFT_SUCCESS;
 }
 
 /* ---- Properties ---- */
 
-static cufftResult find_property(cufftHandle handle, int property, long long **value)
+static cufftResult check_property(const cufft_plan *plan, int property)
 {
-    cufft_plan *plan = plan_of(handle);
-
     if (!plan)
         return CUFFT_INVALID_PLAN;
-    if (property < 1 || property > PROPERTY_COUNT)
-        return refuse(CUFFT_NOT_SUPPORTED, "an unknown plan property");
-    *value = &plan->properties[property - 1];
-    return CUFFT_SUCCESS;
+    if (property == NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS)
+        return refuse(CUFFT_NOT_SUPPORTED, "a limit on the host's threads");
+    return property == NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT ? CUFFT_SUCCESS : CUFFT_INVALID_VALUE;
 }
 
 cufftResult cufftSetPlanPropertyInt64(cufftHandle handle, int property, long long value)
 {
-    long long *kept;
+    cufft_plan *plan = plan_of(handle);
 
-    RETURN_IF_FAILED(find_property(handle, property, &kept));
-    *kept = value;
+    RETURN_IF_FAILED(check_property(plan, property));
+    if (plan->variants)
+        return refuse(CUFFT_NOT_SUPPORTED, "a change of property after planning");
+    plan->is_patient = value;
     return CUFFT_SUCCESS;
 }
 
 cufftResult cufftGetPlanPropertyInt64(cufftHandle handle, int property, long long *value)
 {
-    long long *kept;
+    const cufft_plan *plan = plan_of(handle);
 
-    RETURN_IF_FAILED(find_property(handle, property, &kept));
+    RETURN_IF_FAILED(check_property(plan, property));
     if (!value)
         return CUFFT_INVALID_VALUE;
-    *value = *kept;
+    *value = plan->is_patient;
     return CUFFT_SUCCESS;
 }
 

@@ -42,6 +42,7 @@ typedef enum cudaDataType {
     CUDA_C_16BF = 15
 } cudaDataType;
 
+enum { CUFFT_PLAN_NULL = -1 };
 enum { CUFFT_FORWARD = -1, CUFFT_INVERSE = 1 };
 enum { MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL };
 enum { CUFFT_WORKAREA_MINIMAL, CUFFT_WORKAREA_USER, CUFFT_WORKAREA_PERFORMANCE };
@@ -91,6 +92,7 @@ cufftResult cufftXtGetSizeMany(cufftHandle handle, XT_PARAMETERS);
 cufftResult cufftGetSize(cufftHandle handle, size_t *work_bytes);
 cufftResult cufftSetAutoAllocation(cufftHandle handle, int allocates);
 cufftResult cufftSetWorkArea(cufftHandle handle, void *work_area);
+cufftResult cufftXtSetWorkArea(cufftHandle handle, void **work_areas);
 cufftResult cufftXtSetWorkAreaPolicy(cufftHandle handle, int policy, size_t *work_bytes);
 cufftResult cufftSetStream(cufftHandle handle, void *stream);
 cufftResult cufftSetPlanPropertyInt64(cufftHandle handle, int property, long long value);

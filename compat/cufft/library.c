@@ -50,7 +50,6 @@ REFUSED(cufftXtSetGPUs, refuse_several_gpus);
 REFUSED(cufftXtMalloc, refuse_several_gpus);
 REFUSED(cufftXtMemcpy, refuse_several_gpus);
 REFUSED(cufftXtFree, refuse_several_gpus);
-REFUSED(cufftXtSetWorkArea, refuse_several_gpus);
 REFUSED(cufftXtQueryPlan, refuse_several_gpus);
 REFUSED(cufftXtExecDescriptor, refuse_several_gpus);
 REFUSED(cufftXtExecDescriptorC2C, refuse_several_gpus);

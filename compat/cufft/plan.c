@@ -3,60 +3,54 @@
 
 /* ---- The jobs ---- */
 
-static cufftResult measure(const cufft_problem *p, const cuda_context **context, size_t *work_bytes)
-{
-    if (!work_bytes)
-        return CUFFT_INVALID_VALUE;
-    RETURN_IF_FAILED(context_current(context));
-    return problem_measure(p, (*context)->device, work_bytes);
-}
-
 static cufftResult estimate(cufft_problem p, size_t *work_bytes)
 {
-    const cuda_context *context;
+    variant_set *variants;
 
-    return measure(&p, &context, work_bytes);
+    if (!work_bytes)
+        return CUFFT_INVALID_VALUE;
+    RETURN_IF_FAILED(variants_acquire(&p, &variants));
+    *work_bytes = variants->work_bytes;
+    variants_release(variants);
+    return CUFFT_SUCCESS;
 }
 
 static cufftResult get_size(cufftHandle handle, cufft_problem p, size_t *work_bytes)
 {
-    const cufft_plan *plan = plan_of(handle);
-
-    if (!plan)
-        return CUFFT_INVALID_PLAN;
-    RETURN_IF_FAILED(estimate(p, work_bytes));
-    if (plan->borrows)
-        *work_bytes = 0;
-    return CUFFT_SUCCESS;
+    return plan_of(handle) ? estimate(p, work_bytes) : CUFFT_INVALID_PLAN;
 }
 
-/* A failure leaves the handle as it was, since callers free memory and try again. */
+/* A failure leaves the handle unmade, since callers free memory and try again. */
 static cufftResult make(cufftHandle handle, cufft_problem p, size_t *work_bytes)
 {
     cufft_plan *plan = plan_of(handle);
-    const cuda_context *context;
+    variant_set *variants;
 
-    if (!plan || plan->context)
+    if (!plan || plan->variants)
         return CUFFT_INVALID_PLAN;
-    RETURN_IF_FAILED(measure(&p, &context, work_bytes));
-    if (plan->borrows)
-        *work_bytes = 0;
-    if (!plan->caller_allocates)
-        RETURN_IF_FAILED(result_of(brim_alloc(context->device, &plan->work_area, *work_bytes), CUFFT_ALLOC_FAILED));
+    RETURN_IF_FAILED(variants_acquire(&p, &variants));
+
+    const brim_status status = plan->caller_allocates
+                                   ? BRIM_OK
+                                   : brim_alloc(variants->context->device, &plan->work_area, variants->work_bytes);
+
+    if (status != BRIM_OK) {
+        variants_release(variants);
+        return result_of(status, CUFFT_ALLOC_FAILED);
+    }
+    plan->variants = variants;
+    plan->work_bytes = variants->work_bytes;
     plan->owns_work_area = !plan->caller_allocates;
-    plan->work_bytes = *work_bytes;
-    plan->problem = p;
-    plan->context = context;
+    if (work_bytes)
+        *work_bytes = plan->work_bytes;
     return CUFFT_SUCCESS;
 }
 
 static cufftResult create_and_make(cufftHandle *handle, cufft_problem p)
 {
-    size_t work_bytes;
-
     RETURN_IF_FAILED(cufftCreate(handle));
 
-    const cufftResult result = make(*handle, p, &work_bytes);
+    const cufftResult result = make(*handle, p, NULL);
 
     if (result != CUFFT_SUCCESS)
         cufftDestroy(*handle);
@@ -73,19 +67,24 @@ static cufft_problem basic(int rank, int nx, int ny, int nz, cufftType type, int
     return p;
 }
 
+static array_layout layout_of(int rank, const long long *embed, long long stride, long long distance)
+{
+    array_layout layout = {.is_advanced = true, .stride = stride, .distance = distance};
+
+    for (int i = 1; embed && i < rank && i < MAX_RANK; i++)
+        layout.embed[i] = embed[i];
+    return embed ? layout : (array_layout){0};
+}
+
 static cufft_problem many64(MANY_PARAMETERS(long long))
 {
     cufft_problem p = {.rank = rank,
                        .batch = batch,
-                       .is_advanced = inembed && onembed,
-                       .in = {.stride = istride, .distance = idist},
-                       .out = {.stride = ostride, .distance = odist}};
+                       .in = layout_of(rank, inembed, istride, idist),
+                       .out = layout_of(rank, onembed, ostride, odist)};
 
-    for (int i = 0; n && i < rank && i < MAX_RANK; i++) {
+    for (int i = 0; n && i < rank && i < MAX_RANK; i++)
         p.n[i] = n[i];
-        p.in.embed[i] = p.is_advanced ? inembed[i] : 0;
-        p.out.embed[i] = p.is_advanced ? onembed[i] : 0;
-    }
     problem_set_type(&p, type);
     return p;
 }

@@ -39,18 +39,18 @@ void problem_set_type(cufft_problem *p, cufftType type)
     }
 }
 
-bool problem_has_type(const cufft_problem *p, cufftType type)
+int problem_direction(const cufft_problem *p)
 {
-    cufft_problem other;
-
-    problem_set_type(&other, type);
-    return other.input_type == p->input_type && other.output_type == p->output_type;
+    for (const number_format *f = formats; f < end_of_formats; f++)
+        if (p->input_type == f->real || p->output_type == f->real)
+            return p->input_type == f->real ? CUFFT_FORWARD : CUFFT_INVERSE;
+    return 0;
 }
 
 static cufftResult describe_types(const cufft_problem *p, descriptors *d)
 {
     for (const number_format *f = formats; f < end_of_formats; f++) {
-        if (p->execution_type != f->complex)
+        if (p->execution_type != f->complex && p->execution_type != f->real)
             continue;
         if (p->input_type == f->real && p->output_type == f->complex)
             d->fft.kind = BRIM_R2C;
@@ -69,7 +69,7 @@ static cufftResult describe_types(const cufft_problem *p, descriptors *d)
 static cufftResult describe_sizes(const cufft_problem *p, brim_fft *fft)
 {
     if (p->rank < 1 || p->rank > MAX_RANK)
-        return refuse(CUFFT_INVALID_SIZE, "the rank is not 1, 2 or 3");
+        return refuse(CUFFT_INVALID_VALUE, "the rank is not 1, 2 or 3");
     if (p->batch < 1)
         return refuse(CUFFT_INVALID_SIZE, "the batch is below 1");
     fft->rank = p->rank;
@@ -81,11 +81,11 @@ static cufftResult describe_sizes(const cufft_problem *p, brim_fft *fft)
     return CUFFT_SUCCESS;
 }
 
-/* The outermost entry of `embed` has no bearing on any address. */
 static cufftResult describe_strides(const array_layout *array, int rank, int64_t *strides)
 {
-    if (array->stride < 1 || array->distance < 0)
-        return refuse(CUFFT_INVALID_VALUE, "a stride is below 1, or a distance below 0");
+    if (array->stride < 1 || array->distance < 1)
+        return refuse(CUFFT_INVALID_VALUE,
+                      "a stride or a distance is below 1, or only one of inembed and onembed is NULL");
     strides[rank - 1] = array->stride;
     for (int i = rank - 1; i > 0; i--) {
         if (array->embed[i] < 1 || array->embed[i] > LLONG_MAX / strides[i])
@@ -101,7 +101,7 @@ static cufftResult describe(const cufft_problem *p, int variant, descriptors *d)
                         .flags = variant & VARIANT_IN_PLACE ? BRIM_IN_PLACE : 0};
     RETURN_IF_FAILED(describe_sizes(p, &d->fft));
     RETURN_IF_FAILED(describe_types(p, d));
-    if (!p->is_advanced) {
+    if (!p->in.is_advanced && !p->out.is_advanced) {
         d->fft.batch = p->batch;
         return CUFFT_SUCCESS;
     }
@@ -115,7 +115,7 @@ static cufftResult describe(const cufft_problem *p, int variant, descriptors *d)
 cufftResult problem_measure(const cufft_problem *p, brim_device *device, size_t *work_bytes)
 {
     *work_bytes = 0;
-    for (int variant = 0; variant < (problem_is_complex(p) ? VARIANT_COUNT : VARIANT_INVERSE); variant++) {
+    for (int variant = 0; variant < (problem_direction(p) ? VARIANT_INVERSE : VARIANT_COUNT); variant++) {
         descriptors d;
         size_t bytes;
 

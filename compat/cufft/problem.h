@@ -13,29 +13,26 @@ enum { MAX_RANK = 3 };
 enum { VARIANT_IN_PLACE = 1, VARIANT_INVERSE = 2, VARIANT_COUNT = 4 };
 
 typedef struct array_layout {
-    long long embed[MAX_RANK];
+    long long is_advanced;     /* otherwise packed, with real rows padded in place */
+    long long embed[MAX_RANK]; /* the first has no bearing on any address */
     long long stride;
     long long distance;
 } array_layout;
 
+/* It has no padding, so equal problems have equal bytes. */
 typedef struct cufft_problem {
     int rank;
+    cudaDataType input_type, output_type, execution_type;
     long long n[MAX_RANK];
     long long batch;
-    bool is_advanced; /* otherwise packed, with real rows padded in place */
     array_layout in, out;
-    cudaDataType input_type, output_type, execution_type;
 } cufft_problem;
 
 /* Sets the three data types; to ones that no problem may have, if `type` is unknown. */
 void problem_set_type(cufft_problem *p, cufftType type);
 
-bool problem_has_type(const cufft_problem *p, cufftType type);
-
-static inline bool problem_is_complex(const cufft_problem *p)
-{
-    return p->input_type == p->output_type;
-}
+/* The direction of a real transform, or 0 for a complex one. Only for a problem that has been checked. */
+int problem_direction(const cufft_problem *p);
 
 /* Checks the problem, and gives the bytes of a work area that serves every variant. It compiles nothing. */
 cufftResult problem_measure(const cufft_problem *p, brim_device *device, size_t *work_bytes);

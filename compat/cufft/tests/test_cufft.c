@@ -155,8 +155,12 @@ static void assert_runs(cufftHandle handle, const problem *p, bool in_place, int
 {
     void *in = upload_noise(p->format), *out = in_place ? in_memory : out_memory;
 
+    if (p->in.is_real || p->out.is_real) {
+        sign = p->in.is_real ? CUFFT_FORWARD : CUFFT_INVERSE;
+        assert_int_equal(cufftXtExec(handle, in_memory, out, -sign), CUFFT_INVALID_VALUE);
+    }
     assert_success(cufftXtExec(handle, in_memory, out, sign));
-    assert_transformed(p, in, out, p->in.is_real ? -1 : p->out.is_real ? 1 : sign);
+    assert_transformed(p, in, out, sign);
 }
 
 static problem random_problem(generator *g)
@@ -252,7 +256,7 @@ static cufftResult execute_typed(cufftType type, cufftHandle handle)
     }
 }
 
-static void each_plain_type_runs_through_its_own_function_only(void **state)
+static void each_plain_planner_and_type_runs(void **state)
 {
     static const cufftType types[] = {CUFFT_C2C, CUFFT_R2C, CUFFT_C2R, CUFFT_Z2Z, CUFFT_D2Z, CUFFT_Z2D};
     cufftHandle handles[4];
@@ -278,7 +282,6 @@ static void each_plain_type_runs_through_its_own_function_only(void **state)
 
             void *in = upload_noise(p.format);
 
-            assert_int_equal(execute_typed(types[(i + 1 + j) % COUNT_OF(types)], handles[j]), CUFFT_INVALID_VALUE);
             assert_success(execute_typed(types[i], handles[j]));
             assert_transformed(&p, in, out_memory, p.out.is_real ? 1 : -1);
             assert_success(cufftDestroy(handles[j]));
@@ -356,6 +359,32 @@ static void a_call_compiles_only_its_own_variant(void **state)
         assert_int_equal(simulator_compilations(), before + 1);
     }
     assert_success(cufftDestroy(handle));
+}
+
+static void a_program_that_plans_for_every_transform_reuses_plans_in_bounded_memory(void **state)
+{
+    long objects[2];
+    cufftHandle handle;
+
+    (void)state;
+    for (int round = 0; round < 2; round++) {
+        for (int batch = 1; batch <= 20; batch++) {
+            assert_success(cufftPlan1d(&handle, 512, CUFFT_C2C, 20 * round + batch));
+            assert_success(execute_typed(CUFFT_C2C, handle));
+            assert_success(cufftDestroy(handle));
+        }
+        assert_int_equal(brim_device_synchronize(gpu), BRIM_OK);
+        objects[round] = simulator_live_objects();
+    }
+    assert_int_equal(objects[1], objects[0]);
+
+    const problem p = complex_line(512);
+
+    for (int round = 0; round < 2; round++) {
+        assert_success(cufftPlan1d(&handle, 512, CUFFT_C2C, 1));
+        assert_runs(handle, &p, false, CUFFT_FORWARD);
+        assert_success(cufftDestroy(handle));
+    }
 }
 
 static void a_first_call_can_be_captured(void **state)
@@ -437,10 +466,11 @@ static void mistakes_get_their_statuses(void **state)
     assert_int_equal(cufftPlan1d(&handle, 0, CUFFT_C2C, 1), CUFFT_INVALID_SIZE);
     assert_int_equal(cufftPlan1d(&handle, 8, CUFFT_C2C, 0), CUFFT_INVALID_SIZE);
     assert_int_equal(cufftPlan1d(&handle, 8, 0, 1), CUFFT_INVALID_TYPE);
-    assert_int_equal(cufftPlanMany(&handle, 4, n, NULL, 1, 0, NULL, 1, 0, CUFFT_C2C, 1), CUFFT_INVALID_SIZE);
+    assert_int_equal(cufftPlanMany(&handle, 4, n, NULL, 1, 0, NULL, 1, 0, CUFFT_C2C, 1), CUFFT_INVALID_VALUE);
+    assert_int_equal(cufftPlanMany(&handle, 1, n, n, 1, 4, NULL, 1, 4, CUFFT_C2C, 2), CUFFT_INVALID_VALUE);
     assert_int_equal(cufftPlanMany(&handle, 1, n, n, 1, 4, n, 1, 1, CUFFT_C2C, 2), CUFFT_INVALID_VALUE);
     assert_int_equal(cufftDestroy(handle), CUFFT_INVALID_PLAN);
-    assert_int_equal(cufftDestroy(-1), CUFFT_INVALID_PLAN);
+    assert_success(cufftDestroy(CUFFT_PLAN_NULL));
 
     assert_success(cufftCreate(&handle));
     assert_int_equal(execute_typed(CUFFT_C2C, handle), CUFFT_INVALID_PLAN);
@@ -477,10 +507,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_basic_plan_serves_both_directions_and_placements),
         cmocka_unit_test(advanced_layouts_are_literal),
-        cmocka_unit_test(each_plain_type_runs_through_its_own_function_only),
+        cmocka_unit_test(each_plain_planner_and_type_runs),
         cmocka_unit_test(the_callers_work_area_serves_every_variant),
         cmocka_unit_test(the_minimal_policy_frees_the_work_area),
         cmocka_unit_test(a_call_compiles_only_its_own_variant),
+        cmocka_unit_test(a_program_that_plans_for_every_transform_reuses_plans_in_bounded_memory),
         cmocka_unit_test(a_first_call_can_be_captured),
         cmocka_unit_test(plans_are_for_the_current_gpu),
         cmocka_unit_test(a_reset_ends_old_plans_and_allows_new_ones),
