@@ -1,4 +1,4 @@
-/* Brimstone: FFTs and vector scaling on CPUs and NVIDIA GPUs.
+/* Brimstone: FFTs, convolution and vector scaling on CPUs and NVIDIA GPUs.
  *
  * Errors.      A failing call returns a status and leaves a message for brim_last_error(). The library never prints,
  *              aborts or changes the floating-point mode. After an argument or allocation error nothing has been
@@ -283,7 +283,8 @@ typedef struct brim_run {
      * allocates nothing. NULL borrows from the device's pool. */
     void *workspace;
     size_t workspace_bytes;
-    int64_t batch; /* run only this many items (with a layout: of its first batch dimension); default all */
+    int64_t batch;      /* run only this many items (with a layout: of its first batch dimension); default all */
+    const void *filter; /* for a convolution plan: what brim_prepare_filter() made for it */
 } brim_run;
 #define BRIM_RUN_INIT .size = sizeof(brim_run)
 
@@ -324,6 +325,62 @@ BRIM_API brim_status brim_transform_host(brim_device *device, const brim_fft *ff
 /* The least length from `n` up that is fast for `kind` on every device; 0 if `n` is below 1 or the answer would be
  * beyond BRIM_MAX_LENGTH. */
 BRIM_API int64_t brim_next_fast_length(int64_t n, brim_kind kind);
+
+/* ---- Convolution ----
+ *
+ * Along each axis, the full convolution of n points with m taps is full[k] = scale * sum over j of taps[j] * in[k - j],
+ * for k from 0 to n + m - 2, where `in` is 0 beyond its ends. The plan picks the transforms and their lengths. Batch
+ * items are independent of one another, but within one a NaN or an infinity may reach every output. */
+
+typedef enum brim_mode {
+    BRIM_FULL = 0,
+    BRIM_SAME = 1,    /* n outputs, from (m - 1) / 2 on */
+    BRIM_VALID = 2,   /* the n - m + 1 from m - 1 on, which need no zeros; m is at most n */
+    BRIM_CAUSAL = 3,  /* the first n */
+    BRIM_CIRCULAR = 4 /* the first n, where `in` is periodic; m is at most n */
+} brim_mode;
+
+enum {
+    /* The input, the taps and the output are complex, and otherwise they are real. */
+    BRIM_COMPLEX = 16,
+    /* Convolves with the taps reversed and conjugated. If circular, out[k] = sum of conj(taps[j]) * in[k + j]. */
+    BRIM_CORRELATE = 32
+};
+
+typedef struct brim_convolution {
+    size_t size;
+    brim_mode mode;
+    brim_precision precision; /* of the taps too */
+    unsigned flags;
+    int rank;                    /* default 1 */
+    int64_t n[BRIM_MAX_RANK];    /* of the input, slowest axis first */
+    int64_t taps[BRIM_MAX_RANK]; /* the filter's lengths */
+    /* Packed arrays have `batch` times `channels` items, and the taps a filter for each channel. Both default to 1, and
+     * stay 0 with a layout. */
+    int64_t batch;
+    int64_t channels;
+    double scale;       /* default 1 */
+    int64_t decimation; /* keeps the first of each so many outputs along the last axis; default 1 */
+    brim_input input;   /* this and the next two as in brim_steps */
+    brim_storage storage;
+    double input_zero;
+    const brim_layout *layout;
+    /* With a layout: the taps lie as its `in_stride` and `batch_in_stride` say, over the batch of `layout`, so a stride
+     * of 0 shares a filter along that dimension. Its other fields are ignored. Default: one packed filter for all. */
+    const brim_layout *taps_layout;
+} brim_convolution;
+#define BRIM_CONVOLUTION_INIT .size = sizeof(brim_convolution)
+
+/* Makes a plan for brim_execute(), which is out of place and needs brim_run.filter. */
+BRIM_API brim_status brim_plan_convolution(brim_plan **plan, brim_device *device, const brim_convolution *descriptor);
+
+/* Bytes of a prepared filter, with all its channels; 0 for a plan that is no convolution or has an empty batch. */
+BRIM_API size_t brim_plan_filter_size(const brim_plan *plan);
+
+/* Queues turning `taps` into a prepared filter, in the caller's device memory of that size at a multiple of 16 bytes.
+ * Both are on the plan's device, and `run` gives the stream and the workspace as for brim_execute(). The filter serves
+ * any number of calls of this plan, or of another from the same descriptor and device, and the plan stays unchanged. */
+BRIM_API brim_status brim_prepare_filter(const brim_plan *plan, const void *taps, void *filter, const brim_run *run);
 
 /* ---- Scaling ---- */
 

@@ -1,4 +1,5 @@
 /* Runs scenarios by hand: the tool for repeating and narrowing down a failure of the suite. */
+#include "convolution_trial.h"
 #include "huge.h"
 #include "target.h"
 #include "trial.h"
@@ -15,6 +16,7 @@ static const char USAGE[] =
     "  -s  with random: fused steps too\n"
     "  -r  with random: real-to-real kinds\n"
     "  -n  with random: narrow types, half and bfloat16\n"
+    "  -c  with random: convolutions, whose lines tests/harness/convolution_trial.h describes\n"
     "  -h  huge: check a plain problem by directly summed bins and the round trip\n"
     "A scenario's words are listed in tests/harness/scenario.h.\n";
 
@@ -28,6 +30,7 @@ typedef struct checker {
     bool steps;
     bool r2r;
     bool narrow;
+    bool convolutions;
     bool huge;
     int cases;
     int failures;
@@ -37,6 +40,8 @@ static verdict run_trial(const checker *c, const char *line)
 {
     trial t;
 
+    if (is_convolution_line(line))
+        return convolution_check(c->device, line, c->only_plan, c->quiet);
     if (trial_begin(&t, c->device, line) && trial_plan(&t) && !c->quiet)
         printf("%s", brim_plan_describe(t.plan));
     if (!c->only_plan)
@@ -76,6 +81,8 @@ static void check_random(checker *c, char **words, int count)
             scenario_make_r2r(line, seed);
         if (c->narrow)
             scenario_make_narrow(line, seed);
+        if (c->convolutions)
+            convolution_random(line, seed, numbers[2]);
         check(c, line);
     }
 }
@@ -94,7 +101,7 @@ static void check_standard_input(checker *c)
 
 static bool read_options(checker *c, int argc, char **argv)
 {
-    for (int option; (option = getopt(argc, argv, "qpsrnh")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "qpsrnch")) != -1;) {
         if (option == '?')
             return false;
         c->quiet |= option == 'q';
@@ -102,6 +109,7 @@ static bool read_options(checker *c, int argc, char **argv)
         c->steps |= option == 's';
         c->r2r |= option == 'r';
         c->narrow |= option == 'n';
+        c->convolutions |= option == 'c';
         c->huge |= option == 'h';
     }
     c->target = optind + 1 < argc ? target_named(argv[optind++]) : NULL;

@@ -3,6 +3,12 @@
 
 #include "api/arguments.h"
 #include "core/integers.h"
+#include "plan/convolution.h"
+
+enum { FILTER_ALIGNMENT = 16 };
+
+/* Runs the tree, or prepares its filter. */
+typedef brim_status tree_action(const plan_node *tree, const device_call *call);
 
 /* One pointer of a call. */
 typedef struct operand {
@@ -82,45 +88,100 @@ static brim_status check_workspace(const brim_plan *plan, const brim_run *run, c
     return check_reachable(plan->device, "run.workspace", run->workspace, plan->workspace_bytes, run->stream);
 }
 
-static brim_status run_in(const brim_plan *plan, device_call *call, char *workspace)
+static brim_status run_in(const brim_plan *plan, tree_action *action, device_call *call, char *workspace)
 {
     call->workspace = workspace + -(uintptr_t)workspace % WORKSPACE_ALIGNMENT;
-    return node_execute(plan->tree, call);
+    return action(plan->tree, call);
 }
 
-static brim_status run_in_borrowed(const brim_plan *plan, device_call *call)
+static brim_status run_in_borrowed(const brim_plan *plan, tree_action *action, device_call *call)
 {
     brim_device *device = plan->device;
     void *workspace;
 
     TRY(device->ops->borrow(device, plan->workspace_bytes, call->stream, &workspace));
 
-    const brim_status status = run_in(plan, call, workspace);
+    const brim_status status = run_in(plan, action, call, workspace);
 
     device->ops->give_back(device, workspace, plan->workspace_bytes, call->stream);
     return status;
 }
 
-/* `call` has only its pointers, which `operands` name. */
+static brim_status run_with_workspace(const brim_plan *plan, tree_action *action, device_call *call,
+                                      const brim_run *run, const operand *operands, int count)
+{
+    if (plan->workspace_bytes == 0)
+        return action(plan->tree, call);
+    if (!run->workspace)
+        return run_in_borrowed(plan, action, call);
+    TRY(check_workspace(plan, run, operands, count));
+    return run_in(plan, action, call, run->workspace);
+}
+
+static brim_status read_run(const brim_run *given, brim_run *run)
+{
+    *run = (brim_run){BRIM_RUN_INIT};
+    return given ? descriptor_read("run", given, run, sizeof *run) : BRIM_OK;
+}
+
+/* A prepared filter, which must lie apart from `other`. */
+static brim_status check_filter(const brim_plan *plan, operand *filter, const operand *other, brim_stream stream)
+{
+    TRY(check_address(filter->name, filter->origin, FILTER_ALIGNMENT));
+    filter->first = (uintptr_t)filter->origin;
+    filter->end = filter->first + plan->filter.bytes;
+    if (filter->first < other->end && other->first < filter->end)
+        return FAIL(BRIM_ERROR_ARGUMENT, "%s is %p, which lies within the span of %s", filter->name,
+                    (const void *)filter->origin, other->name);
+    return check_reachable(plan->device, filter->name, filter->origin, plan->filter.bytes, stream);
+}
+
+/* `call` has only its pointers, which `operands` name. They have room for one more. */
 static brim_status execute(const brim_plan *plan, device_call *call, operand *operands, int count,
                            const brim_run *given)
 {
-    brim_run run = {BRIM_RUN_INIT};
+    brim_run run;
 
-    if (given)
-        TRY(descriptor_read("run", given, &run, sizeof run));
+    TRY(read_run(given, &run));
     TRY(check_between("run.batch", run.batch, 0, plan->first_count));
+    if (run.filter && !plan->convolves)
+        return FAIL(BRIM_ERROR_ARGUMENT, "run.filter is %p, but the plan is no convolution", run.filter);
     if (!plan->tree)
         return BRIM_OK;
     call->batch = (run.batch ? run.batch : plan->first_count) * plan->batch_unit;
     call->stream = run.stream;
+    call->filter = run.filter;
     TRY(check_operands(plan, operands, count, call));
-    if (plan->workspace_bytes == 0)
-        return node_execute(plan->tree, call);
-    if (!run.workspace)
-        return run_in_borrowed(plan, call);
-    TRY(check_workspace(plan, &run, operands, count));
-    return run_in(plan, call, run.workspace);
+    if (plan->convolves) {
+        operands[count] = (operand){.name = "run.filter", .origin = run.filter};
+        TRY(check_filter(plan, &operands[count], &operands[count - 1], run.stream));
+    }
+    return run_with_workspace(plan, node_execute, call, &run, operands, count + plan->convolves);
+}
+
+brim_status brim_prepare_filter(const brim_plan *plan, const void *taps, void *filter, const brim_run *run)
+{
+    brim_run own;
+
+    REQUIRE(plan);
+    TRY(read_run(run, &own));
+    if (!plan->convolves)
+        return FAIL(BRIM_ERROR_ARGUMENT, "plan is no convolution, so it has no filter");
+    if (!plan->tree)
+        return BRIM_OK;
+    TRY(check_address("taps", taps, plan->filter.scalar_bytes));
+
+    const char *first_tap = (const char *)taps + plan->filter.first_tap_bytes;
+    const extent e = plan->filter.taps;
+    operand operands[] = {
+        {.name = "taps", .first = (uintptr_t)(first_tap + e.first), .end = (uintptr_t)(first_tap + e.end)},
+        {.name = "filter", .origin = filter}};
+
+    TRY(check_reachable(plan->device, "taps", first_tap + e.first, (size_t)(e.end - e.first), own.stream));
+    TRY(check_filter(plan, &operands[1], &operands[0], own.stream));
+    return run_with_workspace(plan, convolution_leaf_prepare,
+                              &(device_call){{first_tap}, {filter}, .stream = own.stream}, &own, operands,
+                              COUNT_OF(operands));
 }
 
 /* Out of line, so that the shortcut does not pay for its stack. */
@@ -132,16 +193,22 @@ __attribute__((noinline)) static brim_status execute_unsplit(const brim_plan *pl
         return FAIL(BRIM_ERROR_ARGUMENT, "plan has a BRIM_SPLIT_ flag, so it runs with brim_execute_split()");
 
     device_call call = {.in = {in}, .out = {out}};
-    operand operands[] = {{.name = "in", .origin = in, .array = &plan->in},
-                          {.name = "out", .origin = out, .array = &plan->out}};
+    operand operands[3] = {{.name = "in", .origin = in, .array = &plan->in},
+                           {.name = "out", .origin = out, .array = &plan->out}};
 
-    return execute(plan, &call, operands, COUNT_OF(operands), run);
+    return execute(plan, &call, operands, 2, run);
+}
+
+/* Programs that were built before `filter` was added pass a smaller descriptor. */
+static inline bool is_plain(const brim_run *run)
+{
+    return (run->size == sizeof *run ? !run->filter : run->size == offsetof(brim_run, filter)) && run->batch == 0;
 }
 
 static inline bool takes_shortcut(const plan_shortcut *s, uintptr_t in, uintptr_t out, const brim_run *run)
 {
     return s->kernel && (intptr_t)in > 0 && (intptr_t)out > 0 && !((in | out) & s->misaligned) &&
-           out - in - s->least_distance < s->distances && (!run || (run->size == sizeof *run && run->batch == 0));
+           out - in - s->least_distance < s->distances && (!run || is_plain(run));
 }
 
 brim_status brim_execute(const brim_plan *plan, const void *in, void *out, const brim_run *run)

@@ -23,26 +23,27 @@ static brim_status count_points(int64_t *points, const char *name, int index, in
                 count);
 }
 
-static brim_status check_size(const brim_fft *fft, const brim_layout *layout)
+static brim_status check_size(const problem *p, int64_t packed_batch, const brim_layout *layout)
 {
     int64_t points = 1;
 
-    for (int i = 0; i < fft->rank; i++)
-        TRY(count_points(&points, "fft.n", i, fft->n[i]));
+    for (int i = 0; i < p->rank; i++)
+        TRY(count_points(&points, "fft.n", i, p->axes[i].n));
     for (int i = 0; i < layout->batch_rank; i++)
         TRY(count_points(&points, "layout.batch", i, layout->batch[i]));
-    return count_points(&points, "fft.batch", -1, fft->batch);
+    return count_points(&points, "fft.batch", -1, packed_batch);
 }
 
-static brim_status read_layout(const brim_layout *given, brim_layout *layout)
+brim_status layout_read(const char *name, const brim_layout *given, brim_layout *layout)
 {
-    TRY(descriptor_read("layout", given, layout, sizeof *layout));
-    TRY(check_between("layout.batch_rank", layout->batch_rank, 0, INT64_MAX));
+    TRY(descriptor_read(name, given, layout, sizeof *layout));
+    if (layout->batch_rank < 0)
+        return FAIL(BRIM_ERROR_ARGUMENT, "%s.batch_rank is %d; it must be at least 0", name, layout->batch_rank);
     if (layout->batch_rank > BRIM_MAX_RANK)
-        return FAIL(BRIM_ERROR_LIMIT, "layout.batch_rank is %d, beyond BRIM_MAX_RANK", layout->batch_rank);
+        return FAIL(BRIM_ERROR_LIMIT, "%s.batch_rank is %d, beyond BRIM_MAX_RANK", name, layout->batch_rank);
     for (int i = 0; i < layout->batch_rank; i++)
         if (layout->batch[i] < 0)
-            return FAIL(BRIM_ERROR_ARGUMENT, "layout.batch[%d] is %" PRId64 "; it must be at least 0", i,
+            return FAIL(BRIM_ERROR_ARGUMENT, "%s.batch[%d] is %" PRId64 "; it must be at least 0", name, i,
                         layout->batch[i]);
     return BRIM_OK;
 }
@@ -69,40 +70,25 @@ static brim_status pack_layout(const problem *p, const brim_fft *fft, int64_t ho
     return BRIM_OK;
 }
 
-/* One array, while its strides are converted. */
-typedef struct array_span {
-    int scalars;      /* in an element */
-    int64_t distance; /* elements between its two ends */
-} array_span;
-
-static brim_status place(array_span *span, const char *name, const int64_t *strides, int index, int64_t count,
-                         int64_t *scalar_stride)
+brim_status array_place(const problem *p, problem_array *array, const char *name, bool input, const brim_layout *layout)
 {
-    const int64_t stride = count > 1 ? strides[index] : 0;
-    const int64_t most = (BRIM_MAX_ELEMENTS - span->distance) / max64(count - 1, 1);
+    int64_t distance = 0; /* elements between the array's two ends */
 
-    if (stride > most || stride < -most)
-        return FAIL(BRIM_ERROR_LIMIT, "layout.%s[%d] is %" PRId64 ", which takes the array beyond BRIM_MAX_ELEMENTS",
-                    name, index, stride);
-    span->distance += (count - 1) * abs64(stride);
-    *scalar_stride = stride * span->scalars;
-    return BRIM_OK;
-}
+    for (int d = 0; d < p->rank + p->batch_rank; d++) {
+        const bool batch = d >= p->rank;
+        const int i = batch ? d - p->rank : d;
+        const int64_t count = batch ? p->batch[i] : array->length[i];
+        const int64_t *strides = batch ? (input ? layout->batch_in_stride : layout->batch_out_stride)
+                                       : (input ? layout->in_stride : layout->out_stride);
+        const int64_t stride = count > 1 ? strides[i] : 0;
+        const int64_t most = (BRIM_MAX_ELEMENTS - distance) / max64(count - 1, 1);
 
-static brim_status apply_layout(problem *p, const brim_layout *layout)
-{
-    array_span in = {.scalars = array_scalars(&p->in)};
-    array_span out = {.scalars = array_scalars(&p->out)};
-
-    for (int i = 0; i < p->rank; i++) {
-        TRY(place(&in, "in_stride", layout->in_stride, i, p->in.length[i], &p->in.stride[i]));
-        TRY(place(&out, "out_stride", layout->out_stride, i, p->out.length[i], &p->out.stride[i]));
-    }
-    p->batch_rank = layout->batch_rank;
-    for (int i = 0; i < p->batch_rank; i++) {
-        p->batch[i] = layout->batch[i];
-        TRY(place(&in, "batch_in_stride", layout->batch_in_stride, i, p->batch[i], &p->in.batch_stride[i]));
-        TRY(place(&out, "batch_out_stride", layout->batch_out_stride, i, p->batch[i], &p->out.batch_stride[i]));
+        if (stride > most || stride < -most)
+            return FAIL(BRIM_ERROR_LIMIT,
+                        "%s.%s%s_stride[%d] is %" PRId64 ", which takes the array beyond BRIM_MAX_ELEMENTS", name,
+                        batch ? "batch_" : "", input ? "in" : "out", i, stride);
+        distance += (count - 1) * abs64(stride);
+        (batch ? array->batch_stride : array->stride)[i] = stride * array_scalars(array);
     }
     return BRIM_OK;
 }
@@ -138,26 +124,34 @@ static aliasing aliasing_in_place(const problem *p)
     return lines_stay_put ? ALIASING_LINES : ALIASING_ANY;
 }
 
+brim_status layout_apply(problem *p, const brim_layout *layout, batch_size *size)
+{
+    TRY(check_size(p, 0, layout));
+    *size = (batch_size){.first_count = layout->batch_rank > 0 ? layout->batch[0] : 1};
+    for (int i = 0; i < layout->batch_rank; i++)
+        size->empty |= layout->batch[i] == 0;
+    if (size->empty)
+        return BRIM_OK;
+    p->batch_rank = layout->batch_rank;
+    memcpy(p->batch, layout->batch, sizeof p->batch);
+    TRY(array_place(p, &p->in, "layout", true, layout));
+    TRY(array_place(p, &p->out, "layout", false, layout));
+    return check_output_is_distinct(p, layout);
+}
+
 brim_status problem_place(problem *p, const brim_fft *fft, int64_t hop, batch_size *size)
 {
     brim_layout layout = {BRIM_LAYOUT_INIT};
 
-    if (fft->layout)
-        TRY(read_layout(fft->layout, &layout));
-    TRY(check_size(fft, &layout));
-    if (!fft->layout)
+    if (fft->layout) {
+        TRY(layout_read("layout", fft->layout, &layout));
+    } else {
+        TRY(check_size(p, fft->batch, &layout));
         TRY(pack_layout(p, fft, hop, &layout));
-
-    size->first_count = layout.batch_rank > 0 ? layout.batch[0] : 1;
-    size->empty = false;
-    for (int i = 0; i < layout.batch_rank; i++)
-        size->empty |= layout.batch[i] == 0;
+    }
+    TRY(layout_apply(p, &layout, size));
     if (size->empty)
         return BRIM_OK;
-
-    TRY(apply_layout(p, &layout));
-    if (fft->layout)
-        TRY(check_output_is_distinct(p, &layout));
     problem_normalize(p);
     p->aliasing = fft->flags & BRIM_IN_PLACE ? aliasing_in_place(p) : ALIASING_NONE;
     return BRIM_OK;

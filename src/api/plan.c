@@ -2,8 +2,10 @@
 #include "api/plan.h"
 
 #include "api/arguments.h"
+#include "api/convolution_request.h"
 #include "api/request.h"
 #include "core/memory.h"
+#include "plan/convolution.h"
 #include "plan/leaf.h"
 #include "plan/rules.h"
 
@@ -20,14 +22,19 @@ static void describe_kind(text *t, const brim_fft *fft)
         text_append(t, "%s%s", i ? "," : "", fft->kind == BRIM_R2R ? r2r[fft->r2r[i]] : kinds[fft->kind]);
 }
 
+static void describe_lengths(text *t, const int64_t *n, int rank)
+{
+    for (int i = 0; i < rank; i++)
+        text_append(t, "%s%" PRId64, i ? "x" : " ", n[i]);
+}
+
 static void describe_problem(text *t, const brim_device *device, const request *r)
 {
     const problem *p = &r->problem;
     const int64_t items = r->batch.empty ? 0 : problem_items(p);
 
     describe_kind(t, &r->fft);
-    for (int i = 0; i < r->fft.rank; i++)
-        text_append(t, "%s%" PRId64, i ? "x" : " ", r->fft.n[i]);
+    describe_lengths(t, r->fft.n, r->fft.rank);
     text_append(t, " b%" PRId64 ", %s, %s, %s, on %s (%s)\n", items, p->precision == BRIM_DOUBLE ? "double" : "float",
                 p->sign < 0 ? "forward" : "inverse", r->fft.flags & BRIM_IN_PLACE ? "in place" : "out of place",
                 device->info.name, device->info.architecture);
@@ -49,11 +56,7 @@ static plan_shortcut shortcut_of(const brim_plan *plan)
 static brim_status create_tree(brim_plan *plan, const problem *p)
 {
     TRY(tree_build(plan->device, p, &plan->tree));
-    TRY(node_compile(plan->tree));
-    node_describe(plan->tree, &plan->description);
-    plan->workspace_bytes = tree_workspace_bytes(plan->tree);
-    plan->shortcut = shortcut_of(plan);
-    return BRIM_OK;
+    return node_compile(plan->tree);
 }
 
 /* Memory that the device cannot reach is the host's alone, and no queued work can be writing it. Reading that without
@@ -104,25 +107,44 @@ static plan_array array_of(const problem *p, const problem_array *array)
     return (plan_array){array_is_split(array), scalar_bytes(array->scalar), footprint_extent(&f, 1), f};
 }
 
-static brim_status build_plan(brim_plan *plan, request *r)
+/* A plan with all but its tree. NULL if there is no memory. */
+static brim_plan *plan_new(brim_device *device, const problem *p, batch_size batch)
 {
-    const problem *p = &r->problem;
+    brim_plan *plan = host_zeroed(1, sizeof *plan);
 
-    plan->in_place = r->fft.flags & BRIM_IN_PLACE;
-    plan->first_count = r->batch.first_count;
+    if (!plan)
+        return NULL;
+    plan->device = device_retain(device);
+    plan->in_place = problem_in_place(p);
+    plan->first_count = batch.first_count;
+    plan->batch_unit = batch.empty ? 0 : p->batch[0] / batch.first_count;
     plan->in = array_of(p, &p->in);
     plan->out = array_of(p, &p->out);
-    describe_problem(&plan->description, plan->device, r);
-    if (!r->batch.empty) {
-        plan->batch_unit = p->batch[0] / r->batch.first_count;
-        TRY(p->store.factors ? create_tree_with_spectrum(plan, r) : create_tree(plan, &r->problem));
+    return plan;
+}
+
+/* Hands the plan over, or destroys it if making its tree has failed. */
+static brim_status plan_finish(brim_plan *made, brim_status status, brim_plan **plan)
+{
+    if (status == BRIM_OK && made->tree) {
+        node_describe(made->tree, &made->description);
+        made->workspace_bytes = tree_workspace_bytes(made->tree);
+        made->shortcut = shortcut_of(made);
     }
-    text_append(&plan->description, "workspace: %zu bytes\n", plan->workspace_bytes);
-    return text_status(&plan->description);
+    if (status == BRIM_OK) {
+        text_append(&made->description, "workspace: %zu bytes\n", made->workspace_bytes);
+        status = text_status(&made->description);
+    }
+    if (status == BRIM_OK)
+        *plan = made;
+    else
+        brim_plan_destroy(made);
+    return status;
 }
 
 brim_status brim_plan_fft(brim_plan **plan, brim_device *device, const brim_fft *fft)
 {
+    brim_status status = BRIM_OK;
     request r;
 
     REQUIRE(plan);
@@ -131,19 +153,57 @@ brim_status brim_plan_fft(brim_plan **plan, brim_device *device, const brim_fft 
     TRY(request_read(fft, &r));
     TRY(check_windows(device, &r));
 
-    brim_plan *created = host_zeroed(1, sizeof *created);
+    brim_plan *made = plan_new(device, &r.problem, r.batch);
 
-    if (!created)
+    if (!made)
         return BRIM_ERROR_MEMORY;
-    created->device = device_retain(device);
+    describe_problem(&made->description, device, &r);
+    if (!r.batch.empty)
+        status = r.steps.spectrum ? create_tree_with_spectrum(made, &r) : create_tree(made, &r.problem);
+    return plan_finish(made, status, plan);
+}
 
-    const brim_status status = build_plan(created, &r);
+static void describe_convolution(text *t, const brim_device *device, const convolution_request *r)
+{
+    static const char *const modes[] = {"full", "same", "valid", "causal", "circular"};
+    const brim_convolution *d = &r->descriptor;
 
-    if (status == BRIM_OK)
-        *plan = created;
-    else
-        brim_plan_destroy(created);
-    return status;
+    text_append(t, "%s %s %s of", modes[d->mode], d->flags & BRIM_COMPLEX ? "complex" : "real",
+                d->flags & BRIM_CORRELATE ? "correlation" : "convolution");
+    describe_lengths(t, d->n, d->rank);
+    text_append(t, " points and");
+    describe_lengths(t, d->taps, d->rank);
+    text_append(t, " taps, %s, on %s (%s)\n", d->precision == BRIM_DOUBLE ? "double" : "float", device->info.name,
+                device->info.architecture);
+}
+
+brim_status brim_plan_convolution(brim_plan **plan, brim_device *device, const brim_convolution *descriptor)
+{
+    convolution_request r;
+    const convolution_problem *c = &r.convolution;
+
+    REQUIRE(plan);
+    *plan = NULL;
+    REQUIRE(device);
+    TRY(convolution_request_read(descriptor, &r));
+
+    brim_plan *made = plan_new(device, &c->signal, r.batch);
+    const footprint taps = footprint_of(&c->signal, &c->taps);
+
+    if (!made)
+        return BRIM_ERROR_MEMORY;
+    made->convolves = true;
+    made->filter.first_tap_bytes = r.first_tap * (ptrdiff_t)scalar_bytes(c->taps.scalar);
+    made->filter.scalar_bytes = scalar_bytes(c->taps.scalar);
+    made->filter.taps = footprint_extent(&taps, 0);
+    describe_convolution(&made->description, device, &r);
+    return plan_finish(
+        made, r.batch.empty ? BRIM_OK : convolution_leaf_create(device, c, &made->tree, &made->filter.bytes), plan);
+}
+
+size_t brim_plan_filter_size(const brim_plan *plan)
+{
+    return plan ? plan->filter.bytes : 0;
 }
 
 void brim_plan_destroy(brim_plan *plan)

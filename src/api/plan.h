@@ -23,6 +23,14 @@ typedef struct plan_shortcut {
     uintptr_t distances;
 } plan_shortcut;
 
+/* What brim_prepare_filter() takes and gives. */
+typedef struct plan_filter {
+    size_t bytes; /* 0 for a transform */
+    size_t scalar_bytes;
+    ptrdiff_t first_tap_bytes; /* from the caller's pointer to the device's */
+    extent taps;               /* around the device's */
+} plan_filter;
+
 struct brim_plan {
     plan_shortcut shortcut;
     brim_device *device;
@@ -33,6 +41,8 @@ struct brim_plan {
     int64_t batch_unit;  /* items of the footprints' first dimension for each of those */
     plan_array in;
     plan_array out;
+    bool convolves;
+    plan_filter filter;
     text description;
 };
 

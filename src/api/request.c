@@ -1,6 +1,7 @@
 #include "api/request.h"
 
 #include "api/arguments.h"
+#include "api/scalars.h"
 
 #include <inttypes.h>
 
@@ -74,33 +75,11 @@ static bool has_real_result(const brim_fft *fft)
     return fft->kind == BRIM_C2R || fft->kind == BRIM_R2R;
 }
 
-static scalar_type input_scalar(const brim_fft *fft, const brim_steps *steps)
-{
-    static const scalar_type scalars[] = {
-        [BRIM_INPUT_INT8] = SCALAR_INT8,        [BRIM_INPUT_UINT8] = SCALAR_UINT8, [BRIM_INPUT_INT16] = SCALAR_INT16,
-        [BRIM_INPUT_UINT16] = SCALAR_UINT16,    [BRIM_INPUT_INT32] = SCALAR_INT32, [BRIM_INPUT_HALF] = SCALAR_HALF,
-        [BRIM_INPUT_BFLOAT16] = SCALAR_BFLOAT16};
-
-    return steps->input == BRIM_INPUT_FLOATING ? precision_scalar(fft->precision) : scalars[steps->input];
-}
-
-static scalar_type output_scalar(const brim_fft *fft, const brim_steps *steps)
-{
-    static const scalar_type scalars[] = {[BRIM_STORE_HALF] = SCALAR_HALF, [BRIM_STORE_BFLOAT16] = SCALAR_BFLOAT16};
-
-    return steps->storage == BRIM_STORE_FLOATING ? precision_scalar(fft->precision) : scalars[steps->storage];
-}
-
 static brim_status check_steps_suit(const brim_fft *fft, const brim_steps *steps)
 {
     static const char real_result[] = "the plan has no complex result";
-    static const char narrow[] = "half precision needs BRIM_FLOAT as fft.precision";
     static const char in_place[] = "the plan is in place";
 
-    if (fft->precision != BRIM_FLOAT) {
-        TRY(refuse_step("input", steps->input >= BRIM_INPUT_HALF ? steps->input : 0, narrow));
-        TRY(refuse_step("storage", steps->storage, narrow));
-    }
     if (has_real_result(fft)) {
         if (steps->spectrum)
             return FAIL(BRIM_ERROR_ARGUMENT, "steps.spectrum is %p, but %s", steps->spectrum, real_result);
@@ -108,7 +87,7 @@ static brim_status check_steps_suit(const brim_fft *fft, const brim_steps *steps
         TRY(refuse_step("centered", steps->centered, real_result));
     }
     if (fft->flags & BRIM_IN_PLACE) {
-        if (input_scalar(fft, steps) != output_scalar(fft, steps))
+        if (input_scalar(fft->precision, steps->input) != output_scalar(fft->precision, steps->storage))
             return FAIL(BRIM_ERROR_ARGUMENT, "steps.input is %d and steps.storage is %d, which differ in type, but %s",
                         steps->input, steps->storage, in_place);
         TRY(refuse_step("hop", steps->hop, in_place));
@@ -123,13 +102,9 @@ static brim_status read_steps(const brim_fft *fft, brim_steps *steps)
     if (!fft->steps)
         return BRIM_OK;
     TRY(descriptor_read("steps", fft->steps, steps, sizeof *steps));
-    TRY(check_between("steps.input", (int)steps->input, BRIM_INPUT_FLOATING, BRIM_INPUT_BFLOAT16));
-    TRY(check_between("steps.storage", (int)steps->storage, BRIM_STORE_FLOATING, BRIM_STORE_BFLOAT16));
+    TRY(check_scalars("steps", fft->precision, steps->input, steps->input_zero, steps->storage));
     TRY(check_between("steps.output", (int)steps->output, BRIM_OUTPUT_VALUES, BRIM_OUTPUT_DECIBELS));
     TRY(check_between("steps.hop", steps->hop, 0, INT64_MAX));
-    if ((steps->input == BRIM_INPUT_FLOATING || steps->input >= BRIM_INPUT_HALF) && steps->input_zero != 0)
-        return FAIL(BRIM_ERROR_ARGUMENT, "steps.input_zero is %g, but steps.input is not an integer type",
-                    steps->input_zero);
     return check_steps_suit(fft, steps);
 }
 
@@ -159,11 +134,13 @@ static problem unplaced_problem(const brim_fft *fft, const brim_steps *steps)
     problem p = {
         .precision = fft->precision,
         .sign = fft->direction,
-        .in = {.scalar = input_scalar(fft, steps), .form = form_of(complex_input, fft->flags & BRIM_SPLIT_INPUT)},
+        .in = {.scalar = input_scalar(fft->precision, steps->input),
+               .form = form_of(complex_input, fft->flags & BRIM_SPLIT_INPUT)},
         .load = {.zero = steps->input_zero},
         .rank = fft->rank,
         .store = {steps->spectrum, fft->scale, steps->output, steps->centered},
-        .out = {.scalar = output_scalar(fft, steps), .form = form_of(complex_output, fft->flags & BRIM_SPLIT_OUTPUT)},
+        .out = {.scalar = output_scalar(fft->precision, steps->storage),
+                .form = form_of(complex_output, fft->flags & BRIM_SPLIT_OUTPUT)},
         .max_workspace = fft->max_workspace ? fft->max_workspace : SIZE_MAX,
     };
 

@@ -3,8 +3,8 @@
 #ifndef BRIM_CORE_DEVICE_H
 #define BRIM_CORE_DEVICE_H
 
+#include "core/convolution.h"
 #include "core/fold.h"
-#include "core/problem.h"
 #include "core/text.h"
 #include "core/workspace.h"
 
@@ -34,7 +34,18 @@ typedef struct device_call {
     int64_t batch;   /* from 1 to batch[0] */
     void *workspace; /* NULL only if the plan needs none */
     brim_stream stream;
+    const void *filter; /* prepared, for a convolution */
 } device_call;
+
+/* A convolution's plan is made, run and destroyed by these, as a transform's is by those of device_ops. */
+typedef struct convolution_ops {
+    brim_status (*create)(brim_device *device, const convolution_problem *c, device_plan **plan, size_t *filter_bytes);
+    void (*describe)(const device_plan *plan, text *description);
+    void (*destroy)(brim_device *device, device_plan *plan);
+    /* From the taps in call->in to every filter, with the scale in it, in call->out. That is aligned to 16 bytes. */
+    brim_status (*prepare)(brim_device *device, const device_plan *plan, const device_call *call);
+    brim_status (*execute)(brim_device *device, const device_plan *plan, const device_call *call);
+} convolution_ops;
 
 typedef struct device_ops {
     void (*close)(brim_device *device);
@@ -74,6 +85,8 @@ typedef struct device_ops {
     void (*plan_describe)(const device_plan *plan, text *description);
     void (*plan_destroy)(brim_device *device, device_plan *plan);
     brim_status (*plan_execute)(brim_device *device, const device_plan *plan, const device_call *call);
+
+    const convolution_ops *convolution;
 
     /* The count and the increment are at least 1, but a device without `check_range` may be given 0 for 1. */
     brim_status (*scale)(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream);

@@ -40,16 +40,6 @@ int batch_normalize(iodim *batch, int rank)
     return merge_batches(batch, rank);
 }
 
-static void move_axis(const problem *from, int i, problem *to, int j)
-{
-    to->axes[j] = from->axes[i];
-    to->in.length[j] = from->in.length[i];
-    to->in.stride[j] = from->in.stride[i];
-    to->load.window[j] = from->load.window[i];
-    to->out.length[j] = from->out.length[i];
-    to->out.stride[j] = from->out.stride[i];
-}
-
 /* A real-to-real transform of one point only multiplies it, so that becomes part of the scale. */
 static void scale_for_unit_axes(problem *p)
 {
@@ -81,8 +71,8 @@ static void normalize_axes(problem *p)
         if (whole && given.axes[i].n == 1 && !given.load.window[i] && (i < given.rank - 1 || p->rank > 0))
             continue;
         for (; movable && place > 0 && abs64(p->out.stride[place - 1]) < abs64(given.out.stride[i]); place--)
-            move_axis(p, place - 1, p, place);
-        move_axis(&given, i, p, place);
+            problem_copy_axis(p, place - 1, p, place);
+        problem_copy_axis(&given, i, p, place);
         p->rank++;
     }
 }

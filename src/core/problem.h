@@ -197,6 +197,16 @@ static inline int64_t problem_items(const problem *p)
     return items;
 }
 
+static inline void problem_copy_axis(const problem *from, int i, problem *to, int j)
+{
+    to->axes[j] = from->axes[i];
+    to->in.length[j] = from->in.length[i];
+    to->in.stride[j] = from->in.stride[i];
+    to->load.window[j] = from->load.window[i];
+    to->out.length[j] = from->out.length[i];
+    to->out.stride[j] = from->out.stride[i];
+}
+
 static inline iodim problem_batch(const problem *p, int i)
 {
     return (iodim){p->batch[i], p->in.batch_stride[i], p->out.batch_stride[i]};

@@ -24,7 +24,7 @@ target_link_libraries(print_tiny PRIVATE brimstone_ir brimstone_core)
 set(tiny_codelets ${CMAKE_CURRENT_BINARY_DIR}/tiny_codelets.h)
 add_custom_command(OUTPUT ${tiny_codelets} COMMAND print_tiny ${tiny_codelets} DEPENDS print_tiny VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c kernels/*.c plan/*.c run/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c convolution/*.c kernels/*.c plan/*.c run/*.c)
 add_library(brimstone_cpu OBJECT ${sources})
 target_link_libraries(brimstone_cpu PUBLIC brimstone_internal)
 

@@ -4,6 +4,7 @@
 #include "core/integers.h"
 #include "core/status.h"
 #include "cpu/compile.h"
+#include "cpu/convolution/convolution.h"
 #include "cpu/run/execute.h"
 #include "cpu/run/limits.h"
 #include "cpu/run/pool.h"
@@ -153,6 +154,16 @@ static brim_status fold_frames(brim_device *device, const device_fold *fold, bri
     return BRIM_OK;
 }
 
+static brim_status create_convolution(brim_device *device, const convolution_problem *c, device_plan **plan,
+                                      size_t *filter_bytes)
+{
+    return cpu_convolution_create(device, as_cpu(device)->isa->kernels[c->signal.precision], c, plan, filter_bytes);
+}
+
+static const convolution_ops cpu_convolution_ops = {create_convolution, cpu_convolution_describe,
+                                                    cpu_convolution_destroy, cpu_convolution_prepare,
+                                                    cpu_convolution_execute};
+
 static const device_ops cpu_ops = {
     .close = cpu_close,
     .alloc = cpu_alloc,
@@ -167,6 +178,7 @@ static const device_ops cpu_ops = {
     .plan_describe = describe_plan,
     .plan_destroy = destroy_plan,
     .plan_execute = execute_plan,
+    .convolution = &cpu_convolution_ops,
     .scale = scale_vector,
     .fold = fold_frames,
 };

@@ -42,6 +42,11 @@ static void draw_strides(generator *g, shape *a, int rank, int64_t inner)
     }
 }
 
+void shape_draw_strides(generator *g, shape *a)
+{
+    draw_strides(g, a, a->rank, 1);
+}
+
 /* In place, with each line where it was. */
 static void draw_shared_strides(generator *g, scenario *s)
 {

@@ -63,6 +63,9 @@ void scenario_make_narrow(char line[SCENARIO_TEXT_BYTES], uint64_t seed);
 /* Makes a scenario's descriptor use the strides in its two shapes. */
 void scenario_use_shapes(scenario *s);
 
+/* Nests the dimensions in some order, with some gaps and some reversed. */
+void shape_draw_strides(generator *g, shape *a);
+
 /* For scenario_parse(): the random parts. */
 void scenario_draw_layout(scenario *s, uint64_t seed);
 void scenario_draw_steps(scenario *s, uint64_t seed, bool packed);

@@ -260,7 +260,7 @@ bool trial_upload(trial *t)
 
 brim_status trial_execute(const trial *t, const brim_plan *plan)
 {
-    const brim_run *run = t->scenario.workspace || t->scenario.part ? &t->run : NULL;
+    const brim_run *run = t->scenario.workspace || t->scenario.part || t->run.filter ? &t->run : NULL;
     const void *in = buffer_address(t->in.buffers[0]);
     void *out = buffer_address(t->out.buffers[0]);
 

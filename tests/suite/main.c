@@ -28,6 +28,7 @@ static const struct {
     {"sweeps", run_sweep_tests},
     {"r2r", run_r2r_tests},
     {"half", run_half_tests},
+    {"convolution", run_convolution_tests},
     {"hardware", run_hardware_tests},
     {"huge", run_huge_tests},
 };

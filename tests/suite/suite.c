@@ -1,5 +1,7 @@
 #include "suite.h"
 
+#include "convolution_trial.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -46,10 +48,8 @@ int report_unfinished(void **state)
     return 0;
 }
 
-static bool end_and_report(trial *t)
+static bool report(verdict v)
 {
-    const verdict v = trial_end(t);
-
     if (v.failed)
         print_failure(v.reason);
     at_work[0] = '\0';
@@ -64,9 +64,13 @@ void check_scenario(const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(at_work, sizeof at_work, format, arguments);
     va_end(arguments);
+    if (is_convolution_line(at_work)) {
+        failed_scenarios += !report(convolution_check(suite.device, at_work, false, true));
+        return;
+    }
     trial_begin(&t, suite.device, at_work);
     trial_complete(&t);
-    failed_scenarios += !end_and_report(&t);
+    failed_scenarios += !report(trial_end(&t));
 }
 
 void assert_scenarios_passed(void)
@@ -109,7 +113,7 @@ void start_trial(trial *t, const char *line)
 
 void finish_trial(trial *t)
 {
-    assert_true(end_and_report(t));
+    assert_true(report(trial_end(t)));
 }
 
 void assert_status_at(brim_status status, brim_status expected, const char *words, const char *file, int line)
