@@ -142,6 +142,43 @@ static void real_bins_are_found_in_merged_dimensions(void **state)
     assert_right_with("r2c 6x8978 leanest", "apart");
 }
 
+static void short_real_to_real_axes_share_one_pass(void **state)
+{
+    (void)state;
+    assert_right_with("dct2 8x8 b300", "in -> out, 8 real points of axis 0, 8 real points of axis 1");
+    assert_right_with("dst1,dct4,hc2r 7x9x10 b40 f64 inplace", "in -> out, 7 real points of axis 0, 9 real");
+    /* Lines of more than 64 points, by the half-length method. */
+    assert_right_with("dct2,dct3 70x16 b40", "in -> out, 70 real points of axis 0, 16 real");
+    assert_right_with("dst3,dct1 72x36 b40 ortho", "in -> out, 72 real points of axis 0, 36 real");
+}
+
+static void interleaved_lines_are_reordered_in_the_tile(void **state)
+{
+    (void)state;
+    assert_right_with("dct2 256 b9", "stages reorder");
+    assert_right_with("dst3 250 b9 misaligned", "reorder;");
+    assert_right_with("dst4 334 b3 f64 inplace", "reorder;");
+    assert_right_with("dct3 8192", "reorder;");
+}
+
+static void real_to_real_axes_meet_in_l2(void **state)
+{
+    (void)state;
+    assert_right_with("dct2 75x144 b12 twice", "through L2");
+    assert_right_with("dst1,dct3 71x134 b12 f16", "through L2");
+    assert_right_with("dht 4725 b24 inplace part=13", "through L2");
+}
+
+static void a_long_type_one_axis_keeps_no_more_than_its_line(void **state)
+{
+    const size_t line_bytes = sizeof(float) * 16384;
+
+    (void)state;
+    assert_in_range(assert_right_with("dct1 16385 leanest", "pass 2"), line_bytes, line_bytes * 9 / 8);
+    assert_in_range(assert_right_with("dst1 16383 leanest", "pass 2"), line_bytes, line_bytes * 9 / 8);
+    assert_right_with("dst1,dct2 8191x6 f16 inplace", "work -> work");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +190,10 @@ int main(void)
         cmocka_unit_test(a_prime_beyond_any_tile_takes_several_passes),
         cmocka_unit_test(a_tight_cap_keeps_the_dc_and_nyquist_bins_apart),
         cmocka_unit_test(real_bins_are_found_in_merged_dimensions),
+        cmocka_unit_test(short_real_to_real_axes_share_one_pass),
+        cmocka_unit_test(interleaved_lines_are_reordered_in_the_tile),
+        cmocka_unit_test(real_to_real_axes_meet_in_l2),
+        cmocka_unit_test(a_long_type_one_axis_keeps_no_more_than_its_line),
         cmocka_unit_test(a_long_axis_with_a_large_prime_needs_no_tables_of_its_length), /* last: it changes the model */
     };
 

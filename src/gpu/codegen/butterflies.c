@@ -34,7 +34,7 @@ static void transform_line(const pass_builder *pb, const work_item *item, int d,
     const gpu_factor *factor = &pb->tile->factors[d];
     const int lower = factor->weight[SIDE_IN];
     const ir_value j = lower_index(pb, &item->point, d);
-    ir_complex line[MAX_BUTTERFLY];
+    ir_complex line[MAX_ITEM_POINTS];
 
     for (int k = 0; k < factor->size; k++)
         line[k] = v[k * gap];

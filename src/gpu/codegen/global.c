@@ -284,16 +284,22 @@ static r2r_line line_for(const pass_builder *pb, line_user *user)
     return (r2r_line){pb, &pb->s->problem.axes[pb->pass->r2r_axis], read_line, write_line, user};
 }
 
-/* A real FFT of several passes has bins of both halves. Moves `*k` to the lower, and says whether it did. */
+/* Moves an index of the upper half of n to the lower, and says whether it did. */
+static ir_value fold_index(ir_builder *b, int64_t n, ir_value *k)
+{
+    const ir_value upper = ir_not(b, ir_below(b, *k, n / 2 + 1));
+
+    *k = ir_select(b, upper, ir_plus(b, ir_neg(b, *k), n), *k);
+    return upper;
+}
+
+/* The same for a bin. Only a real FFT of several passes has those of the upper half. */
 static ir_value fold_bin(const r2r_line *line, side at, ir_value *k)
 {
-    ir_builder *b = line->pb->b;
     const problem_axis fft = axis_fft(line->axis);
     const bool folds = line->pb->pass->symmetric_length && fft.kind == (at == SIDE_IN ? BRIM_C2R : BRIM_R2C);
-    const ir_value upper = folds ? ir_not(b, ir_below(b, *k, fft.n / 2 + 1)) : ir_bool(b, false);
 
-    *k = ir_select(b, upper, ir_plus(b, ir_neg(b, *k), fft.n), *k);
-    return upper;
+    return folds ? fold_index(line->pb->b, fft.n, k) : ir_bool(line->pb->b, false);
 }
 
 static ir_complex gather_from_line(const pass_builder *pb, const tile_index *index, element e)
@@ -320,8 +326,25 @@ static void scatter_to_line(const pass_builder *pb, const tile_index *index, ele
 
 /* ---- Loading ---- */
 
+/* After the first pass of a type I axis, value -j is the conjugate of value j, and for a DST its negative. */
+static ir_complex load_mirrored(const pass_builder *pb, tile_index index)
+{
+    ir_builder *b = pb->b;
+    const int count = pb->pass->dims[pb->pass->mirrored_dim].extent;
+    const ir_value upper = fold_index(b, count, &index.at[pb->pass->mirrored_dim]);
+    const element e = element_at(pb, &index, SIDE_IN);
+    const ir_complex value = load_scalars(pb, &index, (const element *[]){&e, &e}, 2);
+
+    if (pb->s->problem.axes[pb->pass->r2r_axis].r2r == BRIM_DCT1)
+        return conjugate_if(b, upper, value);
+    return (ir_complex){ir_select(b, upper, ir_neg(b, value.re), value.re), value.im};
+}
+
 ir_complex global_load(const pass_builder *pb, const tile_index *index)
 {
+    if (pb->pass->mirrored_dim != NO_INDEX)
+        return load_mirrored(pb, *index);
+
     ir_builder *b = pb->b;
     const problem *p = &pb->s->problem;
     element e = element_at(pb, index, SIDE_IN);

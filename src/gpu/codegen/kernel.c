@@ -4,6 +4,7 @@
 #include "gpu/codegen/stages.h"
 #include "gpu/codegen/widen.h"
 #include "gpu/plan/geometry.h"
+#include "gpu/plan/r2r.h"
 
 #include <stdio.h>
 
@@ -98,12 +99,33 @@ static ir_value in_running_order(ir_builder *b, const gpu_schedule *s, int index
     return ir_max(b, ir_sub(b, ir_add(b, rounds, ir_int(b, IR_I32, -1)), number), ir_int(b, IR_I32, 0));
 }
 
+/* The tiles at the two ends of a long, interleaved real-to-real line share their sectors, so they run side by side. */
+static ir_value beside_mirror_tile(const pass_builder *pb, ir_value number)
+{
+    ir_builder *b = pb->b;
+    const gpu_pass *pass = pb->pass;
+    const side at = pass->lines[SIDE_IN] ? SIDE_IN : SIDE_OUT;
+    int64_t tiles = 1;
+
+    if (pass->r2r_axis == NO_INDEX || !pass->lines[at] || !r2r_interleaves(&pb->s->problem.axes[pass->r2r_axis], at))
+        return number;
+    for (const gpu_dim *dim = pass->dims; dim < pass->dims + pass->dim_count; dim++)
+        if (dim->axis == pass->r2r_axis && !dim->transformed && abs64(dim->stride[at]) == dim->weight[at])
+            tiles *= divide_up(dim->count, dim->extent);
+
+    const ir_value place = ir_rem(b, number, tiles);
+    const ir_value half = ir_div(b, place, 2);
+    const ir_value tile = ir_select(b, ir_is(b, ir_rem(b, place, 2), 0), half, ir_plus(b, ir_neg(b, half), tiles - 1));
+
+    return ir_mad(b, ir_div(b, number, tiles), tiles, tile);
+}
+
 static void build_single_pass(ir_builder *b, const gpu_schedule *s, int index, bool aligned)
 {
     pass_builder pb = start_pass(b, s, index, aligned);
     const ir_value number = ir_div(b, ir_block(b), pb.pass->cluster);
 
-    decode_origin(&pb, false, in_running_order(b, s, index, number));
+    decode_origin(&pb, false, beside_mirror_tile(&pb, in_running_order(b, s, index, number)));
     find_last_lanes(&pb);
     ir_synchronize(b, IR_AWAIT_PREVIOUS_KERNEL);
     build_stages(&pb);

@@ -5,6 +5,7 @@
  * Indices are written so that their bounds settle most choices while the kernel is built. */
 #include "gpu/codegen/r2r.h"
 
+#include "gpu/codegen/half_length.h"
 #include "gpu/plan/r2r.h"
 #include "ir/functions.h"
 
@@ -318,12 +319,15 @@ void build_r2r(const pass_builder *pb, const problem_axis *axis, ir_complex *v)
     const r2r_line line = {pb, axis, read_register, write_register, v};
     const problem_axis fft = axis_fft(axis);
     const int n = (int)fft.n;
-    ir_complex values[MAX_BUTTERFLY];
+    ir_complex values[MAX_ITEM_POINTS];
 
     for (int j = 0; j < n; j++)
         values[j] = fft.kind == BRIM_C2R && 2 * j > n ? ir_conjugate(pb->b, values[n - j])
                                                       : r2r_gather(&line, ir_int(pb->b, IR_I32, j));
-    build_dft(pb->b, values, n, -1);
+    if (n > MAX_BUTTERFLY)
+        build_half_length_dft(pb->b, fft.kind, values, n);
+    else /* which has fewer operations, once those on zeros and for unused bins are gone */
+        build_dft(pb->b, values, n, -1);
     for (int k = 0; k < (fft.kind == BRIM_R2C ? n / 2 + 1 : n); k++)
         r2r_scatter(&line, ir_int(pb->b, IR_I32, k), values[k]);
 }

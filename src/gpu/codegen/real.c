@@ -1,6 +1,7 @@
 #include "gpu/codegen/real.h"
 
 #include "gpu/codegen/global.h"
+#include "gpu/codegen/half_length.h"
 #include "gpu/codegen/tile.h"
 #include "gpu/plan/tables.h"
 #include "ir/functions.h"
@@ -51,22 +52,6 @@ static ir_complex hermitian_part(const pass_builder *pb, const tile_index *bin, 
     return ir_cscale(b, ir_cadd(b, value, ir_conjugate(b, partner)), weight);
 }
 
-/* With s = a + conj(b) and t = i w^k (a - conj(b)), pre-processing makes s + t and conj(s - t) of bins a and
- * b. Post-processing is the same with -t, halved. */
-static void convert_pair(const pass_builder *pb, ir_complex root, ir_complex *v)
-{
-    ir_builder *b = pb->b;
-    const bool preprocessing = pb->pass->kind == BRIM_C2R;
-    const ir_complex partner = ir_conjugate(b, v[1]);
-    const ir_value factor = ir_real(b, pb->real, preprocessing ? 1 : 0.5);
-    const ir_complex sum = ir_cscale(b, ir_cadd(b, v[0], partner), factor);
-    const ir_complex rotated =
-        ir_rotate(b, ir_cmul(b, ir_csub(b, v[0], partner), ir_cscale(b, root, factor)), preprocessing ? 1 : -1, 4);
-
-    v[0] = ir_cadd(b, sum, rotated);
-    v[1] = ir_conjugate(b, ir_csub(b, sum, rotated));
-}
-
 /* ---- Seen from the butterflies ---- */
 
 /* One value of the half-length spectrum, for a tile that has no stage to make them in pairs. */
@@ -80,7 +65,7 @@ static ir_complex load_preprocessed(const pass_builder *pb, const tile_index *in
 
     for (int i = 0; i < 2; i++)
         v[i] = hermitian_part(pb, &bins[i], ir_is(b, k, 0), global_load(pb, &bins[i]));
-    convert_pair(pb, ir_root(b, pb->real, k, dim->count, pb->pass->sign), v);
+    convert_pair(b, pb->pass->kind, ir_root(b, pb->real, k, dim->count, pb->pass->sign), v);
     return v[0];
 }
 
@@ -214,7 +199,7 @@ void finish_real_pairs(const pass_builder *pb, const work_item *item, ir_complex
 
         if (!item->from_global)
             global_store_dc_nyquist(pb, &pair.bin[0], v[0]);
-        convert_pair(pb, ir_rotate(b, first_root, step * number * pb->pass->sign, n), v);
+        convert_pair(b, pb->pass->kind, ir_rotate(b, first_root, step * number * pb->pass->sign, n), v);
         if (item->from_global) {
             v[0] = global_add_dc_nyquist(pb, &pair.bin[0], v[0]);
             shared_store(pb, &pair.point[0], item->stage->remote, pair.exists, v[0]);

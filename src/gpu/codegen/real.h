@@ -1,6 +1,5 @@
-/* Real sub-transforms. An even one runs as the complex transform of z[j] = x[2j] + i x[2j+1], and a stage of its own
- * converts between the spectrum of z and the bins of x, combining bins k and n/2 - k. An odd one runs as a complex
- * transform of full length. */
+/* Real sub-transforms. An even one runs by the half-length method, with a stage of its own for the pre- or
+ * post-processing. An odd one runs as a complex transform of full length. */
 #ifndef BRIM_GPU_CODEGEN_REAL_H
 #define BRIM_GPU_CODEGEN_REAL_H
 

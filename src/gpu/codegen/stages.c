@@ -8,7 +8,7 @@
 #include "gpu/plan/tuning.h"
 
 /* A pre- or post-processing item has one pair more than half its points. */
-enum { MAX_ITEM_VALUES = MAX_BUTTERFLY + 2, MAX_GROUP = 16 };
+enum { MAX_ITEM_VALUES = MAX_ITEM_POINTS + 2, MAX_GROUP = 16 };
 
 /* Each kind of stage loads an item's values, and then computes and stores them. */
 typedef void (*item_action)(const pass_builder *pb, const work_item *item, ir_complex *v);

@@ -57,7 +57,7 @@ static void lengthen_real_subtransform(const problem *p, int count, int real_at,
 static bool split_axis(const gpu_schedule *s, int axis, axis_split split, decomposition *parts)
 {
     const problem *p = &s->problem;
-    const bool direct = split.count == 1 && r2r_is_direct(s, &p->axes[axis]);
+    const bool direct = split.count == 1 && r2r_is_direct(s, &p->axes[axis], split.stretched);
     const problem_axis fft = direct ? p->axes[axis] : axis_fft(&p->axes[axis]);
     const int real_at = !axis_is_halved(&fft) || split.convolved ? NO_INDEX
                         : fft.kind == BRIM_R2C                   ? 0
@@ -74,13 +74,15 @@ static bool split_axis(const gpu_schedule *s, int axis, axis_split split, decomp
     for (int i = 0; i < split.count; i++) {
         const int64_t rest = n / done / lengths[i];
 
-        parts->list[parts->count++] = (subtransform){.axis = axis,
-                                                     .n = lengths[i],
-                                                     .weight = {rest, split.convolved ? rest : done},
-                                                     .real = i == real_at,
-                                                     .direct = direct,
-                                                     .dc_nyquist_apart = i == real_at && keeps_apart && lengths[i] > 2,
-                                                     .convolved = split.convolved};
+        parts->list[parts->count++] =
+            (subtransform){.axis = axis,
+                           .n = lengths[i],
+                           .weight = {rest, split.convolved ? rest : done},
+                           .real = i == real_at,
+                           .direct = direct,
+                           .dc_nyquist_apart = i == real_at && keeps_apart && lengths[i] > 2,
+                           .convolved = split.convolved,
+                           .mirrored = i == 1 && split.count == 2 && !split.convolved && r2r_is_type1(&p->axes[axis])};
         done *= lengths[i];
     }
     if (real_at != NO_INDEX && split.count > 1)

@@ -12,6 +12,7 @@ enum { LEAST_HALVED_LENGTH = 4 };
 typedef struct axis_split {
     int count;
     bool convolved; /* Bluestein's method over the whole axis: the sub-transforms are those of its padded length */
+    bool stretched; /* as in r2r_is_direct() */
 } axis_split;
 
 typedef struct subtransform {
@@ -22,6 +23,7 @@ typedef struct subtransform {
     bool direct;           /* a real-to-real axis that one butterfly transforms */
     bool dc_nyquist_apart; /* in a low-memory schedule, those bins bypass the work array */
     bool convolved;
+    bool mirrored; /* the second of two of a type I axis, whose input is symmetric, so that half of it is kept */
 } subtransform;
 
 static inline bool is_least_significant(const subtransform *part)
@@ -38,7 +40,7 @@ static inline bool is_half_length(const subtransform *part)
 /* How many of its values lie between passes. */
 static inline int64_t kept_count(const subtransform *part)
 {
-    return !part->real ? part->n : part->dc_nyquist_apart ? (part->n - 1) / 2 : part->n / 2 + 1;
+    return !part->real && !part->mirrored ? part->n : part->dc_nyquist_apart ? (part->n - 1) / 2 : part->n / 2 + 1;
 }
 
 /* A convolved or real-to-real axis is whole while a pass works on another. Its least significant sub-transform then

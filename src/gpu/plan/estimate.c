@@ -66,6 +66,20 @@ static double filled_share(const gpu_pass *pass)
     return share;
 }
 
+/* A large tile leaves few other blocks to compute while it loads. */
+static double occupancy_slowdown(const gpu_schedule *s, const gpu_pass *pass, bool fused, int resident)
+{
+    if (fused && problem_kind(&s->problem) == BRIM_R2R)
+        return 1 + FUSED_R2R_TILE_SLOWDOWN * (double)pass->tile_bytes / (double)s->limits.shared_per_multiprocessor;
+    return resident == 1 ? ONE_BLOCK_SLOWDOWN : resident == 2 ? TWO_BLOCK_SLOWDOWN : 1;
+}
+
+static double narrow_slowdown(const gpu_schedule *s, const gpu_pass *pass)
+{
+    return 1 + narrow_sides(s, pass) *
+                   (pass->cluster > 1 ? NARROW_CLUSTER_SLOWDOWN * floor_log2(pass->cluster) : -NARROW_SAVING);
+}
+
 double estimate_time(const gpu_schedule *s, const gpu_pass *pass, side cached_side, double arithmetic_slowdown)
 {
     const double block_points = tile_points(pass) / pass->cluster;
@@ -73,7 +87,10 @@ double estimate_time(const gpu_schedule *s, const gpu_pass *pass, side cached_si
     const double blocks = (double)planned_tiles(pass) * pass->cluster;
     const int resident = blocks_by_shared_memory(&s->limits, pass->tile_bytes);
     int64_t run[SIDE_COUNT] = {tile_run_bytes(s, pass, SIDE_IN), tile_run_bytes(s, pass, SIDE_OUT)};
-    double slowdown = resident == 1 ? ONE_BLOCK_SLOWDOWN : resident == 2 ? TWO_BLOCK_SLOWDOWN : 1;
+    /* Real lines that came through L2 are stored over themselves there. */
+    const bool stores_in_cache =
+        cached_side == SIDE_IN && pass->lines[SIDE_OUT] && pass->buffer[SIDE_IN] == pass->buffer[SIDE_OUT];
+    double slowdown = occupancy_slowdown(s, pass, cached_side != SIDE_COUNT, resident) * narrow_slowdown(s, pass);
     double runs = 1;
 
     if (pass->cluster > 1) {
@@ -85,7 +102,8 @@ double estimate_time(const gpu_schedule *s, const gpu_pass *pass, side cached_si
         slowdown *= cluster_slowdown(pass, resident);
     }
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
-        runs += (run_slowdown(s, pass, at, run[at]) - 1) / 2 * (at == cached_side ? CACHED_RUN_SHARE : 1);
+        runs += (run_slowdown(s, pass, at, run[at]) - 1) / 2 *
+                (at == cached_side || stores_in_cache ? CACHED_RUN_SHARE : 1);
     slowdown *= runs * arithmetic_slowdown * (1 - EMPTY_LANE_SAVING * (1 - filled_share(pass))) *
                 (pass->twiddle_n ? TWIDDLE_SLOWDOWN : 1);
 

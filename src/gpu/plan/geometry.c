@@ -49,6 +49,14 @@ static int64_t side_scalar_bytes(const gpu_schedule *s, const gpu_pass *pass, si
     return (at == SIDE_IN ? pass->first : pass->last) ? (int64_t)scalar_bytes(array->scalar) : element_bytes(s) / 2;
 }
 
+int narrow_sides(const gpu_schedule *s, const gpu_pass *pass)
+{
+    const scalar_type in = s->problem.in.scalar;
+
+    return (pass->first && (in == SCALAR_HALF || in == SCALAR_BFLOAT16)) +
+           (pass->last && problem_converts_output(&s->problem));
+}
+
 int64_t tile_stride_bytes(const gpu_schedule *s, const gpu_pass *pass, side at, int dim)
 {
     const bool pairs = dim == pass->real_dim && pass->half_length && (at == SIDE_IN) == (pass->kind == BRIM_R2C);

@@ -10,6 +10,9 @@ int64_t pass_tiles(const gpu_pass *pass, int64_t batch);
 /* Units of a fused pair. */
 int64_t pass_units(const gpu_pass *pass, int64_t batch);
 
+/* How many of its two sides are half or bfloat16. */
+int narrow_sides(const gpu_schedule *s, const gpu_pass *pass);
+
 /* Bytes between neighbouring values of a tile along `dim`. */
 int64_t tile_stride_bytes(const gpu_schedule *s, const gpu_pass *pass, side at, int dim);
 

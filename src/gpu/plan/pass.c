@@ -113,6 +113,8 @@ static void add_operation(const problem *p, const decomposition *parts, operatio
         pass->real_dim = m.subtransform;
         pass->half_length = halved;
     }
+    if (part->mirrored)
+        pass->mirrored_dim = m.subtransform;
     if (!m.inverse && !is_least_significant(part))
         add_twiddle(parts, m.subtransform, false, pass);
     if (part->convolved)
@@ -202,6 +204,7 @@ bool make_pass(const problem *p, const decomposition *parts, int from, int to, b
                        .kind = problem_kind(p),
                        .r2r_axis = NO_INDEX,
                        .real_dim = NO_INDEX,
+                       .mirrored_dim = NO_INDEX,
                        .symmetric_length = parts->symmetric_length[p->rank - 1]};
     if (problem_kind(p) == BRIM_R2R)
         start_r2r_pass(p, parts, from, to, pass);

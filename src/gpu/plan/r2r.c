@@ -1,7 +1,9 @@
 #include "gpu/plan/r2r.h"
 
 #include "core/factor.h"
+#include "core/integers.h"
 #include "gpu/plan/primes.h"
+#include "gpu/plan/tuning.h"
 
 problem_axis axis_fft(const problem_axis *axis)
 {
@@ -26,12 +28,23 @@ problem_axis axis_fft(const problem_axis *axis)
     }
 }
 
-bool r2r_is_direct(const gpu_schedule *s, const problem_axis *axis)
+bool r2r_is_direct(const gpu_schedule *s, const problem_axis *axis, bool stretched)
+{
+    const problem_axis fft = axis_fft(axis);
+    const int64_t radix = fft.kind == BRIM_C2C ? fft.n : divide_up(fft.n, 2);
+
+    if (axis->kind != BRIM_R2R || radix > (int64_t)2 * max_radix(s, false))
+        return false;
+    if (radix <= max_radix(s, false))
+        return largest_prime_factor(fft.n) <= max_direct_prime(s);
+    return stretched && (fft.kind == BRIM_C2C || fft.n % 2 == 0) && largest_prime_factor(fft.n) <= MAX_STRETCHED_PRIME;
+}
+
+int r2r_direct_scalars(const problem_axis *axis)
 {
     const problem_axis fft = axis_fft(axis);
 
-    return axis->kind == BRIM_R2R && fft.n <= (int64_t)max_radix(s, false) * (fft.kind == BRIM_C2C ? 1 : 2) &&
-           largest_prime_factor(fft.n) <= max_direct_prime(s);
+    return (int)fft.n * (fft.kind == BRIM_C2C || fft.n % 2 ? 2 : 1);
 }
 
 bool r2r_interleaves(const problem_axis *axis, side at)

@@ -145,8 +145,7 @@ static void try_partners(stage_search *search, int first, int radix, double cost
 static void search_from(stage_search *search, double cost)
 {
     const bool whole_lines = search->pass->kind == BRIM_R2R;
-    const int largest =
-        whole_lines ? 2 * max_radix(search->s, false) : (int)max64(search->max_radix, max_direct_prime(search->s));
+    const int largest = whole_lines ? MAX_ITEM_POINTS : (int)max64(search->max_radix, max_direct_prime(search->s));
     int64_t left = 1;
 
     for (int i = 0; i < search->dim_count; i++)
@@ -190,13 +189,14 @@ static void start_search(stage_search *search)
         search->rest[d] = 1;
         points *= pass->dims[d].extent;
         for (int f = 0; f < factors.count; f++) {
-            if (factors.prime[f] <= max_direct_prime(search->s))
+            if (pass->kind == BRIM_R2R || factors.prime[f] <= max_direct_prime(search->s))
                 search->rest[d] *= (int)factors.prime[f];
             else
                 search->primes[search->prime_count++] = (butterfly){{d, d}, {(int)factors.prime[f], 1}};
         }
     }
-    search->copy_cost = points <= SHORT_TRANSFORM_POINTS ? SHORT_COPY_COST : COPY_COST;
+    search->copy_cost =
+        points <= SHORT_TRANSFORM_POINTS && narrow_sides(search->s, pass) == 0 ? SHORT_COPY_COST : COPY_COST;
 }
 
 /* Appends the next factor of a transformed dimension. */

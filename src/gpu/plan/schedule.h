@@ -19,6 +19,7 @@ enum {
     MAX_INNER_FACTORS = 5,
     MAX_STAGE_FACTORS = 2,
     MAX_STAGES = 24,
+    MAX_ITEM_POINTS = 128, /* a real line, which takes half the registers of as many complex values */
     MAX_STEP_TABLES = BRIM_MAX_RANK + 1,
     UNIT_COUNTER_BYTES = 8, /* in the workspace, for each unit of a fused pair */
     NO_INDEX = -1
@@ -172,6 +173,7 @@ typedef struct gpu_pass {
     /* Nonzero where the real axis takes several passes: the length of its real sub-transform, of which the workspace
      * holds the lower half. The caller's complex array then has the other bins, by conjugate symmetry. */
     int64_t symmetric_length;
+    int mirrored_dim; /* a transformed one whose upper half follows from the lower in the work array, or NO_INDEX */
 
     int64_t twiddle_n; /* 0, or the store multiplies by a power of this root of unity */
     gpu_multiplier multiplier[SIDE_COUNT];

@@ -14,6 +14,7 @@
 #include "gpu/plan/tuning.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     MAX_TILED_PRIME = 199, /* up to here the workspace is promised to be small, so an axis is not convolved for speed */
@@ -96,7 +97,10 @@ static double try_splits(const gpu_schedule *s, int axis, bool convolved, axis_s
     axis_split chosen = splits[axis];
 
     for (int subtransforms = 2; subtransforms <= MAX_AXIS_SUBTRANSFORMS; subtransforms++) {
-        splits[axis] = (axis_split){subtransforms, convolved};
+        /* A type I axis in three or more parts keeps twice as much between them. */
+        if (s->low_memory && r2r_is_type1(&s->problem.axes[axis]) && subtransforms > 2 && best < IMPOSSIBLE_TIME)
+            break;
+        splits[axis] = (axis_split){.count = subtransforms, .convolved = convolved};
 
         const double time = judge_splits(s, splits);
 
@@ -111,6 +115,24 @@ static double try_splits(const gpu_schedule *s, int axis, bool convolved, axis_s
     return best;
 }
 
+/* Long real-to-real butterflies pay only by sharing a pass, so they are tried for all axes at once. */
+static double try_stretching(const gpu_schedule *s, axis_split *splits, double best)
+{
+    axis_split stretched[BRIM_MAX_RANK];
+
+    for (int axis = 0; axis < s->problem.rank; axis++) {
+        stretched[axis] = splits[axis];
+        stretched[axis].stretched = true;
+    }
+
+    const double time = judge_splits(s, stretched) * STRETCHED_SLOWDOWN;
+
+    if (time >= best)
+        return best;
+    memcpy(splits, stretched, (size_t)s->problem.rank * sizeof *splits);
+    return time;
+}
+
 /* One axis at a time. While an axis fits no tile, the others' choices cannot be told apart, so go round again. */
 static double choose_splits(const gpu_schedule *s, axis_split *splits)
 {
@@ -118,7 +140,7 @@ static double choose_splits(const gpu_schedule *s, axis_split *splits)
     double points = (double)problem_items(p);
 
     for (int axis = 0; axis < p->rank; axis++) {
-        splits[axis] = (axis_split){1, false};
+        splits[axis] = (axis_split){.count = 1};
         points *= (double)axis_fft(&p->axes[axis]).n;
     }
 
@@ -139,7 +161,7 @@ static double choose_splits(const gpu_schedule *s, axis_split *splits)
                 best = try_splits(s, axis, true, splits, best);
         }
     }
-    return best;
+    return problem_kind(p) == BRIM_R2R ? try_stretching(s, splits, best) : best;
 }
 
 /* Where one fused pair is the whole schedule and its units are whole stretches of the work array, makes that a ring

@@ -67,9 +67,10 @@ static void shape_within(const gpu_schedule *s, shape_bounds bounds, gpu_pass *p
     if (tile_points(&bare) * (double)value_bytes(s, pass) > (double)(bounds.most_bytes * bounds.max_cluster))
         return;
     for (int d = 0; d < bare.dim_count; d++) {
-        add_prime_costs(s, bare.dims[d].extent, &costs);
         if (pass->kind == BRIM_R2R)
             costs.butterfly = (int)max64(costs.butterfly, bare.dims[d].extent);
+        else
+            add_prime_costs(s, bare.dims[d].extent, &costs);
     }
 
     const double bytes_per_point = costs.room * (double)value_bytes(s, pass);
@@ -99,8 +100,10 @@ static void shape_within(const gpu_schedule *s, shape_bounds bounds, gpu_pass *p
 
 void shape_pass(const gpu_schedule *s, gpu_pass *pass)
 {
-    shape_within(s, (shape_bounds){s->limits.max_cluster, FULL_TILE_BYTES, s->limits.shared_per_block, SIDE_COUNT},
-                 pass);
+    /* Whole real lines make too few work items to share out. */
+    const int max_cluster = pass->kind == BRIM_R2R ? 1 : s->limits.max_cluster;
+
+    shape_within(s, (shape_bounds){max_cluster, FULL_TILE_BYTES, s->limits.shared_per_block, SIDE_COUNT}, pass);
 }
 
 /* A unit is everything that either pass's tiles reach across. Gives its bytes, or infinity. */

@@ -6,6 +6,7 @@
 #include "core/status.h"
 #include "gpu/plan/geometry.h"
 #include "gpu/plan/layout.h"
+#include "gpu/plan/r2r.h"
 #include "gpu/plan/radices.h"
 #include "gpu/plan/tuning.h"
 
@@ -18,6 +19,18 @@ enum {
     REGISTER_GRAIN = 8
 };
 
+/* What a work item holds at once. */
+static int64_t live_values(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, const gpu_stage *stage)
+{
+    const gpu_factor *factor = &tile->factors[stage->factor[0]];
+
+    if (stage->kind != STAGE_BUTTERFLY)
+        return stage->points;
+    if (pass->kind == BRIM_R2R && stage->factor_count > 0 && factor->method == FACTOR_DIRECT)
+        return stage->points - factor->size + r2r_direct_scalars(&s->problem.axes[pass->dims[factor->dim].axis]);
+    return stage->points + min64(largest_prime_factor(stage->points) - 2, PILED_VALUES);
+}
+
 static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, int threads)
 {
     const gpu_stage *first = &tile->stages[0];
@@ -26,11 +39,9 @@ static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const g
 
     for (int i = 0; i < tile->stage_count; i++) {
         const gpu_stage *stage = &tile->stages[i];
-        const int64_t piled =
-            stage->kind == STAGE_BUTTERFLY ? min64(largest_prime_factor(stage->points) - 2, PILED_VALUES) : 0;
         const int spare = stage->kind == STAGE_CONVOLUTION ? CONVOLUTION_REGISTERS : SPARE_REGISTERS;
 
-        registers = max64(registers, (stage->points + piled) * value_bytes(s, pass) / 4 + spare);
+        registers = max64(registers, live_values(s, pass, tile, stage) * value_bytes(s, pass) / 4 + spare);
     }
     return (int)min64(MAX_THREAD_REGISTERS, registers);
 }
