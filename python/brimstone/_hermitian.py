@@ -1,5 +1,6 @@
 """Completing the spectrum of real input from the half that a real transform gives: X[-k] is the conjugate of X[k]."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
@@ -105,13 +106,16 @@ def with_conjugate_half(context: Context, real_transform: Node, axes: Sequence[i
     regions, transform = _regions(out.shape, axes), real_transform.run
     address, current_stream = context.library.address, context.library.stream
     if out.device == "cpu":
-        copy = _native_copy(regions, out).execute
+        conjugate_copy = _native_copy(regions, out)
+        copy, small_call = conjugate_copy.execute, real_transform.small_call
 
         def run_on_cpu(spectrum: Array, x: Array) -> None:
             transform(spectrum, x)
             copy(address(spectrum))
 
-        return Node(run_on_cpu, real_transform.leaves)
+        return real_transform._replace(
+            run=run_on_cpu, small_call=small_call and functools.partial(small_call, afterwards=conjugate_copy)
+        )
 
     blocks = (block for region in regions for block in itertools.product(*region))
     launches = [launch for block in blocks for launch in _launches(context, block, out)]

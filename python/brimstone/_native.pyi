@@ -88,7 +88,7 @@ class Plan:
         """A workspace of 0 is borrowed from the device."""
     def execute_split(self, real: int, imaginary: int, out: int, stream: int, /) -> None:
         """The same for split input, with borrowed workspace."""
-    def small_call(self, x: NDArray[Any], out: NDArray[Any], /) -> SmallCall:
+    def small_call(self, x: NDArray[Any], out: NDArray[Any], /, afterwards: ConjugateCopy | None = None) -> SmallCall:
         """The plan must suit packed arrays with the shapes and dtypes of these."""
     @property
     def workspace_bytes(self) -> int: ...

@@ -13,7 +13,7 @@ class Node(NamedTuple):
     run: Callable[..., None]  # takes the output, then the operands
     leaves: tuple[_native.Plan, ...] = ()
     may_alias: bool = False  # the output may share memory with the operands
-    is_leaf: bool = False  # it only passes its arrays to one native plan
+    small_call: Callable[..., _native.SmallCall] | None = None  # if native code can do all of run(): Plan.small_call
 
 
 class Context(NamedTuple):
@@ -71,7 +71,7 @@ def leaf(context: Context, descriptor: Descriptor) -> Node:
         retry_for_memory(device, execute, *addresses, library.stream(x), address(workspace) if workspace_bytes else 0)
 
     # The CPU's own pool of workspace is quicker than an array library.
-    return Node(run_on_cpu if device == "cpu" else run_on_gpu, (plan,), descriptor.in_place, is_leaf=True)
+    return Node(run_on_cpu if device == "cpu" else run_on_gpu, (plan,), descriptor.in_place, plan.small_call)
 
 
 def loop(body: Node, offsets: Sequence[tuple[int, int]]) -> Node:

@@ -97,10 +97,10 @@ class Plan:
         self._small = self._small_call(library.view(like)) if library is NUMPY else None
 
     def _small_call(self, x: View) -> SmallCall | None:
-        node, elements = self._first.node, max(math.prod(x.shape), math.prod(self.shape))
-        if not node.is_leaf or elements > _SMALL_ELEMENTS or x != View.packed(x.shape, x.dtype, x.device):
+        make, elements = self._first.node.small_call, max(math.prod(x.shape), math.prod(self.shape))
+        if make is None or elements > _SMALL_ELEMENTS or x != View.packed(x.shape, x.dtype, x.device):
             return None
-        return node.leaves[0].small_call(np.empty(x.shape, x.dtype), np.asarray(self._first.allocate()))
+        return make(np.empty(x.shape, x.dtype), np.asarray(self._first.allocate()))
 
     @overload
     def __call__(self, x: DeviceArrayT, *, out: DeviceArrayT | None = None) -> DeviceArrayT: ...

@@ -8,6 +8,7 @@
 
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/complex.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -41,6 +42,14 @@ void raise_in_python(const std::exception_ptr &thrown, void * /*payload*/)
 void *pointer_to(uintptr_t address)
 {
     return reinterpret_cast<void *>(address);
+}
+
+brim_run run_on(uintptr_t stream)
+{
+    brim_run run{};
+    run.size = sizeof run;
+    run.stream = pointer_to(stream);
+    return run;
 }
 
 struct Device {
@@ -79,14 +88,15 @@ struct Plan {
 
     void execute(uintptr_t in, uintptr_t out, uintptr_t stream, uintptr_t workspace) const
     {
-        const brim_run run = {sizeof run, pointer_to(stream), pointer_to(workspace),
-                              workspace ? brim_plan_workspace_size(handle.pointer) : 0, 0};
+        brim_run run = run_on(stream);
+        run.workspace = pointer_to(workspace);
+        run.workspace_bytes = workspace ? brim_plan_workspace_size(handle.pointer) : 0;
         check(brim_execute(handle.pointer, pointer_to(in), pointer_to(out), &run));
     }
 
     void execute_split(uintptr_t in_real, uintptr_t in_imaginary, uintptr_t out, uintptr_t stream) const
     {
-        const brim_run run = {sizeof run, pointer_to(stream), nullptr, 0, 0};
+        const brim_run run = run_on(stream);
         check(brim_execute_split(handle.pointer, pointer_to(in_real), pointer_to(in_imaginary), pointer_to(out),
                                  nullptr, &run));
     }
@@ -207,8 +217,10 @@ NB_MODULE(_native, m)
         .def("execute", &Plan::execute, Unlocked())
         .def(
             "small_call",
-            [](const Plan &p, nb::handle x, nb::handle out) { return SmallCall(p.handle.pointer, x, out); },
-            nb::keep_alive<0, 1>())
+            [](const Plan &p, nb::handle x, nb::handle out, std::optional<ConjugateCopy> afterwards) {
+                return SmallCall(p.handle.pointer, std::move(afterwards), x, out);
+            },
+            nb::arg(), nb::arg(), nb::arg("afterwards") = nb::none(), nb::keep_alive<0, 1>())
         .def("execute_split", &Plan::execute_split, Unlocked())
         .def_prop_ro("workspace_bytes", [](const Plan &p) { return brim_plan_workspace_size(p.handle.pointer); })
         .def_prop_ro("memory_bytes", [](const Plan &p) { return brim_plan_memory_size(p.handle.pointer); })

@@ -5,7 +5,9 @@
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
 #include <numpy/arrayobject.h>
 
+#include <cstring>
 #include <functional>
+#include <utility>
 
 namespace nb = nanobind;
 
@@ -52,20 +54,34 @@ bool are_apart(PyArrayObject *a, PyArrayObject *b)
 
 } // namespace
 
-SmallCall::SmallCall(const brim_plan *to_run, nb::handle x, nb::handle out)
-    : plan(to_run), x_like(packed_like(x)), out_like(packed_like(out))
+SmallCall::SmallCall(const brim_plan *to_run, std::optional<ConjugateCopy> afterwards, nb::handle x, nb::handle out)
+    : plan(to_run), conjugate_copy(std::move(afterwards)), x_like(packed_like(x)), out_like(packed_like(out))
 {
+}
+
+void SmallCall::execute(nb::handle x, nb::handle out) const
+{
+    check(brim_execute(plan, PyArray_DATA(as_array(x)), PyArray_DATA(as_array(out)), nullptr));
+    if (conjugate_copy)
+        conjugate_copy->execute(PyArray_DATA(as_array(out)));
 }
 
 nb::object SmallCall::run(nb::handle x, nb::handle out) const
 {
     if (!is_packed_like(x, x_like, NPY_ARRAY_CARRAY_RO))
         return nb::none();
-    if (!out.is_none() && !(is_packed_like(out, out_like, NPY_ARRAY_CARRAY) && are_apart(as_array(x), as_array(out))))
+    if (!out.is_none() && !is_packed_like(out, out_like, NPY_ARRAY_CARRAY))
         return nb::none();
-    nb::object result = out.is_none() ? packed_like(out_like) : nb::borrow(out);
-    check(brim_execute(plan, PyArray_DATA(as_array(x)), PyArray_DATA(as_array(result)), nullptr));
-    return result;
+    if (!out.is_none() && are_apart(as_array(x), as_array(out))) {
+        execute(x, out);
+        return nb::borrow(out);
+    }
+    nb::object result = packed_like(out_like);
+    execute(x, result);
+    if (out.is_none())
+        return result;
+    std::memcpy(PyArray_DATA(as_array(out)), PyArray_DATA(as_array(result)), PyArray_NBYTES(as_array(out)));
+    return nb::borrow(out);
 }
 
 uintptr_t address_of(nb::handle array)
