@@ -20,7 +20,7 @@ static ir_value taylor_series(ir_builder *b, ir_value y, long double rate, int s
     return sum;
 }
 
-static ir_value negate_if(ir_builder *b, ir_value condition, ir_value x)
+ir_value ir_negate_if(ir_builder *b, ir_value condition, ir_value x)
 {
     return ir_select(b, condition, ir_neg(b, x), x);
 }
@@ -50,8 +50,8 @@ ir_complex ir_root(ir_builder *b, ir_type type, ir_value k, int64_t n, int sign)
 
     const ir_value odd = ir_is(b, ir_rem(b, quadrant, 2), 1);
     const ir_value opposite = ir_not(b, ir_below(b, ir_rem(b, quadrant, 4), 2));
-    const ir_value re = negate_if(b, opposite, ir_select(b, odd, ir_neg(b, sine), cosine));
-    const ir_value im = negate_if(b, opposite, ir_select(b, odd, cosine, sine));
+    const ir_value re = ir_negate_if(b, opposite, ir_select(b, odd, ir_neg(b, sine), cosine));
+    const ir_value im = ir_negate_if(b, opposite, ir_select(b, odd, cosine, sine));
 
     return (ir_complex){re, sign < 0 ? ir_neg(b, im) : im};
 }

@@ -4,6 +4,8 @@
 
 #include "ir/butterfly.h"
 
+ir_value ir_negate_if(ir_builder *b, ir_value condition, ir_value x);
+
 /* exp(sign * 2 pi i k / n) for an integer k from 0 to about n, to about one unit in the last place. On a GPU these two
  * dozen instructions cost less than looking up a root that each thread finds in a different cache line. */
 ir_complex ir_root(ir_builder *b, ir_type type, ir_value k, int64_t n, int sign);

@@ -3,7 +3,7 @@
 #define BRIM_GPU_CODEGEN_BUILDER_H
 
 #include "gpu/plan/schedule.h"
-#include "ir/butterfly.h"
+#include "ir/functions.h"
 
 /* Every kernel takes these. The first three follow gpu_buffer. */
 typedef enum kernel_parameter {
@@ -58,6 +58,16 @@ typedef struct work_item {
     bool from_global;
     bool to_global;
 } work_item;
+
+static inline ir_value subtracted_from(ir_builder *b, int64_t whole, ir_value index)
+{
+    return ir_plus(b, ir_neg(b, index), whole);
+}
+
+static inline ir_complex conjugate_if(ir_builder *b, ir_value condition, ir_complex value)
+{
+    return (ir_complex){value.re, ir_negate_if(b, condition, value.im)};
+}
 
 ir_value table_value(const pass_builder *pb, ir_type type, table_offset table, ir_value index, ir_value guard);
 ir_complex table_complex(const pass_builder *pb, table_offset table, ir_value index, ir_value guard);

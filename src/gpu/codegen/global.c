@@ -1,105 +1,10 @@
 #include "gpu/codegen/global.h"
 
 #include "core/integers.h"
-#include "gpu/codegen/r2r.h"
-#include "gpu/codegen/steps.h"
+#include "gpu/codegen/address.h"
+#include "gpu/codegen/lines.h"
 #include "gpu/plan/dc_nyquist.h"
-#include "gpu/plan/r2r.h"
 #include "ir/functions.h"
-
-static bool is_callers(const pass_builder *pb, side at)
-{
-    return at == SIDE_IN ? pb->pass->first : pb->pass->last;
-}
-
-static bool is_real(const pass_builder *pb, side at)
-{
-    const problem *p = &pb->s->problem;
-
-    return pb->pass->lines[at] || (is_callers(pb, at) && (at == SIDE_IN ? p->in.form : p->out.form) == ELEMENT_REAL);
-}
-
-/* Whether the FFT's values on this side are gathered from a real-to-real line, or scattered to one. */
-static bool meets_line(const pass_builder *pb, side at)
-{
-    return pb->pass->lines[at] && pb->pass->r2r_axis != NO_INDEX;
-}
-
-static bool is_split(const pass_builder *pb, side at)
-{
-    const gpu_buffer buffer = pb->pass->buffer[at];
-
-    return (buffer == BUFFER_IN && array_is_split(&pb->s->problem.in)) ||
-           (buffer == BUFFER_OUT && array_is_split(&pb->s->problem.out));
-}
-
-static ir_type stored_type(const pass_builder *pb, side at)
-{
-    return is_callers(pb, at) ? array_type(at == SIDE_IN ? &pb->s->problem.in : &pb->s->problem.out) : pb->real;
-}
-
-/* Whether two neighbouring scalars can go as one access. For real data they are neighbours along the real
- * sub-transform. */
-static bool pairs_are_aligned(const pass_builder *pb, side at)
-{
-    const gpu_pass *pass = pb->pass;
-
-    if (is_split(pb, at) || (!pb->aligned && pass->buffer[at] != BUFFER_WORK))
-        return false;
-    for (int d = 0; d < pass->dim_count; d++) {
-        const int64_t stride = pass->dims[d].stride[at];
-
-        if (is_real(pb, at) && d == pass->real_dim ? stride != 1 : pass->dims[d].count > 1 && stride % 2 != 0)
-            return false;
-    }
-    return true;
-}
-
-/* The sum over the dimensions of index times weight, with the tile's part apart so that it stays narrow. */
-static ir_value weighted_sum(const pass_builder *pb, const tile_index *index, const int64_t *weights, ir_value base)
-{
-    ir_value inside = ir_int(pb->b, IR_I32, 0);
-
-    for (int d = 0; d < pb->pass->dim_count; d++) {
-        if (weights[d] == 0)
-            continue;
-        base = ir_mad(pb->b, pb->origin[d], weights[d], base);
-        if (pb->pass->dims[d].start)
-            base = ir_plus(pb->b, base, pb->pass->dims[d].start * weights[d]);
-        inside = ir_mad(pb->b, index->at[d], weights[d], inside);
-    }
-    return ir_mad(pb->b, inside, 1, base);
-}
-
-static bool meets_dc_nyquist(const pass_builder *pb)
-{
-    return pb->s->dc_nyquist_step && pb->pass->real_dim != NO_INDEX;
-}
-
-static ir_value is_complex_bin(const pass_builder *pb, const tile_index *index)
-{
-    const int d = pb->pass->real_dim;
-
-    return ir_and(pb->b, ir_not(pb->b, ir_is(pb->b, index->at[d], 0)),
-                  ir_below(pb->b, index->at[d], (pb->pass->dims[d].count + 1) / 2));
-}
-
-static element element_at(const pass_builder *pb, const tile_index *index, side at)
-{
-    const ir_value zero = ir_int(pb->b, IR_I32, 0);
-    element e = {.at = at, .shift = zero, .guard = index->guard};
-
-    if (meets_dc_nyquist(pb) && !is_callers(pb, at))
-        e.guard = ir_and(pb->b, e.guard, is_complex_bin(pb, index));
-    for (int axis = 0; axis < pb->s->problem.rank; axis++) {
-        int64_t weights[MAX_DIMS] = {0};
-
-        for (int d = 0; d < pb->pass->dim_count; d++)
-            weights[d] = pb->pass->dims[d].axis == axis ? pb->pass->dims[d].weight[at] : 0;
-        e.axis_index[axis] = weighted_sum(pb, index, weights, zero);
-    }
-    return e;
-}
 
 /* Moves a bin beyond the stored half to the bin that is its conjugate, and says whether it did. */
 static ir_value move_to_conjugate_bin(const pass_builder *pb, element *e)
@@ -118,59 +23,6 @@ static ir_value move_to_conjugate_bin(const pass_builder *pb, element *e)
     return upper;
 }
 
-static ir_complex conjugate_if(ir_builder *b, ir_value condition, ir_complex value)
-{
-    return (ir_complex){value.re, ir_select(b, condition, ir_neg(b, value.im), value.im)};
-}
-
-/* At the real sub-transform's DC and Nyquist bins, a last pass computes both halves of the axis. */
-static ir_value comes_in_both_halves(const pass_builder *pb, ir_value bin)
-{
-    ir_builder *b = pb->b;
-    const int64_t n = pb->pass->symmetric_length;
-    const ir_value low = ir_rem(b, bin, n);
-
-    return ir_or(b, ir_is(b, low, 0), ir_is(b, ir_times(b, low, 2), n));
-}
-
-static void drop_repeated_bin(const pass_builder *pb, ir_value upper, ir_value twice, element *e)
-{
-    e->guard = ir_and(pb->b, e->guard, ir_not(pb->b, ir_and(pb->b, upper, twice)));
-}
-
-/* The addresses of a complex element's two parts, or of a real element and of the next along the real sub-transform.
- * Along a real-to-real line, the element's shift says all. */
-static void locate(const pass_builder *pb, const tile_index *index, const element *e, ir_value *address)
-{
-    ir_builder *b = pb->b;
-    const gpu_pass *pass = pb->pass;
-    const int64_t bytes = (int64_t)ir_type_bytes(stored_type(pb, e->at));
-    const int buffer = (int)pass->buffer[e->at];
-    const bool split = is_split(pb, e->at);
-    int64_t strides[MAX_DIMS] = {0};
-
-    for (int d = 0; d < pass->dim_count; d++)
-        if (!meets_line(pb, e->at) || pass->dims[d].axis != pass->r2r_axis)
-            strides[d] = pass->dims[d].stride[e->at] * bytes;
-    for (int part = 0; part < (split ? 2 : 1); part++) {
-        ir_value array = ir_parameter(b, IR_I64, part ? PARAMETER_IN_IMAGINARY + buffer : buffer);
-
-        if (buffer == BUFFER_WORK && pb->s->work_origin && !pass->lines[e->at])
-            array = ir_plus(b, array, pb->s->work_origin);
-        if (buffer == BUFFER_WORK && pb->ring_slot != IR_NONE)
-            array = ir_mad(b, ir_sub(b, pb->ring_slot, pb->origin[pass->batch_dim]), strides[pass->batch_dim], array);
-
-        address[part] = ir_mad(b, e->shift, bytes, weighted_sum(pb, index, strides, array));
-    }
-    if (!split)
-        address[1] = ir_plus(b, address[0], is_real(pb, e->at) && pass->half_length ? strides[pass->real_dim] : bytes);
-}
-
-static ir_access access_of(const pass_builder *pb, side at, int count)
-{
-    return (ir_access){IR_GLOBAL, stored_type(pb, at), count, pb->cache[at]};
-}
-
 /* Bluestein's chirp or spectrum, or 1. */
 static ir_complex multiplier_of(const pass_builder *pb, element *e)
 {
@@ -183,20 +35,6 @@ static ir_complex multiplier_of(const pass_builder *pb, element *e)
     return table_complex(pb, multiplier->table, e->axis_index[multiplier->axis], e->guard);
 }
 
-/* Where `count` scalars lie: the parts of one element, or a pair of real ones. True if one access can take both. */
-static bool locate_scalars(const pass_builder *pb, const tile_index *index, const element *const *e, int count,
-                           ir_value *address)
-{
-    ir_value apart[2];
-
-    locate(pb, index, e[0], address);
-    if (e[0]->shift == e[1]->shift)
-        return count == 2 && e[0]->guard == e[1]->guard && pairs_are_aligned(pb, e[0]->at);
-    locate(pb, index, e[1], apart);
-    address[1] = apart[1];
-    return false;
-}
-
 /* The real element after `even`, with which it makes one complex value. */
 static element odd_element(const pass_builder *pb, element even)
 {
@@ -206,139 +44,7 @@ static element odd_element(const pass_builder *pb, element even)
     return even;
 }
 
-static ir_complex load_scalars(const pass_builder *pb, const tile_index *index, const element *const *e, int count)
-{
-    ir_value address[2];
-    ir_value parts[2] = {IR_NONE, IR_NONE};
-
-    if (locate_scalars(pb, index, e, count, address))
-        ir_load(pb->b, access_of(pb, SIDE_IN, 2), address[0], e[0]->guard, parts);
-    else
-        for (int part = 0; part < count; part++)
-            ir_load(pb->b, access_of(pb, SIDE_IN, 1), address[part], e[part]->guard, &parts[part]);
-    return (ir_complex){parts[0], parts[1]};
-}
-
-static void store_scalars(const pass_builder *pb, const tile_index *index, const element *const *e, int count,
-                          ir_complex value)
-{
-    const ir_value parts[2] = {value.re, value.im};
-    ir_value address[2];
-
-    if (locate_scalars(pb, index, e, count, address))
-        ir_store(pb->b, access_of(pb, SIDE_OUT, 2), address[0], e[0]->guard, parts);
-    else
-        for (int part = 0; part < count; part++)
-            ir_store(pb->b, access_of(pb, SIDE_OUT, 1), address[part], e[part]->guard, &parts[part]);
-}
-
-/* ---- Real-to-real lines ---- */
-
-/* The FFT's value for which a line is read or written. */
-typedef struct line_user {
-    const tile_index *index;
-    element value;
-} line_user;
-
-static element element_of_line(const r2r_line *line, ir_value along, ir_value guard)
-{
-    const gpu_pass *pass = line->pb->pass;
-    const gpu_dim *dim = pass->dims;
-    element e = ((const line_user *)line->context)->value;
-
-    while (dim->axis != pass->r2r_axis)
-        dim++;
-    e.axis_index[dim->axis] = along;
-    e.shift = ir_times(line->pb->b, along, dim->stride[e.at] / dim->weight[e.at]);
-    e.guard = ir_and(line->pb->b, e.guard, guard);
-    return e;
-}
-
-static ir_value read_line(const r2r_line *line, ir_value along, ir_value guard)
-{
-    const pass_builder *pb = line->pb;
-    element e = element_of_line(line, along, guard);
-
-    if (pb->pass->first)
-        place_input(pb, &e);
-
-    const ir_complex value =
-        load_scalars(pb, ((const line_user *)line->context)->index, (const element *[]){&e, &e}, 1);
-
-    return pb->pass->first ? apply_load_steps(pb, &e, value).re : value.re;
-}
-
-static void write_line(const r2r_line *line, ir_value along, ir_value guard, ir_value re)
-{
-    const pass_builder *pb = line->pb;
-    element e = element_of_line(line, along, guard);
-    ir_complex value = {re, ir_real(pb->b, pb->real, 0)};
-
-    if (pb->pass->last)
-        value = apply_store_steps(pb, &e, value);
-    store_scalars(pb, ((const line_user *)line->context)->index, (const element *[]){&e, &e}, 1, value);
-}
-
-static r2r_line line_for(const pass_builder *pb, line_user *user)
-{
-    return (r2r_line){pb, &pb->s->problem.axes[pb->pass->r2r_axis], read_line, write_line, user};
-}
-
-/* Moves an index of the upper half of n to the lower, and says whether it did. */
-static ir_value fold_index(ir_builder *b, int64_t n, ir_value *k)
-{
-    const ir_value upper = ir_not(b, ir_below(b, *k, n / 2 + 1));
-
-    *k = ir_select(b, upper, ir_plus(b, ir_neg(b, *k), n), *k);
-    return upper;
-}
-
-/* The same for a bin. Only a real FFT of several passes has those of the upper half. */
-static ir_value fold_bin(const r2r_line *line, side at, ir_value *k)
-{
-    const problem_axis fft = axis_fft(line->axis);
-    const bool folds = line->pb->pass->symmetric_length && fft.kind == (at == SIDE_IN ? BRIM_C2R : BRIM_R2C);
-
-    return folds ? fold_index(line->pb->b, fft.n, k) : ir_bool(line->pb->b, false);
-}
-
-static ir_complex gather_from_line(const pass_builder *pb, const tile_index *index, element e)
-{
-    line_user user = {index, e};
-    const r2r_line line = line_for(pb, &user);
-    ir_value j = e.axis_index[pb->pass->r2r_axis];
-    const ir_value upper = fold_bin(&line, SIDE_IN, &j);
-
-    return conjugate_if(pb->b, upper, r2r_gather(&line, j));
-}
-
-static void scatter_to_line(const pass_builder *pb, const tile_index *index, element e, ir_complex value)
-{
-    line_user user = {index, e};
-    const r2r_line line = line_for(pb, &user);
-    ir_value k = e.axis_index[pb->pass->r2r_axis];
-    const ir_value upper = fold_bin(&line, SIDE_OUT, &k);
-
-    if (pb->pass->symmetric_length)
-        drop_repeated_bin(pb, upper, comes_in_both_halves(pb, e.axis_index[pb->pass->r2r_axis]), &user.value);
-    r2r_scatter(&line, k, conjugate_if(pb->b, upper, value));
-}
-
 /* ---- Loading ---- */
-
-/* After the first pass of a type I axis, value -j is the conjugate of value j, and for a DST its negative. */
-static ir_complex load_mirrored(const pass_builder *pb, tile_index index)
-{
-    ir_builder *b = pb->b;
-    const int count = pb->pass->dims[pb->pass->mirrored_dim].extent;
-    const ir_value upper = fold_index(b, count, &index.at[pb->pass->mirrored_dim]);
-    const element e = element_at(pb, &index, SIDE_IN);
-    const ir_complex value = load_scalars(pb, &index, (const element *[]){&e, &e}, 2);
-
-    if (pb->s->problem.axes[pb->pass->r2r_axis].r2r == BRIM_DCT1)
-        return conjugate_if(b, upper, value);
-    return (ir_complex){ir_select(b, upper, ir_neg(b, value.re), value.re), value.im};
-}
 
 ir_complex global_load(const pass_builder *pb, const tile_index *index)
 {
@@ -360,11 +66,11 @@ ir_complex global_load(const pass_builder *pb, const tile_index *index)
     if (pb->pass->first)
         place_input(pb, &e);
 
-    ir_complex value = load_scalars(pb, index, (const element *[]){&e, &e}, is_real(pb, SIDE_IN) ? 1 : 2);
+    ir_complex value = load_scalars(pb, index, (const element *[]){&e, &e}, side_is_real(pb, SIDE_IN) ? 1 : 2);
 
     if (pb->pass->first)
         value = apply_load_steps(pb, &e, value);
-    else if (is_real(pb, SIDE_IN))
+    else if (side_is_real(pb, SIDE_IN))
         value.im = ir_real(b, pb->real, 0);
     value = conjugate_if(b, upper, value);
     if (by_symmetry && p->rank == 1) /* these would cancel in the end, but only to within rounding */
@@ -462,7 +168,7 @@ static ir_complex place_in_lower_half(const pass_builder *pb, element *e, ir_com
     const ir_value twice = comes_in_both_halves(pb, e->axis_index[pb->s->problem.rank - 1]);
     const ir_value upper = move_to_conjugate_bin(pb, e);
 
-    drop_repeated_bin(pb, upper, twice, e);
+    e->guard = ir_and(pb->b, e->guard, ir_not(pb->b, ir_and(pb->b, upper, twice)));
     return conjugate_if(pb->b, upper, value);
 }
 
@@ -484,7 +190,7 @@ void global_store(const pass_builder *pb, const tile_index *index, ir_complex va
         value = place_in_lower_half(pb, &e, value);
     if (pb->pass->last)
         value = apply_store_steps(pb, &e, value);
-    store_scalars(pb, index, (const element *[]){&e, &e}, is_real(pb, SIDE_OUT) ? 1 : 2, value);
+    store_scalars(pb, index, (const element *[]){&e, &e}, side_is_real(pb, SIDE_OUT) ? 1 : 2, value);
 }
 
 void global_store_pair(const pass_builder *pb, const tile_index *index, ir_complex pair)
@@ -531,7 +237,7 @@ ir_complex global_add_dc_nyquist(const pass_builder *pb, const tile_index *index
     const ir_value guard = locate_dc_nyquist(pb, index, address);
 
     for (int part = 0; part < (pb->pass->half_length ? 2 : 1); part++)
-        ir_load(pb->b, access_of(pb, SIDE_IN, 1), address[part], guard, &parts[part]);
+        ir_load(pb->b, global_access(pb, SIDE_IN, 1), address[part], guard, &parts[part]);
     return ir_cadd(pb->b, value, (ir_complex){parts[0], parts[1]});
 }
 
@@ -545,5 +251,5 @@ void global_store_dc_nyquist(const pass_builder *pb, const tile_index *index, ir
     const ir_value guard = locate_dc_nyquist(pb, index, address);
 
     for (int part = 0; part < (pb->pass->half_length ? 2 : 1); part++)
-        ir_store(pb->b, access_of(pb, SIDE_OUT, 1), address[part], guard, &parts[part]);
+        ir_store(pb->b, global_access(pb, SIDE_OUT, 1), address[part], guard, &parts[part]);
 }

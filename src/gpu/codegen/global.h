@@ -1,4 +1,4 @@
-/* A pass's loads and stores in global memory: addresses, conjugate symmetry, and the twiddles between passes. */
+/* A pass's loads and stores in global memory: steps, conjugate symmetry, and the twiddles between passes. */
 #ifndef BRIM_GPU_CODEGEN_GLOBAL_H
 #define BRIM_GPU_CODEGEN_GLOBAL_H
 

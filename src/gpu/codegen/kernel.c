@@ -115,7 +115,7 @@ static ir_value beside_mirror_tile(const pass_builder *pb, ir_value number)
 
     const ir_value place = ir_rem(b, number, tiles);
     const ir_value half = ir_div(b, place, 2);
-    const ir_value tile = ir_select(b, ir_is(b, ir_rem(b, place, 2), 0), half, ir_plus(b, ir_neg(b, half), tiles - 1));
+    const ir_value tile = ir_select(b, ir_is(b, ir_rem(b, place, 2), 0), half, subtracted_from(b, tiles - 1, half));
 
     return ir_mad(b, ir_div(b, number, tiles), tiles, tile);
 }

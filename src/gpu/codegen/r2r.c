@@ -22,19 +22,9 @@ static brim_r2r as_cosine(const problem_axis *axis)
     return is_sine(axis) ? (brim_r2r)(axis->r2r - BRIM_DST1 + BRIM_DCT1) : axis->r2r;
 }
 
-static ir_value subtracted_from(ir_builder *b, int64_t whole, ir_value index)
-{
-    return ir_plus(b, ir_neg(b, index), whole);
-}
-
 static ir_value is_odd(ir_builder *b, ir_value index)
 {
     return ir_is(b, ir_rem(b, index, 2), 1);
-}
-
-static ir_value negated_if(ir_builder *b, ir_value condition, ir_value x)
-{
-    return ir_select(b, condition, ir_neg(b, x), x);
 }
 
 /* Whether an index is a constant less something else. */
@@ -93,7 +83,7 @@ static ir_value place_of(const r2r_line *line, side at, ir_value index)
 /* For the side on which a DST negates the odd elements. */
 static ir_value alternated(const r2r_line *line, ir_value odd, ir_value value)
 {
-    return is_sine(line->axis) ? negated_if(line->pb->b, odd, value) : value;
+    return is_sine(line->axis) ? ir_negate_if(line->pb->b, odd, value) : value;
 }
 
 static ir_value get(const r2r_line *line, ir_value index, ir_value guard)
@@ -167,7 +157,7 @@ static ir_value gather_type1(const r2r_line *line, ir_value j)
 
     if (!is_sine(line->axis))
         return get(line, index, IR_NONE);
-    return negated_if(b, reflected, get(line, ir_plus(b, index, -1), is_complex_bin(line, index)));
+    return ir_negate_if(b, reflected, get(line, ir_plus(b, index, -1), is_complex_bin(line, index)));
 }
 
 /* ---- Type IV ---- */
@@ -205,7 +195,7 @@ static ir_value gather_odd_type4(const r2r_line *line, ir_value j)
     const ir_value rest = ir_mad(b, quarter, -n, extended);
     const ir_value index = ir_select(b, is_odd(b, quarter), subtracted_from(b, n - 1, rest), rest);
 
-    return negated_if(b, ir_or(b, ir_is(b, quarter, 1), ir_is(b, quarter, 2)), get(line, index, IR_NONE));
+    return ir_negate_if(b, ir_or(b, ir_is(b, quarter, 1), ir_is(b, quarter, 2)), get(line, index, IR_NONE));
 }
 
 /* Output i is 2 Re(bin * exp(-2 pi i (2i + 1) / 8)) for the bin that is 2i + 1 modulo n. */
@@ -213,9 +203,9 @@ static void put_odd_type4(const r2r_line *line, ir_value index, ir_value guard, 
 {
     ir_builder *b = line->pb->b;
     const ir_value odd = is_odd(b, index);
-    const ir_value sum = ir_add(b, negated_if(b, odd, bin.re), bin.im);
+    const ir_value sum = ir_add(b, ir_negate_if(b, odd, bin.re), bin.im);
     const ir_value value =
-        negated_if(b, is_odd(b, ir_div(b, index, 2)), ir_mul(b, sum, ir_real(b, line->pb->real, M_SQRT2)));
+        ir_negate_if(b, is_odd(b, ir_div(b, index, 2)), ir_mul(b, sum, ir_real(b, line->pb->real, M_SQRT2)));
 
     put(line, index, guard, alternated(line, odd, value));
 }

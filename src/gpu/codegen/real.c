@@ -9,7 +9,7 @@
 /* -k modulo n, for k from 0 to n - 1. */
 static ir_value negated(ir_builder *b, ir_value k, int n)
 {
-    return ir_select(b, ir_is(b, k, 0), ir_int(b, IR_I32, 0), ir_plus(b, ir_neg(b, k), n));
+    return ir_select(b, ir_is(b, k, 0), ir_int(b, IR_I32, 0), subtracted_from(b, n, k));
 }
 
 /* Negates every transformed index but the real one, which becomes `bin`. */
@@ -60,7 +60,7 @@ static ir_complex load_preprocessed(const pass_builder *pb, const tile_index *in
     ir_builder *b = pb->b;
     const gpu_dim *dim = &pb->pass->dims[pb->pass->real_dim];
     const ir_value k = index->at[pb->pass->real_dim];
-    const tile_index bins[2] = {*index, conjugate_index(pb, index, ir_plus(b, ir_neg(b, k), dim->extent))};
+    const tile_index bins[2] = {*index, conjugate_index(pb, index, subtracted_from(b, dim->extent, k))};
     ir_complex v[2];
 
     for (int i = 0; i < 2; i++)
@@ -76,7 +76,7 @@ static ir_complex load_hermitian(const pass_builder *pb, const tile_index *index
     const int n = pb->pass->dims[pb->pass->real_dim].extent;
     const ir_value k = index->at[pb->pass->real_dim];
     const ir_value lower = ir_below(b, k, n / 2 + 1);
-    tile_index source = conjugate_index(pb, index, ir_plus(b, ir_neg(b, k), n));
+    tile_index source = conjugate_index(pb, index, subtracted_from(b, n, k));
 
     for (int d = 0; d < pb->pass->dim_count; d++)
         source.at[d] = ir_select(b, lower, index->at[d], source.at[d]);
@@ -161,7 +161,7 @@ static bin_pair pair_of(const pass_builder *pb, const work_item *item, int numbe
     pair.k = pair.bin[0].at[pb->pass->real_dim];
     pair.exists = ir_below(b, pair.k, half / 2 + 1);
     pair.distinct = ir_below(b, pair.k, (half + 1) / 2);
-    pair.bin[1] = conjugate_index(pb, &pair.bin[0], ir_plus(b, ir_neg(b, pair.k), half));
+    pair.bin[1] = conjugate_index(pb, &pair.bin[0], subtracted_from(b, half, pair.k));
 
     const tile_index wrapped = conjugate_index(pb, &pair.bin[0], negated(b, pair.k, half));
 

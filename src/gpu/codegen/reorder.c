@@ -34,10 +34,10 @@ static mirrored_value value_of(const pass_builder *pb, const work_item *item, in
     *j = ir_min(b, *j, ir_int(b, IR_I32, (count - 1) / 2)); /* its bounds then tell which half it is in */
     if (!upper)
         return value;
-    *j = ir_plus(b, ir_neg(b, *j), count - 1);
+    *j = subtracted_from(b, count - 1, *j);
     for (int d = 0; d < pb->tile->factor_count; d++)
         if (pb->tile->factors[d].dim == dim)
-            value.point.index[d] = ir_plus(b, ir_neg(b, value.point.index[d]), pb->tile->factors[d].size - 1);
+            value.point.index[d] = subtracted_from(b, pb->tile->factors[d].size - 1, value.point.index[d]);
     return value;
 }
 

@@ -31,11 +31,12 @@ problem_axis axis_fft(const problem_axis *axis)
 bool r2r_is_direct(const gpu_schedule *s, const problem_axis *axis, bool stretched)
 {
     const problem_axis fft = axis_fft(axis);
+    const int64_t largest = min64(max_radix(s, false), MAX_ITEM_POINTS / 4);
     const int64_t radix = fft.kind == BRIM_C2C ? fft.n : divide_up(fft.n, 2);
 
-    if (axis->kind != BRIM_R2R || radix > (int64_t)2 * max_radix(s, false))
+    if (axis->kind != BRIM_R2R || radix > 2 * largest)
         return false;
-    if (radix <= max_radix(s, false))
+    if (radix <= largest)
         return largest_prime_factor(fft.n) <= max_direct_prime(s);
     return stretched && (fft.kind == BRIM_C2C || fft.n % 2 == 0) && largest_prime_factor(fft.n) <= MAX_STRETCHED_PRIME;
 }

@@ -12,16 +12,14 @@
 
 /* ---- Slowdowns against a plain copy ---- */
 
-#define ONE_BLOCK_SLOWDOWN 1.08     /* a tile so large that no other block computes while it loads */
-#define TWO_BLOCK_SLOWDOWN 1.04     /* and one that leaves room for a single other */
-#define FUSED_R2R_TILE_SLOWDOWN 0.6 /* times a tile's share of shared memory: these pairs wait for arithmetic */
-#define STRETCHED_SLOWDOWN 1.15     /* real-to-real butterflies so long that few threads fit */
-#define NARROW_SAVING 0.15          /* for each side of 16-bit numbers, which halves its bytes but not the arithmetic */
-#define NARROW_CLUSTER_SLOWDOWN                                                                                   \
-    0.025                          /* instead, for each doubling of a cluster, whose exchange they no longer hide \
-                                    */
-#define CLUSTER_SLOWDOWN 0.04      /* added for each doubling of a cluster */
-#define LONE_CLUSTER_SLOWDOWN 1.25 /* a block that waits for its peers with a multiprocessor to itself */
+#define ONE_BLOCK_SLOWDOWN 1.08           /* a tile so large that no other block computes while it loads */
+#define TWO_BLOCK_SLOWDOWN 1.04           /* and one that leaves room for a single other */
+#define FUSED_R2R_TILE_SLOWDOWN 0.6       /* times a tile's share of shared memory: these pairs wait for arithmetic */
+#define STRETCHED_SLOWDOWN 1.15           /* real-to-real butterflies so long that few threads fit */
+#define NARROW_SAVING 0.15                /* for each side of 16-bit numbers: half the bytes, the same arithmetic */
+#define NARROW_CLUSTER_SLOWDOWN 0.025     /* instead, for each doubling of a cluster, whose exchange stays float */
+#define CLUSTER_SLOWDOWN 0.04             /* added for each doubling of a cluster */
+#define LONE_CLUSTER_SLOWDOWN 1.25        /* a block that waits for its peers with a multiprocessor to itself */
 #define POSTPROCESS_CLUSTER_SLOWDOWN 0.45 /* R2C's last stage reaches across the cluster in no useful order */
 #define PREPROCESS_CLUSTER_SLOWDOWN 0.08  /* for each doubling: C2R in a cluster reads each bin twice */
 #define CLUSTER_RUN_MERGING 4             /* a cluster's blocks store together, so their runs join in L2 */
@@ -65,15 +63,14 @@
 #define MAX_STRETCHED_PRIME 13 /* in a real-to-real butterfly of twice the largest radix; larger ones spill */
 #define MAX_IDLE_RADIX 16      /* on a GPU with little to do, more threads finish sooner */
 #define STAGE_COST 14.0        /* an exchange through shared memory, with its twiddles */
-#define SHORT_TRANSFORM_POINTS \
-    512                       /* up to here a tile of full-width numbers waits for memory, so a stage is nearly free */
-#define SHORT_COPY_COST 1.5   /* a stage that only moves values, there */
-#define COPY_COST 6.0         /* and elsewhere */
-#define RADIX_COST 0.004      /* times the radix squared: favours equal radices, which keep all threads busy */
-#define SHORT_RUN_COST 256.0  /* over the bytes in a run: more requests for the same data */
-#define RAGGED_RUN_COST 600.0 /* the same, for runs that end inside a sector */
-#define POSTPROCESS_RUN_BYTES 128 /* rows of bins are never aligned, so it shares indices only from this run up */
-#define PADDING_COST 4.0          /* a tile 25% larger is as bad as a two-way bank conflict in every access */
+#define SHORT_TRANSFORM_POINTS 512 /* up to here a full-width tile waits for memory, so a stage is nearly free */
+#define SHORT_COPY_COST 1.5        /* a stage that only moves values, there */
+#define COPY_COST 6.0              /* and elsewhere */
+#define RADIX_COST 0.004           /* times the radix squared: favours equal radices, which keep all threads busy */
+#define SHORT_RUN_COST 256.0       /* over the bytes in a run: more requests for the same data */
+#define RAGGED_RUN_COST 600.0      /* the same, for runs that end inside a sector */
+#define POSTPROCESS_RUN_BYTES 128  /* rows of bins are never aligned, so it shares indices only from this run up */
+#define PADDING_COST 4.0           /* a tile 25% larger is as bad as a two-way bank conflict in every access */
 
 /* ---- Threads. Times are those of one warp taking one point through a stage ---- */
 
