@@ -451,6 +451,28 @@ typedef enum brim_wait {
 BRIM_API brim_status brim_pipeline_create(brim_pipeline **pipeline, brim_device *device, const brim_fft *fft,
                                           const brim_pipeline_options *options);
 
+/* Output k of a streaming filter is the sum over j of taps[j] * x[k * decimation - j], where x[t] is the stream's
+ * sample t times exp(2 pi i shift t), and 0 before its start. */
+typedef struct brim_filtering {
+    size_t size;
+    brim_precision precision; /* of the taps and the output */
+    unsigned flags;           /* BRIM_COMPLEX */
+    brim_input input;
+    int blocks; /* as in brim_pipeline_options */
+    int64_t tap_count;
+    const void *taps;   /* in host memory */
+    int64_t decimation; /* default 1 */
+    double shift;       /* in cycles a sample; it needs BRIM_COMPLEX */
+} brim_filtering;
+#define BRIM_FILTERING_INIT .size = sizeof(brim_filtering)
+
+/* A pipeline whose results are the filtered stream. In a received block, `count` counts output samples, `first_sample`
+ * is the input's position at the first of them, and `frames` is 0. Outputs come once about 4096 inputs, or 8 to 16
+ * times the taps, have gathered, and the last ones after finish. A NaN spoils the outputs that came from its gathering.
+ */
+BRIM_API brim_status brim_pipeline_create_filter(brim_pipeline **pipeline, brim_device *device,
+                                                 const brim_filtering *filtering);
+
 /* Waits for the device, drops unread results, and frees every block. NULL does nothing. */
 BRIM_API void brim_pipeline_destroy(brim_pipeline *pipeline);
 

@@ -2,6 +2,7 @@
 #include "api/arguments.h"
 #include "core/integers.h"
 #include "core/memory.h"
+#include "pipeline/filtering.h"
 #include "pipeline/forks.h"
 
 #include <inttypes.h>
@@ -20,6 +21,11 @@ enum { MAX_DEPTH = 4096 };
 /* More frames than any stream has. */
 static const int64_t WHOLE_STREAM = (int64_t)1 << 60;
 
+static brim_status check_depth(const char *name, int blocks)
+{
+    return blocks ? check_between(name, blocks, 2, MAX_DEPTH) : BRIM_OK;
+}
+
 static brim_status read_options(const brim_pipeline_options *given, const brim_steps *steps,
                                 brim_pipeline_options *options)
 {
@@ -27,8 +33,7 @@ static brim_status read_options(const brim_pipeline_options *given, const brim_s
     if (!given)
         return BRIM_OK;
     TRY(descriptor_read("options", given, options, sizeof *options));
-    if (options->blocks != 0)
-        TRY(check_between("options.blocks", options->blocks, 2, MAX_DEPTH));
+    TRY(check_depth("options.blocks", options->blocks));
     TRY(check_between("options.fold", (int)options->fold, BRIM_FOLD_NONE, BRIM_FOLD_MAX));
     TRY(check_between("options.fold_frames", options->fold_frames, 0, INT64_MAX));
     if (options->fold == BRIM_FOLD_NONE && options->fold_frames != 0)
@@ -70,6 +75,21 @@ static queue_shape shape_of(const brim_pipeline *p, int64_t frames, int blocks)
                          .folds = folds};
 }
 
+static int64_t default_frames(const brim_device *device, const framing *f)
+{
+    return max64(1, default_block_bytes(device) / framing_step_bytes(f));
+}
+
+/* For a queue that has its plan. */
+static brim_status make_ring(brim_pipeline *p, int blocks)
+{
+    const queue_shape shape = shape_of(p, p->queue.frames, blocks);
+
+    p->capacity = shape.samples;
+    p->results = host_zeroed((size_t)shape.slots, sizeof *p->results);
+    return p->results ? queue_make_slots(&p->queue, &shape) : BRIM_ERROR_MEMORY;
+}
+
 static brim_status build(brim_pipeline *p, brim_device *device, request *r, const framing *f,
                          const brim_pipeline_options *options)
 {
@@ -81,14 +101,41 @@ static brim_status build(brim_pipeline *p, brim_device *device, request *r, cons
     if (options->fold != BRIM_FOLD_NONE) /* the fold squares the bins itself, where the squares have room */
         r->steps.output = BRIM_OUTPUT_VALUES;
     if (r->fft.batch == 0)
-        r->fft.batch = max64(1, default_block_bytes(device) / framing_step_bytes(f));
+        r->fft.batch = default_frames(device, f);
     TRY(queue_plan(&p->queue, device, &r->fft, f));
+    return make_ring(p, options->blocks);
+}
 
-    const queue_shape shape = shape_of(p, r->fft.batch, options->blocks);
+static brim_status build_filter(brim_pipeline *p, brim_device *device, const framing *f)
+{
+    const size_t zero_bytes = (size_t)(f->leading_zeros * f->sample_bytes);
 
-    p->capacity = shape.samples;
-    p->results = host_zeroed((size_t)shape.slots, sizeof *p->results);
-    return p->results ? queue_make_slots(&p->queue, &r->fft, &shape) : BRIM_ERROR_MEMORY;
+    TRY(filtering_plan(&p->queue, device, &p->filtering, f, default_frames(device, f)));
+    TRY(make_ring(p, p->filtering.blocks));
+    p->leftover = memset(p->queue.slots[0].samples - zero_bytes, 0, zero_bytes);
+    return BRIM_OK;
+}
+
+static brim_pipeline *pipeline_new(void)
+{
+    brim_pipeline *p = host_zeroed(1, sizeof *p);
+
+    if (!p)
+        return NULL;
+    pthread_mutex_init(&p->lock, NULL);
+    pthread_cond_init(&p->changed, NULL);
+    forks_watch(p);
+    return p;
+}
+
+/* Hands the pipeline over, or destroys it if building it has failed. */
+static brim_status hand_over(brim_pipeline *created, brim_status status, brim_pipeline **pipeline)
+{
+    if (status == BRIM_OK)
+        *pipeline = created;
+    else
+        brim_pipeline_destroy(created);
+    return status;
 }
 
 brim_status brim_pipeline_create(brim_pipeline **pipeline, brim_device *device, const brim_fft *fft,
@@ -104,21 +151,28 @@ brim_status brim_pipeline_create(brim_pipeline **pipeline, brim_device *device, 
     TRY(framing_read(fft, 0, &r, &f));
     TRY(read_options(options, &r.steps, &chosen));
 
-    brim_pipeline *created = host_zeroed(1, sizeof *created);
+    brim_pipeline *created = pipeline_new();
+
+    return created ? hand_over(created, build(created, device, &r, &f, &chosen), pipeline) : BRIM_ERROR_MEMORY;
+}
+
+brim_status brim_pipeline_create_filter(brim_pipeline **pipeline, brim_device *device, const brim_filtering *filtering)
+{
+    brim_filtering own;
+    framing f;
+
+    REQUIRE(pipeline);
+    *pipeline = NULL;
+    REQUIRE(device);
+    TRY(filtering_read(filtering, &own, &f));
+    TRY(check_depth("filtering.blocks", own.blocks));
+
+    brim_pipeline *created = pipeline_new();
 
     if (!created)
         return BRIM_ERROR_MEMORY;
-    pthread_mutex_init(&created->lock, NULL);
-    pthread_cond_init(&created->changed, NULL);
-    forks_watch(created);
-
-    const brim_status status = build(created, device, &r, &f, &chosen);
-
-    if (status == BRIM_OK)
-        *pipeline = created;
-    else
-        brim_pipeline_destroy(created);
-    return status;
+    created->filtering = own;
+    return hand_over(created, build_filter(created, device, &f), pipeline);
 }
 
 void brim_pipeline_destroy(brim_pipeline *pipeline)

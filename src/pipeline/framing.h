@@ -7,7 +7,8 @@
 typedef struct framing {
     int64_t length; /* samples in a frame */
     int64_t hop;
-    int64_t bins; /* elements in a row */
+    int64_t leading_zeros; /* samples that stand before the stream */
+    int64_t bins;          /* elements in a row */
     int64_t sample_bytes;
     int64_t row_bytes;
 } framing;

@@ -10,6 +10,7 @@
 /* Blocks are numbered as they are submitted, and block i uses slot i mod the ring's depth. */
 struct brim_pipeline {
     transfer_queue queue;
+    brim_filtering filtering;    /* all 0 unless the queue has a filter */
     int64_t capacity;            /* samples in a block */
     brim_pipeline *next_watched; /* see forks.h */
 

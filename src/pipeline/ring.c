@@ -1,6 +1,7 @@
 /* Passing blocks around a pipeline's ring. The lock is given up while the device works or is waited for. */
 #include "api/arguments.h"
 #include "core/integers.h"
+#include "pipeline/filtering.h"
 #include "pipeline/pipeline.h"
 
 #include <string.h>
@@ -104,7 +105,7 @@ static brim_status send_block(brim_pipeline *p, const char *first, int64_t frame
 /* Negative while the stream is in a gap between frames. */
 static int64_t leftover_samples(const brim_pipeline *p)
 {
-    return p->position - p->next_frame * p->queue.framing.hop;
+    return p->queue.framing.leading_zeros + p->position - p->next_frame * p->queue.framing.hop;
 }
 
 static brim_status find_free_slot(brim_pipeline *p, bool wait, const slot **free_slot)
@@ -211,9 +212,21 @@ brim_status brim_pipeline_finish(brim_pipeline *pipeline)
 
 /* ---- The consumer ---- */
 
-/* With every block retired. The last fold waits until now because finishing must not wait for a free slot. */
+/* A filter's last samples are completed to a frame with zeros, whose outputs are then left out. */
+static brim_status send_last_frame(brim_pipeline *p)
+{
+    const framing *f = &p->queue.framing;
+    const int64_t samples = leftover_samples(p);
+
+    memset(continue_frame(p, slot_of(p, p->submitted)), 0, (size_t)((f->length - samples) * f->sample_bytes));
+    return send_block(p, p->leftover, 1);
+}
+
+/* With every block retired. What is unfinished waits until now because finishing must not wait for a free slot. */
 static brim_status await_block(brim_pipeline *p, brim_wait wait)
 {
+    if (p->finished && p->queue.filter && p->position > p->next_frame * p->queue.framing.hop)
+        return send_last_frame(p);
     if (p->finished)
         return p->fold.carried > 0 ? send_block(p, NULL, 0) : BRIM_END;
     if (wait != BRIM_WAIT)
@@ -246,7 +259,13 @@ brim_status brim_pipeline_receive(brim_pipeline *pipeline, brim_block *block, br
 
     TRY(check_request(pipeline, block, wait));
     enter(pipeline);
-    TRY(leave_with(pipeline, find_rows(pipeline, wait, &found)));
+
+    const brim_status status = find_rows(pipeline, wait, &found);
+    const int64_t position = pipeline->position;
+
+    TRY(leave_with(pipeline, status));
+    if (pipeline->queue.filter)
+        filtering_finish_block(&pipeline->filtering, &pipeline->queue.framing, position, &found);
     descriptor_write(block, &found, sizeof found);
     return BRIM_OK;
 }

@@ -18,8 +18,11 @@ enum { PART_ALIGNMENT = 4096 };
 
 brim_status queue_plan(transfer_queue *q, brim_device *device, const brim_fft *fft, const framing *f)
 {
-    q->device = device_retain(device);
-    q->framing = *f;
+    *q = (transfer_queue){.device = device_retain(device),
+                          .framing = *f,
+                          .frames = fft->batch,
+                          .in_place = fft->flags & BRIM_IN_PLACE,
+                          .is_one_line = fft->rank == 1};
     return brim_plan_fft(&q->plan, device, fft);
 }
 
@@ -41,32 +44,31 @@ static int64_t reserve(int64_t *total, int64_t bytes, bool wanted)
     return offset;
 }
 
-static bool is_direct(const transfer_queue *q, const brim_fft *fft, const queue_shape *shape)
+static bool is_direct(const transfer_queue *q, const queue_shape *shape)
 {
     const framing *f = &q->framing;
 
     if (device_works_in_host_memory(q->device))
         return true;
-    return !shape->rows_replace_samples && fft->rank == 1 && f->hop >= f->length && f->row_bytes <= DIRECT_ROW_BYTES &&
-           brim_plan_workspace_size(q->plan) == 0 && fft->batch * framing_step_bytes(f) <= DIRECT_BLOCK_BYTES;
+    return !shape->rows_replace_samples && q->is_one_line && f->hop >= f->length && f->row_bytes <= DIRECT_ROW_BYTES &&
+           brim_plan_workspace_size(q->plan) == 0 && q->frames * framing_step_bytes(f) <= DIRECT_BLOCK_BYTES;
 }
 
-static slot_offsets lay_out_slot(const transfer_queue *q, const brim_fft *fft, const queue_shape *shape)
+static slot_offsets lay_out_slot(const transfer_queue *q, const queue_shape *shape)
 {
     const framing *f = &q->framing;
-    const bool direct = is_direct(q, fft, shape);
+    const bool direct = is_direct(q, shape);
     const int64_t sample_bytes = shape->samples * f->sample_bytes;
     const int64_t row_bytes = shape->rows * f->row_bytes;
-    const int64_t spectra_bytes = fft->batch * f->row_bytes * (shape->folds ? 2 : 1); /* a fold takes complex bins */
+    const int64_t spectra_bytes = q->frames * f->row_bytes * (shape->folds ? 2 : 1); /* a fold takes complex bins */
     const int64_t workspace_bytes = (int64_t)brim_plan_workspace_size(q->plan);
     slot_offsets at = {0};
 
     reserve(&at.pinned_bytes, shape->lead_samples * f->sample_bytes, true);
     at.samples = reserve(&at.pinned_bytes, max64(sample_bytes, shape->rows_replace_samples ? row_bytes : 0), true);
     at.rows = shape->rows_replace_samples ? at.samples : reserve(&at.pinned_bytes, row_bytes, true);
-    at.uploaded = reserve(&at.device_bytes, framing_span(f, fft->batch) * f->sample_bytes, !direct);
-    at.transformed =
-        fft->flags & BRIM_IN_PLACE ? at.uploaded : reserve(&at.device_bytes, spectra_bytes, !direct || shape->folds);
+    at.uploaded = reserve(&at.device_bytes, framing_span(f, q->frames) * f->sample_bytes, !direct);
+    at.transformed = q->in_place ? at.uploaded : reserve(&at.device_bytes, spectra_bytes, !direct || shape->folds);
     at.workspace = reserve(&at.device_bytes, workspace_bytes, workspace_bytes > 0);
     at.carry = reserve(&at.device_bytes, f->bins * FOLD_CARRY_BYTES, shape->folds);
     return at;
@@ -98,10 +100,10 @@ static size_t total_bytes(int64_t each, int count)
     return (size_t)min64(each, INT64_MAX / count) * (size_t)count;
 }
 
-brim_status queue_make_slots(transfer_queue *q, const brim_fft *fft, const queue_shape *shape)
+brim_status queue_make_slots(transfer_queue *q, const queue_shape *shape)
 {
     brim_device *device = q->device;
-    const slot_offsets at = lay_out_slot(q, fft, shape);
+    const slot_offsets at = lay_out_slot(q, shape);
 
     q->slots = host_zeroed((size_t)shape->slots, sizeof *q->slots);
     if (!q->slots)
@@ -123,6 +125,7 @@ void queue_release(transfer_queue *q)
 {
     brim_free_host(q->device, q->pinned);
     brim_free(q->device, q->memory);
+    brim_free(q->device, q->filter);
     for (int i = 0; i < q->slot_count; i++) {
         if (q->slots[i].done)
             q->device->ops->event_destroy(q->device, q->slots[i].done);
@@ -138,8 +141,12 @@ void queue_release(transfer_queue *q)
 
 static brim_status transform(const transfer_queue *q, const slot *s, const char *first, int64_t frames)
 {
-    const brim_run run = {BRIM_RUN_INIT, .stream = s->stream, .workspace = s->workspace,
-                          .workspace_bytes = brim_plan_workspace_size(q->plan), .batch = frames};
+    const brim_run run = {BRIM_RUN_INIT,
+                          .stream = s->stream,
+                          .workspace = s->workspace,
+                          .workspace_bytes = brim_plan_workspace_size(q->plan),
+                          .batch = frames,
+                          .filter = q->filter};
     const size_t bytes = (size_t)(framing_span(&q->framing, frames) * q->framing.sample_bytes);
 
     if (s->uploaded)

@@ -31,7 +31,11 @@ typedef struct slot {
 typedef struct transfer_queue {
     brim_device *device;
     brim_plan *plan;
+    void *filter; /* prepared, if the plan is a convolution */
     framing framing;
+    int64_t frames; /* the most in a block */
+    bool in_place;
+    bool is_one_line; /* each frame, as the plan sees it */
     void *pinned;
     void *memory;
     slot *slots;
@@ -47,7 +51,7 @@ static inline bool device_works_in_host_memory(const brim_device *device)
 brim_status queue_plan(transfer_queue *q, brim_device *device, const brim_fft *fft, const framing *f);
 
 /* Makes the slots. */
-brim_status queue_make_slots(transfer_queue *q, const brim_fft *fft, const queue_shape *shape);
+brim_status queue_make_slots(transfer_queue *q, const queue_shape *shape);
 
 /* Waits for the device. */
 void queue_release(transfer_queue *q);

@@ -132,7 +132,7 @@ static brim_status transfer_through(transfer *t, brim_device *device, brim_fft *
                                .rows_replace_samples = true};
 
     TRY(queue_plan(&t->queue, device, fft, f));
-    TRY(queue_make_slots(&t->queue, fft, &shape));
+    TRY(queue_make_slots(&t->queue, &shape));
     return run_copy_threads(t, threads);
 }
 
