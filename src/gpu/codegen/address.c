@@ -1,5 +1,7 @@
 #include "gpu/codegen/address.h"
 
+#include "core/integers.h"
+
 static bool is_callers(const pass_builder *pb, side at)
 {
     return at == SIDE_IN ? pb->pass->first : pb->pass->last;
@@ -151,13 +153,13 @@ static bool locate_scalars(const pass_builder *pb, const tile_index *index, cons
 
 ir_complex load_scalars(const pass_builder *pb, const tile_index *index, const element *const *e, int count)
 {
-    ir_value address[2] = {IR_NONE, IR_NONE};
+    ir_value address[2];
     ir_value parts[2] = {IR_NONE, IR_NONE};
 
     if (locate_scalars(pb, index, e, count, address))
         ir_load(pb->b, global_access(pb, SIDE_IN, 2), address[0], e[0]->guard, parts);
     else
-        for (int part = 0; part < count; part++)
+        for (int part = 0; part < count && part < COUNT_OF(address); part++)
             ir_load(pb->b, global_access(pb, SIDE_IN, 1), address[part], e[part]->guard, &parts[part]);
     return (ir_complex){parts[0], parts[1]};
 }
@@ -166,11 +168,11 @@ void store_scalars(const pass_builder *pb, const tile_index *index, const elemen
                    ir_complex value)
 {
     const ir_value parts[2] = {value.re, value.im};
-    ir_value address[2] = {IR_NONE, IR_NONE};
+    ir_value address[2];
 
     if (locate_scalars(pb, index, e, count, address))
         ir_store(pb->b, global_access(pb, SIDE_OUT, 2), address[0], e[0]->guard, parts);
     else
-        for (int part = 0; part < count; part++)
+        for (int part = 0; part < count && part < COUNT_OF(address); part++)
             ir_store(pb->b, global_access(pb, SIDE_OUT, 1), address[part], e[part]->guard, &parts[part]);
 }
