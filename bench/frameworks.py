@@ -26,6 +26,7 @@ TOLERANCES = {"float16": 1e-2, "float32": 5e-6, "float64": 1e-13}  # cuFFT's own
 TINY = ["c2c 16", "c2c 256", "c2c 1024 b4", "r2c 1024", "c2r 1024", "c2c 32x32", "r2c 64x64", "c2c 16x16x16"]
 LARGE_POINTS = 1 << 22
 ROUNDS = 5
+TURNS = 7  # of each side, for calls so short that the host sets their time; the best counts
 SAMPLE_SECONDS = 0.008
 
 
@@ -346,9 +347,12 @@ def time_all(names: list[str], launcher: list[str]) -> bool:
     for (name, pair), (group, problems) in itertools.product(pairs.items(), [("tiny", TINY), ("large", large)]):
         speeds = []
         for problem in problems:
-            theirs, ours = (pair.alone(side, "time", parse_problem(problem)[0]) for side in (0, 1))
-            if isinstance(theirs, str) or isinstance(ours, str):
-                sys.exit(f"{name}, {problem}: {theirs}; {ours}")
+            case, points = parse_problem(problem)
+            turns = range(TURNS if points < 4 * LARGE_POINTS else 1)
+            times = [pair.alone(side, "time", case) for _ in turns for side in (0, 1)]
+            if any(isinstance(answer, str) for answer in times):
+                sys.exit(f"{name}, {problem}: {times}")
+            theirs, ours = min(times[0::2]), min(times[1::2])
             speeds.append(theirs / ours)
             print(f"{name}\t{problem}\t{theirs * 1e6:.1f}\t{ours * 1e6:.1f}\t{speeds[-1]:.2f}", flush=True)
         print(f"# {name}, {group}: geometric mean {statistics.geometric_mean(speeds):.2f}, least {min(speeds):.2f}")
