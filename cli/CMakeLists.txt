@@ -17,9 +17,9 @@ add_library(brimstone_cli_readers STATIC
     base/parse.c base/progress.c base/report.c
     files/archive.c files/draft.c files/element.c files/image.c files/input.c files/interrupt.c files/npy.c
     files/output.c
-    recording/open.c recording/recording.c recording/sigmf.c recording/sigmf_captures.c recording/sigmf_json.c
+    recording/kiwi.c recording/open.c recording/recording.c recording/sigmf.c recording/sigmf_captures.c recording/sigmf_json.c
     recording/signal_reader.c recording/sound.c recording/sound_decoder.c recording/sound_file.c
-    recording/sound_log.c recording/trailer.c
+    recording/sound_log.c recording/trailer.c recording/tuning.c
     spectra/window.c)
 target_include_directories(brimstone_cli_readers
     PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${SNDFILE_INCLUDE_DIR} ${JANSSON_INCLUDE_DIR})

@@ -28,21 +28,51 @@ static bool take_real(const char **text, double *value)
     return true;
 }
 
+/* strtod() would take "0x5" for one number. */
+static bool take_integer(const char **text, int64_t *value)
+{
+    const char *start = *text;
+    char *end;
+    double real;
+
+    errno = 0;
+    *value = strtoll(start, &end, 10);
+    *text = end;
+    if (end == start || errno != 0 || !*end || !strchr(".eE", *end))
+        return end != start && errno == 0;
+    *text = start;
+    if (!take_real(text, &real) || real != floor(real) || fabs(real) > 0x1p53)
+        return false;
+    *value = (int64_t)real;
+    return true;
+}
+
 bool parse_integers(const char *text, integer_list *list)
 {
     list->count = 0;
     do {
-        char *end;
-
-        errno = 0;
-        const int64_t value = strtoll(text, &end, 10);
-
-        if (end == text || errno != 0 || list->count == LIST_CAPACITY)
+        if (list->count == LIST_CAPACITY || !take_integer(&text, &list->items[list->count++]))
             return false;
-        list->items[list->count++] = value;
-        text = end;
-    } while (skip(&text, ","));
+    } while (skip(&text, ",") || skip(&text, "x"));
     return *text == '\0';
+}
+
+bool parse_portion(const char *text, portion *part)
+{
+    if (!take_real(&text, &part->amount))
+        return false;
+    part->is_percent = skip(&text, "%");
+    return *text == '\0' && part->amount >= 0 && isfinite(part->amount) &&
+           (part->is_percent || part->amount == floor(part->amount));
+}
+
+static void skip_unit(const char **text)
+{
+    static const char *const units[] = {"Hz", "sps", "S/s"};
+
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (strncasecmp(*text, units[i], strlen(units[i])) == 0)
+            *text += strlen(units[i]);
 }
 
 static bool take_quantity(const char **text, double *value)
@@ -52,13 +82,16 @@ static bool take_quantity(const char **text, double *value)
     if (!take_real(text, value) || (skip(text, "/") && !take_real(text, &divisor)))
         return false;
     *value /= divisor;
+    skip(text, " ");
+
+    /* A small m is mega only as in "2.4mhz" or "2msps": alone, or in "mHz", it may be milli. */
     if (skip(text, "k") || skip(text, "K"))
         *value *= 1e3;
-    else if (skip(text, "M"))
+    else if (skip(text, "M") || skip(text, "mhz") || skip(text, "msps"))
         *value *= 1e6;
-    else if (skip(text, "G"))
+    else if (skip(text, "G") || skip(text, "g"))
         *value *= 1e9;
-    skip(text, "Hz");
+    skip_unit(text);
     return isfinite(*value);
 }
 

@@ -14,11 +14,20 @@ typedef struct integer_list {
     int64_t items[LIST_CAPACITY];
 } integer_list;
 
-/* "512" or "-2,-1". */
+/* A count, or a share of some whole. */
+typedef struct portion {
+    double amount;
+    bool is_percent;
+} portion;
+
+/* "512", "1e3", "-2,-1" or "512x512". */
 bool parse_integers(const char *text, integer_list *list);
 
-/* `count` finite numbers between commas, each like "2.4e6", "2.4M", "433.92MHz" or "1/128". */
+/* `count` finite numbers between commas, each like "2.4e6", "2.4M", "433.92MHz", "48ksps" or "1/128". */
 bool parse_quantities(const char *text, double *values, int count);
+
+/* "128" or "87.5%", from 0 up. */
+bool parse_portion(const char *text, portion *part);
 
 /* "2", "3+4j", "-1.5e-3i" or "(3+4j)". `is_complex` says whether an imaginary part was written. */
 bool parse_complex(const char *text, double value[2], bool *is_complex);

@@ -11,6 +11,7 @@ void report(const char *prefix, const char *format, ...) __attribute__((format(p
 /* Reports the cause and yields false, which callers pass up in silence. A macro, so that analysers see the value. */
 #define FAIL(...) (report("", __VA_ARGS__), false)
 #define WARN(...) report("warning: ", __VA_ARGS__)
+#define NOTE(...) report("note: ", __VA_ARGS__)
 
 /* Whether a call of the library succeeded; reports its message if not. */
 #define SUCCEEDED(call) ((call) == BRIM_OK || FAIL("%s", brim_last_error()))

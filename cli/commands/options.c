@@ -1,7 +1,7 @@
 #include "commands/options.h"
 
 #include "base/report.h"
-#include "recording/open.h"
+#include "recording/recording.h"
 #include "spectra/window.h"
 
 #include <getopt.h>
@@ -35,6 +35,11 @@ static bool read_text(const char *text, void *field)
 static bool read_list(const char *text, void *field)
 {
     return parse_integers(text, field);
+}
+
+static bool read_portion(const char *text, void *field)
+{
+    return parse_portion(text, field);
 }
 
 static bool read_index(const char *text, void *field)
@@ -92,6 +97,8 @@ static bool read_norm(const char *text, void *field)
 
 static const value_kind a_name = {read_text, "a name"};
 static const value_kind a_list = {read_list, "whole numbers with commas between, at most 16"};
+static const value_kind a_size = {read_list, "whole numbers written out, such as 1000, 1024 or 512,512, at most 16"};
+static const value_kind a_portion = {read_portion, "a whole number of samples, or a share of the frame such as 50%"};
 static const value_kind an_index = {read_index, "a whole number from 0 up"};
 static const value_kind a_count = {read_count, "a whole number from 1 to 2^48"};
 static const value_kind a_type = {read_type, "1, 2, 3 or 4"};
@@ -106,21 +113,24 @@ static const value_kind a_norm = {read_norm, "backward, ortho or forward"};
 #define FIELD(name) offsetof(options, name)
 
 const option_entry option_entries[] = {
-    {"size", "N[,M...]", &a_list, FIELD(sizes), FOR_TRANSFORM | FOR_SPECTRA,
+    {"size", "N[,M...]", &a_size, FIELD(sizes), FOR_TRANSFORM | FOR_SPECTRA,
      "points along each transformed axis, which is cropped or padded with zeros; or samples in a frame"},
     {"axes", "A[,B...]", &a_list, FIELD(axes), FOR_TRANSFORM,
      "the axes to transform, each at most once; -1 is the last (default: the last ones)"},
+    {"axis", "A", &a_list, FIELD(axes), FOR_TRANSFORM, "the same as --axes"},
     {"norm", "NORM", &a_norm, FIELD(norm), FOR_TRANSFORM,
      "which direction is divided by the number of points: backward (default), ortho or forward"},
     {"type", "N", &a_type, FIELD(type), FOR_DCT, "1, 2 (default), 3 or 4; an inverse takes the type that it undoes"},
     {"depth", "BITS", &a_depth, FIELD(depth), FOR_TRANSFORM | FOR_SCALE,
      "8 or 16 bits for each sample of a PNG OUT (default: by the values)"},
-    {"overlap", "N", &an_index, FIELD(overlap), FOR_SPECTRA, "samples that each frame shares with the next"},
+    {"overlap", "N", &a_portion, FIELD(overlap), FOR_SPECTRA,
+     "samples that each frame shares with the next, or a share such as 50%"},
     {"window", "NAME", &a_name, FIELD(window), FOR_SPECTRA, WINDOW_NAMES},
     {"max-hold", "", NULL, FIELD(max_hold), FOR_PSD, "keep each bin's greatest value, not its mean"},
     {"every", "N", &a_count, FIELD(every), FOR_PSD,
      "write a row for every N frames, and one for any that are left; from a pipe, OUT is updated as they come"},
-    {"format", "NAME", &a_name, FIELD(format), FOR_SPECTRA, FORMAT_NAMES " (default: by the extension of IN)"},
+    {"format", "NAME", &a_name, FIELD(format), FOR_SPECTRA,
+     RAW_TYPE_NAMES " for raw samples; npy or sigmf (default: by the name of IN, or else sound)"},
     {"rate", "HZ", &a_positive, FIELD(rate), FOR_SPECTRA, "samples a second, as in 2.4M (default: the file's, or 1)"},
     {"center", "HZ", &a_number, FIELD(center), FOR_SPECTRA, "added to each frequency (default: the file's, or 0)"},
     {"channel", "N", &an_index, FIELD(channel), FOR_SPECTRA, "which of several channels, counted from 0"},
@@ -184,7 +194,7 @@ bool options_parse(options *o, int argc, char **argv)
 
     *o = (options){.type = 2,
                    .depth = ABSENT,
-                   .overlap = ABSENT,
+                   .overlap = {.amount = NAN},
                    .every = ABSENT,
                    .channel = ABSENT,
                    .rate = NAN,

@@ -19,8 +19,9 @@ typedef struct options {
     bool help, version, max_hold, iq, report;
     const char *device, *window, *format;
     fft_norm norm;
+    portion overlap;
     integer_list sizes, axes;
-    int64_t type, depth, overlap, every, channel;
+    int64_t type, depth, every, channel;
     double rate, center, zero, scale, levels[2];
 } options;
 

@@ -19,7 +19,7 @@ enum { MAX_UNPROVEN_SIZE = 1 << 24 };
 /* Where the two commands differ. The defaults are SciPy's. */
 typedef struct method {
     const char *window;
-    int64_t overlap_divisor;
+    portion overlap;
     int64_t row_frames;
 } method;
 
@@ -28,9 +28,13 @@ static bool choose_frames(spectra *s, const options *o, const method *m)
     s->size = o->sizes.count > 0 ? o->sizes.items[0] : DEFAULT_SIZE;
     if (o->sizes.count > 1 || s->size < 1 || s->size > BRIM_MAX_LENGTH)
         return FAIL("--size must be one number from 1 to 2^36: the samples in a frame");
-    if (o->overlap >= s->size)
-        return FAIL("--overlap %" PRId64 " must be less than --size %" PRId64, o->overlap, s->size);
-    s->hop = s->size - (o->overlap == ABSENT ? s->size / m->overlap_divisor : o->overlap);
+
+    const portion asked = isnan(o->overlap.amount) ? m->overlap : o->overlap;
+    const double overlap = asked.is_percent ? floor(asked.amount * (double)s->size / 100) : asked.amount;
+
+    if (overlap >= (double)s->size)
+        return FAIL("--overlap %.0f must be less than --size %" PRId64, overlap, s->size);
+    s->hop = s->size - (int64_t)overlap;
     s->fold = o->max_hold ? BRIM_FOLD_MAX : BRIM_FOLD_MEAN;
     s->row_frames = o->every == ABSENT ? m->row_frames : o->every;
     return true;
@@ -41,10 +45,32 @@ static double given_or(double given, double otherwise)
     return isnan(given) ? otherwise : given;
 }
 
+/* Options win: --channel alone asks for one real channel, which has no centre. */
+static bool takes_iq(const recording *r, const options *o)
+{
+    return o->iq || (r->tuning.source && r->channels == 2 && o->channel == ABSENT);
+}
+
+static void apply_tuning(recording *r, const options *o)
+{
+    const tuning *t = &r->tuning;
+    char rate[64] = "", center[64] = "";
+
+    if (!t->source || !(r->type.is_complex || takes_iq(r, o)))
+        return;
+    if (t->rate > 0 && isnan(o->rate))
+        (void)snprintf(rate, sizeof rate, " at %.12g samples a second", r->rate = t->rate);
+    if (t->center > 0 && isnan(o->center))
+        (void)snprintf(center, sizeof center, " around %.12g Hz", r->center = t->center);
+    if (*rate || *center || t->format || takes_iq(r, o) != o->iq)
+        NOTE("by its %s, %s is %s%s%s", t->source, r->file.name, t->format ? t->format : "I/Q", rate, center);
+}
+
 static bool open_recording(recording *r, const options *o)
 {
     if (!recording_open(r, o->operands[1], o->format))
         return false;
+    apply_tuning(r, o);
     r->zero = given_or(o->zero, r->zero);
     r->scale = given_or(o->scale, r->scale);
     r->rate = given_or(o->rate, r->rate);
@@ -104,7 +130,8 @@ static bool run(const options *o, const method *m)
     double *window = NULL;
 
     if (choose_frames(&writer.spectra, o, m) && writer_choose_format(writer.path, &writer.format) &&
-        open_recording(&r, o) && signal_open(&source, &r, o->channel, o->iq) && check_size(&r, writer.spectra.size))
+        open_recording(&r, o) && signal_open(&source, &r, o->channel, takes_iq(&r, o)) &&
+        check_size(&r, writer.spectra.size))
         window = window_create(o->window ? o->window : m->window, writer.spectra.size);
 
     const bool done = window && open_writer(&writer, &source, o) && SUCCEEDED(brim_device_open(&device, o->device)) &&
@@ -120,10 +147,10 @@ static bool run(const options *o, const method *m)
 
 bool command_spectrogram(const options *o)
 {
-    return run(o, &(method){"tukey:0.25", 8, 1});
+    return run(o, &(method){"tukey:0.25", {12.5, true}, 1});
 }
 
 bool command_psd(const options *o)
 {
-    return run(o, &(method){"hann", 2, ALL_FRAMES});
+    return run(o, &(method){"hann", {50, true}, ALL_FRAMES});
 }

@@ -6,7 +6,7 @@
 
 #define RECORDING_HELP                                                                 \
     "\nReal input gives one side; complex input gives both, in ascending frequency.\n" \
-    "IN is WAV, FLAC, SigMF, .npy, raw samples, or - for a pipe. OUT is .npy, .csv,\n" \
+    "IN is sound, SigMF, .npy, raw samples, or - for a pipe. OUT is .npy, .csv,\n"     \
     ".png, or - for CSV on standard output."
 
 const command commands[] = {

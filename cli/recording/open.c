@@ -4,6 +4,7 @@
 #include "base/parse.h"
 #include "base/report.h"
 #include "files/npy.h"
+#include "recording/kiwi.h"
 #include "recording/sigmf.h"
 #include "recording/sound.h"
 
@@ -12,20 +13,23 @@
 #include <string.h>
 #include <strings.h>
 
-/* Other programs' names for formats, as extensions or after --format. */
-static const char *usual_name(const char *name)
+/* Other programs' names for raw types, as extensions or after --format. Universal Radio Hacker counts the bits of both
+ * parts. */
+static bool parse_raw_type(const char *name, element_type *type)
 {
     static const char *const aliases[][2] = {
-        {"cfile", "cf32"}, {"fc32", "cf32"}, {"fc64", "cf64"},        {"cs32", "ci32"},        {"cs16", "ci16"},
-        {"sc16", "ci16"},  {"cs8", "ci8"},   {"sc8", "ci8"},          {"s32", "i32"},          {"s16", "i16"},
-        {"s8", "i8"},      {"wave", "wav"},  {"sigmf-meta", "sigmf"}, {"sigmf-data", "sigmf"}, {"rf64", "wav"},
-        {"w64", "wav"},    {"flac", "wav"},  {"aiff", "wav"},         {"aif", "wav"},          {"ogg", "wav"},
+        {"cfile", "cf32"},      {"fc32", "cf32"},       {"fc64", "cf64"},      {"sc16", "ci16"},
+        {"sc8", "ci8"},         {"complex", "cf32"},    {"complex16s", "ci8"}, {"complex16u", "cu8"},
+        {"complex32s", "ci16"}, {"complex32u", "cu16"},
     };
+    char lower[16] = "";
 
+    for (size_t i = 0; i + 1 < sizeof lower && name[i]; i++)
+        lower[i] = (char)tolower((unsigned char)name[i]);
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
-        if (strcasecmp(name, aliases[i][0]) == 0)
-            return aliases[i][1];
-    return name;
+        if (strcmp(lower, aliases[i][0]) == 0)
+            return recording_parse_type(aliases[i][1], type);
+    return recording_parse_type(lower, type);
 }
 
 /* Of two axes, the longer is time and the other counts channels. */
@@ -61,37 +65,49 @@ static bool describe_npy(recording *r)
     return recording_add_span(r, offset, header.data_bytes);
 }
 
-static bool describe_raw(recording *r, element_type type)
+static bool describe_raw(recording *r, element_type type, tuning named)
 {
     const int64_t start = input_position(&r->file);
 
     recording_set_type(r, type);
+    if (type.is_complex)
+        r->tuning = named;
     return recording_add_span(r, start, input_is_pipe(&r->file) ? UNKNOWN_LENGTH : r->file.bytes - start);
+}
+
+/* A name has room for a centre beyond 4.29 GHz, and a chunk has not. */
+static bool describe_sound(recording *r, const char *path)
+{
+    const tuning named = tuning_of_sound_name(path);
+
+    if (!(kiwi_is_format(&r->file) ? kiwi_describe(r) : sound_describe(r)))
+        return false;
+    if (r->channels != 2)
+        r->tuning = (tuning){0};
+    else if (named.source)
+        r->tuning = named;
+    return true;
 }
 
 bool recording_open(recording *r, const char *path, const char *format)
 {
     const char *dot = strrchr(path, '.');
-    const char *name = usual_name(format ? format : dot ? dot + 1 : "");
-    char lower[16] = "";
+    tuning named = tuning_of_raw_name(path);
     element_type type;
 
+    if (format)
+        named.format = NULL;
+
+    const char *name = format ? format : named.format ? named.format : dot ? dot + 1 : "";
+
     *r = (recording){.channels = 1};
-    for (size_t i = 0; i + 1 < sizeof lower && name[i]; i++)
-        lower[i] = (char)tolower((unsigned char)name[i]);
-    if (strcmp(lower, "sigmf") == 0)
+    if (format ? strncasecmp(format, "sigmf", strlen("sigmf")) == 0 : sigmf_is_named(path))
         return sigmf_open(r, path);
     if (!input_open(&r->file, path))
         return false;
     if (r->file.bytes == 0)
         return FAIL("%s is empty", r->file.name);
-    if (strcmp(lower, "wav") == 0)
-        return sound_describe(r);
-    if (strcmp(lower, "npy") == 0)
+    if (strcasecmp(name, "npy") == 0)
         return describe_npy(r);
-    if (recording_parse_type(lower, &type))
-        return describe_raw(r, type);
-    if (format)
-        return FAIL("unknown --format '%s'; use " FORMAT_NAMES, format);
-    return FAIL("cannot tell the format of %s from its name; give --format: " FORMAT_NAMES, r->file.name);
+    return parse_raw_type(name, &type) ? describe_raw(r, type, named) : describe_sound(r, path);
 }

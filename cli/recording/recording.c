@@ -17,17 +17,18 @@ bool recording_parse_type(const char *name, element_type *type)
 
     name += is_complex || *name == 'r';
 
-    const char *kind = memchr(kinds, *name, sizeof kinds);
+    const char *kind = memchr(kinds, *name == 's' ? 'i' : *name, sizeof kinds);
 
     if (!kind || name[1] < '1' || name[1] > '9')
         return false;
 
     const long bits = strtol(name + 1, &order, 10);
     const bool known_size = *kind == 'f' ? bits == 16 || bits == 32 || bits == 64 : bits <= 32 && bits % 8 == 0;
+    const char *end = order + (*order == '_');
 
-    if (!known_size || (*order && strcmp(order, "_le") != 0 && strcmp(order, "_be") != 0))
+    if (!known_size || (*order && strcmp(end, "le") != 0 && strcmp(end, "be") != 0))
         return false;
-    *type = (element_type){(number_kind)(kind - kinds), (int)bits / 8, is_complex, strcmp(order, "_be") == 0};
+    *type = (element_type){(number_kind)(kind - kinds), (int)bits / 8, is_complex, strcmp(end, "be") == 0};
     return true;
 }
 

@@ -5,6 +5,9 @@
 #include "files/element.h"
 #include "files/input.h"
 #include "recording/trailer.h"
+#include "recording/tuning.h"
+
+#define RAW_TYPE_NAMES "cf32, cf64, ci32, ci16, ci8, cu8, f32, f64 or i16"
 
 enum { MAX_CHANNELS = 1 << 16 };
 
@@ -29,6 +32,7 @@ typedef struct recording {
     double zero, scale;  /* a stored number x stands for (x - zero) * scale */
     double rate, center; /* in Hz; 0 where the file does not say */
     bool rate_is_blank;  /* the file has a field for it, with no rate in it */
+    tuning tuning;       /* what else shows it to be I/Q from a radio; the two above do not include it */
     int64_t samples;     /* of each channel, or UNKNOWN_LENGTH */
     gap *gaps;           /* in order */
     int64_t gap_count;
@@ -63,7 +67,8 @@ int64_t recording_read(recording *r, void *to, int64_t most);
 
 /* ---- For the readers of each format ---- */
 
-/* A datatype as SigMF spells it, where the leading r and the trailing _le are optional: "cf32", "ri16_be", "u8". */
+/* A datatype as SigMF spells it, where the leading r and the trailing _le are optional, or as SoX and FFmpeg do:
+ * "cf32", "ri16_be", "u8", "cs8", "s16le". */
 bool recording_parse_type(const char *name, element_type *type);
 
 /* Sets the type, with the zero and the scale that map an integer's range to -1..1. */

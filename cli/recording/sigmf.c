@@ -5,6 +5,7 @@
 #include "files/archive.h"
 #include "recording/sigmf_captures.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -76,17 +77,19 @@ static bool require_file(const input *in)
            FAIL("%s is not a regular file; pipe in the samples alone, with their datatype as --format", in->name);
 }
 
-static bool describe_archive(recording *r, const input *archive)
+static bool describe_archive(recording *r, const archive_index *index)
 {
+    const char *name = index->file->name;
     input meta = {0};
     file_range range;
-    json_t *metadata = archive_open_member(archive, META_EXTENSION, &meta, &range) ? metadata_load(&meta, range) : NULL;
+    json_t *metadata = archive_open_member(index, META_EXTENSION, &meta, &range) ? metadata_load(&meta, range) : NULL;
 
     input_close(&meta);
 
-    const bool described = metadata && check_has_samples(global_of(metadata, archive->name)) &&
-                           archive_open_member(archive, DATA_EXTENSION, &r->file, &range) &&
-                           describe(r, metadata, archive->name, range);
+    const char *dataset = fields_text(global_of(metadata, name), "core:dataset");
+    const bool described = metadata && check_has_samples(global_of(metadata, name)) &&
+                           archive_open_member(index, dataset ? dataset : DATA_EXTENSION, &r->file, &range) &&
+                           describe(r, metadata, name, range);
 
     json_decref(metadata);
     return described;
@@ -95,10 +98,25 @@ static bool describe_archive(recording *r, const input *archive)
 bool sigmf_open_archive(recording *r, const char *path)
 {
     input archive;
-    const bool opened = input_open(&archive, path) && require_file(&archive) && describe_archive(r, &archive);
+    archive_index index = {0};
+    const bool opened = input_open(&archive, path) && require_file(&archive) && archive_index_read(&index, &archive) &&
+                        describe_archive(r, &index);
 
+    archive_index_release(&index);
     input_close(&archive);
     return opened;
+}
+
+/* The other file of a pair, whose extension is in capitals if this one's is. */
+static char *partner_of(const char *path, const char *extension)
+{
+    const bool extended = has_extension(path, META_EXTENSION) || has_extension(path, DATA_EXTENSION);
+    const int stem = (int)(strlen(path) - (extended ? strlen(extension) : 0));
+    char *partner = allocate_text("%.*s%s", stem, path, extension);
+
+    for (int i = stem; partner && extended && partner[i]; i++)
+        partner[i] = (char)(isupper((unsigned char)path[i]) ? toupper(partner[i]) : partner[i]);
+    return partner;
 }
 
 static bool open_samples(recording *r, const json_t *metadata, const char *meta_path)
@@ -106,7 +124,6 @@ static bool open_samples(recording *r, const json_t *metadata, const char *meta_
     const fields global = global_of(metadata, meta_path);
     const char *dataset = fields_text(global, "core:dataset");
     const char *slash = strrchr(meta_path, '/');
-    const int stem = (int)(strlen(meta_path) - strlen(META_EXTENSION));
 
     if (!check_has_samples(global))
         return false;
@@ -114,7 +131,7 @@ static bool open_samples(recording *r, const json_t *metadata, const char *meta_
         return FAIL("%s: core:dataset '%s' must be a file in the same folder", meta_path, dataset);
 
     char *path = dataset ? allocate_text("%.*s%s", slash ? (int)(slash + 1 - meta_path) : 0, meta_path, dataset)
-                         : allocate_text("%.*s" DATA_EXTENSION, stem, meta_path);
+                         : partner_of(meta_path, DATA_EXTENSION);
     const bool opened = path && input_open(&r->file, path) && require_file(&r->file);
 
     free(path);
@@ -137,14 +154,23 @@ static bool open_pair(recording *r, const char *meta_path)
     return opened;
 }
 
+static bool names_archive(const char *path)
+{
+    return has_extension(path, ".sigmf") || has_extension(path, ".sigmf.gz") || has_extension(path, ".sigmf.xz") ||
+           has_extension(path, ".sigmf.zip");
+}
+
+bool sigmf_is_named(const char *path)
+{
+    return names_archive(path) || has_extension(path, META_EXTENSION) || has_extension(path, DATA_EXTENSION);
+}
+
 bool sigmf_open(recording *r, const char *path)
 {
-    if (has_extension(path, ".sigmf") || strcmp(path, "-") == 0)
+    if (names_archive(path) || strcmp(path, "-") == 0)
         return sigmf_open_archive(r, path);
 
-    const bool extended = has_extension(path, META_EXTENSION) || has_extension(path, DATA_EXTENSION);
-    const int stem = (int)(strlen(path) - (extended ? strlen(META_EXTENSION) : 0));
-    char *meta_path = allocate_text("%.*s" META_EXTENSION, stem, path);
+    char *meta_path = partner_of(path, META_EXTENSION);
     const bool opened = meta_path && open_pair(r, meta_path);
 
     free(meta_path);

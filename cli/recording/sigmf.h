@@ -4,6 +4,8 @@
 
 #include "recording/recording.h"
 
+bool sigmf_is_named(const char *path);
+
 /* `path` names an archive, the metadata, the samples, or what those two names share. */
 bool sigmf_open(recording *r, const char *path);
 

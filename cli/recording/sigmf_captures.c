@@ -38,6 +38,11 @@ static bool read_center(recording *r, const capture_list *list)
     return true;
 }
 
+static bool fail_for_headers(const recording *r)
+{
+    return FAIL("%s is truncated: it is shorter than its core:header_bytes and core:trailing_bytes", r->file.name);
+}
+
 /* Each capture's header lies just before its first sample, and ends a span. */
 static bool read_spans(recording *r, const capture_list *list, int64_t offset, int64_t end)
 {
@@ -57,13 +62,15 @@ static bool read_spans(recording *r, const capture_list *list, int64_t offset, i
             return FAIL("%s: capture %zu starts before the one ahead of it", list->file, i);
         if (before > (end - offset) / unit)
             return FAIL("%s is truncated: it ends before capture %zu, at sample %" PRId64, r->file.name, i, start);
+        if (header > end - offset)
+            return fail_for_headers(r);
         if (header > 0 && !recording_add_span(r, offset, before * unit))
             return false;
         offset += header > 0 ? before * unit + header : 0;
         previous = start;
     }
     if (offset > end)
-        return FAIL("%s is truncated: it is shorter than its core:header_bytes and core:trailing_bytes", r->file.name);
+        return fail_for_headers(r);
     if ((end - offset) % unit != 0)
         return FAIL("%s is truncated, or has another datatype: it ends inside a sample", r->file.name);
     return recording_add_span(r, offset, end - offset);
@@ -111,16 +118,19 @@ static bool read_gaps(recording *r, const capture_list *list)
             !fields_count(capture_at(list, i), "core:global_index", &index))
             return false;
 
-        double lost = index >= 0 ? (double)(index - start - previous_lead) : 0;
+        if (i == 0 && index >= 0)
+            previous_lead = index - start;
+
+        double lost = index >= 0 ? (double)((long double)index - start - previous_lead) : 0;
 
         if (index < 0 && r->rate > 0)
             lost = lost_by_clock(previous_stamp, stamp, start - previous_start, r->rate);
-        if (i > 0 && lost < 0)
+        if (lost < 0)
             return FAIL("%s: core:global_index goes back in capture %zu, so its samples have no time", list->file, i);
         total += lost;
         if (total > GREATEST_STREAM_INDEX)
             return FAIL("%s: the gaps up to capture %zu are beyond the limit of 2^60 samples", list->file, i);
-        if (i > 0 && lost > 0 && !recording_add_gap(r, (gap){start - list->origin, (int64_t)lost}))
+        if (lost > 0 && !recording_add_gap(r, (gap){start - list->origin, (int64_t)lost}))
             return false;
         previous_lead += (int64_t)lost;
         previous_start = start;
@@ -131,6 +141,14 @@ static bool read_gaps(recording *r, const capture_list *list)
 
 /* ---- The whole ---- */
 
+/* 0 for a field that is no number. */
+static long double exact(const json_t *object, const char *key)
+{
+    const json_t *field = json_object_get(object, key);
+
+    return json_is_integer(field) ? (long double)json_integer_value(field) : json_number_value(field);
+}
+
 /* Nothing else in the metadata tells how long the data was. */
 static bool check_annotations(const recording *r, fields metadata, int64_t origin)
 {
@@ -138,11 +156,10 @@ static bool check_annotations(const recording *r, fields metadata, int64_t origi
 
     for (size_t i = 0; i < json_array_size(annotations); i++) {
         const json_t *note = json_array_get(annotations, i);
-        const double end = json_number_value(json_object_get(note, "core:sample_start")) - (double)origin +
-                           json_number_value(json_object_get(note, "core:sample_count"));
+        const long double end = exact(note, "core:sample_start") - origin + exact(note, "core:sample_count");
 
-        if (end > (double)r->samples)
-            return FAIL("%s is truncated: it has %" PRId64 " samples, and annotation %zu reaches to %.15g",
+        if (end > r->samples)
+            return FAIL("%s is truncated: it has %" PRId64 " samples, and annotation %zu reaches to %.15Lg",
                         r->file.name, r->samples, i, end);
     }
     return true;

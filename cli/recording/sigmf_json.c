@@ -5,9 +5,9 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-#define JSON_FLAGS (JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL)
-#define GREATEST_COUNT 0x1p53 /* JSON numbers are read as doubles, so that 1e6 and 1000000.0 count too */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Room for a million annotations. Once parsed, a value takes about 100 bytes and an object 250, however short its text.
  */
@@ -28,6 +28,21 @@ static bool check_counts(const char *text, int64_t bytes, const char *name)
            FAIL("%s has too much metadata; the limit is 2^22 objects and arrays, and 2^24 values", name);
 }
 
+/* Whole numbers stay exact, unless one of them, in any field, is beyond 63 bits. */
+static json_t *parse(const char *text, size_t bytes, const char *name)
+{
+    const size_t mark = strlen(BYTE_ORDER_MARK);
+    const size_t skipped = bytes >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
+    json_error_t error;
+    json_t *metadata = json_loadb(text + skipped, bytes - skipped, JSON_ALLOW_NUL, &error);
+
+    if (!metadata && json_error_code(&error) == json_error_numeric_overflow)
+        metadata = json_loadb(text + skipped, bytes - skipped, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &error);
+    if (!metadata)
+        report("", "%s has invalid JSON at line %d, column %d: %s", name, error.line, error.column, error.text);
+    return metadata;
+}
+
 json_t *metadata_load(const input *in, file_range range)
 {
     if (range.bytes > MAX_BYTES) {
@@ -36,15 +51,10 @@ json_t *metadata_load(const input *in, file_range range)
     }
 
     char *text = allocate((size_t)range.bytes, 1);
-    json_t *metadata = NULL;
-    json_error_t error;
+    const bool is_read = text && input_seek(in, range.offset) && input_read_all(in, text, range.bytes, "metadata") &&
+                         check_counts(text, range.bytes, in->name);
+    json_t *metadata = is_read ? parse(text, (size_t)range.bytes, in->name) : NULL;
 
-    if (text && input_seek(in, range.offset) && input_read_all(in, text, range.bytes, "metadata") &&
-        check_counts(text, range.bytes, in->name)) {
-        metadata = json_loadb(text, (size_t)range.bytes, JSON_FLAGS, &error);
-        if (!metadata)
-            report("", "%s has invalid JSON at line %d, column %d: %s", in->name, error.line, error.column, error.text);
-    }
     free(text);
     return metadata;
 }
@@ -59,17 +69,20 @@ bool fields_number(fields f, const char *key, double *value)
     return json_is_number(field) || FAIL("%s: %s is not a number", f.file, key);
 }
 
+/* 1e6 and 1000000.0 count too, as far as a double tells one whole number from the next. */
 bool fields_count(fields f, const char *key, int64_t *count)
 {
+    const json_t *field = json_object_get(f.object, key);
     double value = NAN;
 
     if (!fields_number(f, key, &value))
         return false;
     if (isnan(value))
         return true;
-    if (value < 0 || value > GREATEST_COUNT || value != floor(value))
-        return FAIL("%s: %s is %g, which is not a count from 0 to 2^53", f.file, key, value);
-    *count = (int64_t)value;
+    if (value < 0 || value != floor(value) || value > (json_is_integer(field) ? 0x1p62 : 0x1p53))
+        return FAIL("%s: %s is %g, which is not a count from 0 to 2^%d", f.file, key, value,
+                    json_is_integer(field) ? 62 : 53);
+    *count = json_is_integer(field) ? json_integer_value(field) : (int64_t)value;
     return true;
 }
 

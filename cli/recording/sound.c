@@ -175,6 +175,19 @@ static bool add_span(recording *r, const sound_file *sound)
 
 /* ---- Opening ---- */
 
+static tuning read_auxi(const sound_file *sound)
+{
+    uint8_t start[AUXI_BYTES];
+    SF_CHUNK_INFO chunk = {.id = "auxi", .id_size = 4};
+    const SF_CHUNK_ITERATOR *found = sf_get_chunk_iterator(sound->handle, &chunk);
+
+    if (!found || sf_get_chunk_size(found, &chunk) != SF_ERR_NO_ERROR || chunk.datalen < sizeof start)
+        return (tuning){0};
+    chunk.data = start;
+    chunk.datalen = sizeof start;
+    return sf_get_chunk_data(found, &chunk) == SF_ERR_NO_ERROR ? tuning_of_auxi(start) : (tuning){0};
+}
+
 static bool describe(recording *r, sound_file *sound)
 {
     const struct container *container = find_container(sound->container);
@@ -182,6 +195,8 @@ static bool describe(recording *r, sound_file *sound)
 
     r->channels = sound->info.channels;
     r->rate = sound->info.samplerate;
+    if (is_wav(sound) && !input_is_pipe(&r->file))
+        r->tuning = read_auxi(sound);
     if (container) {
         sound->chunks = container->chunks;
         sound->chunks.big_endian |= is_wav(sound) && (sound->info.format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG;

@@ -1,6 +1,7 @@
 #include "recording/sound_file.h"
 
 #include "base/report.h"
+#include "recording/recording.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -60,6 +61,13 @@ static bool stopped_at_second_header(const sound_file *sound)
            *first != 0;
 }
 
+static bool starts_with(const input *in, int64_t offset, const char *magic)
+{
+    char start[MAGIC_BYTES];
+
+    return input_peek(in, offset, start, sizeof start) && memcmp(start, magic, strlen(magic)) == 0;
+}
+
 static bool fail_to_open(const sound_file *sound)
 {
     const char *name = sound->file->name, *cause = sound->read_error ? strerror(sound->read_error) : sf_strerror(NULL);
@@ -69,6 +77,13 @@ static bool fail_to_open(const sound_file *sound)
         return trailer_accept(TRAILER_CHAINED, sound->file, 0);
     if (log.extensible_encoding == SF_FORMAT_FLOAT && strstr(cause, "unimplemented"))
         return FAIL("%s is W64 of doubles under an extensible header, which libsndfile cannot read; convert it to WAV",
+                    name);
+    if (strstr(cause, "unimplemented") && starts_with(sound->file, sound->start, "fLaC"))
+        return FAIL(
+            "%s is FLAC of a depth other than 8, 16 or 24 bits, which libsndfile cannot read; convert it to WAV", name);
+    if (sf_error(NULL) == SF_ERR_UNRECOGNISED_FORMAT)
+        return FAIL("%s is no sound that libsndfile recognises; for raw samples give --format " RAW_TYPE_NAMES
+                    ", and otherwise npy or sigmf",
                     name);
     return FAIL("cannot read %s as sound: %s", name, cause);
 }
@@ -91,13 +106,12 @@ static bool read_header(sound_file *sound)
     return true;
 }
 
-/* In a pipe, libsndfile would look for the end of a MIDI sample dump for ever. */
+/* In a pipe, libsndfile would look for the end of a MIDI sample dump for ever, and loses the start of FLAC. */
 static bool check_pipe(const input *in)
 {
-    char start[2];
+    const char *format = starts_with(in, 0, "\xf0\x7e") ? "SDS" : starts_with(in, 0, "fLaC") ? "FLAC" : NULL;
 
-    return !input_peek(in, 0, start, sizeof start) || memcmp(start, "\xf0\x7e", sizeof start) != 0 ||
-           FAIL("%s is SDS, which cannot be read from a pipe; name the file", in->name);
+    return !format || FAIL("%s is %s, which cannot be read from a pipe; name the file", in->name, format);
 }
 
 sound_file *sound_file_open(const input *in)

@@ -12,7 +12,7 @@
 enum { MAX_TERMS = 5 };
 
 typedef struct window_family {
-    const char *name;
+    const char *name, *alias;
     /* The weight at x, which runs from -1 at the first sample to 1 just past the last. */
     double (*weight)(const struct window_family *family, double x, double half_size);
     double terms[MAX_TERMS];   /* a sum's coefficients, or the parameter */
@@ -67,18 +67,17 @@ static double gaussian(const window_family *family, double x, double half_size)
 }
 
 static const window_family families[] = {
-    {"boxcar", cosine_sum, {1}, 0},
-    {"rectangular", cosine_sum, {1}, 0},
-    {"hann", cosine_sum, {0.5, 0.5}, 0},
-    {"hamming", cosine_sum, {0.54, 0.46}, 0},
-    {"blackman", cosine_sum, {0.42, 0.5, 0.08}, 0},
-    {"blackmanharris", cosine_sum, {0.35875, 0.48829, 0.14128, 0.01168}, 0},
-    {"nuttall", cosine_sum, {0.3635819, 0.4891775, 0.1365995, 0.0106411}, 0},
-    {"flattop", cosine_sum, {0.21557895, 0.41663158, 0.277263158, 0.083578947, 0.006947368}, 0},
-    {"bartlett", triangle, {0}, 0},
-    {"tukey", tukey, {0.5}, 1},
-    {"kaiser", kaiser, {NAN}, 700}, /* beyond, the Bessel function overflows */
-    {"gaussian", gaussian, {NAN}, 1e12},
+    {"boxcar", "rectangular", cosine_sum, {1}, 0},
+    {"hann", "hanning", cosine_sum, {0.5, 0.5}, 0},
+    {"hamming", NULL, cosine_sum, {0.54, 0.46}, 0},
+    {"blackman", NULL, cosine_sum, {0.42, 0.5, 0.08}, 0},
+    {"blackmanharris", "blackman-harris", cosine_sum, {0.35875, 0.48829, 0.14128, 0.01168}, 0},
+    {"nuttall", NULL, cosine_sum, {0.3635819, 0.4891775, 0.1365995, 0.0106411}, 0},
+    {"flattop", "flat-top", cosine_sum, {0.21557895, 0.41663158, 0.277263158, 0.083578947, 0.006947368}, 0},
+    {"bartlett", NULL, triangle, {0}, 0},
+    {"tukey", NULL, tukey, {0.5}, 1},
+    {"kaiser", NULL, kaiser, {NAN}, 700}, /* beyond, the Bessel function overflows */
+    {"gaussian", "gauss", gaussian, {NAN}, 1e12},
 };
 
 static bool read_parameter(window_family *family, const char *text)
@@ -91,12 +90,17 @@ static bool read_parameter(window_family *family, const char *text)
            FAIL("--window %s needs a number from 0 to %g after a colon", family->name, family->greatest_parameter);
 }
 
+static bool is_called(const char *known, const char *name, size_t length)
+{
+    return known && strlen(known) == length && strncasecmp(name, known, length) == 0;
+}
+
 static bool parse_window(const char *name, window_family *family)
 {
     const size_t length = strcspn(name, ":,");
 
     for (size_t i = 0; i < COUNT_OF(families); i++) {
-        if (strlen(families[i].name) == length && strncasecmp(name, families[i].name, length) == 0) {
+        if (is_called(families[i].name, name, length) || is_called(families[i].alias, name, length)) {
             *family = families[i];
             return read_parameter(family, name + length);
         }

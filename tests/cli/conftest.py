@@ -24,13 +24,13 @@ class Program:
         result = subprocess.run(self.command(words), capture_output=True, timeout=120, check=False, **options)
         return result.returncode, result.stdout.decode(), result.stderr.decode()
 
-    def __call__(self, words="", warning=None, **options):
-        """Expects success, in silence or with that warning. Returns standard output."""
+    def __call__(self, words="", warning=None, note=None, **options):
+        """Expects success, in silence or with that warning or note. Returns standard output."""
         status, out, err = self.run(words, **options)
         assert status == 0, err
-        if warning:
-            assert err.startswith("brimstone: warning: ")
-            assert warning in err
+        if warning or note:
+            assert err.startswith("brimstone: warning: " if warning else "brimstone: note: ")
+            assert (warning or note) in err
         else:
             assert err == ""
         return out

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from samples import chunk, id3v2, npy, sigmf_metadata
+from samples import chunk, id3v2, kiwi_wav, npy, sigmf_metadata
 
 CAPTURES = [
     {"sample_start": 2, "header_bytes": 3, "frequency": 9, "global_index": 5, "datetime": "2024-01-01T00:00:00.5Z"},
@@ -15,6 +15,7 @@ CAPTURES = [
 NOTES = [{"sample_start": 2, "sample_count": 3}]
 FIELDS = {"num_channels": 2, "offset": 1, "trailing_bytes": 5, "sample_rate": 8, "extensions": [{"optional": True}]}
 SEEDS = {
+    "kiwi": [kiwi_wav(bytes(24), 8)],
     "npy": [
         npy("{'descr': '>i2', 'fortran_order': True, 'shape': (9, 2), }", bytes(99)),
         npy("{'descr': '<c8', 'fortran_order': False, 'shape': (1, 3, 0, 2)}", bytes(99), version=2),
@@ -32,7 +33,19 @@ SEEDS = {
         + b"RIFF1234",
         b"RIFF : 90 (should be 9)\n  Block Align : 4\n  Bit Width : 24\n    format : u-law\ndata : 9 (should be 8)\n",
     ],
-    "words": [b"1,-2,3", b"2.4MHz,1/128", b"(3+4e2j)", b"kaiser:8.6", b"tukey", b"cu16_be", b"r2c 8x9 b2 f64 inplace"],
+    "words": [
+        b"1,-2,3",
+        b"2.4MHz,1/128",
+        b"(3+4e2j)",
+        b"kaiser:8.6",
+        b"tukey",
+        b"cu16_be",
+        b"r2c 8x9 b2 f64 inplace",
+        b"gqrx_1_2_3_4_fc.raw",
+        b"a-4_5MHz-1MSps.cs8",
+        b"20240101T120000Z_7_iq.wav",
+        b"baseband_5Hz_.wav",
+    ],
 }
 
 

@@ -15,6 +15,7 @@ PCM, IEEE_FLOAT, EXTENSIBLE = 1, 3, 0xFFFE
 # libsndfile's numbers for containers and encodings, which add up to a format.
 WAV, AIFF, AU, NIST, W64, SDS, FLAC, CAF, OGG, RF64 = (n << 16 for n in (1, 2, 3, 7, 0xB, 0x11, 0x17, 0x18, 0x20, 0x22))
 PCM_16, PCM_24, PCM_32, FLOAT, ULAW, ALAW, IMA_ADPCM, VORBIS, BIG_ENDIAN = 2, 3, 4, 6, 0x10, 0x11, 0x12, 0x60, 2 << 28
+MPEG, LAYER_III, OPUS = 0x23 << 16, 0x82, 0x64
 
 
 def noise(shape, dtype):
@@ -94,6 +95,11 @@ def id3v2(body):
 
 def riff(*chunks, length=None):
     return chunk(b"RIFF", b"WAVE" + b"".join(chunks), length)
+
+
+def kiwi_wav(data, block_bytes):
+    blocks = (data[at : at + block_bytes] for at in range(0, len(data), block_bytes))
+    return riff(format_chunk(2, 16), *(chunk(b"kiwi", bytes(10)) + chunk(b"data", block) for block in blocks))
 
 
 def rf64(description, data, length=None, after=b""):

@@ -1,7 +1,11 @@
 """SigMF pairs and archives."""
 
+import codecs
+import gzip
 import io
+import lzma
 import tarfile
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -107,7 +111,7 @@ def test_bad_sigmf_is_refused(brimstone, fields, cause):
     ("name", "content", "cause"),
     [
         ("in.sigmf", ARCHIVE[:2000], "ends inside a.sigmf-data"),
-        ("in.sigmf", DATA, "not an uncompressed tar"),
+        ("in.sigmf", DATA, "not a tar"),
         ("in.sigmf", samples.tar({"a.sigmf-meta": METADATA}), "no .sigmf-data"),
         ("in.sigmf", samples.tar({"a.sigmf-meta": METADATA, "b.sigmf-meta": METADATA}), "several"),
         ("in.sigmf-meta", b'{"global":\n{,', "line 2"),
@@ -176,3 +180,59 @@ def test_frames_after_a_gap_have_their_own_times_and_none_spans_it(brimstone, ma
     assert_close(table("psd")[:, 1].astype("f4"), np.vstack([early, late]).mean(0))
     assert_close(table("psd --max-hold")[:, 1].astype("f4"), np.vstack([early, late]).max(0))
     assert_close(table("psd --every 99")[:, 1:].astype("f4"), np.array([early.mean(0), late.mean(0)]))
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", method) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+PACKERS = {
+    "in.sigmf": samples.tar,
+    "in.sigmf.gz": lambda members: gzip.compress(samples.tar(members)),
+    "IN.SIGMF.XZ": lambda members: lzma.compress(samples.tar(members)),
+    "in.sigmf.zip": zipped,
+    "stored.sigmf.zip": lambda members: zipped(members, zipfile.ZIP_STORED),
+}
+
+
+@pytest.mark.parametrize("name", PACKERS)
+@pytest.mark.parametrize("dataset", [None, "capture.bin"])
+def test_archives_as_people_pack_them(brimstone, holds, name, dataset):
+    metadata = codecs.BOM_UTF8 + samples.sigmf_metadata("ri16_le", dataset=dataset).encode()
+    members = {"a/._A.SIGMF-META": b"Mac", "a/A.SIGMF-META": metadata, f"a/{dataset or 'A.SIGMF-DATA'}": DATA}
+    content = PACKERS[name](members | {"__MACOSX/a/._A.SIGMF-DATA": b"Mac"})
+    Path(name).write_bytes(content)
+    holds(name, MONO / 2**15)
+    Path(name).write_bytes(content[: content.find(DATA) + 99 if DATA in content else len(content) // 2])
+    assert brimstone.run(f"psd {name} out.csv")[0] == 1
+
+
+def test_a_zip_file_with_a_wrong_checksum_is_refused(brimstone):
+    members = {"a.sigmf-meta": samples.sigmf_metadata("ri16_le"), "a.sigmf-data": DATA}
+    Path("in.sigmf.zip").write_bytes(zipped(members, zipfile.ZIP_STORED).replace(DATA, DATA[::-1]))
+    brimstone.refuses("psd in.sigmf.zip out.npy", "damaged")
+
+
+@pytest.mark.parametrize("name", ["IN.SIGMF-META", "IN.SIGMF-DATA"])
+def test_a_pair_may_be_named_in_capitals(holds, name):
+    write_sigmf(DATA, "ri16_le")
+    for path in list(Path().iterdir()):
+        path.rename(path.name.upper())
+    holds(name, MONO / 2**15)
+
+
+def test_indices_that_count_nanoseconds_since_1970_stay_exact(holds):
+    origin = 1_700_000_000_000_000_001
+    captures = [{"sample_start": origin + at, "global_index": 2 * origin + at, "header_bytes": 1} for at in (0, 3)]
+    notes = [{"sample_start": origin + 1000, "sample_count": 24}]
+    write_sigmf(b"H" + DATA[:6] + b"H" + DATA[6:], "ri16_le", captures=captures, annotations=notes, offset=origin)
+    holds("in.sigmf-meta", MONO / 2**15)
+
+
+def test_a_huge_number_in_another_field_does_no_harm(holds):
+    write_sigmf(DATA, "ri16_le", serial=10**30)
+    holds("in.sigmf-meta", MONO / 2**15)

@@ -255,3 +255,30 @@ def test_flac_that_goes_on_after_its_stated_length_is_refused(brimstone):
     content = samples.write_sound("in.flac", noise((80000, 1), "i4"), FORMS["flac"])
     Path("in.flac").write_bytes(content[:22] + struct.pack(">I", 4096) + content[26:])
     brimstone.refuses("psd in.flac out.npy", "that length is false")
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("in.mp3", samples.MPEG + samples.LAYER_III),
+        ("in.opus", OGG + samples.OPUS),
+        ("in.caf", CAF + PCM_16),
+        ("in.au", AU + PCM_16),
+        ("in.aifc", AIFF + ULAW),
+        ("no-extension", FLAC + PCM_16),
+    ],
+)
+def test_whatever_libsndfile_recognises_is_read(brimstone, name, form):
+    tone = (2**29 * np.sin(2 * np.pi * np.arange(8000) / 8)).astype("i4")
+    samples.write_sound(name, tone[:, None], form)
+    frequencies, density = np.loadtxt(brimstone(f"psd {name} -").splitlines()[1:], delimiter=",").T
+    assert frequencies[density.argmax()] == 1000
+    assert density.sum() * frequencies[1] == pytest.approx(0.25**2 / 2, rel=0.1)
+
+
+def test_flac_that_libsndfile_cannot_read_is_named(brimstone):
+    content = bytearray(samples.write_sound("in.flac", noise((999, 1), "i4"), FLAC + PCM_16))
+    brimstone.refuses("psd - out.npy", "FLAC, which cannot be read from a pipe", input=content)
+    content[20] |= 1  # the highest bit of the depth in its header
+    Path("in.flac").write_bytes(content)
+    brimstone.refuses("psd in.flac out.npy", "FLAC of a depth other than")

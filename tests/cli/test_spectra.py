@@ -220,7 +220,11 @@ def test_silence_and_non_numbers_still_give_a_chart(brimstone, value, command):
         ("--size 8,8", "one number"),
         ("--overlap 256", "less than --size 256"),
         ("--overlap 0.5", "whole number"),
-        ("--window hanning", "unknown --window 'hanning'"),
+        ("--window welch", "unknown --window 'welch'"),
+        ("--size 1k", "such as 1000, 1024"),
+        ("--size 1.5", "whole numbers"),
+        ("--overlap 100%", "less than --size 256"),
+        ("--rate 2.4m", "such as 48000, 2.4M"),
         ("--window kaiser", "after a colon"),
         ("--window hann:2", "no parameter"),
         ("--window gaussian:0", "leaves nothing"),
@@ -233,3 +237,18 @@ def test_silence_and_non_numbers_still_give_a_chart(brimstone, value, command):
 def test_bad_settings_are_refused(brimstone, words, cause):
     np.save("in.npy", noise(1000, "f4"))
     brimstone.refuses(f"psd in.npy out.npy {words}", cause)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("--size 1e2 --overlap 87.5%", "--size 100 --overlap 87"),
+        ("--window Hanning", "--window hann"),
+        ("--rate 2.4Msps --center 100mhz", "--rate 2400000 --center 1e8"),
+        ("--rate 48khz", "--rate 48000"),
+        ("--rate 2MS/s", "--rate 2e6"),
+    ],
+)
+def test_settings_are_read_as_people_type_them(brimstone, typed, meant):
+    np.save("in.npy", noise(1000, "f4"))
+    assert brimstone(f"psd in.npy - {typed}") == brimstone(f"psd in.npy - {meant}")

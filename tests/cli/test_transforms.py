@@ -83,6 +83,12 @@ def test_sizes_alone_choose_the_last_axes_and_minus_one_keeps_a_length(brimstone
     assert_close(transform(brimstone, "fftn --size -1,9", x), np.fft.fftn(x, (5, 9), (1, 2)))
 
 
+def test_sizes_may_have_an_x_between_and_axis_is_axes(brimstone):
+    x = noise((4, 5), "f8")
+    assert_close(transform(brimstone, "fft2 --size 6x3", x), np.fft.fft2(x, (6, 3)))
+    assert_close(transform(brimstone, "fft --axis 0", x), np.fft.fft(x, axis=0))
+
+
 def test_cropping_keeps_the_first_points(brimstone):
     assert transform(brimstone, "rfft --size 4", np.arange(8)).tolist() == [6, -2 + 2j, -2]
 

@@ -63,7 +63,7 @@ def test_plan_takes_real_to_real_and_half_problems(brimstone, device, problem):
         ("fft in.npy out.npy --fast", "unknown option '--fast'"),
         ("fft in.npy out.npy -x", "unknown option '-x'"),
         ("fft in.npy out.npy --size", "--size needs a value"),
-        ("fft in.npy out.npy --size 4x4", "--size is '4x4'"),
+        ("fft in.npy out.npy --size 4y4", "--size is '4y4'"),
         ("fft in.npy out.npy --size 99999999999999999999", "--size is"),
         ("fft in.npy out.npy --norm unitary", "backward, ortho or forward"),
         ("fft in.npy out.npy --window hann", "fft takes no --window"),

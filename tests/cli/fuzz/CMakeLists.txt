@@ -5,7 +5,7 @@ foreach(library brimstone_cli_readers brimstone_common)
 endforeach()
 
 add_custom_target(fuzzers)
-foreach(name npy sigmf sound words)
+foreach(name kiwi npy sigmf sound words)
     add_executable(fuzz_${name} ${name}.c fuzz.c)
     target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer ${sanitizers})
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer ${sanitizers})

@@ -1,4 +1,4 @@
-/* The values of options and operands: numbers, windows, sample types and problem strings. */
+/* The values of options and operands: numbers, windows, sample types, radios' file names and problem strings. */
 #include "base/parse.h"
 #include "fuzz.h"
 #include "problem_string.h"
@@ -20,6 +20,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     parse_integers(text, &list);
     parse_quantities(text, pair, 2);
+    parse_portion(text, &(portion){0});
+    tuning_of_raw_name(text);
+    tuning_of_sound_name(text);
     parse_complex(text, pair, &is_complex);
     free(window_create(text, 5));
     if (recording_parse_type(text, &type))
