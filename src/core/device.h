@@ -42,7 +42,7 @@ typedef struct convolution_ops {
     brim_status (*create)(brim_device *device, const convolution_problem *c, device_plan **plan, size_t *filter_bytes);
     void (*describe)(const device_plan *plan, text *description);
     void (*destroy)(brim_device *device, device_plan *plan);
-    /* From the taps in call->in to every filter, with the scale in it, in call->out. That is aligned to 16 bytes. */
+    /* From the taps in call->in to every filter in call->out. That is aligned to 16 bytes. */
     brim_status (*prepare)(brim_device *device, const device_plan *plan, const device_call *call);
     brim_status (*execute)(brim_device *device, const device_plan *plan, const device_call *call);
 } convolution_ops;

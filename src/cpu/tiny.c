@@ -5,7 +5,7 @@
 #include "core/memory.h"
 #include "cpu/kernels/tiny.h"
 #include "cpu/plan/radices.h"
-#include "cpu/plan/tables.h"
+#include "cpu/plan/steps.h"
 
 #include <float.h>
 #include <math.h>
@@ -24,11 +24,9 @@ static bool is_plain_line(const problem *p)
     const double scale = fabs(p->store.scale);
     const bool packed = p->in.stride[0] == array_scalars(&p->in) && p->out.stride[0] == array_scalars(&p->out);
 
-    return p->rank == 1 && problem_items(p) == 1 && problem_kind(p) != BRIM_R2R && p->axes[0].n <= LONGEST_TINY &&
-           packed && !array_is_split(&p->in) && !array_is_split(&p->out) && !problem_converts_input(p) &&
-           !problem_converts_output(p) && p->in.length[0] == problem_in_extent(p, 0) && !p->load.window[0] &&
-           !p->store.factors && p->store.output == BRIM_OUTPUT_VALUES && !p->store.centered && scale > FLT_EPSILON &&
-           scale < 1 / FLT_EPSILON; /* so that no term leaves the precision's range */
+    return p->rank == 1 && problem_items(p) == 1 && problem_kind(p) < BRIM_R2R && p->axes[0].n <= LONGEST_TINY &&
+           packed && !array_is_split(&p->in) && !array_is_split(&p->out) && !has_load_steps(p) && !has_store_steps(p) &&
+           scale > FLT_EPSILON && scale < 1 / FLT_EPSILON; /* so that no term leaves the precision's range */
 }
 
 static tiny_choice choose(const problem *p, const isa *set)
@@ -70,7 +68,7 @@ static void fill_terms(const problem *p, const kernel_set *kernels, char *terms)
         roots[k] = root_of_unity(p->sign * k, n);
     for (int64_t block = 0; block < vectors; block += TINY_BLOCK) {
         for (int64_t j = 1; 2 * j <= n; j++) {
-            const double weight = p->store.scale * (problem_kind(p) == BRIM_C2R ? 2 : 1) / (2 * j == n ? 2 : 1);
+            const double weight = p->store.scale * (problem_kind(p) == BRIM_C2R && 2 * j != n ? 2 : 1);
 
             for (int64_t v = block; v < min64(block + TINY_BLOCK, vectors); v++) {
                 int64_t power = j * (1 + vector_start(v, n / 2, kernels->lanes)) % n;

@@ -41,6 +41,7 @@ brim_status filtering_read(const brim_filtering *given, brim_filtering *filterin
     TRY(descriptor_read("filtering", given, filtering, sizeof *filtering));
     TRY(check_filtering(filtering));
     filtering->decimation = max64(filtering->decimation, 1);
+    filtering->shift = remainder(filtering->shift, 1);
 
     const int64_t overlap = filtering->tap_count - 1;
     const int64_t least = max64(LEAST_FRAME, max64(FRAME_PER_FILTER * overlap, overlap + filtering->decimation));

@@ -159,8 +159,15 @@ brim_status brim_pipeline_acquire(brim_pipeline *pipeline, brim_block *block, br
 
     TRY(check_request(pipeline, block, wait));
     enter(pipeline);
-    TRY(leave_with(pipeline, find_free_slot(pipeline, wait == BRIM_WAIT, &s)));
-    pipeline->lent = continue_frame(pipeline, s);
+
+    const brim_status status = find_free_slot(pipeline, wait == BRIM_WAIT, &s);
+
+    if (status == BRIM_OK) { /* the consumer need not wait for the copying */
+        pthread_mutex_unlock(&pipeline->lock);
+        pipeline->lent = continue_frame(pipeline, s);
+        pthread_mutex_lock(&pipeline->lock);
+    }
+    TRY(leave_with(pipeline, status));
 
     const brim_block lent = {BRIM_BLOCK_INIT, .data = pipeline->lent, .count = pipeline->capacity,
                              .bytes = (size_t)(pipeline->capacity * pipeline->queue.framing.sample_bytes),

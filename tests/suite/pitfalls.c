@@ -252,9 +252,28 @@ static void memory_stays_flat_over_many_plans(void **state)
     assert_true((int64_t)simulator_live_bytes() <= device);
 }
 
+/* The element at n/2 is its own partner wherever j and n - j are taken together. */
+static void one_large_element_does_not_overflow(void **state)
+{
+    static const char *const lines[] = {"r2c 34", "c2c 34", "r2c 18", "c2c 18", "r2c 16"};
+    trial t;
+
+    (void)state;
+    skip_unless_on(TARGET_CPU);
+    for (int i = 0; i < COUNT_OF(lines); i++) {
+        start_trial(&t, lines[i]);
+        for (int64_t j = 0; j < t.scenario.fft.n[0]; j++)
+            trial_set_input(&t, j, 2 * j == t.scenario.fft.n[0] ? 2e38 : 0, 0);
+        trial_run(&t);
+        trial_judge(&t);
+        finish_trial(&t);
+    }
+}
+
 int run_pitfall_tests(void)
 {
     const struct CMUnitTest pitfalls[] = {
+        TEST(one_large_element_does_not_overflow),
         TEST(rare_lengths_are_right),
         TEST(the_chirp_index_does_not_overflow),
         TEST(a_large_prime_works_inside_two_dimensions),

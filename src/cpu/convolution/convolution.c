@@ -59,7 +59,7 @@ static void lay_out_buffer(cpu_convolution *plan)
     plan->buffer_bytes = (size_t)round_up(bytes, WORKSPACE_ALIGNMENT);
 }
 
-/* The transform of the buffer, in place. The inverse has no scale, as the prepared filter holds that. */
+/* The transform of the buffer, in place. The scale is the inverse's: in the filter it could make small taps vanish. */
 static problem block_transform(const cpu_convolution *plan, int sign)
 {
     const problem *signal = &plan->problem.signal;
@@ -68,7 +68,7 @@ static problem block_transform(const cpu_convolution *plan, int sign)
                  .sign = sign,
                  .in = {precision_scalar(signal->precision), real && sign < 0 ? ELEMENT_REAL : ELEMENT_INTERLEAVED},
                  .rank = signal->rank,
-                 .store = {.scale = 1},
+                 .store = {.scale = sign < 0 ? 1 : signal->store.scale},
                  .out = {precision_scalar(signal->precision), real && sign > 0 ? ELEMENT_REAL : ELEMENT_INTERLEAVED},
                  .batch_rank = 1,
                  .batch = {1},
@@ -193,7 +193,6 @@ static void prepare_filters(const void *context, int thread, int64_t first, int6
     const device_call *call = ((const convolution_call *)context)->call;
     const convolution_problem *c = &plan->problem;
     const block_source source = {.array = &c->taps, .conjugate = c->conjugate};
-    const brim_scaling scaling = {.precision = c->signal.precision, .increment = 1, .alpha = {c->signal.store.scale}};
 
     for (int64_t number = first; number < end; number++) {
         char *filter = memset((char *)call->out[0] + (size_t)number * plan->buffer_bytes, 0, plan->buffer_bytes);
@@ -205,7 +204,6 @@ static void prepare_filters(const void *context, int thread, int64_t first, int6
         load_block(&plan->block, &source, (const char *)call->in[0] + offset * (int64_t)scalar_bytes(c->taps.scalar),
                    filter);
         transform(plan, plan->forward, filter, (char *)call->workspace + (size_t)thread * plan->thread_bytes);
-        plan->block.kernels->scale(&scaling, filter, 2 * plan->bins);
     }
 }
 

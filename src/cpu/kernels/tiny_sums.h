@@ -2,7 +2,7 @@
  * quarters of the work. A lane is an output k from 1 to n/2, and the last vector steps back to overlap the one before.
  *
  * The plan's `terms` have, for each block of TINY_BLOCK vectors and then each j from 1 to n/2, the block's vectors of
- * scale * (cos, sign * sin)(2 pi j k / n). For C2R they are doubled, and where j is its own partner they are halved. */
+ * scale * (cos, sign * sin)(2 pi j k / n). For C2R they are doubled, unless j is its own partner. */
 #ifndef BRIM_CPU_KERNELS_TINY_SUMS_H
 #define BRIM_CPU_KERNELS_TINY_SUMS_H
 
@@ -26,7 +26,7 @@ typedef struct sum_call {
 INLINE vector paired_inputs(const sum_call *c, ptrdiff_t j)
 {
     if (c->kind == BRIM_R2C)
-        return multiply_add(splat(c->in[c->n - j]), minus_plus(-1), splat(c->in[j]));
+        return multiply_add(splat(2 * j == c->n ? 0 : c->in[c->n - j]), minus_plus(-1), splat(c->in[j]));
 
     const vector bin = load_number((const char *)(c->in + 2 * j));
 
@@ -55,7 +55,7 @@ INLINE void store_sums(const sum_call *c, ptrdiff_t k, vector cosines, vector si
 /* Output 0, from the plain sum of the paired inputs. */
 INLINE void store_total(const sum_call *c, vector first, vector total, vector last)
 {
-    const vector rest = 2 * (c->n / 2) == c->n ? multiply_add(last, splat((real)-0.5), total) : total;
+    const vector rest = c->kind == BRIM_C2R && c->n % 2 == 0 ? multiply_add(last, splat((real)-0.5), total) : total;
     const vector sum = multiply_add(rest, splat(c->kind == BRIM_C2R ? 2 * c->scale : c->scale), first);
 
     c->out[0] = sum[0];
@@ -75,7 +75,8 @@ INLINE void sum_block(const sum_call *c, const char *terms, ptrdiff_t first_vect
 
     for (ptrdiff_t j = 1; 2 * j <= c->n; j++, terms += (ptrdiff_t)vectors * VECTOR_BYTES) {
         const vector low = c->kind == BRIM_C2C ? load_number((const char *)(c->in + 2 * j)) : first;
-        const vector high = c->kind == BRIM_C2C ? load_number((const char *)(c->in + 2 * (c->n - j))) : first;
+        const vector high =
+            c->kind == BRIM_C2C && 2 * j != c->n ? load_number((const char *)(c->in + 2 * (c->n - j))) : splat(0);
 
         paired = c->kind == BRIM_C2C ? low + high : paired_inputs(c, j);
         total += paired;
@@ -120,6 +121,8 @@ INLINE void sum_directly(const device_plan *base, const void *in, void *out, bri
         else
             sum_block(&c, terms, done, TINY_BLOCK);
     }
+    if (kind == BRIM_R2C && c.n % 2 == 0) /* its sines are 0, but an infinity times those is not */
+        c.out[c.n + 1] = 0;
 }
 
 static void sum_c2c(const device_plan *plan, const void *in, void *out)
