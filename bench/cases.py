@@ -11,10 +11,14 @@ class Case:
     def __init__(self, text: str) -> None:
         self.text = text
         self.kind, lengths, *words = text.split()
-        self.n = [int(length) for length in lengths.split("x")]
-        batch = next((int(word[1:]) for word in words if word[0] == "b"), 1)
-        self.shape = (batch, *self.n)
-        self.axes = tuple(range(1, len(self.shape)))
+        numbers = {word[0]: word[1:] for word in words}
+        self.n, self.taps = (
+            [int(length) for length in part.split("x")] for part in (lengths, numbers.get("t", lengths))
+        )
+        channels = [int(numbers["c"])] if "c" in numbers else []
+        self.shape = (int(numbers.get("b", 1)), *channels, *self.n)
+        self.filter_shape = (1, *channels, *self.taps)
+        self.axes = tuple(range(len(self.shape) - len(self.n), len(self.shape)))
         self.real_dtype = np.dtype("f8" if "f64" in words else "f4")
         self.tolerance = 4e-15 if "f64" in words else 2e-6  # between the results of two libraries
 

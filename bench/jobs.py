@@ -2,7 +2,8 @@
 """Time whole jobs from Python beside the library that people use for each. Every call allocates its result.
 
 DCTs and DSTs run beside scipy.fft (one thread each) or CuPy, and beside our own R2C of that shape. FFTs in half
-precision run beside PyTorch, which calls cuFFT.
+precision run beside PyTorch, which calls cuFFT, and so do causal and circular convolutions, with the filter prepared.
+Those of mode "same" run beside the faster of SciPy's or CuPy's fftconvolve and oaconvolve, with nothing prepared.
 """
 
 import argparse
@@ -15,13 +16,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from cases import Case, read_cases
 from timing import check_agreement, median_seconds
 
-from brimstone import fft
+from brimstone import fft, signal
 
-LISTS = {"cpu": "r2r.txt", "cuda": "jobs.txt"}
+LISTS = {"cpu": ["r2r.txt", "convolution.txt"], "cuda": ["jobs.txt"]}
 HALF_TOLERANCE = 5e-4
 
 
@@ -32,28 +32,77 @@ class Race(NamedTuple):
     wait: Callable[[], Any]
 
 
-def real_to_real(case: Case, on_gpu: bool) -> Race:
-    name, options = f"{case.kind[:3]}n", {"type": int(case.kind[3]), "axes": case.axes}
-    if on_gpu:
-        cupy = importlib.import_module("cupy")
-        x = cupy.random.default_rng(0).random(case.shape, case.real_dtype) - 0.5
-        peer, wait = "CuPy", cupy.cuda.runtime.deviceSynchronize
-    else:
-        x = np.random.default_rng(0).random(case.shape, case.real_dtype) - 0.5
-        peer, wait = "SciPy", lambda: None
+class Peer(NamedTuple):
+    """SciPy, or what stands for it on a GPU."""
+
+    name: str
+    arrays: str
+    package: str
+
+    def random(self, shape: tuple[int, ...], case: Case, seed: int = 0) -> Any:
+        return importlib.import_module(self.arrays).random.default_rng(seed).random(shape, case.real_dtype) - 0.5
+
+    def function(self, module: str, name: str) -> Any:
+        return getattr(importlib.import_module(f"{self.package}.{module}"), name)
+
+    def wait(self) -> None:
+        if self.arrays == "cupy":
+            importlib.import_module("cupy").cuda.runtime.deviceSynchronize()
+
+
+PEERS = {"cpu": Peer("SciPy", "numpy", "scipy"), "cuda": Peer("CuPy", "cupy", "cupyx.scipy")}
+
+
+def real_to_real(case: Case, device: str) -> Race:
+    peer, name, options = PEERS[device], f"{case.kind[:3]}n", {"type": int(case.kind[3]), "axes": case.axes}
+    x = peer.random(case.shape, case)
     ours = partial(getattr(fft, name), x, workers=1, **options)
-    theirs = partial(getattr(importlib.import_module("cupyx.scipy.fft" if on_gpu else "scipy.fft"), name), x, **options)
-    rivals = {peer: theirs, "our R2C": partial(fft.rfftn, x, axes=case.axes, workers=1)}
-    return Race(ours, rivals, check_agreement(case.text, ours(), theirs(), case.tolerance), wait)
+    theirs = partial(peer.function("fft", name), x, **options)
+    rivals = {peer.name: theirs, "our R2C": partial(fft.rfftn, x, axes=case.axes, workers=1)}
+    return Race(ours, rivals, check_agreement(case.text, ours(), theirs(), case.tolerance), peer.wait)
 
 
-def half(case: Case, on_gpu: bool) -> Race:
-    if not on_gpu:
-        raise SystemExit(f"{case.text}: PyTorch transforms half precision only on a GPU")
+def same(case: Case, device: str) -> Race:
+    peer = PEERS[device]
+    x, h = peer.random(case.shape, case), peer.random(case.filter_shape, case, seed=1)
+    ours = partial(signal.fftconvolve, x, h, "same", case.axes, workers=1)
+    both = [partial(peer.function("signal", name), x, h, "same", case.axes) for name in ("fftconvolve", "oaconvolve")]
+    difference = check_agreement(case.text, ours(), both[0](), case.tolerance)
+    seconds = median_seconds(both, peer.wait)
+    return Race(ours, {peer.name: both[seconds.index(min(seconds))]}, difference, peer.wait)
+
+
+def pytorch_for(case: Case, device: str) -> Any:
+    if device == "cpu":
+        raise SystemExit(f"{case.text}: this job runs only with --device cuda")
     torch = importlib.import_module("torch")
-    warnings.filterwarnings("ignore", "ComplexHalf support")
     torch.manual_seed(0)
-    x = (torch.rand(case.shape, dtype=torch.complex64, device="cuda") - (0.5 + 0.5j)).to(torch.complex32)
+    return torch
+
+
+def prepared(case: Case, device: str) -> Race:
+    """Causal convolutions are real, and circular ones complex."""
+    torch, is_causal = pytorch_for(case, device), case.kind == "causal"
+    real = getattr(torch, case.real_dtype.name)
+    dtype = real if is_causal else real.to_complex()
+    x, h = (torch.randn(shape, dtype=dtype, device=device) for shape in (case.shape, case.filter_shape))
+    lengths = [2 * n for n in case.n] if is_causal else case.n
+    pair = (torch.fft.rfftn, torch.fft.irfftn) if is_causal else (torch.fft.fftn, torch.fft.ifftn)
+    forward, inverse = (partial(function, s=lengths, dim=case.axes) for function in pair)
+    spectrum, first = forward(h), (..., *map(slice, case.n))
+
+    def theirs() -> Any:
+        return inverse(forward(x) * spectrum)[first]
+
+    ours = partial(signal.Convolution(x, h, "causal" if is_causal else "circular", case.axes), x)
+    difference = check_agreement(case.text, ours(), theirs(), case.tolerance)
+    return Race(ours, {"PyTorch": theirs}, difference, torch.cuda.synchronize)
+
+
+def half(case: Case, device: str) -> Race:
+    torch = pytorch_for(case, device)
+    warnings.filterwarnings("ignore", "ComplexHalf support")
+    x = (torch.rand(case.shape, dtype=torch.complex64, device=device) - (0.5 + 0.5j)).to(torch.complex32)
     ours = partial(fft.fftn, x, axes=case.axes, dtype=x.dtype)
     # cuFFT also computes in half precision, so its result is too coarse a reference.
     reference = torch.fft.fftn(x.to(torch.complex64), dim=case.axes)
@@ -65,6 +114,9 @@ def half(case: Case, on_gpu: bool) -> Race:
 JOBS = {
     **{f"{name}{type}": ("DCT and DST", real_to_real) for name in ("dct", "dst") for type in (1, 2, 3, 4)},
     "half": ("half", half),
+    "causal": ("causal", prepared),
+    "circular": ("circular", prepared),
+    "same": ("same", same),
 }
 
 
@@ -77,11 +129,12 @@ def main() -> None:
     arguments = parser.parse_args()
     speeds = defaultdict(list)
     print("# case\tdifference\tours_us\tand for each rival: its name, its_us, our speed beside it")
-    for case in arguments.cases or read_cases(Path(__file__).with_name(LISTS[arguments.device])):
+    listed = [case for name in LISTS[arguments.device] for case in read_cases(Path(__file__).with_name(name))]
+    for case in arguments.cases or listed:
         if case.kind not in JOBS:
             parser.error(f"{case.text}: the job must be one of {', '.join(JOBS)}")
         group, set_up = JOBS[case.kind]
-        race = set_up(case, arguments.device == "cuda")
+        race = set_up(case, arguments.device)
         ours, *others = median_seconds([race.ours, *race.rivals.values()], race.wait)
         row = f"{case.text}\t{race.difference:.1e}\t{1e6 * ours:.1f}"
         for rival, theirs in zip(race.rivals, others, strict=True):

@@ -3,14 +3,14 @@
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 ROUNDS = 9
 SAMPLE_SECONDS = 0.02
 
 
-def median_seconds(calls: list[Callable[[], Any]], wait: Callable[[], Any]) -> list[float]:
+def median_seconds(calls: Sequence[Callable[[], Any]], wait: Callable[[], Any]) -> list[float]:
     def sample(call: Callable[[], Any], repeats: int) -> float:
         wait()
         start = time.perf_counter()
@@ -19,6 +19,8 @@ def median_seconds(calls: list[Callable[[], Any]], wait: Callable[[], Any]) -> l
         wait()
         return (time.perf_counter() - start) / repeats
 
+    for call in calls:
+        call()  # the first may plan or compile
     repeats = [1 + int(SAMPLE_SECONDS / sample(call, 2)) for call in calls]
     rounds = [list(map(sample, calls, repeats)) for _ in range(ROUNDS)]
     return [statistics.median(times) for times in zip(*rounds, strict=True)]

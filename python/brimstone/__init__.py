@@ -1,11 +1,22 @@
-"""FFTs and vector scaling on CPUs and NVIDIA GPUs, for NumPy, PyTorch and CuPy arrays."""
+"""FFTs, convolution and vector scaling on CPUs and NVIDIA GPUs, for NumPy, PyTorch and CuPy arrays."""
 
-from . import _native, fft, scipy_backend
+from . import _native, fft, scipy_backend, signal
 from ._cache import plan_cache
 from ._devices import DeviceInfo, devices
 from ._pipeline import Block, pipeline
 from ._plan import Plan
 from ._scale import scale
 
-__all__ = ["Block", "DeviceInfo", "Plan", "devices", "fft", "pipeline", "plan_cache", "scale", "scipy_backend"]
+__all__ = [
+    "Block",
+    "DeviceInfo",
+    "Plan",
+    "devices",
+    "fft",
+    "pipeline",
+    "plan_cache",
+    "scale",
+    "scipy_backend",
+    "signal",
+]
 __version__ = _native.version()

@@ -52,6 +52,9 @@ class Library(Hashable, Protocol[ArrayT]):
     def writable(self, x: Any, name: str, /) -> ArrayT:
         """The same for an array that is about to be written, and so is never copied."""
 
+    def from_numpy(self, x: NDArray[Any], device: str, /) -> ArrayT:
+        """`x` is packed and writable, and may be shared."""
+
     def key(self, x: ArrayT, /) -> ViewKey: ...
     def view(self, key: ViewKey, /) -> View: ...
     def address(self, x: ArrayT, /) -> int: ...
@@ -85,6 +88,9 @@ class _NumPy:
         if not x.flags.writeable:
             raise ValueError(f"{name} is read-only")
         return np.asarray(x)
+
+    def from_numpy(self, x: NDArray[Any], device: str) -> NDArray[Any]:
+        return x
 
     def view(self, key: ViewKey) -> View:
         shape, strides, dtype, aligned = key
@@ -127,6 +133,27 @@ def _library_of_class(kind: type) -> Library[Any]:
 def library_of(x: object) -> Library[Any]:
     kind: type = type(x)
     return NUMPY if kind is np.ndarray else _library_of_class(kind)
+
+
+@functools.lru_cache(maxsize=64)
+def _view_of_key(library: Library[Any], key: ViewKey) -> View:
+    return library.view(key)
+
+
+def view_of(x: Array) -> View:
+    library = library_of(x)
+    return _view_of_key(library, library.key(x))
+
+
+def beside(x: Any, other: Any) -> Any:
+    """Return a second operand as an array of the first one's library."""
+    library, others = library_of(x), library_of(other)
+    if others is library:
+        return other
+    if others is not NUMPY:
+        raise TypeError(f"an array of {library.module.__name__} cannot take one of {others.module.__name__} beside it")
+    host = np.asarray(other)
+    return library.from_numpy(host.astype(host.dtype.newbyteorder("="), "C"), view_of(library.readable(x)).device)
 
 
 def retry_for_memory(

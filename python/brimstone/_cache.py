@@ -44,6 +44,10 @@ class PlanCache:
         self._plans: dict[Hashable, CallPlan] = {}
         self._max_bytes = max_bytes
 
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        """A copy starts empty."""
+        return PlanCache, (self._max_bytes,)
+
     def __len__(self) -> int:
         return len(self._plans)
 

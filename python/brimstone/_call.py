@@ -64,7 +64,7 @@ def call(
         plan = cache._get(key, make_plan)
         for index, overlaps in plan.overlaps:
             if address - library.address((x, *others)[index]) in overlaps:
-                x, *copies = map(functools.partial(_copy_of, library), (x, *others))
+                x, *copies = map(functools.partial(copy_of, library), (x, *others))
                 return call(cache, operation, arguments, workers, dtype, out, x, tuple(copies))
     else:
         raise TypeError(f"out must be a {library.module.__name__} array, like x")
@@ -79,6 +79,8 @@ def make_plan(key: Key) -> CallPlan:
     operation, arguments, threads, library, operand_keys, asked_dtype, out_key, in_place = key
     operands = list(map(library.view, operand_keys))
     device = operands[0].device
+    if others := {operand.device for operand in operands} - {device}:
+        raise ValueError(f"the arrays are on {device} and on {others.pop()}, but must be on one device")
     shape, dtype = operation.result(arguments, operands)
     given = None if out_key is None else library.view(out_key)
     if asked_dtype is not None:
@@ -118,7 +120,7 @@ def _check_out(out: View, shape: tuple[int, ...], dtype: str, device: str) -> No
     out.check_writable("out")
 
 
-def _copy_of(library: Library[Any], x: Array) -> Array:
+def copy_of(library: Library[Any], x: Array) -> Array:
     view = library.view(library.key(x))
     copy: Array = library.allocator(view.shape, view.dtype, view.device)()
     library.on_device(COPY.run)(copy, x)

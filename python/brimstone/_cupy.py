@@ -3,8 +3,10 @@
 import functools
 from collections.abc import Callable
 from types import ModuleType
+from typing import Any
 
 import cupy
+from numpy.typing import NDArray
 
 from ._arrays import Library, Result, ViewKey
 from ._view import View, has_whole_strides
@@ -34,6 +36,9 @@ class _CuPy:
 
     def writable(self, x: cupy.ndarray, name: str) -> cupy.ndarray:
         return x
+
+    def from_numpy(self, x: NDArray[Any], device: str) -> cupy.ndarray:
+        return _call_on(_ordinal(device), cupy.asarray, x)
 
     def key(self, x: cupy.ndarray) -> ViewKey:
         return x.shape, x.strides, x.dtype, x.data.device_id

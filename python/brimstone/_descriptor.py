@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ._native import Direction, Input, Kind, Output, Precision, R2r, Storage
+from ._native import Direction, Input, Kind, Mode, Output, Precision, R2r, Storage
 
 
 @dataclass
@@ -42,3 +42,17 @@ class Descriptor:
     r2r: Sequence[R2r] = ()
     layout: Layout | None = None
     steps: Steps | None = None
+
+
+@dataclass
+class ConvolutionDescriptor:
+    mode: Mode
+    precision: Precision
+    complex: bool
+    correlate: bool
+    n: Sequence[int]
+    taps: Sequence[int]
+    input: Input
+    storage: Storage
+    layout: Layout
+    taps_layout: Layout

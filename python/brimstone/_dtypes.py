@@ -1,5 +1,6 @@
 """The dtypes that kernels read and write, by the names that all array libraries give them."""
 
+import functools
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,6 +20,8 @@ NARROW_DTYPES = {
     "bfloat16": Storage.BFLOAT16,
     "bcomplex32": Storage.BFLOAT16,
 }
+
+INTEGER_INPUTS = {member.name.lower(): member for member in Input if "INT" in member.name}
 
 FLOATING_DTYPES = (*WIDE_DTYPES, *NARROW_DTYPES)
 PARTS = {"complex128": "float64", "complex64": "float32", "complex32": "float16", "bcomplex32": "bfloat16"}
@@ -44,9 +47,19 @@ def wide_dtype(precision: Precision, complex_numbers: bool) -> str:
     return _WIDE[precision][complex_numbers]
 
 
+def promoted(dtype: str) -> str:
+    return wide_dtype(precision_for(dtype), is_complex(dtype))
+
+
+@functools.cache
+def common_dtype(first: str, second: str) -> str:
+    """Promote as NumPy does."""
+    return first if first == second else str(np.result_type(widened(first), widened(second)).name)
+
+
 def widened(dtype: str) -> str:
     """The dtype that kernels turn a narrow one into as they load it. Any other stays as it is."""
-    return wide_dtype(Precision.FLOAT, is_complex(dtype)) if dtype in NARROW_DTYPES else dtype
+    return promoted(dtype) if dtype in NARROW_DTYPES else dtype
 
 
 def storage_for(dtype: str) -> Storage:
@@ -54,4 +67,4 @@ def storage_for(dtype: str) -> Storage:
 
 
 def input_for(dtype: str) -> Input:
-    return Input[storage_for(dtype).name]
+    return INTEGER_INPUTS.get(dtype) or Input[storage_for(dtype).name]

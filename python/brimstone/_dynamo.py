@@ -4,6 +4,7 @@ It would otherwise compile our functions, whose results come from writes through
 does so for NumPy arrays too.
 """
 
+import functools
 import sys
 from collections.abc import Callable
 
@@ -25,3 +26,13 @@ def is_compiling() -> bool:
 def uncompiled(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     disabled: Callable[Parameters, Result] = sys.modules["torch"].compiler.disable(function)
     return disabled
+
+
+def never_compiled(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """For a function that can afford one more call than making the test itself."""
+
+    @functools.wraps(function)
+    def guarded(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
+        return (uncompiled(function) if DYNAMO in sys.modules and is_compiling() else function)(*args, **kwargs)
+
+    return guarded

@@ -15,6 +15,10 @@ class Node(NamedTuple):
     may_alias: bool = False  # the output may share memory with the operands
     small_call: Callable[..., _native.SmallCall] | None = None  # if native code can do all of run(): Plan.small_call
 
+    @property
+    def description(self) -> str:
+        return "".join(leaf.description for leaf in self.leaves) or "nothing to transform"
+
 
 class Context(NamedTuple):
     """Where a call runs."""
@@ -54,24 +58,56 @@ def sequence(context: Context, first: Node, middle: View, second: Node) -> Node:
     return Node(run, first.leaves + second.leaves, may_alias=True)
 
 
-def leaf(context: Context, descriptor: Descriptor) -> Node:
-    """Run a native plan. It also takes offsets in bytes into the operand and the output."""
+def converter(
+    context: Context, x: View, dtype: str, conjugate: bool = False, packed: bool = False
+) -> tuple[View, Callable[[Array], Any]]:
+    """Return an array of `dtype` that kernels can read, and what turns `x` into it, if possible with no copy."""
+    copy = View.packed(x.shape, dtype, x.device)
+    if x.dtype == dtype and not x.flaw and not conjugate and (not packed or x == copy):
+        return x, lambda array: array
+    allocate = context.library.allocator(x.shape, dtype, x.device)
+
+    def convert(array: Array) -> Any:
+        result = allocate()
+        result[...] = array
+        if conjugate:
+            result.imag[...] *= -1
+        return result
+
+    return copy, convert
+
+
+def launcher(context: Context, plan: _native.Plan, method: Callable[..., None]) -> Callable[..., None]:
+    """Give a method of the plan its stream and workspace. The result takes an array on the device, then addresses."""
     library, device = context.library, context.device.name
-    plan = _native.Plan(context.device, descriptor)
-    address, execute, workspace_bytes = library.address, plan.execute, plan.workspace_bytes
+    if device == "cpu":  # its own pool of workspace is quicker than an array library
+        return lambda _, *addresses: method(*addresses, 0, 0)
+    address, workspace_bytes = library.address, plan.workspace_bytes
     allocate = library.allocator((workspace_bytes,), "uint8", device)
 
-    def run_on_cpu(out: Array, x: Array, x_offset: int = 0, out_offset: int = 0) -> None:
-        execute(address(x) + x_offset, address(out) + out_offset, 0, 0)
-
-    def run_on_gpu(out: Array, x: Array, x_offset: int = 0, out_offset: int = 0) -> None:
+    def launch(x: Array, *addresses: int) -> None:
         # The library's allocator knows that this memory is in use on its current stream, so it may be let go at once.
         workspace = allocate() if workspace_bytes else None
-        addresses = address(x) + x_offset, address(out) + out_offset
-        retry_for_memory(device, execute, *addresses, library.stream(x), address(workspace) if workspace_bytes else 0)
+        retry_for_memory(device, method, *addresses, library.stream(x), address(workspace) if workspace_bytes else 0)
 
-    # The CPU's own pool of workspace is quicker than an array library.
-    return Node(run_on_cpu if device == "cpu" else run_on_gpu, (plan,), descriptor.in_place, plan.small_call)
+    return launch
+
+
+def leaf(context: Context, descriptor: Descriptor) -> Node:
+    """Run a native plan. It also takes offsets in bytes into the operand and the output."""
+    plan = _native.Plan(context.device, descriptor)
+    address, execute = context.library.address, plan.execute
+    launch = launcher(context, plan, execute)
+
+    def run_on_cpu(out: Array, x: Array, x_offset: int = 0, out_offset: int = 0) -> None:
+        execute(address(x) + x_offset, address(out) + out_offset, 0, 0)  # a tiny transform feels one call more
+
+    def run_on_gpu(out: Array, x: Array, x_offset: int = 0, out_offset: int = 0) -> None:
+        launch(x, address(x) + x_offset, address(out) + out_offset)
+
+    return Node(
+        run_on_cpu if context.device.name == "cpu" else run_on_gpu, (plan,), descriptor.in_place, plan.small_call
+    )
 
 
 def loop(body: Node, offsets: Sequence[tuple[int, int]]) -> Node:

@@ -12,11 +12,10 @@ from . import _native
 from ._arrays import retry_for_memory
 from ._descriptor import Descriptor, Steps
 from ._devices import open_default_device, open_device
-from ._dtypes import FLOATING_DTYPES, input_for, is_complex, precision_for, wide_dtype
-from ._native import Direction, Fold, Input, Kind, Output, Precision
+from ._dtypes import FLOATING_DTYPES, INTEGER_INPUTS, input_for, is_complex, precision_for, wide_dtype
+from ._native import Direction, Fold, Kind, Output, Precision
 from ._threads import threads_for
 
-_INTEGER_INPUTS = {member.name.lower(): member for member in Input if "INT" in member.name}
 _OUTPUTS = {"complex": Output.VALUES, "power": Output.POWER, "decibels": Output.DECIBELS}
 _FOLDS = {None: Fold.NONE, "mean": Fold.MEAN, "max": Fold.MAX}
 
@@ -84,11 +83,11 @@ class _Stream(NamedTuple):
     iq: bool
 
     def start(self, dtype: np.dtype[Any]) -> _native.Pipeline:
-        if dtype.name not in (*_INTEGER_INPUTS, *FLOATING_DTYPES):
-            raise TypeError(f"chunks of {dtype} are not supported: use floats or one of {', '.join(_INTEGER_INPUTS)}")
-        self.steps.input = _INTEGER_INPUTS.get(dtype.name, input_for(dtype.name))
+        if dtype.name not in (*INTEGER_INPUTS, *FLOATING_DTYPES):
+            raise TypeError(f"chunks of {dtype} are not supported: use floats or one of {', '.join(INTEGER_INPUTS)}")
+        self.steps.input = input_for(dtype.name)
         self.fft.kind = Kind.C2C if self.iq or is_complex(dtype.name) else Kind.R2C
-        self.fft.precision = Precision.FLOAT if dtype.name in _INTEGER_INPUTS else precision_for(dtype.name)
+        self.fft.precision = Precision.FLOAT if dtype.name in INTEGER_INPUTS else precision_for(dtype.name)
         return retry_for_memory(self.device.name, _native.Pipeline, self.device, self.fft, self.fold, self.fold_frames)
 
     def drain(self, running: _native.Pipeline) -> Iterator[Block]:

@@ -11,7 +11,7 @@ from ._arrays import NUMPY, Array, DeviceArrayT, ViewKey, library_named, library
 from ._cache import PlanCache
 from ._call import Operation, call, make_plan
 from ._dtypes import DType, name_of
-from ._dynamo import DYNAMO, is_compiling, uncompiled
+from ._dynamo import DYNAMO, is_compiling, never_compiled
 from ._native import SmallCall
 from ._nodes import Context, Node
 from ._planner import FUNCTIONS, of_type
@@ -27,7 +27,7 @@ def _describe(x: View) -> str:
     return f"{x.dtype} of shape {x.shape} on {x.device}"
 
 
-class _Restricted:
+class Restricted:
     """An operation that takes only arrays like one. Checking as it plans costs a call that is planned nothing."""
 
     def __init__(self, operation: Operation, like: View) -> None:
@@ -55,6 +55,7 @@ class Plan:
     (default 2) and `orthogonalize` are for DCTs and DSTs. str() describes the passes.
     """
 
+    @never_compiled
     def __init__(
         self,
         function: str,
@@ -68,10 +69,6 @@ class Plan:
         orthogonalize: bool | None = None,
         dtype: DType = None,
     ) -> None:
-        if DYNAMO in sys.modules and is_compiling():
-            options = {"type": type, "orthogonalize": orthogonalize, "dtype": dtype}
-            uncompiled(Plan.__init__)(self, function, like, s, axes, norm, workers, **options)
-            return
         if function not in FUNCTIONS:
             raise ValueError(f'function is {function!r}, but must name a transform of brimstone.fft, such as "rfft2"')
         request = many_axes_request(s, FUNCTIONS[function][1] if axes is None else axes, norm)
@@ -90,7 +87,7 @@ class Plan:
         if type is not None or orthogonalize is not None:
             family = of_type(family, 2 if type is None else type, orthogonalize)
         library = library_named(library_name)
-        self._operation = _Restricted(family, library.view(like))
+        self._operation = Restricted(family, library.view(like))
         self._plans = PlanCache(sys.maxsize)  # one for each set of strides, and each thread count
         key = self._operation, self._request, threads_for(self._workers), library, (like,), self._dtype, None, False
         self._first = self._plans._get(key, make_plan)
@@ -115,7 +112,7 @@ class Plan:
         return call(self._plans, self._operation, self._request, self._workers, self._dtype, out, x)
 
     def __str__(self) -> str:
-        return "".join(leaf.description for leaf in self._first.node.leaves) or "nothing to transform"
+        return self._first.node.description
 
     @property
     def shape(self) -> tuple[int, ...]:

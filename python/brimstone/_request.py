@@ -24,10 +24,10 @@ def one_axis_request(n: SupportsIndex | None, axis: SupportsIndex, norm: Norm) -
 
 
 def many_axes_request(s: Integers, axes: Integers, norm: Norm) -> Request:
-    return _as_tuple(s, "shape"), _as_tuple(axes, "axes"), norm
+    return as_tuple(s, "shape"), as_tuple(axes, "axes"), norm
 
 
-def _as_tuple(values: Integers, name: str) -> tuple[int, ...] | None:
+def as_tuple(values: Integers, name: str) -> tuple[int, ...] | None:
     if values is None:
         return None
     try:
@@ -73,7 +73,7 @@ class Problem(NamedTuple):
         return self.n if self.kind == Kind.C2R else self.bins()
 
 
-def _resolve_axes(ndim: int, s: tuple[int, ...] | None, axes: tuple[int, ...] | None) -> list[int]:
+def resolve_axes(ndim: int, s: tuple[int, ...] | None, axes: tuple[int, ...] | None) -> list[int]:
     if axes is None:
         if s is not None and len(s) > ndim:
             raise ValueError("shape requires more axes than are present")
@@ -107,7 +107,7 @@ def problem_of(transform: Transform, request: Request, shape: tuple[int, ...]) -
     kind, direction, r2r, orthogonalize = transform
     s, given_axes, norm = request
     one_axis = isinstance(given_axes, int)
-    axes = _resolve_axes(len(shape), s, (given_axes,) if isinstance(given_axes, int) else given_axes)
+    axes = resolve_axes(len(shape), s, (given_axes,) if isinstance(given_axes, int) else given_axes)
     if not axes and kind in _HALVING:
         raise ValueError("at least 1 axis must be transformed")
     n = [shape[axis] if s is None or (s[i] == -1 and not one_axis) else s[i] for i, axis in enumerate(axes)]

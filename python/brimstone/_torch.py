@@ -7,8 +7,10 @@ would miss them, and go on with a wrong derivative or a wrong graph, so such ten
 import functools
 from collections.abc import Callable
 from types import ModuleType
+from typing import Any
 
 import torch
+from numpy.typing import NDArray
 from torch.autograd.forward_ad import unpack_dual
 
 from ._arrays import Library, Result, UnsupportedArrayError, ViewKey
@@ -67,6 +69,9 @@ class _PyTorch:
         # Autograd must learn that a tensor which it saved has changed.
         torch.autograd.graph.increment_version(self.readable(x))
         return x
+
+    def from_numpy(self, x: NDArray[Any], device: str) -> torch.Tensor:
+        return torch.from_numpy(x).to(device)
 
     def key(self, x: torch.Tensor) -> ViewKey:
         return x.shape, x.stride(), x.dtype, x.get_device(), x.is_conj() or x.is_neg()

@@ -41,6 +41,12 @@ class View(NamedTuple):
         """A complex array as real numbers, with the two parts along a new last axis."""
         return View((*self.shape, 2), (*(2 * stride for stride in self.strides), 1), PARTS[self.dtype], self.device)
 
+    def flipped(self, axes: Sequence[int]) -> tuple[int, "View"]:
+        """The same elements in reverse along some axes, and the offset in bytes of the one that is then first."""
+        strides = tuple(-stride if axis in axes else stride for axis, stride in enumerate(self.strides))
+        first = sum((self.shape[axis] - 1) * self.strides[axis] for axis in axes)
+        return first * self.itemsize, self._replace(strides=strides)
+
     def byte_offsets(self, axes: Sequence[int]) -> list[int]:
         """The offset of each combination of indices along `axes`."""
         steps = [[i * self.strides[axis] * self.itemsize for i in range(self.shape[axis])] for axis in axes]

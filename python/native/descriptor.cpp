@@ -20,9 +20,20 @@ template <typename T> int read_axes(nb::handle source, const char *field, T (&ta
 {
     const auto values = read<std::vector<T>>(source, field);
     if (values.size() > BRIM_MAX_RANK)
-        throw nb::value_error("a descriptor has more than BRIM_MAX_RANK axes");
+        throw nb::value_error("more than 16 axes are transformed, or more than 16 are not");
     std::copy(values.begin(), values.end(), target);
     return static_cast<int>(values.size());
+}
+
+const brim_layout *read_layout(nb::handle source, brim_layout &layout)
+{
+    layout.size = sizeof layout;
+    read_axes(source, "in_stride", layout.in_stride);
+    read_axes(source, "out_stride", layout.out_stride);
+    layout.batch_rank = read_axes(source, "batch", layout.batch);
+    read_axes(source, "batch_in_stride", layout.batch_in_stride);
+    read_axes(source, "batch_out_stride", layout.batch_out_stride);
+    return &layout;
 }
 
 } // namespace
@@ -41,20 +52,9 @@ Descriptor::Descriptor(nb::handle source)
     fft.flags |= read<bool>(source, "orthogonal") ? BRIM_ORTHOGONAL : 0;
     read_axes(source, "r2r", fft.r2r);
     if (!source.attr("layout").is_none())
-        read_layout(source.attr("layout"));
+        fft.layout = read_layout(source.attr("layout"), layout);
     if (!source.attr("steps").is_none())
         read_steps(source.attr("steps"));
-}
-
-void Descriptor::read_layout(nb::handle source)
-{
-    layout.size = sizeof layout;
-    read_axes(source, "in_stride", layout.in_stride);
-    read_axes(source, "out_stride", layout.out_stride);
-    layout.batch_rank = read_axes(source, "batch", layout.batch);
-    read_axes(source, "batch_in_stride", layout.batch_in_stride);
-    read_axes(source, "batch_out_stride", layout.batch_out_stride);
-    fft.layout = &layout;
 }
 
 void Descriptor::read_steps(nb::handle source)
@@ -75,4 +75,19 @@ void Descriptor::read_steps(nb::handle source)
     steps.centered = read<bool>(source, "centered");
     steps.storage = read<brim_storage>(source, "storage");
     fft.steps = &steps;
+}
+
+ConvolutionDescriptor::ConvolutionDescriptor(nb::handle source)
+{
+    convolution.size = sizeof convolution;
+    convolution.mode = read<brim_mode>(source, "mode");
+    convolution.precision = read<brim_precision>(source, "precision");
+    convolution.flags = read<bool>(source, "complex") ? BRIM_COMPLEX : 0;
+    convolution.flags |= read<bool>(source, "correlate") ? BRIM_CORRELATE : 0;
+    convolution.rank = read_axes(source, "n", convolution.n);
+    read_axes(source, "taps", convolution.taps);
+    convolution.input = read<brim_input>(source, "input");
+    convolution.storage = read<brim_storage>(source, "storage");
+    convolution.layout = read_layout(source.attr("layout"), layout);
+    convolution.taps_layout = read_layout(source.attr("taps_layout"), taps_layout);
 }

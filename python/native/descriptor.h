@@ -21,7 +21,6 @@ class Descriptor
     }
 
   private:
-    void read_layout(nanobind::handle source);
     void read_steps(nanobind::handle source);
 
     brim_fft fft{};
@@ -30,6 +29,24 @@ class Descriptor
     std::vector<double> window;
     std::vector<std::complex<float>> float_spectrum;
     std::vector<std::complex<double>> double_spectrum;
+};
+
+// The same for a brim_convolution, from a ConvolutionDescriptor.
+class ConvolutionDescriptor
+{
+  public:
+    explicit ConvolutionDescriptor(nanobind::handle source);
+    ConvolutionDescriptor(const ConvolutionDescriptor &) = delete;
+    ConvolutionDescriptor &operator=(const ConvolutionDescriptor &) = delete;
+
+    const brim_convolution *get() const
+    {
+        return &convolution;
+    }
+
+  private:
+    brim_convolution convolution{};
+    brim_layout layout{}, taps_layout{};
 };
 
 #endif

@@ -44,14 +44,6 @@ void *pointer_to(uintptr_t address)
     return reinterpret_cast<void *>(address);
 }
 
-brim_run run_on(uintptr_t stream)
-{
-    brim_run run{};
-    run.size = sizeof run;
-    run.stream = pointer_to(stream);
-    return run;
-}
-
 struct Device {
     Device(const std::string &name, int threads)
     {
@@ -86,17 +78,44 @@ struct Plan {
         check(brim_plan_fft(&handle.pointer, device.handle.pointer, fft.get()));
     }
 
-    void execute(uintptr_t in, uintptr_t out, uintptr_t stream, uintptr_t workspace) const
+    Plan(const Device &device, const ConvolutionDescriptor &convolution)
     {
-        brim_run run = run_on(stream);
+        const WithoutGil unlocked;
+        handle.gpu_process = device.handle.gpu_process;
+        check(brim_plan_convolution(&handle.pointer, device.handle.pointer, convolution.get()));
+    }
+
+    brim_run run_on(uintptr_t stream, uintptr_t workspace) const
+    {
+        brim_run run{};
+        run.size = sizeof run;
+        run.stream = pointer_to(stream);
         run.workspace = pointer_to(workspace);
         run.workspace_bytes = workspace ? brim_plan_workspace_size(handle.pointer) : 0;
+        return run;
+    }
+
+    void prepare_filter(uintptr_t taps, uintptr_t filter, uintptr_t stream, uintptr_t workspace) const
+    {
+        const brim_run run = run_on(stream, workspace);
+        check(brim_prepare_filter(handle.pointer, pointer_to(taps), pointer_to(filter), &run));
+    }
+
+    void convolve(uintptr_t in, uintptr_t out, uintptr_t filter, uintptr_t stream, uintptr_t workspace) const
+    {
+        brim_run run = run_on(stream, workspace);
+        run.filter = pointer_to(filter);
         check(brim_execute(handle.pointer, pointer_to(in), pointer_to(out), &run));
+    }
+
+    void execute(uintptr_t in, uintptr_t out, uintptr_t stream, uintptr_t workspace) const
+    {
+        convolve(in, out, 0, stream, workspace);
     }
 
     void execute_split(uintptr_t in_real, uintptr_t in_imaginary, uintptr_t out, uintptr_t stream) const
     {
-        const brim_run run = run_on(stream);
+        const brim_run run = run_on(stream, 0);
         check(brim_execute_split(handle.pointer, pointer_to(in_real), pointer_to(in_imaginary), pointer_to(out),
                                  nullptr, &run));
     }
@@ -179,6 +198,9 @@ void define_constants(nb::module_ &m)
         m, "Storage", {MEMBER(BRIM_STORE_, FLOATING), MEMBER(BRIM_STORE_, HALF), MEMBER(BRIM_STORE_, BFLOAT16)});
     define_enum<brim_output>(
         m, "Output", {MEMBER(BRIM_OUTPUT_, VALUES), MEMBER(BRIM_OUTPUT_, POWER), MEMBER(BRIM_OUTPUT_, DECIBELS)});
+    define_enum<brim_mode>(m, "Mode",
+                           {MEMBER(BRIM_, FULL), MEMBER(BRIM_, SAME), MEMBER(BRIM_, VALID), MEMBER(BRIM_, CAUSAL),
+                            MEMBER(BRIM_, CIRCULAR)});
     define_enum<brim_fold>(m, "Fold", {MEMBER(BRIM_FOLD_, NONE), MEMBER(BRIM_FOLD_, MEAN), MEMBER(BRIM_FOLD_, MAX)});
     define_enum<brim_scaling_kind>(
         m, "ScalingKind",
@@ -210,10 +232,22 @@ NB_MODULE(_native, m)
         .def_prop_ro("threads", [](const Device &d) { return d.info.threads; })
         .def("scale", &Device::scale, Unlocked())
         .def(
+            "synchronize",
+            [](const Device &d, uintptr_t stream) {
+                check(brim_stream_synchronize(d.handle.pointer, pointer_to(stream)));
+            },
+            Unlocked())
+        .def(
             "trim", [](const Device &d) { brim_device_trim(d.handle.pointer); }, Unlocked());
 
     nb::class_<Plan>(m, "Plan")
         .def(nb::init<const Device &, nb::handle>())
+        .def_static("convolution",
+                    [](const Device &device, nb::handle descriptor) {
+                        return new Plan(device, ConvolutionDescriptor(descriptor));
+                    })
+        .def("prepare_filter", &Plan::prepare_filter, Unlocked())
+        .def("convolve", &Plan::convolve, Unlocked())
         .def("execute", &Plan::execute, Unlocked())
         .def(
             "small_call",
@@ -223,6 +257,7 @@ NB_MODULE(_native, m)
             nb::arg(), nb::arg(), nb::arg("afterwards") = nb::none(), nb::keep_alive<0, 1>())
         .def("execute_split", &Plan::execute_split, Unlocked())
         .def_prop_ro("workspace_bytes", [](const Plan &p) { return brim_plan_workspace_size(p.handle.pointer); })
+        .def_prop_ro("filter_bytes", [](const Plan &p) { return brim_plan_filter_size(p.handle.pointer); })
         .def_prop_ro("memory_bytes", [](const Plan &p) { return brim_plan_memory_size(p.handle.pointer); })
         .def_prop_ro("description", [](const Plan &p) { return brim_plan_describe(p.handle.pointer); });
 

@@ -55,3 +55,9 @@ def assert_close(ours, theirs):
     assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
     limit = 2 * (4e-7 if ours.real.dtype == np.float32 else 1e-15)
     assert np.linalg.norm(ours - theirs) <= limit * np.linalg.norm(theirs)
+
+
+def assert_convolved(ours, exact, dtype):
+    assert (ours.shape, ours.dtype) == (exact.shape, dtype)
+    limit = 1e-6 if ours.real.dtype == np.float32 else 3e-15
+    assert np.linalg.norm(ours - exact) <= limit * np.linalg.norm(exact)

@@ -5,10 +5,20 @@ import pickle
 import numpy as np
 import pytest
 import scipy.fft
-from helpers import NAMES, R2R_NAMES, assert_close, assert_hermitian, assert_rounded, input_for, random
+import scipy.signal
+from helpers import (
+    NAMES,
+    R2R_NAMES,
+    assert_close,
+    assert_convolved,
+    assert_hermitian,
+    assert_rounded,
+    input_for,
+    random,
+)
 
 import brimstone
-from brimstone import fft
+from brimstone import fft, signal
 
 
 class Torch:
@@ -119,6 +129,46 @@ def test_pytorchs_narrow_types_are_read_and_written(device, name, given, asked):
     assert result.dtype == getattr(torch, asked)
     assert_rounded(widened(result), expected, asked)
     assert_rounded(widened(function(x, out=x if given == asked else torch.empty_like(result))), expected, asked)
+
+
+@pytest.mark.parametrize("mode", ["full", "same", "valid"])
+@pytest.mark.parametrize(
+    ("first", "second", "dtype"),
+    [(3000, 400, "f4"), (9, 50000, "c16"), ((70, 90), (5, 8), "f8"), ((4, 1), (6, 7), "c8")],
+)
+def test_convolutions_and_correlations_equal_scipys(library, mode, first, second, dtype):
+    x, h = random(first, dtype), np.flip(random(second, dtype))
+    for name in ("fftconvolve", "correlate"):
+        result = getattr(signal, name)(library.put(x), library.put(h), mode)
+        assert_convolved(library.get(result), getattr(scipy.signal, name)(x.astype("D"), h.astype("D"), mode), dtype)
+
+
+def test_convolutions_take_host_filters_integers_scalars_and_direct_sums(library):
+    x, h = (1000 * random(200, "f8")).astype("i8") << 20, np.arange(-7, 20) << 20
+    for method in ("fft", "direct"):
+        result = signal.correlate(library.put(x), h[::-1], method=method)
+        np.testing.assert_array_equal(library.get(result), np.convolve(x, h), strict=True)
+    assert library.get(signal.fftconvolve(library.put(np.array(3)), 4)) == 12
+    with pytest.raises(TypeError, match="beside"):
+        signal.fftconvolve(h, library.put(x))
+
+
+@pytest.mark.parametrize(("mode", "dtype"), [("causal", "f4"), ("causal", "f2"), ("circular", "c8")])
+def test_a_prepared_convolution_has_a_filter_for_each_channel(library, mode, dtype):
+    x, h = random((2, 5, 300), dtype), random((5, 300), dtype)[::-1]
+    n = 300 if mode == "circular" else 600
+    expected = np.fft.ifft(np.fft.fft(x.astype("D"), n) * np.fft.fft(h.astype("D"), n))[..., :300]
+    convolution = signal.Convolution(library.put(x), library.put(h), mode, -1)
+    assert_convolved(library.get(convolution(library.put(x))), expected, np.result_type(dtype, "f4"))
+
+
+def test_a_filter_convolves_chunks_where_they_lie(library):
+    x, h = random((2, 5000), "f4"), random(65, "f4")
+    stream = signal.Filter(h)
+    results = [library.get(stream(library.put(chunk))) for chunk in np.split(x, [0, 10, 10, 2500], axis=-1)]
+    assert_convolved(np.concatenate(results, -1), scipy.signal.lfilter(h.astype("d"), 1, x), "f4")
+    with pytest.raises(TypeError, match="stream began"):
+        stream(x)
 
 
 def test_strided_views_padding_and_out_work(library):
