@@ -6,6 +6,7 @@
 #include "cpu/kernels/tiny.h"
 #include "cpu/plan/radices.h"
 #include "cpu/plan/steps.h"
+#include "cpu/r2r_matrices.h"
 
 #include <float.h>
 #include <math.h>
@@ -14,19 +15,42 @@
  * primes, and otherwise spend most of their time on converting or on Bluestein's method. */
 enum { MOST_PRODUCTS_IF_SMOOTH = 120, MOST_PRODUCTS = 1200 };
 
+/* Likewise for a real-to-real line, and for a block, whose passes would leave most lanes empty. */
+enum { MOST_R2R_PRODUCTS = 200, MOST_BLOCK_PRODUCTS = 400 };
+
 typedef struct tiny_choice {
     direct_kernel *kernel;  /* NULL if passes are faster */
     const kernel_set *sums; /* whose vectors the kernel sums in, or NULL for straight-line code */
 } tiny_choice;
 
-static bool is_plain_line(const problem *p)
+static bool is_plain_item(const problem *p)
 {
     const double scale = fabs(p->store.scale);
-    const bool packed = p->in.stride[0] == array_scalars(&p->in) && p->out.stride[0] == array_scalars(&p->out);
+    int64_t elements = 1;
 
-    return p->rank == 1 && problem_items(p) == 1 && problem_kind(p) < BRIM_R2R && p->axes[0].n <= LONGEST_TINY &&
-           packed && !array_is_split(&p->in) && !array_is_split(&p->out) && !has_load_steps(p) && !has_store_steps(p) &&
-           scale > FLT_EPSILON && scale < 1 / FLT_EPSILON; /* so that no term leaves the precision's range */
+    for (int a = p->rank - 1; a >= 0; elements *= p->axes[a--].n)
+        if (p->axes[a].n > LONGEST_TINY || p->in.stride[a] != elements * array_scalars(&p->in) ||
+            p->out.stride[a] != elements * array_scalars(&p->out))
+            return false;
+    return problem_kind(p) <= BRIM_R2R && problem_items(p) == 1 && !array_is_split(&p->in) &&
+           !array_is_split(&p->out) && !has_load_steps(p) && !has_store_steps(p) && scale > FLT_EPSILON &&
+           scale < 1 / FLT_EPSILON; /* so that no term leaves the precision's range */
+}
+
+static tiny_choice choose_matrices(const problem *p, const isa *set)
+{
+    const int64_t n = p->axes[p->rank - 1].n;
+    const int64_t rows = p->rank > 1 ? p->axes[0].n : 1;
+
+    while (isa_narrower(set) && 2 * (int64_t)set->kernels[p->precision]->lanes > n)
+        set = isa_narrower(set);
+
+    const kernel_set *kernels = set->kernels[p->precision];
+    const int64_t vectors = rows * divide_up(n, 2 * (int64_t)kernels->lanes);
+    const bool pays = p->rank > 1 ? vectors * (n + rows) <= MOST_BLOCK_PRODUCTS : vectors * n <= MOST_R2R_PRODUCTS;
+    const bool fits = max64(n, rows) <= LONGEST_R2R_MATRIX && vectors <= MOST_TINY_VECTORS;
+
+    return (tiny_choice){pays && fits ? set->tiny[p->precision]->sums[BRIM_R2R] : NULL, kernels};
 }
 
 static tiny_choice choose(const problem *p, const isa *set)
@@ -34,8 +58,10 @@ static tiny_choice choose(const problem *p, const isa *set)
     const brim_kind kind = problem_kind(p);
     const int64_t n = p->axes[0].n;
 
-    if (!is_plain_line(p))
+    if (p->rank > (kind == BRIM_R2R ? 2 : 1) || !is_plain_item(p))
         return (tiny_choice){NULL, NULL};
+    if (kind == BRIM_R2R)
+        return choose_matrices(p, set);
     if (n <= LONGEST_TINY_CODELET && set->tiny[p->precision]->codelets[kind][n])
         return (tiny_choice){set->tiny[p->precision]->codelets[kind][n], NULL};
     while (set && set->kernels[p->precision]->lanes > n / 2)
@@ -54,6 +80,14 @@ static tiny_choice choose(const problem *p, const isa *set)
 bool tiny_suits(const problem *p, const isa *widest)
 {
     return choose(p, widest).kernel != NULL;
+}
+
+static int64_t terms_bytes(const problem *p, const kernel_set *kernels)
+{
+    const int64_t half = p->axes[0].n / 2;
+
+    return problem_kind(p) == BRIM_R2R ? r2r_matrices_bytes(p, kernels)
+                                       : half * vectors_for(kernels, half) * vector_bytes(kernels);
 }
 
 /* kernels/tiny_sums.h gives their order. */
@@ -85,19 +119,20 @@ static void fill_terms(const problem *p, const kernel_set *kernels, char *terms)
 brim_status tiny_create(const problem *p, const isa *widest, device_plan **plan)
 {
     const tiny_choice c = choose(p, widest);
-    const int64_t half = p->axes[0].n / 2;
+    const bool r2r = problem_kind(p) == BRIM_R2R;
     const int64_t head = round_up(sizeof(tiny_plan), HOST_ALIGNMENT);
-    tiny_plan *made =
-        host_aligned((size_t)(head + (c.sums ? half * vectors_for(c.sums, half) * vector_bytes(c.sums) : 0)), 1);
+    tiny_plan *made = host_aligned((size_t)(head + (c.sums ? terms_bytes(p, c.sums) : 0)), 1);
 
     if (!made)
         return BRIM_ERROR_MEMORY;
-    *made = (tiny_plan){{.memory_bytes = allocated_bytes(made), .direct = c.kernel}, .n = (int)p->axes[0].n};
+    *made = (tiny_plan){{.memory_bytes = allocated_bytes(made), .direct = c.kernel},
+                        .n = (int)p->axes[p->rank - 1].n,
+                        .rows = p->rank > 1 ? (int)p->axes[0].n : 1};
     put_real((int)precision_bytes(p->precision), (char *)&made->scale, 0, p->store.scale);
     put_real((int)precision_bytes(p->precision), (char *)&made->scale, 1, p->sign * p->store.scale);
     if (c.sums) {
         made->terms = (char *)made + head;
-        fill_terms(p, c.sums, (char *)made + head);
+        (r2r ? fill_r2r_matrices : fill_terms)(p, c.sums, (char *)made + head);
     }
     *plan = &made->base;
     return BRIM_OK;
@@ -107,6 +142,6 @@ void tiny_describe(const device_plan *plan, text *description)
 {
     const tiny_plan *tiny = (const tiny_plan *)plan;
 
-    text_append(description, "%d points in one kernel, %s\n", tiny->n,
+    text_append(description, "%d points in one kernel, %s\n", tiny->n * tiny->rows,
                 tiny->terms ? "summed directly" : "of straight-line code");
 }

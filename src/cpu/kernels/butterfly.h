@@ -27,13 +27,6 @@ INLINE bool transposes(butterfly_variant variant)
     return variant == TRANSPOSING || variant == TRANSPOSING_SPREAD;
 }
 
-/* The compiler cannot see where the result came from, and so cannot rewrite sums with it. */
-INLINE char *opaque(const char *address)
-{
-    __asm__("" : "+r"(address));
-    return (char *)address;
-}
-
 /* Inputs a quarter of the radix apart are used together. They share a base, and addressing modes do the rest. */
 INLINE char *strided_address(const char *first, ptrdiff_t stride, ptrdiff_t index, ptrdiff_t radix)
 {

@@ -1,4 +1,4 @@
-/* Between adjacent reals and adjacent halves or bfloat16s, rounding to nearest even. */
+/* A vector of reals to and from halves or bfloat16s, rounding to nearest even. Only plans in float have those. */
 #ifndef BRIM_CPU_KERNELS_NARROW_H
 #define BRIM_CPU_KERNELS_NARROW_H
 
@@ -6,102 +6,75 @@
 #include "cpu/isa/half.h"
 #include "cpu/kernels/vector.h"
 
-#include <string.h>
+typedef float float_vector __attribute__((vector_size(4 * PARTS)));
+typedef int32_t int32_vector __attribute__((vector_size(4 * PARTS)));
+typedef uint32_t bits_vector __attribute__((vector_size(4 * PARTS)));
 
 enum {
+    NARROW_BYTES = sizeof(uint16_t),
     FLOAT_INFINITY = 0x7f800000,
     HALF_INFINITY = 0x7c00,
+    HALF_NAN = 0x7e00,
+    HALF_LEAST_NORMAL = 0x400,
+    HALF_SIGN = 0x8000,
     HALF_SHIFT = 13,                /* a float has this many more bits of mantissa */
     HALF_REBIAS = (127 - 15) << 23, /* and its exponent has this much more bias */
-    HALF_LEAST_NORMAL = 0x400,
-    BFLOAT16_SHIFT = 16,
+    BFLOAT16_QUIET = 0x40,
+    UPPER_HALF = 16,
 };
 
-typedef union float_bits {
-    float value;
-    uint32_t bits;
-} float_bits;
+#define PART_OF_X(i) x[i] /* GCC widens parts in one instruction, but a whole vector in three */
+#define EITHER(condition, if_true, if_false) \
+    (((if_true) & (bits_vector)(condition)) | ((if_false) & ~(bits_vector)(condition)))
+#define ROUNDED_SHIFT(bits, shift) (((bits) + ((1U << ((shift)-1)) - 1) + ((bits) >> (shift)&1)) >> (shift))
 
-INLINE uint32_t rounded_shift(uint32_t bits, int shift)
+INLINE bool is_narrow(scalar_type type)
 {
-    return (bits + (1U << (shift - 1)) - 1 + (bits >> shift & 1)) >> shift;
+    return REAL_BYTES == sizeof(float) && (type == SCALAR_HALF || type == SCALAR_BFLOAT16);
 }
 
-INLINE uint32_t either(bool condition, uint32_t if_true, uint32_t if_false)
+INLINE vector widened(scalar_type type, narrow_vector x)
 {
-    return (if_true & -(uint32_t)condition) | (if_false & ~-(uint32_t)condition);
-}
+    const bits_vector bits = {EACH_PART(PART_OF_X)};
 
-INLINE float from_half(uint32_t half)
-{
-    const int32_t size = (int32_t)(half & 0x7fff);
-    const uint32_t normal = ((uint32_t)size << HALF_SHIFT) + HALF_REBIAS;
-    const float_bits subnormal = {(float)size * 0x1p-24F};
-    const uint32_t bits =
-        either(size < HALF_LEAST_NORMAL, subnormal.bits, normal | either(size >= HALF_INFINITY, FLOAT_INFINITY, 0));
+    if (type == SCALAR_BFLOAT16)
+        return __builtin_convertvector((float_vector)(bits << UPPER_HALF), vector);
+#ifdef FROM_HALVES
+    return FROM_HALVES(x);
+#else
+    const int32_vector size = (int32_vector)(bits & (HALF_SIGN - 1));
+    const bits_vector subnormal = (bits_vector)(__builtin_convertvector(size, float_vector) * 0x1p-24F);
+    const bits_vector normal =
+        (bits_vector)(((size << HALF_SHIFT) + HALF_REBIAS) | ((size >= HALF_INFINITY) & FLOAT_INFINITY));
 
-    return (float_bits){.bits = bits | (half & 0x8000) << 16}.value;
-}
-
-/* Adding 1/2 rounds to the spacing of subnormal halves. */
-INLINE uint16_t to_half(float x)
-{
-    const uint32_t bits = (float_bits){x}.bits;
-    const int32_t size = (int32_t)(bits & INT32_MAX);
-    const uint32_t subnormal = (float_bits){__builtin_fabsf(x) + 0.5F}.bits - (float_bits){0.5F}.bits;
-    const uint32_t normal = rounded_shift((uint32_t)size - HALF_REBIAS, HALF_SHIFT);
-    const uint32_t finite = either(size < HALF_REBIAS + (HALF_LEAST_NORMAL << HALF_SHIFT), subnormal, normal);
-    const uint32_t beyond = either(size > FLOAT_INFINITY, HALF_INFINITY | HALF_LEAST_NORMAL / 2, HALF_INFINITY);
-
-    return (uint16_t)(either(size < HALF_REBIAS + (HALF_INFINITY << HALF_SHIFT), finite, beyond) |
-                      (bits >> 16 & 0x8000));
-}
-
-/* Rounding could turn a NaN into another number, so it is cut short and made quiet. */
-INLINE uint16_t to_bfloat16(float x)
-{
-    const uint32_t bits = (float_bits){x}.bits;
-
-    return (uint16_t)either((int32_t)(bits & INT32_MAX) > FLOAT_INFINITY, bits >> BFLOAT16_SHIFT | 0x40,
-                            rounded_shift(bits, BFLOAT16_SHIFT));
-}
-
-INLINE void widen(scalar_type type, const uint16_t *restrict from, real *restrict to, ptrdiff_t count)
-{
-    if (type == SCALAR_BFLOAT16) {
-        for (ptrdiff_t j = 0; j < count; j++)
-            to[j] = (float_bits){.bits = (uint32_t)from[j] << BFLOAT16_SHIFT}.value;
-        return;
-    }
-#ifdef CONVERTS_HALVES
-    if (count >= PARTS) {
-        for (ptrdiff_t j = 0; j < count - PARTS; j += PARTS)
-            store_vector((char *)(to + j), load_halves(from + j));
-        store_vector((char *)(to + count - PARTS), load_halves(from + count - PARTS));
-        return;
-    }
+    return __builtin_convertvector(
+        (float_vector)(EITHER(size < HALF_LEAST_NORMAL, subnormal, normal) | (bits & HALF_SIGN) << UPPER_HALF), vector);
 #endif
-    for (ptrdiff_t j = 0; j < count; j++)
-        to[j] = from_half(from[j]);
 }
 
-INLINE void narrow(scalar_type type, const real *restrict from, uint16_t *restrict to, ptrdiff_t count)
+INLINE narrow_vector narrowed(scalar_type type, vector x)
 {
-    if (type == SCALAR_BFLOAT16) {
-        for (ptrdiff_t j = 0; j < count; j++)
-            to[j] = to_bfloat16((float)from[j]);
-        return;
-    }
-#ifdef CONVERTS_HALVES
-    if (count >= PARTS) {
-        for (ptrdiff_t j = 0; j < count - PARTS; j += PARTS)
-            store_halves(to + j, load_vector((const char *)(from + j)));
-        store_halves(to + count - PARTS, load_vector((const char *)(from + count - PARTS)));
-        return;
-    }
+    const bits_vector bits = (bits_vector) __builtin_convertvector(x, float_vector);
+    const int32_vector size = (int32_vector)bits & INT32_MAX;
+
+    /* Rounding could turn a NaN into another number, so it is cut short and made quiet. */
+    if (type == SCALAR_BFLOAT16)
+        return __builtin_convertvector(
+            EITHER(size > FLOAT_INFINITY, bits >> UPPER_HALF | BFLOAT16_QUIET, ROUNDED_SHIFT(bits, UPPER_HALF)),
+            narrow_vector);
+#ifdef TO_HALVES
+    return TO_HALVES(x);
+#else
+    /* Adding 1/2 rounds to the spacing of subnormal halves. */
+    const bits_vector subnormal = (bits_vector)((float_vector)size + 0.5F) & (2 * HALF_LEAST_NORMAL - 1);
+    const bits_vector normal = ROUNDED_SHIFT((bits_vector)size - HALF_REBIAS, HALF_SHIFT);
+    const bits_vector finite = EITHER(size < HALF_REBIAS + (HALF_LEAST_NORMAL << HALF_SHIFT), subnormal, normal);
+    const bits_vector beyond = EITHER(size > FLOAT_INFINITY, HALF_NAN, HALF_INFINITY);
+
+    return __builtin_convertvector(EITHER(size < HALF_REBIAS + (HALF_INFINITY << HALF_SHIFT), finite, beyond) |
+                                       (bits >> UPPER_HALF & HALF_SIGN),
+                                   narrow_vector);
 #endif
-    for (ptrdiff_t j = 0; j < count; j++)
-        to[j] = to_half((float)from[j]);
 }
 
 #endif

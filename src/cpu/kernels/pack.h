@@ -3,6 +3,7 @@
 #ifndef BRIM_CPU_KERNELS_PACK_H
 #define BRIM_CPU_KERNELS_PACK_H
 
+#include "cpu/kernels/bundles.h"
 #include "cpu/kernels/packing.h"
 #include "cpu/kernels/real_copies.h"
 
@@ -165,46 +166,6 @@ static void unpack_tile(const tile_op *op, const char *from, char *to, const til
 
 /* Along a line, a vector's count of groups at a time. */
 
-#define BACKWARDS(i) (PARTS - 1 - (i))
-#define EVENS(i) (2 * (i))
-#define ODDS(i) (2 * (i) + 1)
-#define EVENS_BACKWARDS(i) EVENS(BACKWARDS(i))
-#define ODDS_BACKWARDS(i) ODDS(BACKWARDS(i))
-#define WOVEN_LOW(i) ((i) / 2 + (i) % 2 * PARTS)
-#define WOVEN_HIGH(i) (WOVEN_LOW(i) + LANES)
-#define WOVEN_LOW_BACKWARDS(i) (BACKWARDS((i) / 2) + (i) % 2 * PARTS)
-#define WOVEN_HIGH_BACKWARDS(i) (WOVEN_LOW_BACKWARDS(i) - LANES)
-
-/* The bundles of one or two reals from `at` on, `step` apart, as a vector for each of those reals. */
-INLINE void load_bundles(const char *at, int step, vector *x)
-{
-    const char *lowest = step > 0 ? at : at + step * (VECTOR_BYTES - REAL_BYTES);
-    const vector a = load_vector(lowest);
-
-    if (step == 1 || step == -1) {
-        x[0] = step > 0 ? a : SHUFFLE(a, a, BACKWARDS);
-        return;
-    }
-
-    const vector b = load_vector(lowest + VECTOR_BYTES);
-
-    x[0] = step > 0 ? SHUFFLE(a, b, EVENS) : SHUFFLE(a, b, EVENS_BACKWARDS);
-    x[1] = step > 0 ? SHUFFLE(a, b, ODDS) : SHUFFLE(a, b, ODDS_BACKWARDS);
-}
-
-INLINE void store_bundles(char *at, int step, const vector *x)
-{
-    char *lowest = step > 0 ? at : at + step * (VECTOR_BYTES - REAL_BYTES);
-
-    if (step == 1 || step == -1) {
-        store_vector(lowest, step > 0 ? x[0] : SHUFFLE(x[0], x[0], BACKWARDS));
-        return;
-    }
-    store_vector(lowest, step > 0 ? SHUFFLE(x[0], x[1], WOVEN_LOW) : SHUFFLE(x[0], x[1], WOVEN_LOW_BACKWARDS));
-    store_vector(lowest + VECTOR_BYTES,
-                 step > 0 ? SHUFFLE(x[0], x[1], WOVEN_HIGH) : SHUFFLE(x[0], x[1], WOVEN_HIGH_BACKWARDS));
-}
-
 #define EVENS_AND_ODDS_BACKWARDS_LOW(i) ((i) % 2 ? PARTS + BACKWARDS((i) / 2) : (i) / 2)
 #define EVENS_AND_ODDS_BACKWARDS_HIGH(i) ((i) % 2 ? PARTS + BACKWARDS((i) / 2) - LANES : (i) / 2 + LANES)
 
@@ -230,14 +191,13 @@ INLINE void convert_fours(bool packs, const vector *weights, char *reals, char *
 }
 
 /* The vector of groups that starts `offset` groups after the first. */
-INLINE void convert_along(const pattern *t, bool packs, const vector *weights, const line_groups *g, char *p, char *q,
-                          ptrdiff_t offset)
+INLINE void convert_along(const pattern *t, bool packs, const vector *weights, const line_groups *g, ptrdiff_t offset)
 {
     vector x[GROUP_REALS] = {{0}};
     vector parts[GROUP_PARTS] = {{0}};
+    char *p = g->p + offset * COMPLEX_BYTES;
+    char *q = g->q - offset * COMPLEX_BYTES;
 
-    p += offset * COMPLEX_BYTES;
-    q -= offset * COMPLEX_BYTES;
     if (t->width == GROUP_REALS) {
         convert_fours(packs, weights, g->bundle[0] + offset * GROUP_REALS * REAL_BYTES, p, q);
     } else if (packs) {
@@ -261,11 +221,9 @@ INLINE void convert_line(const pattern *t, bool packs, const line_groups g)
 {
     const ptrdiff_t table_step = g.packing->uniform ? 0 : t->weights;
     const vector *weights = (const vector *)g.packing->weights + (size_t)g.first / PARTS * (size_t)table_step;
-    char *p = g.numbers + (g.packing->low + g.first) * COMPLEX_BYTES;
-    char *q = g.numbers + (g.packing->high - g.first) * COMPLEX_BYTES;
 
     for (ptrdiff_t next = 0; next < g.count; next += PARTS, weights += table_step)
-        convert_along(t, packs, weights, &g, p, q, next + PARTS > g.count ? g.count - PARTS : next);
+        convert_along(t, packs, weights, &g, next + PARTS > g.count ? g.count - PARTS : next);
 }
 
 static void pack_line(const line_groups *groups)

@@ -75,7 +75,8 @@ typedef struct line_groups {
     ptrdiff_t first;
     ptrdiff_t count;
     char *bundle[GROUP_REALS]; /* of the first */
-    char *numbers;             /* the whole line's */
+    char *p;
+    char *q;
 } line_groups;
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef BRIM_CPU_KERNELS_PRODUCTS_H
 #define BRIM_CPU_KERNELS_PRODUCTS_H
 
-#include "brimstone.h"
+#include "cpu/kernels/tile_kernels.h"
 #include "cpu/kernels/vector.h"
 
 enum {
@@ -10,6 +10,8 @@ enum {
     TWO_STREAM_BYTES = 512 << 10,
     FOUR_STREAM_BYTES = 4 << 20,
     MAX_STREAMS = 4,
+    /* Rows of factors this far apart belong to a table that does not fit the nearer caches. */
+    FAR_PITCH_BYTES = 16 << 10,
     /* Vectors in each iteration of the loop for a single stream: enough to hide its overhead. */
     NEAR_RUN = VECTOR_BYTES == CACHE_LINE_BYTES ? 4 : 8,
 };
@@ -22,18 +24,30 @@ INLINE void multiply_number(const real *x, const real *by, real *out)
     out[0] = re;
 }
 
-static void multiply_numbers(const char *in, const char *by, ptrdiff_t by_stride, char *out, ptrdiff_t count)
+INLINE vector unfused_product(vector x, multiplier f)
 {
-    ptrdiff_t j = 0;
+    return multiply_add(swapped(x) * f.im, minus_plus(1), x * f.re);
+}
 
-    for (; by_stride == COMPLEX_BYTES && j + LANES <= count; j += LANES) {
-        const vector x = load_vector(in + j * COMPLEX_BYTES);
-        const multiplier f = load_multipliers(by + j * COMPLEX_BYTES);
+static void multiply_patch(const patch *numbers, const char *by, ptrdiff_t by_stride, ptrdiff_t by_pitch)
+{
+    patch p = *numbers;
+    const ptrdiff_t bytes = p.count * COMPLEX_BYTES;
 
-        store_vector(out + j * COMPLEX_BYTES, multiply_add(swapped(x) * f.im, minus_plus(1), x * f.re));
+    for (; p.rows > 0; p.rows--, p.staging += p.staging_pitch, p.data += p.pitch, by += by_pitch) {
+        ptrdiff_t at = 0;
+
+        /* The next tile's factors follow these, in more streams than the hardware would follow. */
+        for (ptrdiff_t ahead = 0; by_pitch >= FAR_PITCH_BYTES && ahead < bytes; ahead += CACHE_LINE_BYTES)
+            __builtin_prefetch(by + bytes + ahead, 0, 2);
+        for (; by_stride == COMPLEX_BYTES && at + VECTOR_BYTES <= bytes; at += VECTOR_BYTES)
+            store_vector(p.data + at, unfused_product(load_vector(p.staging + at), load_multipliers(by + at)));
+        for (; by_stride == 0 && at + VECTOR_BYTES <= bytes; at += VECTOR_BYTES)
+            store_vector(p.data + at, unfused_product(load_vector(p.staging + at), load_multiplier(by)));
+        for (const char *factor = by + at / COMPLEX_BYTES * by_stride; at < bytes;
+             at += COMPLEX_BYTES, factor = opaque(factor + by_stride))
+            multiply_number((const real *)(p.staging + at), (const real *)factor, (real *)(p.data + at));
     }
-    for (; j < count; j++)
-        multiply_number((const real *)in + 2 * j, (const real *)(by + j * by_stride), (real *)out + 2 * j);
 }
 
 /* Any layout. Out of line, so that a short vector without a ragged end does not pay for its set-up. */

@@ -19,6 +19,12 @@ typedef struct patch {
     ptrdiff_t staging_pitch;
 } patch;
 
+/* Whether the scalars of a row lie as they do in the staging, for numbers of that many parts. */
+static inline bool has_adjacent_scalars(const patch *p, int parts, ptrdiff_t bytes)
+{
+    return p->stride == parts * bytes && (parts == 1 || p->imaginary == bytes);
+}
+
 /* How numbers are converted on their way in: (x - zero) * weight * window. */
 typedef struct load_conversion {
     scalar_type type;
@@ -83,8 +89,8 @@ typedef struct tile_kernels {
     void (*store)(const patch *p, store_conversion how);
     void (*mix_parts)(const patch *p, double a, double b, double c);
 
-    /* On packed numbers: out[j] = in[j] * by[j]. */
-    void (*multiply)(const char *in, const char *by, ptrdiff_t by_stride, char *out, ptrdiff_t count);
+    /* From the staging to adjacent complex numbers, which may be the same ones, times a factor for each. */
+    void (*multiply)(const patch *p, const char *by, ptrdiff_t by_stride, ptrdiff_t by_pitch);
 
     scale_kernel *scale;
     void (*fold)(const device_fold *fold);

@@ -11,21 +11,25 @@ enum { LONGEST_TINY = 128, LONGEST_TINY_CODELET = 32 };
 typedef struct tiny_plan {
     device_plan base;
     int n;
+    int rows; /* for real-to-real transforms */
     union {
         float narrow[2];
         double wide[2];
     } scale;           /* and that times the sign, in the plan's precision */
-    const char *terms; /* for direct sums: see tiny_sums.h */
+    const char *terms; /* see tiny_sums.h or tiny_matrices.h */
 } tiny_plan;
 
 typedef struct tiny_kernels {
     /* Straight-line code, by brim_kind and length. NULL for most lengths. */
     direct_kernel *const (*codelets)[LONGEST_TINY_CODELET + 1];
-    /* Direct sums, by brim_kind, for any length whose half fills a vector. */
-    direct_kernel *sums[BRIM_R2R];
+    /* Direct sums, by brim_kind, for any length whose half fills a vector, and for R2R of any. */
+    direct_kernel *sums[BRIM_R2R + 1];
 } tiny_kernels;
 
 /* Direct sums keep this many vectors of results in registers at a time. */
 enum { TINY_BLOCK = 4 };
+
+/* A tiny real-to-real transform has at most this many vectors of results. */
+enum { MOST_TINY_VECTORS = 128 };
 
 #endif

@@ -11,6 +11,13 @@
 #define SWAPPED_PARTS(i) ((i) ^ 1)
 #define LANES_BACKWARDS(i) ((i) ^ (PARTS - 2))
 
+/* The compiler cannot see where the result came from, and so cannot rewrite sums with it. */
+INLINE char *opaque(const char *address)
+{
+    __asm__("" : "+r"(address));
+    return (char *)address;
+}
+
 INLINE vector splat(real x)
 {
     return x - (vector){0}; /* unlike a sum, this keeps -0, so it compiles to nothing */

@@ -102,26 +102,47 @@ static void add_to_real(writer *w, const view *from, const view *to)
     add_complex(w, &line, to);
 }
 
-/* The reals on that side where they are the FFT's numbers as they lie; otherwise a new line. */
+/* Whether the reals on that side are the FFT's numbers as they lie. */
+static bool is_packed_already(const writer *w, side s)
+{
+    return is_contiguous(&w->job->view[s]) && packing_outline(w->job->r2r[0], s).pattern == PATTERN_PAIRS;
+}
+
 static view r2r_numbers(writer *w, side s)
 {
     const ptrdiff_t unit = complex_bytes(w->kernels);
     view reals = w->job->view[s];
 
-    if (!is_contiguous(&reals) || packing_outline(w->job->r2r[0], s).pattern != PATTERN_PAIRS)
+    if (!is_packed_already(w, s))
         return new_line(w, complex_length(w->job) * unit);
     reals.stride = reals.unit = unit;
     return reals;
 }
 
+/* That spares a second buffer, but packs each number twice, and is slower than a pass even beyond the caches. */
+static bool packs_while_loading(const writer *w)
+{
+    return w->job->low_memory && w->method->vectorization == WITHIN_LINE && !is_packed_already(w, FROM);
+}
+
 static void add_r2r_line(writer *w)
 {
-    const view from = r2r_numbers(w, FROM);
+    const view *reals = &w->job->view[FROM];
+    const bool fused = packs_while_loading(w);
+    const view from =
+        fused ? (view){reals->buffer, .index_stride = 1, .steps = reals->steps, .needs_index = reals->needs_index}
+              : r2r_numbers(w, FROM);
     const view to = r2r_numbers(w, TO);
+    pass *first = &w->schedule->passes[w->first_pass];
 
     if (from.buffer == BUFFER_LINE)
         add_packing(w, FROM, &from);
     add_complex(w, &from, &to);
+    if (fused) {
+        first->endpoint[FROM].packs = true;
+        first->endpoint[FROM].bin_stride = reals->stride;
+        first->r2r[0].axis = *w->job->r2r[0];
+    }
     if (to.buffer == BUFFER_LINE)
         add_packing(w, TO, &to);
 }
@@ -139,6 +160,12 @@ static void choose_lanes(writer *w)
 
     const bool in_columns = abs64(w->lanes.stride[FROM]) <= unit || abs64(w->lanes.stride[TO]) <= unit;
 
+    if (job->kind == BRIM_R2R) {
+        const bool is_wide = abs64(w->lanes.stride[FROM]) <= unit && abs64(w->lanes.stride[TO]) <= unit;
+
+        w->tile_vectors = choose_r2r_tile_vectors(w->kernels, f->length[0], is_wide ? job->reach : 0);
+        return;
+    }
     w->tile_vectors = f->count > 1 ? max64(1, CPU_SPARE_BYTES / 8 / line_bytes) : INT64_MAX;
     for (int i = 0; i < f->count; i++)
         w->tile_vectors =
@@ -151,7 +178,7 @@ static void look_ahead(const axis_job *job, pass *p, side end, int later)
     const view *v = &job->view[end];
     lookahead *ahead = &p->lookahead;
 
-    if (!is_contiguous(v) || (later && job->around_count == 0))
+    if (!v->packed || v->stride != v->unit || v->symmetry != SYMMETRY_NONE || (later && job->around_count == 0))
         return;
     ahead->buffer = v->buffer;
     ahead->offset = later ? job->around[job->around_count - 1].stride[end] : 0;
@@ -159,6 +186,17 @@ static void look_ahead(const axis_job *job, pass *p, side end, int later)
     for (int i = 0; i < job->around_count; i++)
         ahead->stride[i] = job->around[i].stride[end];
     ahead->stride[p->tile_loop] = ahead->lane_bytes * tile_lanes(p);
+}
+
+/* Whether a tile uses most of the cache lines that its runs or rows span. */
+static bool has_dense_runs(const pass *p, side s)
+{
+    const endpoint *at = &p->endpoint[s];
+    const ptrdiff_t stride = at->layout == LAYOUT_ROWS ? p->elements.stride[s] : p->lanes.stride[s];
+
+    if (p->layers.count > 1 && p->layers.stride[s] != p->elements.count * p->elements.stride[s])
+        return false;
+    return !at->staged || (at->symmetry == SYMMETRY_NONE && !at->halfcomplex && stride > 0 && stride <= 4 * p->unit);
 }
 
 /* Short lines are fetched whole and in order: the destination during the first pass of butterflies, and the next
@@ -177,7 +215,7 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
         complex_length(job) * complex_bytes(w->kernels) > SHORT_LINE_BYTES) {
         for (pass *p = first; p <= last; p++)
             for (side s = FROM; s < SIDE_COUNT; s++)
-                p->endpoint[s].far = !p->endpoint[s].staged &&
+                p->endpoint[s].far = has_dense_runs(p, s) &&
                                      (p->endpoint[s].buffer != BUFFER_LINE || w->line_bytes > SHARED_CACHE_BYTES);
         return;
     }

@@ -59,8 +59,8 @@ static const costs for_widest_vectors = {
     .near_tile_bytes = 8 << 10,
     .far_tile_bytes = 128 << 10,
     .near_line_bytes = 768 << 10,
-    .whole_table_bytes = 512 << 10,
-    .resident_line_bytes = 768 << 10,
+    .whole_table_bytes = 384 << 10,
+    .resident_line_bytes = 32 << 10,
     .unhinted_bytes = 1 << 20,
     .unhinted_short_bytes = 96 << 10,
 };

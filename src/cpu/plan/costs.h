@@ -59,6 +59,12 @@ typedef struct costs {
 
 const costs *costs_of(const kernel_set *kernels);
 
+/* Unlike fmin(), this needs no call. */
+static inline double lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
 /* How often `small` must double to reach `large`. */
 static inline double doublings(int64_t small, int64_t large)
 {

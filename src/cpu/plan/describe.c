@@ -10,6 +10,7 @@ static void describe_endpoint(const endpoint *at, const char *direction, text *o
 
     text_append(out, " %s the %s%s", direction, buffers[at->buffer],
                 at->halfcomplex ? " (half-complex)"
+                : at->packs     ? " (packed)"
                 : at->staged    ? " (converted)"
                                 : "");
 }
@@ -34,6 +35,8 @@ static void describe_butterflies(const pass *p, text *out)
         describe_radices(p->elements.count, &p->radices, out);
     text_append(out, ", %" PRId64 " of %" PRId64 " at a time in %d lanes", min64(tile_lanes(p), p->lanes.count),
                 p->lanes.count, p->vector_lanes);
+    if (p->lanes.channels)
+        text_append(out, ", %" PRId64 " channels side by side", p->lanes.channels);
     if (p->real_processing != REAL_NONE)
         text_append(out, ", real");
     if (p->stored < p->elements.count)

@@ -15,6 +15,7 @@ typedef struct view {
     bool packed; /* each number's imaginary part follows its real one */
     bool padded;
     bool steps;
+    bool needs_index; /* they differ from one number to the next */
     symmetry symmetry;
     ptrdiff_t unit; /* the stride that adjacent numbers would have */
 } view;
@@ -101,12 +102,20 @@ static inline int viewed_lanes(const axis_job *job, const kernel_set *kernels)
 }
 
 /* Whether to stage a tile lane after lane, rather than element after element: where the lanes lie closer, or where
- * the elements are too few to repay starting a row. */
-static inline bool stages_by_lanes(int64_t elements, const loop *lanes, ptrdiff_t lane_stride, ptrdiff_t stride)
+ * the elements are too few to repay starting a row, unless the rows can be taken as one. */
+static inline bool stages_by_lanes(int64_t elements, const loop *lanes, ptrdiff_t lane_stride, ptrdiff_t stride,
+                                   bool needs_index)
 {
     enum { SHORT_ROW = 16 };
+    const bool one_row = !needs_index && lane_stride == elements * stride;
 
-    return abs64(lane_stride) <= abs64(stride) || (elements < SHORT_ROW && lanes->count > elements);
+    return abs64(lane_stride) <= abs64(stride) || (elements < SHORT_ROW && !one_row && lanes->count > elements);
+}
+
+/* Whether staging differs from one number to the next. */
+static inline bool is_indexed(const view *v)
+{
+    return v->needs_index || (v->symmetry != SYMMETRY_NONE && v->symmetry != SYMMETRY_REAL);
 }
 
 /* Kernels can use it as it lies, wherever the strides suit them. */

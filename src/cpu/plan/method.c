@@ -65,7 +65,8 @@ static double tile_endpoint_cost(const axis_job *job, const axis_method *m, side
         return RUN_COST + STRIDED_COST * (double)lanes->count;
     if (has_rows && is_plain(v) && (v->stride == v->unit || length == 1))
         return transposing + (is_far(job) ? costs_of(m->kernels)->far_rows : 0);
-    if (lanes && (!has_rows || stages_by_lanes(job->n, lanes, lanes->stride[which], v->stride)))
+    if (lanes && (!has_rows ||
+                  stages_by_lanes(job->n * job->layers.count, lanes, lanes->stride[which], v->stride, is_indexed(v))))
         return staging_cost(width, v, lanes->stride[which], min64(lanes->count, 64));
     return transposing + staging_cost(width, v, v->stride, job->n);
 }
@@ -167,6 +168,13 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
     }
 }
 
+/* What the butterflies alone would take with the best of radices. Narrower vectors seldom beat it, and pricing them
+ * takes most of the time of planning. */
+static double least_cost(const kernel_set *kernels, int64_t n)
+{
+    return n > kernels->codelets[0].radix ? typical_radices(kernels, (int)min64(n, MAX_TILE_LENGTH)).cost : 0;
+}
+
 axis_method choose_method(const axis_job *job, const isa *widest, brim_precision precision)
 {
     axis_method best = {.cost = INFINITY};
@@ -174,6 +182,8 @@ axis_method choose_method(const axis_job *job, const isa *widest, brim_precision
     for (const isa *set = widest; set; set = job->n > NARROW_VECTOR_LENGTH ? NULL : isa_narrower(set)) {
         const kernel_set *kernels = set->kernels[precision];
 
+        if (cycles_per_number(kernels, least_cost(kernels, complex_length(job))) > best.cost)
+            break;
         for (int i = job->around_count - 1; i >= job->fixed; i--)
             consider_across_lines(job, kernels, job->around[i].exponent ? -1 : i, &best);
         if (job->around_count == job->fixed)

@@ -76,7 +76,7 @@ static nest_node *add_node(nest *n, const pass *first, const pass *end, int firs
     }
     node->has_short_lines = node->child && node->iterations > 1 && end - first <= SHORT_LINE_PASSES;
     for (const nest_node *child = node->child; child; child = child->next)
-        node->has_short_lines &= child->is_one_tile && !child->pass->lanes.follows_batch;
+        node->has_short_lines &= child->is_one_tile && has_fixed_lanes(child->pass);
     if (node->has_short_lines)
         node->line_group = choose_line_group(node);
     return node;
@@ -179,7 +179,7 @@ static size_t buffer_bytes(const nest *n, buffer b, size_t one_copy)
 static bool is_flat(const nest *n)
 {
     for (const nest_node *node = n->nodes; node < n->nodes + n->node_count; node++)
-        if (node->iterations > 1 || node->end_loop > FLAT_LOOPS || (!node->child && node->pass->lanes.follows_batch))
+        if (node->iterations > 1 || node->end_loop > FLAT_LOOPS || (!node->child && !has_fixed_lanes(node->pass)))
             return false;
     return true;
 }

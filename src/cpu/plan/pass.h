@@ -30,6 +30,7 @@ typedef struct loop {
     int64_t index_stride[SIDE_COUNT]; /* how far each iteration moves that index */
     int64_t exponent;                 /* and the exponent of the twiddles */
     bool follows_batch;               /* a call with a smaller batch changes the count */
+    int64_t channels; /* if not 0, lanes come in groups of the whole batch, of which a smaller one leaves gaps */
 } loop;
 
 /* A real transform of odd length n is a complex one that does not compute what symmetry gives. */
@@ -52,8 +53,10 @@ typedef struct endpoint {
     buffer buffer;
     ptrdiff_t offset;
     layout layout;
-    bool staged; /* the layout is that of a copy in scratch, to or from which the numbers are converted */
-    bool steps;  /* that conversion includes the problem's own steps */
+    bool staged;      /* the layout is that of a copy in scratch, to or from which the numbers are converted */
+    bool steps;       /* that conversion includes the problem's own steps */
+    bool needs_index; /* it differs from one number to the next */
+    bool packs;       /* or the numbers are packed from a real-to-real line as they are loaded */
     symmetry symmetry;
     int64_t halfcomplex;   /* if the line is half-complex: the product of the factors transformed so far */
     ptrdiff_t bin_stride;  /* along the real axis */
@@ -159,6 +162,11 @@ static inline bool is_r2r(const pass *p)
     return p->unit == p->kernels->real_bytes;
 }
 
+static inline bool has_fixed_lanes(const pass *p)
+{
+    return !p->lanes.follows_batch && p->lanes.channels == 0;
+}
+
 /* The butterflies of a lone stage can transpose their outputs while those are still in registers. */
 static inline bool transposes_in_butterflies(const pass *p)
 {
@@ -192,7 +200,8 @@ static inline int64_t tile_capacity(const pass *p)
 {
     const bool ragged = p->lanes.follows_batch || p->lanes.count % p->vector_lanes != 0;
 
-    return min64(p->tile_vectors + ragged, divide_up(p->lanes.count, p->vector_lanes));
+    return min64(max64(p->tile_vectors + ragged, divide_up(p->lanes.channels, p->vector_lanes)),
+                 divide_up(p->lanes.count, p->vector_lanes));
 }
 
 #endif

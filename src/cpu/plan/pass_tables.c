@@ -120,6 +120,15 @@ static brim_status make_roots(table_store *store, pass *p)
     return BRIM_OK;
 }
 
+static brim_status make_packing(table_store *store, pass *p, int axis, side s)
+{
+    r2r_axis *a = &p->r2r[axis];
+
+    a->packing[s] = packing_new(store, &a->axis, s, axis == 0 && is_r2r(p) ? p->scale : 1, p->kernels->real_bytes,
+                                p->kind == PASS_R2R ? 1 : 2 * p->kernels->lanes);
+    return a->packing[s] ? BRIM_OK : BRIM_ERROR_MEMORY;
+}
+
 static brim_status make_butterfly_tables(table_store *store, pass *p)
 {
     const bool scaled_elsewhere = p->period || p->real_processing != REAL_NONE;
@@ -127,20 +136,13 @@ static brim_status make_butterfly_tables(table_store *store, pass *p)
     p->stages = stages_new(store, p->kernels, &p->radices, p->sign, scaled_elsewhere ? 1 : p->scale);
     if (!p->stages)
         return BRIM_ERROR_MEMORY;
+    if (p->endpoint[FROM].packs)
+        TRY(make_packing(store, p, 0, FROM));
     if (p->period)
         TRY(make_roots(store, p));
     if (p->transposed)
         return make_lane_tables(store, p, transpose_table_new);
     return p->real_processing == REAL_NONE ? BRIM_OK : make_real_tile_table(store, p);
-}
-
-static brim_status make_packing(table_store *store, pass *p, int axis, side s)
-{
-    r2r_axis *a = &p->r2r[axis];
-
-    a->packing[s] = packing_new(store, &a->axis, s, axis == 0 ? p->scale : 1, p->kernels->real_bytes,
-                                p->kind == PASS_R2R ? 1 : p->vector_lanes);
-    return a->packing[s] ? BRIM_OK : BRIM_ERROR_MEMORY;
 }
 
 static brim_status make_r2r_tables(table_store *store, pass *p)

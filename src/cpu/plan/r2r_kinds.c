@@ -114,7 +114,8 @@ static double weight_of_real(const r2r_side *t, int64_t real)
 }
 
 /* Reals beyond the line are zeros. */
-static void add_link(const r2r_side *t, int64_t real, complex_double weight, links *l)
+static inline __attribute__((always_inline)) void add_link(const r2r_side *t, int64_t real, complex_double weight,
+                                                           links *l)
 {
     int i = 0;
 
@@ -145,7 +146,7 @@ static void link_sample(const r2r_side *t, int64_t position, complex_double weig
 }
 
 /* Real `bin` less the offset is the real part of this times the bin of the sequence's DFT. */
-static complex_double twiddle_of_bin(const r2r_side *t, int64_t bin)
+static inline complex_double twiddle_of_bin(const r2r_side *t, int64_t bin)
 {
     switch (t->kind) {
     case BRIM_DCT2:
@@ -167,7 +168,7 @@ static complex_double twiddle_of_bin(const r2r_side *t, int64_t bin)
 
 /* A bin of an even sequence is (1 - i w) / 2 times z[bin] plus (1 + i w) / 2 times conj(z[m - bin]), where w is that
  * power of the sequence's root. This links one of the two with the bin's reals. */
-static void link_bin(const r2r_side *t, int64_t bin, bool conjugated, links *l)
+static inline __attribute__((always_inline)) void link_bin(const r2r_side *t, int64_t bin, bool conjugated, links *l)
 {
     const complex_double w = root(t, untransposed_sign(t->kind) * bin * (t->period == t->m ? 4 : 8));
     const complex_double share = {(conjugated ? 1 - w.im : 1 + w.im) / 2, (conjugated ? w.re : -w.re) / 2};

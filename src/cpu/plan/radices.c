@@ -15,6 +15,10 @@ enum {
     ALWAYS_SUMMED = 31,
     /* Addresses this far apart share a set of the first cache level. */
     CACHE_WAY_BYTES = 4096,
+    /* Likewise in the second, wherever pages are large. Missing that too costs this many times as much. */
+    SECOND_WAY_BYTES = 64 << 10,
+    SECOND_WAYS = 16,
+    THRASHING_PENALTY = 6,
     /* Long sequences cost about as much as if every stage had this radix. */
     TYPICAL_RADIX = 16,
 };
@@ -46,8 +50,11 @@ static double crowding(const search *s, int radix, ptrdiff_t stride)
 {
     const int64_t distance = s->n / radix * abs64(stride);
     const int64_t sharing = radix * min64(distance & -distance, CACHE_WAY_BYTES) / CACHE_WAY_BYTES;
+    const bool thrashes =
+        radix * min64(distance & -distance, SECOND_WAY_BYTES) > SECOND_WAYS * (int64_t)SECOND_WAY_BYTES;
 
-    return fmin(doublings(s->costs->ways, sharing), 1) * radix / s->kernels->registers;
+    return lesser(doublings(s->costs->ways, sharing), 1) * radix / s->kernels->registers *
+           (thrashes ? THRASHING_PENALTY : 1);
 }
 
 /* Extends `so_far` by codelets from number `next` on whose product is `n`. Radices fall, so that the largest needs no
@@ -70,8 +77,8 @@ static void search_codelets(search *s, int next, int n)
         const double loads = r->count ? 0 : s->costs->crowded_load * crowding(s, radix, s->ends.in_stride);
         const double stores = radix < n ? 0 : s->costs->crowded_store * crowding(s, radix, s->ends.out_stride);
 
-        r->cost = cost + s->cost[i] + (r->count ? s->costs->twiddle : 0) + fmin(loads, s->costs->copy) +
-                  fmin(stores, s->costs->copy);
+        r->cost = cost + s->cost[i] + (r->count ? s->costs->twiddle : 0) + lesser(loads, s->costs->copy) +
+                  lesser(stores, s->costs->copy);
         r->copies_in = r->count ? r->copies_in : loads > s->costs->copy;
         r->copies_out = stores > s->costs->copy;
         if (r->cost + s->least_bit_cost * floor_log2(n / radix) >= s->best.cost)
@@ -94,7 +101,7 @@ static void list_codelets(search *s, int n)
         s->codelet[s->count] = c;
         s->cost[s->count] = codelet_cost(s->kernels, c);
         s->least_bit_cost =
-            fmin(s->least_bit_cost, (s->cost[s->count] + s->costs->twiddle) / floor_log2(2 * c->radix - 1));
+            lesser(s->least_bit_cost, (s->cost[s->count] + s->costs->twiddle) / floor_log2(2 * c->radix - 1));
         s->count++;
     }
 }
@@ -132,14 +139,28 @@ static void add_prime(const kernel_set *kernels, int prime, radix_sequence *r)
     r->stage[r->count++] = best;
 }
 
+/* Unrolled, this divides only by constants. */
+static int without_codelet_primes(int n)
+{
+    unsigned rest = (unsigned)n >> __builtin_ctz((unsigned)n);
+
+#pragma GCC unroll 16
+    for (unsigned odd = 3; odd <= LARGEST_CODELET_PRIME; odd += 2)
+        while (rest % odd == 0)
+            rest /= odd;
+    return (int)rest;
+}
+
 radix_sequence choose_radices(const kernel_set *kernels, int n, tile_ends ends)
 {
-    const prime_factors factors = factorize(n);
     search s = {kernels, costs_of(kernels), n, ends, .least_bit_cost = DBL_MAX, .best.cost = INFINITY};
 
-    for (int i = factors.count - 1; i >= 0 && factors.prime[i] > LARGEST_CODELET_PRIME; i--) {
-        add_prime(kernels, (int)factors.prime[i], &s.so_far);
-        n /= (int)factors.prime[i];
+    for (int rest = without_codelet_primes(n); rest > 1;) {
+        const int prime = (int)largest_prime_factor(rest);
+
+        add_prime(kernels, prime, &s.so_far);
+        rest /= prime;
+        n /= prime;
     }
     list_codelets(&s, n);
     search_codelets(&s, 0, n);

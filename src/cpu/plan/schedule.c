@@ -13,6 +13,9 @@
  * leave tiles half empty. */
 enum { PLANE_BYTES = 16 << 10 };
 
+/* More would fill a tile by themselves. */
+enum { FEW_CHANNELS = 63 };
+
 /* How many dimensions are loops around the work on dimension `own` and its neighbours. */
 static int fixed_dimensions(const array_shape *shape, int own)
 {
@@ -30,7 +33,7 @@ static int fixed_dimensions(const array_shape *shape, int own)
 
 static bool can_merge(const axis_job *job, const loop *outer, const loop *inner)
 {
-    const bool needs_index = job->view[FROM].steps || job->view[TO].steps;
+    const bool needs_index = job->view[FROM].needs_index || job->view[TO].needs_index;
 
     if (outer->follows_batch || inner->follows_batch || outer->exponent || inner->exponent)
         return false;
@@ -63,6 +66,34 @@ static void list_loops(const array_shape *shape, int own, axis_job *job)
             next.axis = NO_AXIS;
         }
         job->around[job->around_count++] = next;
+    }
+}
+
+/* A few interleaved channels make poor lanes. They can be merged with the loop around them, as other loops are, if the
+ * axis then takes one pass across lines; but a call may have fewer of them. */
+static void consider_merging_channels(const problem *p, const isa *widest, axis_job *job, axis_method *method)
+{
+    const int last = job->around_count - 1;
+
+    if (last <= job->fixed || !job->around[last].follows_batch || job->around[last].count > FEW_CHANNELS)
+        return;
+
+    axis_job merged = *job;
+    loop channels = job->around[last];
+
+    channels.follows_batch = false;
+    if (!can_merge(job, &job->around[last - 1], &channels))
+        return;
+    channels.channels = channels.count;
+    channels.count *= job->around[last - 1].count;
+    merged.around[--merged.around_count - 1] = channels;
+
+    const axis_method other = choose_method(&merged, widest, p->precision);
+
+    if (other.vectorization == ACROSS_LINES && other.factors.count == 1 && other.lane_loop == last - 1 &&
+        other.cost < method->cost) {
+        *job = merged;
+        *method = other;
     }
 }
 
@@ -109,6 +140,8 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
     job.in_place = problem_in_place(p) && job.view[FROM].buffer != BUFFER_ITEM && job.view[TO].buffer != BUFFER_ITEM;
     job.view[FROM].steps = first && has_load_steps(p);
     job.view[TO].steps = last && has_store_steps(p);
+    for (side end = FROM; end < SIDE_COUNT; end++)
+        job.view[end].needs_index = job.view[end].steps && steps_need_index(p, end);
     if (is_odd_real(&job) && job.kind == BRIM_R2C)
         job.view[FROM].symmetry = SYMMETRY_REAL;
     else if (is_odd_real(&job))
@@ -184,10 +217,11 @@ brim_status schedule_problem(const problem *p, const isa *widest, bool low_memor
 
         job.low_memory = low_memory;
 
-        const axis_method method = choose_method(&job, widest, p->precision);
+        axis_method method = choose_method(&job, widest, p->precision);
 
         if (!method.kernels)
             return FAIL(BRIM_ERROR_INTERNAL, "no method was found to transform a length of %lld", (long long)job.n);
+        consider_merging_channels(p, widest, &job, &method);
         job.joined = (int)min64(fixed_before, job.fixed);
         fixed_before = job.fixed;
         TRY(add_axis_passes(s, &job, &method));

@@ -107,6 +107,15 @@ static buffer choose_between(const array_shape *shape)
     return array_is_split(&p->out) && bytes_from(shape, shape->first_axis) < CPU_SPARE_BYTES ? BUFFER_ITEM : BUFFER_OUT;
 }
 
+/* Otherwise, as in Fortran order, the rows take their lanes from the columns, which must stay whole. */
+static bool has_near_rows(const problem *p)
+{
+    const int last = p->rank - 1;
+
+    return (abs64(p->in.stride[last]) <= abs64(p->in.stride[last - 1]) || p->in.stride[last - 1] == 0) &&
+           abs64(p->out.stride[last]) <= abs64(p->out.stride[last - 1]);
+}
+
 /* How many rows of the last axis to finish together, as a factor of the axis before it; 1 for none. */
 static int64_t choose_row_group(const array_shape *shape)
 {
@@ -133,7 +142,8 @@ static factorization choose_column_factors(const array_shape *shape, const kerne
 {
     const int64_t n = shape->dimensions[position].n;
     const bool short_of_room = shape->between == BUFFER_ITEM && n * COLUMN_POINT_BYTES > CPU_SPARE_BYTES;
-    const int64_t group = position == shape->end_axis - 2 ? choose_row_group(shape) : 1;
+    const int64_t group =
+        position == shape->end_axis - 2 && has_near_rows(shape->problem) ? choose_row_group(shape) : 1;
 
     if (n > MAX_TILE_LENGTH && (short_of_room || bytes_from(shape, shape->end_axis - 1) >= WIDE_ROW_BYTES))
         return choose_factors((factor_request){.kernels = kernels, .n = n});

@@ -4,18 +4,18 @@
 
 #include <string.h>
 
-static bool pads_or_windows(const problem *p)
+bool steps_need_index(const problem *p, side s)
 {
-    bool any = false;
+    bool any = s == TO && (p->store.factors || p->store.centered);
 
-    for (int a = 0; a < p->rank; a++)
+    for (int a = 0; a < p->rank && s == FROM; a++)
         any |= p->load.window[a] || p->in.length[a] < problem_in_extent(p, a);
     return any;
 }
 
 bool has_load_steps(const problem *p)
 {
-    return problem_converts_input(p) || pads_or_windows(p);
+    return problem_converts_input(p) || steps_need_index(p, FROM);
 }
 
 bool has_store_steps(const problem *p)
@@ -145,7 +145,8 @@ brim_status translate_steps(table_store *store, const problem *p, const schedule
     ptrdiff_t factor_bytes = 2 * (ptrdiff_t)precision_bytes(p->precision);
 
     *steps = (problem_steps){.rank = p->rank,
-                             .needs_index = {pads_or_windows(p), p->store.factors || p->store.centered},
+                             .ends_with_factors = p->store.factors && p->store.output == BRIM_OUTPUT_VALUES &&
+                                                  !problem_converts_output(p) && scale_in_twiddles(p) == p->store.scale,
                              .load = {.type = p->in.scalar, .zero = p->load.zero, .weight = {1, 1}},
                              .scale = wide_power(scaled ? p->store.scale : 1, 1),
                              .store = {forms[p->store.output], p->out.scalar, .gain = wide_power(p->store.scale, 2)}};

@@ -32,16 +32,19 @@ typedef struct real_bins {
 typedef struct problem_steps {
     int rank;
     axis_steps axes[BRIM_MAX_RANK];
-    bool needs_index[SIDE_COUNT]; /* the steps on that side differ from one number to the next */
     load_conversion load;
     const char *factors;
-    wide_real scale; /* what neither the twiddles nor `store` carry of it */
+    bool ends_with_factors; /* their products are what is stored */
+    wide_real scale;        /* what neither the twiddles nor `store` carry of it */
     store_conversion store;
     const real_bins *real_bins; /* NULL if none needs clearing */
 } problem_steps;
 
 bool has_load_steps(const problem *p);
 bool has_store_steps(const problem *p);
+
+/* Whether the steps on that side differ from one number to the next. */
+bool steps_need_index(const problem *p, side s);
 
 /* Whether the output array can hold the numbers between two axes, each where its result will be. */
 bool output_holds_bins(const problem *p);

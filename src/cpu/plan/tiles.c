@@ -15,11 +15,20 @@ int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool fa
     return run / vector_bytes(kernels);
 }
 
+/* No shorter factor can spare a long column its narrow runs, so its tile may fill the second cache level instead. */
+int64_t choose_r2r_tile_vectors(const kernel_set *kernels, int64_t elements, int64_t reach)
+{
+    const bool far = reach > costs_of(kernels)->unhinted_bytes;
+    const int64_t run = far ? min64(FAR_RUN_BYTES / 2, SHARED_CACHE_BYTES / 4 / elements) : 0;
+
+    return max64(choose_tile_vectors(kernels, elements, far), run / vector_bytes(kernels));
+}
+
 double pass_cost(const kernel_set *kernels, int64_t length, const radix_sequence *r, bool far)
 {
     const costs *k = costs_of(kernels);
     const int64_t tile_bytes = length * choose_tile_vectors(kernels, length, far) * vector_bytes(kernels);
-    const double outgrown = fmin(doublings(FIRST_CACHE_BYTES, tile_bytes), 2);
+    const double outgrown = lesser(doublings(FIRST_CACHE_BYTES, tile_bytes), 2);
 
     return r->cost + k->second_cache * outgrown * r->count +
            (far ? k->far_tile * doublings(k->far_tile_bytes, tile_bytes) : 0);
@@ -37,7 +46,7 @@ double tile_cost(const kernel_set *kernels, int64_t length, int64_t lanes, bool 
 /* It goes between the two tiles of the scratch, or one of them and as many rows. */
 double transpose_cost(const kernel_set *kernels, int64_t length, double in_first_cache)
 {
-    const double outgrown = fmin(doublings(FIRST_CACHE_BYTES, 2 * length * CACHE_LINE_BYTES), 2);
+    const double outgrown = lesser(doublings(FIRST_CACHE_BYTES, 2 * length * CACHE_LINE_BYTES), 2);
 
     return in_first_cache + costs_of(kernels)->second_cache * outgrown * 2;
 }

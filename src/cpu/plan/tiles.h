@@ -12,6 +12,9 @@ enum { FAR_RUN_BYTES = 512 };
 /* Vectors in each element of a tile with that many elements, whose runs lie `far` from the core or not. */
 int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool far);
 
+/* The same for whole real-to-real lines, in an array of which `reach` bytes have been touched since they were. */
+int64_t choose_r2r_tile_vectors(const kernel_set *kernels, int64_t elements, int64_t reach);
+
 /* Its butterflies, and what a tile that outgrows a cache adds to them. */
 double pass_cost(const kernel_set *kernels, int64_t length, const radix_sequence *r, bool far);
 

@@ -55,6 +55,7 @@ pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to)
             .staged = !is_plain(views[s]),
             .layout = views[s]->padded ? LAYOUT_PADDED : LAYOUT_RUNS,
             .steps = views[s]->steps,
+            .needs_index = is_indexed(views[s]),
             .symmetry = views[s]->symmetry,
             .bin_stride = views[s]->stride,
             .paired_period = w->method->vectorization == WITHIN_CONVOLUTION ? w->job->n : w->method->factors.length[0]};
@@ -82,7 +83,8 @@ void add_tile_loop(pass *p, loop lanes, int64_t tile_vectors)
 void lay_out_endpoint(pass *p, side s)
 {
     const bool single = (s == FROM ? p->loaded : p->stored) == 1;
-    const bool lanes_nearer = stages_by_lanes(p->elements.count, &p->lanes, p->lanes.stride[s], p->elements.stride[s]);
+    const bool lanes_nearer = stages_by_lanes(p->elements.count * p->layers.count, &p->lanes, p->lanes.stride[s],
+                                              p->elements.stride[s], p->endpoint[s].needs_index);
     const bool may_run = p->lanes.count > 1 && !(s == TO && p->transposed);
     endpoint *at = &p->endpoint[s];
 

@@ -30,6 +30,21 @@ __attribute__((noinline)) static void run_unplanned_tile(const pass *p, int64_t 
     run_ops(r.ops, r.ops + r.count, tile);
 }
 
+/* A tile of interleaved channels, of which the call has fewer than planned: each group that starts in it, alone. */
+__attribute__((noinline)) static void run_fewer_channels(const pass *p, int64_t lanes, cursor *c)
+{
+    tile_state *tile = &c->tile;
+    kernel_list r;
+
+    list_kernels(p, LAST_TILE, c->batch, &r);
+    for (int64_t lane = 0; lane < lanes; lane++) {
+        if ((tile->first_lane + lane) % p->lanes.channels == 0)
+            run_ops(r.ops, r.ops + r.count, tile);
+        tile->area[AREA_FROM] += p->lanes.stride[FROM];
+        tile->area[AREA_TO] += p->lanes.stride[TO];
+    }
+}
+
 /* Points the cursor at the pass's tile. */
 static inline void locate_tile(const pass *p, cursor *c)
 {
@@ -68,7 +83,10 @@ static inline void run_tile(const pass *p, cursor *c)
             return;
         }
     }
-    run_ops(r->ops, r->ops + r->count, tile);
+    if (c->batch < p->lanes.channels)
+        run_fewer_channels(p, r->lanes, c);
+    else
+        run_ops(r->ops, r->ops + r->count, tile);
 }
 
 static inline void run_iteration(const nest_node *node, cursor *c)

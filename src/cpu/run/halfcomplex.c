@@ -78,10 +78,8 @@ void convert_halfcomplex(const tile_op *op, const char *from, char *to, const ti
     const ptrdiff_t pitch = s == FROM ? op->out.pitch : op->in.pitch;
     char *staging = s == FROM ? to : (char *)from;
     halfcomplex_line line = {p, end, .n = at->plan->steps.axes[axis].n, .imaginary = at->imaginary[end->buffer]};
-    int64_t first = 0;
+    const int64_t first = first_index(at, TO);
 
-    for (int i = 0; i < p->loop_count; i++)
-        first += p->loops[i].axis == axis ? at->index[i] * p->loops[i].index_stride[TO] : 0;
     line.start = (s == FROM ? (char *)from : to) - first * end->bin_stride;
     for (int64_t element = 0; element < op->elements; element++) {
         for (int64_t lane = 0; lane < op->lanes; lane++) {

@@ -121,7 +121,7 @@ static void load_corner(region *r)
     how.parts = real || r->real ? 1 : 2;
     if (conjugated)
         reflect(r);
-    if (r->endpoint->steps && r->steps->needs_index[FROM])
+    if (r->endpoint->steps && r->endpoint->needs_index)
         apply_load_steps(r, &how);
     r->kernels->tile->load(&r->patch, &how);
     if (hartley && !real)
@@ -133,19 +133,14 @@ static ptrdiff_t factor_stride(const region *r, direction d)
     return d.axis == NO_AXIS ? 0 : d.step * r->steps->axes[d.axis].factor_stride;
 }
 
-static void apply_factors(const region *r)
+/* From the staging of `to` to its data. */
+static void apply_factors(const region *r, const patch *to)
 {
-    const patch *p = &r->patch;
     const char *bins = r->steps->factors;
 
     for (int axis = 0; axis < r->steps->rank; axis++)
         bins += r->index[axis] * r->steps->axes[axis].factor_stride;
-    for (ptrdiff_t row = 0; row < p->rows; row++) {
-        char *numbers = p->staging + row * p->staging_pitch;
-
-        r->kernels->tile->multiply(numbers, bins + row * factor_stride(r, r->outer), factor_stride(r, r->inner),
-                                   numbers, p->count);
-    }
+    r->kernels->tile->multiply(to, bins, factor_stride(r, r->inner), factor_stride(r, r->outer));
 }
 
 static void scale_staging(const region *r, double by)
@@ -163,8 +158,13 @@ static void apply_store_steps(const region *r)
 {
     enum { MOST_BITS = 64 };
 
-    if (r->steps->factors)
-        apply_factors(r);
+    if (r->steps->factors) {
+        patch in_place = r->patch;
+
+        in_place.data = in_place.staging;
+        in_place.pitch = in_place.staging_pitch;
+        apply_factors(r, &in_place);
+    }
     for (wide_real left = r->steps->scale; left.exponent != 0 || left.mantissa != 1;) {
         const int bits = (int)max64(-MOST_BITS, min64(left.exponent, MOST_BITS));
 
@@ -212,10 +212,15 @@ static void store_corner(region *r)
     } else {
         if (conjugated)
             reflect(r);
-        if (r->endpoint->steps && r->steps->needs_index[TO])
+        if (r->endpoint->steps && r->endpoint->needs_index)
             center(r);
         if (conjugated)
             r->kernels->tile->mix_parts(&r->patch, 1, 0, -1);
+        if (r->endpoint->steps && r->steps->ends_with_factors &&
+            has_adjacent_scalars(&r->patch, 2, r->kernels->real_bytes)) {
+            apply_factors(r, &r->patch);
+            return;
+        }
         if (r->endpoint->steps)
             apply_store_steps(r);
         store_as(r, r->real ? FORM_REAL : FORM_COMPLEX);
@@ -230,6 +235,8 @@ typedef struct staged_tile {
     const loop *outer;
     char *staging;
     ptrdiff_t pitch;
+    ptrdiff_t unit;
+    bool is_whole_line; /* `inner` runs from the start of its axis, wherever the tile is */
     int64_t layer;
 } staged_tile;
 
@@ -248,8 +255,8 @@ static inline void locate_region(const staged_tile *t, int64_t row, int64_t colu
     r->endpoint = &p->endpoint[s];
     r->steps = &t->at->plan->steps;
     r->kernels = p->kernels;
-    r->unit = p->unit;
-    r->real = is_r2r(p);
+    r->unit = t->unit;
+    r->real = t->unit == p->kernels->real_bytes;
     r->inner = (direction){t->inner->axis, t->inner->index_stride[s]};
     r->outer = (direction){t->outer->axis, t->outer->index_stride[s]};
     r->patch.stride = t->inner->stride[s];
@@ -264,6 +271,8 @@ static inline void locate_region(const staged_tile *t, int64_t row, int64_t colu
         r->index[axis] = 0;
     for (int i = 0; i < p->loop_count; i++)
         move_index(r, &p->loops[i], s, t->at->index[i]);
+    if (t->is_whole_line)
+        r->index[t->inner->axis] = 0;
     move_index(r, &p->layers, s, t->layer);
     move_index(r, t->outer, s, row);
     move_index(r, t->inner, s, column);
@@ -289,8 +298,7 @@ static void convert_rows(const staged_tile *t, int64_t row, int64_t end_row, int
 static inline bool continues(const staged_tile *t, const loop *outer, const loop *inner, int64_t count)
 {
     const side s = t->side;
-    const endpoint *end = &t->at->pass->endpoint[s];
-    const bool needs_index = (end->steps && t->at->plan->steps.needs_index[s]) || end->symmetry != SYMMETRY_NONE;
+    const bool needs_index = t->at->pass->endpoint[s].needs_index;
 
     return outer->stride[s] == count * inner->stride[s] &&
            (!needs_index || (outer->axis == inner->axis && outer->index_stride[s] == count * inner->index_stride[s]));
@@ -306,7 +314,7 @@ static inline void convert_tile(const tile_op *op, const cursor *at, side s)
                      by_lanes ? &p->lanes : &p->elements,
                      at->tile.area[s == FROM ? op->to : op->from],
                      s == FROM ? op->out.pitch : op->in.pitch,
-                     0};
+                     .unit = p->unit};
     const bool by_layers = p->layers.count > 1 && !continues(&t, &p->layers, &p->elements, p->elements.count);
     const int64_t elements = by_layers ? p->elements.count : op->elements;
     const int64_t count = by_lanes ? elements : op->lanes;
@@ -324,9 +332,12 @@ static inline void convert_tile(const tile_op *op, const cursor *at, side s)
 void convert_reals(const cursor *at, side s, int64_t first, int64_t count, char *staging)
 {
     const pass *p = at->pass;
+    const ptrdiff_t stride = p->endpoint[s].bin_stride;
+    const ptrdiff_t unit = p->kernels->real_bytes;
+    const loop line = {.stride = {stride, stride}, p->elements.axis, .index_stride = {1, 1}};
 
-    convert_rows(&(staged_tile){at, s, &p->elements, &p->lanes, staging - first * p->unit, 0, 0}, 0, 1, first,
-                 first + count);
+    convert_rows(&(staged_tile){at, s, &line, &p->layers, staging - first * unit, .unit = unit, .is_whole_line = true},
+                 0, 1, first, first + count);
 }
 
 void load_tile(const tile_op *op, const char *from, char *to, const tile_state *tile)

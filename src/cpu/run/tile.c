@@ -32,6 +32,7 @@ void multiply_line(const tile_op *op, const char *from, char *to, const tile_sta
     const int64_t valid = max64(0, min64(op->lanes, p->valid - tile->first_lane));
 
     if (valid > 0)
-        p->kernels->tile->multiply(from, op->table + tile->first_lane * unit, unit, to, valid);
+        p->kernels->tile->multiply(&(patch){to, .count = valid, .rows = 1, .staging = (char *)from},
+                                   op->table + tile->first_lane * unit, unit, 0);
     memset(to + valid * unit, 0, (size_t)((op->lanes - valid) * unit));
 }

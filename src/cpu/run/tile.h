@@ -16,6 +16,17 @@ typedef struct cursor {
     int64_t index[MAX_LOOPS];
 } cursor;
 
+/* Of the tile's first number, along the axis of its elements. */
+static inline int64_t first_index(const cursor *at, side s)
+{
+    const pass *p = at->pass;
+    int64_t first = 0;
+
+    for (int i = 0; i < p->loop_count; i++)
+        first += p->loops[i].axis == p->elements.axis ? at->index[i] * p->loops[i].index_stride[s] : 0;
+    return first;
+}
+
 /* Convert the tile's numbers from its source into packed runs or rows, or from those to its destination. Storing may
  * change what it reads. */
 tile_kernel load_tile;
@@ -32,7 +43,10 @@ tile_kernel compute_twiddles;
 tile_kernel compute_real_twiddle;
 
 /* Packs or unpacks a tile's groups of a real-to-real line. */
-tile_kernel convert_groups;
+tile_kernel convert_line_tile;
+
+/* Like load_tile(), where the numbers are those that such a line is packed into. */
+tile_kernel load_packed;
 
 /* Multiplies a line by the pass's table, and pads it with zeros. */
 tile_kernel multiply_line;

@@ -1,0 +1,201 @@
+/* From packed numbers to a caller's. */
+#ifndef BRIM_CPU_KERNELS_STORE_H
+#define BRIM_CPU_KERNELS_STORE_H
+
+#include "cpu/kernels/bundles.h"
+#include "cpu/kernels/decibels.h"
+#include "cpu/kernels/narrow.h"
+
+#include <string.h>
+
+INLINE void store_scalars(const patch *p, scalar_type type, ptrdiff_t first)
+{
+    const vector x = load_vector(p->staging + first * REAL_BYTES);
+
+    if (is_narrow(type))
+        *(narrow_vector *)(p->data + first * NARROW_BYTES) = narrowed(type, x);
+    else
+        store_vector(p->data + first * REAL_BYTES, x);
+}
+
+/* Where the caller's scalars are adjacent, a vector at a time, of which the last steps back. */
+INLINE void store_adjacent(patch p, ptrdiff_t scalars, scalar_type type)
+{
+    for (; p.rows > 0; p.rows--, p.data += p.pitch, p.staging += p.staging_pitch) {
+#pragma GCC unroll 2
+        for (ptrdiff_t j = 0; j < scalars - PARTS; j += PARTS)
+            store_scalars(&p, type, j);
+        store_scalars(&p, type, scalars - PARTS);
+    }
+}
+
+INLINE void store_split(patch p)
+{
+    for (ptrdiff_t row = 0; row < p.rows; row++, p.data += p.pitch, p.staging += p.staging_pitch) {
+        for (ptrdiff_t next = 0; next < p.count; next += PARTS) {
+            const ptrdiff_t j = next < p.count - PARTS ? next : p.count - PARTS;
+            vector x[2];
+
+            load_bundles(p.staging + j * COMPLEX_BYTES, 2, x);
+            store_vector(p.data + j * REAL_BYTES, x[0]);
+            store_vector(p.data + j * REAL_BYTES + p.imaginary, x[1]);
+        }
+    }
+}
+
+INLINE void write_number(char *to, real x, scalar_type type)
+{
+    if (is_narrow(type))
+        *(uint16_t *)to = narrowed(type, splat(x))[0];
+    else
+        *(real *)to = x;
+}
+
+INLINE void store_number_at(char *to, const real *from, int parts, ptrdiff_t imaginary, scalar_type type)
+{
+    if (!is_narrow(type) && parts == 2 && imaginary == REAL_BYTES) {
+        memcpy(to, from, COMPLEX_BYTES);
+        return;
+    }
+    write_number(to, from[0], type);
+    if (parts == 2)
+        write_number(to + imaginary, from[1], type);
+}
+
+/* Four numbers at a time, or the loop would take longer than they do. */
+INLINE void store_scattered(patch p, int parts, ptrdiff_t imaginary, scalar_type type)
+{
+    for (; p.rows > 0; p.rows--, p.data += p.pitch, p.staging += p.staging_pitch) {
+        const real *from = (const real *)p.staging;
+        char *to = p.data;
+        ptrdiff_t left = p.count;
+
+        for (; !is_narrow(type) && left >= 4; left -= 4, from += (ptrdiff_t)4 * parts, to = opaque(to + 4 * p.stride)) {
+            UNROLLED
+            for (ptrdiff_t j = 0; j < 4; j++)
+                store_number_at(to + j * p.stride, from + j * parts, parts, imaginary, type);
+        }
+        for (; left > 0; left--, from += parts, to = opaque(to + p.stride))
+            store_number_at(to, from, parts, imaginary, type);
+    }
+}
+
+INLINE void store_type(const patch *p, int parts, scalar_type type)
+{
+    if (has_adjacent_scalars(p, parts, is_narrow(type) ? NARROW_BYTES : REAL_BYTES) && p->count * parts >= PARTS)
+        store_adjacent(*p, p->count * parts, type);
+    else if (!is_narrow(type) && parts == 2 && p->stride == REAL_BYTES && p->count >= PARTS)
+        store_split(*p);
+    else if (parts == 1)
+        store_scattered(*p, 1, 0, type);
+    else if (!is_narrow(type) && p->imaginary == REAL_BYTES)
+        store_scattered(*p, 2, REAL_BYTES, type);
+    else
+        store_scattered(*p, 2, p->imaginary, type);
+}
+
+/* The staged numbers as they are, which have one part or two. */
+static void store_parts(const patch *p, int parts, scalar_type type)
+{
+    if (!is_narrow(type))
+        store_type(p, parts, SCALAR_FLOAT);
+    else if (type == SCALAR_HALF)
+        store_type(p, parts, SCALAR_HALF);
+    else
+        store_type(p, parts, SCALAR_BFLOAT16);
+}
+
+INLINE real output_of(real re, real im, store_conversion how)
+{
+    switch (how.form) {
+    case FORM_POWER:
+        return re * re + im * im;
+    case FORM_DECIBELS:
+        return decibels(re, im, how.gain);
+    case FORM_SUM:
+        return re + im;
+    default:
+        return re - im;
+    }
+}
+
+/* The loop is plain, and its strides are constant, so that the compiler can use vectors. */
+INLINE void reduce_row(const real *restrict from, ptrdiff_t count, store_conversion how, real *to, ptrdiff_t step)
+{
+    for (ptrdiff_t j = 0; j < count; j++)
+        to[j * step] = output_of(from[2 * j], from[2 * j + 1], how);
+}
+
+INLINE void reduce_rows(patch p, store_conversion how, output_form form, ptrdiff_t step)
+{
+    how.form = form;
+    for (ptrdiff_t row = 0; row < p.rows; row++)
+        reduce_row((const real *)(p.staging + row * p.staging_pitch), p.count, how, (real *)(p.data + row * p.pitch),
+                   step);
+}
+
+/* A real for each staged complex number. They are adjacent, and only differences may run backwards. */
+static void store_reduced(const patch *p, store_conversion how)
+{
+    if (how.form == FORM_POWER)
+        reduce_rows(*p, how, FORM_POWER, 1);
+    else if (how.form == FORM_DECIBELS)
+        reduce_rows(*p, how, FORM_DECIBELS, 1);
+    else if (how.form == FORM_SUM)
+        reduce_rows(*p, how, FORM_SUM, 1);
+    else if (p->stride > 0)
+        reduce_rows(*p, how, FORM_DIFFERENCE, 1);
+    else
+        reduce_rows(*p, how, FORM_DIFFERENCE, -1);
+}
+
+/* Any other layout or type, by way of adjacent reals. */
+static void store_reduced_pieces(const patch *p, store_conversion how)
+{
+    enum { PIECE = 256 };
+    real reals[PIECE];
+
+    for (ptrdiff_t row = 0; row < p->rows; row++) {
+        for (ptrdiff_t first = 0; first < p->count; first += PIECE) {
+            patch piece = {(char *)reals, REAL_BYTES, .count = p->count - first < PIECE ? p->count - first : PIECE,
+                           .rows = 1, .staging = p->staging + row * p->staging_pitch + first * COMPLEX_BYTES};
+
+            store_reduced(&piece, how);
+            piece.staging = piece.data;
+            piece.data = p->data + row * p->pitch + first * p->stride;
+            piece.stride = p->stride;
+            store_parts(&piece, 1, how.type);
+        }
+    }
+}
+
+static void store_patch(const patch *p, store_conversion how)
+{
+    const bool adjacent = p->stride == REAL_BYTES || (how.form == FORM_DIFFERENCE && p->stride == -REAL_BYTES);
+
+    if (how.form == FORM_COMPLEX || how.form == FORM_REAL)
+        store_parts(p, how.form == FORM_REAL ? 1 : 2, how.type);
+    else if (adjacent && !is_narrow(how.type))
+        store_reduced(p, how);
+    else
+        store_reduced_pieces(p, how);
+}
+
+static void mix_parts(const patch *p, double a, double b, double c)
+{
+    const ptrdiff_t count = p->count;
+
+    for (ptrdiff_t row = 0; row < p->rows; row++) {
+        real *x = (real *)(p->staging + row * p->staging_pitch);
+
+        for (ptrdiff_t j = 0; j < count; j++) {
+            const real re = (real)a * x[2 * j];
+            const real im = x[2 * j + 1];
+
+            x[2 * j] = b != 0 ? re + (real)b * im : re;
+            x[2 * j + 1] = (real)c * im;
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,45 @@
+/* Appends kernels to the list for one tile, and keeps track of where its numbers lie. */
+#ifndef BRIM_CPU_RUN_LIST_WRITER_H
+#define BRIM_CPU_RUN_LIST_WRITER_H
+
+#include "cpu/plan/pass.h"
+
+/* The stages, and at most three kernels before them and five after. */
+enum { MAX_OPS = MAX_STAGES + 8 };
+
+typedef struct kernel_list {
+    int64_t lanes;
+    int count;
+    bool takes_lines; /* it is one kernel on one element, and would do a line for each further element */
+    tile_op ops[MAX_OPS];
+} kernel_list;
+
+/* Follows a tile through its pass. Each kernel that cannot work in place takes it to the other area of scratch. */
+typedef struct list_writer {
+    const pass *pass;
+    const tile_kernels *kernels;
+    const char *table;
+    kernel_list *list;
+    ptrdiff_t unit;
+    ptrdiff_t run_bytes;
+    area spare;
+    place now;
+    bool in_scratch; /* in adjacent, padded runs */
+} list_writer;
+
+area take_spare(list_writer *w);
+place spare_tile(list_writer *w);
+
+/* Adjacent numbers that do not fill a vector cannot be used where they lie either. */
+bool is_staged(const list_writer *w, side s);
+
+/* Where kernels find an endpoint's numbers, or their staging. */
+place endpoint_place(list_writer *w, side s);
+
+/* The kernel takes the tile from where it is now. */
+tile_op *add_op(list_writer *w, tile_kernel *kernel, place to, int64_t elements);
+
+/* Shares the pass's prefetching out among `count` kernels. */
+void add_hints(const list_writer *w, tile_op *ops, int count);
+
+#endif
