@@ -1,13 +1,12 @@
 # The command is left out where its libraries are missing, so that the library alone needs only a C compiler.
-find_package(PNG QUIET)
-find_package(LibArchive QUIET)
-find_path(SNDFILE_INCLUDE_DIR sndfile.h)
-find_library(SNDFILE_LIBRARY sndfile)
-find_path(JANSSON_INCLUDE_DIR jansson.h)
-find_library(JANSSON_LIBRARY jansson)
-if(NOT (PNG_FOUND AND LibArchive_FOUND AND SNDFILE_INCLUDE_DIR AND SNDFILE_LIBRARY
-        AND JANSSON_INCLUDE_DIR AND JANSSON_LIBRARY))
-    message(STATUS "Leaving out the brimstone command: it needs libpng, libsndfile, libarchive and jansson")
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+    pkg_check_modules(formats QUIET IMPORTED_TARGET libpng libjpeg libtiff-4 sndfile libarchive jansson)
+    pkg_check_modules(cairo QUIET IMPORTED_TARGET cairo)
+endif()
+if(NOT (formats_FOUND AND cairo_FOUND))
+    message(STATUS "Leaving out the brimstone command: it needs pkg-config, libpng, libjpeg, libtiff, libsndfile, "
+                   "libarchive, jansson and Cairo")
     return()
 endif()
 
@@ -15,25 +14,25 @@ endif()
 add_library(brimstone_cli_readers STATIC
     array/array.c array/file.c
     base/parse.c base/progress.c base/report.c
-    files/archive.c files/draft.c files/element.c files/image.c files/input.c files/interrupt.c files/npy.c
-    files/output.c
-    recording/kiwi.c recording/open.c recording/recording.c recording/sigmf.c recording/sigmf_captures.c recording/sigmf_json.c
+    files/archive.c files/draft.c files/element.c files/image.c files/input.c files/interrupt.c files/jpeg.c
+    files/npy.c files/output.c files/png.c files/tiff.c
+    recording/excerpt.c recording/kiwi.c
+    recording/open.c recording/recording.c recording/sigmf.c recording/sigmf_captures.c recording/sigmf_json.c
     recording/signal_reader.c recording/sound.c recording/sound_decoder.c recording/sound_file.c
     recording/sound_log.c recording/trailer.c recording/tuning.c
     spectra/window.c)
-target_include_directories(brimstone_cli_readers
-    PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${SNDFILE_INCLUDE_DIR} ${JANSSON_INCLUDE_DIR})
-target_link_libraries(brimstone_cli_readers
-    PUBLIC brimstone_printable PNG::PNG LibArchive::LibArchive ${SNDFILE_LIBRARY} ${JANSSON_LIBRARY} Threads::Threads m)
+target_include_directories(brimstone_cli_readers PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(brimstone_cli_readers PUBLIC brimstone_printable PkgConfig::formats Threads::Threads m)
 
-add_library(brimstone_cli_arrays STATIC array/hermitian.c array/picture.c array/scale.c array/transform.c plot/levels.c)
-target_link_libraries(brimstone_cli_arrays PUBLIC brimstone_cli_readers brimstone)
+add_library(brimstone_cli_arrays STATIC
+    array/hermitian.c array/picture.c array/scale.c array/transform.c
+    plot/axis.c plot/chart.c plot/levels.c plot/palette.c)
+target_link_libraries(brimstone_cli_arrays PUBLIC brimstone_cli_readers brimstone PkgConfig::cairo)
 
 add_library(brimstone_cli_commands STATIC
     commands/arrays.c commands/inspect.c commands/options.c commands/recordings.c commands/run.c commands/table.c
-    plot/axis.c plot/canvas.c plot/chart.c plot/lettering.c
-    spectra/analysis.c spectra/charts.c spectra/heat_map.c spectra/partial_row.c spectra/range_guard.c
-    spectra/writer.c)
+    spectra/analysis.c spectra/charts.c spectra/heat_map.c spectra/partial_row.c spectra/peaks.c
+    spectra/range_guard.c spectra/writer.c)
 target_link_libraries(brimstone_cli_commands PUBLIC brimstone_cli_arrays brimstone_common)
 
 add_executable(brimstone_cli main.c)
@@ -52,16 +51,20 @@ install(TARGETS brimstone_cli)
 set_source_files_properties(commands/run.c PROPERTIES COMPILE_DEFINITIONS INSTALLED_LIBRARIES="${library_from_command}")
 add_dependencies(brimstone_cli brimstone_run)
 
-# The manual page comes from the tables behind --help, so it needs a program that can run here.
+# The manual page and the completion come from the tables behind --help, so they need a program that can run here.
 if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
-    add_executable(brimstone_manual manual.c)
-    target_link_libraries(brimstone_manual PRIVATE brimstone_cli_commands)
-    add_custom_command(OUTPUT brimstone.1
-        COMMAND brimstone_manual ${CMAKE_CURRENT_SOURCE_DIR}/brimstone.1.in brimstone.1
-        DEPENDS brimstone_manual brimstone.1.in)
-    add_custom_target(brimstone_manual_page DEPENDS brimstone.1)
-    add_dependencies(brimstone_cli brimstone_manual_page)
+    add_executable(brimstone_generate generate/completion.c generate/main.c generate/manual.c)
+    target_link_libraries(brimstone_generate PRIVATE brimstone_cli_commands)
+    foreach(file brimstone.1 completion.bash)
+        add_custom_command(OUTPUT ${file}
+            COMMAND brimstone_generate ${CMAKE_CURRENT_SOURCE_DIR}/generate/${file}.in ${file}
+            DEPENDS brimstone_generate generate/${file}.in)
+    endforeach()
+    add_custom_target(brimstone_generated DEPENDS brimstone.1 completion.bash)
+    add_dependencies(brimstone_cli brimstone_generated)
     install(FILES ${CMAKE_CURRENT_BINARY_DIR}/brimstone.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/completion.bash RENAME brimstone
+            DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()
 
 if(BRIMSTONE_TESTS AND BRIMSTONE_EXAMPLES)

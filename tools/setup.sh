@@ -6,7 +6,7 @@
 set -euo pipefail
 
 declare -A system_packages=(
-    [build]="build-essential cmake ninja-build pkg-config libpng-dev libsndfile1-dev libjansson-dev libarchive-dev"
+    [build]="build-essential cmake ninja-build pkg-config libpng-dev libjpeg-dev libtiff-dev libsndfile1-dev libjansson-dev libarchive-dev libcairo2-dev"
     [test]="gfortran libcmocka-dev libfftw3-dev python3-dev"
     [bench]="build-essential cmake ninja-build pkg-config libfftw3-dev"
     [openblas]="libopenblas-dev"
@@ -18,7 +18,7 @@ declare -A system_packages=(
     [ci]="git file musl-tools clang libclang-rt-dev gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user"
 )
 declare -A python_packages=(
-    [test]="numpy scipy scikit-image pillow pytest threadpoolctl nanobind dask[array,distributed]"
+    [test]="numpy scipy scikit-image pillow tifffile pytest threadpoolctl nanobind dask[array,distributed]"
     [mkl]="mkl-devel"
     [ducc]="ducc0"
     [ci]="nvidia-cuda-nvcc-cu12"

@@ -10,7 +10,7 @@ typedef struct array {
     int64_t shape[MAX_AXES];
     int64_t stride[MAX_AXES]; /* in bytes */
     void *data;
-    int picture_bits; /* 8 or 16 if it was read from a PNG, else 0 */
+    int picture_bits; /* 8 or 16 if it was read from a picture that a PNG could hold, else 0 */
 
     void *memory;        /* what it owns */
     size_t mapped_bytes; /* of `memory`, if that is a mapped file */
@@ -34,7 +34,7 @@ size_t array_bytes(const array *a);
  * Only a real array may be asked to stay real. An array that is all this already stays where it is. */
 bool array_pack(array *a, brim_precision precision, bool is_complex, const int64_t *shape);
 
-/* Whether it was read from a PNG whose last channel is alpha. */
+/* Whether it was read from a picture whose last channel is alpha. */
 bool array_has_alpha(const array *a);
 
 /* Leaves out that channel, if there is one. */

@@ -5,6 +5,7 @@
 #include "files/image.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -35,23 +36,27 @@ static void add_axis(array *a, int64_t length, int64_t stride)
     a->stride[a->rank++] = stride;
 }
 
-static bool load_png(array *a, const input *in)
+static bool load_picture(array *a, const input *in, bool (*read)(const input *, image *))
 {
-    image picture;
+    image picture = {0};
 
-    if (!image_read(in, &picture))
+    if (!read(in, &picture)) {
+        free(picture.samples);
         return false;
+    }
 
-    const int64_t pixel_bytes = (int64_t)picture.channels * picture.sample_bytes;
+    const int64_t sample_bytes = element_bytes(picture.type), row_bytes = (int64_t)image_row_bytes(&picture);
 
-    *a = (array){.type = {.kind = NUMBER_UNSIGNED, .number_bytes = picture.sample_bytes, .big_endian = true},
+    *a = (array){.type = picture.type,
                  .data = picture.samples,
-                 .picture_bits = 8 * picture.sample_bytes,
+                 .picture_bits = picture.is_plain ? 8 * (int)sample_bytes : 0,
                  .memory = picture.samples};
+    if (picture.pages > 1)
+        add_axis(a, picture.pages, picture.height * row_bytes);
     if (picture.channels > 1)
-        add_axis(a, picture.channels, picture.sample_bytes);
-    add_axis(a, picture.height, picture.width * pixel_bytes);
-    add_axis(a, picture.width, pixel_bytes);
+        add_axis(a, picture.channels, sample_bytes);
+    add_axis(a, picture.height, row_bytes);
+    add_axis(a, picture.width, picture.channels * sample_bytes);
     return true;
 }
 
@@ -66,11 +71,15 @@ bool array_load(array *a, const input *in)
     input_peek(in, 0, start, sizeof start);
     if (memcmp(start, NPY_MAGIC, sizeof start) == 0)
         return load_npy(a, in);
-    if (memcmp(start, IMAGE_MAGIC, sizeof start) == 0)
-        return load_png(a, in);
+    if (memcmp(start, "\x89PNG", 4) == 0)
+        return load_picture(a, in, image_read_png);
+    if (memcmp(start, "\xff\xd8", 2) == 0)
+        return load_picture(a, in, image_read_jpeg);
+    if (memcmp(start, "II", 2) == 0 || memcmp(start, "MM", 2) == 0)
+        return load_picture(a, in, image_read_tiff);
     if (memcmp(start, "PK", 2) == 0)
         return FAIL("%s is a zip archive, such as .npz; unpack it to get at the .npy files", in->name);
-    return FAIL("%s is neither a .npy file nor a PNG", in->name);
+    return FAIL("%s is neither a .npy file nor a PNG, JPEG or TIFF", in->name);
 }
 
 bool array_write_npy(output *out, const array *a)

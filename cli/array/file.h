@@ -1,11 +1,11 @@
-/* Arrays in .npy and PNG files. */
+/* Arrays in .npy files and pictures. */
 #ifndef CLI_ARRAY_FILE_H
 #define CLI_ARRAY_FILE_H
 
 #include "array/array.h"
 
-/* Goes by the file's content. A PNG has the shape (height, width), or (channels, height, width). Writing to the
- * elements does not change the file. */
+/* Goes by the file's content. A picture has the shape (pages, channels, height, width), without either of the first two
+ * where that is 1. Writing to the elements does not change the file. */
 bool array_load(array *a, const input *in);
 
 /* For a packed array. */

@@ -2,7 +2,7 @@
 
 #include "base/report.h"
 #include "files/image.h"
-#include "plot/levels.h"
+#include "plot/chart.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -30,7 +30,7 @@ bool array_check_finite(const array *a, const char *name)
                 isnan(number_at(a->data, precision, number)) ? "NaN" : "infinite", place);
 }
 
-/* The shape as (channels, height, width). */
+/* The shape with three axes. */
 static bool picture_shape(const output *out, const array *a, int64_t shape[PICTURE_AXES])
 {
     const int missing = PICTURE_AXES - a->rank;
@@ -44,9 +44,13 @@ static bool picture_shape(const output *out, const array *a, int64_t shape[PICTU
         if (shape[axis] < 1 || shape[axis] > IMAGE_MAX_SIDE)
             return FAIL("cannot draw an axis of length %" PRId64 " in %s; write a .npy file", shape[axis], out->name);
     }
-    return shape[CHANNEL] <= IMAGE_MAX_CHANNELS ||
-           FAIL("cannot draw %" PRId64 " colour channels in %s: they are the first axis, and at most %d",
-                shape[CHANNEL], out->name, IMAGE_MAX_CHANNELS);
+    return true;
+}
+
+/* Channels come first, unless only the last axis is short enough for them. */
+static int channel_axis(const int64_t shape[PICTURE_AXES])
+{
+    return shape[CHANNEL] > IMAGE_MAX_CHANNELS ? PICTURE_AXES - 1 : CHANNEL;
 }
 
 static double brightest(int bits)
@@ -58,9 +62,14 @@ static double brightest(int bits)
 static bool write_planes(output *out, const array *a, const int64_t shape[PICTURE_AXES], int bits, double gain,
                          double offset)
 {
-    image picture = {shape[COLUMN], shape[ROW], (int)shape[CHANNEL], bits / 8, NULL};
-    const int64_t pixels = picture.width * picture.height;
+    const bool is_planar = channel_axis(shape) == CHANNEL;
+    const int64_t channels = shape[channel_axis(shape)], *sides = shape + is_planar, pixels = sides[0] * sides[1];
+    image picture = image_plain(sides[1], sides[0], (int)channels, bits);
 
+    if (channels > IMAGE_MAX_CHANNELS)
+        return FAIL("cannot draw %" PRId64
+                    " colour channels in %s: they are the first axis or the last, and at most %d",
+                    shape[CHANNEL], out->name, IMAGE_MAX_CHANNELS);
     if (!image_allocate(&picture))
         return false;
 
@@ -68,7 +77,8 @@ static bool write_planes(output *out, const array *a, const int64_t shape[PICTUR
 
     for (int64_t pixel = 0; pixel < pixels; pixel++) {
         for (int channel = 0; channel < picture.channels; channel++) {
-            const double value = offset + gain * array_part(a, channel * pixels + pixel, 0);
+            const double value =
+                offset + gain * array_part(a, is_planar ? channel * pixels + pixel : pixel * channels + channel, 0);
             const unsigned sample =
                 value > 0 ? (unsigned)(0.5 + (value < brightest(bits) ? value : brightest(bits))) : 0;
 
@@ -78,7 +88,7 @@ static bool write_planes(output *out, const array *a, const int64_t shape[PICTUR
         }
     }
 
-    const bool done = image_write(out, &picture);
+    const bool done = image_write_png(out, &picture);
 
     free(picture.samples);
     return done;
@@ -124,6 +134,37 @@ bool array_write_picture(output *out, const array *a, int bits)
     return true;
 }
 
+static float element_decibels(const array *a, int64_t index)
+{
+    const double re = array_part(a, index, 0), im = array_part(a, index, 1), power = re * re + im * im;
+
+    return isnormal(power) ? decibels(power) : 2 * decibels(hypot(re / 2, im / 2)) + decibels(4);
+}
+
+/* Both sides of a complex transform, and one of any other. */
+static bool write_chart(output *out, const array *a, const fft_call *call)
+{
+    const int64_t count = a->shape[0], below_zero = call->kind == BRIM_C2C ? count / 2 : 0;
+    const bool is_r2r = call->kind == BRIM_R2R;
+    const double period = is_r2r ? 1 : (double)call->sizes.items[0], margin = count > 1 ? 0 : 0.5;
+    const interval range = {((double)-below_zero - margin) / period,
+                            ((double)(count - 1 - below_zero) + margin) / period};
+    float *values = array_check_finite(a, "the result") ? allocate((size_t)count, sizeof *values) : NULL;
+
+    if (!values)
+        return false;
+    for (int64_t i = 0; i < count; i++)
+        values[i] = element_decibels(a, (i + count - below_zero) % count);
+
+    const chart_frame frame = {"",
+                               is_r2r ? (chart_axis){range, "Coefficient"} : axis_of_frequency(range, false),
+                               {levels_around_line(values, count), "Magnitude (dB)"}};
+    const bool written = chart_write_trace(out, &frame, &(chart_trace){.values = values, .count = count});
+
+    free(values);
+    return written;
+}
+
 typedef struct spectrum_view {
     const array *spectrum;
     int64_t stored[PICTURE_AXES], shown[PICTURE_AXES];
@@ -148,11 +189,7 @@ static float decibels_at(const spectrum_view *view, const int64_t position[PICTU
 
         index = index * view->stored[axis] + (negated ? view->shown[axis] - bin[axis] : bin[axis]);
     }
-
-    const double re = array_part(view->spectrum, index, 0), im = array_part(view->spectrum, index, 1);
-    const double power = re * re + im * im;
-
-    return isnormal(power) ? decibels(power) : 2 * decibels(hypot(re / 2, im / 2)) + decibels(4);
+    return element_decibels(view->spectrum, index);
 }
 
 static void fill_decibels(const spectrum_view *view, float *next)
@@ -171,6 +208,8 @@ bool array_write_spectrum(output *out, const array *a, const fft_call *call, int
     spectrum_view view = {.spectrum = a};
     array logs;
 
+    if (a->rank == 1)
+        return write_chart(out, a, call);
     if (!picture_shape(out, a, view.stored))
         return false;
     for (int axis = 0; axis < PICTURE_AXES; axis++)
@@ -181,11 +220,11 @@ bool array_write_spectrum(output *out, const array *a, const fft_call *call, int
         view.shown[view.halved] = call->sizes.items[i];
     }
 
-    const int64_t *shape = view.shown;
+    const int64_t *shape = view.shown, planes = shape[channel_axis(shape)];
 
-    if (shape[CHANNEL] != 1 && shape[CHANNEL] != 3)
+    if (planes == 2 || planes == IMAGE_MAX_CHANNELS)
         return FAIL("cannot draw the spectra of %" PRId64 " planes in %s, which shows one or three; write a .npy file",
-                    shape[CHANNEL], out->name);
+                    planes, out->name);
     if (!array_create(&logs, element_floating(BRIM_FLOAT, false), PICTURE_AXES, shape))
         return false;
     fill_decibels(&view, logs.data);

@@ -1,4 +1,5 @@
-/* Packed arrays as PNG pictures. The shape is (width), (height, width), or (channels, height, width). */
+/* Packed arrays as PNG pictures. The shape is (width), (height, width), (channels, height, width) or (height, width,
+ * channels). */
 #ifndef CLI_ARRAY_PICTURE_H
 #define CLI_ARRAY_PICTURE_H
 
@@ -12,7 +13,7 @@ bool array_check_finite(const array *a, const char *name);
 bool array_write_picture(output *out, const array *a, int bits);
 
 /* The log magnitude of what `call` gave, with frequency 0 in the middle and the missing half of a real transform
- * restored; a cosine or sine transform stays as it is. It has one channel or three. */
+ * restored; a cosine or sine transform stays as it is. It has one channel or three. A single axis makes a chart. */
 bool array_write_spectrum(output *out, const array *a, const fft_call *call, int bits);
 
 #endif

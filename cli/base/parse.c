@@ -103,6 +103,23 @@ bool parse_quantities(const char *text, double *values, int count)
     return *text == '\0';
 }
 
+bool parse_time(const char *text, double *seconds)
+{
+    int fields = 0;
+
+    *seconds = 0;
+    do {
+        double part;
+
+        if (!take_real(&text, &part) || !isfinite(part) || signbit(part) || (fields > 0 && part >= 60))
+            return false;
+        *seconds = 60 * *seconds + part;
+    } while (++fields < 3 && skip(&text, ":"));
+    if (fields == 1 && !skip(&text, "s") && skip(&text, "ms"))
+        *seconds /= 1e3;
+    return *text == '\0';
+}
+
 /* A number with its sign and the unit after it; a bare unit stands for 1. */
 static bool take_imaginary(const char **text, double *value)
 {
@@ -133,6 +150,13 @@ bool parse_complex(const char *text, double value[2], bool *is_complex)
             return false;
     }
     return strcmp(text, bracketed ? ")" : "") == 0;
+}
+
+const char *file_name_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
 }
 
 bool has_extension(const char *path, const char *extension)

@@ -29,8 +29,14 @@ bool parse_quantities(const char *text, double *values, int count);
 /* "128" or "87.5%", from 0 up. */
 bool parse_portion(const char *text, portion *part);
 
+/* Seconds from 0 up: "90.5", "90.5s", "20ms", "1:30.5" or "1:00:00". */
+bool parse_time(const char *text, double *seconds);
+
 /* "2", "3+4j", "-1.5e-3i" or "(3+4j)". `is_complex` says whether an imaginary part was written. */
 bool parse_complex(const char *text, double value[2], bool *is_complex);
+
+/* What follows the last slash. */
+const char *file_name_of(const char *path);
 
 /* Whether `path` ends in `extension`, whatever the case. */
 bool has_extension(const char *path, const char *extension);

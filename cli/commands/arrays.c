@@ -50,26 +50,24 @@ static int bits_asked(const options *o, int otherwise)
     return o->depth == ABSENT ? otherwise : (int)o->depth;
 }
 
+const transform_entry transforms[] = {
+    {"fft", BRIM_C2C, .rank = 1},           {"rfft", BRIM_R2C, .rank = 1},
+    {"fft2", BRIM_C2C, .rank = 2},          {"rfft2", BRIM_R2C, .rank = 2},
+    {"fftn", BRIM_C2C, .rank = EVERY_AXIS}, {"rfftn", BRIM_R2C, .rank = EVERY_AXIS},
+    {"dct", BRIM_R2R, 1, BRIM_DCT1},        {"dctn", BRIM_R2R, EVERY_AXIS, BRIM_DCT1},
+    {"dst", BRIM_R2R, 1, BRIM_DST1},        {"dstn", BRIM_R2R, EVERY_AXIS, BRIM_DST1}};
+const size_t transform_count = COUNT_OF(transforms);
+
 bool transform_named(const char *name, fft_call *call)
 {
-    static const struct {
-        const char *name;
-        brim_kind kind;
-        int rank;
-        brim_r2r type_1;
-    } functions[] = {{"fft", BRIM_C2C, .rank = 1},           {"rfft", BRIM_R2C, .rank = 1},
-                     {"fft2", BRIM_C2C, .rank = 2},          {"rfft2", BRIM_R2C, .rank = 2},
-                     {"fftn", BRIM_C2C, .rank = EVERY_AXIS}, {"rfftn", BRIM_R2C, .rank = EVERY_AXIS},
-                     {"dct", BRIM_R2R, 1, BRIM_DCT1},        {"dctn", BRIM_R2R, EVERY_AXIS, BRIM_DCT1},
-                     {"dst", BRIM_R2R, 1, BRIM_DST1},        {"dstn", BRIM_R2R, EVERY_AXIS, BRIM_DST1}};
     const bool inverse = *name == 'i';
 
-    for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        if (strcmp(name + inverse, functions[i].name) == 0) {
-            call->kind = inverse && functions[i].kind == BRIM_R2C ? BRIM_C2R : functions[i].kind;
-            call->r2r = functions[i].type_1;
+    for (size_t i = 0; i < transform_count; i++) {
+        if (strcmp(name + inverse, transforms[i].name) == 0) {
+            call->kind = inverse && transforms[i].kind == BRIM_R2C ? BRIM_C2R : transforms[i].kind;
+            call->r2r = transforms[i].type_1;
             call->direction = inverse ? BRIM_INVERSE : BRIM_FORWARD;
-            call->rank = functions[i].rank;
+            call->rank = transforms[i].rank;
             return true;
         }
     }

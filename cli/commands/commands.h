@@ -4,6 +4,17 @@
 
 #include "commands/options.h"
 
+/* A forward transform. Its inverse has an i in front. */
+typedef struct transform_entry {
+    const char *name;
+    brim_kind kind;
+    int rank;
+    brim_r2r type_1;
+} transform_entry;
+
+extern const transform_entry transforms[];
+extern const size_t transform_count;
+
 /* Whether `name` is that of a transform, whose kind, direction and rank then go in `call`; for R2R, with type 1. */
 bool transform_named(const char *name, fft_call *call);
 

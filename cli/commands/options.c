@@ -21,11 +21,6 @@ enum {
 
 /* ---- Kinds of value ---- */
 
-typedef struct value_kind {
-    bool (*read)(const char *text, void *field);
-    const char *expected;
-} value_kind;
-
 static bool read_text(const char *text, void *field)
 {
     *(const char **)field = text;
@@ -74,6 +69,11 @@ static bool read_positive(const char *text, void *field)
     return read_number(text, field) && *(double *)field > 0;
 }
 
+static bool read_time(const char *text, void *field)
+{
+    return parse_time(text, field);
+}
+
 static bool read_range(const char *text, void *field)
 {
     double *ends = field;
@@ -95,18 +95,24 @@ static bool read_norm(const char *text, void *field)
     return false;
 }
 
-static const value_kind a_name = {read_text, "a name"};
-static const value_kind a_list = {read_list, "whole numbers with commas between, at most 16"};
-static const value_kind a_size = {read_list, "whole numbers written out, such as 1000, 1024 or 512,512, at most 16"};
-static const value_kind a_portion = {read_portion, "a whole number of samples, or a share of the frame such as 50%"};
-static const value_kind an_index = {read_index, "a whole number from 0 up"};
-static const value_kind a_count = {read_count, "a whole number from 1 to 2^48"};
-static const value_kind a_type = {read_type, "1, 2, 3 or 4"};
-static const value_kind a_depth = {read_depth, "8 or 16"};
-static const value_kind a_number = {read_number, "a number, such as 127.5, 1e6 or 433.92M"};
-static const value_kind a_positive = {read_positive, "a number above 0, such as 48000, 2.4M or 1/128"};
-static const value_kind a_range = {read_range, "two rising numbers, such as -120,-40"};
-static const value_kind a_norm = {read_norm, "backward, ortho or forward"};
+static const value_kind a_device = {read_text, "a name", "cpu cuda"};
+static const value_kind a_window = {read_text, "a name", WINDOW_NAMES};
+static const value_kind a_format = {read_text, "a name", RAW_TYPE_NAMES ", npy, sigmf"};
+static const value_kind a_list = {read_list, "whole numbers with commas between, at most 16", NULL};
+static const value_kind a_size = {read_list, "whole numbers written out, such as 1000, 1024 or 512,512, at most 16",
+                                  NULL};
+static const value_kind a_portion = {read_portion, "a whole number of samples, or a share of the frame such as 50%",
+                                     NULL};
+static const value_kind an_index = {read_index, "a whole number from 0 up", NULL};
+static const value_kind a_count = {read_count, "a whole number from 1 to 2^48", NULL};
+static const value_kind a_type = {read_type, "1, 2, 3 or 4", "1 2 3 4"};
+static const value_kind a_depth = {read_depth, "8 or 16", "8 16"};
+static const value_kind a_number = {read_number, "a number, such as 127.5, 1e6 or 433.92M", NULL};
+static const value_kind a_positive = {read_positive, "a number above 0, such as 48000, 2.4M or 1/128", NULL};
+static const value_kind a_range = {read_range, "two rising numbers, such as -120,-40", NULL};
+static const value_kind a_band = {read_range, "two rising frequencies, such as 433.8M,434M", NULL};
+static const value_kind a_time = {read_time, "a time, such as 90.5, 1:30.5 or 20ms", NULL};
+static const value_kind a_norm = {read_norm, "backward, ortho or forward", "backward ortho forward"};
 
 /* ---- The options ---- */
 
@@ -125,11 +131,16 @@ const option_entry option_entries[] = {
      "8 or 16 bits for each sample of a PNG OUT (default: by the values)"},
     {"overlap", "N", &a_portion, FIELD(overlap), FOR_SPECTRA,
      "samples that each frame shares with the next, or a share such as 50%"},
-    {"window", "NAME", &a_name, FIELD(window), FOR_SPECTRA, WINDOW_NAMES},
-    {"max-hold", "", NULL, FIELD(max_hold), FOR_PSD, "keep each bin's greatest value, not its mean"},
+    {"window", "NAME", &a_window, FIELD(window), FOR_SPECTRA, WINDOW_NAMES},
+    {"max-hold", "", NULL, FIELD(max_hold), FOR_SPECTRA, "keep each bin's greatest value, not its mean"},
+    {"from", "TIME", &a_time, FIELD(from), FOR_SPECTRA, "start there: in seconds, or as 1:30.5"},
+    {"to", "TIME", &a_time, FIELD(to), FOR_SPECTRA, "end there"},
+    {"band", "LOW,HIGH", &a_band, FIELD(band), FOR_SPECTRA, "keep only these frequencies, as the axis has them"},
+    {"peaks", "N", &a_count, FIELD(peaks), FOR_PSD,
+     "list the N strongest peaks on standard output, and mark them in a picture"},
     {"every", "N", &a_count, FIELD(every), FOR_PSD,
      "write a row for every N frames, and one for any that are left; from a pipe, OUT is updated as they come"},
-    {"format", "NAME", &a_name, FIELD(format), FOR_SPECTRA,
+    {"format", "NAME", &a_format, FIELD(format), FOR_SPECTRA,
      RAW_TYPE_NAMES " for raw samples; npy or sigmf (default: by the name of IN, or else sound)"},
     {"rate", "HZ", &a_positive, FIELD(rate), FOR_SPECTRA, "samples a second, as in 2.4M (default: the file's, or 1)"},
     {"center", "HZ", &a_number, FIELD(center), FOR_SPECTRA, "added to each frequency (default: the file's, or 0)"},
@@ -140,7 +151,7 @@ const option_entry option_entries[] = {
     {"levels", "LOW,HIGH", &a_range, FIELD(levels), FOR_SPECTRA,
      "the decibels that a picture spans (default: from the noise floor to the peak)"},
     {"report", "", NULL, FIELD(report), FOR_RUN, "end with the plans served, their calls, and anything refused"},
-    {"device", "NAME", &a_name, FIELD(device), FOR_ALL & ~FOR_RUN,
+    {"device", "NAME", &a_device, FIELD(device), FOR_ALL & ~FOR_RUN,
      "cpu, cuda or cuda:N (default: $BRIMSTONE_DEVICE, else a GPU, else the CPU)"},
     {"help", "", NULL, FIELD(help), FOR_ALL, "print this text; after a command, that command's"},
     {"version", "", NULL, FIELD(version), FOR_ALL, "print the version"},
@@ -197,11 +208,15 @@ bool options_parse(options *o, int argc, char **argv)
                    .overlap = {.amount = NAN},
                    .every = ABSENT,
                    .channel = ABSENT,
+                   .peaks = ABSENT,
                    .rate = NAN,
                    .center = NAN,
                    .zero = NAN,
                    .scale = NAN,
-                   .levels = {NAN, NAN}};
+                   .from = NAN,
+                   .to = NAN,
+                   .levels = {NAN, NAN},
+                   .band = {NAN, NAN}};
     for (int i = 0; i < (int)COUNT_OF(option_entries); i++)
         known[i] = (struct option){option_entries[i].name, option_entries[i].kind != NULL, NULL, FIRST_OPTION_CODE + i};
     while (ok && optind < argc && !has_reached_rest(o)) {

@@ -21,15 +21,21 @@ typedef struct options {
     fft_norm norm;
     portion overlap;
     integer_list sizes, axes;
-    int64_t type, depth, every, channel;
-    double rate, center, zero, scale, levels[2];
+    int64_t type, depth, every, channel, peaks;
+    double rate, center, zero, scale, from, to, levels[2], band[2];
 } options;
 
-/* An option, as --help and the manual page describe it. */
+typedef struct value_kind {
+    bool (*read)(const char *text, void *field);
+    const char *expected;
+    const char *suggestions; /* NULL, or a list for a shell to offer, as people would read it */
+} value_kind;
+
+/* An option, as --help, the manual page and the completion describe it. */
 typedef struct option_entry {
     const char *name;
     const char *value_name;
-    const struct value_kind *kind; /* NULL for a flag */
+    const value_kind *kind; /* NULL for a flag */
     size_t field;
     unsigned groups;
     const char *help;

@@ -3,6 +3,7 @@
 
 #include "base/report.h"
 #include "files/interrupt.h"
+#include "recording/excerpt.h"
 #include "recording/open.h"
 #include "spectra/analysis.h"
 #include "spectra/window.h"
@@ -10,6 +11,8 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+
+#define LATEST_SAMPLE 0x1p62
 
 enum { DEFAULT_SIZE = 256 };
 
@@ -88,9 +91,37 @@ static bool open_recording(recording *r, const options *o)
            FAIL("%s is the recording itself; write the spectra to another file", o->operands[2]);
 }
 
+/* Without a rate, a time counts samples, as on the axis. */
+static bool choose_excerpt(recording *r, const options *o)
+{
+    const double rate = r->rate > 0 ? r->rate : 1, start = given_or(o->from, 0) * rate, end = o->to * rate;
+
+    if (end <= start)
+        return FAIL("--to must be later than --from");
+    if (r->rate == 0 && (start != floor(start) || end > floor(end)))
+        return FAIL("%s does not give its sample rate, so --from and --to count samples; give --rate", r->file.name);
+    return recording_take_excerpt(r, llround(fmin(start, LATEST_SAMPLE)),
+                                  end < LATEST_SAMPLE ? llround(end) : INT64_MAX);
+}
+
+/* A bin on the band's very edge is in it, whatever rounding does to either. */
+static bool choose_band(spectra *s, const options *o)
+{
+    const double last = (double)spectra_bins(s) - 1, lowest = spectra_frequency(s, 0), slack = 1e-6;
+    const double per_hertz = (double)s->size / spectra_rate(s);
+    const double from = fmax(ceil((o->band[0] - lowest) * per_hertz - slack), 0);
+    const double to = fmin(floor((o->band[1] - lowest) * per_hertz + slack), last);
+
+    if (to < from)
+        return FAIL("--band holds no bin: they lie from %.12g to %.12g, %.6g apart", lowest, spectra_frequency(s, last),
+                    1 / per_hertz);
+    s->band = (bin_range){(int64_t)from, (int64_t)(to - from) + 1};
+    return true;
+}
+
 static bool check_size(const recording *r, int64_t size)
 {
-    return analysis_check_length(r, r->samples, size) &&
+    return analysis_check_length(r, r->excerpt.samples, size) &&
            (size <= MAX_UNPROVEN_SIZE || size <= r->file.bytes ||
             FAIL("--size %" PRId64
                  " is beyond the limit of 2^24 for a pipe, or for a file of fewer bytes than that size",
@@ -106,8 +137,12 @@ static bool open_writer(spectra_writer *w, const signal_reader *source, const op
     s->precision = source->precision;
     s->rate = r->rate;
     s->center = r->center;
+    s->start = r->excerpt.start;
+    w->look = (chart_look){r->file.name, {o->levels[0], o->levels[1]}};
     w->live = o->every != ABSENT && input_is_pipe(&r->file);
-    if (r->samples != UNKNOWN_LENGTH) {
+    if (!choose_band(s, o))
+        return false;
+    if (r->excerpt.samples != UNKNOWN_LENGTH) {
         w->expected_hops = analysis_count_hops(r, s);
         if (w->format == SPECTRA_PNG && s->row_frames == 1) /* the pipeline averages faster than the picture would */
             s->row_frames = heat_map_row_frames(s, w->expected_hops);
@@ -120,23 +155,33 @@ static bool open_writer(spectra_writer *w, const signal_reader *source, const op
     return true;
 }
 
+static bool check_writable(const spectra_writer *w, const options *o)
+{
+    if (w->most_peaks > 0 && !spectra_is_single(&w->spectra))
+        return FAIL("--peaks needs a single spectrum, so it cannot go with --every");
+    if (o->max_hold && o->every == ABSENT && w->spectra.row_frames == 1 && w->format != SPECTRA_PNG)
+        return FAIL("a table has every frame, so --max-hold would hold nothing; use psd --max-hold --every N");
+    return true;
+}
+
 static bool run(const options *o, const method *m)
 {
-    const interval levels = {o->levels[0], o->levels[1]};
-    spectra_writer writer = {.path = o->operands[2], .levels = isnan(levels.low) ? NULL : &levels};
+    spectra_writer writer = {.path = o->operands[2], .most_peaks = o->peaks};
     recording r = {0};
     signal_reader source = {0};
     brim_device *device = NULL;
     double *window = NULL;
 
     if (choose_frames(&writer.spectra, o, m) && writer_choose_format(writer.path, &writer.format) &&
-        open_recording(&r, o) && signal_open(&source, &r, o->channel, takes_iq(&r, o)) &&
-        check_size(&r, writer.spectra.size))
+        check_writable(&writer, o) && open_recording(&r, o) && signal_open(&source, &r, o->channel, takes_iq(&r, o)) &&
+        choose_excerpt(&r, o) && check_size(&r, writer.spectra.size))
         window = window_create(o->window ? o->window : m->window, writer.spectra.size);
 
     const bool done = window && open_writer(&writer, &source, o) && SUCCEEDED(brim_device_open(&device, o->device)) &&
                       analyse(device, &source, window, &writer);
 
+    if (done && writer.most_peaks > 0)
+        peaks_print(stdout, &writer.peaks, &writer.spectra);
     brim_device_close(device);
     writer_close(&writer);
     free(window);

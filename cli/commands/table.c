@@ -12,14 +12,14 @@
 const command commands[] = {
     {"FFT", "IN OUT", 2, 2, FOR_FFT, command_transform,
      "Gives what the numpy.fft function of this name gives.\n"
-     "IN is .npy or a PNG, whose colour channels are the first axis. OUT is .npy, or a\n"
-     "PNG: the centred log magnitude after a forward transform, and the picture itself\n"
-     "after an inverse one."},
+     "IN is .npy, or a PNG, JPEG or TIFF, whose colour channels are the first axis.\n"
+     "OUT is .npy, or a PNG: the centred log magnitude after a forward transform, and\n"
+     "the picture itself after an inverse one."},
     {"DCT", "IN OUT", 2, 2, FOR_DCT, command_transform,
      "Gives what the scipy.fft function of this name gives; --axes may name several.\n"
      "IN and OUT are as for fft, but a picture has frequency 0 at its top left."},
     {"scale", "ALPHA IN OUT", 3, 3, FOR_SCALE, command_scale,
-     "Multiplies a .npy array or a PNG by ALPHA, such as 2, -0.5 or 3+4j."},
+     "Multiplies a .npy array or a picture by ALPHA, such as 2, -0.5 or 3+4j."},
     {"spectrogram", "IN OUT", 2, 2, FOR_SPECTROGRAM, command_spectrogram,
      "Gives each frame's power spectral density, as scipy.signal.spectrogram does with\n"
      "detrend=False. Defaults: --size 256, --overlap size/8, --window tukey:0.25." RECORDING_HELP},

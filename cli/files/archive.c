@@ -86,7 +86,7 @@ static bool pass_entry(archive_index *index, struct archive *reader, struct arch
     if (!is_plain || archive_filter_bytes(reader, 0) - member.range.offset < member.range.bytes)
         member.range.offset = 0;
     return !path || archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) ||
-           strncmp(basename(path), "._", 2) == 0 || add_member(index, member);
+           strncmp(file_name_of(path), "._", 2) == 0 || add_member(index, member);
 }
 
 bool archive_index_read(archive_index *index, const input *file)
@@ -114,7 +114,7 @@ static bool find_member(const archive_index *index, const char *name, const arch
 {
     *found = NULL;
     for (const archive_member *m = index->members; m && m < index->members + index->count; m++) {
-        if (*name == '.' ? !has_extension(m->path, name) : strcasecmp(basename(m->path), name) != 0)
+        if (*name == '.' ? !has_extension(m->path, name) : strcasecmp(file_name_of(m->path), name) != 0)
             continue;
         if (*found)
             return FAIL("%s holds several %s files; unpack it and name one", index->file->name, name);

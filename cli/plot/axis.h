@@ -8,10 +8,10 @@
 
 enum { MAX_TICKS = 32, TICK_LABEL_BYTES = 32 };
 
-typedef struct axis {
+typedef struct chart_axis {
     interval range;
     const char *title;
-} axis;
+} chart_axis;
 
 typedef struct tick {
     double share; /* of the way from the low end to the high one */
@@ -25,11 +25,11 @@ typedef struct tick_list {
 } tick_list;
 
 /* Without a sample rate, the ranges are in samples and in cycles per sample. */
-axis axis_of_time(interval seconds, bool has_rate);
-axis axis_of_frequency(interval hertz, bool has_rate);
-axis axis_of_density(interval levels, bool has_rate);
+chart_axis axis_of_time(interval seconds, bool has_rate);
+chart_axis axis_of_frequency(interval hertz, bool has_rate);
+chart_axis axis_of_density(interval levels, bool has_rate);
 
 /* As many ticks as have room for their labels along `pixels`. */
-tick_list axis_ticks(const axis *a, int pixels, bool horizontal);
+tick_list axis_ticks(const chart_axis *a, int pixels, bool horizontal, double digit_width);
 
 #endif

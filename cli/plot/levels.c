@@ -5,6 +5,7 @@
 
 #define LEAST_SPAN 10.0 /* dB: a flat spectrum should look flat */
 #define DARK_SHARE 0.05 /* of the values that fall off the dark end: contrast against detail in the noise */
+#define HEADROOM 0.05   /* of a line's range, left free above and below it */
 #define FLOOR_LIFT 1.0  /* dB from black up to a flat floor, so that a dip in it shows */
 
 enum {
@@ -18,7 +19,8 @@ float decibels(double power)
     return (float)(10 * log10(power));
 }
 
-interval levels_extent(const float *values, int64_t count)
+/* The least and the greatest of the values that are finite, widened if they are close or there are none. */
+static interval levels_extent(const float *values, int64_t count)
 {
     interval extent = {INFINITY, -INFINITY};
 
@@ -32,6 +34,14 @@ interval levels_extent(const float *values, int64_t count)
         extent.low = extent.high = 0;
     extent.low = fmin(extent.low, extent.high - LEAST_SPAN);
     return extent;
+}
+
+interval levels_around_line(const float *values, int64_t count)
+{
+    const interval extent = levels_extent(values, count);
+    const double headroom = HEADROOM * (extent.high - extent.low);
+
+    return (interval){extent.low - headroom, extent.high + headroom};
 }
 
 static interval floor_and_peak(const float *values, int64_t count)

@@ -10,8 +10,8 @@ typedef struct interval {
 
 float decibels(double power);
 
-/* The least and the greatest of the values that are finite, widened if they are close or there are none. */
-interval levels_extent(const float *values, int64_t count);
+/* All of the values that are finite, with some room above and below. */
+interval levels_around_line(const float *values, int64_t count);
 
 /* Both run from a little under the noise floor to the peak. Where those are close, the first keeps the peak at the top,
  * and the second the floor near the bottom, so that noise alone is dark. */

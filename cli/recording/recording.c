@@ -133,10 +133,8 @@ static bool check_end_of_pipe(const recording *r)
     return interrupt_has_come() || trailer_accept(rest, &r->file, r->samples);
 }
 
-int64_t recording_read(recording *r, void *to, int64_t most)
+static int64_t read_spans(recording *r, void *to, int64_t most)
 {
-    if (r->decoder)
-        return r->decoder->read(r, to, most);
     while (r->current_span < r->span_count && r->read_from_span == r->spans[r->current_span].samples) {
         r->current_span++;
         r->read_from_span = 0;
@@ -151,6 +149,17 @@ int64_t recording_read(recording *r, void *to, int64_t most)
     const int64_t count = r->planar ? read_planes(r, s, to, wanted) : read_interleaved(r, s, to, wanted);
 
     r->read_from_span += count;
+    return count;
+}
+
+int64_t recording_read(recording *r, void *to, int64_t most)
+{
+    if (r->excerpt.is_cut_short && (most = MIN(most, r->excerpt.left)) == 0)
+        return 0;
+
+    const int64_t count = r->decoder ? r->decoder->read(r, to, most) : read_spans(r, to, most);
+
+    r->excerpt.left -= MAX(count, 0);
     return count;
 }
 

@@ -23,6 +23,15 @@ typedef struct gap {
     int64_t samples;
 } gap;
 
+/* The stretch that is read. */
+typedef struct excerpt {
+    int64_t first;   /* stored samples before it */
+    int64_t start;   /* the same, with those that were lost in gaps */
+    int64_t samples; /* or UNKNOWN_LENGTH */
+    bool is_cut_short;
+    int64_t left; /* to read, if it is */
+} excerpt;
+
 typedef struct recording {
     input file;
     element_type type;
@@ -36,6 +45,7 @@ typedef struct recording {
     int64_t samples;     /* of each channel, or UNKNOWN_LENGTH */
     gap *gaps;           /* in order */
     int64_t gap_count;
+    excerpt excerpt; /* once that is taken, the gaps are those within it, and count from its first sample */
 
     /* The samples come from a decoder, or else straight from the spans. */
     struct decoder *decoder;
@@ -49,6 +59,7 @@ typedef struct recording {
 
 typedef struct decoder {
     int64_t (*read)(recording *r, void *to, int64_t most); /* as recording_read() */
+    bool (*seek)(recording *r, int64_t sample);            /* false, with no report, if it cannot */
     void (*close)(struct decoder *self);
 } decoder;
 

@@ -123,14 +123,13 @@ static bool open_samples(recording *r, const json_t *metadata, const char *meta_
 {
     const fields global = global_of(metadata, meta_path);
     const char *dataset = fields_text(global, "core:dataset");
-    const char *slash = strrchr(meta_path, '/');
 
     if (!check_has_samples(global))
         return false;
     if (dataset && strchr(dataset, '/'))
         return FAIL("%s: core:dataset '%s' must be a file in the same folder", meta_path, dataset);
 
-    char *path = dataset ? allocate_text("%.*s%s", slash ? (int)(slash + 1 - meta_path) : 0, meta_path, dataset)
+    char *path = dataset ? allocate_text("%.*s%s", (int)(file_name_of(meta_path) - meta_path), meta_path, dataset)
                          : partner_of(meta_path, DATA_EXTENSION);
     const bool opened = path && input_open(&r->file, path) && require_file(&r->file);
 

@@ -143,6 +143,18 @@ static int64_t decode(recording *r, void *to, int64_t most)
     return (count > 0 && sf_error(handle) == SF_ERR_NO_ERROR) || check_end(d, r) ? count : -1;
 }
 
+/* Only FLAC is sure to give the same samples as when it is read through: lossy decoders carry a history. */
+static bool seek(recording *r, int64_t sample)
+{
+    sound_decoder *d = (sound_decoder *)r->decoder;
+
+    if (d->sound->container != SF_FORMAT_FLAC || r->samples == UNKNOWN_LENGTH ||
+        sf_seek(d->sound->handle, sample, SEEK_SET) != sample)
+        return false;
+    d->decoded = sample;
+    return true;
+}
+
 static void close_decoder(decoder *base)
 {
     sound_file_close(((sound_decoder *)base)->sound);
@@ -200,7 +212,7 @@ bool sound_start_decoder(recording *r, sound_file *sound)
     if (!d)
         return false;
     choose_type(r, sound);
-    *d = (sound_decoder){{decode, close_decoder}, sound, sound->position, 0};
+    *d = (sound_decoder){{decode, seek, close_decoder}, sound, sound->position, 0};
     r->decoder = &d->base;
     r->samples = input_is_pipe(&r->file) || frames == SF_COUNT_MAX ? UNKNOWN_LENGTH : frames;
     return true;

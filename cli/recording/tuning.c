@@ -50,7 +50,7 @@ static double field_of(const char *name, int index)
 
 tuning tuning_of_raw_name(const char *path)
 {
-    const char *name = basename(path);
+    const char *name = file_name_of(path);
     tuning t = {.source = "name"};
 
     if (matches(name, "gqrx_*_*_*_*_fc.raw")) {
@@ -66,7 +66,7 @@ tuning tuning_of_raw_name(const char *path)
 
 tuning tuning_of_sound_name(const char *path)
 {
-    const char *name = basename(path);
+    const char *name = file_name_of(path);
     tuning t = {.source = "name"};
 
     if (matches(name, "*Hz_IQ[._]*") || matches(name, "*Hz_RF[._]*") || matches(name, "baseband_*Hz_*") ||

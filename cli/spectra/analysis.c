@@ -187,7 +187,7 @@ static bool check_finite(analysis *a)
         return true;
     return FAIL("sample %" PRId64
                 " of %s, counted from 0, is NaN or infinite; a spectrogram shows where such samples lie",
-                position, a->source->source->file.name);
+                a->source->source->excerpt.first + position, a->source->source->file.name);
 }
 
 static bool feed(analysis *a, int64_t most)
@@ -240,7 +240,8 @@ static bool advance(analysis *a)
 bool analysis_check_length(const recording *r, int64_t samples, int64_t size)
 {
     return samples == UNKNOWN_LENGTH || samples >= size ||
-           FAIL("%s has %" PRId64 " samples, too few for one frame of --size %" PRId64, r->file.name, samples, size);
+           FAIL("%s has %" PRId64 " samples%s, too few for one frame of --size %" PRId64, r->file.name, samples,
+                r->excerpt.first > 0 || r->excerpt.is_cut_short ? " between --from and --to" : "", size);
 }
 
 int64_t analysis_count_rows(const recording *r, const spectra *s)
@@ -248,7 +249,7 @@ int64_t analysis_count_rows(const recording *r, const spectra *s)
     int64_t rows = 0;
 
     for (int64_t i = 0, start = 0, end; i <= r->gap_count; i++, start = end) {
-        end = i < r->gap_count ? r->gaps[i].before : r->samples;
+        end = i < r->gap_count ? r->gaps[i].before : r->excerpt.samples;
 
         const int64_t frames = spectra_frames(s, end - start);
 
@@ -259,7 +260,7 @@ int64_t analysis_count_rows(const recording *r, const spectra *s)
 
 int64_t analysis_count_hops(const recording *r, const spectra *s)
 {
-    int64_t samples = r->samples;
+    int64_t samples = r->excerpt.samples;
 
     for (int64_t i = 0; i < r->gap_count; i++)
         samples += r->gaps[i].samples;
@@ -302,7 +303,7 @@ bool analyse(brim_device *device, signal_reader *source, const double *window, s
     bool ok = begin(&a);
 
     while (ok && !a.ended) {
-        progress_show(a.samples, source->source->samples);
+        progress_show(a.samples, source->source->excerpt.samples);
         ok = advance(&a) && drain(&a) && writer_refresh(writer);
     }
     ok = ok && end(&a);

@@ -41,7 +41,7 @@ int64_t heat_map_row_frames(const spectra *s, int64_t hops)
 
 bool heat_map_create(heat_map *m, const spectra *s, int64_t hops)
 {
-    const int64_t bins = spectra_bins(s), cell_bins = howmany(bins, MAX_CELLS);
+    const int64_t bins = s->band.count, cell_bins = howmany(bins, MAX_CELLS);
     const int64_t column_hops = roundup(MAX(howmany(hops, MAX_COLUMNS), 1), s->row_frames);
 
     *m = (heat_map){s, howmany(bins, cell_bins), cell_bins, column_hops, .strip_hops = column_hops};
@@ -85,7 +85,7 @@ static column column_for(heat_map *m, int64_t hop)
 
 static void end_strip(heat_map *m)
 {
-    const int64_t bins = spectra_bins(m->spectra);
+    const int64_t bins = m->spectra->band.count;
 
     if (m->strip && *m->strip > 0)
         move_column(column_for(m, m->strip_index * m->strip_hops), column_at(m->strip, bins), bins, m->cell_bins);
@@ -98,7 +98,7 @@ static inline __attribute__((always_inline)) void add_values(column to, const sp
     const double weight = (double)frames, peak_weight = s->fold == BRIM_FOLD_MAX ? 1 : weight / (double)s->row_frames;
     double *restrict sums = to.sums, *restrict peaks = to.peaks;
 
-    for (int64_t bin = 0, bins = spectra_bins(s); bin < bins; bin++) {
+    for (int64_t bin = 0, bins = s->band.count; bin < bins; bin++) {
         const double value = number_at(values, precision, bin);
 
         sums[bin] += weight * value;
@@ -110,7 +110,7 @@ static inline __attribute__((always_inline)) void add_values(column to, const sp
 void heat_map_add(heat_map *m, const spectra_rows *rows)
 {
     const spectra *s = m->spectra;
-    const int64_t bins = spectra_bins(s);
+    const int64_t bins = s->band.count;
 
     for (int64_t row = 0; row < rows->count; row++) {
         const int64_t hop = rows->first_sample / s->hop + row * s->row_frames;
@@ -182,7 +182,7 @@ typedef struct cell_range {
  */
 static cell_range cells_under(const heat_map *m, int y)
 {
-    const double per_pixel = (double)spectra_bins(m->spectra) / (double)m->cell_bins / CHART_HEIGHT;
+    const double per_pixel = (double)m->spectra->band.count / (double)m->cell_bins / CHART_HEIGHT;
     const int64_t first = per_pixel < 1 ? (int64_t)((y + 0.5) * per_pixel) : llround(y * per_pixel);
 
     if (y + 1 == CHART_HEIGHT)

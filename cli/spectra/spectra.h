@@ -6,18 +6,24 @@
 
 #define ALL_FRAMES INT64_MAX
 
+typedef struct bin_range {
+    int64_t first, count;
+} bin_range;
+
 /* What the rows and their bins stand for. */
 typedef struct spectra {
     int64_t size, hop; /* of a frame, in samples */
     bool two_sided;
     brim_precision precision;
     double rate, center; /* in Hz; a rate of 0 is unknown, and counts as 1 */
+    bin_range band;      /* the bins that are written */
+    int64_t start;       /* the samples before the first that is analysed, counting those that were lost in gaps */
     brim_fold fold;
     int64_t row_frames; /* frames in each row but the last; ALL_FRAMES gives a single spectrum */
 } spectra;
 
 typedef struct spectra_rows {
-    const void *values; /* floats or doubles */
+    void *values; /* floats or doubles */
     int64_t count;
     int64_t first_sample; /* counting those that were lost in gaps */
     int64_t frames;
@@ -44,17 +50,18 @@ static inline double spectra_rate(const spectra *s)
     return s->rate > 0 ? s->rate : 1;
 }
 
+/* `bin` counts from the first of the band. */
 static inline double spectra_frequency(const spectra *s, double bin)
 {
     const int64_t zero_bin = s->two_sided ? s->size / 2 : 0;
 
-    return s->center + (bin - (double)zero_bin) * spectra_rate(s) / (double)s->size;
+    return s->center + (bin + (double)(s->band.first - zero_bin)) * spectra_rate(s) / (double)s->size;
 }
 
 /* Of the middle of a frame, counted from the one that starts at `first_sample`. */
 static inline double spectra_time(const spectra *s, int64_t first_sample, double frame)
 {
-    return ((double)first_sample + frame * (double)s->hop + (double)s->size / 2) / spectra_rate(s);
+    return ((double)(s->start + first_sample) + frame * (double)s->hop + (double)s->size / 2) / spectra_rate(s);
 }
 
 static inline double spectra_value(const spectra *s, const spectra_rows *rows, int64_t index)

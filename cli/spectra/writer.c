@@ -4,9 +4,9 @@
 #include "base/progress.h"
 #include "base/report.h"
 #include "files/npy.h"
-#include "spectra/charts.h"
 
 #include <float.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -32,7 +32,7 @@ bool writer_choose_format(const char *path, spectra_format *format)
 /* A file's header is put right at the end, and a pipe's cannot be. */
 static bool write_npy_header(spectra_writer *w)
 {
-    const int64_t shape[] = {w->out.is_file ? w->rows : w->expected_rows, spectra_bins(&w->spectra)};
+    const int64_t shape[] = {w->out.is_file ? w->rows : w->expected_rows, w->spectra.band.count};
     const int skipped = spectra_is_single(&w->spectra);
 
     return npy_write_header(&w->out, element_floating(w->spectra.precision, false), 2 - skipped, shape + skipped);
@@ -40,7 +40,7 @@ static bool write_npy_header(spectra_writer *w)
 
 static bool write_npy_rows(spectra_writer *w, const spectra_rows *rows)
 {
-    const int64_t row_bytes = spectra_bins(&w->spectra) * element_bytes(element_floating(w->spectra.precision, false));
+    const int64_t row_bytes = w->spectra.band.count * element_bytes(element_floating(w->spectra.precision, false));
 
     return (w->rows > 0 || write_npy_header(w)) &&
            output_write(&w->out, rows->values, (size_t)(rows->count * row_bytes));
@@ -80,7 +80,7 @@ static bool copy_widened(output *out, int from, int64_t offset, int64_t count)
 /* Starts a new draft from the floats in the old one. */
 static bool widen_npy(spectra_writer *w)
 {
-    const int64_t count = w->rows * spectra_bins(&w->spectra);
+    const int64_t count = w->rows * w->spectra.band.count;
 
     if (!w->out.is_file)
         return FAIL("later rows need double, and %s has taken the earlier ones as float; write to a file", w->path);
@@ -113,7 +113,7 @@ static void print_value(const spectra_writer *w, const spectra_rows *rows, int64
 static void print_spectrum(const spectra_writer *w, const spectra_rows *rows)
 {
     fputs("frequency,density\n", w->out.stream);
-    for (int64_t bin = 0; bin < spectra_bins(&w->spectra); bin++) {
+    for (int64_t bin = 0; bin < w->spectra.band.count; bin++) {
         fprintf(w->out.stream, "%.*g", DBL_DIG, spectra_frequency(&w->spectra, (double)bin));
         print_value(w, rows, bin);
         fputc('\n', w->out.stream);
@@ -123,7 +123,7 @@ static void print_spectrum(const spectra_writer *w, const spectra_rows *rows)
 static void print_heading(const spectra_writer *w)
 {
     fputs("time", w->out.stream);
-    for (int64_t bin = 0; bin < spectra_bins(&w->spectra); bin++)
+    for (int64_t bin = 0; bin < w->spectra.band.count; bin++)
         fprintf(w->out.stream, ",%.*g", DBL_DIG, spectra_frequency(&w->spectra, (double)bin));
     fputc('\n', w->out.stream);
 }
@@ -131,7 +131,7 @@ static void print_heading(const spectra_writer *w)
 static void print_rows(const spectra_writer *w, const spectra_rows *rows)
 {
     const spectra *s = &w->spectra;
-    const int64_t bins = spectra_bins(s);
+    const int64_t bins = s->band.count;
 
     if (w->rows == 0)
         print_heading(w);
@@ -180,17 +180,31 @@ void writer_close(spectra_writer *w)
 {
     output_close(&w->out);
     heat_map_release(&w->picture);
+    free(w->peaks.items);
+}
+
+static void crop_to_band(const spectra *s, const spectra_rows *rows)
+{
+    const int64_t number_bytes = element_bytes(element_floating(s->precision, false)), bins = spectra_bins(s);
+    char *values = rows->values;
+
+    for (int64_t row = 0; row < rows->count && s->band.count < bins; row++)
+        memmove(values + row * s->band.count * number_bytes, values + (row * bins + s->band.first) * number_bytes,
+                (size_t)(s->band.count * number_bytes));
 }
 
 bool writer_add(spectra_writer *w, const spectra_rows *rows)
 {
     bool written = true;
 
+    if (w->most_peaks > 0 && rows->count > 0 && !peaks_find(&w->peaks, &w->spectra, rows, w->most_peaks))
+        return false;
+    crop_to_band(&w->spectra, rows);
     if (is_heat_map(w))
         heat_map_add(&w->picture, rows);
     else if (w->format == SPECTRA_PNG)
-        written = draw_spectrum(&w->out, &w->spectra, rows, w->levels);
-    else
+        written = draw_spectrum(&w->out, &w->spectra, rows, &w->peaks, &w->look);
+    else if (w->most_peaks <= 0 || strcmp(w->path, "-") != 0)
         written = w->format == SPECTRA_NPY ? write_npy_rows(w, rows) : write_csv_rows(w, rows);
     w->rows += rows->count;
     return written;
@@ -208,7 +222,7 @@ bool writer_widen(spectra_writer *w)
 static bool publish_heat_map(spectra_writer *w)
 {
     const bool published = (w->out.stream || output_open(&w->out, w->path)) &&
-                           draw_spectrogram(&w->out, &w->picture, w->levels) && output_publish(&w->out);
+                           draw_spectrogram(&w->out, &w->picture, &w->look) && output_publish(&w->out);
 
     output_close(&w->out);
     return published;

@@ -2,9 +2,7 @@
 #ifndef CLI_WRITER_H
 #define CLI_WRITER_H
 
-#include "files/output.h"
-#include "plot/levels.h"
-#include "spectra/heat_map.h"
+#include "spectra/charts.h"
 
 typedef enum spectra_format { SPECTRA_NPY, SPECTRA_CSV, SPECTRA_PNG } spectra_format;
 
@@ -13,12 +11,14 @@ typedef struct spectra_writer {
     spectra spectra;
     const char *path;
     spectra_format format;
-    const interval *levels;               /* of a picture; NULL chooses them */
+    chart_look look;
+    int64_t most_peaks;                   /* to find in a single spectrum, which then does not go to standard output */
     bool live;                            /* rows are published as they come, since the input may never end */
     int64_t expected_rows, expected_hops; /* 0 if the length of the input is unknown */
 
     output out;
     heat_map picture;
+    peak_list peaks;
     int64_t rows, published_rows;
     double published_at;
 } spectra_writer;
@@ -30,6 +30,7 @@ bool writer_choose_format(const char *path, spectra_format *format);
 bool writer_open(spectra_writer *w);
 void writer_close(spectra_writer *w);
 
+/* The rows have every bin, and are overwritten. */
 bool writer_add(spectra_writer *w, const spectra_rows *rows);
 
 /* Makes the precision double, that of the rows so far too. */

@@ -45,7 +45,7 @@ int supervise(char **command)
 
     if (child < 0) {
         say("cannot start a process: %m");
-        return W_EXITCODE(EXIT_NOT_SET_UP, 0);
+        exit(EXIT_NOT_SET_UP);
     }
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that we cannot pass on */

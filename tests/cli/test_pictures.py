@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import skimage.data
+import tifffile
 from PIL import Image
 from samples import assert_close, noise, widened
 
@@ -83,7 +84,7 @@ def test_a_damaged_picture_is_refused(brimstone):
 
 
 @pytest.mark.parametrize(
-    ("shape", "cause"), [((8, 8, 3), "8 colour channels"), ((2, 2, 2, 2), "4 axes"), ((0, 4, 4), "length 0")]
+    ("shape", "cause"), [((8, 8, 5), "8 colour channels"), ((2, 2, 2, 2), "4 axes"), ((0, 4, 4), "length 0")]
 )
 def test_a_shape_that_is_no_picture_is_refused(brimstone, shape, cause):
     np.save("in.npy", np.ones(shape))
@@ -175,3 +176,74 @@ def test_a_picture_returns_from_its_cosines_whose_own_picture_is_brightest_at_th
         assert np.array_equal(back, pixels)
         assert cosines.size == (30, 20)
         assert np.asarray(cosines).sum(2).argmax() == 0
+
+
+def loaded(brimstone, name):
+    brimstone(f"scale 1 {name} out.npy")
+    return np.load("out.npy")
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_has_the_values_that_pillow_gives(brimstone, mode, progressive):
+    Image.fromarray(skimage.data.chelsea()).convert(mode).save("in.jpg", progressive=progressive)
+    assert np.abs(loaded(brimstone, "in.jpg") - read("in.jpg")).max() <= 1
+    Path("in.jpg").write_bytes(Path("in.jpg").read_bytes()[:-2000])
+    brimstone.refuses("fft2 in.jpg out.npy", "Premature end")
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2", "i2", "u4", "f2", "f4", "f8", "c8"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"rowsperstrip": 7, "byteorder": ">"},
+        {"tile": (16, 32), "compression": "zlib"},
+        {"planarconfig": "separate", "bigtiff": True},
+        {"planarconfig": "separate", "tile": (48, 16)},
+    ],
+    ids=["strips", "tiles", "planes", "tiled planes"],
+)
+def test_a_tiff_has_its_values_as_stored(brimstone, dtype, options):
+    x = noise((3, 20, 45), dtype)
+    tifffile.imwrite("in.tif", x if "planarconfig" in options else np.moveaxis(x, 0, 2), photometric="rgb", **options)
+    assert np.array_equal(loaded(brimstone, "in.tif"), x)
+
+
+@pytest.mark.parametrize(
+    ("mode", "compression"), [("1", "group4"), ("P", "tiff_lzw"), ("L", "packbits"), ("RGB", "jpeg"), ("YCbCr", "jpeg")]
+)
+def test_a_tiff_of_coded_colours_gives_the_colours(brimstone, mode, compression):
+    Image.fromarray(skimage.data.chelsea()).convert(mode).save("in.tif", compression=compression)
+    with Image.open("in.tif") as picture:
+        picture.convert("L" if mode in "1L" else "RGB").save("expected.png")
+    assert np.abs(loaded(brimstone, "in.tif") - read("expected.png")).max() <= (compression == "jpeg")
+
+
+def test_the_pages_of_a_tiff_are_one_more_axis(brimstone):
+    x = noise((2, 6, 9), "u2")
+    tifffile.imwrite("in.tif", x, photometric="minisblack")
+    tifffile.imwrite("in.tif", x[0, ::2, ::2], append=True, subfiletype=1)
+    assert np.array_equal(loaded(brimstone, "in.tif"), x)
+    brimstone.refuses("fft2 in.tif out.png", "2 planes")
+    tifffile.imwrite("in.tif", x[0, :3], append=True)
+    brimstone.refuses("fft2 in.tif out.npy", "pages of different sizes")
+
+
+def test_a_tiff_that_is_cut_or_claims_too_much_is_refused(brimstone):
+    tifffile.imwrite("in.tif", noise((60, 90), "u2"))
+    Path("cut.tif").write_bytes(Path("in.tif").read_bytes()[:-100])
+    brimstone.refuses("fft2 cut.tif out.npy", "TIFF error")
+    with tifffile.TiffFile("in.tif", mode="r+b") as tiff:
+        tiff.pages[0].tags["ImageWidth"].overwrite(900_000_000)
+    brimstone.refuses("fft2 in.tif out.npy", "the limit is")
+
+
+def test_channels_may_be_the_last_axis(brimstone):
+    pixels = noise((6, 9, 3), "u1")
+    np.save("last.npy", pixels)
+    Image.fromarray(pixels).save("first.png")
+    brimstone("scale 1 last.npy same.png")
+    assert np.array_equal(read("same.png"), read("first.png"))
+    brimstone("rfft2 last.npy a.png --axes 0,1")
+    brimstone("rfft2 first.png b.png")
+    assert np.abs(read("a.png") - read("b.png").astype(int)).max() <= 1

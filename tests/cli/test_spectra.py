@@ -154,6 +154,42 @@ def test_a_psd_picture_peaks_at_the_tone(brimstone, size):
     assert abs(columns[-1] - CHART_WIDTH / 4) <= 2
 
 
+@pytest.mark.parametrize(("name", "dtype", "share"), [("rfft", "f8", 0.25), ("fft", "c16", 0.625)])
+def test_a_transform_of_one_axis_is_drawn_as_a_chart(brimstone, name, dtype, share):
+    tone = np.exp(2j * np.pi * 0.125 * np.arange(512))
+    np.save("in.npy", noise(512, dtype) + 9 * (tone if name == "fft" else tone.real))
+    brimstone(f"{name} in.npy out.png")
+    _, columns = np.nonzero(chart("out.png")[0] < 160)
+    assert abs(columns[-1] - share * CHART_WIDTH) <= 2
+
+
+def test_a_band_fills_the_picture_and_peaks_are_marked(brimstone):
+    np.save("in.npy", noise(1 << 17, "f8") + np.cos(2 * np.pi * 0.125 * np.arange(1 << 17)))
+    brimstone("spectrogram in.npy out.png --size 2048 --band 0.1,0.2")
+    assert abs(chart("out.png")[0].mean(1).argmax() - CHART_HEIGHT / 4) <= 3
+    assert len(brimstone("psd in.npy out.png --size 2048 --band 0.1,0.2 --peaks 1").splitlines()) == 2
+    with Image.open("out.png") as picture:
+        left = corner(np.asarray(picture.convert("L")))[1]
+        red, green, _ = np.moveaxis(np.asarray(picture).astype(int), 2, 0)
+    assert abs(np.flatnonzero((red - green > 100).any(0))[0] - left - CHART_WIDTH / 4) <= 8
+
+
+def test_max_hold_shows_the_greatest_frame_of_a_pixel(brimstone):
+    x = noise(1 << 20, "c8")
+    words = "--size 16 --levels -20,20"
+    assert draw(brimstone, x, f"{words} --max-hold").mean() > draw(brimstone, x, words).mean() + 20
+
+
+def test_the_title_has_the_name_whatever_its_bytes(brimstone):
+    titles = set()
+    for name in "a.npy", "b.npy", "\udcff\x1b" + "long" * 50 + ".npy":
+        np.save(name, np.ones(300))
+        brimstone(["psd", name, "out.png"])
+        with Image.open("out.png") as picture:
+            titles.add(np.asarray(picture)[:40].tobytes())
+    assert len(titles) == 3
+
+
 def draw(brimstone, x, words="", piped=False):
     x.astype("c8").tofile("in.cf32")
     content = Path("in.cf32").read_bytes() if piped else b""

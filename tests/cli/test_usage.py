@@ -1,6 +1,7 @@
 """Help, devices, plan, and mistakes on the command line."""
 
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,29 @@ def test_every_command_and_option_is_in_the_help_and_the_manual_page(brimstone, 
     documented = (Path(brimstone.path).parent / "cli/brimstone.1").read_text().replace("\\&", "").replace("\\-", "-")
     assert text.splitlines()[2] in documented
     assert [option for option in re.findall(r"--[a-z-]+", text) if option not in documented] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "offers"),
+    [
+        ("ids", "idst idstn"),
+        ("--device cpu sp", "spectrogram"),
+        ("psd in.wav --pe", "--peaks"),
+        ("spectrogram --pe", ""),
+        ("dct --t", "--type"),
+        ("psd --window ha", "hamming hann"),
+        ("psd --window = k", "kaiser:"),
+        ("fft --norm o", "ortho"),
+        ("psd --format c", "cf32 cf64 ci16 ci32 ci8 cu8"),
+        ("fft --size 4 in", ""),
+        ("run --re", "--report"),
+        ("run ls --re", ""),
+    ],
+)
+def test_bash_completes_commands_options_and_values(brimstone, program, line, offers):
+    script = '. "$0"; COMP_WORDS=(brimstone "$@") COMP_CWORD=$#; _brimstone; echo "${COMPREPLY[@]}"'
+    words = ["-c", script, Path(brimstone.path).parent / "cli/completion.bash", *line.split()]
+    assert sorted(program(shutil.which("bash"))(words).split()) == offers.split()
 
 
 def test_devices_lists_the_cpu_first(brimstone):
@@ -67,7 +91,7 @@ def test_plan_takes_real_to_real_and_half_problems(brimstone, device, problem):
         ("fft in.npy out.npy --size 99999999999999999999", "--size is"),
         ("fft in.npy out.npy --norm unitary", "backward, ortho or forward"),
         ("fft in.npy out.npy --window hann", "fft takes no --window"),
-        ("spectrogram in.npy out.npy --max-hold", "spectrogram takes no --max-hold"),
+        ("spectrogram in.npy out.npy --max-hold", "would hold nothing"),
         ("fft in.npy out.npy --device cuda:99", "cuda"),
         ("psd in.npy out.npy --device tpu", "tpu"),
         ("plan r2c 12y4", "12y4"),

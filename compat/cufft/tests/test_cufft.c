@@ -505,6 +505,7 @@ static int open_gpu(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_reset_ends_old_plans_and_allows_new_ones), /* first, so that it strands no plan */
         cmocka_unit_test(one_basic_plan_serves_both_directions_and_placements),
         cmocka_unit_test(advanced_layouts_are_literal),
         cmocka_unit_test(each_plain_planner_and_type_runs),
@@ -514,7 +515,6 @@ int main(void)
         cmocka_unit_test(a_program_that_plans_for_every_transform_reuses_plans_in_bounded_memory),
         cmocka_unit_test(a_first_call_can_be_captured),
         cmocka_unit_test(plans_are_for_the_current_gpu),
-        cmocka_unit_test(a_reset_ends_old_plans_and_allows_new_ones),
         cmocka_unit_test(mistakes_get_their_statuses),
     };
 

@@ -20,6 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     parse_integers(text, &list);
     parse_quantities(text, pair, 2);
+    parse_time(text, pair);
     parse_portion(text, &(portion){0});
     tuning_of_raw_name(text);
     tuning_of_sound_name(text);

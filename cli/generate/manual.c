@@ -1,11 +1,8 @@
-/* Writes the manual page: its template, with the commands and the options of --help at the lines that mark them. */
+#include "generate/parts.h"
+
 #include "commands/table.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-enum { LINE_BYTES = 256 };
 
 /* Lines that start with a dot or a quote would be requests, and a plain hyphen is not the one that a shell takes. */
 static void print_text(const char *text)
@@ -48,23 +45,14 @@ static void print_option(const option_entry *option)
     puts(".");
 }
 
-int main(int argc, char **argv)
+void manual_print_commands(void)
 {
-    char line[LINE_BYTES];
+    for (size_t i = 0; i < command_count; i++)
+        print_item("", commands[i].name, commands[i].operands, commands[i].help);
+}
 
-    if (argc != 3 || !freopen(argv[1], "r", stdin) || !freopen(argv[2], "w", stdout)) {
-        perror("brimstone_manual TEMPLATE PAGE");
-        return EXIT_FAILURE;
-    }
-    while (fgets(line, sizeof line, stdin)) {
-        if (strcmp(line, "@COMMANDS@\n") == 0)
-            for (size_t i = 0; i < command_count; i++)
-                print_item("", commands[i].name, commands[i].operands, commands[i].help);
-        else if (strcmp(line, "@OPTIONS@\n") == 0)
-            for (size_t i = 0; i < option_count; i++)
-                print_option(&option_entries[i]);
-        else
-            fputs(line, stdout);
-    }
-    return fclose(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+void manual_print_options(void)
+{
+    for (size_t i = 0; i < option_count; i++)
+        print_option(&option_entries[i]);
 }
