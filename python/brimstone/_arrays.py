@@ -145,6 +145,25 @@ def view_of(x: Array) -> View:
     return _view_of_key(library, library.key(x))
 
 
+def copier(library: Library[Any], copy: View) -> Callable[[Array], Any]:
+    """Return a function that copies an array into a new packed one like `copy`, converting it."""
+    if library is NUMPY:
+        return operator.methodcaller("astype", np.dtype(copy.dtype), "C")  # quicker on small arrays than what follows
+    allocate = library.allocator(copy.shape, copy.dtype, copy.device)
+
+    def make_copy(x: Array) -> Any:
+        result = allocate()
+        result[...] = x
+        return result
+
+    return make_copy
+
+
+def copy_of(x: Array) -> Any:
+    library = library_of(x)
+    return library.on_device(copier(library, view_of(x)))(x)
+
+
 def beside(x: Any, other: Any) -> Any:
     """Return a second operand as an array of the first one's library."""
     library, others = library_of(x), library_of(other)

@@ -1,16 +1,15 @@
 """The path of every call: from an operation, its arguments and its arrays to a cached plan, and running that."""
 
-import functools
 import sys
 from collections.abc import Hashable
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
-from ._arrays import Array, Library, ViewKey, library_of, retry_for_memory
+from ._arrays import Library, ViewKey, copy_of, library_of, retry_for_memory
 from ._cache import CallPlan, PlanCache
 from ._devices import open_device
 from ._dtypes import FLOATING_DTYPES, NARROW_DTYPES, DType, is_complex, name_of
 from ._dynamo import DYNAMO, is_compiling, uncompiled
-from ._nodes import COPY, Context, Node
+from ._nodes import Context, Node
 from ._threads import threads_for
 from ._view import View
 
@@ -64,7 +63,7 @@ def call(
         plan = cache._get(key, make_plan)
         for index, overlaps in plan.overlaps:
             if address - library.address((x, *others)[index]) in overlaps:
-                x, *copies = map(functools.partial(copy_of, library), (x, *others))
+                x, *copies = map(copy_of, (x, *others))
                 return call(cache, operation, arguments, workers, dtype, out, x, tuple(copies))
     else:
         raise TypeError(f"out must be a {library.module.__name__} array, like x")
@@ -118,10 +117,3 @@ def _check_out(out: View, shape: tuple[int, ...], dtype: str, device: str) -> No
     if out.device != device:
         raise ValueError(f"out is on {out.device}, but x is on {device}")
     out.check_writable("out")
-
-
-def copy_of(library: Library[Any], x: Array) -> Array:
-    view = library.view(library.key(x))
-    copy: Array = library.allocator(view.shape, view.dtype, view.device)()
-    library.on_device(COPY.run)(copy, x)
-    return copy

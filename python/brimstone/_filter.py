@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, beside, library_of, view_of
+from ._arrays import Array, beside, copy_of, library_of, view_of
 from ._cache import PlanCache
-from ._call import call, copy_of
+from ._call import call
 from ._convolver import ConvolveWith
 from ._dtypes import common_dtype, promoted
 from ._dynamo import never_compiled
@@ -34,7 +34,7 @@ class Filter:
     @never_compiled
     def __init__(self, taps: Array | ArrayLike, *, workers: int | None = None) -> None:
         library = library_of(taps)
-        self._taps = copy_of(library, library.readable(taps))
+        self._taps = copy_of(library.readable(taps))
         if not self._taps.shape or 0 in self._taps.shape:
             raise ValueError(f"taps has shape {tuple(self._taps.shape)}, but must hold at least one tap along an axis")
         self._workers = workers
@@ -75,5 +75,5 @@ class Filter:
         joined[..., kept + samples :] = 0
         operation = self._operation or ConvolveWith(beside(chunk, self._taps))
         result = call(self._plans, operation, ("valid", (-1,), False), self._workers, None, None, joined)
-        self._operation, self._history = operation, copy_of(library, joined[..., samples : samples + kept])
+        self._operation, self._history = operation, copy_of(joined[..., samples : samples + kept])
         return result[..., :samples]

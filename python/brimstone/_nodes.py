@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from . import _native
-from ._arrays import Array, Library, retry_for_memory
+from ._arrays import Array, Library, copier, retry_for_memory
 from ._descriptor import Descriptor
 from ._view import View
 
@@ -39,10 +39,17 @@ ZEROS = Node(_fill_with_zeros, may_alias=True)
 COPY = Node(_assign)  # it converts, too
 
 
-def cropped_copy(shape: Sequence[int]) -> Node:
-    """Copy the corner of the operand that has this shape."""
-    corner = tuple(map(slice, shape))
-    return Node(lambda out, x: _assign(out, x[corner]))
+def on_a_copy(context: Context, x: View, copy: View, node: Node) -> Node:
+    """Run `node` on a converted copy of the operand, or of the corner of it that has the copy's shape."""
+    convert, run, corner = copier(context.library, copy), node.run, tuple(map(slice, copy.shape))
+
+    def run_on_whole(out: Array, operand: Array) -> None:
+        run(out, convert(operand))
+
+    def run_on_corner(out: Array, operand: Array) -> None:
+        run(out, convert(operand[corner]))
+
+    return Node(run_on_whole if copy.shape == x.shape else run_on_corner, node.leaves, may_alias=True)
 
 
 def sequence(context: Context, first: Node, middle: View, second: Node) -> Node:
@@ -65,16 +72,14 @@ def converter(
     copy = View.packed(x.shape, dtype, x.device)
     if x.dtype == dtype and not x.flaw and not conjugate and (not packed or x == copy):
         return x, lambda array: array
-    allocate = context.library.allocator(x.shape, dtype, x.device)
+    convert = copier(context.library, copy)
 
-    def convert(array: Array) -> Any:
-        result = allocate()
-        result[...] = array
-        if conjugate:
-            result.imag[...] *= -1
+    def convert_and_conjugate(array: Array) -> Any:
+        result = convert(array)
+        result.imag[...] *= -1
         return result
 
-    return copy, convert
+    return copy, convert_and_conjugate if conjugate else convert
 
 
 def launcher(context: Context, plan: _native.Plan, method: Callable[..., None]) -> Callable[..., None]:

@@ -7,7 +7,7 @@ from ._descriptor import Descriptor, Layout, Steps
 from ._dtypes import input_for, is_complex, precision_for, storage_for, wide_dtype, widened
 from ._hermitian import with_conjugate_half
 from ._native import MAX_RANK, Direction, Kind, R2r
-from ._nodes import COPY, ZEROS, Context, Node, cropped_copy, leaf, loop, sequence
+from ._nodes import COPY, ZEROS, Context, Node, leaf, loop, on_a_copy, sequence
 from ._request import Problem, Request, Transform, problem_of
 from ._view import View
 
@@ -39,8 +39,7 @@ class Family(Transform):
         if widened(x.dtype) == dtype and not x.flaw:
             return _transform(context, problem, cropped, out, in_place)
         converted = View.packed(cropped.shape, dtype, x.device)
-        convert = COPY if cropped.shape == x.shape else cropped_copy(cropped.shape)
-        return sequence(context, convert, converted, _transform(context, problem, converted, out))
+        return on_a_copy(context, x, converted, _transform(context, problem, converted, out))
 
 
 FAMILIES = {

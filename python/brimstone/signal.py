@@ -10,9 +10,9 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, beside, library_of, view_of
+from ._arrays import Array, beside, copy_of, library_of, view_of
 from ._cache import PlanCache, plan_cache
-from ._call import Operation, call, copy_of, make_plan
+from ._call import Operation, call, make_plan
 from ._convolution_request import ModeName
 from ._convolver import CONVOLVE, ConvolveWith
 from ._correlator import CORRELATE, Method
@@ -92,7 +92,7 @@ class Convolution:
     ) -> None:
         library = library_of(x)
         like = library.readable(x)
-        self._operation = Restricted(ConvolveWith(copy_of(library, library.readable(beside(like, h)))), view_of(like))
+        self._operation = Restricted(ConvolveWith(copy_of(library.readable(beside(like, h)))), view_of(like))
         self._request = mode, as_tuple(axes, "axes"), bool(correlate)
         self._workers, self._dtype = workers, None if dtype is None else name_of(dtype)
         self._plans = PlanCache(sys.maxsize)  # one for each set of strides, and each thread count
