@@ -273,6 +273,9 @@ static void gpu_trim(brim_device *device)
     gpu_leave_quietly(&scope);
 }
 
+static const convolution_ops GPU_CONVOLUTION_OPS = {gpu_convolution_create, gpu_plan_describe, gpu_plan_destroy,
+                                                    gpu_convolution_prepare, gpu_plan_execute};
+
 static const device_ops GPU_OPS = {
     .close = gpu_close,
     .synchronize = gpu_synchronize,
@@ -298,6 +301,7 @@ static const device_ops GPU_OPS = {
     .plan_describe = gpu_plan_describe,
     .plan_destroy = gpu_plan_destroy,
     .plan_execute = gpu_plan_execute,
+    .convolution = &GPU_CONVOLUTION_OPS,
     .scale = gpu_scale,
     .fold = gpu_fold,
 };

@@ -8,6 +8,7 @@
 #include "gpu/codegen/steps.h"
 #include "gpu/codegen/widen.h"
 #include "gpu/plan/dc_nyquist.h"
+#include "gpu/plan/filtering.h"
 #include "gpu/plan/geometry.h"
 #include "gpu/plan/search.h"
 #include "gpu/plan/tables.h"
@@ -26,15 +27,18 @@ typedef struct pass_kernels {
 
 typedef struct gpu_plan {
     device_plan base;
-    gpu_resource resource; /* only in the plan that the caller holds, which owns the two below */
+    gpu_resource resource; /* only in the plan that the caller holds, which owns the others */
     gpu_schedule schedule;
     void *tables;
     size_t table_bytes;
     uint64_t scale[2];                      /* as kernel parameters */
     pass_kernels *kernels;                  /* by the pass that a kernel starts with */
     struct gpu_plan *dc_nyquist;            /* for bins that a low-memory schedule keeps apart, or NULL */
+    struct gpu_plan *preparation;           /* of a convolution's filter, or NULL */
     _Atomic(struct gpu_plan *) clusterless; /* made by the first call on a stream that has no room for our clusters */
 } gpu_plan;
+
+static const gpu_filtering NO_FILTERING;
 
 /* What a kernel's PARAMETER_ROUNDS counts. */
 static int64_t kernel_rounds(const gpu_pass *pass, int64_t batch)
@@ -60,7 +64,7 @@ brim_status gpu_plan_measure(brim_device *device, const problem *p, size_t *work
     const step_needs needs = gpu_step_needs(p);
     gpu_schedule s;
     size_t for_dc_nyquist = 0;
-    brim_status status = gpu_schedule_passes(&s, p, &needs, &gpu_of(device)->limits);
+    brim_status status = gpu_schedule_passes(&s, p, &NO_FILTERING, &needs, &gpu_of(device)->limits);
 
     if (status == BRIM_OK && s.dc_nyquist_step) {
         const problem dc_nyquist = dc_nyquist_problem(&s);
@@ -97,15 +101,16 @@ static brim_status load_tables(gpu_device *gpu, gpu_plan *plan)
     return status;
 }
 
-static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_limits *limits, gpu_plan *plan);
+static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_filtering *filtering,
+                                 const gpu_limits *limits, gpu_plan *plan);
 
 /* Completes a plan that serves another, unless `status` is a failure, and frees the host tables made for it. */
-static brim_status complete_child(gpu_device *gpu, brim_status status, const problem *p, const gpu_limits *limits,
-                                  void **host_tables, gpu_plan **child)
+static brim_status complete_child(gpu_device *gpu, brim_status status, const problem *p, const gpu_filtering *filtering,
+                                  const gpu_limits *limits, void **host_tables, gpu_plan **child)
 {
     *child = status == BRIM_OK ? host_zeroed(1, sizeof **child) : NULL;
     if (status == BRIM_OK)
-        status = *child ? complete_plan(gpu, p, limits, *child) : BRIM_ERROR_MEMORY;
+        status = *child ? complete_plan(gpu, p, filtering, limits, *child) : BRIM_ERROR_MEMORY;
     for (int i = 0; i < MAX_STEP_TABLES; i++)
         free(host_tables[i]);
     return status;
@@ -117,18 +122,20 @@ static brim_status plan_dc_nyquist(gpu_device *gpu, gpu_plan *plan)
     problem p = dc_nyquist_problem(s);
     void *host_tables[MAX_STEP_TABLES] = {0};
 
-    TRY(complete_child(gpu, gpu_tables_thin(s, &p, host_tables), &p, &s->limits, host_tables, &plan->dc_nyquist));
+    TRY(complete_child(gpu, gpu_tables_thin(s, &p, host_tables), &p, &NO_FILTERING, &s->limits, host_tables,
+                       &plan->dc_nyquist));
     plan->base.workspace_bytes = workspace_bytes_of(s, plan->dc_nyquist->base.workspace_bytes);
     plan->base.memory_bytes += plan->dc_nyquist->base.memory_bytes;
     return BRIM_OK;
 }
 
-static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_limits *limits, gpu_plan *plan)
+static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_filtering *filtering,
+                                 const gpu_limits *limits, gpu_plan *plan)
 {
     const step_needs needs = gpu_step_needs(p);
     gpu_schedule *s = &plan->schedule;
 
-    TRY(gpu_schedule_passes(s, p, &needs, limits));
+    TRY(gpu_schedule_passes(s, p, filtering, &needs, limits));
     TRY(gpu_schedule_tiles(s));
     for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
         const int64_t blocks = kernel_blocks(&s->passes[i], kernel_rounds(&s->passes[i], p->batch[0]));
@@ -160,6 +167,7 @@ static void free_plan(gpu_device *gpu, gpu_plan *plan)
         gpu_kernel_release(gpu, plan->kernels[i].unaligned);
     }
     free_plan(gpu, plan->dc_nyquist);
+    free_plan(gpu, plan->preparation);
     free_plan(gpu, plan->clusterless);
     gpu_table_release(gpu, plan->tables);
     gpu_schedule_release(&plan->schedule);
@@ -172,7 +180,21 @@ static void release_plan(gpu_resource *resource)
     free_plan(resource->gpu, (void *)((char *)resource - offsetof(gpu_plan, resource)));
 }
 
-brim_status gpu_plan_create(brim_device *device, const problem *p, device_plan **plan)
+static brim_status plan_preparation(gpu_device *gpu, const convolution_problem *c, gpu_plan *plan)
+{
+    const filtering_job job = gpu_filtering_preparation(c, &plan->schedule);
+    void *no_tables[MAX_STEP_TABLES] = {0};
+
+    TRY(complete_child(gpu, BRIM_OK, &job.problem, &job.filtering, &gpu->limits, no_tables, &plan->preparation));
+    if (plan->preparation->base.workspace_bytes > plan->base.workspace_bytes)
+        plan->base.workspace_bytes = plan->preparation->base.workspace_bytes;
+    plan->base.memory_bytes += plan->preparation->base.memory_bytes;
+    return BRIM_OK;
+}
+
+/* `c` is NULL for a transform. */
+static brim_status create_plan(brim_device *device, const problem *p, const gpu_filtering *filtering,
+                               const convolution_problem *c, device_plan **plan)
 {
     gpu_device *gpu = gpu_of(device);
     gpu_plan *made = host_zeroed(1, sizeof *made);
@@ -182,14 +204,31 @@ brim_status gpu_plan_create(brim_device *device, const problem *p, device_plan *
     gpu_collect(gpu);
     gpu_resource_init(&made->resource, gpu, release_plan);
 
-    const brim_status status = complete_plan(gpu, p, &gpu->limits, made);
+    brim_status status = complete_plan(gpu, p, filtering, &gpu->limits, made);
 
+    if (status == BRIM_OK && c)
+        status = plan_preparation(gpu, c, made);
     if (status != BRIM_OK) {
         gpu_plan_destroy(device, &made->base);
         return status;
     }
     *plan = &made->base;
     return BRIM_OK;
+}
+
+brim_status gpu_plan_create(brim_device *device, const problem *p, device_plan **plan)
+{
+    return create_plan(device, p, &NO_FILTERING, NULL, plan);
+}
+
+brim_status gpu_convolution_create(brim_device *device, const convolution_problem *c, device_plan **plan,
+                                   size_t *filter_bytes)
+{
+    filtering_job job;
+
+    TRY(gpu_filtering_choose(c, &gpu_of(device)->limits, &job));
+    *filter_bytes = (size_t)c->filters * problem_item_bytes(&job.problem);
+    return create_plan(device, &job.problem, &job.filtering, c, plan);
 }
 
 void gpu_plan_describe(const device_plan *plan, text *description)
@@ -229,8 +268,8 @@ static brim_status plan_without_clusters(gpu_device *gpu, gpu_plan *plan)
 
     limits.max_cluster = 1;
 
-    const brim_status status =
-        complete_child(gpu, recover_tables(gpu, plan, &p, host_tables), &p, &limits, host_tables, &made);
+    const brim_status status = complete_child(gpu, recover_tables(gpu, plan, &p, host_tables), &p,
+                                              &plan->schedule.filtering, &limits, host_tables, &made);
 
     if (status == BRIM_OK && atomic_compare_exchange_strong(&plan->clusterless, &(gpu_plan *){NULL}, made))
         return BRIM_OK;
@@ -284,6 +323,8 @@ static brim_status launch_passes(const gpu_queue *queue, const gpu_plan *whole, 
                                             [PARAMETER_SCALE] = whole->scale[0],
                                             [PARAMETER_SCALE_REST] = whole->scale[1]};
 
+    if (call->filter)
+        parameters[PARAMETER_FILTER] = (uintptr_t)call->filter;
     if (!aligned)
         TRY(load_unaligned_kernels(queue->gpu, whole));
     for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
@@ -345,12 +386,26 @@ static brim_status launch_without_clusters(const gpu_queue *queue, gpu_plan *pla
     return status;
 }
 
-brim_status gpu_plan_execute(brim_device *device, const device_plan *plan, const device_call *call)
+/* Runs `plan`, which is `whole` or serves it. What a call changes in a plan is atomic. */
+static brim_status run_plan(brim_device *device, gpu_plan *whole, gpu_plan *plan, const device_call *call)
 {
-    gpu_plan *whole = (gpu_plan *)plan; /* what a call changes in it is atomic */
     gpu_queue queue;
 
     TRY(gpu_queue_begin(&queue, gpu_of(device), &whole->resource, call->stream));
-    return gpu_queue_end(&queue, clusters_fit(&queue, whole) ? launch_plan(&queue, whole, call)
-                                                             : launch_without_clusters(&queue, whole, *call));
+    return gpu_queue_end(&queue, clusters_fit(&queue, plan) ? launch_plan(&queue, plan, call)
+                                                            : launch_without_clusters(&queue, plan, *call));
+}
+
+brim_status gpu_plan_execute(brim_device *device, const device_plan *plan, const device_call *call)
+{
+    return run_plan(device, (gpu_plan *)plan, (gpu_plan *)plan, call);
+}
+
+brim_status gpu_convolution_prepare(brim_device *device, const device_plan *plan, const device_call *call)
+{
+    gpu_plan *whole = (gpu_plan *)plan;
+    device_call all = *call;
+
+    all.batch = whole->preparation->schedule.problem.batch[0];
+    return run_plan(device, whole, whole->preparation, &all);
 }

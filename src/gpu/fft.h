@@ -1,4 +1,4 @@
-/* The transform entries of the GPU's device table. */
+/* The transform and convolution entries of the GPU's device table. */
 #ifndef BRIM_GPU_FFT_H
 #define BRIM_GPU_FFT_H
 
@@ -9,5 +9,10 @@ brim_status gpu_plan_create(brim_device *device, const problem *p, device_plan *
 void gpu_plan_describe(const device_plan *plan, text *description);
 void gpu_plan_destroy(brim_device *device, device_plan *plan);
 brim_status gpu_plan_execute(brim_device *device, const device_plan *plan, const device_call *call);
+
+/* The three above serve these plans too. */
+brim_status gpu_convolution_create(brim_device *device, const convolution_problem *c, device_plan **plan,
+                                   size_t *filter_bytes);
+brim_status gpu_convolution_prepare(brim_device *device, const device_plan *plan, const device_call *call);
 
 #endif

@@ -44,9 +44,6 @@ static const node_kind CONVOLUTION = {sizeof(convolution_leaf), convolution_exec
 brim_status convolution_leaf_create(brim_device *device, const convolution_problem *c, plan_node **node,
                                     size_t *filter_bytes)
 {
-    if (!device->ops->convolution)
-        return FAIL(BRIM_ERROR_LIMIT, "%s has no convolution plans", device->info.name);
-
     convolution_leaf *leaf = node_new(&CONVOLUTION);
 
     if (!leaf)

@@ -3,6 +3,7 @@
 #include "simulator/simulator.h"
 #include "trial.h"
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -240,6 +241,47 @@ static void a_stream_without_room_for_clusters_runs_every_plan(void **state)
     assert_int_equal(clustered, COUNT_OF(lines));
 }
 
+/* Its one tap delays the signal. Either stream may prepare the filter that the other uses. */
+static void a_filter_serves_plans_with_and_without_clusters(void **state)
+{
+    enum { N = 4096, DELAY = 77, SCALARS = 2 * N };
+    const brim_convolution descriptor = {BRIM_CONVOLUTION_INIT, .mode = BRIM_CIRCULAR, .flags = BRIM_COMPLEX, .n = {N},
+                                         .taps = {N}};
+    brim_stream streams[2];
+    brim_plan *plan;
+    void *filter;
+    float(*arrays)[SCALARS]; /* the taps, the input and the output */
+
+    (void)state;
+    assert_int_equal(brim_plan_convolution(&plan, device, &descriptor), BRIM_OK);
+    assert_non_null(strstr(brim_plan_describe(plan), "clusters of"));
+    assert_int_equal(brim_alloc(other, &filter, brim_plan_filter_size(plan)), BRIM_OK);
+    assert_int_equal(brim_alloc_host(other, (void **)&arrays, 3 * sizeof *arrays), BRIM_OK);
+    for (int i = 0; i < SCALARS; i++) {
+        arrays[0][i] = (float)(i == 2 * DELAY);
+        arrays[1][i] = (float)random_real_at((uint64_t)i);
+    }
+    for (int i = 0; i < 2; i++)
+        assert_int_equal(brim_stream_create(other, &streams[i]), BRIM_OK);
+    simulator_limit_stream(streams[0], 1);
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(brim_prepare_filter(plan, arrays[0], filter, &(brim_run){BRIM_RUN_INIT, .stream = streams[i]}),
+                         BRIM_OK);
+        assert_int_equal(brim_stream_synchronize(other, streams[i]), BRIM_OK);
+        assert_int_equal(brim_execute(plan, arrays[1], arrays[2],
+                                      &(brim_run){BRIM_RUN_INIT, .stream = streams[!i], .filter = filter}),
+                         BRIM_OK);
+        assert_int_equal(brim_stream_synchronize(other, streams[!i]), BRIM_OK);
+        for (int k = 0; k < SCALARS; k++)
+            assert_true(fabsf(arrays[2][(k + 2 * DELAY) % SCALARS] - arrays[1][k]) < 1e-5);
+    }
+    brim_plan_destroy(plan);
+    for (int i = 0; i < 2; i++)
+        brim_stream_destroy(other, streams[i]);
+    brim_free_host(other, arrays);
+    brim_free(other, filter);
+}
+
 static bool child_is_refused(const trial *t, brim_plan *plan)
 {
     brim_plan *another;
@@ -341,6 +383,7 @@ int main(void)
         WITHOUT_POOLS(repeated_calls_borrow_no_more_memory),
         TEST(memory_from_inside_a_capture_is_accepted_there_and_mallocs_is_not),
         TEST(a_stream_without_room_for_clusters_runs_every_plan),
+        TEST(a_filter_serves_plans_with_and_without_clusters),
         TEST(a_forked_child_is_told_why_and_can_drop_its_handles),
         cmocka_unit_test(exit_waits_for_a_compilation_on_another_thread),
     };

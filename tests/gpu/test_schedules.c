@@ -1,5 +1,6 @@
 /* Each kind of GPU schedule, on a simulated GPU so small that cheap cases reach it. A case first shows that it gets the
  * kind that it is here for: a change to the rules must not leave one untested. */
+#include "convolution_trial.h"
 #include "target.h"
 #include "trial.h"
 
@@ -179,6 +180,27 @@ static void a_long_type_one_axis_keeps_no_more_than_its_line(void **state)
     assert_right_with("dst1,dct2 8191x6 f16 inplace", "work -> work");
 }
 
+static void every_shape_of_convolution_schedule_is_right(void **state)
+{
+    static const char *const lines[] = {"causal 256 256 b3 c2",
+                                        "same 9000 33 d3 i16",
+                                        "same 150x140 5x7 complex",
+                                        "circular 4096 4096 b2 complex correlate",
+                                        "circular 101x67 31x67 c2 f64",
+                                        "causal 9000 9000 b12 part=7",
+                                        "circular 64x128 64x128 b12 complex",
+                                        "same 200000 9000",
+                                        "full 30x40x50 9x9x9 f16"};
+
+    (void)state;
+    for (int i = 0; i < COUNT_OF(lines); i++) {
+        const verdict v = convolution_check(device, lines[i], false, true);
+
+        if (v.failed)
+            fail_msg("%s: %s", lines[i], v.reason);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -194,6 +216,7 @@ int main(void)
         cmocka_unit_test(interleaved_lines_are_reordered_in_the_tile),
         cmocka_unit_test(real_to_real_axes_meet_in_l2),
         cmocka_unit_test(a_long_type_one_axis_keeps_no_more_than_its_line),
+        cmocka_unit_test(every_shape_of_convolution_schedule_is_right),
         cmocka_unit_test(a_long_axis_with_a_large_prime_needs_no_tables_of_its_length), /* last: it changes the model */
     };
 

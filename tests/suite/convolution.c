@@ -34,7 +34,7 @@ static void assert_gives(brim_mode mode, unsigned flags, const double *expected,
     double *numbers = memcpy(memory, (const double[NUMBERS]){1, 2, 3, 4, 1, 10, 100}, NUMBERS * sizeof(double));
 
     assert_refused(brim_execute(plan, numbers, numbers + OUT, NULL), "run.filter is NULL");
-    assert_refused(brim_prepare_filter(plan, numbers + TAPS, numbers, NULL), "lies within the span of taps");
+    assert_refused(brim_prepare_filter(plan, numbers + TAPS, numbers + TAPS, NULL), "lies within the span of taps");
     assert_ok(brim_prepare_filter(plan, numbers + TAPS, filter, NULL));
     run.filter = filter;
     assert_refused(brim_execute(plan, numbers, numbers, &run), "overlap");
@@ -152,7 +152,5 @@ int run_convolution_tests(void)
         TEST(a_short_filter_needs_no_memory_that_grows_with_the_signal),
     };
 
-    if (planning(CONVOLUTION(.n = {4}, .taps = {2})) == BRIM_ERROR_LIMIT)
-        return 0;
     return cmocka_run_group_tests_name("convolution", tests, NULL, NULL);
 }

@@ -168,7 +168,5 @@ int run_filtering_tests(void)
         TEST(bad_descriptors_are_refused),
     };
 
-    if (suite.target->kind != TARGET_CPU) /* until a GPU has convolution plans */
-        return 0;
     return cmocka_run_group_tests_name("filtering", tests, NULL, NULL);
 }

@@ -18,7 +18,8 @@ typedef enum kernel_parameter {
     PARAMETER_ROUNDS, /* tiles; for a fused pair, units */
     PARAMETER_SCALE,
     PARAMETER_SCALE_REST,
-    PARAMETER_COUNT
+    PARAMETER_COUNT,
+    PARAMETER_FILTER = PARAMETER_IN_IMAGINARY /* a convolution has no split arrays */
 } kernel_parameter;
 
 typedef struct pass_builder {

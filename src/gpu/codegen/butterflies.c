@@ -1,5 +1,6 @@
 #include "gpu/codegen/butterflies.h"
 
+#include "gpu/codegen/filtering.h"
 #include "gpu/codegen/item.h"
 #include "gpu/codegen/r2r.h"
 #include "gpu/codegen/tile.h"
@@ -19,50 +20,63 @@ static tile_point point_of_value(const pass_builder *pb, const work_item *item, 
     return point;
 }
 
-void load_butterfly(const pass_builder *pb, const work_item *item, ir_complex *v)
-{
-    for (int number = 0; number < item->stage->points; number++) {
-        const tile_point point = point_of_value(pb, item, number);
-
-        v[number] = item_load(pb, item, &point, IR_NONE);
-    }
-}
-
-/* Transforms the values v[0], v[gap], ... along factor d. */
-static void transform_line(const pass_builder *pb, const work_item *item, int d, ir_complex *v, ptrdiff_t gap)
-{
-    const gpu_factor *factor = &pb->tile->factors[d];
-    const int lower = factor->weight[SIDE_IN];
-    const ir_value j = lower_index(pb, &item->point, d);
-    ir_complex line[MAX_ITEM_POINTS];
-
-    for (int k = 0; k < factor->size; k++)
-        line[k] = v[k * gap];
-    if (pb->pass->kind == BRIM_R2R)
-        build_r2r(pb, &pb->s->problem.axes[pb->pass->dims[factor->dim].axis], line);
-    else
-        build_dft(pb->b, line, factor->size, pb->pass->sign);
-    for (int k = 0; k < factor->size; k++)
-        v[k * gap] =
-            k > 0 && lower > 1 ? ir_cmul(pb->b, line[k], table_twiddle(pb, factor->twiddles, lower, j, k)) : line[k];
-}
-
 /* The pass's own twiddles are made as a stage's are: a root for every few values, times a few shared ones. */
-static int64_t twiddle_offset(const pass_builder *pb, const gpu_stage *stage, int number)
+static int64_t twiddle_offset(const pass_builder *pb, const gpu_stage *stage, side at, int number)
 {
     int64_t offset = 0;
 
     for (int i = 0; i < stage->factor_count; i++) {
         const gpu_factor *factor = &pb->tile->factors[stage->factor[i]];
 
-        offset += pb->pass->dims[factor->dim].twiddle_weight[0] * factor->weight[SIDE_OUT] *
-                  (number % factor->size % TWIDDLE_STEP);
+        offset +=
+            pb->pass->dims[factor->dim].twiddle_weight[0] * factor->weight[at] * (number % factor->size % TWIDDLE_STEP);
         number /= factor->size;
     }
     return offset;
 }
 
-void finish_butterfly(const pass_builder *pb, const work_item *item, ir_complex *v)
+void load_butterfly(const pass_builder *pb, const work_item *item, ir_complex *v)
+{
+    for (int number = 0; number < item->stage->points; number++) {
+        const tile_point point = point_of_value(pb, item, number);
+
+        v[number] = item_load(pb, item, &point, IR_NONE, twiddle_offset(pb, item->stage, SIDE_IN, number));
+    }
+}
+
+static void apply_twiddles(const pass_builder *pb, const gpu_factor *factor, table_offset table, ir_value j,
+                           ir_complex *line)
+{
+    const int lower = factor->weight[SIDE_IN];
+
+    for (int k = 1; k < factor->size && lower > 1; k++)
+        line[k] = ir_cmul(pb->b, line[k], table_twiddle(pb, table, lower, j, k));
+}
+
+/* Transforms the values v[0], v[gap], ... along factor d. */
+static void transform_line(const pass_builder *pb, const work_item *item, int d, bool inverse, ir_complex *v,
+                           ptrdiff_t gap)
+{
+    const gpu_factor *factor = &pb->tile->factors[d];
+    const ir_value j = lower_index(pb, &item->point, d);
+    ir_complex line[MAX_ITEM_POINTS];
+
+    for (int k = 0; k < factor->size; k++)
+        line[k] = v[k * gap];
+    if (pb->pass->kind == BRIM_R2R) {
+        build_r2r(pb, &pb->s->problem.axes[pb->pass->dims[factor->dim].axis], line);
+    } else if (inverse) {
+        apply_twiddles(pb, factor, factor->inverse_twiddles, j, line);
+        build_dft(pb->b, line, factor->size, -pb->pass->sign);
+    } else {
+        build_dft(pb->b, line, factor->size, pb->pass->sign);
+        apply_twiddles(pb, factor, factor->twiddles, j, line);
+    }
+    for (int k = 0; k < factor->size; k++)
+        v[k * gap] = line[k];
+}
+
+static void transform_item(const pass_builder *pb, const work_item *item, bool inverse, ir_complex *v)
 {
     const gpu_stage *stage = item->stage;
 
@@ -71,12 +85,27 @@ void finish_butterfly(const pass_builder *pb, const work_item *item, ir_complex 
 
         for (int first = 0; first < stage->points; first++)
             if (first / gap % size == 0 && pb->tile->factors[stage->factor[i]].method != FACTOR_LANES)
-                transform_line(pb, item, stage->factor[i], &v[first], gap);
+                transform_line(pb, item, stage->factor[i], inverse, &v[first], gap);
         gap *= size;
     }
+}
+
+void finish_butterfly(const pass_builder *pb, const work_item *item, ir_complex *v)
+{
+    const gpu_stage *stage = item->stage;
+
+    if (stage->filters)
+        transform_item(pb, item, false, v);
+    for (int number = 0; number < stage->points && stage->filters; number++) {
+        const tile_point point = point_of_value(pb, item, number);
+        const tile_index bin = index_of(pb, item, &point, SIDE_OUT);
+
+        v[number] = ir_cmul(pb->b, v[number], load_filter(pb, &bin));
+    }
+    transform_item(pb, item, stage->inverse, v);
     for (int number = 0; number < stage->points; number++) {
         const tile_point point = point_of_value(pb, item, number);
 
-        item_store(pb, item, &point, IR_NONE, twiddle_offset(pb, stage, number), v[number]);
+        item_store(pb, item, &point, IR_NONE, twiddle_offset(pb, stage, SIDE_OUT, number), v[number]);
     }
 }

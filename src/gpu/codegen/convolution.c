@@ -56,7 +56,7 @@ void convolution_load(const pass_builder *pb, const work_item *item, ir_complex 
         ir_value guard;
         const tile_point point = point_of_value(pb, item, r, first, &guard);
 
-        v[r] = item_load(pb, item, &point, guard);
+        v[r] = item_load(pb, item, &point, guard, 0);
         if (first)
             v[r] = weigh(pb, item, &point, guard, v[r]);
     }

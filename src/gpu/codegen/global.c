@@ -2,6 +2,7 @@
 
 #include "core/integers.h"
 #include "gpu/codegen/address.h"
+#include "gpu/codegen/filtering.h"
 #include "gpu/codegen/lines.h"
 #include "gpu/plan/dc_nyquist.h"
 #include "ir/functions.h"
@@ -44,12 +45,40 @@ static element odd_element(const pass_builder *pb, element even)
     return even;
 }
 
+static ir_complex apply_twiddle(const pass_builder *pb, const tile_index *index, side at, ir_complex value)
+{
+    ir_builder *b = pb->b;
+    const gpu_pass *pass = pb->pass;
+    ir_value multiplicand[2];
+
+    if (!pass->twiddle_n || pass->twiddled_side != at)
+        return value;
+    for (int f = 0; f < 2; f++) {
+        int64_t weights[MAX_DIMS] = {0};
+
+        for (int d = 0; d < pass->dim_count; d++)
+            weights[d] = pass->dims[d].twiddle_weight[f];
+        multiplicand[f] =
+            weighted_sum(pb, index, weights, ir_int(b, pass->twiddle_n > INT32_MAX / 2 ? IR_I64 : IR_I32, 0));
+    }
+
+    const ir_value coarse = ir_mul(b, ir_plus(b, multiplicand[0], -index->twiddle_offset), multiplicand[1]);
+    const ir_value fine = ir_mul(b, ir_plus(b, ir_int(b, IR_I32, 0), abs64(index->twiddle_offset)), multiplicand[1]);
+    const ir_complex root = ir_root(b, pb->real, coarse, pass->twiddle_n, pass->sign);
+
+    const int fine_sign = index->twiddle_offset < 0 ? -pass->sign : pass->sign;
+
+    return ir_cmul(b, value, ir_cmul(b, root, ir_root(b, pb->real, fine, pass->twiddle_n, fine_sign)));
+}
+
 /* ---- Loading ---- */
 
 ir_complex global_load(const pass_builder *pb, const tile_index *index)
 {
     if (pb->pass->mirrored_dim != NO_INDEX)
         return load_mirrored(pb, *index);
+    if (pb->pass->first && pb->s->filtering.role != FILTERING_NONE)
+        return load_from_block(pb, index);
 
     ir_builder *b = pb->b;
     const problem *p = &pb->s->problem;
@@ -76,7 +105,7 @@ ir_complex global_load(const pass_builder *pb, const tile_index *index)
     if (by_symmetry && p->rank == 1) /* these would cancel in the end, but only to within rounding */
         value.im = ir_select(b, ir_or(b, ir_is(b, bin, 0), ir_is(b, ir_times(b, bin, 2), p->axes[0].n)),
                              ir_real(b, pb->real, 0), value.im);
-    return ir_cmul(b, value, multiplier);
+    return apply_twiddle(pb, index, SIDE_IN, ir_cmul(b, value, multiplier));
 }
 
 ir_complex global_load_pair(const pass_builder *pb, const tile_index *index)
@@ -99,30 +128,6 @@ ir_complex global_load_pair(const pass_builder *pb, const tile_index *index)
 }
 
 /* ---- Storing ---- */
-
-static ir_complex apply_twiddle(const pass_builder *pb, const tile_index *index, ir_complex value)
-{
-    ir_builder *b = pb->b;
-    const gpu_pass *pass = pb->pass;
-    ir_value multiplicand[2];
-
-    for (int f = 0; f < 2; f++) {
-        int64_t weights[MAX_DIMS] = {0};
-
-        for (int d = 0; d < pass->dim_count; d++)
-            weights[d] = pass->dims[d].twiddle_weight[f];
-        multiplicand[f] =
-            weighted_sum(pb, index, weights, ir_int(b, pass->twiddle_n > INT32_MAX / 2 ? IR_I64 : IR_I32, 0));
-    }
-
-    const ir_value coarse = ir_mul(b, ir_plus(b, multiplicand[0], -index->twiddle_offset), multiplicand[1]);
-    const ir_value fine = ir_mul(b, ir_plus(b, ir_int(b, IR_I32, 0), abs64(index->twiddle_offset)), multiplicand[1]);
-    const ir_complex root = ir_root(b, pb->real, coarse, pass->twiddle_n, pass->sign);
-
-    const int fine_sign = index->twiddle_offset < 0 ? -pass->sign : pass->sign;
-
-    return ir_cmul(b, value, ir_cmul(b, root, ir_root(b, pb->real, fine, pass->twiddle_n, fine_sign)));
-}
 
 /* The index along an axis, even where the pass has merged that axis's dimensions with others. */
 static ir_value unmerged_axis_index(const pass_builder *pb, const tile_index *index, int axis)
@@ -174,11 +179,15 @@ static ir_complex place_in_lower_half(const pass_builder *pb, element *e, ir_com
 
 void global_store(const pass_builder *pb, const tile_index *index, ir_complex value)
 {
+    if (pb->pass->last && pb->s->filtering.role == FILTERING_APPLIES) {
+        store_to_block(pb, index, value);
+        return;
+    }
+
     const bool gives_bins = pb->pass->last && problem_kind(&pb->s->problem) == BRIM_R2C;
     element e = element_at(pb, index, SIDE_OUT);
 
-    if (pb->pass->twiddle_n)
-        value = apply_twiddle(pb, index, value);
+    value = apply_twiddle(pb, index, SIDE_OUT, value);
     value = ir_cmul(pb->b, value, multiplier_of(pb, &e));
     if (meets_line(pb, SIDE_OUT)) {
         scatter_to_line(pb, index, e, value);

@@ -3,7 +3,8 @@
 #include "gpu/codegen/real.h"
 #include "gpu/codegen/tile.h"
 
-ir_complex item_load(const pass_builder *pb, const work_item *item, const tile_point *point, ir_value guard)
+ir_complex item_load(const pass_builder *pb, const work_item *item, const tile_point *point, ir_value guard,
+                     int64_t twiddle_offset)
 {
     if (!item->from_global)
         return shared_load(pb, point, item->stage->remote, guard);
@@ -11,6 +12,7 @@ ir_complex item_load(const pass_builder *pb, const work_item *item, const tile_p
     tile_index index = index_of(pb, item, point, SIDE_IN);
 
     index.guard = ir_and(pb->b, ir_and(pb->b, index.guard, item->to_global ? item->exists : IR_NONE), guard);
+    index.twiddle_offset = twiddle_offset;
     return load_as_complex(pb, &index);
 }
 
@@ -22,7 +24,7 @@ void item_store(const pass_builder *pb, const work_item *item, const tile_point 
         return;
     }
 
-    tile_index index = index_of(pb, item, point, SIDE_OUT);
+    tile_index index = index_of(pb, item, point, item->stage->inverse ? SIDE_IN : SIDE_OUT);
 
     index.guard = ir_and(pb->b, index.guard, guard);
     index.twiddle_offset = twiddle_offset;

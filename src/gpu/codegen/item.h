@@ -4,7 +4,8 @@
 
 #include "gpu/codegen/builder.h"
 
-ir_complex item_load(const pass_builder *pb, const work_item *item, const tile_point *point, ir_value guard);
+ir_complex item_load(const pass_builder *pb, const work_item *item, const tile_point *point, ir_value guard,
+                     int64_t twiddle_offset);
 void item_store(const pass_builder *pb, const work_item *item, const tile_point *point, ir_value guard,
                 int64_t twiddle_offset, ir_complex value);
 

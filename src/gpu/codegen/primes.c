@@ -30,7 +30,7 @@ void load_prime(const pass_builder *pb, const work_item *item, ir_complex *v)
         ir_value owner;
         const tile_point zero = zero_point(pb, item, &owner);
 
-        v[item->stage->points] = item_load(pb, item, &zero, owner);
+        v[item->stage->points] = item_load(pb, item, &zero, owner, 0);
     }
 }
 

@@ -54,6 +54,30 @@ static void lengthen_real_subtransform(const problem *p, int count, int real_at,
     }
 }
 
+static bool add_blocks(const gpu_blocks *blocks, int axis, decomposition *parts)
+{
+    if (blocks->count <= 1)
+        return true;
+    if (parts->count == MAX_SUBTRANSFORMS)
+        return false;
+    parts->list[parts->count++] =
+        (subtransform){.axis = axis, .n = blocks->count, .weight = {blocks->hop, blocks->hop}, .counts_blocks = true};
+    return true;
+}
+
+/* A convolution never reorders its signal's bins, and orders the filter's as the first schedule left them. That one's
+ * sub-transforms each fit a block, so that a schedule without clusters can have the same. */
+static bool order_bins(const gpu_schedule *s, int count, subtransform *part)
+{
+    const int first_count = s->filtering.parts[part->axis];
+
+    if (s->filtering.role == FILTERING_NONE)
+        return true;
+    part->filter_weight = part->weight[first_count == 1 ? SIDE_OUT : SIDE_IN];
+    part->weight[SIDE_OUT] = s->filtering.role == FILTERING_PREPARES ? part->filter_weight : part->weight[SIDE_IN];
+    return count == 1 || part->n * element_bytes(s) <= s->limits.shared_per_block;
+}
+
 static bool split_axis(const gpu_schedule *s, int axis, axis_split split, decomposition *parts)
 {
     const problem *p = &s->problem;
@@ -83,6 +107,8 @@ static bool split_axis(const gpu_schedule *s, int axis, axis_split split, decomp
                            .dc_nyquist_apart = i == real_at && keeps_apart && lengths[i] > 2,
                            .convolved = split.convolved,
                            .mirrored = i == 1 && split.count == 2 && !split.convolved && r2r_is_type1(&p->axes[axis])};
+        if (!order_bins(s, split.count, &parts->list[parts->count - 1]))
+            return false;
         done *= lengths[i];
     }
     if (real_at != NO_INDEX && split.count > 1)
@@ -95,7 +121,7 @@ static bool split_axis(const gpu_schedule *s, int axis, axis_split split, decomp
 static void add_operations(decomposition *parts, int axis, bool with_real)
 {
     for (int i = 0; i < parts->count; i++)
-        if (parts->list[i].axis == axis && (with_real || !parts->list[i].real))
+        if (parts->list[i].axis == axis && !parts->list[i].counts_blocks && (with_real || !parts->list[i].real))
             parts->operations[parts->operation_count++] = (operation){i, false};
     for (int i = parts->count - 1; i >= 0; i--)
         if (parts->list[i].axis == axis && parts->list[i].convolved)
@@ -111,6 +137,8 @@ static void order_operations(const problem *p, decomposition *parts)
         for (int axis = p->rank - 1; axis >= 0; axis--)
             if (problem_kind(p) != BRIM_R2R || p->axes[axis].n > 1 || (axis == 0 && parts->operation_count == 0))
                 add_operations(parts, axis, true);
+        for (int m = parts->operation_count - 1; m >= 0 && parts->filtering->role == FILTERING_APPLIES; m--)
+            parts->operations[parts->operation_count++] = (operation){parts->operations[m].subtransform, true};
         return;
     }
     add_operations(parts, p->rank - 1, false);
@@ -138,7 +166,9 @@ static void lay_out_work(const problem *p, const decomposition *parts, int activ
     for (int i = 0; i < parts->count; i++) {
         const subtransform *part = &parts->list[i];
         /* A convolved axis must stay in one stretch, as other passes see it whole. */
-        const int64_t weight = part->convolved ? 1 : weight_during(p, part, active_axis, SIDE_OUT);
+        const int64_t weight = part->convolved       ? 1
+                               : part->counts_blocks ? p->axes[part->axis].n
+                                                     : weight_during(p, part, active_axis, SIDE_OUT);
         const int64_t values = problem_kind(p) == BRIM_R2R ? count_during(p, part, active_axis) : kept_count(part);
 
         dims[count++] = (work_dim){values, weight * abs64(p->out.stride[part->axis]),
@@ -173,11 +203,23 @@ static void lay_out_work(const problem *p, const decomposition *parts, int activ
     array->work_scalars = scalars;
 }
 
+/* Whether a convolution's output has a place for each value of its transforms. */
+static bool output_holds_blocks(const problem *p, const gpu_filtering *filtering)
+{
+    for (int axis = 0; axis < p->rank; axis++)
+        if (filtering->blocks[axis].count > 1 || p->out.length[axis] != p->axes[axis].n ||
+            filtering->blocks[axis].lead > 0)
+            return false;
+    return p->out.form == ELEMENT_INTERLEAVED && filtering->step == 1;
+}
+
 static gpu_buffer middle_buffer(const problem *p, const decomposition *parts)
 {
     const bool moves_elements = parts->count > p->rank || parts->needs->moves[SIDE_IN];
 
     if (parts->needs->moves[SIDE_OUT] || p->aliasing == ALIASING_ANY || problem_converts_output(p))
+        return BUFFER_WORK;
+    if (parts->filtering->role == FILTERING_APPLIES && !output_holds_blocks(p, parts->filtering))
         return BUFFER_WORK;
     if (problem_kind(p) == BRIM_R2R)
         return BUFFER_OUT;
@@ -213,9 +255,9 @@ bool split_axes(const gpu_schedule *s, const axis_split *splits, decomposition *
 {
     const problem *p = &s->problem;
 
-    *parts = (decomposition){.needs = &s->needs, .low_memory = s->low_memory};
+    *parts = (decomposition){.needs = &s->needs, .filtering = &s->filtering, .low_memory = s->low_memory};
     for (int axis = 0; axis < p->rank; axis++)
-        if (!split_axis(s, axis, splits[axis], parts))
+        if (!add_blocks(&s->filtering.blocks[axis], axis, parts) || !split_axis(s, axis, splits[axis], parts))
             return false;
     order_operations(p, parts);
     lay_out_middle(p, parts);

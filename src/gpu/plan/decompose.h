@@ -22,13 +22,15 @@ typedef struct subtransform {
     bool real;
     bool direct;           /* a real-to-real axis that one butterfly transforms */
     bool dc_nyquist_apart; /* in a low-memory schedule, those bins bypass the work array */
+    bool counts_blocks;    /* no transform, but the overlap-save blocks of its axis */
+    int64_t filter_weight;
     bool convolved;
     bool mirrored; /* the second of two of a type I axis, whose input is symmetric, so that half of it is kept */
 } subtransform;
 
 static inline bool is_least_significant(const subtransform *part)
 {
-    return part->weight[SIDE_IN] == 1;
+    return part->weight[SIDE_IN] == 1 && !part->counts_blocks;
 }
 
 /* Whether it runs as a complex transform of half the length. */
@@ -64,7 +66,8 @@ static inline int64_t weight_during(const problem *p, const subtransform *part, 
     return part->weight[is_resting(p, part, active_axis) ? SIDE_IN : at];
 }
 
-/* Transforming one sub-transform. A convolved axis goes forward through its sub-transforms, then back. */
+/* Transforming one sub-transform. A convolved axis goes forward through its sub-transforms, then back, and a
+ * convolution plan through all of them. */
 typedef struct operation {
     int subtransform;
     bool inverse;
@@ -81,6 +84,7 @@ typedef struct meeting_array {
  * problem it is real, so the passes of one axis meet in a complex array of their own. */
 typedef struct decomposition {
     const step_needs *needs;
+    const gpu_filtering *filtering;
     bool low_memory;
     int count;
     subtransform list[MAX_SUBTRANSFORMS]; /* by axis, most significant in the input first */

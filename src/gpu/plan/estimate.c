@@ -101,6 +101,8 @@ double estimate_time(const gpu_schedule *s, const gpu_pass *pass, side cached_si
             return IMPOSSIBLE_TIME;
         slowdown *= cluster_slowdown(pass, resident);
     }
+    if (pass->filters)
+        slowdown *= 1 + FILTERING_SLOWDOWN * sqrt(tile_points(pass) / FILTERING_TILE_POINTS);
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
         runs += (run_slowdown(s, pass, at, run[at]) - 1) / 2 *
                 (at == cached_side || stores_in_cache ? CACHED_RUN_SHARE : 1);

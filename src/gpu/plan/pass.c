@@ -61,10 +61,15 @@ static void add_dims(const problem *p, const decomposition *parts, int active_ax
                       .start = part->dc_nyquist_apart,
                       .axis = part->axis,
                       .weight = {part->weight[SIDE_IN], weight_during(p, part, active_axis, SIDE_OUT)},
-                      .extent = 1};
+                      .extent = 1,
+                      .counts_blocks = part->counts_blocks,
+                      .filter_stride = part->filter_weight * parts->filtering->filter.stride[part->axis]};
     pass->batch_dim = pass->dim_count;
     for (int i = 0; i < p->batch_rank; i++)
-        pass->dims[pass->dim_count++] = (gpu_dim){.count = p->batch[i], .axis = NO_INDEX, .extent = 1};
+        pass->dims[pass->dim_count++] = (gpu_dim){.count = p->batch[i],
+                                                  .axis = NO_INDEX,
+                                                  .extent = 1,
+                                                  .filter_stride = parts->filtering->filter.batch_stride[i]};
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
         place_side(p, parts, at, pass);
 }
@@ -115,10 +120,14 @@ static void add_operation(const problem *p, const decomposition *parts, operatio
     }
     if (part->mirrored)
         pass->mirrored_dim = m.subtransform;
-    if (!m.inverse && !is_least_significant(part))
+    if (!(m.inverse && part->convolved) && !is_least_significant(part))
         add_twiddle(parts, m.subtransform, false, pass);
-    if (part->convolved)
+    if (part->convolved) {
         add_bluestein_multipliers(p, parts, m, pass);
+    } else if (m.inverse) {
+        pass->sign = -p->sign;
+        pass->twiddled_side = SIDE_IN;
+    }
 }
 
 /* Whether the kernel needs this dimension's own index. */
@@ -196,7 +205,13 @@ static void start_r2r_pass(const problem *p, const decomposition *parts, int fro
 
 bool make_pass(const problem *p, const decomposition *parts, int from, int to, bool merge, gpu_pass *pass)
 {
-    if (!can_share_pass(p, parts, from, to))
+    /* A convolution's pass that reaches the filter goes back through the same sub-transforms. */
+    const int middle = parts->operation_count / 2;
+    const bool applies = parts->filtering->role == FILTERING_APPLIES;
+    const bool filters = applies && from <= middle && to >= middle;
+    const int end = filters ? middle : to;
+
+    if ((filters && from + to != parts->operation_count) || !can_share_pass(p, parts, from, end))
         return false;
     *pass = (gpu_pass){.first = from == 0,
                        .last = to == parts->operation_count,
@@ -204,14 +219,16 @@ bool make_pass(const problem *p, const decomposition *parts, int from, int to, b
                        .kind = problem_kind(p),
                        .r2r_axis = NO_INDEX,
                        .real_dim = NO_INDEX,
+                       .twiddled_side = SIDE_OUT,
+                       .filters = filters,
                        .mirrored_dim = NO_INDEX,
                        .symmetric_length = parts->symmetric_length[p->rank - 1]};
     if (problem_kind(p) == BRIM_R2R)
         start_r2r_pass(p, parts, from, to, pass);
     add_dims(p, parts, part_of(parts, from)->axis, pass);
-    for (int m = from; m < to; m++)
+    for (int m = from; m < end; m++)
         add_operation(p, parts, parts->operations[m], pass);
-    if (merge)
+    if (merge && parts->filtering->role == FILTERING_NONE)
         merge_dims(p, parts, pass);
     return true;
 }

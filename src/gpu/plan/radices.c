@@ -195,8 +195,9 @@ static void start_search(stage_search *search)
                 search->primes[search->prime_count++] = (butterfly){{d, d}, {(int)factors.prime[f], 1}};
         }
     }
-    search->copy_cost =
-        points <= SHORT_TRANSFORM_POINTS && narrow_sides(search->s, pass) == 0 ? SHORT_COPY_COST : COPY_COST;
+    search->copy_cost = points <= SHORT_TRANSFORM_POINTS && narrow_sides(search->s, pass) == 0 && !pass->filters
+                            ? SHORT_COPY_COST
+                            : COPY_COST;
 }
 
 /* Appends the next factor of a transformed dimension. */
@@ -280,7 +281,8 @@ static void add_end_stage(const stage_search *search, side at, gpu_tile *tile)
         add_stage(tile, at == SIDE_IN ? STAGE_PREPROCESS : STAGE_POSTPROCESS);
     else if (has_reorder_stage(search, at))
         add_stage(tile, STAGE_REORDER);
-    else if (needs_last_stage || end_cost(search, &search->best, at) > search->copy_cost)
+    else if (needs_last_stage ||
+             (!(at == SIDE_OUT && search->pass->filters) && end_cost(search, &search->best, at) > search->copy_cost))
         add_stage(tile, STAGE_BUTTERFLY);
 }
 

@@ -14,6 +14,8 @@ static void describe_convolution(const gpu_factor *factor, text *out)
 
 static void describe_stage(const gpu_tile *tile, const gpu_stage *stage, text *out)
 {
+    if (stage->inverse && !stage->filters)
+        return;
     if (stage->kind == STAGE_PREPROCESS || stage->kind == STAGE_POSTPROCESS)
         text_append(out, stage->kind == STAGE_PREPROCESS ? " pre-process" : " post-process");
     else if (stage->kind == STAGE_REORDER)
@@ -43,6 +45,8 @@ static void describe_pass(const gpu_pass *pass, const gpu_tile *tile, text *out)
     text_append(out, " %d to a tile; stages", lanes);
     for (int i = 0; i < tile->stage_count; i++)
         describe_stage(tile, &tile->stages[i], out);
+    if (pass->filters)
+        text_append(out, ", filter and back");
     text_append(out, "; %d threads, %lld shared bytes, %d resident", tile->threads, (long long)tile->shared_bytes,
                 tile->resident_blocks);
     if (pass->cluster > 1)
@@ -55,6 +59,10 @@ static void describe_pass(const gpu_pass *pass, const gpu_tile *tile, text *out)
 
 void gpu_schedule_describe(const gpu_schedule *s, text *out)
 {
+    for (int axis = 0; axis < s->problem.rank; axis++)
+        if (s->filtering.blocks[axis].count > 1)
+            text_append(out, "axis %d: overlap-save, %lld blocks of %lld outputs\n", axis,
+                        (long long)s->filtering.blocks[axis].count, (long long)s->filtering.blocks[axis].hop);
     for (int i = 0; i < s->pass_count; i++) {
         text_append(out, "pass %d: ", i + 1);
         describe_pass(&s->passes[i], &s->tiles[i], out);

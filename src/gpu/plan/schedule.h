@@ -51,6 +51,32 @@ typedef struct step_needs {
     step_table tables[MAX_STEP_TABLES];
 } step_needs;
 
+/* ---- A convolution plan. Its problem is a C2C between the caller's arrays, with the lengths of one block ---- */
+
+typedef enum filtering_role { FILTERING_NONE, FILTERING_PREPARES, FILTERING_APPLIES } filtering_role;
+
+/* Along one axis, element j of block b is input offset + b * hop + j - lead. From j = lead on it gives output
+ * b * hop + j - lead, of `span` before decimation. */
+typedef struct gpu_blocks {
+    int64_t count;
+    int64_t hop;
+    int64_t lead;
+    int64_t offset;
+    int64_t span;
+} gpu_blocks;
+
+typedef struct gpu_filtering {
+    filtering_role role;
+    bool circular;
+    bool conjugate; /* the input */
+    int64_t step;   /* of the decimation */
+    gpu_blocks blocks[BRIM_MAX_RANK];
+    problem_array filter;
+    /* The sub-transforms of each axis in the first schedule, or 0 until that is made. Bins lie in the filter as they
+     * leave them in place, so an axis of several has just those in every other schedule too. */
+    int parts[BRIM_MAX_RANK];
+} gpu_filtering;
+
 /* ---- Inside a tile ---- */
 
 /* Lanes are the independent transforms that lie side by side in a tile. */
@@ -83,6 +109,8 @@ typedef struct gpu_factor {
     int room;               /* slots in one block's shared memory */
     int shared_stride;      /* elements */
     table_offset twiddles;
+    /* Their conjugates. Given one table for both, the assembler keeps its values through the kernel, and spills. */
+    table_offset inverse_twiddles;
     gpu_convolution convolution;
 } gpu_factor;
 
@@ -107,6 +135,8 @@ typedef struct gpu_stage {
     int factor[MAX_STAGE_FACTORS]; /* what one work item runs through */
     int phase;                     /* which of a convolution's 2 * count - 1 stages */
     bool remote;                   /* its items are dealt out over the cluster, and reach other blocks' memory */
+    bool inverse;                  /* it undoes the stage that it mirrors */
+    bool filters;                  /* before that, it is that stage, and multiplies by the filter */
     int loop_count;
     gpu_item_loop loops[MAX_FACTORS + MAX_INNER_FACTORS]; /* the first varies between neighbouring threads */
     int items;                                            /* in the whole cluster if remote, else in a block */
@@ -136,8 +166,10 @@ typedef struct gpu_dim {
     int64_t weight[SIDE_COUNT]; /* in the axis's index */
     int64_t twiddle_weight[2];  /* in the two multiplicands of the twiddle's exponent */
     bool transformed;
-    int extent;        /* values in a tile */
-    bool counts_units; /* of a fused pair */
+    int extent;         /* values in a tile */
+    bool counts_units;  /* of a fused pair */
+    bool counts_blocks; /* of a convolution */
+    int64_t filter_stride;
 
     /* Dimensions that lie one after another are merged into one, and the others' counts become 1. */
     int merged_into;
@@ -175,8 +207,11 @@ typedef struct gpu_pass {
     int64_t symmetric_length;
     int mirrored_dim; /* a transformed one whose upper half follows from the lower in the work array, or NO_INDEX */
 
-    int64_t twiddle_n; /* 0, or the store multiplies by a power of this root of unity */
+    int64_t twiddle_n; /* 0, or one side multiplies by a power of this root of unity */
+    side twiddled_side;
     gpu_multiplier multiplier[SIDE_COUNT];
+
+    bool filters; /* it transforms, multiplies by a convolution's filter, and transforms back */
 
     int cluster;
     bool idle;          /* too few tiles to fill the GPU */
@@ -192,6 +227,7 @@ typedef struct gpu_pass {
 
 typedef struct gpu_schedule {
     problem problem;
+    gpu_filtering filtering;
     step_needs needs;
     gpu_limits limits;
     bool low_memory;          /* the fastest schedule would exceed the problem's max_workspace */

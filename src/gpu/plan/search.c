@@ -86,8 +86,12 @@ static double judge_splits(const gpu_schedule *s, const axis_split *splits)
 
     const double time = choose_kernels(s, &parts, choices);
 
-    for (int m = 0; m < parts.operation_count && time >= IMPOSSIBLE_TIME; m++)
-        if (make_kernel(s, &parts, m, (kernel_choice){.end = m + 1}, passes) >= IMPOSSIBLE_TIME)
+    const bool applies = s->filtering.role == FILTERING_APPLIES;
+    const int forward = parts.operation_count / (applies ? 2 : 1);
+
+    for (int m = 0; m < forward && time >= IMPOSSIBLE_TIME; m++)
+        if (make_kernel(s, &parts, m, (kernel_choice){.end = m + (applies && m == forward - 1 ? 2 : 1)}, passes) >=
+            IMPOSSIBLE_TIME)
             impossible_axes |= 1U << parts.list[parts.operations[m].subtransform].axis;
     return impossible_axes ? IMPOSSIBLE_TIME * __builtin_popcount(impossible_axes) : time;
 }
@@ -140,7 +144,7 @@ static double choose_splits(const gpu_schedule *s, axis_split *splits)
     double points = (double)problem_items(p);
 
     for (int axis = 0; axis < p->rank; axis++) {
-        splits[axis] = (axis_split){.count = 1};
+        splits[axis] = (axis_split){.count = (int)max64(1, s->filtering.parts[axis])};
         points *= (double)axis_fft(&p->axes[axis]).n;
     }
 
@@ -151,7 +155,7 @@ static double choose_splits(const gpu_schedule *s, axis_split *splits)
             const int64_t n = axis_fft(&p->axes[axis]).n;
             const int64_t prime = largest_prime_factor(n);
 
-            if (n * GPU_LINE_BYTES * SHORT_AXIS_SHARE <= s->limits.shared_per_block)
+            if (n * GPU_LINE_BYTES * SHORT_AXIS_SHARE <= s->limits.shared_per_block || s->filtering.parts[axis] > 1)
                 continue;
             best = try_splits(s, axis, false, splits, best);
             /* Over the whole axis, Bluestein's method reads tables that are larger than the axis. That beats a prime in
@@ -248,12 +252,23 @@ static brim_status choose_passes(gpu_schedule *s)
         return FAIL(BRIM_ERROR_LIMIT, "these lengths cannot be split to fit %lld bytes of shared memory",
                     (long long)s->limits.shared_per_block);
     choose_kernels(s, &parts, choices);
+    for (int axis = 0; axis < s->problem.rank && s->filtering.role == FILTERING_APPLIES; axis++)
+        if (s->filtering.parts[axis] == 0)
+            s->filtering.parts[axis] = splits[axis].count;
     return make_passes(s, &parts, choices);
 }
 
-brim_status gpu_schedule_passes(gpu_schedule *s, const problem *p, const step_needs *needs, const gpu_limits *limits)
+double gpu_schedule_estimate(const gpu_schedule *s)
 {
-    gpu_schedule empty = {.problem = *p, .needs = *needs, .limits = *limits};
+    axis_split splits[BRIM_MAX_RANK] = {0};
+
+    return choose_splits(s, splits);
+}
+
+brim_status gpu_schedule_passes(gpu_schedule *s, const problem *p, const gpu_filtering *filtering,
+                                const step_needs *needs, const gpu_limits *limits)
+{
+    gpu_schedule empty = {.problem = *p, .filtering = *filtering, .needs = *needs, .limits = *limits};
 
     if (problem_kind(p) == BRIM_R2R) /* its kinds have their direction, and their FFTs all run forward */
         empty.problem.sign = -1;

@@ -155,5 +155,8 @@ double shape_fused_pair(const gpu_schedule *s, gpu_pass *pair)
 
     if (pair[0].buffer[SIDE_OUT] != pair[1].buffer[SIDE_OUT]) /* nothing overwrites it in L2, unless it is a ring */
         share += pair[0].first ? FUSED_RING_COST : FUSED_WRITE_BACK_COST;
+    /* A pass that filters waits for arithmetic, so the whole saving is of the other's time. */
+    if (pair[0].filters || pair[1].filters)
+        return pair[pair[1].filters].time + (2 * share - 1) * pair[pair[0].filters].time;
     return share * (pair[0].time + pair[1].time);
 }

@@ -181,6 +181,8 @@ static brim_status add_pass_tables(tables *t, const problem *p, gpu_pass *pass, 
     for (gpu_factor *factor = tile->factors; factor < tile->factors + tile->factor_count; factor++) {
         if (factor->method == FACTOR_DIRECT)
             TRY(add_twiddles(t, factor->size, factor->weight[SIDE_IN], pass->sign, &factor->twiddles));
+        if (factor->method == FACTOR_DIRECT && pass->filters)
+            TRY(add_twiddles(t, factor->size, factor->weight[SIDE_IN], -pass->sign, &factor->inverse_twiddles));
         if (is_convolution(factor))
             TRY(add_convolution(t, pass->sign, factor));
     }

@@ -39,7 +39,7 @@ static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const g
 
     for (int i = 0; i < tile->stage_count; i++) {
         const gpu_stage *stage = &tile->stages[i];
-        const int spare = stage->kind == STAGE_CONVOLUTION ? CONVOLUTION_REGISTERS : SPARE_REGISTERS;
+        const int spare = stage->kind == STAGE_CONVOLUTION || pass->filters ? CONVOLUTION_REGISTERS : SPARE_REGISTERS;
 
         registers = max64(registers, live_values(s, pass, tile, stage) * value_bytes(s, pass) / 4 + spare);
     }
@@ -117,6 +117,19 @@ static int choose_lag(const gpu_schedule *s, const gpu_pass *pair, const gpu_til
     return (int)min64((int64_t)lag, pair->ring_slots ? (pair->ring_slots - 1) / 2 : INT32_MAX);
 }
 
+/* Decimation in time undoes the stages in reverse, from the order in which they left the bins. */
+static void add_inverse_stages(gpu_tile *tile)
+{
+    const int middle = tile->stage_count - 1;
+
+    for (int i = 0; i <= middle; i++) {
+        tile->stages[middle + i] = tile->stages[middle - i];
+        tile->stages[middle + i].inverse = true;
+    }
+    tile->stages[middle].filters = true;
+    tile->stage_count += middle;
+}
+
 brim_status gpu_schedule_tiles(gpu_schedule *s)
 {
     s->tiles = host_zeroed((size_t)s->pass_count, sizeof *s->tiles);
@@ -125,6 +138,8 @@ brim_status gpu_schedule_tiles(gpu_schedule *s)
     for (int i = 0; i < s->pass_count; i++) {
         TRY(choose_stages(s, &s->passes[i], &s->tiles[i]));
         choose_layout(s, &s->passes[i], &s->tiles[i]);
+        if (s->passes[i].filters)
+            add_inverse_stages(&s->tiles[i]);
     }
     for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
         choose_threads(s, &s->passes[i], &s->tiles[i], kernel_passes(&s->passes[i]));

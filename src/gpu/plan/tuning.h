@@ -36,6 +36,14 @@
 #define FUSED_RING_COST 0.08              /* and where they meet in a ring */
 #define FUSED_WRITE_BACK_COST 0.3         /* or in memory that must then be written back */
 
+/* ---- Convolution plans ---- */
+
+#define FILTERING_SLOWDOWN 0.35 /* added where a tile goes there and back, times the root of its size in these: */
+#define FILTERING_TILE_POINTS 4096.0
+#define FILTER_TRIPS 2.0     /* reading the filter, and a share of preparing it: for blocks against whole axes */
+#define MIXED_RADIX_COST 0.1 /* a length that is no power of two, against more padding */
+#define MAX_PERIOD_PRIME 31  /* in a circular length that is transformed as it is, against padding to twice that */
+
 /* ---- Tiles ---- */
 
 #define FULL_TILE_BYTES 9216     /* larger tiles spend less on indices; smaller ones overlap better */

@@ -1,0 +1,20 @@
+/* A convolution as complex transforms: the lengths and overlap-save blocks, and the layout of the prepared filter. */
+#ifndef BRIM_GPU_PLAN_FILTERING_H
+#define BRIM_GPU_PLAN_FILTERING_H
+
+#include "core/convolution.h"
+#include "gpu/plan/schedule.h"
+
+/* What a schedule is made from. */
+typedef struct filtering_job {
+    problem problem;
+    gpu_filtering filtering;
+} filtering_job;
+
+/* The job that applies a prepared filter, with the lengths whose estimated time is least. */
+brim_status gpu_filtering_choose(const convolution_problem *c, const gpu_limits *limits, filtering_job *job);
+
+/* The job that prepares the filter for that one's schedule. */
+filtering_job gpu_filtering_preparation(const convolution_problem *c, const gpu_schedule *s);
+
+#endif
