@@ -3,8 +3,10 @@
 
 #include "core/memory.h"
 
-/* Two transforms and the six passes along a line that can surround them. */
-enum { MAX_AXIS_PASSES = 2 * MAX_FACTORS + 6 };
+#include <string.h>
+
+/* Two transforms, the six passes along a line that can surround them, and one for the store steps' factors. */
+enum { MAX_AXIS_PASSES = 2 * MAX_FACTORS + 7 };
 
 /* `from` if kernels can use it as a line; otherwise `line`, after a copy to there. */
 static view loaded_line(writer *w, const view *from, const view *line, int64_t count)
@@ -228,6 +230,70 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
     look_ahead(job, last, FROM, 1);
 }
 
+/* Whether long lines are interleaved, so that taking one at a time would fetch the whole array for each. */
+static bool lines_share_cache_lines(const writer *w)
+{
+    const axis_job *job = w->job;
+    bool shared = false;
+
+    if (w->method->vectorization != WITHIN_LINE || job->around_count <= job->fixed)
+        return false;
+
+    const loop *lines = &job->around[job->around_count - 1];
+
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        shared |= abs64(lines->stride[s]) < min64(abs64(job->view[s].stride), CACHE_LINE_BYTES / 2) &&
+                  viewed_length(job) * min64(abs64(job->view[s].stride), CACHE_LINE_BYTES) > SHARED_CACHE_BYTES;
+    return shared && lines->count > 2; /* for two, the room that they take costs as much as it saves */
+}
+
+/* Gives each of those lines its own part of the line buffer. A pass over the array then does a tile of every line
+ * before the next. */
+static void interleave_lines(writer *w, pass *first, pass *last)
+{
+    const int position = w->job->around_count - 1;
+
+    for (pass *p = first; p <= last; p++) {
+        loop lines = p->loops[position];
+        bool reaches_array = false;
+
+        for (side s = FROM; s < SIDE_COUNT; s++) {
+            reaches_array |= p->endpoint[s].buffer != BUFFER_LINE;
+            lines.stride[s] = p->endpoint[s].buffer == BUFFER_LINE ? w->line_bytes : lines.stride[s];
+        }
+        p->joined = (int)min64(p->joined, position);
+        p->loops[position] = lines;
+        if (!reaches_array)
+            continue;
+        memmove(&p->loops[position], &p->loops[position + 1], (size_t)(p->loop_count - 1 - position) * sizeof lines);
+        p->loops[p->loop_count - 1] = lines;
+        p->tile_loop--;
+        p->takes_turns = true;
+        p->lookahead.lane_bytes = 0;
+    }
+    w->line_bytes *= w->job->around[position].count;
+}
+
+void add_factors_pass(schedule *s, const axis_job *last, const axis_method *method, int around_count, int64_t bins)
+{
+    const axis_method along = {WITHIN_LINE, .kernels = method->kernels};
+    axis_job job = *last;
+    view *item = &job.view[TO];
+    writer w = {s, &job, &along, along.kernels, .first_pass = -1, .shared = around_count};
+
+    item->stride = item->unit;
+    job.view[FROM] = *item;
+    job.around_count = around_count;
+    for (int i = 0; i < around_count; i++)
+        job.around[i].stride[FROM] = job.around[i].stride[TO];
+
+    pass *p = add_line_pass(&w, PASS_MULTIPLY, item, item, bins);
+
+    p->joined = (int)min64(p->joined, p[-1].joined);
+    p->multiplier = BY_FACTORS;
+    p->valid = bins;
+}
+
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method)
 {
     writer w = {s, job, method, method->kernels, s->pass_count, job->around_count, .middle_offset = -1};
@@ -249,6 +315,8 @@ brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method 
     else
         add_to_real(&w, &job->view[FROM], &job->view[TO]);
     aim_prefetches(&w, &passes[w.first_pass], &passes[s->pass_count - 1]);
+    if (lines_share_cache_lines(&w))
+        interleave_lines(&w, &passes[w.first_pass], &passes[s->pass_count - 1]);
     for (int i = w.first_pass; i < s->pass_count; i++)
         s->passes[i].line_bytes = (size_t)w.line_bytes;
     return BRIM_OK;

@@ -52,8 +52,9 @@ static void describe_butterflies(const pass *p, text *out)
 
 static void describe_node(const cpu_plan *plan, const nest_node *parent, const nest_node *node, int threads, text *out)
 {
-    static const char *const products[] = {
-        [BY_CHIRP] = "Bluestein's chirp", [BY_CHIRP_SPECTRUM] = "Bluestein's product"};
+    static const char *const products[] = {[BY_CHIRP] = "Bluestein's chirp",
+                                           [BY_CHIRP_SPECTRUM] = "Bluestein's product",
+                                           [BY_FACTORS] = "product with the spectrum"};
     static const char *const line_passes[] = {[PASS_COPY] = "copy",
                                               [PASS_REAL] = "real-to-complex step",
                                               [PASS_PACK] = "packing of reals",
@@ -76,6 +77,8 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
     describe_endpoint(&p->endpoint[TO], "to", out);
     if (p->lookahead.lane_bytes > 0 || p->endpoint[FROM].far || p->endpoint[TO].far)
         text_append(out, ", prefetching %s", p->lookahead.lane_bytes > 0 ? "lines" : "tiles");
+    if (p->takes_turns)
+        text_append(out, ", lines in turn");
     if (parent->line_group > 1)
         text_append(out, ", %d lines at a time", parent->line_group);
     if (p->joined > 0)

@@ -117,7 +117,8 @@ static factorization factors_across_lines(const axis_job *job, const kernel_set 
         return (factorization){1, {n}, cost + (is_even_real(job) ? REAL_TILE_COST : 0)};
     }
     if (is_even_real(job) ||
-        ((job->low_memory || lanes < 4 * (int64_t)kernels->lanes) && n * vector_bytes(kernels) > CPU_SPARE_BYTES / 2))
+        ((job->low_memory || (lanes < 4 * (int64_t)kernels->lanes && lanes % kernels->lanes != 0)) &&
+         n * vector_bytes(kernels) > CPU_SPARE_BYTES / 2))
         return (factorization){.cost = INFINITY};
     return choose_factors((factor_request){kernels, n, false, is_odd_real(job)});
 }

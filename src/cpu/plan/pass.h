@@ -75,8 +75,9 @@ typedef enum pass_kind {
     PASS_MULTIPLY /* by a table, and pads with zeros beyond `valid` */
 } pass_kind;
 
-/* What such a table holds: Bluestein's chirp for `period` points, or the spectrum that goes with that chirp. */
-typedef enum multiplier_kind { BY_CHIRP, BY_CHIRP_SPECTRUM } multiplier_kind;
+/* What such a table holds: Bluestein's chirp for `period` points, the spectrum that goes with that chirp, or the
+ * factors of the problem's store steps. */
+typedef enum multiplier_kind { BY_CHIRP, BY_CHIRP_SPECTRUM, BY_FACTORS } multiplier_kind;
 
 /* A real transform of even length is a complex one of half that, with a step after it (R2C) or before it (C2R). */
 typedef enum real_processing { REAL_NONE, REAL_POSTPROCESS, REAL_PREPROCESS } real_processing;
@@ -136,6 +137,7 @@ typedef struct pass {
     int joined;    /* how many of the outermost loops run around the pass before as well */
     int tile_loop; /* which one walks the lanes, a tile at a time */
     loop loops[MAX_LOOPS];
+    bool takes_turns; /* the innermost is over interleaved lines, which each do a tile in turn */
 
     lookahead lookahead;
     double tile_cycles; /* a guess */

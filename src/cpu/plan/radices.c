@@ -129,10 +129,12 @@ static void add_prime(const kernel_set *kernels, int prime, radix_sequence *r)
         /* Convolutions within convolutions would add up their errors. */
         if (largest_prime_factor(prime - 1) <= ALWAYS_SUMMED)
             consider_convolution(kernels, (radix_choice){BY_RADER, prime, NULL, prime - 1}, &best, &cost);
-        for (int largest = 3; largest <= 7; largest += 2) {
+        for (int largest = 3, tried = 0; largest <= 7; largest += 2) {
             const int padded = (int)next_smooth(2 * prime - 2, largest);
 
-            consider_convolution(kernels, (radix_choice){BY_BLUESTEIN, prime, NULL, padded}, &best, &cost);
+            if (padded != tried)
+                consider_convolution(kernels, (radix_choice){BY_BLUESTEIN, prime, NULL, padded}, &best, &cost);
+            tried = padded;
         }
     }
     r->cost += cost + (r->count ? k->twiddle : 0);

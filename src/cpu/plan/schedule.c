@@ -13,6 +13,9 @@
  * leave tiles half empty. */
 enum { PLANE_BYTES = 16 << 10 };
 
+/* A larger item would come back from main memory for a pass of its own. */
+enum { SWEPT_ITEM_BYTES = 4 * SHARED_CACHE_BYTES };
+
 /* More would fill a tile by themselves. */
 enum { FEW_CHANNELS = 63 };
 
@@ -150,6 +153,32 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
     return job;
 }
 
+static bool has_packed_items(const problem *p)
+{
+    int64_t scalars = 2;
+
+    for (int a = p->rank - 1; a >= 0; scalars *= problem_bins(p, a--))
+        if (p->out.stride[a] != scalars)
+            return false;
+    return p->out.form == ELEMENT_INTERLEAVED;
+}
+
+/* An item that stays in a cache is multiplied sooner where it lies, in one sweep, than staged a tile at a time. If so,
+ * this takes the factors from the job of the last axis. Lines that share their tiles are staged anyway. */
+static bool takes_factors_apart(const problem *p, const isa *widest, axis_job *job)
+{
+    if (!ends_with_factors(p) || p->store.centered || !has_packed_items(p) || problem_item_bytes(p) > SWEPT_ITEM_BYTES)
+        return false;
+
+    axis_job bare = *job;
+
+    bare.view[TO].steps = bare.view[TO].needs_index = false;
+    if (p->rank == 1 && choose_method(&bare, widest, p->precision).vectorization == ACROSS_LINES)
+        return false;
+    *job = bare;
+    return true;
+}
+
 static void find_imaginary_parts(const array_shape *shape, schedule *s)
 {
     const problem *p = shape->problem;
@@ -174,6 +203,7 @@ static void place_scale(schedule *s, double scale)
 {
     pass *chosen = &s->passes[s->pass_count - 1];
 
+    chosen -= chosen->multiplier == BY_FACTORS;
     for (int i = 0; i < s->pass_count; i++) {
         pass *p = &s->passes[i];
 
@@ -217,6 +247,7 @@ brim_status schedule_problem(const problem *p, const isa *widest, bool low_memor
 
         job.low_memory = low_memory;
 
+        const bool factors_follow = i == axes - 1 && takes_factors_apart(p, widest, &job);
         axis_method method = choose_method(&job, widest, p->precision);
 
         if (!method.kernels)
@@ -225,6 +256,9 @@ brim_status schedule_problem(const problem *p, const isa *widest, bool low_memor
         job.joined = (int)min64(fixed_before, job.fixed);
         fixed_before = job.fixed;
         TRY(add_axis_passes(s, &job, &method));
+        if (factors_follow)
+            add_factors_pass(s, &job, &method, p->rank > 1 ? shape.first_axis : job.around_count,
+                             (int64_t)problem_item_bytes(p) / shape.unit);
     }
     place_scale(s, scale_in_twiddles(p));
     return trim_passes(s);

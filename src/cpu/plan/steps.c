@@ -23,6 +23,12 @@ bool has_store_steps(const problem *p)
     return p->store.factors || !output_holds_bins(p) || scale_in_twiddles(p) != p->store.scale;
 }
 
+bool ends_with_factors(const problem *p)
+{
+    return p->store.factors && p->store.output == BRIM_OUTPUT_VALUES && !problem_converts_output(p) &&
+           scale_in_twiddles(p) == p->store.scale;
+}
+
 /* Centring moves whole lines, so it cannot be done where the other axes are still being read. */
 bool output_holds_bins(const problem *p)
 {
@@ -59,7 +65,7 @@ static bool keeps_bins_real(const problem *p, const pass *part)
 {
     const int axis = part->kind == PASS_BUTTERFLIES ? part->elements.axis : part->lanes.axis;
     const int64_t n = p->axes[axis].n;
-    bool convolves = part->kind == PASS_MULTIPLY;
+    bool convolves = part->kind == PASS_MULTIPLY && part->multiplier != BY_FACTORS;
 
     for (int i = 0; i < part->radices.count; i++)
         convolves |= part->radices.stage[i].convolution != 0;
@@ -145,8 +151,7 @@ brim_status translate_steps(table_store *store, const problem *p, const schedule
     ptrdiff_t factor_bytes = 2 * (ptrdiff_t)precision_bytes(p->precision);
 
     *steps = (problem_steps){.rank = p->rank,
-                             .ends_with_factors = p->store.factors && p->store.output == BRIM_OUTPUT_VALUES &&
-                                                  !problem_converts_output(p) && scale_in_twiddles(p) == p->store.scale,
+                             .ends_with_factors = ends_with_factors(p),
                              .load = {.type = p->in.scalar, .zero = p->load.zero, .weight = {1, 1}},
                              .scale = wide_power(scaled ? p->store.scale : 1, 1),
                              .store = {forms[p->store.output], p->out.scalar, .gain = wide_power(p->store.scale, 2)}};

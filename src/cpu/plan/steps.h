@@ -34,8 +34,8 @@ typedef struct problem_steps {
     axis_steps axes[BRIM_MAX_RANK];
     load_conversion load;
     const char *factors;
-    bool ends_with_factors; /* their products are what is stored */
-    wide_real scale;        /* what neither the twiddles nor `store` carry of it */
+    bool ends_with_factors;
+    wide_real scale; /* what neither the twiddles nor `store` carry of it */
     store_conversion store;
     const real_bins *real_bins; /* NULL if none needs clearing */
 } problem_steps;
@@ -45,6 +45,9 @@ bool has_store_steps(const problem *p);
 
 /* Whether the steps on that side differ from one number to the next. */
 bool steps_need_index(const problem *p, side s);
+
+/* Whether there are factors, whose products are what is stored. */
+bool ends_with_factors(const problem *p);
 
 /* Whether the output array can hold the numbers between two axes, each where its result will be. */
 bool output_holds_bins(const problem *p);

@@ -44,4 +44,7 @@ void add_packing(writer *w, side s, const view *line);
 
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method);
 
+/* Multiplies each packed item by the store steps' factors, inside that many of the last axis's loops. */
+void add_factors_pass(schedule *s, const axis_job *last, const axis_method *method, int around_count, int64_t bins);
+
 #endif
