@@ -30,7 +30,9 @@ add_library(brimstone_cli_arrays STATIC
 target_link_libraries(brimstone_cli_arrays PUBLIC brimstone_cli_readers brimstone PkgConfig::cairo)
 
 add_library(brimstone_cli_commands STATIC
-    commands/arrays.c commands/inspect.c commands/options.c commands/recordings.c commands/run.c commands/table.c
+    commands/arrays.c commands/filter.c commands/inspect.c commands/options.c commands/recordings.c
+    commands/run.c commands/source.c commands/table.c
+    filter/sink.c filter/stream.c filter/taps.c
     spectra/analysis.c spectra/charts.c spectra/heat_map.c spectra/partial_row.c spectra/peaks.c
     spectra/range_guard.c spectra/writer.c)
 target_link_libraries(brimstone_cli_commands PUBLIC brimstone_cli_arrays brimstone_common)

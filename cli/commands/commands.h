@@ -22,6 +22,7 @@ bool command_transform(const options *o);
 bool command_scale(const options *o);
 bool command_spectrogram(const options *o);
 bool command_psd(const options *o);
+bool command_filter(const options *o);
 bool command_devices(const options *o);
 bool command_plan(const options *o);
 

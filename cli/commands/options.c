@@ -12,6 +12,7 @@
 enum {
     FOR_TRANSFORM = FOR_FFT | FOR_DCT,
     FOR_SPECTRA = FOR_SPECTROGRAM | FOR_PSD,
+    FOR_RECORDINGS = FOR_SPECTRA | FOR_FILTER,
     FOR_ALL = ~0,
     OPERAND_CODE = 1,        /* getopt's for a word that is no option */
     FIRST_OPTION_CODE = 256, /* clear of every character */
@@ -95,6 +96,7 @@ static bool read_norm(const char *text, void *field)
     return false;
 }
 
+static const value_kind a_file = {read_text, "the name of a file", NULL};
 static const value_kind a_device = {read_text, "a name", "cpu cuda"};
 static const value_kind a_window = {read_text, "a name", WINDOW_NAMES};
 static const value_kind a_format = {read_text, "a name", RAW_TYPE_NAMES ", npy, sigmf"};
@@ -133,21 +135,26 @@ const option_entry option_entries[] = {
      "samples that each frame shares with the next, or a share such as 50%"},
     {"window", "NAME", &a_window, FIELD(window), FOR_SPECTRA, WINDOW_NAMES},
     {"max-hold", "", NULL, FIELD(max_hold), FOR_SPECTRA, "keep each bin's greatest value, not its mean"},
-    {"from", "TIME", &a_time, FIELD(from), FOR_SPECTRA, "start there: in seconds, or as 1:30.5"},
-    {"to", "TIME", &a_time, FIELD(to), FOR_SPECTRA, "end there"},
-    {"band", "LOW,HIGH", &a_band, FIELD(band), FOR_SPECTRA, "keep only these frequencies, as the axis has them"},
+    {"from", "TIME", &a_time, FIELD(from), FOR_RECORDINGS, "start there: in seconds, or as 1:30.5"},
+    {"to", "TIME", &a_time, FIELD(to), FOR_RECORDINGS, "end there"},
+    {"band", "LOW,HIGH", &a_band, FIELD(band), FOR_RECORDINGS, "keep only these frequencies, as the axis has them"},
+    {"decimate", "N", &a_count, FIELD(decimate), FOR_FILTER, "keep every Nth sample"},
+    {"taps", "FILE", &a_file, FIELD(taps), FOR_FILTER,
+     "use these taps, from a .npy file or text; --band then only moves a complex signal and limits --decimate"},
     {"peaks", "N", &a_count, FIELD(peaks), FOR_PSD,
      "list the N strongest peaks on standard output, and mark them in a picture"},
     {"every", "N", &a_count, FIELD(every), FOR_PSD,
      "write a row for every N frames, and one for any that are left; from a pipe, OUT is updated as they come"},
-    {"format", "NAME", &a_format, FIELD(format), FOR_SPECTRA,
+    {"format", "NAME", &a_format, FIELD(format), FOR_RECORDINGS,
      RAW_TYPE_NAMES " for raw samples; npy or sigmf (default: by the name of IN, or else sound)"},
-    {"rate", "HZ", &a_positive, FIELD(rate), FOR_SPECTRA, "samples a second, as in 2.4M (default: the file's, or 1)"},
-    {"center", "HZ", &a_number, FIELD(center), FOR_SPECTRA, "added to each frequency (default: the file's, or 0)"},
-    {"channel", "N", &an_index, FIELD(channel), FOR_SPECTRA, "which of several channels, counted from 0"},
-    {"iq", "", NULL, FIELD(iq), FOR_SPECTRA, "take two channels as I and Q: the first two, or --channel and the next"},
-    {"zero", "X", &a_number, FIELD(zero), FOR_SPECTRA, "subtracted from each stored number (cu8: 127.5)"},
-    {"scale", "X", &a_positive, FIELD(scale), FOR_SPECTRA, "then multiplies it (cu8: 1/128, ci16: 1/32768)"},
+    {"rate", "HZ", &a_positive, FIELD(rate), FOR_RECORDINGS,
+     "samples a second, as in 2.4M (default: the file's, or 1)"},
+    {"center", "HZ", &a_number, FIELD(center), FOR_RECORDINGS, "added to each frequency (default: the file's, or 0)"},
+    {"channel", "N", &an_index, FIELD(channel), FOR_RECORDINGS, "which of several channels, counted from 0"},
+    {"iq", "", NULL, FIELD(iq), FOR_RECORDINGS,
+     "take two channels as I and Q: the first two, or --channel and the next"},
+    {"zero", "X", &a_number, FIELD(zero), FOR_RECORDINGS, "subtracted from each stored number (cu8: 127.5)"},
+    {"scale", "X", &a_positive, FIELD(scale), FOR_RECORDINGS, "then multiplies it (cu8: 1/128, ci16: 1/32768)"},
     {"levels", "LOW,HIGH", &a_range, FIELD(levels), FOR_SPECTRA,
      "the decibels that a picture spans (default: from the noise floor to the peak)"},
     {"report", "", NULL, FIELD(report), FOR_RUN, "end with the plans served, their calls, and anything refused"},
@@ -164,7 +171,7 @@ static bool set_option(options *o, int index, const char *text)
     const option_entry *entry = &option_entries[index];
     void *field = (char *)o + entry->field;
 
-    o->given |= 1U << index;
+    o->given |= UINT64_C(1) << index;
     if (entry->kind)
         return entry->kind->read(text, field) || FAIL("--%s is '%s'; use %s", entry->name, text, entry->kind->expected);
     *(bool *)field = true;
@@ -209,6 +216,7 @@ bool options_parse(options *o, int argc, char **argv)
                    .every = ABSENT,
                    .channel = ABSENT,
                    .peaks = ABSENT,
+                   .decimate = ABSENT,
                    .rate = NAN,
                    .center = NAN,
                    .zero = NAN,

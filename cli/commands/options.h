@@ -5,7 +5,16 @@
 #include "array/transform.h"
 
 /* Commands that take the same options. */
-enum { FOR_FFT = 1, FOR_DCT = 2, FOR_SCALE = 4, FOR_SPECTROGRAM = 8, FOR_PSD = 16, FOR_RUN = 32, FOR_OTHERS = 64 };
+enum {
+    FOR_FFT = 1,
+    FOR_DCT = 2,
+    FOR_SCALE = 4,
+    FOR_SPECTROGRAM = 8,
+    FOR_PSD = 16,
+    FOR_FILTER = 32,
+    FOR_RUN = 64,
+    FOR_OTHERS = 128
+};
 
 enum { MAX_OPERANDS = 16, ABSENT = -1 };
 
@@ -14,14 +23,14 @@ typedef struct options {
     const char *operands[MAX_OPERANDS]; /* the command's name comes first */
     int operand_count;
     char **rest;    /* for run: its second operand and every word after that, which are not ours to read */
-    unsigned given; /* a bit for each option */
+    uint64_t given; /* a bit for each option */
 
     bool help, version, max_hold, iq, report;
-    const char *device, *window, *format;
+    const char *device, *window, *format, *taps;
     fft_norm norm;
     portion overlap;
     integer_list sizes, axes;
-    int64_t type, depth, every, channel, peaks;
+    int64_t type, depth, every, channel, peaks, decimate;
     double rate, center, zero, scale, from, to, levels[2], band[2];
 } options;
 

@@ -26,6 +26,10 @@ const command commands[] = {
     {"psd", "IN OUT", 2, 2, FOR_PSD, command_psd,
      "Gives the mean power spectral density, as scipy.signal.welch does with\n"
      "detrend=False. Defaults: --size 256, --overlap size/2, --window hann." RECORDING_HELP},
+    {"filter", "IN OUT", 2, 2, FOR_FILTER, command_filter,
+     "Cuts --band out of a recording, with unit gain, no delay, and the stop band\n"
+     "80 dB down. A complex band moves to 0 Hz. IN is as for psd. OUT is .npy, .wav,\n"
+     ".sigmf, .sigmf-meta, raw floats such as .cf32, or - for those in a pipe."},
     {"run", "COMMAND...", 1, 1, FOR_RUN, command_run,
      "Runs a program that was built for FFTW or cuFFT, and its children, on Brimstone.\n"
      "Signals and the exit status are passed on. Words after COMMAND are its own."},

@@ -149,10 +149,23 @@ bool input_peek(const input *in, int64_t offset, void *to, int64_t bytes)
     return input_is_pipe(in) ? peek_pipe(in, to, bytes) : pread(in->descriptor, to, (size_t)bytes, offset) == bytes;
 }
 
+static bool is_at(const struct stat *ours, const char *path)
+{
+    struct stat other;
+
+    return stat(path, &other) == 0 && ours->st_dev == other.st_dev && ours->st_ino == other.st_ino;
+}
+
 bool input_is_at(const input *in, const char *path)
 {
-    struct stat ours, other;
+    struct stat ours;
 
-    return fstat(in->descriptor, &ours) == 0 && stat(path, &other) == 0 && ours.st_dev == other.st_dev &&
-           ours.st_ino == other.st_ino;
+    return fstat(in->descriptor, &ours) == 0 && is_at(&ours, path);
+}
+
+bool are_one_file(const char *path, const char *other)
+{
+    struct stat ours;
+
+    return stat(path, &ours) == 0 && is_at(&ours, other);
 }

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 enum { UNKNOWN_LENGTH = -1 };
+enum { PIPE_WAIT_MILLISECONDS = 20 }; /* how late a result may be while a pipe is quiet, against idle wake-ups */
 
 typedef struct input {
     char *name; /* for messages; NULL while closed */
@@ -60,5 +61,6 @@ bool input_peek(const input *in, int64_t offset, void *to, int64_t bytes);
 
 /* Whether `path` is another name for the same file. */
 bool input_is_at(const input *in, const char *path);
+bool are_one_file(const char *path, const char *other);
 
 #endif

@@ -11,8 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define META_EXTENSION ".sigmf-meta"
-#define DATA_EXTENSION ".sigmf-data"
 #define LEAST_RATE 1e-18
 #define GREATEST_HERTZ 1e18
 
@@ -82,13 +80,13 @@ static bool describe_archive(recording *r, const archive_index *index)
     const char *name = index->file->name;
     input meta = {0};
     file_range range;
-    json_t *metadata = archive_open_member(index, META_EXTENSION, &meta, &range) ? metadata_load(&meta, range) : NULL;
+    json_t *metadata = archive_open_member(index, SIGMF_META, &meta, &range) ? metadata_load(&meta, range) : NULL;
 
     input_close(&meta);
 
     const char *dataset = fields_text(global_of(metadata, name), "core:dataset");
     const bool described = metadata && check_has_samples(global_of(metadata, name)) &&
-                           archive_open_member(index, dataset ? dataset : DATA_EXTENSION, &r->file, &range) &&
+                           archive_open_member(index, dataset ? dataset : SIGMF_DATA, &r->file, &range) &&
                            describe(r, metadata, name, range);
 
     json_decref(metadata);
@@ -107,10 +105,9 @@ bool sigmf_open_archive(recording *r, const char *path)
     return opened;
 }
 
-/* The other file of a pair, whose extension is in capitals if this one's is. */
-static char *partner_of(const char *path, const char *extension)
+char *sigmf_partner_of(const char *path, const char *extension)
 {
-    const bool extended = has_extension(path, META_EXTENSION) || has_extension(path, DATA_EXTENSION);
+    const bool extended = has_extension(path, SIGMF_META) || has_extension(path, SIGMF_DATA);
     const int stem = (int)(strlen(path) - (extended ? strlen(extension) : 0));
     char *partner = allocate_text("%.*s%s", stem, path, extension);
 
@@ -130,7 +127,7 @@ static bool open_samples(recording *r, const json_t *metadata, const char *meta_
         return FAIL("%s: core:dataset '%s' must be a file in the same folder", meta_path, dataset);
 
     char *path = dataset ? allocate_text("%.*s%s", (int)(file_name_of(meta_path) - meta_path), meta_path, dataset)
-                         : partner_of(meta_path, DATA_EXTENSION);
+                         : sigmf_partner_of(meta_path, SIGMF_DATA);
     const bool opened = path && input_open(&r->file, path) && require_file(&r->file);
 
     free(path);
@@ -161,7 +158,7 @@ static bool names_archive(const char *path)
 
 bool sigmf_is_named(const char *path)
 {
-    return names_archive(path) || has_extension(path, META_EXTENSION) || has_extension(path, DATA_EXTENSION);
+    return names_archive(path) || has_extension(path, SIGMF_META) || has_extension(path, SIGMF_DATA);
 }
 
 bool sigmf_open(recording *r, const char *path)
@@ -169,9 +166,29 @@ bool sigmf_open(recording *r, const char *path)
     if (names_archive(path) || strcmp(path, "-") == 0)
         return sigmf_open_archive(r, path);
 
-    char *meta_path = partner_of(path, META_EXTENSION);
+    char *meta_path = sigmf_partner_of(path, SIGMF_META);
     const bool opened = meta_path && open_pair(r, meta_path);
 
     free(meta_path);
     return opened;
+}
+
+/* Jansson leaves out each field that is NULL. */
+char *sigmf_compose(element_type type, double rate, double center)
+{
+    char datatype[sizeof "cf64_le"];
+
+    (void)snprintf(datatype, sizeof datatype, "%cf%d_%s", type.is_complex ? 'c' : 'r', type.number_bytes == 8 ? 64 : 32,
+                   type.big_endian ? "be" : "le");
+
+    json_t *metadata =
+        json_pack("{s:{s:s,s:s,s:o*},s:[{s:i,s:o*}],s:[]}", "global", "core:version", "1.2.0", "core:datatype",
+                  datatype, "core:sample_rate", rate > 0 ? json_real(rate) : NULL, "captures", "core:sample_start", 0,
+                  "core:frequency", center != 0 ? json_real(center) : NULL, "annotations");
+    char *text = json_dumps(metadata, JSON_INDENT(2));
+
+    json_decref(metadata);
+    if (!text)
+        report("", "out of memory");
+    return text;
 }

@@ -85,6 +85,11 @@ bool signal_widen(signal_reader *s)
     return s->staging || start_staging(s);
 }
 
+bool signal_remove_zero(signal_reader *s)
+{
+    return s->input_zero == 0 || start_staging(s);
+}
+
 void signal_close(signal_reader *s)
 {
     free(s->staging);

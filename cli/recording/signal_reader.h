@@ -28,6 +28,9 @@ void signal_close(signal_reader *s);
 /* Makes signal_read() give doubles from now on. */
 bool signal_widen(signal_reader *s);
 
+/* Makes `input_zero` 0 from now on, by converting the samples here if need be. */
+bool signal_remove_zero(signal_reader *s);
+
 /* Returns how many samples it read, up to `most`; 0 at the end, or -1 after a report. */
 int64_t signal_read(signal_reader *s, void *to, int64_t most);
 

@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { MONTH_AT = 2, CENTER_AT = 32 }; /* in an auxi chunk */
+
 static bool matches(const char *text, const char *pattern)
 {
     return fnmatch(pattern, text, FNM_CASEFOLD) == 0;
@@ -81,11 +83,22 @@ tuning tuning_of_sound_name(const char *path)
  * XML under the same name, where no pair of characters is as small as a month. */
 tuning tuning_of_auxi(const uint8_t chunk[AUXI_BYTES])
 {
-    enum { MONTH_AT = 2, CENTER_AT = 32 };
     uint32_t center;
 
     memcpy(&center, chunk + CENTER_AT, sizeof center);
     if (chunk[MONTH_AT] > 12 || chunk[MONTH_AT + 1] != 0 || center == 0)
         return (tuning){0};
     return (tuning){.source = "auxi chunk", .center = le32toh(center)};
+}
+
+bool tuning_to_auxi(tuning t, uint8_t chunk[AUXI_WHOLE_BYTES])
+{
+    if (t.center < 1 || t.center > UINT32_MAX || t.center != (uint32_t)t.center)
+        return false;
+
+    const uint32_t center_and_rate[] = {htole32((uint32_t)t.center), htole32((uint32_t)t.rate)};
+
+    memset(chunk, 0, AUXI_WHOLE_BYTES);
+    memcpy(chunk + CENTER_AT, center_and_rate, sizeof center_and_rate);
+    return true;
 }

@@ -21,7 +21,10 @@ tuning tuning_of_raw_name(const char *path);
 tuning tuning_of_sound_name(const char *path);
 
 /* The start of an auxi chunk, as SpectraVue defined it. */
-enum { AUXI_BYTES = 36 };
+enum { AUXI_BYTES = 36, AUXI_WHOLE_BYTES = 68 };
 tuning tuning_of_auxi(const uint8_t chunk[AUXI_BYTES]);
+
+/* False if the centre is no whole number that the chunk can hold. */
+bool tuning_to_auxi(tuning t, uint8_t chunk[AUXI_WHOLE_BYTES]);
 
 #endif

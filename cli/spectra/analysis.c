@@ -12,8 +12,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { PIPE_WAIT_MILLISECONDS = 20 }; /* how late a result may be while a pipe is quiet, against idle wake-ups */
-
 typedef struct analysis {
     brim_device *device;
     signal_reader *source;

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).parents[2]
-COMMANDS = ["irfftn", "idstn", "run", "scale", "spectrogram", "psd", "plan", "devices"]
+COMMANDS = ["irfftn", "idstn", "filter", "run", "scale", "spectrogram", "psd", "plan", "devices"]
 
 
 def test_the_version_is_the_headers(brimstone):
