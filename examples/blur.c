@@ -1,32 +1,35 @@
-/* Gaussian blur in two transforms, whose cost does not depend on the radius.
+/* Gaussian blur as one convolution, whose cost hardly depends on the radius.
  *
  *     blur IN.png OUT.png SIGMA
  *
- * The forward transform reads the 8-bit pixels where they lie, pads them with zeros and multiplies by the filter. */
+ * The plan reads the 8-bit pixels where they lie, with their colours interleaved. */
 #include "check.h"
 
-#include <complex.h>
 #include <math.h>
 #include <png.h>
 
 enum { CHANNELS = 3 };
 
-#define PADDING_SIGMAS 4 /* the filter has died away by then, so nothing wraps around to the other edge */
+#define RADIUS_SIGMAS 4 /* the filter has died away by then */
 
-/* The spectrum of a Gaussian is a Gaussian. */
-static float complex *make_filter(brim_device *device, int64_t rows, int64_t columns, double sigma)
+/* Taps beyond the picture's own size would reach no pixel. */
+static int64_t radius_of(double sigma, int64_t length)
 {
-    const int64_t bins = columns / 2 + 1;
-    float complex *filter = shared_memory(device, (size_t)(rows * bins) * sizeof *filter);
+    return (int64_t)fmin(ceil(RADIUS_SIGMAS * sigma), (double)length - 1);
+}
+
+static float *make_taps(brim_device *device, int64_t rows, int64_t columns, double sigma)
+{
+    float *taps = shared_memory(device, (size_t)(rows * columns) * sizeof *taps);
 
     for (int64_t y = 0; y < rows; y++) {
-        for (int64_t x = 0; x < bins; x++) {
-            const double frequency = hypot((double)x / (double)columns, remainder((double)y / (double)rows, 1));
+        for (int64_t x = 0; x < columns; x++) {
+            const double distance = hypot((double)x - (double)(columns - 1) / 2, (double)y - (double)(rows - 1) / 2);
 
-            filter[y * bins + x] = (float)exp(-2 * pow(M_PI * sigma * frequency, 2));
+            taps[y * columns + x] = (float)(exp(-pow(distance / sigma, 2) / 2) / (2 * M_PI * sigma * sigma));
         }
     }
-    return filter;
+    return taps;
 }
 
 /* How much of the filter falls inside the picture. Dividing by it keeps the edges from darkening. */
@@ -37,52 +40,38 @@ static double share_inside(int64_t position, int64_t length, double sigma)
     return (erf(middle / (M_SQRT2 * sigma)) + erf(((double)length - middle) / (M_SQRT2 * sigma))) / 2;
 }
 
-static void store_pixels(uint8_t *pixels, int64_t height, int64_t width, const float *planes, const int64_t padded[2],
-                         double sigma)
+static void store_pixels(uint8_t *pixels, int64_t height, int64_t width, const float *blurred, double sigma)
 {
     for (int64_t y = 0; y < height; y++) {
         for (int64_t x = 0; x < width; x++) {
             const double share = share_inside(y, height, sigma) * share_inside(x, width, sigma);
 
-            for (int64_t c = 0; c < CHANNELS; c++)
-                *pixels++ = (uint8_t)fmin(fmax(planes[(c * padded[0] + y) * padded[1] + x] / share + 0.5, 0), 255);
+            for (int c = 0; c < CHANNELS; c++)
+                *pixels++ = (uint8_t)fmin(fmax(*blurred++ / share + 0.5, 0), 255);
         }
     }
 }
 
 static void blur(brim_device *device, uint8_t *pixels, int64_t height, int64_t width, double sigma)
 {
-    const int64_t padding = (int64_t)ceil(PADDING_SIGMAS * sigma);
-    const int64_t rows = brim_next_fast_length(height + padding, BRIM_C2C);
-    const int64_t columns = brim_next_fast_length(width + padding, BRIM_R2C), bins = columns / 2 + 1;
-    float complex *filter = make_filter(device, rows, columns, sigma);
-    void *spectrum = device_memory(device, (size_t)(CHANNELS * rows * bins) * sizeof(float complex));
-    float *planes = shared_memory(device, (size_t)(CHANNELS * rows * columns) * sizeof *planes);
+    const int64_t rows = 2 * radius_of(sigma, height) + 1, columns = 2 * radius_of(sigma, width) + 1;
+    const brim_layout colours = {BRIM_LAYOUT_INIT,
+                                 .in_stride = {width * CHANNELS, CHANNELS},
+                                 .out_stride = {width * CHANNELS, CHANNELS},
+                                 .batch_rank = 1,
+                                 .batch = {CHANNELS},
+                                 .batch_in_stride = {1},
+                                 .batch_out_stride = {1}};
+    const brim_convolution convolution = {BRIM_CONVOLUTION_INIT, .mode = BRIM_SAME,       .rank = 2,
+                                          .n = {height, width},  .taps = {rows, columns}, .input = BRIM_INPUT_UINT8,
+                                          .layout = &colours};
+    float *taps = make_taps(device, rows, columns, sigma);
+    float *blurred = shared_memory(device, (size_t)(height * width * CHANNELS) * sizeof *blurred);
 
-    /* From interleaved colours to a plane for each. */
-    const brim_layout layout = {
-        BRIM_LAYOUT_INIT,
-        .in_stride = {width * CHANNELS, CHANNELS},
-        .out_stride = {bins, 1},
-        .batch_rank = 1,
-        .batch = {CHANNELS},
-        .batch_in_stride = {1},
-        .batch_out_stride = {rows * bins},
-    };
-    const brim_steps steps = {BRIM_STEPS_INIT, .input = BRIM_INPUT_UINT8, .input_length = {height, width},
-                              .spectrum = filter};
-    const brim_fft forward = {BRIM_FFT_INIT,        .kind = BRIM_R2C,  .rank = 2,
-                              .n = {rows, columns}, .layout = &layout, .steps = &steps};
-    const brim_fft inverse = {BRIM_FFT_INIT,        .kind = BRIM_C2R,  .rank = 2,
-                              .n = {rows, columns}, .batch = CHANNELS, .scale = 1 / (double)(rows * columns)};
-
-    transform_once(device, &forward, pixels, spectrum);
-    transform_once(device, &inverse, spectrum, planes);
-    store_pixels(pixels, height, width, planes, inverse.n, sigma);
-
-    brim_free_host(device, planes);
-    brim_free(device, spectrum);
-    brim_free_host(device, filter);
+    convolve_once(device, &convolution, taps, pixels, blurred);
+    store_pixels(pixels, height, width, blurred, sigma);
+    brim_free_host(device, blurred);
+    brim_free_host(device, taps);
 }
 
 static void check_png(int succeeded, const png_image *image, const char *path)

@@ -44,4 +44,21 @@ static inline void transform_once(brim_device *device, const brim_fft *fft, cons
     brim_plan_destroy(plan);
 }
 
+/* The same for a convolution, whose filter such a program would also keep. */
+static inline void convolve_once(brim_device *device, const brim_convolution *convolution, const void *taps,
+                                 const void *in, void *out)
+{
+    brim_plan *plan;
+
+    check(brim_plan_convolution(&plan, device, convolution));
+
+    void *filter = device_memory(device, brim_plan_filter_size(plan));
+
+    check(brim_prepare_filter(plan, taps, filter, NULL));
+    check(brim_execute(plan, in, out, &(brim_run){BRIM_RUN_INIT, .filter = filter}));
+    check(brim_device_synchronize(device));
+    brim_free(device, filter);
+    brim_plan_destroy(plan);
+}
+
 #endif

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { PULSES = 128, GATES = 1000, CHIRP_SAMPLES = 100 };
+enum { PULSES = 128, GATES = 1000, CHIRP_SAMPLES = 100, LAGS = GATES + CHIRP_SAMPLES - 1 };
 
 #define METRES_PER_GATE 15.0 /* sampling at 10 MHz */
 #define PULSES_PER_SECOND 8000.0
@@ -47,36 +47,25 @@ static void receive_echoes(int16_t (*echoes)[GATES][2])
     }
 }
 
-/* Correlates each pulse with the chirp. The rows of `compressed` are `length` long. */
-static void compress_pulses(brim_device *device, const void *echoes, void *compressed, int64_t length)
+/* Correlates each pulse with the chirp. A row of `compressed` has an echo from gate g at CHIRP_SAMPLES - 1 + g. */
+static void compress_pulses(brim_device *device, const void *echoes, void *compressed)
 {
+    const brim_convolution matching = {BRIM_CONVOLUTION_INIT, .flags = BRIM_COMPLEX | BRIM_CORRELATE,
+                                       .n = {GATES},          .taps = {CHIRP_SAMPLES},
+                                       .batch = PULSES,       .input = BRIM_INPUT_INT16};
     float complex *replica = shared_memory(device, CHIRP_SAMPLES * sizeof *replica);
-    void *filter = device_memory(device, (size_t)length * sizeof(float complex));
-    const brim_steps padding = {BRIM_STEPS_INIT, .input_length = {CHIRP_SAMPLES}};
-    const brim_steps matching = {BRIM_STEPS_INIT, .input = BRIM_INPUT_INT16, .input_length = {GATES},
-                                 .spectrum = filter};
 
-    /* The filter is the conjugate of the chirp's spectrum: the inverse transform of the chirp's conjugate. */
     for (int i = 0; i < CHIRP_SAMPLES; i++)
-        replica[i] = (float complex)(hann(i, CHIRP_SAMPLES) * conj(chirp(i)));
-    transform_once(device, &(brim_fft){BRIM_FFT_INIT, .direction = BRIM_INVERSE, .n = {length}, .steps = &padding},
-                   replica, filter);
-
-    transform_once(device, &(brim_fft){BRIM_FFT_INIT, .n = {length}, .batch = PULSES, .steps = &matching}, echoes,
-                   compressed);
-    transform_once(device,
-                   &(brim_fft){BRIM_FFT_INIT, .direction = BRIM_INVERSE, .n = {length}, .batch = PULSES,
-                               .scale = 1 / (double)length, .flags = BRIM_IN_PLACE},
-                   compressed, compressed);
-    brim_free(device, filter);
+        replica[i] = (float complex)(hann(i, CHIRP_SAMPLES) * chirp(i));
+    convolve_once(device, &matching, replica, echoes, compressed);
     brim_free_host(device, replica);
 }
 
 /* Transforms down each gate's column of pulses, into that gate's row of the map. */
-static void resolve_speeds(brim_device *device, const void *compressed, int64_t length, float (*map)[PULSES])
+static void resolve_speeds(brim_device *device, const void *compressed, float (*map)[PULSES])
 {
     double window[PULSES];
-    const brim_layout columns = {BRIM_LAYOUT_INIT, .in_stride = {length},  .out_stride = {1},           .batch_rank = 1,
+    const brim_layout columns = {BRIM_LAYOUT_INIT, .in_stride = {LAGS},    .out_stride = {1},           .batch_rank = 1,
                                  .batch = {GATES}, .batch_in_stride = {1}, .batch_out_stride = {PULSES}};
     const brim_steps steps = {BRIM_STEPS_INIT, .window = {window}, .output = BRIM_OUTPUT_POWER, .centered = 1};
 
@@ -112,18 +101,17 @@ static void print_detections(float (*map)[PULSES])
 
 int main(void)
 {
-    const int64_t length = brim_next_fast_length(GATES + CHIRP_SAMPLES - 1, BRIM_C2C);
     brim_device *device;
 
     check(brim_device_open(&device, NULL));
 
     void *echoes = shared_memory(device, sizeof(int16_t[PULSES][GATES][2]));
-    void *compressed = device_memory(device, (size_t)length * sizeof(float complex[PULSES]));
+    float complex *compressed = device_memory(device, sizeof(float complex[PULSES][LAGS]));
     void *map = shared_memory(device, sizeof(float[GATES][PULSES]));
 
     receive_echoes(echoes);
-    compress_pulses(device, echoes, compressed, length);
-    resolve_speeds(device, compressed, length, map);
+    compress_pulses(device, echoes, compressed);
+    resolve_speeds(device, compressed + CHIRP_SAMPLES - 1, map);
     print_detections(map);
 
     brim_free_host(device, map);
