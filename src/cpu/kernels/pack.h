@@ -217,17 +217,42 @@ INLINE void convert_along(const pattern *t, bool packs, const vector *weights, c
     }
 }
 
-INLINE void convert_line(const pattern *t, bool packs, const line_groups g)
+INLINE void convert_line(const pattern *t, bool packs, line_groups g)
 {
     const ptrdiff_t table_step = g.packing->uniform ? 0 : t->weights;
-    const vector *weights = (const vector *)g.packing->weights + (size_t)g.first / PARTS * (size_t)table_step;
+    const vector *first = (const vector *)g.packing->weights + (size_t)g.first / PARTS * (size_t)table_step;
 
-    for (ptrdiff_t next = 0; next < g.count; next += PARTS, weights += table_step)
-        convert_along(t, packs, weights, &g, next + PARTS > g.count ? g.count - PARTS : next);
+    for (; g.lines > 0; g.lines--, g.p += g.number_pitch, g.q += g.number_pitch) {
+        const vector *weights = first;
+
+        for (ptrdiff_t next = 0; next < g.count; next += PARTS, weights += table_step)
+            convert_along(t, packs, weights, &g, next + PARTS > g.count ? g.count - PARTS : next);
+        UNROLLED
+        for (int b = 0; b < t->bundles; b++)
+            g.bundle[b] += g.real_pitch;
+    }
+}
+
+INLINE void convert_line_loners(bool packs, const line_groups *g)
+{
+    const packing *how = g->packing;
+
+    for (const loner *l = how->loners; g->reals && l < how->loners + how->loner_count; l++) {
+        for (ptrdiff_t line = 0; line < g->lines; line++) {
+            real *x = (real *)(g->reals + line * g->real_pitch);
+            real *z = (real *)(g->p + line * g->number_pitch) + 2 * (l->number - how->low - g->first);
+            const real a = packs ? x[l->real[0]] : z[0];
+            const real b = packs ? x[l->real[1]] : z[1];
+
+            *(packs ? &z[0] : &x[l->real[0]]) = (real)loner_output(l, 0, a, b);
+            *(packs ? &z[1] : &x[l->real[1]]) = (real)loner_output(l, 1, a, b);
+        }
+    }
 }
 
 static void pack_line(const line_groups *groups)
 {
+    convert_line_loners(true, groups);
     UNROLLED
     for (pattern_name name = 0; name < PATTERN_COUNT; name++)
         if (name == groups->packing->pattern)
@@ -236,6 +261,7 @@ static void pack_line(const line_groups *groups)
 
 static void unpack_line(const line_groups *groups)
 {
+    convert_line_loners(false, groups);
     UNROLLED
     for (pattern_name name = 0; name < PATTERN_COUNT; name++)
         if (name == groups->packing->pattern)

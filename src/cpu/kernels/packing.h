@@ -53,6 +53,11 @@ typedef struct loner {
     double weight[2][2]; /* for each of the two that come out, and each that goes in */
 } loner;
 
+static inline double loner_output(const loner *l, int which, double a, double b)
+{
+    return l->weight[which][0] * a + l->weight[which][1] * b;
+}
+
 typedef struct packing {
     pattern_name pattern;
     ptrdiff_t groups;
@@ -69,7 +74,7 @@ typedef struct packing {
     loner loners[MAX_LONERS];
 } packing;
 
-/* Some groups of one line: at least a vector of them, from a multiple of that. */
+/* Some groups of one or more lines: at least a vector of them, from a multiple of that. */
 typedef struct line_groups {
     const packing *packing;
     ptrdiff_t first;
@@ -77,6 +82,11 @@ typedef struct line_groups {
     char *bundle[GROUP_REALS]; /* of the first */
     char *p;
     char *q;
+
+    ptrdiff_t lines;
+    ptrdiff_t real_pitch; /* between those */
+    ptrdiff_t number_pitch;
+    char *reals; /* NULL, or the first line's, if it is to have its loners done too */
 } line_groups;
 
 #endif

@@ -80,7 +80,6 @@ typedef struct tile_kernels {
     tile_kernel *scatter_reals;
     tile_kernel *pack_tile; /* to padded runs of twice the size, with each element's layers side by side */
     tile_kernel *unpack_tile;
-    /* Without the packing's loners. */
     void (*pack_line)(const line_groups *groups);
     void (*unpack_line)(const line_groups *groups);
 

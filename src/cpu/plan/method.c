@@ -14,7 +14,7 @@
 #define STRIDED_COST 1.5
 #define RUN_COST 15.0
 #define HERMITIAN_COST 800.0
-#define LINE_PACKING_START_COST 60.0
+#define LINE_PACKING_START_COST 45.0 /* for each line; waiting for distant memory hides half of it */
 
 enum {
     /* Lengths whose primes stop here are promised little workspace, so only short ones may become convolutions. */
@@ -141,7 +141,10 @@ static double line_processing_cost(const axis_job *job, const kernel_set *kernel
     for (side s = FROM; s < SIDE_COUNT; s++)
         if (job->r2r[1] || packing_outline(job->r2r[0], s).groups < viewed_lanes(job, kernels))
             return INFINITY;
-    return 2 * (LINE_PACKING_COST + LINE_PACKING_START_COST * kernels->lanes / (double)complex_length(job));
+
+    const double start = LINE_PACKING_START_COST / (is_far(job) ? 2 : 1);
+
+    return 2 * (LINE_PACKING_COST + start * kernels->lanes / (double)complex_length(job));
 }
 
 static void consider_within_line(const axis_job *job, const kernel_set *kernels, axis_method *best)

@@ -43,7 +43,9 @@ static size_t line_bytes_inside(const nest_node *node)
 static int choose_line_group(const nest_node *node)
 {
     const pass *p = node->pass;
-    const int64_t points = p->kind == PASS_REAL ? p->period / 2 : p->elements.count * p->lanes.count;
+    const int64_t points = p->kind == PASS_REAL   ? p->period / 2
+                           : p->kind == PASS_PACK ? 2 * p->lanes.count
+                                                  : p->elements.count * p->lanes.count;
     const int64_t lines = p->loops[node->end_loop - 1].count;
 
     return (int)max64(1, min64(LINE_GROUP_BYTES / (points * complex_bytes(p->kernels)), lines));

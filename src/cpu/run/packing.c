@@ -29,7 +29,7 @@ static real_line line_of(const cursor *at, side s, char *staging)
 
 static complex_double weighed(const loner *l, double a, double b)
 {
-    return (complex_double){l->weight[0][0] * a + l->weight[0][1] * b, l->weight[1][0] * a + l->weight[1][1] * b};
+    return (complex_double){loner_output(l, 0, a, b), loner_output(l, 1, a, b)};
 }
 
 static double load_real(const real_line *line, int64_t index)
@@ -114,11 +114,14 @@ void convert_line_tile(const tile_op *op, const char *from, char *to, const tile
     const ptrdiff_t unit = 2 * (ptrdiff_t)line.real_bytes;
     char *numbers = line.side == FROM ? to : (char *)from;
 
-    for (int i = 0; tile->first_lane == 0 && i < how->loner_count; i++)
+    for (int i = 0; line.staging && tile->first_lane == 0 && i < how->loner_count; i++)
         convert_loner(&line, &how->loners[i], numbers + how->loners[i].number * unit);
     convert_groups(&line,
                    &(line_groups){how, tile->first_lane, op->lanes, .p = numbers + (how->low + tile->first_lane) * unit,
-                                  .q = numbers + (how->high - tile->first_lane) * unit});
+                                  .q = numbers + (how->high - tile->first_lane) * unit, .lines = op->elements,
+                                  .real_pitch = line.side == FROM ? op->in.pitch : op->out.pitch,
+                                  .number_pitch = line.side == FROM ? op->out.pitch : op->in.pitch,
+                                  .reals = !line.staging && tile->first_lane == 0 ? line.reals : NULL});
 }
 
 /* A piece of the line is packed at a time, along with the rest of its vectors of groups. */
@@ -144,7 +147,8 @@ static int64_t pack_piece(const real_line *line, int64_t first, int64_t count, c
     const int64_t end = min64(round_up(least + taken, width), how->groups);
     const int64_t start = min64(least, end - width) / width * width;
     alignas(CACHE_LINE_BYTES) char numbers[2][PIECE_GROUPS * sizeof(complex_double)];
-    line_groups groups = {how, start, end - start, .p = numbers[0], .q = numbers[1] + (end - start - 1) * unit};
+    line_groups groups = {how,       start, end - start, .p = numbers[0], .q = numbers[1] + (end - start - 1) * unit,
+                          .lines = 1};
 
     convert_groups(line, &groups);
     memcpy(to, low ? groups.p + (least - start) * unit : groups.q - (least + taken - 1 - start) * unit,
