@@ -23,31 +23,34 @@ typedef struct matrix {
     const problem_axis *axis;
     definition definition;
     int period;
-    complex_double roots[8 * (LONGEST_R2R_MATRIX + 1)]; /* of order 8 times the period */
+    complex_double roots[2 * (LONGEST_R2R_MATRIX + 1)]; /* the first quarter of those of order 8 times the period */
 } matrix;
 
 static void start_matrix(matrix *m, const problem_axis *axis)
 {
-    m->axis = axis;
-    m->definition = DEFINITIONS[axis->r2r];
-    m->period = (int)axis->n + m->definition.longer;
-    for (int k = 0; k < 8 * m->period; k++) {
-        const complex_double *before = &m->roots[k < 2 * m->period ? 0 : k - 2 * m->period];
+    *m = (matrix){axis, DEFINITIONS[axis->r2r], .period = (int)axis->n + DEFINITIONS[axis->r2r].longer};
+    for (int k = 0; k < 2 * m->period; k++)
+        m->roots[k] = root_of_unity(k, 8 * (int64_t)m->period);
+}
 
-        m->roots[k] =
-            k < 2 * m->period ? root_of_unity(k, 8 * (int64_t)m->period) : (complex_double){-before->im, before->re};
-    }
+static complex_double root_of(const matrix *m, int power)
+{
+    complex_double root = m->roots[power % (2 * m->period)];
+
+    for (int quarters = power / (2 * m->period) % 4; quarters > 0; quarters--)
+        root = (complex_double){-root.im, root.re};
+    return root;
 }
 
 static double half_complex_weight(const matrix *m, int j, int k)
 {
     const int n = m->period;
     const int bin = m->axis->r2r == BRIM_R2HC ? k : j;
-    const int power = 8 * (j * k % n);
-    const double part = 2 * bin > n ? m->roots[power].im : m->roots[power].re;
+    const complex_double root = root_of(m, 8 * j * k);
+    const double part = 2 * bin > n ? root.im : root.re;
 
     if (m->axis->r2r == BRIM_DHT)
-        return m->roots[power].re + m->roots[power].im;
+        return root.re + root.im;
     return m->axis->r2r == BRIM_HC2R && 2 * bin % n != 0 ? 2 * part : part;
 }
 
@@ -59,7 +62,7 @@ static double weight_of(const matrix *m, int j, int k)
 
     const int in = 2 * j + m->definition.in;
     const int out = 2 * k + m->definition.out;
-    const complex_double root = m->roots[in * out % (8 * m->period)];
+    const complex_double root = root_of(m, in * out);
     const double in_weight = in % (2 * m->period) != 0 ? 2 : m->axis->orthogonal ? M_SQRT2 : 1;
     const double out_weight = out % (2 * m->period) == 0 && m->axis->orthogonal ? M_SQRT1_2 : 1;
 

@@ -28,7 +28,7 @@ void add_r2r_tiles(writer *w)
     guess_cycles(w, p);
 }
 
-void add_packing(writer *w, side s, const view *line)
+static void add_packing(writer *w, side s, const view *line)
 {
     const view *reals = &w->job->view[s];
     pass *p = s == FROM ? begin_pass(w, PASS_PACK, reals, line) : begin_pass(w, PASS_UNPACK, line, reals);
@@ -39,4 +39,49 @@ void add_packing(writer *w, side s, const view *line)
     add_tile_loop(p, (loop){packing_outline(w->job->r2r[0], s).groups, .axis = NO_AXIS},
                   PACKED_TILE_BYTES / vector_bytes(w->kernels));
     guess_cycles(w, p);
+}
+
+/* Whether the reals on that side are the FFT's numbers as they lie. */
+static bool is_packed_already(const writer *w, side s)
+{
+    return is_contiguous(&w->job->view[s]) && packing_outline(w->job->r2r[0], s).pattern == PATTERN_PAIRS;
+}
+
+static view r2r_numbers(writer *w, side s)
+{
+    const ptrdiff_t unit = complex_bytes(w->kernels);
+    view reals = w->job->view[s];
+
+    if (!is_packed_already(w, s))
+        return new_line(w, complex_length(w->job) * unit);
+    reals.stride = reals.unit = unit;
+    return reals;
+}
+
+/* That spares a second buffer, but packs each number twice, and is slower than a pass even beyond the caches. */
+static bool packs_while_loading(const writer *w)
+{
+    return w->job->low_memory && w->method->vectorization == WITHIN_LINE && !is_packed_already(w, FROM);
+}
+
+void add_r2r_line(writer *w)
+{
+    const view *reals = &w->job->view[FROM];
+    const bool fused = packs_while_loading(w);
+    const view from =
+        fused ? (view){reals->buffer, .index_stride = 1, .steps = reals->steps, .needs_index = reals->needs_index}
+              : r2r_numbers(w, FROM);
+    const view to = r2r_numbers(w, TO);
+    pass *first = &w->schedule->passes[w->first_pass];
+
+    if (from.buffer == BUFFER_LINE)
+        add_packing(w, FROM, &from);
+    add_complex_line(w, &from, &to);
+    if (fused) {
+        first->endpoint[FROM].packs = true;
+        first->endpoint[FROM].bin_stride = reals->stride;
+        first->r2r[0].axis = *w->job->r2r[0];
+    }
+    if (to.buffer == BUFFER_LINE)
+        add_packing(w, TO, &to);
 }

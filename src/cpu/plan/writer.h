@@ -38,9 +38,15 @@ pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to,
 /* A pass for each of the method's factors. */
 void add_transform(writer *w, const view *from, const view *to, int sign);
 
-/* The one pass that transforms a real-to-real axis across lines, and those that surround its FFT along a line. */
+/* The same, or a convolution, as the method says. */
+void add_complex_line(writer *w, const view *from, const view *to);
+
+/* A real-to-real axis: one pass across lines, or its FFT along a line between a packing and an unpacking. */
 void add_r2r_tiles(writer *w);
-void add_packing(writer *w, side s, const view *line);
+void add_r2r_line(writer *w);
+
+/* After the axis's last pass: says what each prefetches, and in what order it takes interleaved lines. */
+void arrange_fetching(writer *w);
 
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method);
 

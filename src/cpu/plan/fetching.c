@@ -1,0 +1,114 @@
+/* Makes the finished passes of an axis wait less for distant memory. */
+#include "cpu/plan/writer.h"
+
+#include <string.h>
+
+/* The line at one end of the axis, `later` lines from now. */
+static void look_ahead(const axis_job *job, pass *p, side end, int later)
+{
+    const view *v = &job->view[end];
+    lookahead *ahead = &p->lookahead;
+
+    if (!v->packed || v->stride != v->unit || v->symmetry != SYMMETRY_NONE || (later && job->around_count == 0))
+        return;
+    ahead->buffer = v->buffer;
+    ahead->offset = later ? job->around[job->around_count - 1].stride[end] : 0;
+    ahead->lane_bytes = divide_up(viewed_length(job) * v->unit, p->lanes.count);
+    for (int i = 0; i < job->around_count; i++)
+        ahead->stride[i] = job->around[i].stride[end];
+    ahead->stride[p->tile_loop] = ahead->lane_bytes * tile_lanes(p);
+}
+
+/* Whether a tile uses most of the cache lines that its runs or rows span. */
+static bool has_dense_runs(const pass *p, side s)
+{
+    const endpoint *at = &p->endpoint[s];
+    const ptrdiff_t stride = at->layout == LAYOUT_ROWS ? p->elements.stride[s] : p->lanes.stride[s];
+
+    if (p->layers.count > 1 && p->layers.stride[s] != p->elements.count * p->elements.stride[s])
+        return false;
+    return !at->staged || (at->symmetry == SYMMETRY_NONE && !at->halfcomplex && stride > 0 && stride <= 4 * p->unit);
+}
+
+/* Short lines are fetched whole and in order: the destination during the first pass of butterflies, and the next
+ * source during the last. Otherwise each tile fetches the next. */
+static void aim_prefetches(const writer *w, pass *first, pass *last)
+{
+    const axis_job *job = w->job;
+
+    const costs *k = costs_of(w->kernels);
+    const bool soon =
+        w->method->vectorization != ACROSS_LINES && complex_length(job) * complex_bytes(w->kernels) <= SOON_LINE_BYTES;
+
+    if (job->reach <= (soon ? k->unhinted_short_bytes : k->unhinted_bytes))
+        return;
+    if (w->method->vectorization == ACROSS_LINES ||
+        complex_length(job) * complex_bytes(w->kernels) > SHORT_LINE_BYTES) {
+        for (pass *p = first; p <= last; p++)
+            for (side s = FROM; s < SIDE_COUNT; s++)
+                p->endpoint[s].far = has_dense_runs(p, s) &&
+                                     (p->endpoint[s].buffer != BUFFER_LINE || w->line_bytes > SHARED_CACHE_BYTES);
+        return;
+    }
+    while (first->kind != PASS_BUTTERFLIES)
+        first++;
+    while (last->kind != PASS_BUTTERFLIES)
+        last--;
+    if (!share_memory(w, &job->view[FROM], &job->view[TO]))
+        look_ahead(job, first, TO, 0);
+    look_ahead(job, last, FROM, 1);
+}
+
+/* Whether long lines are interleaved, so that taking one at a time would fetch the whole array for each. */
+static bool lines_share_cache_lines(const writer *w)
+{
+    const axis_job *job = w->job;
+    bool shared = false;
+
+    if (w->method->vectorization != WITHIN_LINE || job->around_count <= job->fixed)
+        return false;
+
+    const loop *lines = &job->around[job->around_count - 1];
+
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        shared |= abs64(lines->stride[s]) < min64(abs64(job->view[s].stride), CACHE_LINE_BYTES / 2) &&
+                  viewed_length(job) * min64(abs64(job->view[s].stride), CACHE_LINE_BYTES) > SHARED_CACHE_BYTES;
+    return shared && lines->count > 2; /* for two, the room that they take costs as much as it saves */
+}
+
+/* Gives each of those lines its own part of the line buffer. A pass over the array then does a tile of every line
+ * before the next. */
+static void interleave_lines(writer *w, pass *first, pass *last)
+{
+    const int position = w->job->around_count - 1;
+
+    for (pass *p = first; p <= last; p++) {
+        loop lines = p->loops[position];
+        bool reaches_array = false;
+
+        for (side s = FROM; s < SIDE_COUNT; s++) {
+            reaches_array |= p->endpoint[s].buffer != BUFFER_LINE;
+            lines.stride[s] = p->endpoint[s].buffer == BUFFER_LINE ? w->line_bytes : lines.stride[s];
+        }
+        p->joined = (int)min64(p->joined, position);
+        p->loops[position] = lines;
+        if (!reaches_array)
+            continue;
+        memmove(&p->loops[position], &p->loops[position + 1], (size_t)(p->loop_count - 1 - position) * sizeof lines);
+        p->loops[p->loop_count - 1] = lines;
+        p->tile_loop--;
+        p->takes_turns = true;
+        p->lookahead.lane_bytes = 0;
+    }
+    w->line_bytes *= w->job->around[position].count;
+}
+
+void arrange_fetching(writer *w)
+{
+    pass *first = &w->schedule->passes[w->first_pass];
+    pass *last = &w->schedule->passes[w->schedule->pass_count - 1];
+
+    aim_prefetches(w, first, last);
+    if (lines_share_cache_lines(w))
+        interleave_lines(w, first, last);
+}
