@@ -226,7 +226,7 @@ def seconds_per_call(framework: Framework, case: Case) -> float:
 
 
 def sweep(name: str) -> Iterator[Case]:
-    shapes = {
+    shapes: dict[str, list[tuple[int, ...]]] = {
         "": [(3, 1), (5, 64), (2, 1000), (3, 1009), (2, 70000)],
         "2": [(2, 32, 48), (127, 90)],
         "n": [(6, 10, 14), (3, 4, 5, 6)],

@@ -8,6 +8,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -120,6 +121,17 @@ static bool fail_for_archive(const sink *s)
     return FAIL("cannot write %s: %s", s->path, strerror(archive_errno(s->archive)));
 }
 
+/* libarchive fills an unfinished member with zeros as it is freed, which a closed output cuts short. */
+static la_ssize_t take_block(struct archive *archive, void *self, const void *data, size_t bytes)
+{
+    FILE *stream = ((sink *)self)->out.stream;
+
+    if (stream && fwrite(data, 1, bytes, stream) == bytes)
+        return (la_ssize_t)bytes;
+    archive_set_error(archive, errno, "write failed");
+    return -1;
+}
+
 static bool write_member(sink *s, const void *data, int64_t bytes)
 {
     return archive_write_data(s->archive, data, (size_t)bytes) == bytes || fail_for_archive(s);
@@ -156,11 +168,11 @@ static bool begin_archive(sink *s)
     archive_write_set_format_pax_restricted(s->archive);
 
     char *metadata = sigmf_compose(s->stored, s->rate, s->center);
-    const bool begun = metadata &&
-                       (archive_write_open_FILE(s->archive, s->out.stream) == ARCHIVE_OK || fail_for_archive(s)) &&
-                       begin_member(s, SIGMF_META, (int64_t)strlen(metadata)) &&
-                       write_member(s, metadata, (int64_t)strlen(metadata)) &&
-                       begin_member(s, SIGMF_DATA, s->expected * element_bytes(s->stored));
+    const bool begun =
+        metadata && (archive_write_open(s->archive, s, NULL, take_block, NULL) == ARCHIVE_OK || fail_for_archive(s)) &&
+        begin_member(s, SIGMF_META, (int64_t)strlen(metadata)) &&
+        write_member(s, metadata, (int64_t)strlen(metadata)) &&
+        begin_member(s, SIGMF_DATA, s->expected * element_bytes(s->stored));
 
     free(metadata);
     return begun;
@@ -252,9 +264,7 @@ void sink_close(sink *s)
 {
     if (s->sound)
         sf_close(s->sound);
-    if (s->archive)
-        archive_write_fail(s->archive); /* so that it does not fill an unfinished member with zeros */
-    archive_write_free(s->archive);
     output_close(&s->out);
+    archive_write_free(s->archive);
     free(s->data_path);
 }

@@ -81,7 +81,8 @@ static bool fail_to_open(const sound_file *sound)
     if (strstr(cause, "unimplemented") && starts_with(sound->file, sound->start, "fLaC"))
         return FAIL(
             "%s is FLAC of a depth other than 8, 16 or 24 bits, which libsndfile cannot read; convert it to WAV", name);
-    if (sf_error(NULL) == SF_ERR_UNRECOGNISED_FORMAT)
+    /* The second is what it says of bytes that only start like MP3. */
+    if (sf_error(NULL) == SF_ERR_UNRECOGNISED_FORMAT || strstr(cause, "File does not exist"))
         return FAIL("%s is no sound that libsndfile recognises; for raw samples give --format " RAW_TYPE_NAMES
                     ", and otherwise npy or sigmf",
                     name);

@@ -97,8 +97,8 @@ bool peaks_find(peak_list *found, const spectra *s, const spectra_rows *row, int
     const int64_t count = spectra_bins(s);
     double *levels = allocate(2 * (size_t)count, sizeof *levels);
 
-    *found = (peak_list){.items = levels ? allocate((size_t)s->band.count / 2 + 1, sizeof *found->items) : NULL};
-    if (found->items) {
+    *found = (peak_list){.items = allocate((size_t)s->band.count / 2 + 1, sizeof *found->items)};
+    if (levels && found->items) {
         double *sorted = levels + count;
 
         for (int64_t i = 0; i < count; i++)
@@ -108,8 +108,11 @@ bool peaks_find(peak_list *found, const spectra *s, const spectra_rows *row, int
         qsort(found->items, (size_t)found->count, sizeof *found->items, strongest_first);
         found->count = MIN(found->count, most);
     }
+
+    const bool done = levels && found->items;
+
     free(levels);
-    return found->items != NULL;
+    return done;
 }
 
 void peaks_print(FILE *to, const peak_list *peaks, const spectra *s)

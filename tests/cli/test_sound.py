@@ -282,3 +282,10 @@ def test_flac_that_libsndfile_cannot_read_is_named(brimstone):
     content[20] |= 1  # the highest bit of the depth in its header
     Path("in.flac").write_bytes(content)
     brimstone.refuses("psd in.flac out.npy", "FLAC of a depth other than")
+
+
+def test_raw_samples_that_start_like_mp3_are_not_taken_for_it(brimstone):
+    Path("in.bin").write_bytes(b"\xff\xfb\x90\x40" + noise(100_000, "u1").tobytes())
+    status, _, err = brimstone.run("psd in.bin out.npy")
+    assert status == 1
+    assert "give --format" in err

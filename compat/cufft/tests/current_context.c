@@ -28,7 +28,7 @@ int cuCtxGetDevice(int *ordinal)
 
 int cuCtxGetId(const char *context, unsigned long long *id)
 {
-    *id = (unsigned long long)(context - primary + GPUS * current.resets);
+    *id = context - primary + GPUS * current.resets;
     return 0;
 }
 
