@@ -49,7 +49,7 @@ static int64_t kernel_rounds(const gpu_pass *pass, int64_t batch)
 static int64_t kernel_blocks(const gpu_pass *pass, int64_t rounds)
 {
     if (pass->fused_with_next)
-        return (rounds + pass->lag) * (pass_tiles(&pass[0], 1) + pass_tiles(&pass[1], 1));
+        return (rounds + (int64_t)pass->lag * (kernel_passes(pass) - 1)) * round_tiles(pass);
     return rounds * pass->cluster;
 }
 
@@ -134,8 +134,13 @@ static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_fi
 {
     const step_needs needs = gpu_step_needs(p);
     gpu_schedule *s = &plan->schedule;
+    filtering_job slice;
 
     TRY(gpu_schedule_passes(s, p, filtering, &needs, limits));
+    if (gpu_filtering_slice(s, &slice)) {
+        gpu_schedule_release(s);
+        return complete_plan(gpu, &slice.problem, &slice.filtering, limits, plan);
+    }
     TRY(gpu_schedule_tiles(s));
     for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
         const int64_t blocks = kernel_blocks(&s->passes[i], kernel_rounds(&s->passes[i], p->batch[0]));
@@ -180,9 +185,10 @@ static void release_plan(gpu_resource *resource)
     free_plan(resource->gpu, (void *)((char *)resource - offsetof(gpu_plan, resource)));
 }
 
-static brim_status plan_preparation(gpu_device *gpu, const convolution_problem *c, gpu_plan *plan)
+static brim_status plan_preparation(gpu_device *gpu, const convolution_problem *c, const filtering_job *whole,
+                                    gpu_plan *plan)
 {
-    const filtering_job job = gpu_filtering_preparation(c, &plan->schedule);
+    const filtering_job job = gpu_filtering_preparation(c, whole, &plan->schedule);
     void *no_tables[MAX_STEP_TABLES] = {0};
 
     TRY(complete_child(gpu, BRIM_OK, &job.problem, &job.filtering, &gpu->limits, no_tables, &plan->preparation));
@@ -207,7 +213,7 @@ static brim_status create_plan(brim_device *device, const problem *p, const gpu_
     brim_status status = complete_plan(gpu, p, filtering, &gpu->limits, made);
 
     if (status == BRIM_OK && c)
-        status = plan_preparation(gpu, c, made);
+        status = plan_preparation(gpu, c, &(filtering_job){*p, *filtering}, made);
     if (status != BRIM_OK) {
         gpu_plan_destroy(device, &made->base);
         return status;
@@ -282,10 +288,13 @@ static brim_status plan_without_clusters(gpu_device *gpu, gpu_plan *plan)
 
 /* ---- Running ---- */
 
-static bool is_aligned(const problem *p, const device_call *call)
+static bool is_aligned(const gpu_schedule *s, const device_call *call)
 {
+    const problem *p = &s->problem;
     const bool real_power = p->store.output != BRIM_OUTPUT_VALUES; /* stored a scalar at a time anyway */
 
+    if (s->filtering.role == FILTERING_APPLIES && p->in.form == ELEMENT_REAL) /* likewise */
+        return true;
     if (problem_kind(p) == BRIM_R2R)
         return ((uintptr_t)call->in[0] | (uintptr_t)call->out[0]) % WIDEST_ACCESS_BYTES == 0;
     return (array_is_split(&p->in) || (uintptr_t)call->in[0] % (2 * scalar_bytes(p->in.scalar)) == 0) &&
@@ -307,10 +316,10 @@ static brim_status load_unaligned_kernels(gpu_device *gpu, const gpu_plan *plan)
     return BRIM_OK;
 }
 
-static brim_status launch_passes(const gpu_queue *queue, const gpu_plan *whole, const device_call *call)
+static brim_status launch_passes(const gpu_queue *queue, const gpu_plan *whole, const device_call *call, int64_t slice)
 {
     const gpu_schedule *s = &whole->schedule;
-    const bool aligned = is_aligned(&s->problem, call);
+    const bool aligned = is_aligned(s, call);
     void *counters = s->counter_bytes ? (char *)call->workspace + s->work_bytes : NULL;
     uint64_t parameters[PARAMETER_COUNT] = {[PARAMETER_IN] = (uintptr_t)call->in[0],
                                             [PARAMETER_OUT] = (uintptr_t)call->out[0],
@@ -323,8 +332,10 @@ static brim_status launch_passes(const gpu_queue *queue, const gpu_plan *whole, 
                                             [PARAMETER_SCALE] = whole->scale[0],
                                             [PARAMETER_SCALE_REST] = whole->scale[1]};
 
-    if (call->filter)
+    if (call->filter) {
         parameters[PARAMETER_FILTER] = (uintptr_t)call->filter;
+        parameters[PARAMETER_SLICE] = (uint64_t)slice;
+    }
     if (!aligned)
         TRY(load_unaligned_kernels(queue->gpu, whole));
     for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
@@ -340,22 +351,56 @@ static brim_status launch_passes(const gpu_queue *queue, const gpu_plan *whole, 
     return BRIM_OK;
 }
 
+/* Runs a sliced convolution's batch loops from `level` inwards, and inside them the slices of its blocks. */
+static brim_status launch_slices(const gpu_queue *queue, const gpu_plan *plan, const device_call *call, int level)
+{
+    const problem *p = &plan->schedule.problem;
+    const gpu_filtering *f = &plan->schedule.filtering;
+
+    if (level == f->loop_count) {
+        int64_t slices = 1;
+
+        for (int axis = 0; axis < p->rank; axis++)
+            slices *= f->blocks[axis].slices;
+        for (int64_t slice = 0; slice < slices; slice++)
+            TRY(launch_passes(queue, plan, call, slice));
+        return BRIM_OK;
+    }
+
+    const gpu_batch_loop *loop = &f->loops[level];
+    const int64_t count = level == 0 ? call->batch : loop->dim.count;
+    const int64_t step = level == f->loop_count - 1 ? p->batch[0] : 1;
+
+    for (int64_t first = 0; first < count; first += step) {
+        device_call part = *call;
+
+        part.in[0] = (const char *)call->in[0] + first * loop->dim.in_stride * (int64_t)scalar_bytes(p->in.scalar);
+        part.out[0] = (char *)call->out[0] + first * loop->dim.out_stride * (int64_t)scalar_bytes(p->out.scalar);
+        part.filter = (const char *)call->filter + first * loop->filter_stride * (int64_t)precision_bytes(p->precision);
+        part.batch = min64(step, count - first);
+        TRY(launch_slices(queue, plan, &part, level + 1));
+    }
+    return BRIM_OK;
+}
+
 static brim_status launch_plan(const gpu_queue *queue, const gpu_plan *plan, const device_call *call)
 {
+    if (plan->schedule.filtering.loop_count)
+        return launch_slices(queue, plan, call, 0);
     if (!plan->dc_nyquist)
-        return launch_passes(queue, plan, call);
+        return launch_passes(queue, plan, call, 0);
 
     device_call dc_nyquist = *call;
 
     dc_nyquist.workspace = (char *)call->workspace + plan->schedule.dc_nyquist_bytes;
     if (problem_kind(&plan->schedule.problem) == BRIM_R2C) {
         dc_nyquist.in[0] = call->workspace;
-        TRY(launch_passes(queue, plan, call));
+        TRY(launch_passes(queue, plan, call, 0));
         return launch_plan(queue, plan->dc_nyquist, &dc_nyquist);
     }
     dc_nyquist.out[0] = call->workspace;
     TRY(launch_plan(queue, plan->dc_nyquist, &dc_nyquist));
-    return launch_passes(queue, plan, call);
+    return launch_passes(queue, plan, call, 0);
 }
 
 static bool clusters_fit(const gpu_queue *queue, const gpu_plan *plan)

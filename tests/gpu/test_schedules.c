@@ -1,6 +1,7 @@
 /* Each kind of GPU schedule, on a simulated GPU so small that cheap cases reach it. A case first shows that it gets the
  * kind that it is here for: a change to the rules must not leave one untested. */
 #include "convolution_trial.h"
+#include "simulator/simulator.h"
 #include "target.h"
 #include "trial.h"
 
@@ -180,6 +181,70 @@ static void a_long_type_one_axis_keeps_no_more_than_its_line(void **state)
     assert_right_with("dst1,dct2 8191x6 f16 inplace", "work -> work");
 }
 
+static void assert_convolution_is_right(const char *line)
+{
+    const verdict v = convolution_check(device, line, false, true);
+
+    if (v.failed)
+        fail_msg("%s: %s", line, v.reason);
+}
+
+/* Gives the workspace's size. */
+static size_t assert_convolution_has(brim_convolution descriptor, const char *words)
+{
+    brim_plan *plan;
+
+    assert_int_equal(brim_plan_convolution(&plan, device, &descriptor), BRIM_OK);
+    if (!strstr(brim_plan_describe(plan), words))
+        fail_msg("'%s' is not in the plan:\n%s", words, brim_plan_describe(plan));
+
+    const size_t workspace = brim_plan_workspace_size(plan);
+
+    brim_plan_destroy(plan);
+    return workspace;
+}
+
+static void a_pass_that_filters_is_fused_with_both_neighbours(void **state)
+{
+    (void)state;
+    assert_convolution_has((brim_convolution){BRIM_CONVOLUTION_INIT, .mode = BRIM_CIRCULAR, .flags = BRIM_COMPLEX,
+                                              .rank = 2, .n = {63, 75}, .taps = {63, 75}, .batch = 24},
+                           "through L2\npass 3: out -> out");
+    assert_convolution_is_right("circular 63x75 63x75 b24 complex");
+    assert_convolution_is_right("circular 63x75 63x75 b24 complex part=1");
+    assert_convolution_is_right("circular 6000 6000 b8 c3 complex f16");
+}
+
+static void a_convolutions_workspace_grows_with_neither_batch_nor_signal(void **state)
+{
+    const size_t bound = 6 * (size_t)SIMULATOR_TINY.limits.l2_bytes;
+
+    (void)state;
+    for (int64_t times = 1; times <= 16; times *= 4) {
+        const brim_convolution jobs[] = {
+            {BRIM_CONVOLUTION_INIT, .mode = BRIM_CAUSAL, .n = {9000}, .taps = {9000}, .batch = 5 * times,
+             .channels = 4},
+            {BRIM_CONVOLUTION_INIT, .mode = BRIM_CAUSAL, .n = {9000}, .taps = {9000}, .batch = 2,
+             .channels = 19 * times},
+            {BRIM_CONVOLUTION_INIT, .mode = BRIM_SAME, .n = {400000 * times}, .taps = {9000}},
+            {BRIM_CONVOLUTION_INIT, .mode = BRIM_SAME, .rank = 2, .n = {700 * times, 650 * times}, .taps = {60, 60}},
+            {BRIM_CONVOLUTION_INIT, .mode = BRIM_FULL, .rank = 3, .n = {90 * times, 90 * times, 90 * times},
+             .taps = {7, 7, 7}}};
+
+        for (int i = 0; i < COUNT_OF(jobs); i++)
+            assert_in_range(assert_convolution_has(jobs[i], "in slices"), 1, bound);
+    }
+}
+
+static void slices_join_to_the_whole_convolution(void **state)
+{
+    (void)state;
+    assert_convolution_is_right("causal 9000 9000 b7 c4 part=5");
+    assert_convolution_is_right("causal 9000 9000 b2 c19 f16 layout=3");
+    assert_convolution_is_right("same 400000 9000 d3");
+    assert_convolution_is_right("circular 500x450 60x60 complex");
+}
+
 static void every_shape_of_convolution_schedule_is_right(void **state)
 {
     static const char *const lines[] = {"causal 256 256 b3 c2",
@@ -193,12 +258,8 @@ static void every_shape_of_convolution_schedule_is_right(void **state)
                                         "full 30x40x50 9x9x9 f16"};
 
     (void)state;
-    for (int i = 0; i < COUNT_OF(lines); i++) {
-        const verdict v = convolution_check(device, lines[i], false, true);
-
-        if (v.failed)
-            fail_msg("%s: %s", lines[i], v.reason);
-    }
+    for (int i = 0; i < COUNT_OF(lines); i++)
+        assert_convolution_is_right(lines[i]);
 }
 
 int main(void)
@@ -216,6 +277,9 @@ int main(void)
         cmocka_unit_test(interleaved_lines_are_reordered_in_the_tile),
         cmocka_unit_test(real_to_real_axes_meet_in_l2),
         cmocka_unit_test(a_long_type_one_axis_keeps_no_more_than_its_line),
+        cmocka_unit_test(a_pass_that_filters_is_fused_with_both_neighbours),
+        cmocka_unit_test(a_convolutions_workspace_grows_with_neither_batch_nor_signal),
+        cmocka_unit_test(slices_join_to_the_whole_convolution),
         cmocka_unit_test(every_shape_of_convolution_schedule_is_right),
         cmocka_unit_test(a_long_axis_with_a_large_prime_needs_no_tables_of_its_length), /* last: it changes the model */
     };

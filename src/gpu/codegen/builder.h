@@ -19,7 +19,8 @@ typedef enum kernel_parameter {
     PARAMETER_SCALE,
     PARAMETER_SCALE_REST,
     PARAMETER_COUNT,
-    PARAMETER_FILTER = PARAMETER_IN_IMAGINARY /* a convolution has no split arrays */
+    PARAMETER_FILTER = PARAMETER_IN_IMAGINARY, /* a convolution has no split arrays */
+    PARAMETER_SLICE = PARAMETER_OUT_IMAGINARY  /* of its blocks, with the last axis varying fastest */
 } kernel_parameter;
 
 typedef struct pass_builder {

@@ -90,18 +90,38 @@ static void transform_item(const pass_builder *pb, const work_item *item, bool i
     }
 }
 
+static void load_filter_bins(const pass_builder *pb, const work_item *item, ir_complex *filter)
+{
+    for (int number = 0; number < item->stage->points; number++) {
+        const tile_point point = point_of_value(pb, item, number);
+        const tile_index bin = index_of(pb, item, &point, SIDE_OUT);
+
+        filter[number] = load_filter(pb, &bin);
+    }
+}
+
+/* The butterfly hides the wait for the filter, where no other item of the thread can, and the caller's arrays
+ * do not need those registers. */
+static void transform_and_filter(const pass_builder *pb, const work_item *item, ir_complex *v)
+{
+    const bool early = !pb->pass->first && block_items(pb->pass, item->stage) <= pb->tile->threads;
+    ir_complex filter[MAX_ITEM_POINTS];
+
+    if (early)
+        load_filter_bins(pb, item, filter);
+    transform_item(pb, item, false, v);
+    if (!early)
+        load_filter_bins(pb, item, filter);
+    for (int number = 0; number < item->stage->points; number++)
+        v[number] = ir_cmul(pb->b, v[number], filter[number]);
+}
+
 void finish_butterfly(const pass_builder *pb, const work_item *item, ir_complex *v)
 {
     const gpu_stage *stage = item->stage;
 
     if (stage->filters)
-        transform_item(pb, item, false, v);
-    for (int number = 0; number < stage->points && stage->filters; number++) {
-        const tile_point point = point_of_value(pb, item, number);
-        const tile_index bin = index_of(pb, item, &point, SIDE_OUT);
-
-        v[number] = ir_cmul(pb->b, v[number], load_filter(pb, &bin));
-    }
+        transform_and_filter(pb, item, v);
     transform_item(pb, item, stage->inverse, v);
     for (int number = 0; number < stage->points; number++) {
         const tile_point point = point_of_value(pb, item, number);

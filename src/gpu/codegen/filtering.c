@@ -61,6 +61,22 @@ static int64_t half_shift(const problem *p, int axis, bool second)
     return second && axis == p->rank - 1 ? p->axes[axis].n : 0;
 }
 
+/* How far along an axis this launch's first block lies, plus `shift`. */
+static ir_value slice_start(const pass_builder *pb, int axis, int64_t shift)
+{
+    ir_builder *b = pb->b;
+    const gpu_blocks *blocks = pb->s->filtering.blocks;
+
+    if (blocks[axis].slices == 1)
+        return constant(pb, shift);
+
+    ir_value slice = ir_max(b, ir_parameter(b, IR_I32, PARAMETER_SLICE), constant(pb, 0));
+
+    for (int inner = pb->s->problem.rank - 1; inner > axis; inner--)
+        slice = ir_div(b, slice, blocks[inner].slices);
+    return ir_mad(b, ir_rem(b, slice, blocks[axis].slices), blocks[axis].count * blocks[axis].hop, constant(pb, shift));
+}
+
 static ir_complex load_input(const pass_builder *pb, const tile_index *index, bool second)
 {
     ir_builder *b = pb->b;
@@ -71,7 +87,7 @@ static ir_complex load_input(const pass_builder *pb, const tile_index *index, bo
         const gpu_blocks *blocks = &pb->s->filtering.blocks[axis];
         const int64_t n = p->in.length[axis];
 
-        move_element(pb, &e, axis, constant(pb, blocks->offset - blocks->lead + half_shift(p, axis, second)));
+        move_element(pb, &e, axis, slice_start(pb, axis, blocks->offset - blocks->lead + half_shift(p, axis, second)));
 
         const ir_value along = e.axis_index[axis];
 
@@ -104,7 +120,7 @@ static void store_output(const pass_builder *pb, const tile_index *index, bool s
         const gpu_blocks *blocks = &pb->s->filtering.blocks[axis];
         const int64_t shift = half_shift(p, axis, second) - blocks->lead;
 
-        move_element(pb, &e, axis, constant(pb, shift));
+        move_element(pb, &e, axis, slice_start(pb, axis, shift));
         e.guard = ir_and(b, e.guard, ir_not(b, is_below(b, index_in_block(pb, index, axis), -shift)));
         e.guard = ir_and(b, e.guard, is_below(b, e.axis_index[axis], blocks->span));
     }

@@ -131,19 +131,22 @@ static void build_single_pass(ir_builder *b, const gpu_schedule *s, int index, b
     build_stages(&pb);
 }
 
-/* Each unit has a count of its finished producers, and one of its finished consumers. */
-static ir_value counter_of(ir_builder *b, ir_value unit, bool consumers)
+/* Each unit has a count of the finished tiles of the kernel's first pass, and one of its second's. */
+static ir_value counter_of(ir_builder *b, ir_value unit, int link)
 {
     const ir_value counters = ir_parameter(b, IR_I64, PARAMETER_COUNTERS);
 
-    return ir_plus(b, ir_mad(b, unit, UNIT_COUNTER_BYTES, counters), consumers ? UNIT_COUNTER_BYTES / 2 : 0);
+    return ir_plus(b, ir_mad(b, unit, UNIT_COUNTER_BYTES, counters), link ? UNIT_COUNTER_BYTES / 2 : 0);
 }
 
-static void build_fused_pass(pass_builder *pb, int index, bool consumer, ir_value position, ir_value tile)
+/* `link` is the pass's place in the kernel that starts with pass `index`. */
+static void build_fused_pass(pass_builder *pb, int index, int link, ir_value position, ir_value tile)
 {
     ir_builder *b = pb->b;
-    const gpu_pass *pair = &pb->s->passes[index];
-    const int slots = pair->ring_slots;
+    const gpu_pass *passes = &pb->s->passes[index];
+    const bool consumer = link > 0;
+    const bool producer = pb->pass->fused_with_next;
+    const int slots = passes->ring_slots;
     const ir_value unit = in_running_order(b, pb->s, index, position);
     const ir_value leader = ir_is(b, pb->thread, 0);
 
@@ -151,45 +154,51 @@ static void build_fused_pass(pass_builder *pb, int index, bool consumer, ir_valu
     decode_origin(pb, false, tile);
     find_last_lanes(pb);
     pb->cache[SIDE_IN] = consumer ? IR_CACHE_L2 : IR_CACHE_STREAMING;
-    pb->cache[SIDE_OUT] = consumer ? IR_CACHE_STREAMING : IR_CACHE_DEFAULT;
+    pb->cache[SIDE_OUT] = producer ? IR_CACHE_DEFAULT : IR_CACHE_STREAMING;
     if (slots)
         pb->ring_slot = ir_rem(b, unit, slots);
 
     if (consumer)
-        ir_await(b, counter_of(b, position, false), ir_int(b, IR_I32, pass_tiles(&pair[0], 1)), leader);
+        ir_await(b, counter_of(b, position, link - 1), ir_int(b, IR_I32, pass_tiles(&passes[link - 1], 1)), leader);
     else if (slots)
-        ir_await(b, counter_of(b, ir_plus(b, position, -slots), true), ir_int(b, IR_I32, pass_tiles(&pair[1], 1)),
+        ir_await(b, counter_of(b, ir_plus(b, position, -slots), 1), ir_int(b, IR_I32, pass_tiles(&passes[1], 1)),
                  ir_and(b, leader, ir_not(b, ir_below(b, position, slots))));
     /* A producer waits only to store, so a barrier between its stages will do. */
     if (consumer || (slots && pb->tile->stage_count == 1))
         ir_synchronize(b, IR_BARRIER);
     build_stages(pb);
-    if (!consumer || slots) {
+    if (producer || slots) {
         ir_synchronize(b, IR_BARRIER);
-        ir_signal(b, counter_of(b, position, consumer), leader);
+        ir_signal(b, counter_of(b, position, link), leader);
     }
 }
 
-/* Each round of blocks has the producers of one unit, then the consumers of an earlier one. Blocks start in the order
- * of their numbers, so those that a block waits for are running or done. */
-static void build_fused_pair(ir_builder *b, const gpu_schedule *s, int index, bool aligned)
+/* Each round of blocks has the first pass's tiles of one unit, then each later pass's of an earlier one. Blocks start
+ * in the order of their numbers, so those that a block waits for are running or done. */
+static void build_fused_passes(ir_builder *b, const gpu_schedule *s, int index, bool aligned)
 {
-    const int64_t producers = pass_tiles(&s->passes[index], 1);
-    const int64_t round_blocks = producers + pass_tiles(&s->passes[index + 1], 1);
-    const ir_value round = ir_div(b, ir_block(b), round_blocks);
-    const ir_value place = ir_rem(b, ir_block(b), round_blocks);
-    const ir_value produces = ir_below(b, place, producers);
+    const gpu_pass *passes = &s->passes[index];
+    const ir_value round = ir_div(b, ir_block(b), round_tiles(passes));
+    const ir_value place = ir_rem(b, ir_block(b), round_tiles(passes));
+    ir_value reached = ir_below(b, place, pass_tiles(passes, 1)); /* the place is this pass's or an earlier one's */
     const ir_value zero = ir_int(b, IR_I32, 0);
+    int64_t start = 0;
 
-    for (int consumer = 0; consumer < 2; consumer++) {
-        pass_builder pb = start_pass(b, s, index + consumer, aligned);
-        const ir_value position = ir_plus(b, round, consumer ? -s->passes[index].lag : 0);
+    for (int link = 0; link < kernel_passes(passes); link++) {
+        pass_builder pb = start_pass(b, s, index + link, aligned);
+        const int64_t end = start + pass_tiles(pb.pass, 1);
+        const ir_value position = ir_plus(b, round, -(int64_t)link * passes->lag);
+        ir_value runs = link ? ir_not(b, ir_or(b, reached, ir_less(b, position, zero))) : IR_NONE;
 
-        ir_if(b, consumer ? ir_not(b, ir_or(b, produces, ir_less(b, position, zero)))
-                          : ir_and(b, produces, ir_less(b, position, ir_parameter(b, IR_I32, PARAMETER_ROUNDS))));
-        build_fused_pass(&pb, index, consumer, ir_max(b, position, zero),
-                         ir_max(b, ir_plus(b, place, consumer ? -producers : 0), zero));
+        if (pb.pass->fused_with_next) {
+            reached = ir_below(b, place, end);
+            runs = ir_and(b, link ? ir_and(b, runs, reached) : reached,
+                          ir_less(b, position, ir_parameter(b, IR_I32, PARAMETER_ROUNDS)));
+        }
+        ir_if(b, runs);
+        build_fused_pass(&pb, index, link, ir_max(b, position, zero), ir_max(b, ir_plus(b, place, -start), zero));
         ir_end(b);
+        start = end;
     }
 }
 
@@ -201,11 +210,12 @@ brim_status gpu_kernel_build(const gpu_schedule *s, int first, bool aligned, ir_
     *kernel = (ir_kernel){.threads = tile->threads,
                           .cluster = pass->cluster,
                           .resident_blocks = tile->resident_blocks,
-                          .shared_bytes = (size_t)max64(tile->shared_bytes, tile[kernel_passes(pass) - 1].shared_bytes),
                           .parameter_count = PARAMETER_COUNT};
+    for (int i = 0; i < kernel_passes(pass); i++)
+        kernel->shared_bytes = (size_t)max64((int64_t)kernel->shared_bytes, tile[i].shared_bytes);
     (void)snprintf(kernel->name, sizeof kernel->name, "brimstone_fft_%s", pass->fused_with_next ? "pair" : "pass");
     if (pass->fused_with_next)
-        build_fused_pair(&kernel->body, s, first, aligned);
+        build_fused_passes(&kernel->body, s, first, aligned);
     else
         build_single_pass(&kernel->body, s, first, aligned);
     if (aligned && problem_kind(&s->problem) == BRIM_R2R)

@@ -52,7 +52,8 @@ static int64_t whole_length(const convolution_problem *c, int axis)
 static gpu_blocks blocks_of(const convolution_problem *c, int axis, int64_t length)
 {
     const int64_t period = length * packing(c, axis);
-    gpu_blocks blocks = {.count = 1, .hop = period, .offset = c->offset[axis], .span = convolution_span(c, axis)};
+    gpu_blocks blocks = {
+        .count = 1, .slices = 1, .hop = period, .offset = c->offset[axis], .span = convolution_span(c, axis)};
 
     if (is_own_period(c, axis, length))
         return blocks;
@@ -113,12 +114,26 @@ static bool make_job(const convolution_problem *c, const int64_t *lengths, filte
     return true;
 }
 
+static int64_t most_work_bytes(const gpu_limits *limits)
+{
+    return SLICE_L2_MULTIPLE * limits->l2_bytes;
+}
+
+/* Only a long filter needs a block that is larger than a slice. */
+static bool is_oversized(const length_search *search, const problem *p)
+{
+    for (int axis = 0; axis < p->rank; axis++)
+        if (p->axes[axis].n > MAX_TAPS_MULTIPLE * search->c->taps.length[axis])
+            return (int64_t)problem_item_bytes(p) > most_work_bytes(search->limits);
+    return false;
+}
+
 static void try_lengths(length_search *search, const int64_t *lengths)
 {
     const convolution_problem *c = search->c;
     filtering_job job;
 
-    if (!make_job(c, lengths, &job))
+    if (!make_job(c, lengths, &job) || is_oversized(search, &job.problem))
         return;
 
     const gpu_schedule s = {.problem = job.problem, .filtering = job.filtering, .limits = *search->limits};
@@ -192,9 +207,54 @@ brim_status gpu_filtering_choose(const convolution_problem *c, const gpu_limits 
     return BRIM_OK;
 }
 
-filtering_job gpu_filtering_preparation(const convolution_problem *c, const gpu_schedule *s)
+/* Gives the size of equal slices of `count` that fit `*room`, and leaves there how many of those fit. */
+static int64_t take_slice(int64_t count, int64_t *room)
 {
-    filtering_job job = {s->problem, {.role = FILTERING_PREPARES, .conjugate = c->conjugate}};
+    const int64_t slices = max64(1, divide_up(count, *room));
+    const int64_t size = max64(1, divide_up(count, slices));
+
+    *room = max64(1, *room / size);
+    return size;
+}
+
+bool gpu_filtering_slice(const gpu_schedule *s, filtering_job *slice)
+{
+    const problem *p = &s->problem;
+    gpu_filtering *f = &slice->filtering;
+
+    if (s->filtering.role != FILTERING_APPLIES || s->filtering.loop_count ||
+        s->work_bytes <= most_work_bytes(&s->limits))
+        return false;
+
+    int64_t room = max64(1, most_work_bytes(&s->limits) / (int64_t)problem_item_bytes(p));
+    int cut = p->batch_rank - 1;
+
+    *slice = (filtering_job){*p, s->filtering};
+    for (int axis = p->rank - 1; axis >= 0; axis--) {
+        const int64_t count = f->blocks[axis].count;
+
+        f->blocks[axis].count = take_slice(count, &room);
+        f->blocks[axis].slices = divide_up(count, f->blocks[axis].count);
+    }
+    while (cut > 0 && p->batch[cut] <= room)
+        room /= p->batch[cut--];
+
+    iodim batch[BRIM_MAX_RANK] = {0};
+
+    for (int i = 0; i <= cut; i++)
+        f->loops[f->loop_count++] = (gpu_batch_loop){problem_batch(p, i), f->filter.batch_stride[i]};
+    for (int i = cut; i < p->batch_rank; i++) {
+        batch[i - cut] = problem_batch(p, i);
+        f->filter.batch_stride[i - cut] = f->filter.batch_stride[i];
+    }
+    batch[0].count = take_slice(batch[0].count, &room);
+    problem_set_batch(&slice->problem, batch, p->batch_rank - cut);
+    return true;
+}
+
+filtering_job gpu_filtering_preparation(const convolution_problem *c, const filtering_job *whole, const gpu_schedule *s)
+{
+    filtering_job job = {whole->problem, {.role = FILTERING_PREPARES, .conjugate = c->conjugate}};
     problem *p = &job.problem;
     iodim batch[BRIM_MAX_RANK] = {{.count = 1}};
     int batch_rank = 0;
@@ -202,10 +262,10 @@ filtering_job gpu_filtering_preparation(const convolution_problem *c, const gpu_
     p->in = c->taps;
     p->load = (load_steps){0};
     p->store.scale = c->signal.store.scale;
-    p->out = s->filtering.filter;
+    p->out = whole->filtering.filter;
     for (int axis = 0; axis < p->rank; axis++) {
         p->store.scale /= (double)p->axes[axis].n;
-        job.filtering.blocks[axis].count = 1;
+        job.filtering.blocks[axis] = (gpu_blocks){.count = 1, .slices = 1};
         job.filtering.parts[axis] = s->filtering.parts[axis];
     }
     for (int i = 0; i < p->batch_rank; i++)

@@ -15,6 +15,11 @@ typedef struct filtering_job {
 brim_status gpu_filtering_choose(const convolution_problem *c, const gpu_limits *limits, filtering_job *job);
 
 /* The job that prepares the filter for that one's schedule. */
-filtering_job gpu_filtering_preparation(const convolution_problem *c, const gpu_schedule *s);
+filtering_job gpu_filtering_preparation(const convolution_problem *c, const filtering_job *whole,
+                                        const gpu_schedule *s);
+
+/* True if the schedule is a convolution's and its work array is too large. `slice` then has as many of its blocks and
+ * items as fit. */
+bool gpu_filtering_slice(const gpu_schedule *s, filtering_job *slice);
 
 #endif

@@ -1,6 +1,7 @@
 #include "gpu/plan/geometry.h"
 
 #include "core/integers.h"
+#include "gpu/plan/tuning.h"
 
 /* The driver keeps this much shared memory for itself in every block. */
 enum { RESERVED_SHARED_BYTES = 1024 };
@@ -35,6 +36,21 @@ int64_t pass_tiles(const gpu_pass *pass, int64_t batch)
 int64_t pass_units(const gpu_pass *pass, int64_t batch)
 {
     return count_tiles(pass, batch, true);
+}
+
+int64_t round_tiles(const gpu_pass *pass)
+{
+    return pass_tiles(pass, 1) + (pass->fused_with_next ? round_tiles(pass + 1) : 0);
+}
+
+double unit_bytes(const gpu_schedule *s, const gpu_pass *pass)
+{
+    return (double)pass_tiles(pass, 1) * tile_points(pass) * (double)value_bytes(s, pass);
+}
+
+bool filter_misses_l2(const gpu_schedule *s, const gpu_pass *pass)
+{
+    return pass->filters && (double)problem_item_bytes(&s->problem) > FUSED_UNIT_L2_SHARE * (double)s->limits.l2_bytes;
 }
 
 int64_t planned_tiles(const gpu_pass *pass)

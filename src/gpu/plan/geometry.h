@@ -33,4 +33,11 @@ int next_by_stride(const gpu_pass *pass, side at, int64_t floor);
 /* Adds lanes until the tile has runs of `wanted` bytes on both sides, as far as the layout has them. */
 void widen_for_run(const gpu_schedule *s, int64_t wanted, gpu_pass *pass);
 
+/* For one unit, in this pass and those that are fused after it. */
+int64_t round_tiles(const gpu_pass *pass);
+double unit_bytes(const gpu_schedule *s, const gpu_pass *pass);
+
+/* Whether the pass reads a filter that is too large to stay in L2 from one item to the next. */
+bool filter_misses_l2(const gpu_schedule *s, const gpu_pass *pass);
+
 #endif

@@ -59,10 +59,14 @@ static void describe_pass(const gpu_pass *pass, const gpu_tile *tile, text *out)
 
 void gpu_schedule_describe(const gpu_schedule *s, text *out)
 {
+    const gpu_blocks *blocks = s->filtering.blocks;
+
     for (int axis = 0; axis < s->problem.rank; axis++)
-        if (s->filtering.blocks[axis].count > 1)
+        if (blocks[axis].count * blocks[axis].slices > 1)
             text_append(out, "axis %d: overlap-save, %lld blocks of %lld outputs\n", axis,
-                        (long long)s->filtering.blocks[axis].count, (long long)s->filtering.blocks[axis].hop);
+                        (long long)blocks[axis].count * blocks[axis].slices, (long long)blocks[axis].hop);
+    if (s->filtering.loop_count)
+        text_append(out, "in slices of %lld bytes:\n", (long long)s->work_bytes);
     for (int i = 0; i < s->pass_count; i++) {
         text_append(out, "pass %d: ", i + 1);
         describe_pass(&s->passes[i], &s->tiles[i], out);

@@ -15,13 +15,14 @@ enum {
     MAX_SUBTRANSFORMS = 2 * BRIM_MAX_RANK,
     MAX_DIMS = MAX_SUBTRANSFORMS + BRIM_MAX_RANK,
     MAX_PASS_SUBTRANSFORMS = 4,
+    MAX_KERNEL_PASSES = 3,
     MAX_FACTORS = 20,
     MAX_INNER_FACTORS = 5,
     MAX_STAGE_FACTORS = 2,
     MAX_STAGES = 24,
     MAX_ITEM_POINTS = 128, /* a real line, which takes half the registers of as many complex values */
     MAX_STEP_TABLES = BRIM_MAX_RANK + 1,
-    UNIT_COUNTER_BYTES = 8, /* in the workspace, for each unit of a fused pair */
+    UNIT_COUNTER_BYTES = 8, /* in the workspace, for each unit of fused passes */
     NO_INDEX = -1
 };
 
@@ -58,12 +59,19 @@ typedef enum filtering_role { FILTERING_NONE, FILTERING_PREPARES, FILTERING_APPL
 /* Along one axis, element j of block b is input offset + b * hop + j - lead. From j = lead on it gives output
  * b * hop + j - lead, of `span` before decimation. */
 typedef struct gpu_blocks {
-    int64_t count;
+    int64_t count; /* in one slice */
+    int64_t slices;
     int64_t hop;
     int64_t lead;
     int64_t offset;
     int64_t span;
 } gpu_blocks;
+
+/* A batch dimension that the host loops over. */
+typedef struct gpu_batch_loop {
+    iodim dim;
+    int64_t filter_stride;
+} gpu_batch_loop;
 
 typedef struct gpu_filtering {
     filtering_role role;
@@ -75,6 +83,10 @@ typedef struct gpu_filtering {
     /* The sub-transforms of each axis in the first schedule, or 0 until that is made. Bins lie in the filter as they
      * leave them in place, so an axis of several has just those in every other schedule too. */
     int parts[BRIM_MAX_RANK];
+    /* Nonzero if the problem is one slice of the job. The last loop steps by the problem's first batch dimension, and
+     * the others by one. */
+    int loop_count;
+    gpu_batch_loop loops[BRIM_MAX_RANK];
 } gpu_filtering;
 
 /* ---- Inside a tile ---- */
@@ -219,7 +231,7 @@ typedef struct gpu_pass {
     double time;
 
     /* A fused pair is one kernel. Its blocks alternate between this pass on one unit of the data and the next pass on
-     * an earlier unit, which is still in L2. */
+     * an earlier unit, which is still in L2. A pass that filters may be fused with both its neighbours. */
     bool fused_with_next;
     int lag;        /* units */
     int ring_slots; /* nonzero if the work array holds just this many batch items, so that none has to leave L2 */
@@ -258,7 +270,7 @@ static inline int64_t value_bytes(const gpu_schedule *s, const gpu_pass *pass)
 /* Passes in the kernel that starts with this one. */
 static inline int kernel_passes(const gpu_pass *pass)
 {
-    return pass->fused_with_next ? 2 : 1;
+    return pass->fused_with_next ? 1 + kernel_passes(pass + 1) : 1;
 }
 
 static inline bool is_convolution(const gpu_factor *factor)

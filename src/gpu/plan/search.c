@@ -29,7 +29,16 @@ typedef struct kernel_choice {
     int end;
 } kernel_choice;
 
-/* Builds the one or two passes of a kernel, and gives its time; infinite if the operations cannot go together. */
+/* Around a pass that filters, a third pass may mirror the first. */
+static int pass_count_of(const gpu_schedule *s, const decomposition *parts, int from, kernel_choice choice)
+{
+    const bool mirrored = s->filtering.role == FILTERING_APPLIES && from + choice.end == parts->operation_count &&
+                          2 * choice.fused_at < parts->operation_count;
+
+    return !choice.fused_at ? 1 : mirrored ? MAX_KERNEL_PASSES : 2;
+}
+
+/* Builds the passes of a kernel, and gives its time; infinite if the operations cannot go together. */
 static double make_kernel(const gpu_schedule *s, const decomposition *parts, int from, kernel_choice choice,
                           gpu_pass *passes)
 {
@@ -41,21 +50,26 @@ static double make_kernel(const gpu_schedule *s, const decomposition *parts, int
         shape_pass(s, &passes[0]);
         return passes[0].time;
     }
-    if (!make_pass(p, parts, from, choice.fused_at, false, &passes[0]) ||
-        !make_pass(p, parts, choice.fused_at, choice.end, false, &passes[1]))
-        return INFINITY;
+
+    const int count = pass_count_of(s, parts, from, choice);
+    const int starts[] = {from, choice.fused_at, count == 2 ? choice.end : parts->operation_count - choice.fused_at,
+                          choice.end};
+
+    for (int i = 0; i < count; i++)
+        if (!make_pass(p, parts, starts[i], starts[i + 1], false, &passes[i]))
+            return INFINITY;
     /* Two long real-to-real axes lay out the same memory differently, so one must finish before the other starts. */
     if (passes[0].lines[SIDE_OUT] && !passes[0].lines[SIDE_IN] && !passes[1].lines[SIDE_OUT])
         return INFINITY;
 
-    const double time = shape_fused_pair(s, passes);
+    const double time = shape_fused_passes(s, passes, count);
 
     return time < IMPOSSIBLE_TIME ? time : INFINITY;
 }
 
 static double choose_kernels(const gpu_schedule *s, const decomposition *parts, kernel_choice *choices)
 {
-    gpu_pass passes[2];
+    gpu_pass passes[MAX_KERNEL_PASSES];
 
     choices[parts->operation_count] = (kernel_choice){0};
     for (int from = parts->operation_count - 1; from >= 0; from--) {
@@ -78,7 +92,7 @@ static double judge_splits(const gpu_schedule *s, const axis_split *splits)
 {
     decomposition parts;
     kernel_choice choices[MAX_OPERATIONS + 1];
-    gpu_pass passes[2];
+    gpu_pass passes[MAX_KERNEL_PASSES];
     uint32_t impossible_axes = 0;
 
     if (!split_axes(s, splits, &parts))
@@ -223,7 +237,7 @@ static brim_status make_passes(gpu_schedule *s, const decomposition *parts, cons
     size_t count = 0;
 
     for (int from = 0; from < parts->operation_count; from = choices[from].end)
-        count += choices[from].fused_at ? 2 : 1;
+        count += (size_t)pass_count_of(s, parts, from, choices[from]);
     s->passes = host_zeroed(count, sizeof *s->passes);
     if (!s->passes)
         return BRIM_ERROR_MEMORY;

@@ -58,6 +58,19 @@ static void fill_tile(const gpu_schedule *s, const shape_bounds *bounds, double 
     pass->idle = planned_tiles(pass) * pass->cluster < enough_tiles;
 }
 
+/* A filter that is too large to stay in L2 is read once for all the items of a tile. A fused tile has one. */
+static void share_filter(const gpu_schedule *s, const shape_bounds *bounds, double bytes_per_point, gpu_pass *pass)
+{
+    const double most_bytes = (double)min64(SHARING_TILE_BYTES, bounds->most_bytes);
+
+    if (!filter_misses_l2(s, pass) || bounds->cached_side != SIDE_COUNT)
+        return;
+    for (gpu_dim *dim = pass->dims; dim < pass->dims + pass->dim_count; dim++)
+        while (!dim->transformed && dim->filter_stride == 0 && dim->count % (2 * (int64_t)dim->extent) == 0 &&
+               2 * tile_points(pass) * bytes_per_point <= most_bytes)
+            dim->extent *= 2;
+}
+
 static void shape_within(const gpu_schedule *s, shape_bounds bounds, gpu_pass *pass)
 {
     const gpu_pass bare = *pass;
@@ -85,6 +98,7 @@ static void shape_within(const gpu_schedule *s, shape_bounds bounds, gpu_pass *p
             candidate.cluster = cluster;
             widen_for_run(s, run < element_bytes(s) ? 1 : run, &candidate);
             fill_tile(s, &bounds, bytes_per_point, &candidate);
+            share_filter(s, &bounds, bytes_per_point, &candidate);
 
             const double bytes = ceil(tile_points(&candidate) * bytes_per_point / cluster);
 
@@ -106,57 +120,73 @@ void shape_pass(const gpu_schedule *s, gpu_pass *pass)
     shape_within(s, (shape_bounds){max_cluster, FULL_TILE_BYTES, s->limits.shared_per_block, SIDE_COUNT}, pass);
 }
 
-/* A unit is everything that either pass's tiles reach across. Gives its bytes, or infinity. */
-static double mark_units(const gpu_schedule *s, gpu_pass *pair)
+/* A unit is everything that any of the passes' tiles reach across. Gives its bytes, or infinity. */
+static double mark_units(const gpu_schedule *s, gpu_pass *passes, int count)
 {
-    for (int d = 0; d < pair[0].dim_count; d++) {
-        gpu_dim *before = &pair[0].dims[d];
-        gpu_dim *after = &pair[1].dims[d];
+    for (int d = 0; d < passes->dim_count; d++) {
+        bool looped = true;
 
-        before->counts_units = after->counts_units = !before->transformed && !after->transformed &&
-                                                     before->extent == 1 && after->extent == 1 &&
-                                                     before->count == after->count;
+        for (int i = 0; i < count; i++) {
+            const gpu_dim *dim = &passes[i].dims[d];
+
+            looped &= !dim->transformed && dim->extent == 1 && dim->count == passes->dims[d].count;
+        }
+        for (int i = 0; i < count; i++)
+            passes[i].dims[d].counts_units = looped;
     }
-    if (!pair[0].dims[pair[0].batch_dim].counts_units)
+    if (!passes->dims[passes->batch_dim].counts_units)
         return INFINITY;
-    return (double)pass_tiles(&pair[0], 1) * tile_points(&pair[0]) * (double)value_bytes(s, pair);
+    return unit_bytes(s, passes);
 }
 
-double shape_fused_pair(const gpu_schedule *s, gpu_pass *pair)
+/* `unit` is a unit's share of L2. */
+static double fused_time(const gpu_pass *passes, int count, double unit)
 {
-    const gpu_pass bare[2] = {pair[0], pair[1]};
-    const double l2 = (double)s->limits.l2_bytes;
-    shape_bounds bounds[2] = {{1, FULL_TILE_BYTES, s->limits.shared_per_block, SIDE_OUT},
-                              {1, FULL_TILE_BYTES, s->limits.shared_per_block, SIDE_IN}};
+    double share = FUSED_SHARE + FUSED_UNIT_COST * unit * unit;
+    double filtering_time = 0;
+    double other_time = 0;
 
-    for (int i = 0; i < 2; i++) {
-        shape_within(s, bounds[i], &pair[i]);
-        if (pair[i].time >= IMPOSSIBLE_TIME)
+    /* Nothing overwrites the array that they meet in while it is in L2, unless it is a ring. */
+    if (passes->buffer[SIDE_OUT] != passes[count - 1].buffer[SIDE_OUT])
+        share += passes->first ? FUSED_RING_COST : FUSED_WRITE_BACK_COST;
+    for (int i = 0; i < count; i++)
+        *(passes[i].filters ? &filtering_time : &other_time) += passes[i].time;
+    /* A pass that filters waits for arithmetic, so the whole saving is of the others' time. */
+    return filtering_time > 0 ? filtering_time + (2 * share - 1) * other_time : share * other_time;
+}
+
+double shape_fused_passes(const gpu_schedule *s, gpu_pass *passes, int count)
+{
+    gpu_pass bare[MAX_KERNEL_PASSES];
+    int largest = 0;
+
+    for (int i = 0; i < count; i++) {
+        bare[i] = passes[i];
+        shape_within(s, (shape_bounds){1, FULL_TILE_BYTES, s->limits.shared_per_block, i ? SIDE_IN : SIDE_OUT},
+                     &passes[i]);
+        if (passes[i].time >= IMPOSSIBLE_TIME)
             return IMPOSSIBLE_TIME;
+        if (passes[i].tile_bytes >= passes[largest].tile_bytes)
+            largest = i;
     }
 
-    /* Both passes get the larger one's shared memory and threads, so the smaller should use them. */
-    const int smaller = pair[1].tile_bytes < pair[0].tile_bytes;
+    /* All get the largest one's shared memory and threads, so the others should use them. */
+    const int64_t full_bytes = passes[largest].tile_bytes;
+    const int64_t most_bytes = min64(s->limits.shared_per_block, (int64_t)((double)full_bytes * FUSED_TILE_SLACK));
 
-    bounds[smaller].full_bytes = pair[!smaller].tile_bytes;
-    bounds[smaller].most_bytes =
-        min64(s->limits.shared_per_block, (int64_t)((double)pair[!smaller].tile_bytes * FUSED_TILE_SLACK));
-    pair[smaller] = bare[smaller];
-    shape_within(s, bounds[smaller], &pair[smaller]);
+    for (int i = 0; i < count; i++) {
+        if (i == largest)
+            continue;
+        passes[i] = bare[i];
+        shape_within(s, (shape_bounds){1, full_bytes, most_bytes, i ? SIDE_IN : SIDE_OUT}, &passes[i]);
+    }
 
-    const double unit = mark_units(s, pair) / l2;
+    const double unit = mark_units(s, passes, count) / (double)s->limits.l2_bytes;
 
     if (unit > FUSED_UNIT_L2_SHARE ||
-        unit * (double)pass_units(pair, pair->dims[pair->batch_dim].count) < FUSED_TOTAL_L2_SHARE)
+        unit * (double)pass_units(passes, passes->dims[passes->batch_dim].count) < FUSED_TOTAL_L2_SHARE)
         return IMPOSSIBLE_TIME;
-    pair->fused_with_next = true;
-
-    double share = FUSED_SHARE + FUSED_UNIT_COST * unit * unit;
-
-    if (pair[0].buffer[SIDE_OUT] != pair[1].buffer[SIDE_OUT]) /* nothing overwrites it in L2, unless it is a ring */
-        share += pair[0].first ? FUSED_RING_COST : FUSED_WRITE_BACK_COST;
-    /* A pass that filters waits for arithmetic, so the whole saving is of the other's time. */
-    if (pair[0].filters || pair[1].filters)
-        return pair[pair[1].filters].time + (2 * share - 1) * pair[pair[0].filters].time;
-    return share * (pair[0].time + pair[1].time);
+    for (int i = 0; i < count - 1; i++)
+        passes[i].fused_with_next = true;
+    return fused_time(passes, count, unit);
 }

@@ -7,7 +7,7 @@
 /* Chooses the extents of the untransformed dimensions and the cluster size, and estimates the time. */
 void shape_pass(const gpu_schedule *s, gpu_pass *pass);
 
-/* The same for two passes as a fused pair. Gives its time, or IMPOSSIBLE_TIME where fusing would not pay. */
-double shape_fused_pair(const gpu_schedule *s, gpu_pass *pair);
+/* The same for passes that are fused into one kernel. Gives its time, or IMPOSSIBLE_TIME where fusing would not pay. */
+double shape_fused_passes(const gpu_schedule *s, gpu_pass *passes, int count);
 
 #endif

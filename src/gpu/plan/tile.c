@@ -87,8 +87,9 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, const 
     for (int i = 0; i < count; i++) {
         const double sharing = passes[i].idle ? 1 : resident;
         const double points = thread_points(&passes[i], &tiles[i], threads) + tiles[i].stage_count * STAGE_SETUP_POINTS;
+        const double wait = MEMORY_WAIT_POINTS + (filter_misses_l2(s, &passes[i]) ? FILTER_WAIT_POINTS : 0);
 
-        cost += points * (warps + FETCH_WARPS + HIDING_WARPS / sharing) + MEMORY_WAIT_POINTS / sharing;
+        cost += points * (warps + FETCH_WARPS + HIDING_WARPS / sharing) + wait / sharing;
     }
     return cost;
 }
@@ -108,13 +109,14 @@ static void choose_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_ti
 }
 
 /* Enough units between a producer and its consumer that the first has ended when the second starts. */
-static int choose_lag(const gpu_schedule *s, const gpu_pass *pair, const gpu_tile *tile)
+static int choose_lag(const gpu_schedule *s, const gpu_pass *passes, const gpu_tile *tile)
 {
     const double running = (double)s->limits.multiprocessors * tile->resident_blocks;
+    double lag = ceil(FUSED_LAG_WAVES * running / (double)round_tiles(passes));
 
-    const double lag = ceil(FUSED_LAG_WAVES * running / (double)(pass_tiles(&pair[0], 1) + pass_tiles(&pair[1], 1)));
-
-    return (int)min64((int64_t)lag, pair->ring_slots ? (pair->ring_slots - 1) / 2 : INT32_MAX);
+    if (kernel_passes(passes) == MAX_KERNEL_PASSES)
+        lag = fmax(lag, FILTERING_LAG_L2_SHARE * (double)s->limits.l2_bytes / unit_bytes(s, passes));
+    return (int)min64((int64_t)lag, passes->ring_slots ? (passes->ring_slots - 1) / 2 : INT32_MAX);
 }
 
 /* Decimation in time undoes the stages in reverse, from the order in which they left the bins. */

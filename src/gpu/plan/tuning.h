@@ -43,6 +43,11 @@
 #define FILTER_TRIPS 2.0     /* reading the filter, and a share of preparing it: for blocks against whole axes */
 #define MIXED_RADIX_COST 0.1 /* a length that is no power of two, against more padding */
 #define MAX_PERIOD_PRIME 31  /* in a circular length that is transformed as it is, against padding to twice that */
+#define SLICE_L2_MULTIPLE 5  /* the work array's bound: shorter slices spend more time starting and draining kernels */
+#define MAX_TAPS_MULTIPLE 8  /* in each length of a block that exceeds that bound: shorter ones are mostly overlap */
+#define SHARING_TILE_BYTES 32768    /* a tile grows to this with items that share a filter too large for L2 */
+#define FILTERING_LAG_L2_SHARE 0.11 /* the least lag of three fused passes, since tiles that filter end late */
+#define FILTER_WAIT_POINTS 100.0    /* added to MEMORY_WAIT_POINTS for a filter too large for L2 */
 
 /* ---- Tiles ---- */
 
