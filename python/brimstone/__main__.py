@@ -32,6 +32,7 @@ def _run(options: list[str], command: list[str]) -> None:
     # Python ignores these as it starts, which the program would inherit.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
+    sys.stdout.flush()  # a sitecustomize may have printed
     os.execv(_LAUNCHER, [str(_LAUNCHER), *options, "--", *command])
 
 
