@@ -382,6 +382,33 @@ BRIM_API size_t brim_plan_filter_size(const brim_plan *plan);
  * any number of calls of this plan, or of another from the same descriptor and device, and the plan stays unchanged. */
 BRIM_API brim_status brim_prepare_filter(const brim_plan *plan, const void *taps, void *filter, const brim_run *run);
 
+/* ---- The inverse STFT ----
+ *
+ * The STFT is a transform with brim_steps.hop and a window w. This undoes it: with y[f] the inverse transform of frame
+ * f divided by n, and j = t - f * hop, sample t is scale * (sum over f of w[j] * y[f][j]) / (sum over f of w[j]^2).
+ * One plan and one input give the same bits on every run. A NaN reaches only the samples that its frame covers. */
+
+typedef struct brim_istft {
+    size_t size;
+    brim_precision precision;
+    unsigned flags; /* BRIM_COMPLEX for a complex signal and n bins; a real one has n/2 + 1, as for C2R */
+    int64_t n;      /* points in a frame */
+    int64_t hop;    /* from 1 to n */
+    int64_t frames;
+    int64_t start;        /* the first sample to store: n/2 undoes centred frames */
+    int64_t length;       /* samples to store, with zeros after the last frame; default: up to there */
+    int64_t batch;        /* packed items of shape (frames, bins); default 1. Leave it 0 with a layout */
+    double scale;         /* default 1 */
+    const double *window; /* n weights in host memory; default all 1 */
+    /* in_stride[0] is that of the frames, in_stride[1] of the bins, and out_stride[0] of the samples. */
+    const brim_layout *layout;
+} brim_istft;
+#define BRIM_ISTFT_INIT .size = sizeof(brim_istft)
+
+/* Makes a plan for brim_execute(), which is out of place. Its workspace does not grow with the signal. It is refused if
+ * the sum of w[j]^2 for a stored sample is below 1e-11 of the greatest w[j]^2. */
+BRIM_API brim_status brim_plan_istft(brim_plan **plan, brim_device *device, const brim_istft *descriptor);
+
 /* ---- Scaling ---- */
 
 typedef enum brim_scaling_kind {

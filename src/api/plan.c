@@ -3,6 +3,7 @@
 
 #include "api/arguments.h"
 #include "api/convolution_request.h"
+#include "api/istft_request.h"
 #include "api/request.h"
 #include "core/memory.h"
 #include "plan/convolution.h"
@@ -199,6 +200,34 @@ brim_status brim_plan_convolution(brim_plan **plan, brim_device *device, const b
     describe_convolution(&made->description, device, &r);
     return plan_finish(
         made, r.batch.empty ? BRIM_OK : convolution_leaf_create(device, c, &made->tree, &made->filter.bytes), plan);
+}
+
+static brim_status create_istft_tree(brim_plan *plan, const istft_problem *s)
+{
+    TRY(istft_create(plan->device, s, &plan->tree));
+    return node_compile(plan->tree);
+}
+
+brim_status brim_plan_istft(brim_plan **plan, brim_device *device, const brim_istft *descriptor)
+{
+    istft_problem s;
+    const problem *p = &s.arrays;
+    batch_size batch;
+
+    REQUIRE(plan);
+    *plan = NULL;
+    REQUIRE(device);
+    TRY(istft_request_read(device, descriptor, &s, &batch));
+
+    brim_plan *made = plan_new(device, p, batch);
+
+    if (!made)
+        return BRIM_ERROR_MEMORY;
+    text_append(&made->description,
+                "inverse STFT of %" PRId64 " frames of %" PRId64 " points, hop %" PRId64 ", %s, on %s (%s)\n",
+                p->axes[0].n, p->axes[1].n, s.hop, p->precision == BRIM_DOUBLE ? "double" : "float", device->info.name,
+                device->info.architecture);
+    return plan_finish(made, batch.empty ? BRIM_OK : create_istft_tree(made, &s), plan);
 }
 
 size_t brim_plan_filter_size(const brim_plan *plan)

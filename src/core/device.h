@@ -5,6 +5,7 @@
 
 #include "core/convolution.h"
 #include "core/fold.h"
+#include "core/overlap_add.h"
 #include "core/text.h"
 #include "core/workspace.h"
 
@@ -47,6 +48,15 @@ typedef struct convolution_ops {
     brim_status (*execute)(brim_device *device, const device_plan *plan, const device_call *call);
 } convolution_ops;
 
+typedef struct overlap_add_ops {
+    /* Of frames that are still in the cache after they have been transformed. */
+    int64_t (*slice_bytes)(brim_device *device);
+    /* Destroy a `*plan` that this has set, even after a failure. */
+    brim_status (*create)(brim_device *device, const overlap_add *o, device_plan **plan);
+    void (*destroy)(brim_device *device, device_plan *plan);
+    brim_status (*execute)(brim_device *device, const device_plan *plan, const overlap_add_slice *slice);
+} overlap_add_ops;
+
 typedef struct device_ops {
     void (*close)(brim_device *device);
 
@@ -87,6 +97,7 @@ typedef struct device_ops {
     brim_status (*plan_execute)(brim_device *device, const device_plan *plan, const device_call *call);
 
     const convolution_ops *convolution;
+    const overlap_add_ops *overlap_add;
 
     /* The count and the increment are at least 1, but a device without `check_range` may be given 0 for 1. */
     brim_status (*scale)(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream);

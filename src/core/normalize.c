@@ -77,13 +77,11 @@ static void normalize_axes(problem *p)
     }
 }
 
-void problem_normalize(problem *p)
+void problem_normalize_batch(problem *p)
 {
     iodim batch[BRIM_MAX_RANK];
     int rank = p->batch_rank;
 
-    scale_for_unit_axes(p);
-    normalize_axes(p);
     for (int i = 0; i < rank; i++)
         batch[i] = problem_batch(p, i);
     if (rank > 1)
@@ -92,4 +90,11 @@ void problem_normalize(problem *p)
     if (rank == 0)
         batch[rank++] = (iodim){.count = 1};
     problem_set_batch(p, batch, rank);
+}
+
+void problem_normalize(problem *p)
+{
+    scale_for_unit_axes(p);
+    normalize_axes(p);
+    problem_normalize_batch(p);
 }

@@ -8,6 +8,9 @@
  * consecutive items of the new. */
 void problem_normalize(problem *p);
 
+/* The part of that which leaves the axes alone. */
+void problem_normalize_batch(problem *p);
+
 /* Drops those of count 1, sorts the rest by falling output stride and merges them. Returns how many remain. */
 int batch_normalize(iodim *batch, int rank);
 

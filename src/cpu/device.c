@@ -5,6 +5,7 @@
 #include "core/status.h"
 #include "cpu/compile.h"
 #include "cpu/convolution/convolution.h"
+#include "cpu/overlap_add.h"
 #include "cpu/run/execute.h"
 #include "cpu/run/limits.h"
 #include "cpu/run/pool.h"
@@ -179,6 +180,7 @@ static const device_ops cpu_ops = {
     .plan_destroy = destroy_plan,
     .plan_execute = execute_plan,
     .convolution = &cpu_convolution_ops,
+    .overlap_add = &CPU_OVERLAP_ADD_OPS,
     .scale = scale_vector,
     .fold = fold_frames,
 };

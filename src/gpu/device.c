@@ -4,6 +4,7 @@
 #include "core/status.h"
 #include "gpu/fft.h"
 #include "gpu/fold.h"
+#include "gpu/overlap_add.h"
 #include "gpu/runtime/memory.h"
 #include "gpu/runtime/module.h"
 #include "gpu/runtime/pool.h"
@@ -302,6 +303,7 @@ static const device_ops GPU_OPS = {
     .plan_destroy = gpu_plan_destroy,
     .plan_execute = gpu_plan_execute,
     .convolution = &GPU_CONVOLUTION_OPS,
+    .overlap_add = &GPU_OVERLAP_ADD_OPS,
     .scale = gpu_scale,
     .fold = gpu_fold,
 };
