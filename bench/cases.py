@@ -18,6 +18,7 @@ class Case:
         channels = [int(numbers["c"])] if "c" in numbers else []
         self.shape = (int(numbers.get("b", 1)), *channels, *self.n)
         self.filter_shape = (1, *channels, *self.taps)
+        self.hop = int(numbers.get("h", 1))
         self.axes = tuple(range(len(self.shape) - len(self.n), len(self.shape)))
         self.real_dtype = np.dtype("f8" if "f64" in words else "f4")
         self.tolerance = 4e-15 if "f64" in words else 2e-6  # between the results of two libraries

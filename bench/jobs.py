@@ -4,6 +4,7 @@
 DCTs and DSTs run beside scipy.fft (one thread each) or CuPy, and beside our own R2C of that shape. FFTs in half
 precision run beside PyTorch, which calls cuFFT, and so do causal and circular convolutions, with the filter prepared.
 Those of mode "same" run beside the faster of SciPy's or CuPy's fftconvolve and oaconvolve, with nothing prepared.
+The STFT and its inverse run beside PyTorch on either device, centred and with a Hann window.
 """
 
 import argparse
@@ -21,7 +22,7 @@ from timing import check_agreement, median_seconds
 
 from brimstone import fft, signal
 
-LISTS = {"cpu": ["r2r.txt", "convolution.txt"], "cuda": ["jobs.txt"]}
+LISTS = {"cpu": ["r2r.txt", "convolution.txt", "stft.txt"], "cuda": ["jobs.txt"]}
 HALF_TOLERANCE = 5e-4
 
 
@@ -72,12 +73,31 @@ def same(case: Case, device: str) -> Race:
     return Race(ours, {peer.name: both[seconds.index(min(seconds))]}, difference, peer.wait)
 
 
+def pytorch() -> Any:
+    torch = importlib.import_module("torch")
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    return torch
+
+
 def pytorch_for(case: Case, device: str) -> Any:
     if device == "cpu":
         raise SystemExit(f"{case.text}: this job runs only with --device cuda")
-    torch = importlib.import_module("torch")
-    torch.manual_seed(0)
-    return torch
+    return pytorch()
+
+
+def short_time(case: Case, device: str) -> Race:
+    torch = pytorch()
+    like = {"dtype": getattr(torch, case.real_dtype.name), "device": device}
+    options = {"n_fft": case.taps[0], "hop_length": case.hop, "window": torch.hann_window(case.taps[0], **like)}
+    forward = partial(torch.stft, return_complex=True, **options)
+    x = torch.randn(case.shape, **like)
+    if case.kind == "istft":
+        x = forward(x)
+    theirs = partial(forward, x) if case.kind == "stft" else partial(torch.istft, x, **options)
+    ours = partial(getattr(signal, case.kind), x, workers=1, **options)
+    difference = check_agreement(case.text, ours(), theirs(), case.tolerance)
+    return Race(ours, {"PyTorch": theirs}, difference, getattr(torch, device).synchronize)
 
 
 def prepared(case: Case, device: str) -> Race:
@@ -117,6 +137,8 @@ JOBS = {
     "causal": ("causal", prepared),
     "circular": ("circular", prepared),
     "same": ("same", same),
+    "stft": ("stft", short_time),
+    "istft": ("istft", short_time),
 }
 
 

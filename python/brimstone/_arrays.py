@@ -55,6 +55,9 @@ class Library(Hashable, Protocol[ArrayT]):
     def from_numpy(self, x: NDArray[Any], device: str, /) -> ArrayT:
         """`x` is packed and writable, and may be shared."""
 
+    def to_numpy(self, x: ArrayT, /) -> NDArray[Any]:
+        """Return the values on the host, with narrow floating types perhaps widened. On a GPU this waits."""
+
     def key(self, x: ArrayT, /) -> ViewKey: ...
     def view(self, key: ViewKey, /) -> View: ...
     def address(self, x: ArrayT, /) -> int: ...
@@ -78,7 +81,7 @@ class UnsupportedArrayError(Exception):
 
 class _NumPy:
     module: ModuleType = np
-    readable = staticmethod(np.asarray)
+    readable = to_numpy = staticmethod(np.asarray)
     key = staticmethod(operator.attrgetter("shape", "strides", "dtype", "flags.aligned"))
     address = staticmethod(_native.address)
 

@@ -40,6 +40,10 @@ class _CuPy:
     def from_numpy(self, x: NDArray[Any], device: str) -> cupy.ndarray:
         return _call_on(_ordinal(device), cupy.asarray, x)
 
+    def to_numpy(self, x: cupy.ndarray) -> NDArray[Any]:
+        host: NDArray[Any] = _call_on(x.data.device_id, x.get)
+        return host
+
     def key(self, x: cupy.ndarray) -> ViewKey:
         return x.shape, x.strides, x.dtype, x.data.device_id
 

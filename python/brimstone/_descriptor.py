@@ -56,3 +56,16 @@ class ConvolutionDescriptor:
     storage: Storage
     layout: Layout
     taps_layout: Layout
+
+
+@dataclass
+class IstftDescriptor:
+    precision: Precision
+    complex: bool
+    hop: int
+    frames: int
+    start: int
+    length: int
+    scale: float
+    window: Sequence[float]  # its length is that of a frame
+    layout: Layout

@@ -4,7 +4,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ._descriptor import ConvolutionDescriptor, Descriptor
+from ._descriptor import ConvolutionDescriptor, Descriptor, IstftDescriptor
 
 MAX_RANK: int
 MAX_LENGTH: int
@@ -96,6 +96,8 @@ class Plan:
         """A workspace of 0 is borrowed from the device."""
     @staticmethod
     def convolution(device: Device, descriptor: ConvolutionDescriptor, /) -> Plan: ...
+    @staticmethod
+    def istft(device: Device, descriptor: IstftDescriptor, /) -> Plan: ...
     def prepare_filter(self, taps: int, filter: int, stream: int, workspace: int, /) -> None: ...
     def convolve(self, x: int, out: int, filter: int, stream: int, workspace: int, /) -> None: ...
     def execute_split(self, real: int, imaginary: int, out: int, stream: int, /) -> None:

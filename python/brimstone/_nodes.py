@@ -99,8 +99,11 @@ def launcher(context: Context, plan: _native.Plan, method: Callable[..., None]) 
 
 
 def leaf(context: Context, descriptor: Descriptor) -> Node:
+    return running(context, _native.Plan(context.device, descriptor), descriptor.in_place)
+
+
+def running(context: Context, plan: _native.Plan, in_place: bool = False) -> Node:
     """Run a native plan. It also takes offsets in bytes into the operand and the output."""
-    plan = _native.Plan(context.device, descriptor)
     address, execute = context.library.address, plan.execute
     launch = launcher(context, plan, execute)
 
@@ -110,9 +113,7 @@ def leaf(context: Context, descriptor: Descriptor) -> Node:
     def run_on_gpu(out: Array, x: Array, x_offset: int = 0, out_offset: int = 0) -> None:
         launch(x, address(x) + x_offset, address(out) + out_offset)
 
-    return Node(
-        run_on_cpu if context.device.name == "cpu" else run_on_gpu, (plan,), descriptor.in_place, plan.small_call
-    )
+    return Node(run_on_cpu if context.device.name == "cpu" else run_on_gpu, (plan,), in_place, plan.small_call)
 
 
 def loop(body: Node, offsets: Sequence[tuple[int, int]]) -> Node:

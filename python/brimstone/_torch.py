@@ -73,6 +73,10 @@ class _PyTorch:
     def from_numpy(self, x: NDArray[Any], device: str) -> torch.Tensor:
         return torch.from_numpy(x).to(device)
 
+    def to_numpy(self, x: torch.Tensor) -> NDArray[Any]:
+        host: NDArray[Any] = (x.float() if x.dtype is torch.bfloat16 else x).numpy(force=True)
+        return host
+
     def key(self, x: torch.Tensor) -> ViewKey:
         return x.shape, x.stride(), x.dtype, x.get_device(), x.is_conj() or x.is_neg()
 

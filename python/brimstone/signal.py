@@ -1,10 +1,11 @@
-"""The convolutions of scipy.signal, with its arguments and results, for NumPy, PyTorch and CuPy arrays.
+"""The convolutions of scipy.signal and the STFT of PyTorch, with their arguments, for NumPy, PyTorch and CuPy arrays.
 
 Besides SciPy's modes there are "causal", which gives the first points of "full", as many as the first array has, and
 "circular", where that array is periodic. A second array on the host is copied to the first one's library and device.
 `workers`, `dtype` and `out` are as in brimstone.fft.
 """
 
+import operator
 import sys
 from typing import Any
 
@@ -21,9 +22,10 @@ from ._dynamo import never_compiled
 from ._filter import Filter
 from ._plan import Restricted
 from ._request import Integers, as_tuple
+from ._stft import ISTFT, STFT, InverseRequest, PadMode, framing_of
 from ._threads import threads_for
 
-__all__ = ["Convolution", "Filter", "correlate", "fftconvolve", "oaconvolve"]
+__all__ = ["Convolution", "Filter", "correlate", "fftconvolve", "istft", "oaconvolve", "stft"]
 
 
 @never_compiled
@@ -114,3 +116,51 @@ class Convolution:
 
     def __str__(self) -> str:
         return self._description
+
+
+@never_compiled
+def stft(
+    input: Array | ArrayLike,
+    n_fft: int,
+    hop_length: int | None = None,
+    win_length: int | None = None,
+    window: Array | ArrayLike | None = None,
+    center: bool = True,
+    pad_mode: PadMode = "reflect",
+    normalized: bool = False,
+    onesided: bool | None = None,
+    return_complex: bool | None = None,
+    *,
+    workers: int | None = None,
+    dtype: DType = None,
+) -> Any:
+    """Transform windowed frames of the last axis, as torch.stft does. The result has shape (..., bins, frames).
+
+    A window on a GPU is read back, which waits for the current stream. One on the host is not.
+    """
+    if return_complex is not None and not return_complex:
+        raise ValueError("the STFT is always complex: view its parts afterwards, as with torch.view_as_real")
+    framing = framing_of(n_fft, hop_length, win_length, window, center, normalized, onesided)
+    return call(plan_cache, STFT, (framing, pad_mode), workers, dtype, None, input).swapaxes(-1, -2)
+
+
+@never_compiled
+def istft(
+    input: Array | ArrayLike,
+    n_fft: int,
+    hop_length: int | None = None,
+    win_length: int | None = None,
+    window: Array | ArrayLike | None = None,
+    center: bool = True,
+    normalized: bool = False,
+    onesided: bool | None = None,
+    length: int | None = None,
+    return_complex: bool = False,
+    *,
+    workers: int | None = None,
+    dtype: DType = None,
+) -> Any:
+    """Undo stft, as torch.istft does. Raise ValueError if the window and the hop leave a sample without weight."""
+    framing = framing_of(n_fft, hop_length, win_length, window, center, normalized, onesided)
+    request = InverseRequest(framing, None if length is None else operator.index(length), bool(return_complex))
+    return call(plan_cache, ISTFT, request, workers, dtype, None, input)

@@ -91,3 +91,18 @@ ConvolutionDescriptor::ConvolutionDescriptor(nb::handle source)
     convolution.layout = read_layout(source.attr("layout"), layout);
     convolution.taps_layout = read_layout(source.attr("taps_layout"), taps_layout);
 }
+
+IstftDescriptor::IstftDescriptor(nb::handle source) : window(read<std::vector<double>>(source, "window"))
+{
+    istft.size = sizeof istft;
+    istft.precision = read<brim_precision>(source, "precision");
+    istft.flags = read<bool>(source, "complex") ? BRIM_COMPLEX : 0;
+    istft.n = static_cast<int64_t>(window.size());
+    istft.hop = read<int64_t>(source, "hop");
+    istft.frames = read<int64_t>(source, "frames");
+    istft.start = read<int64_t>(source, "start");
+    istft.length = read<int64_t>(source, "length");
+    istft.scale = read<double>(source, "scale");
+    istft.window = window.data();
+    istft.layout = read_layout(source.attr("layout"), layout);
+}

@@ -49,4 +49,23 @@ class ConvolutionDescriptor
     brim_layout layout{}, taps_layout{};
 };
 
+// The same for a brim_istft, from an IstftDescriptor.
+class IstftDescriptor
+{
+  public:
+    explicit IstftDescriptor(nanobind::handle source);
+    IstftDescriptor(const IstftDescriptor &) = delete;
+    IstftDescriptor &operator=(const IstftDescriptor &) = delete;
+
+    const brim_istft *get() const
+    {
+        return &istft;
+    }
+
+  private:
+    brim_istft istft{};
+    brim_layout layout{};
+    std::vector<double> window;
+};
+
 #endif

@@ -85,6 +85,13 @@ struct Plan {
         check(brim_plan_convolution(&handle.pointer, device.handle.pointer, convolution.get()));
     }
 
+    Plan(const Device &device, const IstftDescriptor &istft)
+    {
+        const WithoutGil unlocked;
+        handle.gpu_process = device.handle.gpu_process;
+        check(brim_plan_istft(&handle.pointer, device.handle.pointer, istft.get()));
+    }
+
     brim_run run_on(uintptr_t stream, uintptr_t workspace) const
     {
         brim_run run{};
@@ -246,6 +253,8 @@ NB_MODULE(_native, m)
                     [](const Device &device, nb::handle descriptor) {
                         return new Plan(device, ConvolutionDescriptor(descriptor));
                     })
+        .def_static("istft", [](const Device &device,
+                                nb::handle descriptor) { return new Plan(device, IstftDescriptor(descriptor)); })
         .def("prepare_filter", &Plan::prepare_filter, Unlocked())
         .def("convolve", &Plan::convolve, Unlocked())
         .def("execute", &Plan::execute, Unlocked())

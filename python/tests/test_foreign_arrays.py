@@ -284,3 +284,27 @@ def test_a_lazily_conjugated_tensor_is_read_as_it_shows():
     assert_close(library.get(fft.fft(library.put(host).conj())), scipy.fft.fft(host.conj()))
     with pytest.raises(ValueError, match="conjugated"):
         brimstone.scale(library.put(host).conj(), 2j)
+
+
+@pytest.mark.filterwarnings("ignore:A window was not provided", "ignore:The length of signal is shorter")
+@pytest.mark.parametrize(
+    ("dtype", "window", "options", "forward", "inverse"),
+    [
+        ("f4", "f4", {"n_fft": 400, "hop_length": 160}, {}, {}),
+        ("f4", "f4", {"n_fft": 1024}, {"pad_mode": "constant"}, {"length": 2999}),
+        ("f4", "f8", {"n_fft": 64, "win_length": 41, "normalized": True}, {"pad_mode": "circular"}, {}),
+        ("f8", "f8", {"n_fft": 63, "hop_length": 5, "onesided": False}, {"pad_mode": "replicate"}, {}),
+        ("c8", "f4", {"n_fft": 100, "center": False}, {}, {"return_complex": True, "length": 3100}),
+        ("f8", None, {"n_fft": 32, "win_length": 21}, {}, {}),
+    ],
+)
+def test_the_stft_both_ways_equals_pytorchs(library, dtype, window, options, forward, inverse):
+    torch = pytest.importorskip("torch")
+    x = random((3, 3000), dtype)
+    weights = window and np.hamming(options.get("win_length", options["n_fft"])).astype(window)
+    ours, theirs = ({**options, "window": window and put(weights)} for put in (library.put, torch.from_numpy))
+    spectra = torch.stft(torch.from_numpy(x), **theirs, **forward, return_complex=True).numpy()
+    assert_close(library.get(signal.stft(library.put(x), **ours, **forward)), spectra)
+    spectra = random(spectra.shape, spectra.dtype)
+    expected = torch.istft(torch.from_numpy(spectra), **theirs, **inverse).numpy()
+    assert_close(library.get(signal.istft(library.put(spectra), **ours, **inverse)), expected)

@@ -137,3 +137,24 @@ def test_the_interpreter_ends_under_a_daemon_thread_on_the_gpu(work):
         threading.Thread(target=loop, daemon=True).start()
         assert started.wait(60)
     """)
+
+
+def test_a_graph_keeps_the_window_of_a_sliced_inverse_stft():
+    run_program("""
+        import torch
+        from brimstone import signal
+        x, window = torch.zeros((2, 4_000_000), device="cuda"), torch.hann_window(400)
+        def work():
+            return signal.istft(signal.stft(x, 400, 160, window=window), 400, 160, window=window)
+        work()
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            result = work()
+        plan_cache.clear()
+        torch.cuda.synchronize()
+        signal.istft(signal.stft(x, 400, 160), 400, 160)  # which would take over any memory that the plans gave up
+        x.normal_()
+        graph.replay()
+        assert (result - x).norm() < 1e-6 * x.norm()
+        assert torch.equal(result, work())
+    """)
