@@ -96,7 +96,7 @@ static int threads_for_blocks(const cpu_convolution *plan, int threads)
 {
     const int64_t blocks = problem_items(&plan->problem.signal) * plan->blocks;
     const int64_t repaid = blocks * (int64_t)plan->buffer_bytes * CYCLES_PER_BYTE / THREAD_CYCLES;
-    const int64_t roomy = 1 + CPU_SPARE_BYTES / (int64_t)plan->buffer_bytes;
+    const int64_t roomy = 1 + CPU_SPARE_BYTES / max64((int64_t)plan->buffer_bytes, 1);
 
     return blocks < threads || roomy < threads ? 1 : (int)max64(1, min64(threads, repaid));
 }

@@ -90,7 +90,7 @@ static void print_transform(const printer *p)
     for (ir_value value = 0; value < p->body.count; value++)
         print_instruction(p, value);
     for (int k = 0; p->kind == BRIM_C2R ? k < p->n : 2 * k <= p->n; k++) {
-        if (p->kind == BRIM_C2R || 2 * k % p->n == 0)
+        if (p->kind == BRIM_C2R || k == 0 || 2 * k == p->n)
             fprintf(p->file, "    %s_output(&io, %d, t%d);\n", kind, k, p->out[k].re);
         else
             fprintf(p->file, "    %s_pair(&io, %d, %d, t%d, t%d);\n", kind, p->n, k, p->out[k].re, p->out[k].im);
