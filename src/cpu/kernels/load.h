@@ -11,6 +11,7 @@
 #define SCALAR_REAL (REAL_BYTES == 4 ? SCALAR_FLOAT : SCALAR_DOUBLE)
 #define PART_OF_PAIR(i) pair[(i) % 2]
 
+typedef real whole_number __attribute__((vector_size(2 * REAL_BYTES), aligned(REAL_BYTES), may_alias));
 typedef double double_vector __attribute__((vector_size(8 * PARTS)));
 typedef int32_t unaligned_int32_vector __attribute__((vector_size(4 * PARTS), aligned(4), may_alias));
 
@@ -131,9 +132,14 @@ INLINE void load_number_at(const char *from, real *to, ptrdiff_t imaginary, doub
         memcpy(to, from, COMPLEX_BYTES);
         return;
     }
-    to[0] = read_number(from, type, zero);
-    if (second != PART_NONE)
-        to[1] = second == PART_APART ? read_number(from + imaginary, type, zero) : 0;
+
+    const real first = read_number(from, type, zero);
+
+    if (second == PART_NONE)
+        *to = first;
+    else
+        *(whole_number *)to =
+            (whole_number){first, second == PART_APART ? read_number(from + imaginary, type, zero) : 0};
 }
 
 /* Four numbers at a time, or the loop would take longer than they do. */

@@ -169,6 +169,20 @@ static void store_reduced_pieces(const patch *p, store_conversion how)
     }
 }
 
+/* Sums and differences take too little arithmetic to repay that. */
+static void store_scattered_sums(const patch *numbers, real sign)
+{
+    patch p = *numbers;
+
+    for (; p.rows > 0; p.rows--, p.data += p.pitch, p.staging += p.staging_pitch) {
+        char *to = p.data;
+
+        for (const real *x = (const real *)p.staging, *end = x + 2 * p.count; x < end;
+             x += 2, to = opaque(to + p.stride))
+            *(real *)to = x[0] + sign * x[1];
+    }
+}
+
 static void store_patch(const patch *p, store_conversion how)
 {
     const bool adjacent = p->stride == REAL_BYTES || (how.form == FORM_DIFFERENCE && p->stride == -REAL_BYTES);
@@ -177,6 +191,8 @@ static void store_patch(const patch *p, store_conversion how)
         store_parts(p, how.form == FORM_REAL ? 1 : 2, how.type);
     else if (adjacent && !is_narrow(how.type))
         store_reduced(p, how);
+    else if ((how.form == FORM_SUM || how.form == FORM_DIFFERENCE) && !is_narrow(how.type))
+        store_scattered_sums(p, how.form == FORM_SUM ? 1 : -1);
     else
         store_reduced_pieces(p, how);
 }

@@ -102,12 +102,13 @@ static inline int viewed_lanes(const axis_job *job, const kernel_set *kernels)
 }
 
 /* Whether to stage a tile lane after lane, rather than element after element: where the lanes lie closer, or where
- * the elements are too few to repay starting a row, unless the rows can be taken as one. */
+ * the elements are too few to repay starting a row, unless the rows can be taken as one, and then transposed
+ * a vector at a time. */
 static inline bool stages_by_lanes(int64_t elements, const loop *lanes, ptrdiff_t lane_stride, ptrdiff_t stride,
                                    bool needs_index)
 {
     enum { SHORT_ROW = 16 };
-    const bool one_row = !needs_index && lane_stride == elements * stride;
+    const bool one_row = !needs_index && 2 * elements >= SHORT_ROW && lane_stride == elements * stride;
 
     return abs64(lane_stride) <= abs64(stride) || (elements < SHORT_ROW && !one_row && lanes->count > elements);
 }

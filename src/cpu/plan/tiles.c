@@ -15,13 +15,14 @@ int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool fa
     return run / vector_bytes(kernels);
 }
 
-/* No shorter factor can spare a long column its narrow runs, so its tile may fill the second cache level instead. */
+/* No shorter factor can spare a long column runs of one cache line, so its tile fills the second level instead. */
 int64_t choose_r2r_tile_vectors(const kernel_set *kernels, int64_t elements, int64_t reach)
 {
     const bool far = reach > costs_of(kernels)->unhinted_bytes;
-    const int64_t run = far ? min64(FAR_RUN_BYTES / 2, SHARED_CACHE_BYTES / 4 / elements) : 0;
+    const int64_t usual = choose_tile_vectors(kernels, elements, far);
+    const int64_t run = min64(FAR_RUN_BYTES / 2, SHARED_CACHE_BYTES / 4 / elements);
 
-    return max64(choose_tile_vectors(kernels, elements, far), run / vector_bytes(kernels));
+    return far && usual * vector_bytes(kernels) < LINE_PAIR_BYTES ? max64(usual, run / vector_bytes(kernels)) : usual;
 }
 
 double pass_cost(const kernel_set *kernels, int64_t length, const radix_sequence *r, bool far)
