@@ -67,11 +67,27 @@ static verdict whole_life(const char *line)
     return v;
 }
 
-static void inject_everywhere(const injector *inject, const char *line)
+static verdict life_of_an_inverse_stft(const char *name)
+{
+    const brim_istft istft = {BRIM_ISTFT_INIT, .n = 12, .hop = 4, .frames = 5};
+    brim_device *device;
+    brim_plan *plan;
+    verdict v = {0};
+
+    (void)name;
+    if (!succeeded(&v, brim_device_open(&device, target_device_name(suite.target))))
+        return v;
+    succeeded(&v, brim_plan_istft(&plan, device, &istft));
+    brim_plan_destroy(plan);
+    brim_device_close(device);
+    return v;
+}
+
+static void inject_everywhere(const injector *inject, verdict (*life)(const char *line), const char *line)
 {
     int reported = 0;
 
-    assert_false(whole_life(line).failed); /* and what lasts as long as the process now exists */
+    assert_false(life(line).failed); /* and what lasts as long as the process now exists */
 
     const int64_t host_bytes = heap_live_bytes();
     const long objects = simulator_live_objects();
@@ -80,7 +96,7 @@ static void inject_everywhere(const injector *inject, const char *line)
     for (int64_t nth = 1; happened; nth++) {
         inject->arm(nth);
 
-        const verdict v = whole_life(line);
+        const verdict v = life(line);
 
         happened = inject->disarm();
         if (v.failed && (!happened || !strstr(v.reason, inject->words)))
@@ -106,9 +122,10 @@ static void inject_into_each_kind_of_plan(const injector *inject)
     const int64_t count = by_effort(2, by_target(COUNT_OF(lines), 3, 1), by_target(COUNT_OF(lines), 5, 2));
 
     for (int i = 0; i < count; i++)
-        inject_everywhere(inject, lines[i]);
+        inject_everywhere(inject, whole_life, lines[i]);
+    inject_everywhere(inject, life_of_an_inverse_stft, "inverse STFT");
     if (suite.target->model == &SIMULATOR_TINY) /* where so short an axis keeps its DC and Nyquist bins apart */
-        inject_everywhere(inject, "c2r 2187 leanest steps=2");
+        inject_everywhere(inject, whole_life, "c2r 2187 leanest steps=2");
 }
 
 static void every_failed_allocation_is_reported_and_leaks_nothing(void **state)

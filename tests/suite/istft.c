@@ -77,15 +77,39 @@ static void assert_exact(const brim_istft *d, const buffer *in, const buffer *ou
         fail_msg("n %" PRId64 ", hop %" PRId64 ": the error is %Lg", d->n, d->hop, sqrtl(error / norm));
 }
 
-static void run_once(const brim_istft *d, const buffer *in, const buffer *out)
+/* It destroys the plan between capturing the call and launching the graph. */
+static void run_as_graph(brim_plan *plan, const buffer *in, const buffer *out)
+{
+    brim_stream stream;
+
+    assert_ok(brim_stream_create(suite.device, &stream));
+    simulator_graph_begin(stream);
+    assert_ok(brim_execute(plan, buffer_address(in), buffer_address(out), RUN(.stream = stream)));
+
+    simulator_graph *graph = simulator_graph_end(stream);
+
+    brim_plan_destroy(plan);
+    brim_device_trim(suite.device);
+    assert_ok(brim_device_synchronize(suite.device));
+    simulator_graph_launch(graph, stream);
+    assert_ok(brim_stream_synchronize(suite.device, stream));
+    simulator_graph_destroy(graph);
+    brim_stream_destroy(suite.device, stream);
+}
+
+static void run_once(const brim_istft *d, const buffer *in, const buffer *out, bool as_graph)
 {
     brim_plan *plan;
     verdict v = {0};
 
     assert_true(buffer_upload(in, &v) && buffer_upload(out, &v));
     assert_ok(brim_plan_istft(&plan, suite.device, d));
-    assert_ok(brim_execute(plan, buffer_address(in), buffer_address(out), NULL));
-    brim_plan_destroy(plan);
+    if (as_graph) {
+        run_as_graph(plan, in, out);
+    } else {
+        assert_ok(brim_execute(plan, buffer_address(in), buffer_address(out), NULL));
+        brim_plan_destroy(plan);
+    }
     assert_true(buffer_download(in, &v) && buffer_download(out, &v));
 }
 
@@ -114,12 +138,12 @@ static void check_istft(brim_istft d, int64_t outer, int64_t inner, bool odd)
     for (int64_t i = 0; i < in_scalars; i++)
         set_real(d.precision, in.before + in.origin, i, random_real_at((uint64_t)i));
     assert_ok(brim_device_set_threads(suite.device, 3));
-    run_once(&d, &in, &out);
+    run_once(&d, &in, &out, false);
 
     char *first = memcpy(must_allocate(out.bytes, 1), out.after, out.bytes);
 
     assert_ok(brim_device_set_threads(suite.device, 1));
-    run_once(&d, &in, &out);
+    run_once(&d, &in, &out, suite.target->kind == TARGET_SIMULATOR);
     assert_ok(brim_device_set_threads(suite.device, 0));
     assert_memory_equal(first, out.after, out.bytes);
     assert_exact(&d, &in, &out);
