@@ -74,13 +74,13 @@ static convolution_problem unplaced_convolution(const brim_convolution *d)
 {
     const element_form form = d->flags & BRIM_COMPLEX ? ELEMENT_INTERLEAVED : ELEMENT_REAL;
     convolution_problem c = {.signal = {.precision = d->precision,
-                                        .in = {input_scalar(d->precision, d->input), form},
+                                        .in = {.scalar = input_scalar(d->precision, d->input), .form = form},
                                         .load = {.zero = d->input_zero},
                                         .rank = d->rank,
                                         .store = {.scale = d->scale},
-                                        .out = {output_scalar(d->precision, d->storage), form},
+                                        .out = {.scalar = output_scalar(d->precision, d->storage), .form = form},
                                         .max_workspace = SIZE_MAX},
-                             .taps = {precision_scalar(d->precision), form},
+                             .taps = {.scalar = precision_scalar(d->precision), .form = form},
                              .conjugate = (d->flags & BRIM_CORRELATE) && (d->flags & BRIM_COMPLEX),
                              .circular = d->mode == BRIM_CIRCULAR,
                              .step = d->decimation};

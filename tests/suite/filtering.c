@@ -18,7 +18,7 @@ static int parts_of(const brim_filtering *f)
 static long double complex number_at(const brim_filtering *f, const void *array, int64_t i)
 {
     return parts_of(f) == 1 ? real_at(f->precision, array, i)
-                            : CMPLXL(real_at(f->precision, array, 2 * i), real_at(f->precision, array, 2 * i + 1));
+                            : (real_at(f->precision, array, 2 * i) + I * real_at(f->precision, array, 2 * i + 1));
 }
 
 /* Whole numbers, which every input type holds. */
@@ -33,7 +33,7 @@ static long double complex direct_sum(const brim_filtering *f, int64_t position)
 
     for (int64_t t = max64(0, position - f->tap_count + 1); t <= position; t++) {
         const long double complex x =
-            parts_of(f) == 1 ? part_of_stream(t) : CMPLXL(part_of_stream(2 * t), part_of_stream(2 * t + 1));
+            parts_of(f) == 1 ? part_of_stream(t) : (part_of_stream(2 * t) + I * part_of_stream(2 * t + 1));
 
         sum += number_at(f, f->taps, position - t) * x *
                (f->shift != 0 ? cexpl(2 * acosl(-1) * I * remainderl((long double)f->shift * t, 1)) : 1);
