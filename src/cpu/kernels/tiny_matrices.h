@@ -14,6 +14,7 @@ INLINE vector weighted_sum(const real *weights, const vector *x, ptrdiff_t step,
     vector sums[4] = {{0}};
     ptrdiff_t j = 0;
 
+#pragma GCC unroll 2
     for (; j + 4 <= count; j += 4) {
         UNROLLED
         for (int i = 0; i < 4; i++)
@@ -24,11 +25,8 @@ INLINE vector weighted_sum(const real *weights, const vector *x, ptrdiff_t step,
     return sums[0] + sums[1] + (sums[2] + sums[3]);
 }
 
-static void multiply_matrices(const device_plan *base, const void *in, void *out)
+INLINE void multiply_by_matrices(const tiny_plan *plan, ptrdiff_t rows, ptrdiff_t n, const void *in, void *out)
 {
-    const tiny_plan *plan = (const tiny_plan *)base;
-    const ptrdiff_t n = plan->n;
-    const ptrdiff_t rows = plan->rows;
     const ptrdiff_t vectors = (n + PARTS - 1) / PARTS;
     const vector *matrix = (const vector *)plan->terms;
     const real *columns = (const real *)(matrix + n * vectors);
@@ -48,6 +46,19 @@ static void multiply_matrices(const device_plan *base, const void *in, void *out
                 to[k] = x[k];
         }
     }
+}
+
+/* Where a row is one vector, the loops would take longer than the arithmetic unless their lengths were constants. */
+static void multiply_matrices(const device_plan *base, const void *in, void *out)
+{
+    const tiny_plan *plan = (const tiny_plan *)base;
+
+    if (plan->n == PARTS && plan->rows == 1)
+        multiply_by_matrices(plan, 1, PARTS, in, out);
+    else if (plan->n == PARTS && plan->rows == PARTS)
+        multiply_by_matrices(plan, PARTS, PARTS, in, out);
+    else
+        multiply_by_matrices(plan, plan->rows, plan->n, in, out);
 }
 
 #endif
