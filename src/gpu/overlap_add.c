@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 /* Larger slices take fewer launches; smaller ones stay in L2 while the input streams through it. */
-#define SLICE_L2_SHARE 0.33
+#define SLICE_L2_SHARE 0.7
 
 enum { THREADS = 256, VECTOR_BYTES = 16, MOST_LOADS_IN_FLIGHT = 8 };
 

@@ -6,7 +6,7 @@
 
 #include <immintrin.h>
 
-typedef double two_floats __attribute__((may_alias));
+typedef double two_floats __attribute__((may_alias, aligned(sizeof(float))));
 
 /* These loads repeat a part for nothing. Given intrinsics, compilers load once and shuffle twice. */
 INLINE multiplier load_multipliers(const char *from)
