@@ -72,7 +72,8 @@ static tiny_choice choose(const problem *p, const isa *set)
     const kernel_set *kernels = set->kernels[p->precision];
     const bool smooth = largest_prime_factor(n) <= LARGEST_CODELET_PRIME && (kind == BRIM_C2C || n % 2 == 0);
     const int64_t products = n / 2 * vectors_for(kernels, n / 2) * (kind == BRIM_C2C ? 2 : 1);
-    const bool pays = products <= (smooth ? MOST_PRODUCTS_IF_SMOOTH : MOST_PRODUCTS);
+    const bool fills_vectors = smooth && kind == BRIM_C2C && n % 16 == 0; /* in both of two passes */
+    const bool pays = !fills_vectors && products <= (smooth ? MOST_PRODUCTS_IF_SMOOTH : MOST_PRODUCTS);
 
     return (tiny_choice){pays ? set->tiny[p->precision]->sums[kind] : NULL, kernels};
 }
