@@ -41,6 +41,7 @@ def disk_of(size):
 @pytest.mark.parametrize("out", ["out.npy", "out.png"])
 def test_a_full_disk_leaves_the_earlier_file(brimstone, words, out):
     np.save("in.npy", 25 * np.abs(SIGNAL))
+    brimstone(f"{words} in.npy {out}")  # on a new system Fontconfig first writes its cache, which needs room too
     Path(out).write_text("earlier")
     brimstone.refuses(f"{words} in.npy {out}", f"cannot write {out}: File too large", preexec_fn=disk_of(4000))
 
