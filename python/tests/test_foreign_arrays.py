@@ -1,6 +1,9 @@
 """PyTorch and CuPy. A test whose library or GPU is missing is skipped."""
 
 import pickle
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -244,6 +247,10 @@ def test_work_stays_on_the_arrays_own_gpu(gpu, dtype):
     result = fft.fftshift(fft.fft(x))
     assert result.device == x.device
     assert_close(gpu.get(result), scipy.fft.fftshift(scipy.fft.fft(host)))
+
+
+def test_work_stays_on_the_arrays_own_mock_gpu():
+    subprocess.run([sys.executable, Path(__file__).with_name("two_mock_gpus.py")], check=True)
 
 
 def test_cupy_views_may_run_backwards():
