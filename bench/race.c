@@ -6,7 +6,6 @@
 #include "support.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 enum {
@@ -95,11 +94,6 @@ static int calibrate(const race *r, entry *e, stopwatch *watch, double sample_se
     }
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
-}
-
 void race_time(race *r, stopwatch *watch)
 {
     const double budget = r->where->seconds_per_case;
@@ -115,10 +109,8 @@ void race_time(race *r, stopwatch *watch)
     for (int round = 0; round < rounds; round++)
         for (int i = 0; i < r->count; i++)
             samples[i][round] = sample(r, &r->entries[i], watch, calls[i]);
-    for (int i = 0; i < r->count; i++) {
-        qsort(samples[i], (size_t)rounds, sizeof(double), compare_doubles);
-        r->entries[i].seconds = samples[i][rounds / 2];
-    }
+    for (int i = 0; i < r->count; i++)
+        r->entries[i].seconds = median(samples[i], rounds);
 }
 
 void race_end(race *r)

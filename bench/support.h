@@ -11,6 +11,9 @@ void *resize(void *memory, size_t count, size_t size);
 
 double seconds_now(void);
 
+/* Sorts the values. */
+double median(double *values, int count);
+
 /* Calls `work` on ranges that together cover 0 to `count`, one for each processor in the affinity mask. */
 void in_parallel(int64_t count, void (*work)(const void *context, int64_t first, int64_t end), const void *context);
 

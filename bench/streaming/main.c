@@ -19,17 +19,6 @@ typedef struct rig {
     char *out;
 } rig;
 
-static int compare(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *values, int count)
-{
-    qsort(values, (size_t)count, sizeof *values, compare);
-    return values[count / 2];
-}
-
 static double rate(int64_t frames, double *seconds)
 {
     return 1e-6 * (double)frames * FRAME / median(seconds, ROUNDS);
