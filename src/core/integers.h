@@ -3,6 +3,7 @@
 #define BRIM_CORE_INTEGERS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
@@ -13,6 +14,11 @@ static inline int64_t min64(int64_t a, int64_t b)
 }
 
 static inline int64_t max64(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline size_t max_size(size_t a, size_t b)
 {
     return a > b ? a : b;
 }

@@ -1,5 +1,6 @@
 #include "plan/node.h"
 
+#include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
 
@@ -23,11 +24,8 @@ size_t node_workspace_bytes(const plan_node *node)
 {
     size_t most = 0;
 
-    for (int i = 0; i < node->child_count; i++) {
-        const size_t bytes = node_workspace_bytes(node->children[i]);
-
-        most = bytes > most ? bytes : most;
-    }
+    for (int i = 0; i < node->child_count; i++)
+        most = max_size(most, node_workspace_bytes(node->children[i]));
     return node->workspace_bytes + most;
 }
 

@@ -26,17 +26,12 @@ static size_t staggered(size_t bytes)
     return bytes ? (size_t)round_up((int64_t)bytes, PAGE_BYTES) + STAGGER_BYTES : 0;
 }
 
-static size_t larger(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
-
 static size_t line_bytes_inside(const nest_node *node)
 {
     size_t bytes = node->child ? 0 : node->pass->line_bytes;
 
     for (const nest_node *child = node->child; child; child = child->next)
-        bytes = larger(bytes, line_bytes_inside(child));
+        bytes = max_size(bytes, line_bytes_inside(child));
     return bytes * (size_t)node->line_group;
 }
 
@@ -109,7 +104,7 @@ static int useful_threads(const nest *n, const nest_node *node, int most)
     const double repaid = fmin(most, node->iteration_cycles * (double)node->iterations / share_cycles(n, node));
 
     return (int)max64(
-        1, min64(min64((int64_t)repaid, node->iterations), 1 + CPU_SPARE_BYTES / (int64_t)larger(own_bytes, 1)));
+        1, min64(min64((int64_t)repaid, node->iterations), 1 + CPU_SPARE_BYTES / (int64_t)max_size(own_bytes, 1)));
 }
 
 static void keep_to_one_thread(nest_node *node)
@@ -158,11 +153,11 @@ static scratch_layout lay_out_scratch(const schedule *s)
     size_t primes = 0;
 
     for (const pass *p = s->passes; p < s->passes + s->pass_count; p++) {
-        twiddles = larger(twiddles, (size_t)(p->period ? p->stored * complex_bytes(p->kernels) : 0));
-        tile = larger(tile, (size_t)(scratch_runs(p) * tile_capacity(p) * vector_bytes(p->kernels)));
-        primes = larger(primes, (size_t)(prime_scratch(p->kernels, &p->radices) * vector_bytes(p->kernels)));
+        twiddles = max_size(twiddles, (size_t)(p->period ? p->stored * complex_bytes(p->kernels) : 0));
+        tile = max_size(tile, (size_t)(scratch_runs(p) * tile_capacity(p) * vector_bytes(p->kernels)));
+        primes = max_size(primes, (size_t)(prime_scratch(p->kernels, &p->radices) * vector_bytes(p->kernels)));
         for (const r2r_axis *a = p->r2r; a < p->r2r + p->r2r_count; a++)
-            primes = larger(primes, (size_t)(prime_scratch(p->kernels, &a->radices) * vector_bytes(p->kernels)));
+            primes = max_size(primes, (size_t)(prime_scratch(p->kernels, &a->radices) * vector_bytes(p->kernels)));
     }
     tile = staggered(tile);
     twiddles = staggered(twiddles);
@@ -174,7 +169,7 @@ static size_t buffer_bytes(const nest *n, buffer b, size_t one_copy)
     size_t bytes = staggered(one_copy);
 
     for (const nest_node *node = n->nodes; node < n->nodes + n->node_count; node++)
-        bytes = larger(bytes, node->thread_bytes[b] * (size_t)node->threads);
+        bytes = max_size(bytes, node->thread_bytes[b] * (size_t)node->threads);
     return bytes;
 }
 
