@@ -136,3 +136,15 @@ double tile_points(const gpu_pass *pass)
         points *= pass->dims[d].extent;
     return points;
 }
+
+int64_t kernel_rounds(const gpu_pass *pass, int64_t batch)
+{
+    return pass->fused_with_next ? pass_units(pass, batch) : pass_tiles(pass, batch);
+}
+
+int64_t kernel_blocks(const gpu_pass *pass, int64_t rounds)
+{
+    if (pass->fused_with_next)
+        return (rounds + (int64_t)pass->lag * (kernel_passes(pass) - 1)) * round_tiles(pass);
+    return rounds * pass->cluster;
+}

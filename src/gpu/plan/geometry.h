@@ -40,4 +40,8 @@ double unit_bytes(const gpu_schedule *s, const gpu_pass *pass);
 /* Whether the pass reads a filter that is too large to stay in L2 from one item to the next. */
 bool filter_misses_l2(const gpu_schedule *s, const gpu_pass *pass);
 
+/* What PARAMETER_ROUNDS counts in the kernel that starts with `pass`, and the blocks of that many rounds. */
+int64_t kernel_rounds(const gpu_pass *pass, int64_t batch);
+int64_t kernel_blocks(const gpu_pass *pass, int64_t rounds);
+
 #endif
