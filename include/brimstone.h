@@ -28,6 +28,7 @@ extern "C" {
 #define BRIM_VERSION_PATCH 0
 
 #define BRIM_MAX_RANK 16                     /* transformed axes, and likewise batch dimensions */
+#define BRIM_MAX_FACTORS 4                   /* of a transform's input, and likewise of its output */
 #define BRIM_MAX_LENGTH ((int64_t)1 << 36)   /* points along one transformed axis */
 #define BRIM_MAX_ELEMENTS ((int64_t)1 << 48) /* elements in one call, and between an array's two ends */
 

@@ -185,7 +185,8 @@ static void normalize(convolution_problem *c)
         const bool needed = i == g->rank - 1 && (p->rank == 0 || c->step > 1);
 
         if (given.taps.length[i] == 1 && !needed && p->batch_rank < BRIM_MAX_RANK) {
-            add_batch(c, (iodim){g->out.length[i], g->in.stride[i], g->out.stride[i]}, 0);
+            add_batch(
+                c, (iodim){.count = g->out.length[i], .in_stride = g->in.stride[i], .out_stride = g->out.stride[i]}, 0);
             continue;
         }
         problem_copy_axis(g, i, p, p->rank);

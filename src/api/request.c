@@ -138,7 +138,7 @@ static problem unplaced_problem(const brim_fft *fft, const brim_steps *steps)
                .form = form_of(complex_input, fft->flags & BRIM_SPLIT_INPUT)},
         .load = {.zero = steps->input_zero},
         .rank = fft->rank,
-        .store = {steps->spectrum, fft->scale, steps->output, steps->centered},
+        .store = {.factors = steps->spectrum, .scale = fft->scale, .output = steps->output},
         .out = {.scalar = output_scalar(fft->precision, steps->storage),
                 .form = form_of(complex_output, fft->flags & BRIM_SPLIT_OUTPUT)},
         .max_workspace = fft->max_workspace ? fft->max_workspace : SIZE_MAX,
@@ -148,6 +148,7 @@ static problem unplaced_problem(const brim_fft *fft, const brim_steps *steps)
         p.axes[i] = axis_of(fft, i);
         p.load.window[i] = steps->window[i];
         p.out.length[i] = problem_out_extent(&p, i);
+        p.store.centered[i] = steps->centered && p.axes[i].kind != BRIM_R2C && p.out.length[i] > 1;
     }
     return p;
 }

@@ -36,6 +36,9 @@ typedef struct device_call {
     void *workspace; /* NULL only if the plan needs none */
     brim_stream stream;
     const void *filter; /* prepared, for a convolution */
+    /* Element (0, 0, ...) of each of the problem's factors that is no table, aligned to its scalars. */
+    const void *before[MAX_STEP_FACTORS];
+    const void *after[MAX_STEP_FACTORS];
 } device_call;
 
 /* A convolution's plan is made, run and destroyed by these, as a transform's is by those of device_ops. */

@@ -13,11 +13,21 @@ static int by_falling_output_stride(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
+static bool continues(const iodim *outer, const iodim *inner)
+{
+    bool all =
+        outer->in_stride == inner->in_stride * inner->count && outer->out_stride == inner->out_stride * inner->count;
+
+    for (int f = 0; f < MAX_STEP_FACTORS; f++)
+        all &= outer->before_stride[f] == inner->before_stride[f] * inner->count &&
+               outer->after_stride[f] == inner->after_stride[f] * inner->count;
+    return all;
+}
+
 /* Appends `inner`, or merges it into the last of `batch` where that continues it. Returns the new rank. */
 static int append_merging(iodim *batch, int rank, iodim inner)
 {
-    if (rank > 0 && batch[rank - 1].in_stride == inner.in_stride * inner.count &&
-        batch[rank - 1].out_stride == inner.out_stride * inner.count)
+    if (rank > 0 && continues(&batch[rank - 1], &inner))
         inner.count *= batch[--rank].count;
     batch[rank] = inner;
     return rank + 1;

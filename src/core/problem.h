@@ -34,21 +34,51 @@ typedef struct problem_array {
     int64_t batch_stride[BRIM_MAX_RANK];
 } problem_array;
 
+enum { MAX_STEP_FACTORS = BRIM_MAX_FACTORS + 1 }; /* the caller's, and the spectrum */
+
+/* Numbers of the problem's precision, one for each element of the input or the output, wherever its strides put that.
+ * Strides count scalars and are 0 where the factor broadcasts. A real array's factors are real, but for those of
+ * complex bins whose power is stored. */
+typedef struct factor_array {
+    bool complex;
+    /* NULL where each call passes the factor. Otherwise it is a table, with no negative stride, which the plan copies.
+     */
+    const void *table;
+    int64_t stride[BRIM_MAX_RANK];
+    int64_t batch_stride[BRIM_MAX_RANK];
+} factor_array;
+
+typedef struct factor_list {
+    int count;
+    factor_array factor[MAX_STEP_FACTORS];
+} factor_list;
+
 /* Here and in store_steps, tables are in host memory and valid only while planning. In order:
  * 1. Convert from the array's scalars to the problem's precision, and subtract `zero`.
- * 2. Pad with zeros, from the array's length to the axis's.
- * 3. Multiply by the windows. */
+ * 2. Multiply by the windows and the factors.
+ * 3. Along a centred axis of the array's length L, move element j to (j - L/2) mod L, as ifftshift does.
+ * 4. Pad with zeros, from the array's length to the axis's: at the end, or as `modes` says. */
 typedef struct load_steps {
     double zero;
     const double *window[BRIM_MAX_RANK]; /* NULL, or a weight for each of the array's elements along that axis */
+    factor_list before;
+    bool centered[BRIM_MAX_RANK]; /* never where the array has one element, or only bins 0 to n/2 */
+    /* 0, or m below n where the array holds the spectrum of m points. On a complex axis, the elements beyond m/2 are
+     * negative frequencies and move up by n - m. For even m, element m/2 is halved, and on a complex axis also goes to
+     * n - m/2. A real-to-real axis is padded at its end. Modes reach a device only out of place and at rank 1. */
+    int64_t modes[BRIM_MAX_RANK];
 } load_steps;
 
 /* In the order of the fields, and then the result is rounded to the array's scalars. */
 typedef struct store_steps {
     const void *factors; /* NULL, or one for each bin of a batch item: packed complex numbers of the precision */
+    /* 0, or m below n to keep the spectrum of m points, in the places that load_steps describes. For even m, element
+     * m/2 is the sum of bins m/2 and n - m/2, which for R2C is twice the real part. */
+    int64_t modes[BRIM_MAX_RANK];
     double scale;
+    bool centered[BRIM_MAX_RANK]; /* element k of L goes to (k + L/2) mod L, as fftshift does; set as in load_steps */
+    factor_list after;
     brim_output output; /* the values, their power, or that in decibels */
-    bool centered;      /* bin k goes to (k + n/2) mod n, on the complex axes */
 } store_steps;
 
 typedef struct problem_axis {
@@ -90,11 +120,13 @@ typedef struct problem {
     size_t max_workspace; /* bytes, or SIZE_MAX; core/workspace.h says who does what to meet it */
 } problem;
 
-/* A dimension of both arrays, as FFTW's guru interface has it. */
+/* A dimension of both arrays, as FFTW's guru interface has it, and of their factors. */
 typedef struct iodim {
     int64_t count;
     int64_t in_stride;
     int64_t out_stride;
+    int64_t before_stride[MAX_STEP_FACTORS];
+    int64_t after_stride[MAX_STEP_FACTORS];
 } iodim;
 
 static inline size_t scalar_bytes(scalar_type type)
@@ -172,7 +204,7 @@ static inline int64_t problem_in_extent(const problem *p, int axis)
     return p->axes[axis].kind == BRIM_C2R ? problem_bins(p, axis) : p->axes[axis].n;
 }
 
-/* Elements that it gives. */
+/* Elements that it gives, before any are dropped. */
 static inline int64_t problem_out_extent(const problem *p, int axis)
 {
     return p->axes[axis].kind == BRIM_R2C ? problem_bins(p, axis) : p->axes[axis].n;
@@ -197,19 +229,64 @@ static inline int64_t problem_items(const problem *p)
     return items;
 }
 
+/* `centered` is that of the problem's load steps or store steps. */
+static inline bool problem_centers(const problem *p, const bool *centered)
+{
+    bool any = false;
+
+    for (int axis = 0; axis < p->rank; axis++)
+        any |= centered[axis];
+    return any;
+}
+
+static inline bool problem_has_modes(const problem *p)
+{
+    bool any = false;
+
+    for (int axis = 0; axis < p->rank; axis++)
+        any |= p->load.modes[axis] || p->store.modes[axis];
+    return any;
+}
+
 static inline void problem_copy_axis(const problem *from, int i, problem *to, int j)
 {
     to->axes[j] = from->axes[i];
     to->in.length[j] = from->in.length[i];
     to->in.stride[j] = from->in.stride[i];
     to->load.window[j] = from->load.window[i];
+    to->load.centered[j] = from->load.centered[i];
+    to->load.modes[j] = from->load.modes[i];
+    to->store.modes[j] = from->store.modes[i];
+    to->store.centered[j] = from->store.centered[i];
     to->out.length[j] = from->out.length[i];
     to->out.stride[j] = from->out.stride[i];
+    for (int f = 0; f < MAX_STEP_FACTORS; f++) {
+        to->load.before.factor[f].stride[j] = from->load.before.factor[f].stride[i];
+        to->store.after.factor[f].stride[j] = from->store.after.factor[f].stride[i];
+    }
 }
 
 static inline iodim problem_batch(const problem *p, int i)
 {
-    return (iodim){p->batch[i], p->in.batch_stride[i], p->out.batch_stride[i]};
+    iodim d = {.count = p->batch[i], .in_stride = p->in.batch_stride[i], .out_stride = p->out.batch_stride[i]};
+
+    for (int f = 0; f < MAX_STEP_FACTORS; f++) {
+        d.before_stride[f] = p->load.before.factor[f].batch_stride[i];
+        d.after_stride[f] = p->store.after.factor[f].batch_stride[i];
+    }
+    return d;
+}
+
+/* An axis as a batch dimension of `count` items. */
+static inline iodim problem_axis_as_batch(const problem *p, int axis, int64_t count)
+{
+    iodim d = {.count = count, .in_stride = p->in.stride[axis], .out_stride = p->out.stride[axis]};
+
+    for (int f = 0; f < MAX_STEP_FACTORS; f++) {
+        d.before_stride[f] = p->load.before.factor[f].stride[axis];
+        d.after_stride[f] = p->store.after.factor[f].stride[axis];
+    }
+    return d;
 }
 
 static inline void problem_set_batch(problem *p, const iodim *batch, int rank)
@@ -219,6 +296,10 @@ static inline void problem_set_batch(problem *p, const iodim *batch, int rank)
         p->batch[i] = batch[i].count;
         p->in.batch_stride[i] = batch[i].in_stride;
         p->out.batch_stride[i] = batch[i].out_stride;
+        for (int f = 0; f < MAX_STEP_FACTORS; f++) {
+            p->load.before.factor[f].batch_stride[i] = batch[i].before_stride[f];
+            p->store.after.factor[f].batch_stride[i] = batch[i].after_stride[f];
+        }
     }
 }
 

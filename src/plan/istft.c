@@ -175,8 +175,9 @@ static overlap_add sliced_sums(const istft_problem *s, int64_t slice_bytes)
 /* The transforms of one slice. */
 static problem frames_problem(const problem *p, const overlap_add *o)
 {
-    const iodim batch[] = {{o->slice_items, p->in.batch_stride[p->batch_rank - 1], o->slice_frames * o->n},
-                           {o->slice_frames, p->in.stride[0], o->n}};
+    const iodim batch[] = {
+        {o->slice_items, p->in.batch_stride[p->batch_rank - 1], .out_stride = o->slice_frames * o->n},
+        {o->slice_frames, p->in.stride[0], .out_stride = o->n}};
     problem frames = *p;
 
     frames.rank = 1;

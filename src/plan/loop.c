@@ -5,46 +5,49 @@
 
 #include <inttypes.h>
 
-/* Byte offsets into the two arrays. */
-typedef struct offsets {
-    int64_t in;
-    int64_t out;
-} offsets;
-
 typedef struct loop_node {
     plan_node node;
     slicing slicing;
     iodim dimensions[BRIM_MAX_RANK]; /* with strides in bytes */
     bool skips_first;
-    offsets origin;
+    iodim origin; /* as one step */
 } loop_node;
 
-static brim_status run_slice(const loop_node *loop, const device_call *call, offsets at, int64_t width)
+static const void *moved(const void *pointer, int64_t bytes)
 {
-    device_call slice = *call;
+    return pointer ? (const char *)pointer + bytes : NULL;
+}
+
+static device_call call_advanced(const device_call *call, const iodim *along, int64_t steps)
+{
+    device_call next = *call;
 
     for (int part = 0; part < 2; part++) {
-        slice.in[part] = call->in[part] ? (const char *)call->in[part] + at.in : NULL;
-        slice.out[part] = call->out[part] ? (char *)call->out[part] + at.out : NULL;
+        next.in[part] = moved(call->in[part], steps * along->in_stride);
+        next.out[part] = (void *)moved(call->out[part], steps * along->out_stride);
     }
-    slice.batch = width;
-    return node_execute(loop->node.children[0], &slice);
+    for (int f = 0; f < MAX_STEP_FACTORS; f++) {
+        next.before[f] = moved(call->before[f], steps * along->before_stride[f]);
+        next.after[f] = moved(call->after[f], steps * along->after_stride[f]);
+    }
+    return next;
 }
 
 /* Runs the slices of batch dimension `d` and those inside it, but for the very first if `skip`. */
-static brim_status run_from(const loop_node *loop, const device_call *call, int d, offsets at, bool skip)
+static brim_status run_from(const loop_node *loop, const device_call *call, int d, bool skip)
 {
     const iodim *along = &loop->dimensions[d];
     const int64_t count = d == 0 ? call->batch : along->count;
     const int64_t width = d == loop->slicing.dimension ? loop->slicing.width : 1;
 
     for (int64_t first = 0; first < count; first += width, skip = false) {
-        const offsets here = {at.in + first * along->in_stride, at.out + first * along->out_stride};
+        device_call slice = call_advanced(call, along, first);
 
+        slice.batch = min64(width, count - first);
         if (d < loop->slicing.dimension)
-            TRY(run_from(loop, call, d + 1, here, skip));
+            TRY(run_from(loop, &slice, d + 1, skip));
         else if (!skip)
-            TRY(run_slice(loop, call, here, min64(width, count - first)));
+            TRY(node_execute(loop->node.children[0], &slice));
     }
     return BRIM_OK;
 }
@@ -52,8 +55,9 @@ static brim_status run_from(const loop_node *loop, const device_call *call, int 
 static brim_status loop_execute(const plan_node *node, const device_call *call)
 {
     const loop_node *loop = (const loop_node *)node;
+    const device_call start = call_advanced(call, &loop->origin, 1);
 
-    return run_from(loop, call, 0, loop->origin, loop->skips_first);
+    return run_from(loop, &start, 0, loop->skips_first);
 }
 
 static void loop_describe(const plan_node *node, text *description)
@@ -80,6 +84,17 @@ problem slice_of(const problem *p, slicing s)
     return slice;
 }
 
+static iodim in_bytes(const problem *p, iodim d)
+{
+    d.in_stride *= (int64_t)scalar_bytes(p->in.scalar);
+    d.out_stride *= (int64_t)scalar_bytes(p->out.scalar);
+    for (int f = 0; f < MAX_STEP_FACTORS; f++) {
+        d.before_stride[f] *= (int64_t)precision_bytes(p->precision);
+        d.after_stride[f] *= (int64_t)precision_bytes(p->precision);
+    }
+    return d;
+}
+
 brim_status loop_create(const problem *p, slicing s, plan_node ***slot)
 {
     if (s.dimension == 0 && s.width == p->batch[0])
@@ -91,8 +106,7 @@ brim_status loop_create(const problem *p, slicing s, plan_node ***slot)
         return BRIM_ERROR_MEMORY;
     loop->slicing = s;
     for (int d = 0; d <= s.dimension; d++)
-        loop->dimensions[d] = (iodim){p->batch[d], p->in.batch_stride[d] * (int64_t)scalar_bytes(p->in.scalar),
-                                      p->out.batch_stride[d] * (int64_t)scalar_bytes(p->out.scalar)};
+        loop->dimensions[d] = in_bytes(p, problem_batch(p, d));
     **slot = &loop->node;
     *slot = node_add_child(&loop->node);
     return BRIM_OK;
@@ -103,5 +117,5 @@ void loop_skip_first(plan_node *node, size_t missing_in_bytes, size_t missing_ou
     loop_node *loop = (loop_node *)node;
 
     loop->skips_first = true;
-    loop->origin = (offsets){-(int64_t)missing_in_bytes, -(int64_t)missing_out_bytes};
+    loop->origin = (iodim){.in_stride = -(int64_t)missing_in_bytes, .out_stride = -(int64_t)missing_out_bytes};
 }

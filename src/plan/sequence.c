@@ -13,13 +13,18 @@ static brim_status sequence_execute(const plan_node *node, const device_call *ca
 {
     for (int i = 0; i < node->child_count; i++) {
         const sequence_link *link = &((const sequence_node *)node)->links[i];
-        const device_call child = {
-            .in = {link->reads_buffer ? call->workspace : call->in[0], link->reads_buffer ? NULL : call->in[1]},
-            .out = {link->writes_buffer ? call->workspace : call->out[0], link->writes_buffer ? NULL : call->out[1]},
-            .batch = link->first_item_only ? 1 : call->batch,
-            .workspace = (char *)call->workspace + node->workspace_bytes,
-            .stream = call->stream};
+        device_call child = *call;
 
+        if (link->reads_buffer) {
+            child.in[0] = call->workspace;
+            child.in[1] = NULL;
+        }
+        if (link->writes_buffer) {
+            child.out[0] = call->workspace;
+            child.out[1] = NULL;
+        }
+        child.batch = link->first_item_only ? 1 : call->batch * max64(link->batch_unit, 1);
+        child.workspace = (char *)call->workspace + node->workspace_bytes;
         TRY(node_execute(node->children[i], &child));
     }
     return BRIM_OK;

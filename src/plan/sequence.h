@@ -9,6 +9,7 @@ typedef struct sequence_link {
     bool reads_buffer;
     bool writes_buffer;
     bool first_item_only;
+    int64_t batch_unit; /* the child's items for each of the call's; default 1 */
 } sequence_link;
 
 /* `purpose` is a line for the plan's description, and is not copied. */

@@ -40,7 +40,7 @@ static brim_status as_copy(problem *p)
     for (int i = 0; i < p->batch_rank; i++)
         batch[rank++] = problem_batch(p, i);
     for (int i = 0; i < p->rank; i++)
-        batch[rank++] = (iodim){problem_bins(p, i), p->in.stride[i], p->out.stride[i]};
+        batch[rank++] = problem_axis_as_batch(p, i, problem_bins(p, i));
     rank = 1 + batch_normalize(batch + 1, rank - 1);
     if (rank > BRIM_MAX_RANK)
         return FAIL(BRIM_ERROR_LIMIT,

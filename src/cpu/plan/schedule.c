@@ -167,7 +167,8 @@ static bool has_packed_items(const problem *p)
  * this takes the factors from the job of the last axis. Lines that share their tiles are staged anyway. */
 static bool takes_factors_apart(const problem *p, const isa *widest, axis_job *job)
 {
-    if (!ends_with_factors(p) || p->store.centered || !has_packed_items(p) || problem_item_bytes(p) > SWEPT_ITEM_BYTES)
+    if (!ends_with_factors(p) || problem_centers(p, p->store.centered) || !has_packed_items(p) ||
+        problem_item_bytes(p) > SWEPT_ITEM_BYTES)
         return false;
 
     axis_job bare = *job;

@@ -6,7 +6,7 @@
 
 bool steps_need_index(const problem *p, side s)
 {
-    bool any = s == TO && (p->store.factors || p->store.centered);
+    bool any = s == TO && (p->store.factors || problem_centers(p, p->store.centered));
 
     for (int a = 0; a < p->rank && s == FROM; a++)
         any |= p->load.window[a] || p->in.length[a] < problem_in_extent(p, a);
@@ -32,7 +32,8 @@ bool ends_with_factors(const problem *p)
 /* Centring moves whole lines, so it cannot be done where the other axes are still being read. */
 bool output_holds_bins(const problem *p)
 {
-    return p->store.output == BRIM_OUTPUT_VALUES && !p->store.centered && !problem_converts_output(p);
+    return p->store.output == BRIM_OUTPUT_VALUES && !problem_centers(p, p->store.centered) &&
+           !problem_converts_output(p);
 }
 
 /* Real-to-real transforms of one point have no tables. */
@@ -56,7 +57,7 @@ double scale_in_twiddles(const problem *p)
 
 static int64_t centering_shift(const problem *p, int axis)
 {
-    return p->store.centered && p->axes[axis].kind == BRIM_C2C ? p->axes[axis].n / 2 : 0;
+    return p->store.centered[axis] ? p->axes[axis].n / 2 : 0;
 }
 
 /* A convolution sends every bin through complex factors, and twiddles do that to bin n/2 unless n is a power of two.

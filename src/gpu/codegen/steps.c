@@ -20,12 +20,12 @@ static size_t window_field(int axis)
 step_needs gpu_step_needs(const problem *p)
 {
     const int last = p->rank - 1;
-    step_needs needs = {.moves[SIDE_OUT] = p->store.centered};
+    step_needs needs = {.moves[SIDE_OUT] = problem_centers(p, p->store.centered)};
     int64_t rows = 1;
 
     for (int axis = 0; axis < p->rank; axis++) {
         needs.index[SIDE_IN][axis] = is_padded(p, axis) || p->load.window[axis];
-        needs.index[SIDE_OUT][axis] = p->store.factors || p->store.centered;
+        needs.index[SIDE_OUT][axis] = p->store.factors || problem_centers(p, p->store.centered);
         if (p->load.window[axis])
             needs.tables[needs.table_count++] =
                 (step_table){window_field(axis), axis, 1, p->in.length[axis], .scalars = 1, BRIM_DOUBLE, 0};
@@ -198,7 +198,7 @@ ir_complex apply_store_steps(const pass_builder *pb, element *e, ir_complex valu
         if (p->store.output == BRIM_OUTPUT_POWER)
             value.re = ir_power(pb->b, value);
     }
-    if (p->store.centered)
+    if (problem_centers(p, p->store.centered))
         center_element(pb, e);
     return value;
 }
