@@ -91,8 +91,10 @@ typedef struct device_ops {
     /* Without `wait`, BRIM_NOT_READY while the work before the latest record is unfinished. */
     brim_status (*event_check)(brim_device *device, device_event event, bool wait);
 
-    /* The workspace that plan_create would ask for on one thread, without making tables or code. */
-    brim_status (*plan_measure)(brim_device *device, const problem *p, size_t *workspace_bytes);
+    /* The workspace that plan_create would ask for on one thread, without making tables or code. The device may leave
+     * its work so far in `*draft`, even on failure, for plan_create to finish or for plan_destroy. */
+    brim_status (*plan_measure)(brim_device *device, const problem *p, size_t *workspace_bytes, device_plan **draft);
+    /* `*plan` is NULL, or a draft of the same problem but for a larger max_workspace, which this takes over. */
     brim_status (*plan_create)(brim_device *device, const problem *p, device_plan **plan);
     /* Appends a line for each pass. */
     void (*plan_describe)(const device_plan *plan, text *description);

@@ -26,7 +26,8 @@ static complex_double first_octant(int64_t eighths, int64_t n)
 
 complex_double root_of_unity(int64_t k, int64_t n)
 {
-    const int64_t eighths = 8 * (k % n < 0 ? k % n + n : k % n);
+    const int64_t near = k > -n && k < n ? k : k % n;
+    const int64_t eighths = 8 * (near < 0 ? near + n : near);
     const int64_t octant = eighths / n;
     const int64_t rest = eighths % n;
     complex_double root = first_octant(octant % 2 ? n - rest : rest, n);
@@ -38,12 +39,26 @@ complex_double root_of_unity(int64_t k, int64_t n)
     return root;
 }
 
+void put_all_roots(complex_double *roots, int64_t n, int sign)
+{
+    for (int64_t j = 0; j < n; j++) {
+        if (2 * j > n)
+            roots[j] = (complex_double){roots[n - j].re, 0.0 - roots[n - j].im};
+        else if (4 * j > n && n % 2 == 0)
+            roots[j] = (complex_double){0.0 - roots[n / 2 - j].re, roots[n / 2 - j].im};
+        else if (8 * j > n && n % 4 == 0)
+            roots[j] = (complex_double){0.0 + sign * roots[n / 4 - j].im, sign * roots[n / 4 - j].re};
+        else
+            roots[j] = root_of_unity(sign * j, n);
+    }
+}
+
 /* To full relative accuracy, however small the angle. */
 static complex_double root_less_one(int64_t k, int64_t n)
 {
-    const double half_sine = root_of_unity(k, 2 * n).im;
+    const complex_double root = root_of_unity(k, n);
 
-    return (complex_double){-2 * half_sine * half_sine, root_of_unity(k, n).im};
+    return (complex_double){root.re > 0.5 ? -root.im * root.im / (1 + root.re) : root.re - 1, root.im};
 }
 
 int64_t root_table_numbers(int64_t order)
@@ -60,8 +75,11 @@ root_table root_table_in(complex_double *numbers, int64_t order, int sign)
 
     for (int64_t k = 0; k < fine_count; k++)
         numbers[k] = root_less_one(sign * k, order);
-    for (int64_t k = 0; k * fine_count < order; k++)
-        numbers[fine_count + k] = root_of_unity(sign * k * fine_count, order);
+    if (order % fine_count == 0)
+        put_all_roots(numbers + fine_count, order >> shift, sign);
+    else
+        for (int64_t k = 0; k * fine_count < order; k++)
+            numbers[fine_count + k] = root_of_unity(sign * k * fine_count, order);
     return (root_table){shift, numbers + fine_count, numbers};
 }
 

@@ -14,6 +14,9 @@ typedef struct complex_double {
 /* exp(2 pi i k / n) for any k, within one unit in the last place, and exact at multiples of a right angle. */
 complex_double root_of_unity(int64_t k, int64_t n);
 
+/* The same values for k = sign * j, with j from 0 to n - 1. */
+void put_all_roots(complex_double *roots, int64_t n, int sign);
+
 static inline complex_double complex_product(complex_double a, complex_double b)
 {
     return (complex_double){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
@@ -33,10 +36,12 @@ int64_t root_table_numbers(int64_t order);
 /* For an exponent from 0 to the order less 1. */
 static inline complex_double root_at(const root_table *roots, int64_t exponent)
 {
-    const complex_double coarse = roots->coarse[exponent >> roots->shift];
-    const complex_double change = complex_product(coarse, roots->fine[exponent & (((int64_t)1 << roots->shift) - 1)]);
+    typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
+    const pair coarse = *(const pair *)&roots->coarse[exponent >> roots->shift];
+    const complex_double fine = roots->fine[exponent & (((int64_t)1 << roots->shift) - 1)];
+    const pair root = coarse + (coarse * fine.re + (pair){coarse[1], coarse[0]} * fine.im * (pair){-1, 1});
 
-    return (complex_double){coarse.re + change.re, coarse.im + change.im};
+    return (complex_double){root[0], root[1]};
 }
 
 static inline complex_double complex_scaled(complex_double x, double by)

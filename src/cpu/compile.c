@@ -23,28 +23,24 @@ static brim_status nest_for(cpu_plan *plan, int threads)
 }
 
 /* The schedule is chosen for one thread, so that the thread count cannot change a result. */
-static brim_status arrange(cpu_plan *plan, const problem *p, const isa *widest, int threads)
+brim_status cpu_plan_draft(cpu_plan *plan, const problem *p, const isa *widest)
 {
     TRY(schedule_problem(p, widest, false, &plan->schedule));
     TRY(nest_for(plan, 1));
-    if (plan->base.workspace_bytes > p->max_workspace && problem_items(p) == 1) {
-        free(plan->schedule.passes);
-        TRY(schedule_problem(p, widest, true, &plan->schedule));
-    }
-    TRY(nest_for(plan, threads));
-    while (plan->base.workspace_bytes > p->max_workspace && threads > 1)
-        TRY(nest_for(plan, --threads));
-    return BRIM_OK;
+    if (plan->base.workspace_bytes <= p->max_workspace || problem_items(p) > 1)
+        return BRIM_OK;
+    free(plan->schedule.passes);
+    TRY(schedule_problem(p, widest, true, &plan->schedule));
+    return nest_for(plan, 1);
 }
 
-brim_status cpu_plan_measure(const problem *p, const isa *widest, size_t *workspace_bytes)
+static brim_status add_threads(cpu_plan *plan, size_t max_workspace, int threads)
 {
-    cpu_plan plan = {0};
-    const brim_status status = arrange(&plan, p, widest, 1);
-
-    *workspace_bytes = plan.base.workspace_bytes;
-    cpu_plan_release(&plan);
-    return status;
+    if (threads > 1)
+        TRY(nest_for(plan, threads));
+    while (plan->base.workspace_bytes > max_workspace && threads > 1)
+        TRY(nest_for(plan, --threads));
+    return BRIM_OK;
 }
 
 /* Only the part of the list that is in use is kept. */
@@ -65,7 +61,9 @@ static brim_status make_kernel_list(table_store *store, pass *p, tile_kind kind)
 
 brim_status cpu_plan_compile(cpu_plan *plan, const problem *p, const isa *widest, int threads)
 {
-    TRY(arrange(plan, p, widest, threads));
+    if (!plan->schedule.passes)
+        TRY(cpu_plan_draft(plan, p, widest));
+    TRY(add_threads(plan, p->max_workspace, threads));
     TRY(make_pass_tables(&plan->tables, &plan->schedule));
     for (int i = 0; i < plan->schedule.pass_count * TILE_KINDS; i++)
         TRY(make_kernel_list(&plan->tables, &plan->schedule.passes[i / TILE_KINDS], i % TILE_KINDS));

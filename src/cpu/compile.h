@@ -4,9 +4,11 @@
 
 #include "cpu/plan/plan.h"
 
-brim_status cpu_plan_measure(const problem *p, const isa *widest, size_t *workspace_bytes);
+/* Schedules the problem, and finds its workspace on one thread. `plan` starts as {0}, and is to be released whatever
+ * the answer. */
+brim_status cpu_plan_draft(cpu_plan *plan, const problem *p, const isa *widest);
 
-/* `plan` starts as {0}, and is to be released whatever the answer. It can run once fill_spectra() has done its list. */
+/* Finishes a draft, or a plan that is {0}. It can run once fill_spectra() has done its list. */
 brim_status cpu_plan_compile(cpu_plan *plan, const problem *p, const isa *widest, int threads);
 void cpu_plan_release(cpu_plan *plan);
 

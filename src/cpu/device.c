@@ -82,10 +82,20 @@ static void cpu_trim(brim_device *device)
     workspace_pool_release(&as_cpu(device)->pool);
 }
 
-static brim_status measure_plan(brim_device *device, const problem *p, size_t *workspace_bytes)
+static brim_status measure_plan(brim_device *device, const problem *p, size_t *workspace_bytes, device_plan **draft)
 {
     *workspace_bytes = 0;
-    return tiny_suits(p, as_cpu(device)->isa) ? BRIM_OK : cpu_plan_measure(p, as_cpu(device)->isa, workspace_bytes);
+    if (tiny_suits(p, as_cpu(device)->isa))
+        return BRIM_OK;
+
+    cpu_plan *made = host_zeroed(1, sizeof *made);
+
+    if (!made)
+        return BRIM_ERROR_MEMORY;
+    *draft = &made->base;
+    TRY(cpu_plan_draft(made, p, as_cpu(device)->isa));
+    *workspace_bytes = made->base.workspace_bytes;
+    return BRIM_OK;
 }
 
 static bool is_tiny(const device_plan *plan)
@@ -112,7 +122,7 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
         return tiny_create(p, as_cpu(device)->isa, plan);
 
     const int threads = atomic_load(&device->threads);
-    cpu_plan *made = host_zeroed(1, sizeof *made);
+    cpu_plan *made = *plan ? (cpu_plan *)*plan : host_zeroed(1, sizeof *made);
 
     if (!made)
         return BRIM_ERROR_MEMORY;
@@ -124,9 +134,8 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
     if (made->nest.is_on_stack && problem_items(p) == 1)
         made->base.direct = cpu_execute_directly;
     made->base.memory_bytes += allocated_bytes(made);
-    if (status == BRIM_OK)
-        *plan = &made->base;
-    else
+    *plan = status == BRIM_OK ? &made->base : NULL;
+    if (status != BRIM_OK)
         destroy_plan(device, &made->base);
     return status;
 }

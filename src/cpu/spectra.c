@@ -11,27 +11,62 @@
 enum {
     /* Up to here a spectrum is summed directly in long double, so that it adds no error to a transform. */
     MAX_SUMMED_LENGTH = 400,
+    /* The usual factor of such a sum: larger ones add up fewer errors, and take longer. */
+    SUMMED_RADIX = 8,
     /* Up to here one of floats is computed in double, for the same reason. That takes three times its own memory. */
     MAX_WIDENED_LENGTH = 1 << 22,
 };
+
+typedef struct long_complex {
+    long double re;
+    long double im;
+} long_complex;
+
+/* The DFT of every `stride`-th of `count` numbers and then zeros, where `roots` are of order n * stride. Each level of
+ * Cooley and Tukey's recursion adds only the error of its roots, so there are few. */
+static void sum_recursively(const complex_double *in, int64_t count, int64_t stride, const complex_double *roots,
+                            int64_t n, long_complex *out, long_complex *parts)
+{
+    int64_t radix = n <= 2 * SUMMED_RADIX ? n : SUMMED_RADIX;
+
+    while (radix > 1 && n % radix != 0)
+        radix--;
+    radix = radix > 1 ? radix : largest_prime_factor(n);
+
+    const int64_t rest = n / radix;
+
+    for (int64_t j = 0; j < radix; j++) {
+        const int64_t skipped = min64(j * stride, count);
+
+        if (rest > 1)
+            sum_recursively(in + skipped, count - skipped, stride * radix, roots, rest, parts + j * rest, out);
+        else
+            parts[j] = skipped < count ? (long_complex){in[skipped].re, in[skipped].im} : (long_complex){0, 0};
+    }
+    for (int64_t k = 0, bin = 0; k < n; k++, bin = bin + 1 < rest ? bin + 1 : 0) {
+        long_complex sum = parts[bin];
+
+        for (int64_t j = 1, power = k; j < radix; j++, power += power + k < n ? k : k - n) {
+            const long_complex *x = &parts[j * rest + bin];
+
+            sum.re += x->re * roots[power * stride].re - x->im * roots[power * stride].im;
+            sum.im += x->re * roots[power * stride].im + x->im * roots[power * stride].re;
+        }
+        out[k] = sum;
+    }
+}
 
 static void sum_directly(const complex_double *in, int64_t count, complex_double *out, int64_t n, int sign,
                          double scale)
 {
     complex_double roots[MAX_SUMMED_LENGTH];
+    long_complex sums[MAX_SUMMED_LENGTH];
+    long_complex scratch[MAX_SUMMED_LENGTH];
 
+    put_all_roots(roots, n, sign);
+    sum_recursively(in, count, 1, roots, n, sums, scratch);
     for (int64_t k = 0; k < n; k++)
-        roots[k] = root_of_unity(sign * k, n);
-    for (int64_t k = 0; k < n; k++) {
-        long double re = 0;
-        long double im = 0;
-
-        for (int64_t j = 0, power = 0; j < count; j++, power += power + k < n ? k : k - n) {
-            re += (long double)in[j].re * roots[power].re - (long double)in[j].im * roots[power].im;
-            im += (long double)in[j].re * roots[power].im + (long double)in[j].im * roots[power].re;
-        }
-        out[k] = (complex_double){(double)(re * scale / n), (double)(im * scale / n)};
-    }
+        out[k] = (complex_double){(double)(sums[k].re * scale / n), (double)(sums[k].im * scale / n)};
 }
 
 static brim_status compile_and_run(cpu_plan *plan, const problem *p, const isa *widest, int threads, device_call call)

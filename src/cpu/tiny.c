@@ -99,8 +99,7 @@ static void fill_terms(const problem *p, const kernel_set *kernels, char *terms)
     complex_double roots[LONGEST_TINY];
     int64_t at = 0;
 
-    for (int64_t k = 0; k < n; k++)
-        roots[k] = root_of_unity(p->sign * k, n);
+    put_all_roots(roots, n, p->sign);
     for (int64_t block = 0; block < vectors; block += TINY_BLOCK) {
         for (int64_t j = 1; 2 * j <= n; j++) {
             const double weight = p->store.scale * (problem_kind(p) == BRIM_C2R && 2 * j != n ? 2 : 1);

@@ -27,7 +27,7 @@ static size_t workspace_bytes_of(const gpu_schedule *s, size_t for_dc_nyquist)
     return (size_t)max64(s->work_bytes + s->counter_bytes, s->dc_nyquist_bytes + (int64_t)for_dc_nyquist);
 }
 
-brim_status gpu_plan_measure(brim_device *device, const problem *p, size_t *workspace_bytes)
+brim_status gpu_plan_measure(brim_device *device, const problem *p, size_t *workspace_bytes, device_plan **draft)
 {
     const step_needs needs = gpu_step_needs(p);
     gpu_schedule s;
@@ -37,7 +37,7 @@ brim_status gpu_plan_measure(brim_device *device, const problem *p, size_t *work
     if (status == BRIM_OK && s.dc_nyquist_step) {
         const problem dc_nyquist = dc_nyquist_problem(&s);
 
-        status = gpu_plan_measure(device, &dc_nyquist, &for_dc_nyquist);
+        status = gpu_plan_measure(device, &dc_nyquist, &for_dc_nyquist, draft);
     }
     *workspace_bytes = workspace_bytes_of(&s, for_dc_nyquist);
     gpu_schedule_release(&s);

@@ -4,7 +4,7 @@
 
 #include "core/device.h"
 
-brim_status gpu_plan_measure(brim_device *device, const problem *p, size_t *workspace_bytes);
+brim_status gpu_plan_measure(brim_device *device, const problem *p, size_t *workspace_bytes, device_plan **draft);
 brim_status gpu_plan_create(brim_device *device, const problem *p, device_plan **plan);
 void gpu_plan_describe(const device_plan *plan, text *description);
 void gpu_plan_destroy(brim_device *device, device_plan *plan);

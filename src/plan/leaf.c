@@ -5,7 +5,7 @@
 typedef struct leaf_node {
     plan_node node;
     brim_device *device;
-    device_plan *plan; /* NULL until compiled */
+    device_plan *plan; /* until compiled, NULL or a draft */
     problem problem;
 } leaf_node;
 
@@ -52,7 +52,7 @@ brim_status leaf_create(brim_device *device, const problem *p, plan_node **node)
     *node = &leaf->node;
     leaf->device = device;
     leaf->problem = *p;
-    return device->ops->plan_measure(device, p, &leaf->node.workspace_bytes);
+    return device->ops->plan_measure(device, p, &leaf->node.workspace_bytes, &leaf->plan);
 }
 
 const device_plan *leaf_plan(const plan_node *node)

@@ -109,7 +109,7 @@ static brim_status plan_transform(cpu_convolution *plan, int sign, device_plan *
     problem p = block_transform(plan, sign);
 
     if (plan->threads > 1) /* a plan has only the threads that its workspace has room for */
-        TRY(ops->plan_measure(plan->device, &p, &p.max_workspace));
+        TRY(ops->plan_measure(plan->device, &p, &p.max_workspace, transform));
     TRY(ops->plan_create(plan->device, &p, transform));
     plan->thread_bytes =
         (size_t)max64((int64_t)plan->thread_bytes,

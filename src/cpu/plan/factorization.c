@@ -3,11 +3,12 @@
 #include "core/factor.h"
 #include "core/workspace.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #define SHORT_TABLE_COST 1.3  /* what transposing adds without a twiddle for every number */
 #define TWIDDLE_PASS_COST 2.0 /* the copy that applies a middle pass's twiddles */
 #define SHARED_CACHE_PART 0.7 /* a pass through the shared cache, beside one through main memory */
+#define FINALIST_MARGIN 1.25  /* over the best cost: rough prices beyond it are not worth making exact */
 #define SURPLUS_COST 1000.0   /* more workspace than is promised: only if nothing else will do */
 
 enum {
@@ -34,14 +35,10 @@ typedef struct factorizer {
     bool far;
     bool rough; /* long factors are priced without searching for their radices */
     int count;
+    known_primes primes;
     int divisor[MAX_DIVISORS];
     factor_price price[MAX_DIVISORS][SIDE_COUNT];
 } factorizer;
-
-static int compare_divisors(const void *a, const void *b)
-{
-    return *(const int *)a - *(const int *)b;
-}
 
 static void list_divisors(factorizer *s)
 {
@@ -58,17 +55,30 @@ static void list_divisors(factorizer *s)
                 (j == 0 && s->request.within_line ? LONGEST_PRIME_TILE : MAX_TILE_LENGTH))
                 s->divisor[s->count++] = s->divisor[j] * (int)factors.prime[i];
     }
-    qsort(s->divisor, (size_t)s->count, sizeof *s->divisor, compare_divisors);
+    for (int i = 1; i < s->count; i++) {
+        const int divisor = s->divisor[i];
+        int rank = i;
+
+        for (; s->divisor[rank - 1] > divisor; rank--)
+            s->divisor[rank] = s->divisor[rank - 1];
+        s->divisor[rank] = divisor;
+    }
+    memset(s->price, 0, (size_t)s->count * sizeof *s->price);
 }
 
-static radix_sequence factor_radices(const factorizer *s, int length, side end)
+static bool is_rough(const factorizer *s, int length)
+{
+    return s->rough && length > s->request.kernels->codelets[0].radix;
+}
+
+static radix_sequence factor_radices(factorizer *s, int length, side end)
 {
     const kernel_set *kernels = s->request.kernels;
     const ptrdiff_t stride = s->request.within_line ? s->request.n / length * complex_bytes(kernels) : 0;
 
-    if (s->rough && length > kernels->codelets[0].radix)
-        return typical_radices(kernels, length);
-    return choose_radices(kernels, length, (tile_ends){stride, end == TO ? stride : 0});
+    if (is_rough(s, length))
+        return typical_radices(kernels, length, &s->primes);
+    return choose_radices_knowing(kernels, length, (tile_ends){stride, end == TO ? stride : 0}, &s->primes);
 }
 
 /* For the pass that loads the line, or for any later one. */
@@ -82,8 +92,8 @@ static const factor_price *price_of(factorizer *s, int index, side end)
         const bool shared = s->request.n * complex_bytes(kernels) < SHARED_CACHE_BYTES;
         const double trip = s->far ? costs_of(kernels)->far * (shared ? SHARED_CACHE_PART : 1) : 0;
 
-        *price = (factor_price){(float)(pass_cost(kernels, s->divisor[index], &r, s->far) + trip), s->rough,
-                                r.count == 1 && r.stage[0].codelet};
+        *price = (factor_price){(float)(pass_cost(kernels, s->divisor[index], &r, s->far) + trip),
+                                is_rough(s, s->divisor[index]), r.count == 1 && r.stage[0].codelet};
     }
     return price;
 }
@@ -91,7 +101,7 @@ static const factor_price *price_of(factorizer *s, int index, side end)
 /* The divisor of `rest` that is nearest to an equal share among `parts` factors; 0, the index of 1, for none. */
 static int nearest_share(const factorizer *s, int64_t rest, int parts)
 {
-    const double share = parts == 1 ? (double)rest : pow((double)rest, 1.0 / parts);
+    const double share = parts == 1 ? (double)rest : parts == 2 ? sqrt((double)rest) : pow((double)rest, 1.0 / parts);
     int above = 1;
 
     for (int step = 1 << floor_log2(s->count); step > 0; step /= 2)
@@ -125,12 +135,17 @@ static double first_transpose_cost(const factorizer *s, const factorization *f, 
            crowding;
 }
 
+static int64_t kept_bins(const factorizer *s, const factorization *f)
+{
+    return s->request.hermitian ? f->length[0] / 2 + 1 : f->length[0];
+}
+
 /* Within a line, the last factor gives the first pass its lanes, and the first factor gives the others theirs. */
 static double factorization_cost(const factorizer *s, const factorization *f, const factor_price *first,
                                  bool ends_in_one_codelet, double later)
 {
     const kernel_set *kernels = s->request.kernels;
-    const int64_t kept = s->request.hermitian ? f->length[0] / 2 + 1 : f->length[0];
+    const int64_t kept = kept_bins(s, f);
     const int64_t last = f->length[f->count - 1];
     /* Such lines go through each pass several at a time, so finding their tiles costs next to nothing. */
     const bool grouped = s->request.within_line && s->request.n * complex_bytes(kernels) <= LINE_GROUP_BYTES &&
@@ -145,8 +160,6 @@ static double factorization_cost(const factorizer *s, const factorization *f, co
     later *= (double)kept / (double)f->length[0];
     if (!s->request.within_line)
         return first->cost + TWIDDLE_PASS_COST + later;
-    if (kept < kernels->lanes || last < kernels->lanes)
-        return INFINITY;
 
     const double own = first->cost + (grouped ? 0 : tile_cost(kernels, f->length[0], last, s->far));
 
@@ -167,21 +180,23 @@ static factorization try_factors(factorizer *s, int first, int count)
 {
     factorization f = {count, {s->divisor[first]}, INFINITY};
     int64_t rest = s->request.n / f.length[0];
-    bool ends_in_one_codelet = false;
+    int index[MAX_FACTORS] = {first};
     double later = TWIDDLE_PASS_COST * (count - 2);
 
     for (int i = 1; i < count; i++) {
-        const int next = nearest_share(s, rest, count - i);
-
-        if (next == 0)
+        index[i] = nearest_share(s, rest, count - i);
+        if (index[i] == 0)
             return f;
-        f.length[i] = s->divisor[next];
+        f.length[i] = s->divisor[index[i]];
         rest /= f.length[i];
-        later += price_of(s, next, TO)->cost;
-        ends_in_one_codelet = price_of(s, next, TO)->is_one_codelet;
     }
+    if (s->request.within_line && min64(kept_bins(s, &f), f.length[count - 1]) < s->request.kernels->lanes)
+        return f;
+    for (int i = 1; i < count; i++)
+        later += price_of(s, index[i], TO)->cost;
     f.cost =
-        factorization_cost(s, &f, price_of(s, first, FROM), ends_in_one_codelet, later) + surplus_cost(s, f.length[0]);
+        factorization_cost(s, &f, price_of(s, first, FROM), price_of(s, index[count - 1], TO)->is_one_codelet, later) +
+        surplus_cost(s, f.length[0]);
     return f;
 }
 
@@ -205,11 +220,15 @@ static int admit(finalist finalists[FINALISTS + 1], int count, finalist entrant)
 
 factorization choose_factors(factor_request request)
 {
-    factorizer s = {request, .far = is_long_line(request.kernels, request.n), .rough = true};
+    factorizer s; /* its lists are long, and seldom filled */
     finalist finalists[FINALISTS + 1];
     int admitted = 0;
     factorization best = {.cost = INFINITY};
 
+    s.request = request;
+    s.far = is_long_line(request.kernels, request.n);
+    s.rough = true;
+    s.count = s.primes.count = 0;
     list_divisors(&s);
     for (int count = 2; count <= MAX_FACTORS; count++) {
         if (count > 2 && admitted > 0 && (!s.far || pow(SHORT_FACTOR, count) > (double)request.n))
@@ -218,7 +237,7 @@ factorization choose_factors(factor_request request)
             admitted = admit(finalists, admitted, (finalist){first, count, try_factors(&s, first, count).cost});
     }
     s.rough = false;
-    for (int i = 0; i < admitted; i++) {
+    for (int i = 0; i < admitted && finalists[i].cost < FINALIST_MARGIN * best.cost; i++) {
         const factorization f = try_factors(&s, finalists[i].first, finalists[i].count);
 
         if (f.cost < best.cost)

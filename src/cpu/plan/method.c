@@ -84,6 +84,25 @@ static void consider(axis_method option, double vector_cost, axis_method *best)
         *best = option;
 }
 
+/* What the butterflies alone would take with the best of radices. Pricing a method takes most of the time of planning,
+ * and most can be ruled out by this. */
+static double least_cost(const kernel_set *kernels, int64_t n)
+{
+    if (n <= kernels->codelets[0].radix)
+        return 0;
+    return LEAST_OF_TYPICAL * typical_radices(kernels, (int)min64(n, MAX_TILE_LENGTH), NULL).cost;
+}
+
+static double least_line_cost(const kernel_set *kernels, int64_t n)
+{
+    return least_cost(kernels, n) + costs_of(kernels)->fused_transpose;
+}
+
+static bool may_beat(const axis_method *best, const kernel_set *kernels, double least_vector_cost)
+{
+    return cycles_per_number(kernels, least_vector_cost) < best->cost;
+}
+
 /* One tile has whole lines. Its length is counted in the vectors that it takes for each vector of reals. */
 static factorization r2r_across_lines(const axis_job *job, const kernel_set *kernels, int64_t lanes)
 {
@@ -123,12 +142,17 @@ static factorization factors_across_lines(const axis_job *job, const kernel_set 
     return choose_factors((factor_request){kernels, n, false, is_odd_real(job)});
 }
 
-static void consider_across_lines(const axis_job *job, const kernel_set *kernels, int lane_loop, axis_method *best)
+static void consider_across_lines(const axis_job *job, const kernel_set *kernels, int lane_loop, double least,
+                                  axis_method *best)
 {
     const int64_t lanes = lane_loop < 0 ? 1 : job->around[lane_loop].count;
+    const double waste = (double)round_up(lanes, viewed_lanes(job, kernels)) / (double)lanes;
+
+    if (!may_beat(best, kernels, least * waste))
+        return;
+
     const axis_method m = {ACROSS_LINES, kernels, lane_loop, .factors = factors_across_lines(job, kernels, lanes)};
     const double ends[] = {tile_endpoint_cost(job, &m, FROM), tile_endpoint_cost(job, &m, TO)};
-    const double waste = (double)round_up(lanes, viewed_lanes(job, kernels)) / (double)lanes;
 
     consider(m, (m.factors.cost + ends[FROM] * viewed_share(job) + ends[TO] * viewed_share(job)) * waste, best);
 }
@@ -162,21 +186,20 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
         (prime <= LARGEST_SMOOTH_PRIME && 4 * n * complex_bytes(kernels) > CPU_SPARE_BYTES / 2))
         return;
     /* A multiple of the square of the lanes has two factors that fill whole vectors. */
-    for (int largest = 2; largest <= 7; largest += largest == 2 ? 1 : 2) {
+    for (int64_t largest = 2, tried = 0; largest <= 7; largest += largest == 2 ? 1 : 2) {
         const int64_t square = (int64_t)kernels->lanes * kernels->lanes;
-        const int64_t padded = square * next_smooth(divide_up(2 * n - 2, square), largest);
-        const axis_method m = {WITHIN_CONVOLUTION, kernels, .padded = padded,
-                               .factors = choose_factors((factor_request){kernels, padded, true, false})};
+        const int64_t padded = square * next_smooth(divide_up(2 * n - 2, square), (int)largest);
+        const double growth = 2 * (double)padded / (double)n;
+        const double fixed = (growth + 1) * LINE_PASS_COST + ends;
 
-        consider(m, 2 * (m.factors.cost + LINE_PASS_COST) * (double)padded / (double)n + LINE_PASS_COST + ends, best);
+        if (padded != tried && may_beat(best, kernels, growth * least_line_cost(kernels, padded) + fixed)) {
+            const axis_method m = {WITHIN_CONVOLUTION, kernels, .padded = padded,
+                                   .factors = choose_factors((factor_request){kernels, padded, true, false})};
+
+            consider(m, growth * m.factors.cost + fixed, best);
+        }
+        tried = padded;
     }
-}
-
-/* What the butterflies alone would take with the best of radices. Narrower vectors seldom beat it, and pricing them
- * takes most of the time of planning. */
-static double least_cost(const kernel_set *kernels, int64_t n)
-{
-    return n > kernels->codelets[0].radix ? typical_radices(kernels, (int)min64(n, MAX_TILE_LENGTH)).cost : 0;
 }
 
 axis_method choose_method(const axis_job *job, const isa *widest, brim_precision precision)
@@ -185,15 +208,16 @@ axis_method choose_method(const axis_job *job, const isa *widest, brim_precision
 
     for (const isa *set = widest; set; set = job->n > NARROW_VECTOR_LENGTH ? NULL : isa_narrower(set)) {
         const kernel_set *kernels = set->kernels[precision];
+        const double least = least_cost(kernels, complex_length(job));
 
-        if (cycles_per_number(kernels, least_cost(kernels, complex_length(job))) > best.cost)
+        if (!may_beat(&best, kernels, least))
             break;
-        for (int i = job->around_count - 1; i >= job->fixed; i--)
-            consider_across_lines(job, kernels, job->around[i].exponent ? -1 : i, &best);
-        if (job->around_count == job->fixed)
-            consider_across_lines(job, kernels, -1, &best);
         if (job->period == 0)
             consider_within_line(job, kernels, &best);
+        for (int i = job->around_count - 1; i >= job->fixed; i--)
+            consider_across_lines(job, kernels, job->around[i].exponent ? -1 : i, least, &best);
+        if (job->around_count == job->fixed)
+            consider_across_lines(job, kernels, -1, least, &best);
     }
     return best;
 }

@@ -155,9 +155,9 @@ static scratch_layout lay_out_scratch(const schedule *s)
     for (const pass *p = s->passes; p < s->passes + s->pass_count; p++) {
         twiddles = max_size(twiddles, (size_t)(p->period ? p->stored * complex_bytes(p->kernels) : 0));
         tile = max_size(tile, (size_t)(scratch_runs(p) * tile_capacity(p) * vector_bytes(p->kernels)));
-        primes = max_size(primes, (size_t)(prime_scratch(p->kernels, &p->radices) * vector_bytes(p->kernels)));
+        primes = max_size(primes, (size_t)(prime_scratch(&p->radices) * vector_bytes(p->kernels)));
         for (const r2r_axis *a = p->r2r; a < p->r2r + p->r2r_count; a++)
-            primes = max_size(primes, (size_t)(prime_scratch(p->kernels, &a->radices) * vector_bytes(p->kernels)));
+            primes = max_size(primes, (size_t)(prime_scratch(&a->radices) * vector_bytes(p->kernels)));
     }
     tile = staggered(tile);
     twiddles = staggered(twiddles);

@@ -4,48 +4,44 @@
 #include "core/status.h"
 #include "cpu/plan/r2r_kinds.h"
 
-/* For each vector of a padded run of `count` lanes, writes a vector for each k from `first_k` to `end_k` - 1. Lane j
- * has `weight` times the root with exponent (first_j + j) * k. */
-static void put_roots(const pass *p, char *table, int64_t first_j, int64_t count, int64_t first_k, int64_t end_k,
-                      complex_double weight)
+/* For each vector of a padded run of the pass's first `count` lanes, writes a vector for each k that it stores. Lane j
+ * has the root with exponent j * k. Constant arguments make this several times as fast, and short plans feel it. */
+static inline __attribute__((always_inline)) void put_roots(const pass *p, char *table, int64_t count, int real_bytes,
+                                                            bool spread)
 {
-    const kernel_set kernels = *p->kernels;
+    const int lanes = p->kernels->lanes;
+    const int64_t stored = p->stored;
     const root_table roots = p->roots;
-    int64_t written = 0;
+    const double scale = p->whole_table ? p->scale : 1;
 
-    for (int64_t index = 0; index * kernels.lanes < count; index++) {
-        const int64_t start = first_j + vector_start(index, count, kernels.lanes);
+    for (int64_t index = 0; index * lanes < count; index++) {
+        const int64_t start = vector_start(index, count, lanes);
 
-        for (int64_t k = first_k; k < end_k; k++)
-            for (int64_t j = start; j < start + kernels.lanes; j++)
-                put_complex(kernels.real_bytes, table, written++, complex_product(root_at(&roots, j * k), weight));
-    }
-}
+        for (int64_t k = 0; k < stored; k++, table += (ptrdiff_t)lanes * real_bytes * (spread ? 4 : 2)) {
+            for (int64_t lane = 0, exponent = start * k; lane < lanes; lane++, exponent += k) {
+                const complex_double x = complex_scaled(root_at(&roots, exponent), scale);
 
-/* Makes each vector two: its real parts twice over, and its imaginary ones. */
-static void spread_parts(const kernel_set *kernels, char *table, int64_t vectors)
-{
-    const int64_t lanes = kernels->lanes;
-
-    for (int64_t number = vectors * lanes - 1; number >= 0; number--) {
-        const complex_double x = get_complex(kernels->real_bytes, table, number);
-        const int64_t first = number + number / lanes * lanes;
-
-        put_complex(kernels->real_bytes, table, first, (complex_double){x.re, x.re});
-        put_complex(kernels->real_bytes, table, first + lanes, (complex_double){x.im, x.im});
+                put_complex(real_bytes, table, lane, spread ? (complex_double){x.re, x.re} : x);
+                if (spread)
+                    put_complex(real_bytes, table, lanes + lane, (complex_double){x.im, x.im});
+            }
+        }
     }
 }
 
 static const char *transpose_table_new(table_store *store, const pass *p, int64_t count)
 {
-    const complex_double weight = {p->whole_table ? p->scale : 1, 0};
     const int64_t vectors = vectors_for(p->kernels, count) * p->stored;
     char *table = table_new(store, vectors * (has_spread_table(p) ? 2 : 1), vector_bytes(p->kernels));
 
-    if (table)
-        put_roots(p, table, 0, count, 0, p->stored, weight);
-    if (table && has_spread_table(p))
-        spread_parts(p->kernels, table, vectors);
+    if (!table)
+        return NULL;
+    if (has_spread_table(p))
+        put_roots(p, table, count, p->kernels->real_bytes, true);
+    else if (p->kernels->real_bytes == sizeof(float))
+        put_roots(p, table, count, sizeof(float), false);
+    else
+        put_roots(p, table, count, sizeof(double), false);
     return table;
 }
 
@@ -86,10 +82,16 @@ static brim_status make_real_tile_table(table_store *store, pass *p)
 
 static const char *real_line_table_new(table_store *store, const pass *p, int64_t count)
 {
-    char *table = table_new(store, divide_up(count, p->kernels->lanes), vector_bytes(p->kernels));
+    const kernel_set kernels = *p->kernels;
+    const root_table roots = p->roots;
+    const complex_double weight = real_twiddle_weight(p);
+    const int64_t vectors = vectors_for(&kernels, count);
+    char *table = table_new(store, vectors, vector_bytes(&kernels));
 
-    if (table)
-        put_roots(p, table, 1, count, 1, 2, real_twiddle_weight(p));
+    for (int64_t index = 0; table && index < vectors; index++)
+        for (int lane = 0; lane < kernels.lanes; lane++)
+            put_complex(kernels.real_bytes, table, index * kernels.lanes + lane,
+                        complex_product(root_at(&roots, 1 + vector_start(index, count, kernels.lanes) + lane), weight));
     return table;
 }
 

@@ -33,6 +33,7 @@ typedef struct search {
     int count;
     const codelet *codelet[MAX_CODELETS]; /* those that divide the length */
     double cost[MAX_CODELETS];
+    bool crowds; /* the first stage's loads may */
     radix_sequence so_far;
     radix_sequence best;
 } search;
@@ -48,6 +49,9 @@ static double codelet_cost(const kernel_set *kernels, const codelet *c)
 /* How badly the inputs of a butterfly evict each other from the cache, where elements lie `stride` apart. */
 static double crowding(const search *s, int radix, ptrdiff_t stride)
 {
+    if (stride == 0 || radix <= s->costs->ways)
+        return 0;
+
     const int64_t distance = s->n / radix * abs64(stride);
     const int64_t sharing = radix * min64(distance & -distance, CACHE_WAY_BYTES) / CACHE_WAY_BYTES;
     const bool thrashes =
@@ -84,10 +88,8 @@ static void search_codelets(search *s, int next, int n)
         if (r->cost + s->least_bit_cost * floor_log2(n / radix) >= s->best.cost)
             continue;
 
-        const bool may_rise = r->count == 0 && crowding(s, s->codelet[0]->radix, s->ends.in_stride) > 0;
-
         r->stage[r->count++] = (radix_choice){BY_CODELET, radix, s->codelet[i], 0};
-        search_codelets(s, may_rise ? 0 : i, n / radix);
+        search_codelets(s, r->count == 1 && s->crowds ? 0 : i, n / radix);
         r->count--;
     }
     r->cost = cost;
@@ -95,6 +97,8 @@ static void search_codelets(search *s, int next, int n)
 
 static void list_codelets(search *s, int n)
 {
+    s->count = 0;
+    s->least_bit_cost = DBL_MAX;
     for (const codelet *c = s->kernels->codelets; c->radix; c++) {
         if (c->radix > n || n % c->radix != 0)
             continue;
@@ -106,12 +110,23 @@ static void list_codelets(search *s, int n)
     }
 }
 
-static void consider_convolution(const kernel_set *kernels, radix_choice option, radix_choice *best, double *best_cost)
+static double convolution_cost(const kernel_set *kernels, radix_choice option, double transform)
 {
-    const costs *k = costs_of(kernels);
-    const double each = 2 * choose_radices(kernels, option.convolution, IN_SCRATCH).cost + GATHER_COST;
-    const double chirps = option.method == BY_BLUESTEIN ? 2 * k->twiddle : 0;
-    const double cost = (each * option.convolution + CALL_COST) / option.radix + 2 * GATHER_COST + chirps;
+    const double chirps = option.method == BY_BLUESTEIN ? 2 * costs_of(kernels)->twiddle : 0;
+
+    return ((2 * transform + GATHER_COST) * option.convolution + CALL_COST) / option.radix + 2 * GATHER_COST + chirps;
+}
+
+static void consider_convolution(const kernel_set *kernels, radix_choice option, bool rough, radix_choice *best,
+                                 double *best_cost)
+{
+    const double typical = typical_radices(kernels, option.convolution, NULL).cost;
+
+    if (convolution_cost(kernels, option, LEAST_OF_TYPICAL * typical) >= *best_cost)
+        return;
+
+    const double cost = convolution_cost(
+        kernels, option, rough ? typical : choose_radices(kernels, option.convolution, IN_SCRATCH).cost);
 
     if (cost < *best_cost) {
         *best = option;
@@ -119,26 +134,40 @@ static void consider_convolution(const kernel_set *kernels, radix_choice option,
     }
 }
 
-static void add_prime(const kernel_set *kernels, int prime, radix_sequence *r)
+static double choose_prime(const kernel_set *kernels, int prime, bool rough, radix_choice *best)
 {
-    const costs *k = costs_of(kernels);
-    radix_choice best = {BY_SUM, prime, NULL, 0};
-    double cost = SUM_TERM_COST * (double)round_up(prime / 2, ODD_BLOCK) + 2 * GATHER_COST;
+    double cost = prime > LARGEST_SUMMED_PRIME
+                      ? INFINITY
+                      : SUM_TERM_COST * (double)round_up(prime / 2, ODD_BLOCK) + 2 * GATHER_COST;
 
-    if (prime > ALWAYS_SUMMED) {
-        /* Convolutions within convolutions would add up their errors. */
-        if (largest_prime_factor(prime - 1) <= ALWAYS_SUMMED)
-            consider_convolution(kernels, (radix_choice){BY_RADER, prime, NULL, prime - 1}, &best, &cost);
-        for (int largest = 3, tried = 0; largest <= 7; largest += 2) {
-            const int padded = (int)next_smooth(2 * prime - 2, largest);
+    *best = (radix_choice){BY_SUM, prime, NULL, 0};
+    if (prime <= ALWAYS_SUMMED)
+        return cost;
+    /* Convolutions within convolutions would add up their errors. */
+    if (largest_prime_factor(prime - 1) <= ALWAYS_SUMMED)
+        consider_convolution(kernels, (radix_choice){BY_RADER, prime, NULL, prime - 1}, rough, best, &cost);
+    for (int largest = 7, tried = 0; largest >= (rough ? 7 : 3); largest -= 2) {
+        const int padded = (int)next_smooth(2 * prime - 2, largest);
 
-            if (padded != tried)
-                consider_convolution(kernels, (radix_choice){BY_BLUESTEIN, prime, NULL, padded}, &best, &cost);
-            tried = padded;
-        }
+        if (padded != tried)
+            consider_convolution(kernels, (radix_choice){BY_BLUESTEIN, prime, NULL, padded}, rough, best, &cost);
+        tried = padded;
     }
-    r->cost += cost + (r->count ? k->twiddle : 0);
-    r->stage[r->count++] = best;
+    return cost;
+}
+
+static double recall_prime(const kernel_set *kernels, int prime, known_primes *known, radix_choice *choice)
+{
+    int i = 0;
+
+    while (i < known->count && known->choice[i].radix != prime)
+        i++;
+    if (i == known->count) {
+        i = known->count < MAX_STAGES ? known->count++ : 0;
+        known->cost[i] = choose_prime(kernels, prime, false, &known->choice[i]);
+    }
+    *choice = known->choice[i];
+    return known->cost[i];
 }
 
 /* Unrolled, this divides only by constants. */
@@ -153,48 +182,77 @@ static int without_codelet_primes(int n)
     return (int)rest;
 }
 
-radix_sequence choose_radices(const kernel_set *kernels, int n, tile_ends ends)
+/* Gives `r` a stage for each prime of `n` that has no codelet, and returns what is left of `n`. */
+static int add_primes(const kernel_set *kernels, int n, known_primes *known, radix_sequence *r)
 {
-    search s = {kernels, costs_of(kernels), n, ends, .least_bit_cost = DBL_MAX, .best.cost = INFINITY};
-
-    for (int rest = without_codelet_primes(n); rest > 1;) {
+    for (int rest = without_codelet_primes(n); rest > 1; r->count++) {
         const int prime = (int)largest_prime_factor(rest);
+        radix_choice *choice = &r->stage[r->count];
 
-        add_prime(kernels, prime, &s.so_far);
+        r->cost += known ? recall_prime(kernels, prime, known, choice) : choose_prime(kernels, prime, true, choice);
+        r->cost += r->count ? costs_of(kernels)->twiddle : 0;
         rest /= prime;
         n /= prime;
     }
-    list_codelets(&s, n);
-    search_codelets(&s, 0, n);
+    return n;
+}
+
+radix_sequence choose_radices_knowing(const kernel_set *kernels, int n, tile_ends ends, known_primes *known)
+{
+    search s; /* clearing its lists would take longer than most searches */
+
+    s.kernels = kernels;
+    s.costs = costs_of(kernels);
+    s.n = n;
+    s.ends = ends;
+    s.so_far.count = 0;
+    s.so_far.cost = 0;
+    s.so_far.copies_in = s.so_far.copies_out = false;
+    s.best.cost = INFINITY;
+
+    const int rest = add_primes(kernels, n, known, &s.so_far);
+
+    list_codelets(&s, rest);
+    s.crowds = s.count > 0 && crowding(&s, s.codelet[0]->radix, ends.in_stride) > 0;
+    search_codelets(&s, 0, rest);
     return s.best;
 }
 
-radix_sequence typical_radices(const kernel_set *kernels, int n)
+radix_sequence choose_radices(const kernel_set *kernels, int n, tile_ends ends)
 {
-    const double twiddle = costs_of(kernels)->twiddle;
-    const double stage_count = fmax(2, log2(n) / log2(TYPICAL_RADIX));
-    const codelet *c = kernels->codelets;
-
-    while (c->radix > TYPICAL_RADIX)
-        c++;
-    return (radix_sequence){.count = (int)ceil(stage_count),
-                            .cost = stage_count * (codelet_cost(kernels, c) + twiddle) - twiddle};
+    return choose_radices_knowing(kernels, n, ends, &(known_primes){0});
 }
 
-int64_t prime_scratch(const kernel_set *kernels, const radix_sequence *r)
+radix_sequence typical_radices(const kernel_set *kernels, int n, known_primes *known)
+{
+    const double twiddle = costs_of(kernels)->twiddle;
+    const codelet *c = kernels->codelets;
+    radix_sequence r = {0};
+    const int rest = add_primes(kernels, n, known, &r);
+
+    if (rest == 1)
+        return r;
+    while (c->radix > TYPICAL_RADIX)
+        c++;
+
+    const double even = log2(rest) / log2(TYPICAL_RADIX);
+    const double least = r.count || rest <= kernels->codelets[0].radix ? 1 : 2;
+    const double stage_count = even > least ? even : least;
+
+    r.cost += stage_count * (codelet_cost(kernels, c) + twiddle) - (r.count ? 0 : twiddle);
+    r.count += (int)ceil(stage_count);
+    return r;
+}
+
+/* The primes of a convolution's own length are all summed, and the largest takes the most. */
+int64_t prime_scratch(const radix_sequence *r)
 {
     int64_t most = 0;
 
-    for (int i = 0; i < r->count; i++) {
-        const radix_choice *s = &r->stage[i];
-
-        if (s->method == BY_SUM) {
+    for (const radix_choice *s = r->stage; s < r->stage + r->count; s++)
+        if (s->method == BY_SUM)
             most = max64(most, s->radix);
-        } else if (s->method != BY_CODELET) {
-            const radix_sequence inner = choose_radices(kernels, s->convolution, IN_SCRATCH);
-
-            most = max64(most, 2 * (int64_t)s->convolution + prime_scratch(kernels, &inner));
-        }
-    }
+        else if (s->method != BY_CODELET)
+            most = max64(most, 2 * (int64_t)s->convolution + largest_prime_factor(s->convolution));
     return most;
 }

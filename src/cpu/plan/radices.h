@@ -19,8 +19,8 @@ typedef struct radix_sequence {
     double cost;
 } radix_sequence;
 
-/* The largest prime that has a codelet. */
-enum { LARGEST_CODELET_PRIME = 13 };
+/* The largest prime that has a codelet, and the largest that may be summed directly. */
+enum { LARGEST_CODELET_PRIME = 13, LARGEST_SUMMED_PRIME = 199 };
 
 /* Between a tile's elements where its first stage loads them and its last stores them; 0 in scratch. */
 typedef struct tile_ends {
@@ -33,10 +33,25 @@ typedef struct tile_ends {
 /* For any `n` that a tile can have, or that its primes are padded to. */
 radix_sequence choose_radices(const kernel_set *kernels, int n, tile_ends ends);
 
-/* Only the cost and the count of stages that such a length tends to have. It takes no search. */
-radix_sequence typical_radices(const kernel_set *kernels, int n);
+/* The methods that have been chosen for primes without a codelet, each of which takes several searches. Starts as {0}.
+ */
+typedef struct known_primes {
+    int count;
+    radix_choice choice[MAX_STAGES];
+    double cost[MAX_STAGES];
+} known_primes;
+
+/* The same, for one of many lengths that have primes in common. */
+radix_sequence choose_radices_knowing(const kernel_set *kernels, int n, tile_ends ends, known_primes *known);
+
+/* Only the cost and the count of stages that such a length tends to have. Its codelets take no search, and its primes
+ * take none if `known` is NULL. */
+radix_sequence typical_radices(const kernel_set *kernels, int n, known_primes *known);
+
+/* Searching seldom finds a cost below this part of the typical one. */
+#define LEAST_OF_TYPICAL 0.8
 
 /* The vectors of scratch that its primes need. */
-int64_t prime_scratch(const kernel_set *kernels, const radix_sequence *r);
+int64_t prime_scratch(const radix_sequence *r);
 
 #endif

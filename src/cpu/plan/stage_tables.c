@@ -2,8 +2,10 @@
 #include "cpu/plan/tables.h"
 
 #include "core/factor.h"
+#include "core/memory.h"
 #include "core/status.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The earlier stages leave the groups in digit-reversed order. */
@@ -23,23 +25,25 @@ static brim_status make_twiddles(table_store *store, const kernel_set *kernels, 
 {
     int32_t *order = table_new(store, s->before, sizeof *order);
     char *twiddles = order ? table_new(store, 2 * s->before * s->radix, complex_bytes(kernels)) : NULL;
+    complex_double *roots = twiddles ? host_resized(NULL, (size_t)(s->before * s->radix), sizeof *roots) : NULL;
 
-    if (!twiddles)
+    if (!roots)
         return BRIM_ERROR_MEMORY;
+    put_all_roots(roots, s->before * s->radix, all->sign);
     for (int32_t position = 0; position < s->before; position++) {
         const int32_t index = index_at_position(all->stage, s, position);
         const int32_t group = s->after == 1 ? index : position;
 
         order[group] = position;
         for (int64_t input = 0; input < s->radix; input++) {
-            const complex_double w =
-                complex_scaled(root_of_unity(all->sign * input * index, s->before * s->radix), scale);
+            const complex_double w = complex_scaled(roots[input * index], scale);
 
             put_complex(kernels->real_bytes, twiddles, 2 * (group * s->radix + input), w);
             put_complex(kernels->real_bytes, twiddles, 2 * (group * s->radix + input) + 1,
                         (complex_double){-w.im, w.re});
         }
     }
+    free(roots);
     s->order = order;
     s->twiddles = twiddles;
     return BRIM_OK;
@@ -51,13 +55,15 @@ static brim_status make_sum(table_store *store, const kernel_set *kernels, stage
     const int64_t half = s->radix / 2;
     const int64_t outputs = round_up(half, ODD_BLOCK);
     char *weights = table_new(store, outputs * half, complex_bytes(kernels));
+    complex_double roots[LARGEST_SUMMED_PRIME];
 
     if (!weights)
         return BRIM_ERROR_MEMORY;
-    for (int64_t k = 0; k < outputs; k++)
-        for (int64_t j = 0; j < half; j++)
-            put_complex(kernels->real_bytes, weights, (k / ODD_BLOCK * half + j) * ODD_BLOCK + k % ODD_BLOCK,
-                        root_of_unity((j + 1) * (k + 1), s->radix));
+    put_all_roots(roots, s->radix, 1);
+    for (int64_t k = 1; k <= outputs; k++)
+        for (int64_t j = 0, power = k; j < half; j++, power += power + k < s->radix ? k : k - s->radix)
+            put_complex(kernels->real_bytes, weights,
+                        ((k - 1) / ODD_BLOCK * half + j) * ODD_BLOCK + (k - 1) % ODD_BLOCK, roots[power]);
     s->weights = weights;
     return BRIM_OK;
 }
