@@ -34,7 +34,7 @@ brim_status gpu_plan_measure(brim_device *device, const problem *p, size_t *work
     size_t for_dc_nyquist = 0;
     brim_status status = gpu_schedule_passes(&s, p, &NO_FILTERING, &needs, &gpu_of(device)->limits);
 
-    if (status == BRIM_OK && s.dc_nyquist_step) {
+    if (status == BRIM_OK && s.dc_nyquist_bytes) {
         const problem dc_nyquist = dc_nyquist_problem(&s);
 
         status = gpu_plan_measure(device, &dc_nyquist, &for_dc_nyquist, draft);
@@ -126,7 +126,7 @@ static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_fi
         TRY(load_kernel(gpu, s, i, true, &plan->kernels[i].aligned));
         plan->base.memory_bytes += gpu_kernel_bytes(plan->kernels[i].aligned);
     }
-    return s->dc_nyquist_step ? plan_dc_nyquist(gpu, plan) : BRIM_OK;
+    return s->dc_nyquist_bytes ? plan_dc_nyquist(gpu, plan) : BRIM_OK;
 }
 
 static void free_plan(gpu_device *gpu, gpu_plan *plan)
@@ -141,6 +141,9 @@ static void free_plan(gpu_device *gpu, gpu_plan *plan)
     free_plan(gpu, plan->preparation);
     free_plan(gpu, plan->clusterless);
     gpu_table_release(gpu, plan->tables);
+    for (side at = SIDE_IN; at < SIDE_COUNT; at++)
+        for (int f = 0; f < MAX_STEP_FACTORS; f++)
+            gpu_table_release(gpu, plan->factor_tables[at][f]);
     gpu_schedule_release(&plan->schedule);
     free(plan->kernels);
     free(plan);
@@ -164,6 +167,27 @@ static brim_status plan_preparation(gpu_device *gpu, const convolution_problem *
     return BRIM_OK;
 }
 
+static brim_status load_factor_tables(gpu_device *gpu, const problem *p, side at, gpu_plan *plan)
+{
+    for (int f = 0; f < factors_at(p, at)->count; f++) {
+        const factor_array *factor = &factors_at(p, at)->factor[f];
+        int64_t scalars = factor->complex ? 2 : 1;
+
+        if (!factor->table)
+            continue;
+        for (int axis = 0; axis < p->rank; axis++)
+            scalars += (array_at(p, at)->length[axis] - 1) * factor->stride[axis];
+        for (int i = 0; i < p->batch_rank; i++)
+            scalars += (p->batch[i] - 1) * factor->batch_stride[i];
+
+        const size_t bytes = (size_t)scalars * precision_bytes(p->precision);
+
+        TRY(gpu_table_upload(gpu, factor->table, bytes, &plan->factor_tables[at][f]));
+        plan->base.memory_bytes += bytes;
+    }
+    return BRIM_OK;
+}
+
 /* `c` is NULL for a transform. */
 static brim_status create_plan(brim_device *device, const problem *p, const gpu_filtering *filtering,
                                const convolution_problem *c, device_plan **plan)
@@ -178,6 +202,8 @@ static brim_status create_plan(brim_device *device, const problem *p, const gpu_
 
     brim_status status = complete_plan(gpu, p, filtering, &gpu->limits, made);
 
+    for (side at = SIDE_IN; at < SIDE_COUNT && status == BRIM_OK; at++)
+        status = load_factor_tables(gpu, p, at, made);
     if (status == BRIM_OK && c)
         status = plan_preparation(gpu, c, &(filtering_job){*p, *filtering}, made);
     if (status != BRIM_OK) {

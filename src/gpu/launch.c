@@ -2,12 +2,19 @@
 #include "core/integers.h"
 #include "core/status.h"
 #include "gpu/codegen/kernel.h"
+#include "gpu/codegen/steps.h"
 #include "gpu/codegen/widen.h"
 #include "gpu/fft.h"
 #include "gpu/fft_plan.h"
+#include "gpu/plan/dc_nyquist.h"
 #include "gpu/plan/geometry.h"
 #include "gpu/runtime/memory.h"
 #include "gpu/runtime/pool.h"
+
+static const void *factor_of_call(const device_call *call, side at, int f)
+{
+    return at == SIDE_IN ? call->before[f] : call->after[f];
+}
 
 static bool is_aligned(const gpu_schedule *s, const device_call *call)
 {
@@ -16,6 +23,11 @@ static bool is_aligned(const gpu_schedule *s, const device_call *call)
 
     if (s->filtering.role == FILTERING_APPLIES && p->in.form == ELEMENT_REAL) /* likewise */
         return true;
+    for (side at = SIDE_IN; at < SIDE_COUNT; at++)
+        for (int f = 0; f < factors_at(p, at)->count; f++)
+            if (factors_at(p, at)->factor[f].complex &&
+                (uintptr_t)factor_of_call(call, at, f) % (size_t)element_bytes(s))
+                return false;
     if (problem_kind(p) == BRIM_R2R)
         return ((uintptr_t)call->in[0] | (uintptr_t)call->out[0]) % WIDEST_ACCESS_BYTES == 0;
     return (array_is_split(&p->in) || (uintptr_t)call->in[0] % (2 * scalar_bytes(p->in.scalar)) == 0) &&
@@ -42,6 +54,9 @@ static brim_status launch_passes(const gpu_queue *queue, const gpu_plan *whole, 
         parameters[PARAMETER_FILTER] = (uintptr_t)call->filter;
         parameters[PARAMETER_SLICE] = (uint64_t)slice;
     }
+    for (side at = SIDE_IN; at < SIDE_COUNT; at++)
+        for (int f = 0; f < factors_at(&s->problem, at)->count; f++)
+            parameters[factor_parameter(&s->problem, at, f)] = (uintptr_t)factor_of_call(call, at, f);
     if (!aligned)
         TRY(gpu_plan_add_unaligned(queue->gpu, whole));
     for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
@@ -89,6 +104,18 @@ static brim_status launch_slices(const gpu_queue *queue, const gpu_plan *plan, c
     return BRIM_OK;
 }
 
+static void advance_output(const problem *p, int64_t elements, device_call *call)
+{
+    const int last = p->rank - 1;
+
+    for (int part = 0; part < (array_is_split(&p->out) ? 2 : 1); part++)
+        call->out[part] =
+            (char *)call->out[part] + elements * p->out.stride[last] * (int64_t)scalar_bytes(p->out.scalar);
+    for (int f = 0; f < p->store.after.count; f++)
+        call->after[f] = (const char *)call->after[f] +
+                         elements * p->store.after.factor[f].stride[last] * (int64_t)precision_bytes(p->precision);
+}
+
 static brim_status launch_plan(const gpu_queue *queue, const gpu_plan *plan, const device_call *call)
 {
     if (plan->schedule.filtering.loop_count)
@@ -99,8 +126,9 @@ static brim_status launch_plan(const gpu_queue *queue, const gpu_plan *plan, con
     device_call dc_nyquist = *call;
 
     dc_nyquist.workspace = (char *)call->workspace + plan->schedule.dc_nyquist_bytes;
-    if (problem_kind(&plan->schedule.problem) == BRIM_R2C) {
+    if (problem_kind(&plan->schedule.problem) != BRIM_C2R) {
         dc_nyquist.in[0] = call->workspace;
+        advance_output(&plan->schedule.problem, dc_nyquist_start(&plan->schedule), &dc_nyquist);
         TRY(launch_passes(queue, plan, call, 0));
         return launch_plan(queue, plan->dc_nyquist, &dc_nyquist);
     }
@@ -149,7 +177,16 @@ static brim_status run_plan(brim_device *device, gpu_plan *whole, gpu_plan *plan
 
 brim_status gpu_plan_execute(brim_device *device, const device_plan *plan, const device_call *call)
 {
-    return run_plan(device, (gpu_plan *)plan, (gpu_plan *)plan, call);
+    gpu_plan *whole = (gpu_plan *)plan;
+    device_call all = *call;
+
+    for (int f = 0; f < MAX_STEP_FACTORS; f++) {
+        if (whole->factor_tables[SIDE_IN][f])
+            all.before[f] = whole->factor_tables[SIDE_IN][f];
+        if (whole->factor_tables[SIDE_OUT][f])
+            all.after[f] = whole->factor_tables[SIDE_OUT][f];
+    }
+    return run_plan(device, whole, whole, &all);
 }
 
 brim_status gpu_convolution_prepare(brim_device *device, const device_plan *plan, const device_call *call)

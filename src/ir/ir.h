@@ -91,7 +91,7 @@ typedef enum ir_cache {
     IR_CACHE_L2         /* skips L1: for data that passes between blocks of one kernel */
 } ir_cache;
 
-enum { IR_MAX_VECTOR = 4, IR_MAX_ARGS = 1 + IR_MAX_VECTOR, IR_MAX_DEPTH = 8, IR_MAX_PARAMETERS = 16 };
+enum { IR_MAX_VECTOR = 4, IR_MAX_ARGS = 1 + IR_MAX_VECTOR, IR_MAX_DEPTH = 8, IR_MAX_PARAMETERS = 24 };
 
 /* The address is a multiple of the whole access's size, which is at most 16 bytes. */
 typedef struct ir_access {

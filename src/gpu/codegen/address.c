@@ -2,16 +2,9 @@
 
 #include "core/integers.h"
 
-static bool is_callers(const pass_builder *pb, side at)
-{
-    return at == SIDE_IN ? pb->pass->first : pb->pass->last;
-}
-
 bool side_is_real(const pass_builder *pb, side at)
 {
-    const problem *p = &pb->s->problem;
-
-    return pb->pass->lines[at] || (is_callers(pb, at) && (at == SIDE_IN ? p->in.form : p->out.form) == ELEMENT_REAL);
+    return pb->pass->lines[at] || (is_callers(pb, at) && array_at(&pb->s->problem, at)->form == ELEMENT_REAL);
 }
 
 bool meets_line(const pass_builder *pb, side at)
@@ -29,7 +22,7 @@ static bool is_split(const pass_builder *pb, side at)
 
 static ir_type stored_type(const pass_builder *pb, side at)
 {
-    return is_callers(pb, at) ? array_type(at == SIDE_IN ? &pb->s->problem.in : &pb->s->problem.out) : pb->real;
+    return is_callers(pb, at) ? array_type(array_at(&pb->s->problem, at)) : pb->real;
 }
 
 /* Whether two neighbouring scalars can go as one access. For real data they are neighbours along the real
@@ -39,6 +32,8 @@ static bool pairs_are_aligned(const pass_builder *pb, side at)
     const gpu_pass *pass = pb->pass;
 
     if (is_split(pb, at) || (!pb->aligned && pass->buffer[at] != BUFFER_WORK))
+        return false;
+    if (side_is_real(pb, at) && !places_pairs(pb, at, 1))
         return false;
     for (int d = 0; d < pass->dim_count; d++) {
         const int64_t stride = pass->dims[d].stride[at];
@@ -77,20 +72,42 @@ static ir_value is_complex_bin(const pass_builder *pb, const tile_index *index)
                   ir_below(pb->b, index->at[d], (pb->pass->dims[d].count + 1) / 2));
 }
 
+/* The index along a dimension, which the pass may have merged with others. */
+static ir_value unmerged_index(const pass_builder *pb, const tile_index *index, int d)
+{
+    const gpu_dim *dim = &pb->pass->dims[d];
+    const int whole = dim->unmerged_count ? dim->merged_into : d;
+    const ir_value along = ir_mad(pb->b, index->at[whole], 1, pb->origin[whole]);
+
+    return dim->unmerged_count ? ir_rem(pb->b, ir_div(pb->b, along, dim->merged_weight), dim->unmerged_count) : along;
+}
+
+static ir_value index_along_axis(const pass_builder *pb, const tile_index *index, side at, int axis)
+{
+    ir_value merged = ir_int(pb->b, IR_I32, 0);
+    int64_t weights[MAX_DIMS] = {0};
+
+    for (int d = 0; d < pb->pass->batch_dim; d++) {
+        const gpu_dim *dim = &pb->pass->dims[d];
+
+        if (dim->axis == axis && dim->unmerged_count)
+            merged = ir_mad(pb->b, unmerged_index(pb, index, d), dim->weight[at], merged);
+        else if (dim->axis == axis)
+            weights[d] = dim->weight[at];
+    }
+    return weighted_sum(pb, index, weights, merged);
+}
+
 element element_at(const pass_builder *pb, const tile_index *index, side at)
 {
-    const ir_value zero = ir_int(pb->b, IR_I32, 0);
-    element e = {.at = at, .shift = zero, .guard = index->guard};
+    element e = {.at = at, .shift = ir_int(pb->b, IR_I32, 0), .guard = index->guard};
 
     if (meets_dc_nyquist(pb) && !is_callers(pb, at))
         e.guard = ir_and(pb->b, e.guard, is_complex_bin(pb, index));
-    for (int axis = 0; axis < pb->s->problem.rank; axis++) {
-        int64_t weights[MAX_DIMS] = {0};
-
-        for (int d = 0; d < pb->pass->dim_count; d++)
-            weights[d] = pb->pass->dims[d].axis == axis ? pb->pass->dims[d].weight[at] : 0;
-        e.axis_index[axis] = weighted_sum(pb, index, weights, zero);
-    }
+    for (int axis = 0; axis < pb->s->problem.rank; axis++)
+        e.axis_index[axis] = index_along_axis(pb, index, at, axis);
+    for (int i = 0; i < pb->s->problem.batch_rank; i++)
+        e.batch_index[i] = unmerged_index(pb, index, pb->pass->batch_dim + i);
     return e;
 }
 

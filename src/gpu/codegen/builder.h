@@ -18,7 +18,8 @@ typedef enum kernel_parameter {
     PARAMETER_ROUNDS, /* tiles; for a fused pair, units */
     PARAMETER_SCALE,
     PARAMETER_SCALE_REST,
-    PARAMETER_COUNT,
+    PARAMETER_FACTORS, /* as many as the problem has, with those of the input first */
+    PARAMETER_COUNT = PARAMETER_FACTORS + SIDE_COUNT * MAX_STEP_FACTORS,
     PARAMETER_FILTER = PARAMETER_IN_IMAGINARY, /* a convolution has no split arrays */
     PARAMETER_SLICE = PARAMETER_OUT_IMAGINARY  /* of its blocks, with the last axis varying fastest */
 } kernel_parameter;
@@ -60,6 +61,12 @@ typedef struct work_item {
     bool from_global;
     bool to_global;
 } work_item;
+
+/* Whether that side of the pass is the caller's input or output, and so has the steps. */
+static inline bool is_callers(const pass_builder *pb, side at)
+{
+    return at == SIDE_IN ? pb->pass->first : pb->pass->last;
+}
 
 static inline ir_value subtracted_from(ir_builder *b, int64_t whole, ir_value index)
 {

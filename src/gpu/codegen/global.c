@@ -45,6 +45,15 @@ static element odd_element(const pass_builder *pb, element even)
     return even;
 }
 
+static void place_pair(const pass_builder *pb, element *even, element *odd)
+{
+    place_element(pb, even);
+    if (places_pairs(pb, even->at, pb->pass->dims[pb->pass->real_dim].weight[even->at]))
+        *odd = odd_element(pb, *even);
+    else
+        place_element(pb, odd);
+}
+
 static ir_complex apply_twiddle(const pass_builder *pb, const tile_index *index, side at, ir_complex value)
 {
     ir_builder *b = pb->b;
@@ -92,8 +101,7 @@ ir_complex global_load(const pass_builder *pb, const tile_index *index)
     const bool by_symmetry = pb->pass->first && problem_kind(p) == BRIM_C2R && pb->pass->symmetric_length;
     const ir_value upper = by_symmetry ? move_to_conjugate_bin(pb, &e) : ir_bool(b, false);
 
-    if (pb->pass->first)
-        place_input(pb, &e);
+    place_element(pb, &e);
 
     ir_complex value = load_scalars(pb, index, (const element *[]){&e, &e}, side_is_real(pb, SIDE_IN) ? 1 : 2);
 
@@ -118,7 +126,7 @@ ir_complex global_load_pair(const pass_builder *pb, const tile_index *index)
 
         return (ir_complex){first, gather_from_line(pb, index, odd).re};
     }
-    place_input_pair(pb, &even, &odd);
+    place_pair(pb, &even, &odd);
 
     ir_complex pair = load_scalars(pb, index, (const element *[]){&even, &odd}, 2);
 
@@ -129,41 +137,20 @@ ir_complex global_load_pair(const pass_builder *pb, const tile_index *index)
 
 /* ---- Storing ---- */
 
-/* The index along an axis, even where the pass has merged that axis's dimensions with others. */
-static ir_value unmerged_axis_index(const pass_builder *pb, const tile_index *index, int axis)
-{
-    ir_builder *b = pb->b;
-    ir_value sum = ir_int(b, IR_I32, 0);
-
-    for (int d = 0; d < pb->pass->dim_count; d++) {
-        const gpu_dim *dim = &pb->pass->dims[d];
-        int64_t weights[MAX_DIMS] = {0};
-
-        if (dim->axis != axis)
-            continue;
-        weights[dim->unmerged_count ? dim->merged_into : d] = 1;
-
-        ir_value along = weighted_sum(pb, index, weights, ir_int(b, IR_I32, 0));
-
-        if (dim->unmerged_count)
-            along = ir_rem(b, ir_div(b, along, dim->merged_weight), dim->unmerged_count);
-        sum = ir_mad(b, along, dim->weight[SIDE_OUT], sum);
-    }
-    return sum;
-}
-
 /* A bin of real input is real if its index is 0 or n/2 on every axis. Rounding would leave a trace. */
-static ir_complex make_real_bins_exact(const pass_builder *pb, const tile_index *index, ir_complex value)
+static ir_complex make_real_bins_exact(const pass_builder *pb, const element *e, ir_complex value)
 {
     ir_builder *b = pb->b;
     const problem *p = &pb->s->problem;
     ir_value real = ir_bool(b, true);
 
     for (int axis = 0; axis < p->rank; axis++) {
-        const ir_value k = unmerged_axis_index(pb, index, axis);
+        const ir_value k = e->axis_index[axis];
         const int64_t n = p->axes[axis].n;
+        const bool shifted = pb->s->needs.centered[SIDE_OUT][axis] && !pb->pass->centers[SIDE_OUT][axis];
+        const int64_t dc = shifted ? n / 2 : 0;
 
-        real = ir_and(b, real, ir_or(b, ir_is(b, k, 0), ir_is(b, k, n % 2 ? 0 : n / 2)));
+        real = ir_and(b, real, ir_or(b, ir_is(b, k, dc), ir_is(b, k, n % 2 ? dc : n / 2 - dc)));
     }
     return (ir_complex){value.re, ir_select(b, real, ir_real(b, pb->real, 0), value.im)};
 }
@@ -194,9 +181,12 @@ void global_store(const pass_builder *pb, const tile_index *index, ir_complex va
         return;
     }
     if (gives_bins)
-        value = make_real_bins_exact(pb, index, value);
+        value = make_real_bins_exact(pb, &e, value);
     if (gives_bins && pb->pass->symmetric_length)
         value = place_in_lower_half(pb, &e, value);
+    if (pb->pass->last)
+        set_nyquist_bins_aside(pb, &e, value);
+    place_element(pb, &e);
     if (pb->pass->last)
         value = apply_store_steps(pb, &e, value);
     store_scalars(pb, index, (const element *[]){&e, &e}, side_is_real(pb, SIDE_OUT) ? 1 : 2, value);
@@ -213,6 +203,7 @@ void global_store_pair(const pass_builder *pb, const tile_index *index, ir_compl
         scatter_to_line(pb, index, odd, (ir_complex){pair.im, zero});
         return;
     }
+    place_pair(pb, &even, &odd);
     pair.re = apply_store_steps(pb, &even, (ir_complex){pair.re, zero}).re;
     pair.im = apply_store_steps(pb, &odd, (ir_complex){pair.im, zero}).re;
     store_scalars(pb, index, (const element *[]){&even, &odd}, 2, pair);

@@ -2,6 +2,7 @@
 
 #include "core/integers.h"
 #include "gpu/codegen/stages.h"
+#include "gpu/codegen/steps.h"
 #include "gpu/codegen/widen.h"
 #include "gpu/plan/geometry.h"
 #include "gpu/plan/r2r.h"
@@ -210,7 +211,7 @@ brim_status gpu_kernel_build(const gpu_schedule *s, int first, bool aligned, ir_
     *kernel = (ir_kernel){.threads = tile->threads,
                           .cluster = pass->cluster,
                           .resident_blocks = tile->resident_blocks,
-                          .parameter_count = PARAMETER_COUNT};
+                          .parameter_count = factor_parameter(&s->problem, SIDE_OUT, s->problem.store.after.count)};
     for (int i = 0; i < kernel_passes(pass); i++)
         kernel->shared_bytes = (size_t)max64((int64_t)kernel->shared_bytes, tile[i].shared_bytes);
     (void)snprintf(kernel->name, sizeof kernel->name, "brimstone_fft_%s", pass->fused_with_next ? "pair" : "pass");

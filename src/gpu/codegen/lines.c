@@ -29,8 +29,7 @@ static ir_value read_line(const r2r_line *line, ir_value along, ir_value guard)
     const pass_builder *pb = line->pb;
     element e = element_of_line(line, along, guard);
 
-    if (pb->pass->first)
-        place_input(pb, &e);
+    place_element(pb, &e);
 
     const ir_complex value =
         load_scalars(pb, ((const line_user *)line->context)->index, (const element *[]){&e, &e}, 1);
@@ -44,6 +43,7 @@ static void write_line(const r2r_line *line, ir_value along, ir_value guard, ir_
     element e = element_of_line(line, along, guard);
     ir_complex value = {re, ir_real(pb->b, pb->real, 0)};
 
+    place_element(pb, &e);
     if (pb->pass->last)
         value = apply_store_steps(pb, &e, value);
     store_scalars(pb, ((const line_user *)line->context)->index, (const element *[]){&e, &e}, 1, value);

@@ -5,6 +5,7 @@
 #include "gpu/codegen/primes.h"
 #include "gpu/codegen/real.h"
 #include "gpu/codegen/reorder.h"
+#include "gpu/codegen/steps.h"
 #include "gpu/plan/tuning.h"
 
 /* A pre- or post-processing item has one pair more than half its points. */
@@ -73,7 +74,11 @@ static void finish_item(const pass_builder *pb, const work_item *item, bool load
         ir_if(pb->b, item->exists);
     if (!loaded)
         stage_kinds[item->stage->kind].load(pb, item, v);
+
+    const ir_value start = pb->b->count;
+
     stage_kinds[item->stage->kind].finish(pb, item, v);
+    store_after_loading_factors(pb, start);
     if (!always)
         ir_end(pb->b);
 }

@@ -1,15 +1,21 @@
 #include "gpu/codegen/steps.h"
 
 #include "core/integers.h"
+#include "gpu/plan/dc_nyquist.h"
 #include "ir/functions.h"
 
 #include <float.h>
 #include <math.h>
 #include <stddef.h>
 
-static bool is_padded(const problem *p, int axis)
+static int64_t modes_at(const problem *p, side at, int axis)
 {
-    return p->in.length[axis] < problem_in_extent(p, axis);
+    return at == SIDE_IN ? p->load.modes[axis] : p->store.modes[axis];
+}
+
+static bool has_nyquist_bin(const problem *p, side at, int axis)
+{
+    return modes_at(p, at, axis) && modes_at(p, at, axis) % 2 == 0 && p->axes[axis].kind != BRIM_R2R;
 }
 
 static size_t window_field(int axis)
@@ -20,12 +26,13 @@ static size_t window_field(int axis)
 step_needs gpu_step_needs(const problem *p)
 {
     const int last = p->rank - 1;
-    step_needs needs = {.moves[SIDE_OUT] = problem_centers(p, p->store.centered)};
+    step_needs needs = {.moves = {p->load.modes[last] > 0, p->store.modes[last] > 0},
+                        .adds_nyquist_bins = problem_kind(p) == BRIM_C2C && has_nyquist_bin(p, SIDE_OUT, last)};
     int64_t rows = 1;
 
     for (int axis = 0; axis < p->rank; axis++) {
-        needs.index[SIDE_IN][axis] = is_padded(p, axis) || p->load.window[axis];
-        needs.index[SIDE_OUT][axis] = p->store.factors || problem_centers(p, p->store.centered);
+        needs.centered[SIDE_IN][axis] = p->load.centered[axis];
+        needs.centered[SIDE_OUT][axis] = p->store.centered[axis];
         if (p->load.window[axis])
             needs.tables[needs.table_count++] =
                 (step_table){window_field(axis), axis, 1, p->in.length[axis], .scalars = 1, BRIM_DOUBLE, 0};
@@ -56,34 +63,150 @@ ir_type array_type(const problem_array *array)
     return types[array->scalar];
 }
 
+/* ---- Placing ---- */
+
 void move_element(const pass_builder *pb, element *e, int axis, ir_value distance)
 {
-    const problem_array *array = e->at == SIDE_IN ? &pb->s->problem.in : &pb->s->problem.out;
-
-    e->shift = ir_mad(pb->b, distance, array->stride[axis], e->shift);
+    e->shift = ir_mad(pb->b, distance, array_at(&pb->s->problem, e->at)->stride[axis], e->shift);
     e->axis_index[axis] = ir_mad(pb->b, distance, 1, e->axis_index[axis]);
 }
 
-/* ---- Loading ---- */
+static ir_value select_integer(ir_builder *b, ir_value condition, int64_t x, int64_t y)
+{
+    const ir_value zero = ir_int(b, IR_I32, 0);
 
-void place_input(const pass_builder *pb, element *e)
+    return ir_select(b, condition, ir_plus(b, zero, x), ir_plus(b, zero, y));
+}
+
+/* The elements that the caller's array has along an axis, of the transform's `extent`. */
+static void place_in_array(const pass_builder *pb, element *e, int axis, int64_t extent)
+{
+    ir_builder *b = pb->b;
+    const problem *p = &pb->s->problem;
+    const int64_t length = array_at(p, e->at)->length[axis];
+    const int64_t m = modes_at(p, e->at, axis);
+    const ir_value k = e->axis_index[axis];
+
+    if (m && p->axes[axis].kind == BRIM_C2C) {
+        const int64_t highest = e->at == SIDE_IN ? m / 2 : (m - 1) / 2; /* a sum of two bins is stored later */
+        const ir_value positive = ir_below(b, k, highest + 1);
+
+        e->guard = ir_and(b, e->guard, ir_or(b, positive, ir_not(b, ir_below(b, k, extent - highest))));
+        move_element(pb, e, axis, select_integer(b, positive, 0, m - extent));
+        extent = m;
+    }
+    if (length < extent)
+        e->guard = ir_and(b, e->guard, ir_below(b, e->axis_index[axis], length));
+    if (has_nyquist_bin(p, e->at, axis))
+        e->is_nyquist = ir_is(b, e->axis_index[axis], m / 2);
+}
+
+/* Scalars in the pass's array. Between passes, only a multiple of the transformed dimension's weight has a meaning. */
+static int64_t offset_along(const pass_builder *pb, side at, int axis, int64_t distance)
+{
+    const gpu_dim *dim = pb->pass->dims;
+
+    if (is_callers(pb, at))
+        return distance * array_at(&pb->s->problem, at)->stride[axis];
+    while (dim->axis != axis || !dim->transformed)
+        dim++;
+    return distance / dim->weight[at] * dim->stride[at];
+}
+
+/* On either side, the transform's element j lies at (j + length/2) mod length. */
+static void center(const pass_builder *pb, element *e, int axis)
+{
+    ir_builder *b = pb->b;
+    const int64_t length = array_at(&pb->s->problem, e->at)->length[axis];
+    const int64_t up = length / 2;
+    const int64_t down = up - length;
+    const ir_value rises = ir_below(b, e->axis_index[axis], -down);
+    const ir_value offset =
+        select_integer(b, rises, offset_along(pb, e->at, axis, up), offset_along(pb, e->at, axis, down));
+
+    e->shift = ir_mad(b, offset, 1, e->shift);
+    e->axis_index[axis] = ir_mad(b, select_integer(b, rises, up, down), 1, e->axis_index[axis]);
+}
+
+void place_element(const pass_builder *pb, element *e)
 {
     const problem *p = &pb->s->problem;
 
-    for (int axis = 0; axis < p->rank; axis++)
-        if (is_padded(p, axis))
-            e->guard = ir_and(pb->b, e->guard, ir_below(pb->b, e->axis_index[axis], p->in.length[axis]));
+    for (int axis = 0; axis < p->rank; axis++) {
+        if (is_callers(pb, e->at))
+            place_in_array(pb, e, axis, e->at == SIDE_IN ? problem_in_extent(p, axis) : problem_out_extent(p, axis));
+        if (pb->pass->centers[e->at][axis])
+            center(pb, e, axis);
+    }
 }
 
-void place_input_pair(const pass_builder *pb, element *even, element *odd)
+bool places_pairs(const pass_builder *pb, side at, int64_t gap)
 {
-    const int64_t gap = pb->pass->dims[pb->pass->real_dim].weight[SIDE_IN];
+    const int last = pb->s->problem.rank - 1;
 
-    place_input(pb, even);
-    place_input(pb, odd);
-    if (pb->s->problem.in.length[pb->s->problem.rank - 1] % (2 * gap) == 0) /* the padding parts no pair */
-        odd->guard = even->guard;
+    return array_at(&pb->s->problem, at)->length[last] % ((pb->pass->centers[at][last] ? 4 : 2) * gap) == 0;
 }
+
+/* ---- Factors ---- */
+
+int factor_parameter(const problem *p, side at, int f)
+{
+    return PARAMETER_FACTORS + (at == SIDE_OUT ? p->load.before.count : 0) + f;
+}
+
+/* It is no table, since the kernel just before may be the one that writes it. */
+static ir_complex load_factor(const pass_builder *pb, const element *e, int f)
+{
+    ir_builder *b = pb->b;
+    const problem *p = &pb->s->problem;
+    const factor_array *factor = &factors_at(p, e->at)->factor[f];
+    const int64_t bytes = (int64_t)ir_type_bytes(pb->real);
+    const int scalars = factor->complex ? 2 : 1;
+    ir_value address = ir_parameter(b, IR_I64, factor_parameter(p, e->at, f));
+    ir_value parts[2] = {IR_NONE, ir_real(b, pb->real, 0)};
+    int64_t odd_strides = 0;
+
+    for (int i = 0; i < p->batch_rank; i++) {
+        address = ir_mad(b, e->batch_index[i], factor->batch_stride[i] * bytes, address);
+        odd_strides |= factor->batch_stride[i] % 2;
+    }
+    for (int axis = 0; axis < p->rank; axis++) {
+        address = ir_mad(b, e->axis_index[axis], factor->stride[axis] * bytes, address);
+        odd_strides |= factor->stride[axis] % 2;
+    }
+
+    const ir_access access = {IR_GLOBAL, pb->real, pb->aligned && !odd_strides ? scalars : 1, IR_CACHE_DEFAULT};
+
+    for (int part = 0; part < scalars; part += access.count)
+        ir_load(b, access, ir_plus(b, address, part * bytes), e->guard, &parts[part]);
+    return (ir_complex){parts[0], parts[1]};
+}
+
+static ir_complex apply_factors(const pass_builder *pb, const element *e, ir_complex value)
+{
+    for (int f = 0; f < factors_at(&pb->s->problem, e->at)->count; f++)
+        value = ir_cmul(pb->b, value, load_factor(pb, e, f));
+    return value;
+}
+
+void store_after_loading_factors(const pass_builder *pb, ir_value start)
+{
+    ir_builder *b = pb->b;
+    const ir_value end = b->count;
+
+    if (!pb->pass->last || pb->s->problem.store.after.count == 0)
+        return;
+    for (ir_value v = start; v < end; v++) {
+        const ir_instruction store = b->code[v];
+
+        if (store.op != IR_STORE || store.access.space != IR_GLOBAL)
+            continue;
+        b->code[v] = (ir_instruction){0};
+        ir_store(b, store.access, ir_plus(b, store.arg[0], store.integer), store.guard, &store.arg[1]);
+    }
+}
+
+/* ---- Loading ---- */
 
 static ir_value convert_and_window(const pass_builder *pb, const element *e, ir_value value)
 {
@@ -105,9 +228,14 @@ static ir_value convert_and_window(const pass_builder *pb, const element *e, ir_
 
 ir_complex apply_load_steps(const pass_builder *pb, const element *e, ir_complex loaded)
 {
-    const ir_value re = convert_and_window(pb, e, loaded.re);
+    ir_builder *b = pb->b;
+    ir_complex value = {convert_and_window(pb, e, loaded.re), ir_real(b, pb->real, 0)};
 
-    return (ir_complex){re, loaded.im == IR_NONE ? ir_real(pb->b, pb->real, 0) : convert_and_window(pb, e, loaded.im)};
+    if (loaded.im != IR_NONE)
+        value.im = convert_and_window(pb, e, loaded.im);
+    if (e->is_nyquist != IR_NONE)
+        value = ir_cscale(b, value, ir_select(b, e->is_nyquist, ir_real(b, pb->real, 0.5), ir_real(b, pb->real, 1)));
+    return apply_factors(pb, e, value);
 }
 
 /* ---- Storing ---- */
@@ -142,27 +270,36 @@ static ir_complex apply_scale(const pass_builder *pb, ir_complex value)
     return value;
 }
 
-static void center_element(const pass_builder *pb, element *e)
+void set_nyquist_bins_aside(const pass_builder *pb, const element *e, ir_complex value)
 {
+    if (!pb->s->needs.adds_nyquist_bins)
+        return;
+
     ir_builder *b = pb->b;
     const problem *p = &pb->s->problem;
-    const ir_value zero = ir_int(b, IR_I32, 0);
+    const int64_t bytes = (int64_t)ir_type_bytes(pb->real);
+    const int64_t bins[2] = {p->store.modes[0] / 2, p->axes[0].n - p->store.modes[0] / 2};
+    ir_value address = ir_parameter(b, IR_I64, PARAMETER_WORK);
 
-    for (int axis = 0; axis < p->rank - (problem_kind(p) == BRIM_R2C); axis++) {
-        const int64_t n = p->axes[axis].n;
-        const ir_value rises = ir_below(b, e->axis_index[axis], n - n / 2);
-
-        move_element(pb, e, axis, ir_select(b, rises, ir_plus(b, zero, n / 2), ir_plus(b, zero, n / 2 - n)));
-    }
+    for (int i = 0; i < p->batch_rank; i++)
+        address = ir_mad(b, e->batch_index[i], nyquist_pair_stride(p, i) * bytes, address);
+    for (int i = 0; i < 2; i++)
+        ir_store(b, (ir_access){IR_GLOBAL, pb->real, 2, IR_CACHE_DEFAULT},
+                 ir_plus(b, address, i * nyquist_pair_stride(p, -1) * bytes),
+                 ir_and(b, e->guard, ir_is(b, e->axis_index[0], bins[i])), (ir_value[]){value.re, value.im});
 }
 
 static ir_complex factor_of_bin(const pass_builder *pb, const element *e)
 {
     const problem *p = &pb->s->problem;
-    ir_value bin = e->axis_index[0];
+    ir_value bin = ir_int(pb->b, IR_I32, 0);
 
-    for (int axis = 1; axis < p->rank; axis++)
-        bin = ir_mad(pb->b, bin, problem_bins(p, axis), e->axis_index[axis]);
+    for (int axis = 0; axis < p->rank; axis++) {
+        const int64_t n = problem_bins(p, axis);
+        const ir_value k = e->axis_index[axis];
+
+        bin = ir_mad(pb->b, bin, n, p->store.centered[axis] ? ir_rem(pb->b, ir_plus(pb->b, k, n - n / 2), n) : k);
+    }
     return table_complex(pb, table_of(pb, offsetof(problem, store.factors)), bin, e->guard);
 }
 
@@ -178,6 +315,10 @@ static ir_value to_decibels(const pass_builder *pb, const element *e, ir_complex
         value = ir_cmul(b, value, ir_normalize(b, factor_of_bin(pb, e), &exponent));
         value = ir_normalize(b, value, &exponent);
     }
+    for (int f = 0; f < steps->after.count; f++) {
+        value = ir_cmul(b, value, ir_normalize(b, load_factor(pb, e, f), &exponent));
+        value = ir_normalize(b, value, &exponent);
+    }
     if (steps->scale != 1) {
         value = ir_cscale(b, value, ir_parameter(b, pb->real, PARAMETER_SCALE));
         exponent = ir_add(b, exponent, ir_parameter(b, pb->real, PARAMETER_SCALE_REST));
@@ -185,20 +326,20 @@ static ir_value to_decibels(const pass_builder *pb, const element *e, ir_complex
     return ir_decibels(b, ir_power(b, value), exponent);
 }
 
-ir_complex apply_store_steps(const pass_builder *pb, element *e, ir_complex value)
+ir_complex apply_store_steps(const pass_builder *pb, const element *e, ir_complex value)
 {
+    ir_builder *b = pb->b;
     const problem *p = &pb->s->problem;
 
-    if (p->store.output == BRIM_OUTPUT_DECIBELS) {
-        value.re = to_decibels(pb, e, value);
-    } else {
-        value = apply_scale(pb, value);
-        if (p->store.factors)
-            value = ir_cmul(pb->b, value, factor_of_bin(pb, e));
-        if (p->store.output == BRIM_OUTPUT_POWER)
-            value.re = ir_power(pb->b, value);
-    }
-    if (problem_centers(p, p->store.centered))
-        center_element(pb, e);
+    if (e->is_nyquist != IR_NONE && problem_kind(p) == BRIM_R2C)
+        value = (ir_complex){ir_select(b, e->is_nyquist, ir_add(b, value.re, value.re), value.re),
+                             ir_select(b, e->is_nyquist, ir_real(b, pb->real, 0), value.im)};
+    if (p->store.output == BRIM_OUTPUT_DECIBELS)
+        return (ir_complex){to_decibels(pb, e, value), value.im};
+    value = apply_factors(pb, e, apply_scale(pb, value));
+    if (p->store.factors)
+        value = ir_cmul(b, value, factor_of_bin(pb, e));
+    if (p->store.output == BRIM_OUTPUT_POWER)
+        value.re = ir_power(b, value);
     return value;
 }

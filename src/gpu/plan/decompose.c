@@ -148,6 +148,40 @@ static void order_operations(const problem *p, decomposition *parts)
         parts->operations[parts->operation_count++] = (operation){parts->count - 1, false};
 }
 
+/* Half a turn along a whole axis only permutes the values of its most significant sub-transform, if that is the only
+ * one or is even. Gives that one's operation, or NO_INDEX. Conjugate symmetry needs every axis in its own order. */
+static int operation_that_can_center(const problem *p, const decomposition *parts, side at, int axis)
+{
+    const int64_t n = p->axes[axis].n;
+
+    if (problem_kind(p) == BRIM_R2R || parts->symmetric_length[p->rank - 1] || array_at(p, at)->length[axis] != n)
+        return NO_INDEX;
+    for (int m = 0; m < parts->operation_count; m++) {
+        const subtransform *part = &parts->list[parts->operations[m].subtransform];
+
+        if (part->axis == axis && !part->convolved && part->n * part->weight[at] == n &&
+            (part->n == n || part->n % 2 == 0))
+            return m;
+    }
+    return NO_INDEX;
+}
+
+/* A shift within a tile costs nothing and is safe in place. Any other is left to the first pass or the last. */
+static void place_centering(const gpu_schedule *s, side at, decomposition *parts)
+{
+    parts->moves[at] = s->needs.moves[at];
+    for (int axis = 0; axis < s->problem.rank; axis++) {
+        const bool centered = s->needs.centered[at][axis];
+        int *m = &parts->centering[at][axis];
+
+        *m = centered ? operation_that_can_center(&s->problem, parts, at, axis) : NO_INDEX;
+        if (centered && *m == NO_INDEX) {
+            *m = at == SIDE_IN ? 0 : parts->operation_count - 1;
+            parts->moves[at] = true;
+        }
+    }
+}
+
 typedef struct work_dim {
     int64_t count;
     int64_t order;
@@ -215,14 +249,14 @@ static bool output_holds_blocks(const problem *p, const gpu_filtering *filtering
 
 static gpu_buffer middle_buffer(const problem *p, const decomposition *parts)
 {
-    const bool moves_elements = parts->count > p->rank || parts->needs->moves[SIDE_IN];
+    const bool moves_elements = parts->count > p->rank || parts->moves[SIDE_IN];
 
-    if (parts->needs->moves[SIDE_OUT] || p->aliasing == ALIASING_ANY || problem_converts_output(p))
+    if (parts->moves[SIDE_OUT] || p->aliasing == ALIASING_ANY || problem_converts_output(p))
         return BUFFER_WORK;
     if (parts->filtering->role == FILTERING_APPLIES && !output_holds_blocks(p, parts->filtering))
         return BUFFER_WORK;
     if (problem_kind(p) == BRIM_R2R)
-        return BUFFER_OUT;
+        return problem_in_place(p) && parts->moves[SIDE_IN] ? BUFFER_WORK : BUFFER_OUT;
     for (int i = 0; i < parts->count; i++)
         if (parts->list[i].convolved)
             return BUFFER_WORK;
@@ -255,11 +289,13 @@ bool split_axes(const gpu_schedule *s, const axis_split *splits, decomposition *
 {
     const problem *p = &s->problem;
 
-    *parts = (decomposition){.needs = &s->needs, .filtering = &s->filtering, .low_memory = s->low_memory};
+    *parts = (decomposition){.filtering = &s->filtering, .low_memory = s->low_memory};
     for (int axis = 0; axis < p->rank; axis++)
         if (!add_blocks(&s->filtering.blocks[axis], axis, parts) || !split_axis(s, axis, splits[axis], parts))
             return false;
     order_operations(p, parts);
+    for (side at = SIDE_IN; at < SIDE_COUNT; at++)
+        place_centering(s, at, parts);
     lay_out_middle(p, parts);
     for (int axis = 0; axis < p->rank && problem_kind(p) == BRIM_R2R; axis++)
         if (splits[axis].count > 1)

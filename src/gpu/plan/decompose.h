@@ -83,13 +83,14 @@ typedef struct meeting_array {
 /* The first pass writes the middle array, the last reads it, and the others work in place there. For a real-to-real
  * problem it is real, so the passes of one axis meet in a complex array of their own. */
 typedef struct decomposition {
-    const step_needs *needs;
     const gpu_filtering *filtering;
     bool low_memory;
     int count;
     subtransform list[MAX_SUBTRANSFORMS]; /* by axis, most significant in the input first */
     int operation_count;
     operation operations[MAX_OPERATIONS];
+    int centering[SIDE_COUNT][BRIM_MAX_RANK]; /* the operation whose pass shifts a centred axis, or NO_INDEX */
+    bool moves[SIDE_COUNT];                   /* whether steps move elements from one tile's place to another's */
     meeting_array middle;
     meeting_array within_axis[BRIM_MAX_RANK];
     int64_t symmetric_length[BRIM_MAX_RANK];

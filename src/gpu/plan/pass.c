@@ -32,7 +32,7 @@ static bool can_share_pass(const problem *p, const decomposition *parts, int fro
 static void place_side(const problem *p, const decomposition *parts, side at, gpu_pass *pass)
 {
     const bool callers = at == SIDE_IN ? pass->first : pass->last;
-    const problem_array *array = at == SIDE_IN ? &p->in : &p->out;
+    const problem_array *array = array_at(p, at);
     const meeting_array *meeting =
         pass->r2r_axis == NO_INDEX || pass->lines[at] ? &parts->middle : &parts->within_axis[pass->r2r_axis];
 
@@ -142,8 +142,6 @@ static bool index_is_needed(const problem *p, const decomposition *parts, const 
         if (pass->multiplier[at].kind != MULTIPLIER_NONE && pass->multiplier[at].axis == dim->axis)
             return true;
     return dim->transformed || dim->twiddle_weight[0] || dim->twiddle_weight[1] ||
-           (pass->first && parts->needs->index[SIDE_IN][dim->axis]) ||
-           (pass->last && parts->needs->index[SIDE_OUT][dim->axis]) ||
            (pass->symmetric_length && pass->r2r_axis == NO_INDEX &&
             (problem_kind(p) == BRIM_C2R ? pass->first : pass->last));
 }
@@ -228,6 +226,9 @@ bool make_pass(const problem *p, const decomposition *parts, int from, int to, b
     add_dims(p, parts, part_of(parts, from)->axis, pass);
     for (int m = from; m < end; m++)
         add_operation(p, parts, parts->operations[m], pass);
+    for (side at = SIDE_IN; at < SIDE_COUNT; at++)
+        for (int axis = 0; axis < p->rank; axis++)
+            pass->centers[at][axis] = from <= parts->centering[at][axis] && parts->centering[at][axis] < to;
     if (merge && parts->filtering->role == FILTERING_NONE)
         merge_dims(p, parts, pass);
     return true;

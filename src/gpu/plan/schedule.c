@@ -74,6 +74,8 @@ void gpu_schedule_describe(const gpu_schedule *s, text *out)
     }
     if (s->dc_nyquist_step)
         text_append(out, "and for one bin in %lld, apart from the rest:\n", (long long)s->dc_nyquist_step);
+    if (s->needs.adds_nyquist_bins)
+        text_append(out, "and to add the two Nyquist bins:\n");
 }
 
 void gpu_schedule_release(gpu_schedule *s)

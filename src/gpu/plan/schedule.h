@@ -46,8 +46,9 @@ typedef struct step_table {
 } step_table;
 
 typedef struct step_needs {
-    bool index[SIDE_COUNT][BRIM_MAX_RANK]; /* whether they use an element's index along that axis */
-    bool moves[SIDE_COUNT];                /* whether they move elements, so that passes cannot meet in that array */
+    bool centered[SIDE_COUNT][BRIM_MAX_RANK];
+    bool moves[SIDE_COUNT]; /* whether they move elements in another way, so that passes cannot meet in that array */
+    bool adds_nyquist_bins; /* of a complex axis; see dc_nyquist.h */
     int table_count;
     step_table tables[MAX_STEP_TABLES];
 } step_needs;
@@ -202,6 +203,8 @@ typedef struct gpu_multiplier {
 typedef struct gpu_pass {
     bool first; /* applies the problem's load steps */
     bool last;  /* and its store steps */
+    /* The axes along which it shifts a centred array's elements. Other passes take them as they lie. */
+    bool centers[SIDE_COUNT][BRIM_MAX_RANK];
     int sign;
     /* Of the FFT that the pass is part of. With BRIM_R2R there is none: the tile is real, and a butterfly transforms a
      * whole line. */
@@ -244,7 +247,7 @@ typedef struct gpu_schedule {
     gpu_limits limits;
     bool low_memory;          /* the fastest schedule would exceed the problem's max_workspace */
     int64_t dc_nyquist_step;  /* nonzero where its DC and Nyquist bins are kept apart; see dc_nyquist.h */
-    int64_t dc_nyquist_bytes; /* the start of the work array, which then holds them */
+    int64_t dc_nyquist_bytes; /* the start of the work array, which holds any bins that are kept apart */
     int64_t work_origin;      /* bytes into the work array, of the complex element whose indices are all 0 */
     int pass_count;
     gpu_pass *passes;
@@ -252,6 +255,16 @@ typedef struct gpu_schedule {
     int64_t work_bytes;
     int64_t counter_bytes; /* follow the work array in the workspace */
 } gpu_schedule;
+
+static inline const problem_array *array_at(const problem *p, side at)
+{
+    return at == SIDE_IN ? &p->in : &p->out;
+}
+
+static inline const factor_list *factors_at(const problem *p, side at)
+{
+    return at == SIDE_IN ? &p->load.before : &p->store.after;
+}
 
 void gpu_schedule_describe(const gpu_schedule *s, text *out);
 void gpu_schedule_release(gpu_schedule *s);

@@ -221,14 +221,18 @@ static void place_work(gpu_schedule *s, const decomposition *parts)
     s->work_bytes = round_up(try_ring(s, line_scalars + complex_scalars) * scalar_bytes, GPU_LINE_BYTES);
 }
 
+static void reserve_for_bins_apart(gpu_schedule *s, int64_t scalars)
+{
+    s->dc_nyquist_bytes = round_up(scalars * element_bytes(s) / 2, WORKSPACE_ALIGNMENT);
+    s->work_origin = s->dc_nyquist_bytes;
+    s->work_bytes += s->dc_nyquist_bytes;
+}
+
 static void place_dc_nyquist(gpu_schedule *s, const subtransform *real, int64_t stride)
 {
-    const int64_t scalar_bytes = element_bytes(s) / 2;
-
     s->dc_nyquist_step = is_half_length(real) ? real->n / 2 : real->n;
-    s->dc_nyquist_bytes = round_up(dc_nyquist_stride(s, -1) * scalar_bytes, WORKSPACE_ALIGNMENT);
-    s->work_origin = s->dc_nyquist_bytes - stride * scalar_bytes;
-    s->work_bytes += s->dc_nyquist_bytes;
+    reserve_for_bins_apart(s, dc_nyquist_stride(s, -1));
+    s->work_origin -= stride * element_bytes(s) / 2;
 }
 
 static brim_status make_passes(gpu_schedule *s, const decomposition *parts, const kernel_choice *choices)
@@ -253,6 +257,8 @@ static brim_status make_passes(gpu_schedule *s, const decomposition *parts, cons
     for (int i = 0; i < parts->count; i++)
         if (parts->list[i].dc_nyquist_apart)
             place_dc_nyquist(s, &parts->list[i], parts->middle.stride[i]);
+    if (s->needs.adds_nyquist_bins)
+        reserve_for_bins_apart(s, 2 * nyquist_pair_stride(&s->problem, -1));
     return BRIM_OK;
 }
 
