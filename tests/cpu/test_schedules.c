@@ -1,5 +1,6 @@
 /* Runs each case of schedules.txt on one instruction set, and checks that it gets the schedule that it is there for.
  * Usage: test_schedules TARGET FILE */
+#include "cpu/plan/costs.h"
 #include "target.h"
 #include "trial.h"
 
@@ -45,6 +46,8 @@ int main(int argc, char **argv)
 
     if (status != EXIT_SUCCESS)
         return status;
+
+    current_profile = cost_profiles; /* the patterns are to hold on any processor */
 
     FILE *file = fopen(argv[2], "r");
     char line[2 * SCENARIO_TEXT_BYTES];

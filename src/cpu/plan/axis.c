@@ -83,7 +83,7 @@ static void add_from_real(writer *w, const view *from, const view *to)
 {
     const int64_t bins = w->job->n / 2 + 1;
     const int64_t bytes = bins * complex_bytes(w->kernels);
-    const view line = is_contiguous(to) && bytes > SHORT_LINE_BYTES ? *to : new_line(w, bytes);
+    const view line = is_contiguous(to) && bytes > costs_of(w->kernels)->short_line_bytes ? *to : new_line(w, bytes);
 
     add_complex_line(w, from, &line);
     add_real_processing(w, &line, is_contiguous(to) ? to : &line, REAL_POSTPROCESS);
@@ -123,8 +123,8 @@ static void choose_lanes(writer *w)
     }
     w->tile_vectors = f->count > 1 ? max64(1, CPU_SPARE_BYTES / 8 / line_bytes) : INT64_MAX;
     for (int i = 0; i < f->count; i++)
-        w->tile_vectors =
-            min64(w->tile_vectors, choose_tile_vectors(w->kernels, f->length[i], is_far(job) && in_columns));
+        w->tile_vectors = min64(w->tile_vectors,
+                                choose_tile_vectors(w->kernels, f->length[i], is_far(job, w->kernels) && in_columns));
 }
 
 void add_factors_pass(schedule *s, const axis_job *last, const axis_method *method, int around_count, int64_t bins)

@@ -4,13 +4,8 @@
 
 #include <string.h>
 
-enum {
-    /* Rows at a multiple of this distance would crowd into a few of a cache's sets. */
-    CROWDED_PITCH = 512,
-    /* For a short line from afar: longer runs waste less of each cache line, and smaller tiles stay nearer. */
-    SHORT_LINE_RUN_BYTES = 256,
-    SHORT_LINE_TILE_BYTES = 32 << 10,
-};
+/* Rows at a multiple of this distance would crowd into a few of a cache's sets. */
+enum { CROWDED_PITCH = 512 };
 
 /* Between the elements that butterflies reach where they lie. */
 static ptrdiff_t butterfly_stride(const pass *p, side s)
@@ -55,7 +50,7 @@ static bool can_work_in_destination(const writer *w, const view *from, const vie
 {
     const costs *k = costs_of(w->kernels);
     const bool ragged = w->method->factors.length[0] % w->kernels->lanes != 0;
-    const bool passing = w->job->reach > k->unhinted_bytes && bytes > SHORT_LINE_BYTES;
+    const bool passing = w->job->reach > k->unhinted_bytes && bytes > k->short_line_bytes;
 
     if (w->method->vectorization == ACROSS_LINES || to->steps || to->symmetry != SYMMETRY_NONE ||
         share_memory(w, from, to))
@@ -138,8 +133,10 @@ static void add_lanes_of_lines(const writer *w, pass *p)
 static int64_t vectors_within_line(const writer *w, int64_t elements)
 {
     const factorization *f = &w->method->factors;
+    const costs *k = costs_of(w->kernels);
     const bool long_line = is_long_line(w->kernels, factors_product(f, 0, f->count));
-    const int64_t run_bytes = is_far(w->job) ? min64(SHORT_LINE_RUN_BYTES, SHORT_LINE_TILE_BYTES / elements) : 0;
+    const int64_t run_bytes =
+        is_far(w->job, w->kernels) ? min64(k->short_line_run_bytes, k->short_line_tile_bytes / elements) : 0;
 
     return max64(choose_tile_vectors(w->kernels, elements, long_line), run_bytes / vector_bytes(w->kernels));
 }

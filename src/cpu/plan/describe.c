@@ -44,7 +44,7 @@ static void describe_butterflies(const pass *p, text *out)
     if (p->period > 1)
         text_append(out, p->transposed ? ", twiddled and transposed" : ", twiddled");
     if (transposes_in_butterflies(p))
-        text_append(out, " in registers");
+        text_append(out, has_spread_table(p) ? " in registers from a spread table" : " in registers");
     if (p->radices.copies_in || p->radices.copies_out)
         text_append(out, ", through scratch");
     text_append(out, ",");
@@ -75,8 +75,10 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
         text_append(out, "%s", line_passes[p->kind]);
     describe_endpoint(&p->endpoint[FROM], "from", out);
     describe_endpoint(&p->endpoint[TO], "to", out);
-    if (p->lookahead.lane_bytes > 0 || p->endpoint[FROM].far || p->endpoint[TO].far)
-        text_append(out, ", prefetching %s", p->lookahead.lane_bytes > 0 ? "lines" : "tiles");
+    if (p->lookahead.lane_bytes > 0)
+        text_append(out, is_prefetched_soon(p) ? ", prefetching lines into the first level" : ", prefetching lines");
+    else if (p->endpoint[FROM].far || p->endpoint[TO].far)
+        text_append(out, ", prefetching tiles");
     if (p->takes_turns)
         text_append(out, ", lines in turn");
     if (parent->line_group > 1)

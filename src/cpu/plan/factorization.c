@@ -5,11 +5,8 @@
 
 #include <string.h>
 
-#define SHORT_TABLE_COST 1.3  /* what transposing adds without a twiddle for every number */
-#define TWIDDLE_PASS_COST 2.0 /* the copy that applies a middle pass's twiddles */
-#define SHARED_CACHE_PART 0.7 /* a pass through the shared cache, beside one through main memory */
-#define FINALIST_MARGIN 1.25  /* over the best cost: rough prices beyond it are not worth making exact */
-#define SURPLUS_COST 1000.0   /* more workspace than is promised: only if nothing else will do */
+#define FINALIST_MARGIN 1.25 /* over the best cost: rough prices beyond it are not worth making exact */
+#define SURPLUS_COST 1000.0  /* more workspace than is promised: only if nothing else will do */
 
 enum {
     /* A prime beyond MAX_TILE_LENGTH may still have tiles of its own, which spares tables as long as the whole line.
@@ -88,9 +85,10 @@ static const factor_price *price_of(factorizer *s, int index, side end)
 
     if (price->cost == 0 || (price->rough && !s->rough)) {
         const kernel_set *kernels = s->request.kernels;
+        const costs *k = costs_of(kernels);
         const radix_sequence r = factor_radices(s, s->divisor[index], end);
-        const bool shared = s->request.n * complex_bytes(kernels) < SHARED_CACHE_BYTES;
-        const double trip = s->far ? costs_of(kernels)->far * (shared ? SHARED_CACHE_PART : 1) : 0;
+        const bool shared = s->request.n * complex_bytes(kernels) < k->shared_cache_bytes;
+        const double trip = s->far ? k->far * (shared ? k->shared_part : 1) : 0;
 
         *price = (factor_price){(float)(pass_cost(kernels, s->divisor[index], &r, s->far) + trip),
                                 is_rough(s, s->divisor[index]), r.count == 1 && r.stage[0].codelet};
@@ -127,12 +125,12 @@ static double first_transpose_cost(const factorizer *s, const factorization *f, 
     const costs *k = costs_of(kernels);
     const bool whole_table = has_whole_table(kernels, s->request.n, f->count);
     /* The twiddles and the transposed output compete with the tile for the cache. */
-    const double crowding = s->far ? k->far_transpose * doublings(FIRST_CACHE_BYTES, f->length[0] * FAR_RUN_BYTES) : 0;
+    const double crowding =
+        s->far ? k->far_transpose * doublings(k->first_cache_bytes, f->length[0] * k->far_run_bytes) : 0;
 
     if (whole_table && first->is_one_codelet && !s->request.hermitian)
         return k->fused_transpose + crowding;
-    return transpose_cost(kernels, f->length[0], k->twiddled_transpose) + (whole_table ? 0 : SHORT_TABLE_COST) +
-           crowding;
+    return transpose_cost(kernels, f->length[0], k->twiddled_transpose) + (whole_table ? 0 : k->short_table) + crowding;
 }
 
 static int64_t kept_bins(const factorizer *s, const factorization *f)
@@ -148,7 +146,8 @@ static double factorization_cost(const factorizer *s, const factorization *f, co
     const int64_t kept = kept_bins(s, f);
     const int64_t last = f->length[f->count - 1];
     /* Such lines go through each pass several at a time, so finding their tiles costs next to nothing. */
-    const bool grouped = s->request.within_line && s->request.n * complex_bytes(kernels) <= LINE_GROUP_BYTES &&
+    const bool grouped = s->request.within_line &&
+                         s->request.n * complex_bytes(kernels) <= costs_of(kernels)->line_group_bytes &&
                          first->is_one_codelet && ends_in_one_codelet && !s->request.hermitian;
 
     /* A second pass whose tile has every lane reads without gaps. */
@@ -159,7 +158,7 @@ static double factorization_cost(const factorizer *s, const factorization *f, co
     }
     later *= (double)kept / (double)f->length[0];
     if (!s->request.within_line)
-        return first->cost + TWIDDLE_PASS_COST + later;
+        return first->cost + costs_of(kernels)->twiddle_pass + later;
 
     const double own = first->cost + (grouped ? 0 : tile_cost(kernels, f->length[0], last, s->far));
 
@@ -181,7 +180,7 @@ static factorization try_factors(factorizer *s, int first, int count)
     factorization f = {count, {s->divisor[first]}, INFINITY};
     int64_t rest = s->request.n / f.length[0];
     int index[MAX_FACTORS] = {first};
-    double later = TWIDDLE_PASS_COST * (count - 2);
+    double later = costs_of(s->request.kernels)->twiddle_pass * (count - 2);
 
     for (int i = 1; i < count; i++) {
         index[i] = nearest_share(s, rest, count - i);

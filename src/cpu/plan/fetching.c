@@ -37,17 +37,17 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
     const axis_job *job = w->job;
 
     const costs *k = costs_of(w->kernels);
-    const bool soon =
-        w->method->vectorization != ACROSS_LINES && complex_length(job) * complex_bytes(w->kernels) <= SOON_LINE_BYTES;
+    const bool soon = w->method->vectorization != ACROSS_LINES &&
+                      complex_length(job) * complex_bytes(w->kernels) <= k->soon_line_bytes;
 
     if (job->reach <= (soon ? k->unhinted_short_bytes : k->unhinted_bytes))
         return;
     if (w->method->vectorization == ACROSS_LINES ||
-        complex_length(job) * complex_bytes(w->kernels) > SHORT_LINE_BYTES) {
+        complex_length(job) * complex_bytes(w->kernels) > k->short_line_bytes) {
         for (pass *p = first; p <= last; p++)
             for (side s = FROM; s < SIDE_COUNT; s++)
                 p->endpoint[s].far = has_dense_runs(p, s) &&
-                                     (p->endpoint[s].buffer != BUFFER_LINE || w->line_bytes > SHARED_CACHE_BYTES);
+                                     (p->endpoint[s].buffer != BUFFER_LINE || w->line_bytes > k->shared_cache_bytes);
         return;
     }
     while (first->kind != PASS_BUTTERFLIES)
@@ -72,7 +72,8 @@ static bool lines_share_cache_lines(const writer *w)
 
     for (side s = FROM; s < SIDE_COUNT; s++)
         shared |= abs64(lines->stride[s]) < min64(abs64(job->view[s].stride), CACHE_LINE_BYTES / 2) &&
-                  viewed_length(job) * min64(abs64(job->view[s].stride), CACHE_LINE_BYTES) > SHARED_CACHE_BYTES;
+                  viewed_length(job) * min64(abs64(job->view[s].stride), CACHE_LINE_BYTES) >
+                      costs_of(w->kernels)->shared_cache_bytes;
     return shared && lines->count > 2; /* for two, the room that they take costs as much as it saves */
 }
 

@@ -67,9 +67,9 @@ static inline bool is_even_real(const axis_job *job)
 }
 
 /* The numbers do not come from a core's own cache, which holds those of the other side too. */
-static inline bool is_far(const axis_job *job)
+static inline bool is_far(const axis_job *job, const kernel_set *kernels)
 {
-    return job->reach > SECOND_CACHE_BYTES * 2 / 3;
+    return job->reach > costs_of(kernels)->near_array_bytes;
 }
 
 static inline bool is_odd_real(const axis_job *job)

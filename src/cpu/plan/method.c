@@ -4,10 +4,7 @@
 #include "core/factor.h"
 
 /* Cycles for each vector. They need only rank the choices. */
-#define CONVERT_COST 2.0 /* staging adjacent numbers */
-#define REAL_TILE_COST 2.0
-#define LINE_PASS_COST 2.5 /* any of the passes along a line */
-#define PACKING_COST 2.0   /* packing or unpacking across lines */
+#define PACKING_COST 2.0 /* packing or unpacking across lines */
 #define LINE_PACKING_COST 3.0
 
 /* Cycles for each number that is staged alone, each run of staged numbers, and each odd real line that is cut up. */
@@ -25,9 +22,9 @@ enum {
     R2R_TILE_BYTES = 2 << 20,
 };
 
-static double staging_cost(int lanes, const view *v, ptrdiff_t stride, int64_t run)
+static double staging_cost(const costs *k, int lanes, const view *v, ptrdiff_t stride, int64_t run)
 {
-    const double each = abs64(stride) == v->unit ? CONVERT_COST : STRIDED_COST * lanes;
+    const double each = abs64(stride) == v->unit ? k->convert : STRIDED_COST * lanes;
     const double lines = abs64(stride) > 2 * v->unit ? STRIDED_COST * lanes : 0;
 
     return each + lines + RUN_COST * lanes / (double)run;
@@ -45,7 +42,8 @@ static double line_endpoint_cost(const axis_job *job, const kernel_set *kernels,
 
     if (is_contiguous(v))
         return 0;
-    return staging_cost(viewed_lanes(job, kernels), v, v->stride, viewed_length(job)) * viewed_share(job);
+    return staging_cost(costs_of(kernels), viewed_lanes(job, kernels), v, v->stride, viewed_length(job)) *
+           viewed_share(job);
 }
 
 static double tile_endpoint_cost(const axis_job *job, const axis_method *m, side which)
@@ -64,11 +62,11 @@ static double tile_endpoint_cost(const axis_job *job, const axis_method *m, side
     if (lanes && is_plain(v) && lanes->stride[which] == v->unit)
         return RUN_COST + STRIDED_COST * (double)lanes->count;
     if (has_rows && is_plain(v) && (v->stride == v->unit || length == 1))
-        return transposing + (is_far(job) ? costs_of(m->kernels)->far_rows : 0);
+        return transposing + (is_far(job, m->kernels) ? costs_of(m->kernels)->far_rows : 0);
     if (lanes && (!has_rows ||
                   stages_by_lanes(job->n * job->layers.count, lanes, lanes->stride[which], v->stride, is_indexed(v))))
-        return staging_cost(width, v, lanes->stride[which], min64(lanes->count, 64));
-    return transposing + staging_cost(width, v, v->stride, job->n);
+        return staging_cost(costs_of(m->kernels), width, v, lanes->stride[which], min64(lanes->count, 64));
+    return transposing + staging_cost(costs_of(m->kernels), width, v, v->stride, job->n);
 }
 
 /* The narrowest vectors may have no fused multiply-add. */
@@ -133,7 +131,7 @@ static factorization factors_across_lines(const axis_job *job, const kernel_set 
             choose_radices(kernels, (int)n, (tile_ends){job->view[FROM].stride, job->view[TO].stride});
         const double cost = pass_cost(kernels, n, &r, false) + tile_cost(kernels, n, lanes, false);
 
-        return (factorization){1, {n}, cost + (is_even_real(job) ? REAL_TILE_COST : 0)};
+        return (factorization){1, {n}, cost + (is_even_real(job) ? costs_of(kernels)->real_tile : 0)};
     }
     if (is_even_real(job) ||
         ((job->low_memory || (lanes < 4 * (int64_t)kernels->lanes && lanes % kernels->lanes != 0)) &&
@@ -161,12 +159,12 @@ static void consider_across_lines(const axis_job *job, const kernel_set *kernels
 static double line_processing_cost(const axis_job *job, const kernel_set *kernels)
 {
     if (job->kind != BRIM_R2R)
-        return is_even_real(job) ? LINE_PASS_COST : 0;
+        return is_even_real(job) ? costs_of(kernels)->line_pass : 0;
     for (side s = FROM; s < SIDE_COUNT; s++)
         if (job->r2r[1] || packing_outline(job->r2r[0], s).groups < viewed_lanes(job, kernels))
             return INFINITY;
 
-    const double start = LINE_PACKING_START_COST / (is_far(job) ? 2 : 1);
+    const double start = LINE_PACKING_START_COST / (is_far(job, kernels) ? 2 : 1);
 
     return 2 * (LINE_PACKING_COST + start * kernels->lanes / (double)complex_length(job));
 }
@@ -190,7 +188,7 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
         const int64_t square = (int64_t)kernels->lanes * kernels->lanes;
         const int64_t padded = square * next_smooth(divide_up(2 * n - 2, square), (int)largest);
         const double growth = 2 * (double)padded / (double)n;
-        const double fixed = (growth + 1) * LINE_PASS_COST + ends;
+        const double fixed = (growth + 1) * costs_of(kernels)->line_pass + ends;
 
         if (padded != tried && may_beat(best, kernels, growth * least_line_cost(kernels, padded) + fixed)) {
             const axis_method m = {WITHIN_CONVOLUTION, kernels, .padded = padded,

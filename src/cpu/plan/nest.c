@@ -43,7 +43,7 @@ static int choose_line_group(const nest_node *node)
                                                   : p->elements.count * p->lanes.count;
     const int64_t lines = p->loops[node->end_loop - 1].count;
 
-    return (int)max64(1, min64(LINE_GROUP_BYTES / (points * complex_bytes(p->kernels)), lines));
+    return (int)max64(1, min64(costs_of(p->kernels)->line_group_bytes / (points * complex_bytes(p->kernels)), lines));
 }
 
 static nest_node *add_node(nest *n, const pass *first, const pass *end, int first_loop)

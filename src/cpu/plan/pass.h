@@ -178,7 +178,12 @@ static inline bool transposes_in_butterflies(const pass *p)
 static inline bool has_spread_table(const pass *p)
 {
     return transposes_in_butterflies(p) && p->radices.stage[0].codelet->variants[TRANSPOSING_SPREAD] &&
-           2 * p->period * complex_bytes(p->kernels) <= SPREAD_TABLE_BYTES;
+           2 * p->period * complex_bytes(p->kernels) <= costs_of(p->kernels)->spread_table_bytes;
+}
+
+static inline bool is_prefetched_soon(const pass *p)
+{
+    return p->lookahead.lane_bytes * p->lanes.count <= costs_of(p->kernels)->soon_line_bytes;
 }
 
 /* A partial vector overlaps the one before it, so the two stay in one tile. */

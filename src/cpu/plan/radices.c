@@ -6,19 +6,14 @@
 
 #include <float.h>
 
-#define SUM_TERM_COST 0.4 /* for each input of a prime that is summed directly */
-#define GATHER_COST 1.6   /* a trip through scratch in a prime's butterfly */
-#define CALL_COST 80.0    /* starting a convolution, for all of its vectors together */
-
 enum {
     /* Up to here a direct sum is quick, and more accurate than a convolution. */
     ALWAYS_SUMMED = 31,
     /* Addresses this far apart share a set of the first cache level. */
     CACHE_WAY_BYTES = 4096,
-    /* Likewise in the second, wherever pages are large. Missing that too costs this many times as much. */
+    /* Likewise in the second, wherever pages are large. */
     SECOND_WAY_BYTES = 64 << 10,
     SECOND_WAYS = 16,
-    THRASHING_PENALTY = 6,
     /* Long sequences cost about as much as if every stage had this radix. */
     TYPICAL_RADIX = 16,
 };
@@ -58,7 +53,7 @@ static double crowding(const search *s, int radix, ptrdiff_t stride)
         radix * min64(distance & -distance, SECOND_WAY_BYTES) > SECOND_WAYS * (int64_t)SECOND_WAY_BYTES;
 
     return lesser(doublings(s->costs->ways, sharing), 1) * radix / s->kernels->registers *
-           (thrashes ? THRASHING_PENALTY : 1);
+           (thrashes ? s->costs->thrashing : 1);
 }
 
 /* Extends `so_far` by codelets from number `next` on whose product is `n`. Radices fall, so that the largest needs no
@@ -112,9 +107,11 @@ static void list_codelets(search *s, int n)
 
 static double convolution_cost(const kernel_set *kernels, radix_choice option, double transform)
 {
-    const double chirps = option.method == BY_BLUESTEIN ? 2 * costs_of(kernels)->twiddle : 0;
+    const costs *k = costs_of(kernels);
+    const double chirps = option.method == BY_BLUESTEIN ? 2 * k->twiddle : 0;
 
-    return ((2 * transform + GATHER_COST) * option.convolution + CALL_COST) / option.radix + 2 * GATHER_COST + chirps;
+    return ((2 * transform + k->gather) * option.convolution + k->convolution_call) / option.radix + 2 * k->gather +
+           chirps;
 }
 
 static void consider_convolution(const kernel_set *kernels, radix_choice option, bool rough, radix_choice *best,
@@ -136,9 +133,9 @@ static void consider_convolution(const kernel_set *kernels, radix_choice option,
 
 static double choose_prime(const kernel_set *kernels, int prime, bool rough, radix_choice *best)
 {
-    double cost = prime > LARGEST_SUMMED_PRIME
-                      ? INFINITY
-                      : SUM_TERM_COST * (double)round_up(prime / 2, ODD_BLOCK) + 2 * GATHER_COST;
+    double cost = prime > LARGEST_SUMMED_PRIME ? INFINITY
+                                               : costs_of(kernels)->sum_term * (double)round_up(prime / 2, ODD_BLOCK) +
+                                                     2 * costs_of(kernels)->gather;
 
     *best = (radix_choice){BY_SUM, prime, NULL, 0};
     if (prime <= ALWAYS_SUMMED)

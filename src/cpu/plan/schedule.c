@@ -9,12 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* From this size on, the planes of an array are finished one at a time, while each is in the cache. Smaller ones would
- * leave tiles half empty. */
-enum { PLANE_BYTES = 16 << 10 };
-
 /* A larger item would come back from main memory for a pass of its own. */
-enum { SWEPT_ITEM_BYTES = 4 * SHARED_CACHE_BYTES };
+enum { SWEPT_ITEM_BYTES = 16 << 20 };
 
 /* More would fill a tile by themselves. */
 enum { FEW_CHANNELS = 63 };
@@ -28,7 +24,7 @@ static int fixed_dimensions(const array_shape *shape, int own)
     if (shape->problem->rank == 1 + shape->has_small_blocks)
         return 0;
     while (fixed < own && fixed + 2 + shape->has_small_blocks < shape->end_axis &&
-           bytes_from(shape, fixed + 1) >= PLANE_BYTES &&
+           bytes_from(shape, fixed + 1) >= shape->costs->plane_bytes &&
            abs64(shape->dimensions[fixed].stride[BUFFER_OUT]) > row_stride)
         fixed++;
     return fixed;

@@ -5,14 +5,6 @@
 #include "cpu/plan/steps.h"
 
 enum {
-    /* Columns longer than this make narrow tiles, so a short factor of theirs is done with the rows. In the shared
-     * cache they may be twice as long. */
-    LONG_COLUMN = 128,
-    /* That factor grows until the rest of the column is this short, or twice that beyond half of its own limit. */
-    SHORT_COLUMN = 32,
-    LONGEST_ROW_GROUP = 32,
-    /* Such a group of rows is read again from the second cache level. */
-    ROW_GROUP_BYTES = 512 << 10,
     /* Rows of a batch item in the workspace are padded from this size on, for alignment and to spread them in the
      * cache. */
     PADDED_ROW_BYTES = 512,
@@ -119,19 +111,20 @@ static bool has_near_rows(const problem *p)
 /* How many rows of the last axis to finish together, as a factor of the axis before it; 1 for none. */
 static int64_t choose_row_group(const array_shape *shape)
 {
+    const costs *k = shape->costs;
     const int64_t column = shape->dimensions[shape->end_axis - 2].n;
     const int64_t row_bytes = bytes_from(shape, shape->end_axis - 1);
     const int64_t plane_bytes = column * row_bytes;
     int64_t group = 1;
 
-    if (column <= (plane_bytes < SHARED_CACHE_BYTES ? 2 * LONG_COLUMN : LONG_COLUMN) ||
-        plane_bytes <= SECOND_CACHE_BYTES)
+    if (column <= (plane_bytes < k->shared_cache_bytes ? 2 * k->long_column : k->long_column) ||
+        plane_bytes <= k->ungrouped_bytes)
         return 1;
-    for (int64_t count = 2; count <= LONGEST_ROW_GROUP; count++) {
-        const int64_t enough = 2 * count > LONGEST_ROW_GROUP ? 2 * SHORT_COLUMN : SHORT_COLUMN;
+    for (int64_t count = 2; count <= k->longest_row_group; count++) {
+        const int64_t enough = 2 * count > k->longest_row_group ? 2 * k->short_column : k->short_column;
 
         if (column % count == 0 && column / count <= MAX_TILE_LENGTH && column / group > enough &&
-            (count * row_bytes <= ROW_GROUP_BYTES || group < 4))
+            (count * row_bytes <= k->row_group_bytes || group < 4))
             group = count;
     }
     return group;
@@ -211,8 +204,9 @@ static bool has_small_blocks(const array_shape *shape)
 
 void shape_problem(const problem *p, const kernel_set *kernels, array_shape *shape)
 {
-    *shape =
-        (array_shape){.problem = p, .unit = problem_kind(p) == BRIM_R2R ? kernels->real_bytes : complex_bytes(kernels)};
+    *shape = (array_shape){.problem = p,
+                           .costs = costs_of(kernels),
+                           .unit = problem_kind(p) == BRIM_R2R ? kernels->real_bytes : complex_bytes(kernels)};
     list_dimensions(shape);
     shape->between = choose_between(shape);
 

@@ -18,6 +18,7 @@ typedef struct dimension {
 /* The batch dimensions around an item, then the axes, then a batch dimension that is interleaved with them. */
 typedef struct array_shape {
     const problem *problem;
+    const costs *costs;
     ptrdiff_t unit;
     dimension dimensions[MAX_LOOPS];
     int count;

@@ -5,10 +5,6 @@
 #include "cpu/plan/costs.h"
 #include "cpu/plan/radices.h"
 
-/* Runs this long make good use of distant memory. Tiles of long transforms give up first half of it, and then their own
- * limit. */
-enum { FAR_RUN_BYTES = 512 };
-
 /* Vectors in each element of a tile with that many elements, whose runs lie `far` from the core or not. */
 int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool far);
 

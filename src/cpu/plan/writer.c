@@ -104,7 +104,7 @@ void guess_cycles(const writer *w, pass *p)
 {
     const int ops = (p->period != 0) + (p->endpoint[FROM].layout == LAYOUT_ROWS) +
                     (p->endpoint[TO].layout == LAYOUT_ROWS) + p->endpoint[FROM].staged + p->endpoint[TO].staged +
-                    is_far(w->job);
+                    is_far(w->job, w->kernels);
     const int64_t elements =
         p->kind == PASS_PACK || p->kind == PASS_UNPACK ? GROUP_REALS : p->elements.count * p->layers.count;
     double transforms = p->radices.cost;

@@ -115,10 +115,10 @@ void add_hints(const list_writer *w, tile_op *ops, int count)
     const pass *p = w->pass;
     const int for_stores = !p->endpoint[TO].far || p->in_place ? 0 : p->endpoint[FROM].far ? count / 2 : count;
     const ptrdiff_t share = p->lookahead.lane_bytes * w->list->lanes;
-    const bool soon = p->lookahead.lane_bytes * p->lanes.count <= SOON_LINE_BYTES;
 
     if (share > 0)
-        spread_hint(w, ops, count, (hint){.area = AREA_AHEAD, .run_bytes = share, .runs = 1, .soon = soon});
+        spread_hint(w, ops, count,
+                    (hint){.area = AREA_AHEAD, .run_bytes = share, .runs = 1, .soon = is_prefetched_soon(p)});
     if (for_stores > 0)
         hint_next_tile(w, ops, for_stores, TO);
     if (p->endpoint[FROM].far)

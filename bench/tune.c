@@ -1,0 +1,225 @@
+/* Measures a column of src/cpu/plan/cost_table.inc on this processor, for the instruction set in BRIMSTONE_ISA.
+ *
+ * It changes one constant at a time, and keeps the change if the plans that follow from it are faster in the geometric
+ * mean of many shapes. Each distinct plan is timed once, in turns with that shape's first plan. */
+#include "api/request.h"
+#include "cases.h"
+#include "cpu/compile.h"
+#include "support.h"
+
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char usage[] = "usage: brimstone-tune SECONDS SEED [CASES_FILE]";
+
+enum {
+    SHAPES_OF_EACH_SIZE = 20, /* in each precision: more fit less noise, and take longer */
+    SMALLEST_POINTS = 1 << 13,
+    LARGEST_POINTS = 1 << 21,
+    MOST_PLANS = 256, /* of one shape */
+    SAMPLES = 5,
+    MALLOC_OFFSET = 16, /* every other shape lies this far past a cache line */
+};
+
+#define SAMPLE_SECONDS 60e-6
+#define LEAST_GAIN 0.001 /* of the mean: smaller ones are more likely noise */
+
+typedef struct constant {
+    const char *name;
+    double *cycles;
+    int64_t *limit;
+} constant;
+
+static costs tried;
+
+static const constant constants[] = {
+#define CYCLES(name, ...) {#name, &tried.name, NULL},
+#define LIMIT(name, ...) {#name, NULL, &tried.name},
+#include "cpu/plan/cost_table.inc"
+};
+
+typedef struct timed_plan {
+    uint64_t key;
+    double log_ratio; /* of its time to the first plan's */
+} timed_plan;
+
+typedef struct shape {
+    const bench_case *c;
+    request request;
+    brim_plan *first;
+    int count;
+    timed_plan plans[MOST_PLANS];
+} shape;
+
+typedef struct tuner {
+    brim_device *device;
+    const isa *isa;
+    shape *shapes;
+    int count;
+    void *in; /* zeros, which take as long as other numbers and stay what they are */
+    void *out;
+} tuner;
+
+/* A hash of the description of the shape's plan under the constants being tried. It takes no tables. */
+static uint64_t key_of(const tuner *t, const shape *s)
+{
+    cpu_plan draft = {0};
+    text description = {0};
+    uint64_t key = 0;
+
+    require(cpu_plan_draft(&draft, &s->request.problem, t->isa));
+    cpu_plan_describe(&draft.base, &description);
+    for (size_t i = 0; i < description.length; i++)
+        key = mix_bits(key + (uint64_t)description.characters[i]);
+    text_release(&description);
+    cpu_plan_release(&draft);
+    return key;
+}
+
+static double time_calls(const tuner *t, const shape *s, const brim_plan *plan, int calls)
+{
+    const ptrdiff_t offset = (s - t->shapes) % 2 * MALLOC_OFFSET;
+    char *in = (char *)t->in + offset;
+    const double start = seconds_now();
+
+    for (int i = 0; i < calls; i++)
+        require(brim_execute(plan, in, s->c->in_place ? in : (char *)t->out + offset, NULL));
+    return seconds_now() - start;
+}
+
+static double time_beside_first(const tuner *t, const shape *s)
+{
+    brim_plan *plan;
+    double ratios[SAMPLES];
+
+    require(brim_plan_fft(&plan, t->device, &s->c->fft));
+    time_calls(t, s, s->first, 1);
+
+    const int calls = 1 + (int)(SAMPLE_SECONDS / time_calls(t, s, s->first, 1));
+
+    time_calls(t, s, plan, 1);
+    for (int i = 0; i < SAMPLES; i++) {
+        const double first = time_calls(t, s, s->first, calls);
+
+        ratios[i] = time_calls(t, s, plan, calls) / first;
+    }
+    brim_plan_destroy(plan);
+    return log(median(ratios, SAMPLES));
+}
+
+static double log_ratio(const tuner *t, shape *s)
+{
+    const uint64_t key = key_of(t, s);
+
+    for (int i = 0; i < s->count; i++)
+        if (s->plans[i].key == key)
+            return s->plans[i].log_ratio;
+
+    const timed_plan timed = {key, s->count ? time_beside_first(t, s) : 0};
+
+    if (s->count < MOST_PLANS)
+        s->plans[s->count++] = timed;
+    return timed.log_ratio;
+}
+
+static double mean_log_ratio(const tuner *t)
+{
+    double sum = 0;
+
+    for (int i = 0; i < t->count; i++)
+        sum += log_ratio(t, &t->shapes[i]);
+    return sum / t->count;
+}
+
+/* Multiplies the constant by `factor` for as long as that gains. */
+static bool improve(const tuner *t, const constant *c, double factor, double *best)
+{
+    for (bool gained = false;; gained = true) {
+        const costs before = tried;
+
+        if (c->cycles)
+            *c->cycles *= factor;
+        else
+            *c->limit = max64(1, (int64_t)((double)*c->limit * factor));
+
+        const double mean = mean_log_ratio(t);
+
+        if (mean > *best - LEAST_GAIN) {
+            tried = before;
+            return gained;
+        }
+        *best = mean;
+    }
+}
+
+static void descend(const tuner *t, double deadline)
+{
+    static const double steps[] = {2, 1.3, 4};
+    double best = mean_log_ratio(t);
+
+    for (int round = 0; round < 2 * COUNT_OF(steps); round++) {
+        for (const constant *c = constants; c < constants + COUNT_OF(constants) && seconds_now() < deadline; c++) {
+            const double step = c->cycles ? steps[round % COUNT_OF(steps)] : 2 << round % 2;
+
+            if (!improve(t, c, step, &best))
+                improve(t, c, 1 / step, &best);
+        }
+        printf("# round %d: %.3f times the speed of the first plans\n", round + 1, exp(-best));
+    }
+}
+
+static void start(tuner *t, const case_list *list)
+{
+    size_t bytes = 0;
+
+    require(brim_device_open(&t->device, "cpu"));
+    require(brim_device_set_threads(t->device, 1));
+    require(isa_choose(&t->isa));
+    t->count = list->count;
+    t->shapes = resize(NULL, (size_t)list->count, sizeof *t->shapes);
+    for (int i = 0; i < list->count; i++) {
+        shape *s = &t->shapes[i];
+
+        *s = (shape){.c = &list->cases[i]};
+        if (s->c->is_scaling)
+            errx(EXIT_FAILURE, "%s: scaling has no plan to tune", s->c->name);
+        require(request_read(&s->c->fft, &s->request));
+        require(brim_plan_fft(&s->first, t->device, &s->c->fft));
+        bytes = max_size(bytes, MALLOC_OFFSET + max_size(s->c->in_bytes, s->c->out_bytes));
+    }
+    require(brim_alloc(t->device, &t->in, bytes));
+    require(brim_alloc(t->device, &t->out, bytes));
+    memset(t->in, 0, bytes);
+    memset(t->out, 0, bytes);
+}
+
+int main(int argc, char **argv)
+{
+    const double deadline = seconds_now() + (argc > 2 ? strtod(argv[1], NULL) : 0);
+    static cost_profile profile;
+    static tuner t;
+    static case_list list;
+
+    if (argc < 3 || argc > 4)
+        errx(EXIT_FAILURE, "%s", usage);
+    for (int64_t points = SMALLEST_POINTS, seed = strtol(argv[2], NULL, 10) << 8; points <= LARGEST_POINTS; points *= 4)
+        for (int in_double = 0; in_double < 2; in_double++)
+            cases_add_random(&list, SHAPES_OF_EACH_SIZE, (uint64_t)seed++, points >> in_double, in_double);
+    for (int in_double = 0; in_double < 2 && argc > 3; in_double++)
+        cases_add_file(&list, argv[3], in_double);
+    start(&t, &list);
+
+    const costs *column = costs_of(t.isa->kernels[BRIM_FLOAT]);
+
+    printf("# %s, from the profile \"%s\", over %d shapes\n", t.isa->name, current_profile->core, t.count);
+    tried = *column;
+    profile = *current_profile;
+    *(column == profile.wide ? &profile.wide : &profile.narrow) = &tried;
+    current_profile = &profile;
+    descend(&t, deadline);
+    for (const constant *c = constants; c < constants + COUNT_OF(constants); c++)
+        printf(c->cycles ? "%s\t%.3g\n" : "%s\t%.0f\n", c->name, c->cycles ? *c->cycles : (double)*c->limit);
+    return EXIT_SUCCESS;
+}
