@@ -231,9 +231,9 @@ static void convolve_block(const cpu_convolution *plan, const device_call *call,
     }
     load_block(&plan->block, &source, (const char *)call->in[0] + in * (int64_t)scalar_bytes(p->in.scalar), buffer);
     transform(plan, plan->forward, buffer, buffer + plan->buffer_bytes);
-    plan->block.kernels->multiply(&(patch){buffer, .count = plan->bins, .rows = 1, .staging = buffer},
-                                  (const char *)call->filter + (size_t)filter * plan->buffer_bytes,
-                                  2 * (ptrdiff_t)precision_bytes(p->precision), 0);
+    multiply_by_table(plan->block.kernels, &(patch){buffer, .count = plan->bins, .rows = 1, .staging = buffer},
+                      (const char *)call->filter + (size_t)filter * plan->buffer_bytes,
+                      2 * (ptrdiff_t)precision_bytes(p->precision));
     transform(plan, plan->inverse, buffer, buffer + plan->buffer_bytes);
     store_block(&plan->block, c, block, buffer, (char *)call->out[0] + out * (int64_t)scalar_bytes(p->out.scalar));
 }

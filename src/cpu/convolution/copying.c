@@ -17,9 +17,14 @@ static void load_run(const block_buffer *b, const block_source *s, int axis, con
             load_from(b, s, axis + 1, from + i * stride, to + i * b->stride[axis]);
         return;
     }
-    b->kernels->load(
-        &(patch){.data = (char *)from, .stride = stride, .imaginary = scalar, .count = count, .rows = 1, .staging = to},
-        &(load_conversion){s->array->scalar, s->zero, real, real ? 1 : 2, .weight = {1, s->conjugate ? -1 : 1}});
+
+    const patch run = {(char *)from, stride, .imaginary = scalar, .count = count, .rows = 1, .staging = to};
+    patch_factors none;
+
+    start_factors(&none, real);
+    b->kernels->load(&run, (load_conversion){s->array->scalar, real ? 1 : 2, s->zero}, &none);
+    if (s->conjugate && !real)
+        b->kernels->mix_parts(&run, 1, 0, -1);
 }
 
 static void load_from(const block_buffer *b, const block_source *s, int axis, const char *item, char *to)

@@ -3,13 +3,12 @@
 #define BRIM_CPU_KERNELS_LOAD_H
 
 #include "cpu/kernels/bundles.h"
+#include "cpu/kernels/factors.h"
 #include "cpu/kernels/narrow.h"
-#include "cpu/kernels/tile_kernels.h"
 
 #include <string.h>
 
 #define SCALAR_REAL (REAL_BYTES == 4 ? SCALAR_FLOAT : SCALAR_DOUBLE)
-#define PART_OF_PAIR(i) pair[(i) % 2]
 
 typedef real whole_number __attribute__((vector_size(2 * REAL_BYTES), aligned(REAL_BYTES), may_alias));
 typedef double double_vector __attribute__((vector_size(8 * PARTS)));
@@ -64,44 +63,26 @@ INLINE real read_number(const char *from, scalar_type type, double zero)
     }
 }
 
-INLINE int staged_parts(const load_conversion *how)
+INLINE void load_scalars(const patch *p, scalar_type type, double zero, ptrdiff_t first, const char *window,
+                         factor_layout layout)
 {
-    return how->real ? 1 : 2;
+    const vector x = read_vector(p->data + first * (ptrdiff_t)scalar_bytes(type), type, zero);
+
+    store_vector(p->staging + first * REAL_BYTES, times_row(x, window, first * REAL_BYTES, layout));
 }
 
-/* A missing imaginary part is zero, whatever the weights. */
-INLINE vector weights_of(const load_conversion *how)
+/* The scalars lie as they will in the staging. A real factor along the rows is applied on the way. */
+INLINE void load_adjacent(patch p, load_conversion how, scalar_type type, const patch_factor *f, factor_layout layout)
 {
-    const real pair[] = {(real)how->weight[0], how->parts < staged_parts(how) ? 1 : (real)how->weight[!how->real]};
-
-    return (vector){EACH_PART(PART_OF_PAIR)};
-}
-
-INLINE bool has_adjacent_weights(const load_conversion *how)
-{
-    return !how->window || how->window_stride == (ptrdiff_t)staged_parts(how) * REAL_BYTES;
-}
-
-INLINE void load_scalars(const patch *p, const load_conversion *how, scalar_type type, vector weights, ptrdiff_t first,
-                         bool windowed)
-{
-    const vector x = read_vector(p->data + first * (ptrdiff_t)scalar_bytes(type), type, how->zero) * weights;
-
-    store_vector(p->staging + first * REAL_BYTES, windowed ? x * load_vector(how->window + first * REAL_BYTES) : x);
-}
-
-/* The scalars lie as they will in the staging, and so does the window. */
-INLINE void load_adjacent(patch p, load_conversion how, scalar_type type, bool windowed)
-{
-    const ptrdiff_t last = p.count * staged_parts(&how) - PARTS;
-    const vector weights = weights_of(&how);
+    const ptrdiff_t last = p.count * how.parts - PARTS;
+    const char *window = layout == FACTOR_NONE ? NULL : f->data;
 
     for (; p.rows > 0; p.rows--, p.data += p.pitch, p.staging += p.staging_pitch) {
 #pragma GCC unroll 2
         for (ptrdiff_t j = 0; j < last; j += PARTS)
-            load_scalars(&p, &how, type, weights, j, windowed);
-        load_scalars(&p, &how, type, weights, last, windowed);
-        how.window = windowed ? how.window + how.window_pitch : NULL;
+            load_scalars(&p, type, how.zero, j, window, layout);
+        load_scalars(&p, type, how.zero, last, window, layout);
+        window = layout == FACTOR_NONE ? NULL : window + f->pitch;
     }
 }
 
@@ -162,69 +143,72 @@ INLINE void load_scattered(patch p, double zero, scalar_type type, second_part s
     }
 }
 
-/* The weights and the window, on numbers that are already staged. */
-static void weigh_staging(const patch *p, const load_conversion *how)
+/* Whether whole vectors of the caller's scalars can be read. */
+INLINE bool fills_vectors(const patch *p, load_conversion how, bool reals, scalar_type type)
 {
-    const ptrdiff_t parts = staged_parts(how);
-    const vector weights = weights_of(how);
-
-    for (ptrdiff_t row = 0; row < p->rows; row++) {
-        real *x = (real *)(p->staging + row * p->staging_pitch);
-        const char *window = how->window ? how->window + row * how->window_pitch : NULL;
-        ptrdiff_t j = 0;
-
-        for (; has_adjacent_weights(how) && j + PARTS <= p->count * parts; j += PARTS)
-            store_vector((char *)(x + j), load_vector((char *)(x + j)) * weights *
-                                              (window ? load_vector(window + j * REAL_BYTES) : splat(1)));
-        for (; j < p->count * parts; j++) {
-            const ptrdiff_t number = how->real ? j : j / 2;
-
-            x[j] = x[j] * weights[j % 2] *
-                   (window ? ((const real *)(window + number * how->window_stride))[j - number * parts] : 1);
-        }
-    }
+    return how.parts == (reals ? 1 : 2) && has_adjacent_scalars(p, how.parts, (ptrdiff_t)scalar_bytes(type)) &&
+           p->count * how.parts >= PARTS;
 }
 
-INLINE void load_type(const patch *p, const load_conversion *how, scalar_type type)
+/* Returns how many of the factors along the rows it has applied. */
+INLINE int load_type(const patch *p, load_conversion how, const patch_factors *by, scalar_type type)
 {
-    const ptrdiff_t bytes = (ptrdiff_t)scalar_bytes(type);
+    if (type != SCALAR_REAL && fills_vectors(p, how, by->reals, type)) {
+        const factor_layout layout = layout_of(by->along_count > 0 ? by->along : NULL, by->reals);
 
-    if (how->parts == staged_parts(how) && has_adjacent_scalars(p, how->parts, bytes) &&
-        p->count * how->parts >= PARTS && has_adjacent_weights(how)) {
-        if (how->window)
-            load_adjacent(*p, *how, type, true);
+        if (layout == FACTOR_PARTS)
+            load_adjacent(*p, how, type, by->along, FACTOR_PARTS);
+        else if (layout == FACTOR_DOUBLED)
+            load_adjacent(*p, how, type, by->along, FACTOR_DOUBLED);
         else
-            load_adjacent(*p, *how, type, false);
-        return;
+            load_adjacent(*p, how, type, NULL, FACTOR_NONE);
+        return layout == FACTOR_PARTS || layout == FACTOR_DOUBLED;
     }
-    if (!how->real && p->stride == bytes && p->count >= PARTS)
-        load_split(*p, *how, type);
-    else if (how->real)
-        load_scattered(*p, how->zero, type, PART_NONE);
-    else if (how->parts == 1)
-        load_scattered(*p, how->zero, type, PART_ZERO);
+    if (!by->reals && p->stride == (ptrdiff_t)scalar_bytes(type) && p->count >= PARTS)
+        load_split(*p, how, type);
+    else if (by->reals)
+        load_scattered(*p, how.zero, type, PART_NONE);
+    else if (how.parts == 1)
+        load_scattered(*p, how.zero, type, PART_ZERO);
     else if (type == SCALAR_REAL && p->imaginary == REAL_BYTES)
-        load_scattered(*p, how->zero, type, PART_NEXT);
+        load_scattered(*p, how.zero, type, PART_NEXT);
     else
-        load_scattered(*p, how->zero, type, PART_APART);
-    if (how->window || how->weight[0] != 1 || how->weight[1] != 1)
-        weigh_staging(p, how);
+        load_scattered(*p, how.zero, type, PART_APART);
+    return 0;
 }
 
-static void load_patch(const patch *p, const load_conversion *how)
+/* Out of line, so that numbers which need no converting do not pay for its set-up. */
+__attribute__((noinline)) static int convert_patch(const patch *p, load_conversion how, const patch_factors *by)
 {
-    for (ptrdiff_t row = 0; how->parts == 0 && row < p->rows; row++)
-        memset(p->staging + row * p->staging_pitch, 0, (size_t)(p->count * staged_parts(how) * REAL_BYTES));
-    if (how->parts == 0)
-        return;
-    if (how->type <= SCALAR_DOUBLE) {
-        load_type(p, how, SCALAR_REAL);
-        return;
-    }
     UNROLLED
     for (scalar_type type = SCALAR_INT8; type <= BY_PRECISION(SCALAR_BFLOAT16, SCALAR_INT32); type++)
-        if (type == how->type)
-            load_type(p, how, type);
+        if (type == how.type)
+            return load_type(p, how, by, type);
+    return load_type(p, how, by, SCALAR_REAL);
+}
+
+static void clear_rows(const product_rows *r)
+{
+    const bool joined = r->to_pitch == r->bytes;
+
+    for (ptrdiff_t row = 0; row < (joined ? 1 : r->rows); row++)
+        memset(r->to + row * r->to_pitch, 0, (size_t)(joined ? r->rows * r->bytes : r->bytes));
+}
+
+static void load_patch(const patch *p, load_conversion how, const patch_factors *by)
+{
+    product_rows r = {p->data, p->pitch, p->staging, p->staging_pitch, staged_row_bytes(p, by), p->rows};
+
+    if (how.parts == 0) {
+        clear_rows(&r);
+    } else if (how.type > SCALAR_DOUBLE || !fills_vectors(p, how, by->reals, SCALAR_REAL)) {
+        use_products(&r);
+        multiply_rows(&r, by, convert_patch(p, how, by));
+    } else if (has_factors(by)) {
+        multiply_rows(&r, by, 0);
+    } else {
+        multiply_once(&r, NULL, NULL, by->reals);
+    }
 }
 
 #endif

@@ -1,17 +1,14 @@
-/* Element-wise products, in plain IEEE arithmetic: no fused operations, so every lane and every tail rounds alike. */
+/* Scales a vector, in plain IEEE arithmetic: no fused operations, so every lane and every tail rounds alike. */
 #ifndef BRIM_CPU_KERNELS_PRODUCTS_H
 #define BRIM_CPU_KERNELS_PRODUCTS_H
 
-#include "cpu/kernels/tile_kernels.h"
-#include "cpu/kernels/vector.h"
+#include "cpu/kernels/factors.h"
 
 enum {
     /* Beyond each of these sizes a vector is scaled as twice as many streams, which the hardware prefetches at once. */
     TWO_STREAM_BYTES = 512 << 10,
     FOUR_STREAM_BYTES = 4 << 20,
     MAX_STREAMS = 4,
-    /* Rows of factors this far apart belong to a table that does not fit the nearer caches. */
-    FAR_PITCH_BYTES = 16 << 10,
     /* Vectors in each iteration of the loop for a single stream: enough to hide its overhead. */
     NEAR_RUN = VECTOR_BYTES == CACHE_LINE_BYTES ? 4 : 8,
 };
@@ -22,32 +19,6 @@ INLINE void multiply_number(const real *x, const real *by, real *out)
 
     out[1] = x[0] * by[1] + x[1] * by[0];
     out[0] = re;
-}
-
-INLINE vector unfused_product(vector x, multiplier f)
-{
-    return multiply_add(swapped(x) * f.im, minus_plus(1), x * f.re);
-}
-
-static void multiply_patch(const patch *numbers, const char *by, ptrdiff_t by_stride, ptrdiff_t by_pitch)
-{
-    patch p = *numbers;
-    const ptrdiff_t bytes = p.count * COMPLEX_BYTES;
-
-    for (; p.rows > 0; p.rows--, p.staging += p.staging_pitch, p.data += p.pitch, by += by_pitch) {
-        ptrdiff_t at = 0;
-
-        /* The next tile's factors follow these, in more streams than the hardware would follow. */
-        for (ptrdiff_t ahead = 0; by_pitch >= FAR_PITCH_BYTES && ahead < bytes; ahead += CACHE_LINE_BYTES)
-            __builtin_prefetch(by + bytes + ahead, 0, 2);
-        for (; by_stride == COMPLEX_BYTES && at + VECTOR_BYTES <= bytes; at += VECTOR_BYTES)
-            store_vector(p.data + at, unfused_product(load_vector(p.staging + at), load_multipliers(by + at)));
-        for (; by_stride == 0 && at + VECTOR_BYTES <= bytes; at += VECTOR_BYTES)
-            store_vector(p.data + at, unfused_product(load_vector(p.staging + at), load_multiplier(by)));
-        for (const char *factor = by + at / COMPLEX_BYTES * by_stride; at < bytes;
-             at += COMPLEX_BYTES, factor = opaque(factor + by_stride))
-            multiply_number((const real *)(p.staging + at), (const real *)factor, (real *)(p.data + at));
-    }
 }
 
 /* Any layout. Out of line, so that a short vector without a ragged end does not pay for its set-up. */
@@ -65,8 +36,6 @@ __attribute__((noinline)) static void scale_slowly(const brim_scaling *scaling, 
                 x[j * stride + part] *= alpha[0];
     }
 }
-
-#define PARTS_OF_EACH(i) ((i) % 2 * PARTS + (i))
 
 typedef struct splat_alpha {
     vector re;

@@ -214,4 +214,17 @@ static void mix_parts(const patch *p, double a, double b, double c)
     }
 }
 
+static void add_staged(const patch *p, ptrdiff_t distance)
+{
+    const ptrdiff_t parts = 2 * p->count;
+
+    for (ptrdiff_t row = 0; row < p->rows; row++) {
+        real *x = (real *)(p->staging + row * p->staging_pitch);
+        const real *other = (const real *)(p->staging + row * p->staging_pitch + distance);
+
+        for (ptrdiff_t j = 0; j < parts; j++)
+            x[j] += other[j];
+    }
+}
+
 #endif

@@ -25,16 +25,49 @@ static inline bool has_adjacent_scalars(const patch *p, int parts, ptrdiff_t byt
     return p->stride == parts * bytes && (parts == 1 || p->imaginary == bytes);
 }
 
-/* How numbers are converted on their way in: (x - zero) * weight * window. */
+/* What each number of a patch is multiplied by. */
+typedef struct patch_factor {
+    const char *data;
+    ptrdiff_t stride;
+    ptrdiff_t pitch;
+    ptrdiff_t second; /* of reals: from the one for a number's first part to the one for its second, which may be 0 */
+    bool complex;
+} patch_factor;
+
+/* The problem's own factors; and for each axis a window, and a phase or the weight of a Nyquist bin. */
+enum { MAX_PATCH_FACTORS = MAX_STEP_FACTORS + 2 * BRIM_MAX_RANK + 1 };
+
+/* A kernel takes one of each list in a sweep. */
+typedef struct patch_factors {
+    bool reals; /* the staged numbers are */
+    int along_count;
+    int across_count;
+    patch_factor along[MAX_PATCH_FACTORS];
+    patch_factor across[MAX_PATCH_FACTORS]; /* those with a stride of 0 */
+} patch_factors;
+
+/* The lists are long and seldom filled, so they are not cleared. */
+static inline void start_factors(patch_factors *by, bool reals)
+{
+    by->reals = reals;
+    by->along_count = by->across_count = 0;
+}
+
+static inline bool has_factors(const patch_factors *by)
+{
+    return by->along_count + by->across_count > 0;
+}
+
+static inline void add_factor(patch_factors *by, patch_factor f)
+{
+    *(f.stride ? &by->along[by->along_count++] : &by->across[by->across_count++]) = f;
+}
+
+/* How numbers are converted on their way in: x - zero. */
 typedef struct load_conversion {
     scalar_type type;
+    int parts; /* 2; 1 where there is no imaginary part to read; 0 for padding */
     double zero;
-    bool real;          /* so are the staged numbers, and the window has one weight for each */
-    int parts;          /* 2; 1 where there is no imaginary part to read; 0 for padding */
-    double weight[2];   /* for each part */
-    const char *window; /* NULL, or a weight for each part of each number */
-    ptrdiff_t window_stride;
-    ptrdiff_t window_pitch;
 } load_conversion;
 
 /* What is stored of a complex number: both parts, its power, that in decibels, or re + im or re - im. With
@@ -84,15 +117,28 @@ typedef struct tile_kernels {
     void (*unpack_line)(const line_groups *groups);
 
     /* To a patch's staging, from it, and (re, im) = (a * re + b * im, c * im) within it. */
-    void (*load)(const patch *p, const load_conversion *how);
+    void (*load)(const patch *p, load_conversion how, const patch_factors *by);
     void (*store)(const patch *p, store_conversion how);
     void (*mix_parts)(const patch *p, double a, double b, double c);
 
-    /* From the staging to adjacent complex numbers, which may be the same ones, times a factor for each. */
-    void (*multiply)(const patch *p, const char *by, ptrdiff_t by_stride, ptrdiff_t by_pitch);
+    /* Adds the staged complex numbers that lie `distance` further on to those of the patch. */
+    void (*add)(const patch *p, ptrdiff_t distance);
+
+    /* From the staging to adjacent numbers, which may be the same ones, times at least one factor. */
+    void (*multiply)(const patch *p, const patch_factors *by);
 
     scale_kernel *scale;
     void (*fold)(const device_fold *fold);
 } tile_kernels;
+
+/* Multiplies each row of a patch by the same adjacent complex numbers, of `unit` bytes each. */
+static inline void multiply_by_table(const tile_kernels *kernels, const patch *p, const char *table, ptrdiff_t unit)
+{
+    patch_factors by;
+
+    start_factors(&by, false);
+    add_factor(&by, (patch_factor){table, unit, .complex = true});
+    kernels->multiply(p, &by);
+}
 
 #endif

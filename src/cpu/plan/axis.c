@@ -47,10 +47,10 @@ static void add_bluestein(writer *w, const view *from, const view *to)
         add_line_pass(w, PASS_COPY, &line, to, kept);
 }
 
-/* Store steps need every bin finished first. */
-static void add_halfcomplex_with_steps(writer *w, const view *from, const view *to)
+/* For store steps that need every bin finished first. */
+static void add_transform_then_steps(writer *w, const view *from, const view *to)
 {
-    const int64_t bins = w->job->n / 2 + 1;
+    const int64_t bins = is_odd_real(w->job) ? w->job->n / 2 + 1 : w->job->n;
     view line = new_line(w, bins * complex_bytes(w->kernels));
 
     line.index_stride = to->index_stride;
@@ -62,8 +62,8 @@ void add_complex_line(writer *w, const view *from, const view *to)
 {
     if (w->method->vectorization == WITHIN_CONVOLUTION)
         add_bluestein(w, from, to);
-    else if (is_halfcomplex(w->job, w->method) && to->steps)
-        add_halfcomplex_with_steps(w, from, to);
+    else if (to->steps && (is_halfcomplex(w->job, w->method) || !folds_in_tile(w->job, &w->method->factors)))
+        add_transform_then_steps(w, from, to);
     else
         add_transform(w, from, to, w->job->sign);
 }
@@ -127,7 +127,8 @@ static void choose_lanes(writer *w)
                                 choose_tile_vectors(w->kernels, f->length[i], is_far(job, w->kernels) && in_columns));
 }
 
-void add_factors_pass(schedule *s, const axis_job *last, const axis_method *method, int around_count, int64_t bins)
+void add_factors_pass(schedule *s, const axis_job *last, const axis_method *method, int around_count, int axis,
+                      int64_t bins)
 {
     const axis_method along = {WITHIN_LINE, .kernels = method->kernels};
     axis_job job = *last;
@@ -135,16 +136,17 @@ void add_factors_pass(schedule *s, const axis_job *last, const axis_method *meth
     writer w = {s, &job, &along, along.kernels, .first_pass = -1, .shared = around_count};
 
     item->stride = item->unit;
+    item->index_stride = 1;
     job.view[FROM] = *item;
+    item->steps = item->needs_index = true;
+    job.axis = axis;
     job.around_count = around_count;
     for (int i = 0; i < around_count; i++)
         job.around[i].stride[FROM] = job.around[i].stride[TO];
 
-    pass *p = add_line_pass(&w, PASS_MULTIPLY, item, item, bins);
+    pass *p = add_line_pass(&w, PASS_COPY, &job.view[FROM], item, bins);
 
     p->joined = (int)min64(p->joined, p[-1].joined);
-    p->multiplier = BY_FACTORS;
-    p->valid = bins;
 }
 
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method)

@@ -52,9 +52,8 @@ static void describe_butterflies(const pass *p, text *out)
 
 static void describe_node(const cpu_plan *plan, const nest_node *parent, const nest_node *node, int threads, text *out)
 {
-    static const char *const products[] = {[BY_CHIRP] = "Bluestein's chirp",
-                                           [BY_CHIRP_SPECTRUM] = "Bluestein's product",
-                                           [BY_FACTORS] = "product with the spectrum"};
+    static const char *const products[] = {
+        [BY_CHIRP] = "Bluestein's chirp", [BY_CHIRP_SPECTRUM] = "Bluestein's product"};
     static const char *const line_passes[] = {[PASS_COPY] = "copy",
                                               [PASS_REAL] = "real-to-complex step",
                                               [PASS_PACK] = "packing of reals",
@@ -71,6 +70,8 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
         describe_butterflies(p, out);
     else if (p->kind == PASS_MULTIPLY)
         text_append(out, "%s", products[p->multiplier]);
+    else if (p->kind == PASS_COPY && p->in_place)
+        text_append(out, "product with the factors");
     else
         text_append(out, "%s", line_passes[p->kind]);
     describe_endpoint(&p->endpoint[FROM], "from", out);

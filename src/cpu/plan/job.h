@@ -30,6 +30,8 @@ typedef struct axis_job {
     bool from_is_spare; /* the source may be overwritten */
     bool low_memory;    /* workspace matters more than time */
     int64_t reach;      /* bytes touched since these numbers last were */
+    uint32_t indexed;   /* a bit for each dimension along which its steps change */
+    int64_t folded;     /* if not 0, the store steps add two bins that are this far apart */
     int64_t period;     /* if not 0, the axis is the first factor of a length this long, and ends with its twiddles */
 
     /* R2R: the axis; and if its lines are those of small blocks, their other axis, which is transformed too. */
@@ -117,6 +119,12 @@ static inline bool stages_by_lanes(int64_t elements, const loop *lanes, ptrdiff_
 static inline bool is_indexed(const view *v)
 {
     return v->needs_index || (v->symmetry != SYMMETRY_NONE && v->symmetry != SYMMETRY_REAL);
+}
+
+/* Whether the last pass of a transform with those factors has both of the bins that are added in one tile. */
+static inline bool folds_in_tile(const axis_job *job, const factorization *f)
+{
+    return job->folded == 0 || job->folded % (job->n / f->length[f->count - 1]) == 0;
 }
 
 /* Kernels can use it as it lies, wherever the strides suit them. */

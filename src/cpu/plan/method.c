@@ -137,7 +137,10 @@ static factorization factors_across_lines(const axis_job *job, const kernel_set 
         ((job->low_memory || (lanes < 4 * (int64_t)kernels->lanes && lanes % kernels->lanes != 0)) &&
          n * vector_bytes(kernels) > CPU_SPARE_BYTES / 2))
         return (factorization){.cost = INFINITY};
-    return choose_factors((factor_request){kernels, n, false, is_odd_real(job)});
+
+    const factorization f = choose_factors((factor_request){kernels, n, false, is_odd_real(job)});
+
+    return f.cost < INFINITY && folds_in_tile(job, &f) ? f : (factorization){.cost = INFINITY};
 }
 
 static void consider_across_lines(const axis_job *job, const kernel_set *kernels, int lane_loop, double least,

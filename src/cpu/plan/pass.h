@@ -26,7 +26,7 @@ typedef enum side { FROM, TO, SIDE_COUNT } side;
 typedef struct loop {
     int64_t count;
     ptrdiff_t stride[SIDE_COUNT];
-    int axis;                         /* of the problem, whose index the load and store steps may need */
+    int axis;                         /* or batch dimension, as plan/steps.h numbers them for the steps */
     int64_t index_stride[SIDE_COUNT]; /* how far each iteration moves that index */
     int64_t exponent;                 /* and the exponent of the twiddles */
     bool follows_batch;               /* a call with a smaller batch changes the count */
@@ -75,9 +75,8 @@ typedef enum pass_kind {
     PASS_MULTIPLY /* by a table, and pads with zeros beyond `valid` */
 } pass_kind;
 
-/* What such a table holds: Bluestein's chirp for `period` points, the spectrum that goes with that chirp, or the
- * factors of the problem's store steps. */
-typedef enum multiplier_kind { BY_CHIRP, BY_CHIRP_SPECTRUM, BY_FACTORS } multiplier_kind;
+/* What such a table holds: Bluestein's chirp for `period` points, or the spectrum that goes with that chirp. */
+typedef enum multiplier_kind { BY_CHIRP, BY_CHIRP_SPECTRUM } multiplier_kind;
 
 /* A real transform of even length is a complex one of half that, with a step after it (R2C) or before it (C2R). */
 typedef enum real_processing { REAL_NONE, REAL_POSTPROCESS, REAL_PREPROCESS } real_processing;

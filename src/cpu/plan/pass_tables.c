@@ -174,7 +174,7 @@ static brim_status make_tables(table_store *store, const schedule *s, pass *p)
         TRY(make_roots(store, p));
         return make_lane_tables(store, p, real_line_table_new);
     case PASS_MULTIPLY:
-        return p->multiplier == BY_FACTORS ? BRIM_OK : make_multipliers(store, s, p);
+        return make_multipliers(store, s, p);
     default:
         return BRIM_OK;
     }

@@ -30,13 +30,16 @@ static int fixed_dimensions(const array_shape *shape, int own)
     return fixed;
 }
 
+static bool is_indexed_loop(const axis_job *job, const loop *l)
+{
+    return l->axis != NO_AXIS && job->indexed >> l->axis & 1;
+}
+
 static bool can_merge(const axis_job *job, const loop *outer, const loop *inner)
 {
-    const bool needs_index = job->view[FROM].needs_index || job->view[TO].needs_index;
-
     if (outer->follows_batch || inner->follows_batch || outer->exponent || inner->exponent)
         return false;
-    if (needs_index && (outer->axis != NO_AXIS || inner->axis != NO_AXIS))
+    if (is_indexed_loop(job, outer) || is_indexed_loop(job, inner))
         return false;
     return outer->stride[FROM] == inner->count * inner->stride[FROM] &&
            outer->stride[TO] == inner->count * inner->stride[TO];
@@ -83,6 +86,7 @@ static void consider_merging_channels(const problem *p, const isa *widest, axis_
     channels.follows_batch = false;
     if (!can_merge(job, &job->around[last - 1], &channels))
         return;
+    channels.axis = NO_AXIS;
     channels.channels = channels.count;
     channels.count *= job->around[last - 1].count;
     merged.around[--merged.around_count - 1] = channels;
@@ -139,8 +143,13 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
     job.in_place = problem_in_place(p) && job.view[FROM].buffer != BUFFER_ITEM && job.view[TO].buffer != BUFFER_ITEM;
     job.view[FROM].steps = first && has_load_steps(p);
     job.view[TO].steps = last && has_store_steps(p);
-    for (side end = FROM; end < SIDE_COUNT; end++)
+    for (side end = FROM; end < SIDE_COUNT; end++) {
+        const uint32_t indexed = job.view[end].steps ? indexed_dimensions(p, end) : 0;
+
         job.view[end].needs_index = job.view[end].steps && steps_need_index(p, end);
+        job.indexed |= indexed;
+    }
+    job.folded = last ? folded_distance(p) : 0;
     if (is_odd_real(&job) && job.kind == BRIM_R2C)
         job.view[FROM].symmetry = SYMMETRY_REAL;
     else if (is_odd_real(&job))
@@ -149,22 +158,13 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
     return job;
 }
 
-static bool has_packed_items(const problem *p)
-{
-    int64_t scalars = 2;
-
-    for (int a = p->rank - 1; a >= 0; scalars *= problem_bins(p, a--))
-        if (p->out.stride[a] != scalars)
-            return false;
-    return p->out.form == ELEMENT_INTERLEAVED;
-}
-
 /* An item that stays in a cache is multiplied sooner where it lies, in one sweep, than staged a tile at a time. If so,
  * this takes the factors from the job of the last axis. Lines that share their tiles are staged anyway. */
-static bool takes_factors_apart(const problem *p, const isa *widest, axis_job *job)
+static bool takes_factors_apart(const array_shape *shape, int own, const isa *widest, axis_job *job)
 {
-    if (!ends_with_factors(p) || problem_centers(p, p->store.centered) || !has_packed_items(p) ||
-        problem_item_bytes(p) > SWEPT_ITEM_BYTES)
+    const problem *p = shape->problem;
+
+    if (!only_multiplies_packed_items(p) || problem_item_bytes(p) > SWEPT_ITEM_BYTES)
         return false;
 
     axis_job bare = *job;
@@ -172,6 +172,11 @@ static bool takes_factors_apart(const problem *p, const isa *widest, axis_job *j
     bare.view[TO].steps = bare.view[TO].needs_index = false;
     if (p->rank == 1 && choose_method(&bare, widest, p->precision).vectorization == ACROSS_LINES)
         return false;
+    if (p->rank > 1) {
+        bare.indexed = 0;
+        bare.around_count = 0;
+        list_loops(shape, own, &bare);
+    }
     *job = bare;
     return true;
 }
@@ -200,7 +205,7 @@ static void place_scale(schedule *s, double scale)
 {
     pass *chosen = &s->passes[s->pass_count - 1];
 
-    chosen -= chosen->multiplier == BY_FACTORS;
+    chosen -= chosen->kind == PASS_COPY;
     for (int i = 0; i < s->pass_count; i++) {
         pass *p = &s->passes[i];
 
@@ -244,7 +249,7 @@ brim_status schedule_problem(const problem *p, const isa *widest, bool low_memor
 
         job.low_memory = low_memory;
 
-        const bool factors_follow = i == axes - 1 && takes_factors_apart(p, widest, &job);
+        const bool factors_follow = i == axes - 1 && takes_factors_apart(&shape, own, widest, &job);
         axis_method method = choose_method(&job, widest, p->precision);
 
         if (!method.kernels)
@@ -254,7 +259,7 @@ brim_status schedule_problem(const problem *p, const isa *widest, bool low_memor
         fixed_before = job.fixed;
         TRY(add_axis_passes(s, &job, &method));
         if (factors_follow)
-            add_factors_pass(s, &job, &method, p->rank > 1 ? shape.first_axis : job.around_count,
+            add_factors_pass(s, &job, &method, p->rank > 1 ? shape.first_axis : job.around_count, p->rank - 1,
                              (int64_t)problem_item_bytes(p) / shape.unit);
     }
     place_scale(s, scale_in_twiddles(p));

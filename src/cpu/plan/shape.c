@@ -20,7 +20,7 @@ static dimension dimension_of(const problem *p, int64_t count, int64_t in_stride
 {
     return (dimension){.count = count,
                        .n = count,
-                       .axis = NO_AXIS,
+                       .index_stride = {1, 1},
                        .stride = {in_stride * (ptrdiff_t)scalar_bytes(p->in.scalar),
                                   out_stride * (ptrdiff_t)scalar_bytes(p->out.scalar)}};
 }
@@ -29,6 +29,7 @@ static dimension batch_dimension(const problem *p, int b)
 {
     dimension d = dimension_of(p, p->batch[b], p->in.batch_stride[b], p->out.batch_stride[b]);
 
+    d.axis = p->rank + b;
     d.follows_batch = b == 0;
     return d;
 }
@@ -39,7 +40,6 @@ static dimension axis_dimension(const problem *p, int a)
 
     d.n = p->axes[a].n;
     d.axis = a;
-    d.index_stride[FROM] = d.index_stride[TO] = 1;
     return d;
 }
 
@@ -90,7 +90,7 @@ static buffer choose_between(const array_shape *shape)
 {
     const problem *p = shape->problem;
 
-    if (p->aliasing == ALIASING_ANY)
+    if (p->aliasing == ALIASING_ANY || (problem_in_place(p) && loads_from_other_lines(p)))
         return BUFFER_ITEM;
     if (problem_kind(p) == BRIM_C2R)
         return problem_in_place(p) && !array_is_split(&p->in) && !problem_converts_input(p) ? BUFFER_IN : BUFFER_ITEM;

@@ -1,24 +1,30 @@
 /* The problem's load and store steps, translated for the CPU. The rest of the planner asks only the questions here, and
- * run/steps.c does the work. */
+ * run/steps.c does the work. Steps number a problem's dimensions as its axes, and then its batch dimensions. */
 #ifndef BRIM_CPU_PLAN_STEPS_H
 #define BRIM_CPU_PLAN_STEPS_H
 
+#include "cpu/plan/index_map.h"
 #include "cpu/plan/tables.h"
 
-/* What the steps need to know of an axis. */
-typedef struct axis_steps {
-    int64_t n;
+enum { MAX_DIMENSIONS = 2 * BRIM_MAX_RANK };
 
-    /* Loading, where a real line of even length counts two numbers as one. */
-    int64_t whole;      /* the numbers before this index exist */
-    bool half;          /* so does the first part of that one */
-    const char *window; /* NULL, or a weight for each part of each number */
+/* A factor of the problem, a window, or the phases that centre the output. It is indexed as the array lies. */
+typedef struct step_factor {
+    const char *table; /* or NULL, and the call has it at `slot` */
+    int slot;
+    bool complex;
+    ptrdiff_t stride[MAX_DIMENSIONS];
+} step_factor;
 
-    /* Storing. */
-    int64_t shift; /* bin k goes to (k + shift) mod n */
-    ptrdiff_t out_stride;
-    ptrdiff_t factor_stride;
-} axis_steps;
+/* What differs from one number to the next, on loading or on storing. */
+typedef struct indexed_steps {
+    uint32_t dimensions; /* a bit for each along which it does */
+    bool paired;         /* a number is two neighbours in a real line of even length */
+    int map_count;
+    int factor_count;
+    index_map *maps;
+    step_factor *factors;
+} indexed_steps;
 
 /* A bin of a real transform whose index is 0 or n/2 on every axis is real. Where a schedule would leave rounding errors
  * in its imaginary part, each call ends by clearing that. Strides and offsets count the output's scalars. */
@@ -31,10 +37,11 @@ typedef struct real_bins {
 
 typedef struct problem_steps {
     int rank;
-    axis_steps axes[BRIM_MAX_RANK];
+    int dimension_count;
+    int64_t last_length; /* of the last axis */
     load_conversion load;
-    const char *factors;
-    bool ends_with_factors;
+    indexed_steps indexed[SIDE_COUNT];
+    int64_t folded;  /* as folded_distance() says */
     wide_real scale; /* what neither the twiddles nor `store` carry of it */
     store_conversion store;
     const real_bins *real_bins; /* NULL if none needs clearing */
@@ -43,11 +50,18 @@ typedef struct problem_steps {
 bool has_load_steps(const problem *p);
 bool has_store_steps(const problem *p);
 
-/* Whether the steps on that side differ from one number to the next. */
+/* Whether the steps on that side need to know where a number lies, and along which dimensions they change. */
 bool steps_need_index(const problem *p, side s);
+uint32_t indexed_dimensions(const problem *p, side s);
 
-/* Whether there are factors, whose products are what is stored. */
-bool ends_with_factors(const problem *p);
+/* Whether a tile may take its numbers from where those of another tile go. */
+bool loads_from_other_lines(const problem *p);
+
+/* Between the two bins of a complex line that are stored as their sum, or 0. */
+int64_t folded_distance(const problem *p);
+
+/* Whether the store steps are only factors, and those and the output's items are each one run of numbers. */
+bool only_multiplies_packed_items(const problem *p);
 
 /* Whether the output array can hold the numbers between two axes, each where its result will be. */
 bool output_holds_bins(const problem *p);

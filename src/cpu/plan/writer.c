@@ -120,6 +120,10 @@ pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to,
     const loop line = {
         count, {from->stride, to->stride}, w->job->axis, .index_stride = {from->index_stride, to->index_stride}};
 
+    if (kind == PASS_COPY && p->loop_count > 0) { /* a group of lines takes the place of the elements */
+        p->elements = p->loops[p->loop_count - 1];
+        p->elements.count = 1;
+    }
     add_tile_loop(p, line, LINE_TILE_BYTES / vector_bytes(w->kernels));
     p->endpoint[FROM].staged = !is_contiguous(from);
     guess_cycles(w, p);

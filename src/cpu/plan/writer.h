@@ -50,7 +50,9 @@ void arrange_fetching(writer *w);
 
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method);
 
-/* Multiplies each packed item by the store steps' factors, inside that many of the last axis's loops. */
-void add_factors_pass(schedule *s, const axis_job *last, const axis_method *method, int around_count, int64_t bins);
+/* Multiplies each packed item by the store steps' factors, as one long line along the problem's last axis, inside that
+ * many of the loops of the job that is done last. */
+void add_factors_pass(schedule *s, const axis_job *last, const axis_method *method, int around_count, int axis,
+                      int64_t bins);
 
 #endif

@@ -295,6 +295,8 @@ static inline __attribute__((always_inline)) void execute_in(const cpu_plan *pla
 
     c.plan = plan;
     c.batch = call->batch;
+    c.factors[FROM] = call->before;
+    c.factors[TO] = call->after;
     use_scratch(&c, workspace);
     for (int b = 0; b < BUFFER_COUNT; b++) {
         c.base[b] = workspace + plan->nest.offset[b];

@@ -74,10 +74,9 @@ void convert_halfcomplex(const tile_op *op, const char *from, char *to, const ti
     const side s = op->from == AREA_FROM ? FROM : TO;
     const pass *p = at->pass;
     const endpoint *end = &p->endpoint[s];
-    const int axis = at->plan->steps.rank - 1;
     const ptrdiff_t pitch = s == FROM ? op->out.pitch : op->in.pitch;
     char *staging = s == FROM ? to : (char *)from;
-    halfcomplex_line line = {p, end, .n = at->plan->steps.axes[axis].n, .imaginary = at->imaginary[end->buffer]};
+    halfcomplex_line line = {p, end, .n = at->plan->steps.last_length, .imaginary = at->imaginary[end->buffer]};
     const int64_t first = first_index(at, TO);
 
     line.start = (s == FROM ? (char *)from : to) - first * end->bin_stride;

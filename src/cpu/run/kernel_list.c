@@ -137,6 +137,6 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
     const bool staged = p->endpoint[FROM].staged || p->endpoint[TO].staged;
     const bool packs_directly = (p->kind == PASS_PACK || p->kind == PASS_UNPACK) && !staged;
 
-    result->takes_lines = result->count == 1 && (result->ops[0].stage || p->kind == PASS_REAL ||
-                                                 p->multiplier == BY_FACTORS || packs_directly);
+    result->takes_lines =
+        result->count == 1 && (result->ops[0].stage || p->kind == PASS_REAL || p->kind == PASS_COPY || packs_directly);
 }

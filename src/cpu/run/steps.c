@@ -10,16 +10,31 @@ typedef struct direction {
     int64_t step;
 } direction;
 
-typedef struct region {
+/* A tile's numbers as rows of its staging. */
+typedef struct staged_tile {
+    const cursor *at;
+    side side;
     const endpoint *endpoint;
     const problem_steps *steps;
-    const kernel_set *kernels;
+    const indexed_steps *indexed; /* NULL if there are none here */
+    const tile_kernels *kernels;
     ptrdiff_t unit;
-    bool real;                    /* the staged numbers are */
-    int64_t index[BRIM_MAX_RANK]; /* of the first number, along each axis */
+    bool real; /* the staged numbers are */
+    direction inner;
+    direction outer;
+    patch whole;
+    ptrdiff_t bin_bytes;           /* in the staging, from one element of a transform to the next */
+    int64_t index[MAX_DIMENSIONS]; /* of the first number */
+} staged_tile;
+
+/* A part of a tile. Its indices are the transform's at first, and the array's once the maps have been followed. */
+typedef struct region {
+    const staged_tile *tile;
     direction inner;
     direction outer;
     patch patch;
+    int64_t second; /* from the index of a number's first part to that of its second, along the last axis */
+    int64_t index[MAX_DIMENSIONS];
 } region;
 
 static inline int64_t step_on(direction d, int axis)
@@ -50,10 +65,10 @@ static inline void stop_at(region *r, int axis, int64_t limit)
 /* Goes from index k to n - k along the real axis, which is the last. */
 static void reflect(region *r)
 {
-    const int axis = r->steps->rank - 1;
-    const int64_t n = r->steps->axes[axis].n;
+    const int axis = r->tile->steps->rank - 1;
+    const int64_t n = r->tile->steps->last_length;
 
-    r->patch.data += (n - 2 * r->index[axis]) * r->endpoint->bin_stride;
+    r->patch.data += (n - 2 * r->index[axis]) * r->tile->endpoint->bin_stride;
     r->index[axis] = n - r->index[axis];
     if (r->inner.axis == axis) {
         r->patch.stride = -r->patch.stride;
@@ -68,214 +83,286 @@ static void reflect(region *r)
 /* Keeps the patch at index 0, or on one side of the middle, of the real axis. True beyond the middle. */
 static bool stop_at_middle(region *r)
 {
-    const int axis = r->steps->rank - 1;
-    const int64_t bins = r->steps->axes[axis].n / 2 + 1;
+    const int axis = r->tile->steps->rank - 1;
+    const int64_t bins = r->tile->steps->last_length / 2 + 1;
 
-    if (r->endpoint->symmetry == SYMMETRY_HARTLEY)
+    if (r->tile->endpoint->symmetry == SYMMETRY_HARTLEY)
         stop_at(r, axis, 1);
     stop_at(r, axis, bins);
     return r->index[axis] >= bins;
 }
 
-/* A kernel follows the window along its rows, and takes the others as constants. */
-static void apply_window(region *r, int axis, load_conversion *how)
+/* A pair whose parts fall in two segments is a patch of its own. Returns how many of its parts the array holds. */
+static int follow_pairs(region *r, const index_map *map, const segment *first)
 {
-    const char *window = r->steps->axes[axis].window + r->index[axis] * r->unit;
+    const int64_t index = r->index[map->axis];
 
-    if (axis == r->inner.axis) {
-        how->window = window;
-        how->window_stride = r->inner.step * r->unit;
-        how->window_pitch = step_on(r->outer, axis) * r->unit;
-        return;
+    if (index + 1 < first->end) {
+        stop_at(r, map->axis, first->end - 1);
+        return 2;
     }
-    if (axis == r->outer.axis)
-        r->patch.rows = 1;
-    how->weight[0] *= get_real(r->kernels->real_bytes, window, 0);
-    how->weight[1] *= get_real(r->kernels->real_bytes, window, !r->real);
+
+    const bool held = first[1].kind == SEGMENT_HELD;
+
+    r->second = held ? 1 + first[1].offset - first->offset : 0;
+    r->patch.imaginary = r->second * map->stride;
+    return held ? 2 : 1;
 }
 
-static void apply_load_steps(region *r, load_conversion *how)
-{
-    for (int axis = 0; axis < r->steps->rank; axis++) {
-        const axis_steps *steps = &r->steps->axes[axis];
+/* What the maps make of a patch. */
+typedef struct placement {
+    int parts; /* of each number that the array holds, at most */
+    bool nyquist;
+} placement;
 
-        stop_at(r, axis, steps->whole);
-        if (steps->half)
-            stop_at(r, axis, steps->whole + 1);
-        if (r->index[axis] >= steps->whole)
-            how->parts = (int)min64(how->parts, r->index[axis] == steps->whole && steps->half);
-        if (steps->window && how->parts > 0)
-            apply_window(r, axis, how);
+/* Shrinks the patch to one segment of each map, and moves it to where the array has that. */
+static inline placement follow_maps(region *r)
+{
+    const indexed_steps *steps = r->tile->indexed;
+    placement result = {2, false};
+
+    for (const index_map *map = steps->maps; map < steps->maps + steps->map_count; map++) {
+        const int axis = map->axis;
+        const segment *found = segment_at(map, r->index[axis]);
+        const int64_t rising = step_on(r->inner, axis) + step_on(r->outer, axis);
+
+        if (rising)
+            stop_at(r, axis, rising > 0 ? found->end : found > map->segments ? found[-1].end : 0);
+        if (found->kind == SEGMENT_ABSENT)
+            result.parts = 0;
+        else if (steps->paired && axis == r->tile->steps->rank - 1)
+            result.parts = (int)min64(result.parts, follow_pairs(r, map, found));
+        result.nyquist |= found->kind == SEGMENT_NYQUIST;
+        r->index[axis] += found->offset;
+        r->patch.data += found->offset * map->stride;
+    }
+    return result;
+}
+
+static inline ptrdiff_t factor_stride(const step_factor *f, direction d)
+{
+    return d.axis == NO_AXIS ? 0 : d.step * f->stride[d.axis];
+}
+
+static inline void list_factors(const region *r, patch_factors *by)
+{
+    const staged_tile *t = r->tile;
+
+    for (int i = 0; i < t->indexed->factor_count; i++) {
+        const step_factor *f = &t->indexed->factors[i];
+        const char *data = f->table ? f->table : t->at->factors[t->side][f->slot];
+
+        for (uint32_t left = t->indexed->dimensions; left; left &= left - 1)
+            data += r->index[__builtin_ctz(left)] * f->stride[__builtin_ctz(left)];
+        add_factor(by, (patch_factor){data, factor_stride(f, r->inner), factor_stride(f, r->outer),
+                                      r->second * f->stride[t->steps->rank - 1], f->complex});
     }
 }
 
-/* Each of these two shrinks the patch to a corner that is all alike, and converts that. */
-static void load_corner(region *r)
+/* The patch with its staging as its data too. */
+static inline patch in_staging(const region *r)
 {
-    const bool hartley = r->endpoint->symmetry == SYMMETRY_HARTLEY;
+    patch p = r->patch;
+
+    p.data = p.staging;
+    p.stride = r->tile->unit;
+    p.pitch = p.staging_pitch;
+    return p;
+}
+
+static void clear_imaginary_parts(const region *r)
+{
+    const patch staged = in_staging(r);
+    patch_factors none;
+
+    start_factors(&none, false);
+    r->tile->kernels->load(&staged, (load_conversion){.parts = 1}, &none);
+}
+
+/* Each of the next two shrinks the patch to a corner that is all alike, and converts that. */
+static inline void load_corner(region *r)
+{
+    static const float half_float = 0.5F;
+    static const double half_double = 0.5;
+    const staged_tile *t = r->tile;
+    const bool hartley = t->endpoint->symmetry == SYMMETRY_HARTLEY;
     const bool conjugated = hartley && stop_at_middle(r);
-    const bool real = r->endpoint->symmetry == SYMMETRY_REAL || (hartley && r->index[r->steps->rank - 1] == 0);
-    load_conversion how = r->endpoint->steps ? r->steps->load : (load_conversion){.weight = {1, 1}};
+    const bool is_real_bin = hartley && r->index[t->steps->rank - 1] == 0;
+    load_conversion how = t->endpoint->steps ? t->steps->load : (load_conversion){0};
+    patch_factors by;
 
-    how.real = r->real;
-    how.parts = real || r->real ? 1 : 2;
+    start_factors(&by, t->real);
+    how.parts = t->real || t->endpoint->symmetry == SYMMETRY_REAL ? 1 : 2;
     if (conjugated)
         reflect(r);
-    if (r->endpoint->steps && r->endpoint->needs_index)
-        apply_load_steps(r, &how);
-    r->kernels->tile->load(&r->patch, &how);
-    if (hartley && !real)
-        r->kernels->tile->mix_parts(&r->patch, 1, conjugated ? 1 : -1, 0);
+    if (t->indexed) {
+        const placement mapped = follow_maps(r);
+        const bool is_float = t->at->pass->kernels->real_bytes == sizeof(float);
+
+        how.parts = (int)min64(how.parts, mapped.parts);
+        if (how.parts > 0)
+            list_factors(r, &by);
+        if (mapped.nyquist)
+            add_factor(&by, (patch_factor){.data = is_float ? (const char *)&half_float : (const char *)&half_double});
+    }
+    t->kernels->load(&r->patch, how, &by);
+    if (is_real_bin)
+        clear_imaginary_parts(r);
+    else if (hartley)
+        t->kernels->mix_parts(&r->patch, 1, conjugated ? 1 : -1, 0);
 }
 
-static ptrdiff_t factor_stride(const region *r, direction d)
-{
-    return d.axis == NO_AXIS ? 0 : d.step * r->steps->axes[d.axis].factor_stride;
-}
-
-/* From the staging of `to` to its data. */
-static void apply_factors(const region *r, const patch *to)
-{
-    const char *bins = r->steps->factors;
-
-    for (int axis = 0; axis < r->steps->rank; axis++)
-        bins += r->index[axis] * r->steps->axes[axis].factor_stride;
-    r->kernels->tile->multiply(to, bins, factor_stride(r, r->inner), factor_stride(r, r->outer));
-}
-
-static void scale_staging(const region *r, double by)
-{
-    const brim_scaling scaling = {.kind = BRIM_REAL_BY_REAL, .count = r->patch.count, .alpha = {by}};
-
-    if (!r->real)
-        r->kernels->tile->mix_parts(&r->patch, by, 0, by);
-    for (ptrdiff_t row = 0; r->real && row < r->patch.rows; row++)
-        r->kernels->tile->scale(&scaling, r->patch.staging + row * r->patch.staging_pitch, scaling.count);
-}
-
-/* Those that change values in the staging. The scale takes several products if no single number can hold it. */
-static void apply_store_steps(const region *r)
+/* It takes several products if no single number can hold it. */
+static void apply_scale(const region *r)
 {
     enum { MOST_BITS = 64 };
+    const staged_tile *t = r->tile;
+    const patch staged = in_staging(r);
+    patch_factors by;
+    double number;
 
-    if (r->steps->factors) {
-        patch in_place = r->patch;
-
-        in_place.data = in_place.staging;
-        in_place.pitch = in_place.staging_pitch;
-        apply_factors(r, &in_place);
-    }
-    for (wide_real left = r->steps->scale; left.exponent != 0 || left.mantissa != 1;) {
+    start_factors(&by, t->real);
+    add_factor(&by, (patch_factor){.data = (const char *)&number});
+    for (wide_real left = t->steps->scale; left.exponent != 0 || left.mantissa != 1;) {
         const int bits = (int)max64(-MOST_BITS, min64(left.exponent, MOST_BITS));
 
-        scale_staging(r, ldexp(left.mantissa, bits));
+        put_real(t->at->pass->kernels->real_bytes, &number, 0, ldexp(left.mantissa, bits));
+        t->kernels->multiply(&staged, &by);
         left = (wide_real){1, left.exponent - bits};
     }
 }
 
-static void center(region *r)
+static inline bool is_scaled(const staged_tile *t)
 {
-    for (int axis = 0; axis < r->steps->rank; axis++) {
-        const axis_steps *steps = &r->steps->axes[axis];
-        const int64_t wrap = steps->n - steps->shift;
+    return t->endpoint->steps && (t->steps->scale.exponent != 0 || t->steps->scale.mantissa != 1);
+}
 
-        stop_at(r, axis, wrap);
-        r->patch.data += (r->index[axis] < wrap ? steps->shift : -wrap) * steps->out_stride;
+/* Multiplies staged numbers, which are reals or not, by the factors and stores them. */
+static inline void store_products(const region *r, bool reals)
+{
+    const staged_tile *t = r->tile;
+    store_conversion how = t->endpoint->steps ? t->steps->store : (store_conversion){.form = FORM_COMPLEX};
+
+    if (t->indexed && t->indexed->factor_count > 0) {
+        const int real_bytes = t->at->pass->kernels->real_bytes;
+        const bool are_stored = how.form == FORM_COMPLEX && scalar_bytes(how.type) == (size_t)real_bytes &&
+                                has_adjacent_scalars(&r->patch, reals ? 1 : 2, real_bytes);
+        patch_factors by;
+
+        start_factors(&by, reals);
+        list_factors(r, &by);
+        if (are_stored) {
+            t->kernels->multiply(&r->patch, &by);
+            return;
+        }
+
+        const patch staged = in_staging(r);
+
+        t->kernels->multiply(&staged, &by);
+    }
+    how.form = reals ? FORM_REAL : how.form;
+    t->kernels->store(&r->patch, how);
+}
+
+/* The reals of a Hartley form are multiplied in pieces of this many. */
+enum { PIECE_REALS = 256 };
+
+static void store_reduced(const region *r, output_form form)
+{
+    const staged_tile *t = r->tile;
+    const ptrdiff_t real_bytes = t->at->pass->kernels->real_bytes;
+
+    if (!t->indexed) {
+        t->kernels->store(&r->patch, (store_conversion){form, .type = t->endpoint->steps ? t->steps->store.type : 0});
+        return;
+    }
+
+    double reals[PIECE_REALS];
+    patch reduced = r->patch;
+    region piece = *r;
+
+    reduced.data = piece.patch.staging = (char *)reals;
+    reduced.stride = real_bytes;
+    reduced.pitch = piece.patch.staging_pitch = r->patch.count * real_bytes;
+    t->kernels->store(&reduced, (store_conversion){.form = form});
+    store_products(&piece, true);
+}
+
+/* A number gives the reals at index k and at n - k. */
+static void store_hartley(region *r)
+{
+    if (r->tile->indexed) {
+        r->patch.count = min64(r->patch.count, PIECE_REALS);
+        r->patch.rows = min64(r->patch.rows, PIECE_REALS / r->patch.count);
+    }
+    if (is_scaled(r->tile))
+        apply_scale(r);
+    store_reduced(r, FORM_SUM);
+    if (r->index[r->tile->steps->rank - 1] != 0) {
+        reflect(r);
+        store_reduced(r, FORM_DIFFERENCE);
     }
 }
 
-static void store_as(const region *r, output_form form)
+/* The planner has seen to it that a complex line's other bin is staged too. A real line's is the conjugate. */
+static void add_negative_nyquist_bin(const region *r)
 {
-    store_conversion how = r->endpoint->steps ? r->steps->store : (store_conversion){.form = FORM_COMPLEX};
+    const staged_tile *t = r->tile;
+    const pass *p = t->at->pass;
+    const int64_t bins_per_element = (p->kind == PASS_COPY ? &p->lanes : &p->elements)->index_stride[TO];
 
-    how.form = how.form == FORM_COMPLEX ? form : how.form;
-    r->kernels->tile->store(&r->patch, how);
+    t->kernels->add(&r->patch, t->steps->folded / bins_per_element * t->bin_bytes);
+    if (t->steps->folded == 0)
+        clear_imaginary_parts(r);
 }
 
-static void store_corner(region *r)
+static inline void store_corner(region *r)
 {
-    const int axis = r->steps->rank - 1;
-    const int64_t period = r->endpoint->paired_period;
-    const bool conjugated = r->endpoint->symmetry != SYMMETRY_NONE && stop_at_middle(r);
+    const staged_tile *t = r->tile;
+    const int axis = t->steps->rank - 1;
+    const int64_t period = t->endpoint->paired_period;
+    const bool conjugated = t->endpoint->symmetry != SYMMETRY_NONE && stop_at_middle(r);
 
     if (conjugated && r->index[axis] % period == 0) { /* their conjugates are stored in their own right */
         r->patch.count = step_on(r->inner, axis) % period ? 1 : r->patch.count;
         r->patch.rows = step_on(r->outer, axis) % period ? 1 : r->patch.rows;
-    } else if (r->endpoint->symmetry == SYMMETRY_HARTLEY) {
-        if (r->endpoint->steps)
-            apply_store_steps(r);
-        store_as(r, FORM_SUM);
-        if (r->index[axis] != 0) {
-            reflect(r);
-            store_as(r, FORM_DIFFERENCE);
-        }
-    } else {
-        if (conjugated)
-            reflect(r);
-        if (r->endpoint->steps && r->endpoint->needs_index)
-            center(r);
-        if (conjugated)
-            r->kernels->tile->mix_parts(&r->patch, 1, 0, -1);
-        if (r->endpoint->steps && r->steps->ends_with_factors &&
-            has_adjacent_scalars(&r->patch, 2, r->kernels->real_bytes)) {
-            apply_factors(r, &r->patch);
-            return;
-        }
-        if (r->endpoint->steps)
-            apply_store_steps(r);
-        store_as(r, r->real ? FORM_REAL : FORM_COMPLEX);
+        return;
     }
-}
+    if (t->endpoint->symmetry == SYMMETRY_HARTLEY) {
+        store_hartley(r);
+        return;
+    }
+    if (conjugated)
+        reflect(r);
 
-/* A tile's numbers as rows of its staging. */
-typedef struct staged_tile {
-    const cursor *at;
-    side side;
-    const loop *inner;
-    const loop *outer;
-    char *staging;
-    ptrdiff_t pitch;
-    ptrdiff_t unit;
-    bool is_whole_line; /* `inner` runs from the start of its axis, wherever the tile is */
-    int64_t layer;
-} staged_tile;
+    const placement mapped = t->indexed ? follow_maps(r) : (placement){2, false};
 
-static inline void move_index(region *r, const loop *l, side s, int64_t places)
-{
-    if (l->axis != NO_AXIS)
-        r->index[l->axis] += l->index_stride[s] * places;
+    if (mapped.parts == 0)
+        return;
+    if (conjugated)
+        t->kernels->mix_parts(&r->patch, 1, 0, -1);
+    if (mapped.nyquist)
+        add_negative_nyquist_bin(r);
+    if (is_scaled(t))
+        apply_scale(r);
+    store_products(r, t->real);
 }
 
 /* Field by field, because a small tile would spend longer clearing and copying a region than converting it. */
 static inline void locate_region(const staged_tile *t, int64_t row, int64_t column, region *r)
 {
-    const pass *p = t->at->pass;
-    const side s = t->side;
-
-    r->endpoint = &p->endpoint[s];
-    r->steps = &t->at->plan->steps;
-    r->kernels = p->kernels;
-    r->unit = t->unit;
-    r->real = t->unit == p->kernels->real_bytes;
-    r->inner = (direction){t->inner->axis, t->inner->index_stride[s]};
-    r->outer = (direction){t->outer->axis, t->outer->index_stride[s]};
-    r->patch.stride = t->inner->stride[s];
-    r->patch.pitch = t->outer->stride[s];
-    r->patch.data = t->at->tile.area[s == FROM ? AREA_FROM : AREA_TO] + row * r->patch.pitch +
-                    column * r->patch.stride + t->layer * p->layers.stride[s];
-    r->patch.imaginary = t->at->imaginary[r->endpoint->buffer];
-    r->patch.staging = t->staging + row * t->pitch + column * r->unit;
-    r->patch.staging_pitch = t->pitch;
-    r->index[0] = 0;
-    for (int axis = 1; axis < r->steps->rank; axis++)
-        r->index[axis] = 0;
-    for (int i = 0; i < p->loop_count; i++)
-        move_index(r, &p->loops[i], s, t->at->index[i]);
-    if (t->is_whole_line)
-        r->index[t->inner->axis] = 0;
-    move_index(r, &p->layers, s, t->layer);
-    move_index(r, t->outer, s, row);
-    move_index(r, t->inner, s, column);
+    r->tile = t;
+    r->inner = t->inner;
+    r->outer = t->outer;
+    r->patch.stride = t->whole.stride;
+    r->patch.pitch = t->whole.pitch;
+    r->patch.data = t->whole.data + row * t->whole.pitch + column * t->whole.stride;
+    r->patch.imaginary = t->whole.imaginary;
+    r->patch.staging = t->whole.staging + row * t->whole.staging_pitch + column * t->unit;
+    r->patch.staging_pitch = t->whole.staging_pitch;
+    r->second = t->indexed && t->indexed->paired;
+    for (int d = 0; t->endpoint->needs_index && d < t->steps->dimension_count; d++)
+        r->index[d] = t->index[d] + row * step_on(t->outer, d) + column * step_on(t->inner, d);
 }
 
 /* A corner, then what lies beside it, then the rows below both. */
@@ -294,50 +381,109 @@ static void convert_rows(const staged_tile *t, int64_t row, int64_t end_row, int
     }
 }
 
+/* Indices count reals where a number is a pair of them. */
+static inline direction direction_of(const staged_tile *t, const loop *l)
+{
+    const bool paired = t->indexed && t->indexed->paired && l->axis == t->steps->rank - 1;
+
+    return (direction){l->axis, l->index_stride[t->side] * (paired ? 2 : 1)};
+}
+
+static inline void move_index(staged_tile *t, const loop *l, int64_t places)
+{
+    if (l->axis != NO_AXIS)
+        t->index[l->axis] += direction_of(t, l).step * places;
+}
+
+/* All but the staging. */
+static inline void locate_tile(const cursor *at, side s, const loop *inner, const loop *outer, staged_tile *t)
+{
+    const pass *p = at->pass;
+
+    t->at = at;
+    t->side = s;
+    t->endpoint = &p->endpoint[s];
+    t->steps = &at->plan->steps;
+    t->indexed = t->endpoint->steps && t->steps->indexed[s].maps ? &t->steps->indexed[s] : NULL;
+    t->kernels = p->kernels->tile;
+    t->inner = direction_of(t, inner);
+    t->outer = direction_of(t, outer);
+    t->whole.data = at->tile.area[s == FROM ? AREA_FROM : AREA_TO];
+    t->whole.stride = inner->stride[s];
+    t->whole.pitch = outer->stride[s];
+    t->whole.imaginary = at->imaginary[t->endpoint->buffer];
+    if (!t->endpoint->needs_index)
+        return;
+    memset(t->index, 0, sizeof t->index);
+    for (int i = 0; i < p->loop_count; i++)
+        move_index(t, &p->loops[i], at->index[i]);
+}
+
+static inline bool is_indexed_along(const staged_tile *t, const loop *l)
+{
+    if (!t->endpoint->needs_index || l->axis == NO_AXIS)
+        return false;
+    return t->endpoint->symmetry != SYMMETRY_NONE || !t->indexed || t->indexed->dimensions >> l->axis & 1;
+}
+
 /* Whether `outer` goes on where `count` numbers of `inner` end, in every respect. */
 static inline bool continues(const staged_tile *t, const loop *outer, const loop *inner, int64_t count)
 {
     const side s = t->side;
-    const bool needs_index = t->at->pass->endpoint[s].needs_index;
 
-    return outer->stride[s] == count * inner->stride[s] &&
-           (!needs_index || (outer->axis == inner->axis && outer->index_stride[s] == count * inner->index_stride[s]));
+    if (outer->stride[s] != count * inner->stride[s])
+        return false;
+    return (outer->axis == inner->axis && outer->index_stride[s] == count * inner->index_stride[s]) ||
+           (!is_indexed_along(t, outer) && !is_indexed_along(t, inner));
 }
 
 static inline void convert_tile(const tile_op *op, const cursor *at, side s)
 {
     const pass *p = at->pass;
     const bool by_lanes = p->endpoint[s].layout == LAYOUT_ROWS;
-    staged_tile t = {at,
-                     s,
-                     by_lanes ? &p->elements : &p->lanes,
-                     by_lanes ? &p->lanes : &p->elements,
-                     at->tile.area[s == FROM ? op->to : op->from],
-                     s == FROM ? op->out.pitch : op->in.pitch,
-                     .unit = p->unit};
+    const loop *inner = by_lanes ? &p->elements : &p->lanes;
+    const loop *outer = by_lanes ? &p->lanes : &p->elements;
+    const ptrdiff_t pitch = s == FROM ? op->out.pitch : op->in.pitch;
+    staged_tile t;
+
+    locate_tile(at, s, inner, outer, &t);
+    t.unit = p->unit;
+    t.real = is_r2r(p);
+    t.whole.staging = at->tile.area[s == FROM ? op->to : op->from];
+    t.whole.staging_pitch = pitch;
+    t.bin_bytes = by_lanes || p->kind == PASS_COPY ? p->unit : pitch;
+
     const bool by_layers = p->layers.count > 1 && !continues(&t, &p->layers, &p->elements, p->elements.count);
     const int64_t elements = by_layers ? p->elements.count : op->elements;
     const int64_t count = by_lanes ? elements : op->lanes;
     const int64_t rows = by_lanes ? op->lanes : elements;
+    const bool is_one_row = pitch == count * p->unit && continues(&t, outer, inner, count);
 
-    do {
-        if (t.pitch == count * p->unit && continues(&t, t.outer, t.inner, count))
-            convert_rows(&t, 0, 1, 0, count * rows);
-        else
-            convert_rows(&t, 0, rows, 0, count);
-        t.staging += elements * (by_lanes ? p->unit : t.pitch);
-    } while (by_layers && ++t.layer < p->layers.count);
+    for (int64_t layer = 1;; layer++) {
+        convert_rows(&t, 0, is_one_row ? 1 : rows, 0, is_one_row ? count * rows : count);
+        if (!by_layers || layer == p->layers.count)
+            return;
+        t.whole.staging += elements * t.bin_bytes;
+        t.whole.data += p->layers.stride[s];
+        if (t.endpoint->needs_index)
+            move_index(&t, &p->layers, 1);
+    }
 }
 
 void convert_reals(const cursor *at, side s, int64_t first, int64_t count, char *staging)
 {
     const pass *p = at->pass;
     const ptrdiff_t stride = p->endpoint[s].bin_stride;
-    const ptrdiff_t unit = p->kernels->real_bytes;
     const loop line = {.stride = {stride, stride}, p->elements.axis, .index_stride = {1, 1}};
+    staged_tile t;
 
-    convert_rows(&(staged_tile){at, s, &line, &p->layers, staging - first * unit, .unit = unit, .is_whole_line = true},
-                 0, 1, first, first + count);
+    locate_tile(at, s, &line, &p->layers, &t);
+    t.unit = p->kernels->real_bytes;
+    t.real = true;
+    t.whole.staging = staging - first * t.unit;
+    t.whole.staging_pitch = 0;
+    t.index[line.axis] = 0;
+    convert_rows(&t, 0, 1, first, first + count);
 }
 
 void load_tile(const tile_op *op, const char *from, char *to, const tile_state *tile)

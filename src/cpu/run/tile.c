@@ -27,15 +27,12 @@ void compute_real_twiddle(const tile_op *op, const char *from, char *to, const t
 
 void multiply_line(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
-    const cursor *at = (const cursor *)tile;
-    const pass *p = at->pass;
-    const char *table = p->multiplier == BY_FACTORS ? at->plan->steps.factors : op->table;
+    const pass *p = ((const cursor *)tile)->pass;
     const int64_t valid = max64(0, min64(op->lanes, p->valid - tile->first_lane));
 
     if (valid > 0)
-        p->kernels->tile->multiply(&(patch){to, .pitch = op->out.pitch, .count = valid, .rows = op->elements,
-                                            .staging = (char *)from, .staging_pitch = op->in.pitch},
-                                   table + tile->first_lane * p->unit, p->unit, 0);
+        multiply_by_table(p->kernels->tile, &(patch){to, .count = valid, .rows = 1, .staging = (char *)from},
+                          op->table + tile->first_lane * p->unit, p->unit);
     if (valid < op->lanes)
         memset(to + valid * p->unit, 0, (size_t)((op->lanes - valid) * p->unit));
 }

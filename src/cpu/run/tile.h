@@ -10,7 +10,8 @@ typedef struct cursor {
     const pass *pass;
     const cpu_plan *plan;
     int64_t batch;
-    double call_cycles; /* until its first job has told the threads */
+    const void *const *factors[SIDE_COUNT]; /* the call's */
+    double call_cycles;                     /* until its first job has told the threads */
     char *base[BUFFER_COUNT];
     ptrdiff_t imaginary[BUFFER_COUNT];
     int64_t index[MAX_LOOPS];

@@ -1,0 +1,201 @@
+/* Multiplies rows of numbers by factors. A number rounds alike whether it is taken alone or in a vector. */
+#ifndef BRIM_CPU_KERNELS_FACTORS_H
+#define BRIM_CPU_KERNELS_FACTORS_H
+
+#include "cpu/kernels/tile_kernels.h"
+#include "cpu/kernels/transpose.h"
+
+#include <string.h>
+
+/* Rows of a factor this far apart belong to an array that does not fit the nearer caches. */
+enum { FAR_PITCH_BYTES = 16 << 10 };
+
+/* Adjacent numbers, and where their products go, which may be the same place. */
+typedef struct product_rows {
+    const char *from;
+    ptrdiff_t from_pitch;
+    char *to;
+    ptrdiff_t to_pitch;
+    ptrdiff_t bytes; /* of a row */
+    ptrdiff_t rows;
+} product_rows;
+
+/* How a vector of a factor is loaded. */
+typedef enum factor_layout {
+    FACTOR_NONE,
+    FACTOR_PARTS,   /* a real for each part */
+    FACTOR_DOUBLED, /* a real for each complex number */
+    FACTOR_COMPLEX,
+    FACTOR_SCATTERED
+} factor_layout;
+
+#define FIRST_HALF_TWICE(i) ((i) / 2)
+#define PARTS_OF_EACH(i) ((i) % 2 * PARTS + (i))
+
+INLINE factor_layout layout_of(const patch_factor *f, bool reals)
+{
+    if (!f)
+        return FACTOR_NONE;
+    if (f->complex)
+        return f->stride == COMPLEX_BYTES ? FACTOR_COMPLEX : FACTOR_SCATTERED;
+    if (f->stride == REAL_BYTES && f->second == 0)
+        return reals ? FACTOR_PARTS : FACTOR_DOUBLED;
+    return f->stride == COMPLEX_BYTES && f->second == REAL_BYTES ? FACTOR_PARTS : FACTOR_SCATTERED;
+}
+
+/* Reads half a vector. */
+INLINE vector load_doubled(const char *from)
+{
+    const char *const halves[] = {from, from};
+    const vector x = CHUNKS == 2 ? load_chunks(halves) : LANES == 2 ? load_number(from) : splat(*(const real *)from);
+
+    return SHUFFLE(x, x, FIRST_HALF_TWICE);
+}
+
+/* `x` is `offset` bytes into its row, whose factors start at `row`. */
+INLINE vector times_row(vector x, const char *row, ptrdiff_t offset, factor_layout layout)
+{
+    switch (layout) {
+    case FACTOR_PARTS:
+        return x * load_vector(row + offset);
+    case FACTOR_DOUBLED:
+        return x * load_doubled(row + (size_t)offset / 2);
+    case FACTOR_COMPLEX:
+        return product(x, load_multipliers(row + offset));
+    default:
+        return x;
+    }
+}
+
+/* One element of a factor, in every lane. */
+INLINE multiplier load_weight(const char *from, ptrdiff_t second, factor_layout layout)
+{
+    if (layout == FACTOR_COMPLEX)
+        return load_multiplier(from);
+    if (layout == FACTOR_NONE)
+        return (multiplier){splat(1), splat(0)};
+
+    const vector first = splat(*(const real *)from);
+    const vector other = splat(*(const real *)(from + second));
+
+    return (multiplier){SHUFFLE(first, other, PARTS_OF_EACH), splat(0)};
+}
+
+INLINE vector times_weight(vector x, multiplier weight, factor_layout layout)
+{
+    return layout == FACTOR_COMPLEX ? product(x, weight) : layout == FACTOR_NONE ? x : x * weight.re;
+}
+
+/* A row's last vector may overlap the one before it, so it is read first. */
+INLINE void multiply_vectors(product_rows r, const patch_factor *along, factor_layout layout,
+                             const patch_factor *across, factor_layout across_layout)
+{
+    patch_factor row = layout == FACTOR_NONE ? (patch_factor){0} : *along;
+    patch_factor column = across_layout == FACTOR_NONE ? (patch_factor){0} : *across;
+    const ptrdiff_t last = r.bytes - VECTOR_BYTES;
+    const ptrdiff_t next_tile = row.pitch < FAR_PITCH_BYTES ? 0 : layout == FACTOR_DOUBLED ? r.bytes / 2 : r.bytes;
+
+    for (; r.rows > 0; r.rows--, r.from += r.from_pitch, r.to += r.to_pitch) {
+        const multiplier weight = load_weight(column.data, column.second, across_layout);
+        const vector end = times_row(load_vector(r.from + last), row.data, last, layout);
+
+        /* The next tile's factors follow these, in more streams than the hardware would follow. */
+        for (ptrdiff_t ahead = 0; ahead < next_tile; ahead += CACHE_LINE_BYTES)
+            __builtin_prefetch(row.data + next_tile + ahead, 0, 2);
+#pragma GCC unroll 2
+        for (ptrdiff_t at = 0; at < last; at += VECTOR_BYTES)
+            store_vector(r.to + at, times_weight(times_row(load_vector(r.from + at), row.data, at, layout), weight,
+                                                 across_layout));
+        store_vector(r.to + last, times_weight(end, weight, across_layout));
+        if (layout != FACTOR_NONE)
+            row.data += row.pitch;
+        if (across_layout != FACTOR_NONE)
+            column.data += column.pitch;
+    }
+}
+
+INLINE void multiply_vectors_by(const product_rows *r, const patch_factor *along, factor_layout layout,
+                                const patch_factor *across)
+{
+    if (!across)
+        multiply_vectors(*r, along, layout, across, FACTOR_NONE);
+    else if (across->complex)
+        multiply_vectors(*r, along, layout, across, FACTOR_COMPLEX);
+    else
+        multiply_vectors(*r, along, layout, across, FACTOR_PARTS);
+}
+
+INLINE void multiply_each(product_rows r, patch_factor f, factor_layout layout, ptrdiff_t unit)
+{
+    for (; r.rows > 0; r.rows--, r.from += r.from_pitch, r.to += r.to_pitch, f.data += f.pitch) {
+        const char *by = f.data;
+
+        for (ptrdiff_t at = 0; at < r.bytes; at += unit, by = opaque(by + f.stride)) {
+            const vector x = unit == REAL_BYTES ? splat(*(const real *)(r.from + at)) : load_number(r.from + at);
+            const vector result = times_weight(x, load_weight(by, f.second, layout), layout);
+
+            memcpy(r.to + at, &result, (size_t)unit);
+        }
+    }
+}
+
+static inline void use_products(product_rows *r)
+{
+    r->from = r->to;
+    r->from_pitch = r->to_pitch;
+}
+
+/* Rows shorter than a vector, and factors that lie apart. */
+static void multiply_numbers(product_rows *r, const patch_factor *f, bool reals)
+{
+    if (!f)
+        return;
+    if (f->complex)
+        multiply_each(*r, *f, FACTOR_COMPLEX, COMPLEX_BYTES);
+    else if (reals)
+        multiply_each(*r, *f, FACTOR_PARTS, REAL_BYTES);
+    else
+        multiply_each(*r, *f, FACTOR_PARTS, COMPLEX_BYTES);
+    use_products(r);
+}
+
+/* One sweep, with a factor of each sort or NULL. With neither, it copies rows of at least a vector. */
+static void multiply_once(product_rows *r, const patch_factor *along, const patch_factor *across, bool reals)
+{
+    const factor_layout layout = layout_of(along, reals);
+
+    if (r->bytes < VECTOR_BYTES || layout == FACTOR_SCATTERED) {
+        multiply_numbers(r, along, reals);
+        multiply_numbers(r, across, reals);
+    } else if (layout == FACTOR_NONE) {
+        multiply_vectors_by(r, along, FACTOR_NONE, across);
+    } else if (layout == FACTOR_PARTS) {
+        multiply_vectors_by(r, along, FACTOR_PARTS, across);
+    } else if (layout == FACTOR_DOUBLED) {
+        multiply_vectors_by(r, along, FACTOR_DOUBLED, across);
+    } else {
+        multiply_vectors_by(r, along, FACTOR_COMPLEX, across);
+    }
+    use_products(r);
+}
+
+/* By all of the factors, except that many of those along the rows. */
+INLINE void multiply_rows(product_rows *r, const patch_factors *by, int applied)
+{
+    for (int i = 0; i + applied < by->along_count || i < by->across_count; i++)
+        multiply_once(r, i + applied < by->along_count ? &by->along[i + applied] : NULL,
+                      i < by->across_count ? &by->across[i] : NULL, by->reals);
+}
+
+INLINE ptrdiff_t staged_row_bytes(const patch *p, const patch_factors *by)
+{
+    return p->count * (by->reals ? REAL_BYTES : COMPLEX_BYTES);
+}
+
+static void multiply_patch(const patch *p, const patch_factors *by)
+{
+    multiply_rows(&(product_rows){p->staging, p->staging_pitch, p->data, p->pitch, staged_row_bytes(p, by), p->rows},
+                  by, 0);
+}
+
+#endif
