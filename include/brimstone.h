@@ -234,9 +234,23 @@ typedef enum brim_output {
     BRIM_OUTPUT_DECIBELS = 2 /* 10 log10 of that; -infinity for 0 */
 } brim_output;
 
-/* Work done while the transform loads and stores, in this order, at no extra trip through memory. `spectrum`, `output`
- * and `centered` need a complex result, so C2R and R2R refuse them. An in-place plan takes only `window`, `spectrum`,
- * `centered`, and one narrow type as both `input` and `storage`. */
+/* The shape of an array that each call passes in brim_run, and that multiplies the input or the output element by
+ * element. Its numbers have the plan's precision. It broadcasts as in NumPy against the batch dimensions and then the
+ * axes: the shapes meet at their ends, and a length of 1 repeats. Packed arrays have one batch dimension. So a vector
+ * along the first of three axes has the shape (n, 1, 1). */
+typedef struct brim_factor {
+    size_t size;
+    unsigned flags; /* BRIM_COMPLEX, unless what it multiplies is real */
+    int rank;       /* 0: a single number */
+    int64_t shape[2 * BRIM_MAX_RANK];
+    const int64_t *stride; /* `rank` strides in its own elements, as in brim_layout; default: packed */
+} brim_factor;
+#define BRIM_FACTOR_INIT .size = sizeof(brim_factor)
+
+/* Work done while the transform loads and stores, at no extra trip through memory. The order is: `input`, `window` and
+ * `before`, `centered_input`, padding, the transform, `output_modes`, the scale, `spectrum`, `centered`, `after`,
+ * `output`, `storage`. C2R and R2R refuse `spectrum` and `output`, which need a complex result. An in-place plan
+ * refuses `input_length`, `hop`, `output`, and an `input` of another type than `storage`. */
 typedef struct brim_steps {
     size_t size;
     brim_input input;
@@ -252,10 +266,21 @@ typedef struct brim_steps {
      * host or device memory. Planning copies it. */
     const void *spectrum;
     brim_output output;
-    /* Nonzero stores bin k at (k + n/2) mod n, as fftshift does, on every axis but the halved one of R2C. */
+    /* Nonzero stores element k of n at (k + n/2) mod n, as fftshift does, on every axis but the halved one of R2C. */
     int centered;
-    int unused; /* padding in older programs, so it may hold anything */
     brim_storage storage;
+    /* Nonzero undoes that order in the input array, as ifftshift does, on every axis but the halved one of C2R. */
+    int centered_input;
+    /* For each axis, 0, or m up to n where that array is a spectrum of only the m lowest frequencies: it is shaped and
+     * ordered as for a transform of m points. Lines that are all zero or dropped are never transformed. For even m, as
+     * in scipy.signal.resample, input bin m/2 is split evenly between the frequencies m/2 and -m/2, and output bin m/2
+     * is their sum. A DCT or DST has its first m coefficients. The real side of R2C or C2R has no modes, nor have R2HC,
+     * HC2R and DHT, or an axis with an `input_length`. */
+    int64_t input_modes[BRIM_MAX_RANK];
+    int64_t output_modes[BRIM_MAX_RANK];
+    /* Factors of the input array and of the output array, as those lie in memory; the lists end at the first NULL. */
+    const brim_factor *before[BRIM_MAX_FACTORS];
+    const brim_factor *after[BRIM_MAX_FACTORS];
 } brim_steps;
 #define BRIM_STEPS_INIT .size = sizeof(brim_steps)
 
@@ -286,6 +311,10 @@ typedef struct brim_run {
     size_t workspace_bytes;
     int64_t batch;      /* run only this many items (with a layout: of its first batch dimension); default all */
     const void *filter; /* for a convolution plan: what brim_prepare_filter() made for it */
+    /* The address of each factor that brim_steps.before lists, and likewise for `after`. They are on the plan's device,
+     * need only their scalar's alignment, and do not overlap the output. */
+    const void *const *before;
+    const void *const *after;
 } brim_run;
 #define BRIM_RUN_INIT .size = sizeof(brim_run)
 

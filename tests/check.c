@@ -16,6 +16,7 @@ static const char USAGE[] =
     "  -s  with random: fused steps too\n"
     "  -r  with random: real-to-real kinds\n"
     "  -n  with random: narrow types, half and bfloat16\n"
+    "  -m  with random: centring, low modes and factors\n"
     "  -c  with random: convolutions, whose lines tests/harness/convolution_trial.h describes\n"
     "  -h  huge: check a plain problem by directly summed bins and the round trip\n"
     "A scenario's words are listed in tests/harness/scenario.h.\n";
@@ -30,6 +31,7 @@ typedef struct checker {
     bool steps;
     bool r2r;
     bool narrow;
+    bool spectral;
     bool convolutions;
     bool huge;
     int cases;
@@ -81,6 +83,8 @@ static void check_random(checker *c, char **words, int count)
             scenario_make_r2r(line, seed);
         if (c->narrow)
             scenario_make_narrow(line, seed);
+        if (c->spectral)
+            scenario_make_spectral(line, seed);
         if (c->convolutions)
             convolution_random(line, seed, numbers[2]);
         check(c, line);
@@ -101,7 +105,7 @@ static void check_standard_input(checker *c)
 
 static bool read_options(checker *c, int argc, char **argv)
 {
-    for (int option; (option = getopt(argc, argv, "qpsrnch")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "qpsrnmch")) != -1;) {
         if (option == '?')
             return false;
         c->quiet |= option == 'q';
@@ -109,6 +113,7 @@ static bool read_options(checker *c, int argc, char **argv)
         c->steps |= option == 's';
         c->r2r |= option == 'r';
         c->narrow |= option == 'n';
+        c->spectral |= option == 'm';
         c->convolutions |= option == 'c';
         c->huge |= option == 'h';
     }

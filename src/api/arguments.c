@@ -53,3 +53,11 @@ void explain_range(const char *name, int64_t value, int64_t least, int64_t most)
     else
         status_set_message("%s is %" PRId64 "; it must be from %" PRId64 " to %" PRId64, name, value, least, most);
 }
+
+void append_shape(const int64_t *shape, int rank)
+{
+    status_set_message("%s (", brim_last_error());
+    for (int i = 0; i < rank; i++)
+        status_set_message("%s%s%" PRId64, brim_last_error(), i ? ", " : "", shape[i]);
+    status_set_message("%s)", brim_last_error());
+}

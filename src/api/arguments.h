@@ -34,6 +34,9 @@ brim_status descriptor_check(const char *name, const void *theirs);
 /* Fills a checked descriptor from one of `bytes` bytes, of any version. It keeps its size, and the rest is zeroed. */
 void descriptor_write(void *to, const void *from, size_t bytes);
 
+/* Appends " (2, 3)" to the message. */
+void append_shape(const int64_t *shape, int rank);
+
 static inline brim_status check_between(const char *name, int64_t value, int64_t least, int64_t most)
 {
     if (value >= least && value <= most)

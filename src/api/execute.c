@@ -5,7 +5,7 @@
 #include "core/integers.h"
 #include "plan/convolution.h"
 
-enum { FILTER_ALIGNMENT = 16 };
+enum { FILTER_ALIGNMENT = 16, MAX_OPERANDS = 4 + 2 * BRIM_MAX_FACTORS };
 
 /* Runs the tree, or prepares its filter. */
 typedef brim_status tree_action(const plan_node *tree, const device_call *call);
@@ -36,7 +36,8 @@ static inline brim_status check_operand(const brim_plan *plan, operand *x, const
 
 /* For operands whose spans meet, as those of two views of one buffer may without sharing a byte. Out of line, so that
  * other calls do not pay for its stack. */
-__attribute__((noinline)) static brim_status check_interleaved(const operand *a, const operand *b, int64_t batch)
+__attribute__((noinline)) static brim_status check_interleaved(const brim_plan *plan, const operand *a,
+                                                               const operand *b, int64_t batch)
 {
     footprint of_a = a->array->footprint;
     footprint of_b = b->array->footprint;
@@ -49,27 +50,50 @@ __attribute__((noinline)) static brim_status check_interleaved(const operand *a,
         return BRIM_OK;
     return FAIL(BRIM_ERROR_ARGUMENT, "%s is %p and %s is %p, so the arrays %s%s", a->name, (const void *)a->origin,
                 b->name, (const void *)b->origin, answer == OVERLAP_FOUND ? "overlap" : "may overlap",
-                a->origin == b->origin && a->array != b->array ? "; that needs BRIM_IN_PLACE" : "");
+                a->origin == b->origin && a->array == &plan->in ? "; that needs BRIM_IN_PLACE" : "");
 }
 
 static inline brim_status check_pair(const brim_plan *plan, const operand *a, const operand *written, int64_t batch)
 {
-    if (plan->in_place && a->imaginary == written->imaginary) {
+    if (plan->in_place && a->array == &plan->in && a->imaginary == written->imaginary) {
         if (a->origin != written->origin)
             return FAIL(BRIM_ERROR_ARGUMENT, "%s is %p and %s is %p, but the plan is in place, so they must be equal",
                         a->name, (const void *)a->origin, written->name, (const void *)written->origin);
         return BRIM_OK;
     }
-    return a->end <= written->first || written->end <= a->first ? BRIM_OK : check_interleaved(a, written, batch);
+    return a->end <= written->first || written->end <= a->first ? BRIM_OK : check_interleaved(plan, a, written, batch);
 }
 
-/* The inputs come first. */
+/* The input comes first, and the factors last. */
 static brim_status check_operands(const brim_plan *plan, operand *operands, int count, const device_call *call)
 {
-    for (int i = 0; i < count; i++) {
-        TRY(check_operand(plan, &operands[i], call));
-        for (int j = 0; j < i && operands[i].array == &plan->out; j++)
-            TRY(check_pair(plan, &operands[j], &operands[i], call->batch));
+    for (operand *x = operands; x < operands + count; x++) {
+        TRY(check_operand(plan, x, call));
+        for (const operand *earlier = operands; earlier < x; earlier++) {
+            if (x->array == &plan->out)
+                TRY(check_pair(plan, earlier, x, call->batch));
+            else if (earlier->array == &plan->out)
+                TRY(check_pair(plan, x, earlier, call->batch));
+        }
+    }
+    return BRIM_OK;
+}
+
+/* Copies the addresses of one side's factors into `passed`, and appends them to the operands. */
+static brim_status take_factors(const plan_factors *factors, bool after, const void *const *given, const void **passed,
+                                operand *operands, int *count)
+{
+    static const char *const names[2][BRIM_MAX_FACTORS] = {
+        {"run.before[0]", "run.before[1]", "run.before[2]", "run.before[3]"},
+        {"run.after[0]", "run.after[1]", "run.after[2]", "run.after[3]"}};
+    const char *side = after ? "after" : "before";
+
+    if (!given != !factors->count)
+        return FAIL(BRIM_ERROR_ARGUMENT, "run.%s is %s, but the plan's steps.%s lists %d factors", side,
+                    given ? "set" : "NULL", side, factors->count);
+    for (int i = 0; i < factors->count; i++) {
+        passed[i] = given[i];
+        operands[(*count)++] = (operand){.name = names[after][i], .origin = given[i], .array = &factors->array[i]};
     }
     return BRIM_OK;
 }
@@ -136,7 +160,7 @@ static brim_status check_filter(const brim_plan *plan, operand *filter, const op
     return check_reachable(plan->device, filter->name, filter->origin, plan->filter.bytes, stream);
 }
 
-/* `call` has only its pointers, which `operands` name. They have room for one more. */
+/* `call` has only its pointers, which `operands` name. They have room for MAX_OPERANDS. */
 static brim_status execute(const brim_plan *plan, device_call *call, operand *operands, int count,
                            const brim_run *given)
 {
@@ -151,6 +175,8 @@ static brim_status execute(const brim_plan *plan, device_call *call, operand *op
     call->batch = (run.batch ? run.batch : plan->first_count) * plan->batch_unit;
     call->stream = run.stream;
     call->filter = run.filter;
+    TRY(take_factors(&plan->before, false, run.before, call->before, operands, &count));
+    TRY(take_factors(&plan->after, true, run.after, call->after, operands, &count));
     TRY(check_operands(plan, operands, count, call));
     if (plan->convolves) {
         operands[count] = (operand){.name = "run.filter", .origin = run.filter};
@@ -193,16 +219,19 @@ __attribute__((noinline)) static brim_status execute_unsplit(const brim_plan *pl
         return FAIL(BRIM_ERROR_ARGUMENT, "plan has a BRIM_SPLIT_ flag, so it runs with brim_execute_split()");
 
     device_call call = {.in = {in}, .out = {out}};
-    operand operands[3] = {{.name = "in", .origin = in, .array = &plan->in},
-                           {.name = "out", .origin = out, .array = &plan->out}};
+    operand operands[MAX_OPERANDS];
 
+    operands[0] = (operand){.name = "in", .origin = in, .array = &plan->in};
+    operands[1] = (operand){.name = "out", .origin = out, .array = &plan->out};
     return execute(plan, &call, operands, 2, run);
 }
 
 /* Programs that were built before `filter` was added pass a smaller descriptor. */
 static inline bool is_plain(const brim_run *run)
 {
-    return (run->size == sizeof *run ? !run->filter : run->size == offsetof(brim_run, filter)) && run->batch == 0;
+    return (run->size == sizeof *run ? !run->filter && !run->before && !run->after
+                                     : run->size == offsetof(brim_run, filter)) &&
+           run->batch == 0;
 }
 
 static inline bool takes_shortcut(const plan_shortcut *s, uintptr_t in, uintptr_t out, const brim_run *run)
@@ -225,13 +254,14 @@ brim_status brim_execute_split(const brim_plan *plan, const void *in_real, const
     REQUIRE(plan);
 
     device_call call = {.in = {in_real, in_imaginary}, .out = {out_real, out_imaginary}};
-    operand operands[] = {{.name = "in_real", .origin = in_real, .array = &plan->in},
-                          {.name = "in_imaginary", .origin = in_imaginary, .array = &plan->in, .imaginary = true},
-                          {.name = "out_real", .origin = out_real, .array = &plan->out},
-                          {.name = "out_imaginary", .origin = out_imaginary, .array = &plan->out, .imaginary = true}};
+    operand operands[MAX_OPERANDS] = {
+        {.name = "in_real", .origin = in_real, .array = &plan->in},
+        {.name = "in_imaginary", .origin = in_imaginary, .array = &plan->in, .imaginary = true},
+        {.name = "out_real", .origin = out_real, .array = &plan->out},
+        {.name = "out_imaginary", .origin = out_imaginary, .array = &plan->out, .imaginary = true}};
     int count = 0;
 
-    for (int i = 0; i < COUNT_OF(operands); i++) {
+    for (int i = 0; operands[i].name; i++) {
         if (!operands[i].imaginary || operands[i].array->split)
             operands[count++] = operands[i];
         else if (operands[i].origin)

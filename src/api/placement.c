@@ -1,6 +1,7 @@
 #include "api/placement.h"
 
 #include "api/arguments.h"
+#include "api/factors.h"
 #include "core/footprint.h"
 #include "core/integers.h"
 #include "core/normalize.h"
@@ -117,7 +118,7 @@ static aliasing aliasing_in_place(const problem *p)
 {
     const footprint in = footprint_of(p, &p->in);
     const footprint out = footprint_of(p, &p->out);
-    const bool lines_stay_put = array_is_split(&p->in) == array_is_split(&p->out) &&
+    const bool lines_stay_put = !problem_has_modes(p) && array_is_split(&p->in) == array_is_split(&p->out) &&
                                 footprints_separable_rank(&in, &out) >= in.rank - 1 &&
                                 footprint_overlaps_itself(&in) == OVERLAP_NONE;
 
@@ -139,7 +140,7 @@ brim_status layout_apply(problem *p, const brim_layout *layout, batch_size *size
     return check_output_is_distinct(p, layout);
 }
 
-brim_status problem_place(problem *p, const brim_fft *fft, int64_t hop, batch_size *size)
+brim_status problem_place(problem *p, const brim_fft *fft, const brim_steps *steps, batch_size *size)
 {
     brim_layout layout = {BRIM_LAYOUT_INIT};
 
@@ -147,9 +148,10 @@ brim_status problem_place(problem *p, const brim_fft *fft, int64_t hop, batch_si
         TRY(layout_read("layout", fft->layout, &layout));
     } else {
         TRY(check_size(p, fft->batch, &layout));
-        TRY(pack_layout(p, fft, hop, &layout));
+        TRY(pack_layout(p, fft, steps->hop, &layout));
     }
     TRY(layout_apply(p, &layout, size));
+    TRY(factors_place(p, steps, &layout));
     if (size->empty)
         return BRIM_OK;
     problem_normalize(p);

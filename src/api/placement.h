@@ -9,9 +9,9 @@ typedef struct batch_size {
     int64_t first_count; /* the most that brim_run.batch may be */
 } batch_size;
 
-/* Checks the layout of `fft`, or works out the packed one with items `hop` apart unless that is 0. From it the problem
- * gets its strides, batch and aliasing, and is normalised. */
-brim_status problem_place(problem *p, const brim_fft *fft, int64_t hop, batch_size *size);
+/* Checks the layout of `fft`, or works out the packed one. From it the problem gets its strides, batch, factors and
+ * aliasing, and is normalised. */
+brim_status problem_place(problem *p, const brim_fft *fft, const brim_steps *steps, batch_size *size);
 
 /* The parts of that which a convolution shares. Its argument `name` is copied to this version's size and checked. */
 brim_status layout_read(const char *name, const brim_layout *given, brim_layout *layout);

@@ -3,6 +3,7 @@
 
 #include "api/arguments.h"
 #include "api/convolution_request.h"
+#include "api/factors.h"
 #include "api/istft_request.h"
 #include "api/request.h"
 #include "core/memory.h"
@@ -47,7 +48,8 @@ static plan_shortcut shortcut_of(const brim_plan *plan)
     const extent in = plan->in.item;
     const extent out = plan->out.item;
 
-    if (!leaf || !leaf->direct || plan->in.split || plan->out.split || in.first < 0 || out.first < 0)
+    if (!leaf || !leaf->direct || plan->before.count || plan->after.count || plan->in.split || plan->out.split ||
+        in.first < 0 || out.first < 0)
         return (plan_shortcut){0};
     return (plan_shortcut){leaf->direct, leaf, (plan->in.scalar_bytes - 1) | (plan->out.scalar_bytes - 1),
                            .least_distance = plan->in_place ? 0 : (uintptr_t)in.end,
@@ -75,21 +77,26 @@ static brim_status copy_to_host(brim_device *device, void *to, const void *from,
     return BRIM_OK;
 }
 
-/* Devices are promised the spectrum in host memory, and the caller's may be anywhere. */
-static brim_status create_tree_with_spectrum(brim_plan *plan, request *r)
+/* Devices are promised the spectrum in host memory and in the output's order, and the caller's may be anywhere. */
+static brim_status create_tree_with_spectrum(brim_plan *plan, problem *p, const void *given)
 {
-    const size_t bytes = problem_item_bytes(&r->problem);
-    void *spectrum = host_aligned(bytes, 1);
+    factor_array *spectrum = &p->store.after.factor[plan->after.count];
+    const bool centers = !p->store.factors && problem_centers(p, p->store.centered);
+    const problem_array bins = factor_as_array(p, &(factor_array){.complex = true}, &p->out);
+    const size_t bytes = array_item_bytes(p, &bins);
+    char *table = host_aligned(bytes, 1 + centers);
 
-    if (!spectrum)
+    if (!table)
         return BRIM_ERROR_MEMORY;
 
-    brim_status status = copy_to_host(plan->device, spectrum, r->steps.spectrum, bytes);
+    brim_status status = copy_to_host(plan->device, table, given, bytes);
 
-    r->problem.store.factors = spectrum;
+    *(p->store.factors ? &p->store.factors : &spectrum->table) = table;
+    if (status == BRIM_OK && centers)
+        spectrum_arrange(p, spectrum, table + bytes);
     if (status == BRIM_OK)
-        status = create_tree(plan, &r->problem);
-    free(spectrum);
+        status = create_tree(plan, p);
+    free(table);
     return status;
 }
 
@@ -108,6 +115,15 @@ static plan_array array_of(const problem *p, const problem_array *array)
     return (plan_array){array_is_split(array), scalar_bytes(array->scalar), footprint_extent(&f, 1), f};
 }
 
+static void list_factors(const problem *p, const problem_array *array, const factor_list *list, plan_factors *listed)
+{
+    for (const factor_array *f = list->factor; f < list->factor + list->count && !f->table; f++) {
+        const problem_array factor = factor_as_array(p, f, array);
+
+        listed->array[listed->count++] = array_of(p, &factor);
+    }
+}
+
 /* A plan with all but its tree. NULL if there is no memory. */
 static brim_plan *plan_new(brim_device *device, const problem *p, batch_size batch)
 {
@@ -121,6 +137,8 @@ static brim_plan *plan_new(brim_device *device, const problem *p, batch_size bat
     plan->batch_unit = batch.empty ? 0 : p->batch[0] / batch.first_count;
     plan->in = array_of(p, &p->in);
     plan->out = array_of(p, &p->out);
+    list_factors(p, &p->in, &p->load.before, &plan->before);
+    list_factors(p, &p->out, &p->store.after, &plan->after);
     return plan;
 }
 
@@ -160,7 +178,8 @@ brim_status brim_plan_fft(brim_plan **plan, brim_device *device, const brim_fft 
         return BRIM_ERROR_MEMORY;
     describe_problem(&made->description, device, &r);
     if (!r.batch.empty)
-        status = r.steps.spectrum ? create_tree_with_spectrum(made, &r) : create_tree(made, &r.problem);
+        status = r.steps.spectrum ? create_tree_with_spectrum(made, &r.problem, r.steps.spectrum)
+                                  : create_tree(made, &r.problem);
     return plan_finish(made, status, plan);
 }
 

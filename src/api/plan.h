@@ -13,6 +13,12 @@ typedef struct plan_array {
     footprint footprint;
 } plan_array;
 
+/* The factors that each call passes for one side. */
+typedef struct plan_factors {
+    int count;
+    plan_array array[BRIM_MAX_FACTORS];
+} plan_factors;
+
 /* All that a call of a small plan looks at, unless something about it is unusual. */
 typedef struct plan_shortcut {
     direct_kernel *kernel; /* or NULL */
@@ -41,6 +47,8 @@ struct brim_plan {
     int64_t batch_unit;  /* items of the footprints' first dimension for each of those */
     plan_array in;
     plan_array out;
+    plan_factors before;
+    plan_factors after;
     bool convolves;
     plan_filter filter;
     text description;

@@ -84,7 +84,6 @@ static brim_status check_steps_suit(const brim_fft *fft, const brim_steps *steps
         if (steps->spectrum)
             return FAIL(BRIM_ERROR_ARGUMENT, "steps.spectrum is %p, but %s", steps->spectrum, real_result);
         TRY(refuse_step("output", steps->output, real_result));
-        TRY(refuse_step("centered", steps->centered, real_result));
     }
     if (fft->flags & BRIM_IN_PLACE) {
         if (input_scalar(fft->precision, steps->input) != output_scalar(fft->precision, steps->storage))
@@ -126,7 +125,7 @@ static problem_axis axis_of(const brim_fft *fft, int i)
                           fft->flags & BRIM_ORTHOGONAL};
 }
 
-/* All of the problem but the input's lengths, and where the elements lie. */
+/* All of the problem but the arrays' lengths, and where the elements lie. */
 static problem unplaced_problem(const brim_fft *fft, const brim_steps *steps)
 {
     const bool complex_input = fft->kind == BRIM_C2C || fft->kind == BRIM_C2R;
@@ -147,28 +146,76 @@ static problem unplaced_problem(const brim_fft *fft, const brim_steps *steps)
     for (int i = 0; i < p.rank; i++) {
         p.axes[i] = axis_of(fft, i);
         p.load.window[i] = steps->window[i];
-        p.out.length[i] = problem_out_extent(&p, i);
-        p.store.centered[i] = steps->centered && p.axes[i].kind != BRIM_R2C && p.out.length[i] > 1;
     }
     return p;
 }
 
-static brim_status read_input_lengths(request *r)
+static brim_status check_modes(const char *name, const int64_t *modes, const brim_fft *fft, bool real)
 {
-    for (int i = 0; i < r->problem.rank; i++) {
-        const int64_t all = problem_in_extent(&r->problem, i);
-        int64_t *length = &r->steps.input_length[i];
-
-        if (*length < 0 || *length > all)
-            return FAIL(BRIM_ERROR_ARGUMENT, "steps.input_length[%d] is %" PRId64 "; it must be from 0 to %" PRId64, i,
-                        *length, all);
-        if (*length == 0)
-            *length = all;
-        if (*length < all && (r->fft.flags & BRIM_IN_PLACE))
-            return FAIL(BRIM_ERROR_ARGUMENT, "steps.input_length[%d] is %" PRId64 ", but an in-place plan cannot pad",
-                        i, *length);
-        r->problem.in.length[i] = *length;
+    for (int i = 0; i < fft->rank; i++) {
+        if (modes[i] < 0 || modes[i] > fft->n[i]) {
+            status_set_message("steps.%s is", name);
+            append_shape(modes, fft->rank);
+            status_set_message("%s, which does not fit in fft.n", brim_last_error());
+            append_shape(fft->n, fft->rank);
+            return BRIM_ERROR_ARGUMENT;
+        }
+        if (modes[i] != 0 && (real || fft->r2r[i] >= BRIM_R2HC))
+            return FAIL(BRIM_ERROR_ARGUMENT, "steps.%s[%d] is %" PRId64 ", but %s", name, i, modes[i],
+                        real ? "that array holds real samples" : "R2HC, HC2R and DHT keep all their modes");
     }
+    return BRIM_OK;
+}
+
+static int64_t fewer_modes(int64_t given, const problem_axis *axis)
+{
+    return given < axis->n ? given : 0;
+}
+
+/* Of an array that holds `modes` modes, or else `all` elements. */
+static int64_t length_with(int64_t modes, const problem_axis *axis, int64_t all)
+{
+    return modes == 0 ? all : axis_is_halved(axis) ? modes / 2 + 1 : modes;
+}
+
+static brim_status read_input_length(request *r, int i)
+{
+    const int64_t modes = r->problem.load.modes[i];
+    const int64_t all = length_with(modes, &r->problem.axes[i], problem_in_extent(&r->problem, i));
+    int64_t *length = &r->steps.input_length[i];
+
+    if (*length < 0 || *length > all)
+        return FAIL(BRIM_ERROR_ARGUMENT, "steps.input_length[%d] is %" PRId64 "; it must be from 0 to %" PRId64, i,
+                    *length, all);
+    if (*length == 0)
+        *length = all;
+    if (*length < all && (modes || (r->fft.flags & BRIM_IN_PLACE)))
+        return FAIL(BRIM_ERROR_ARGUMENT, "steps.input_length[%d] is %" PRId64 ", but %s", i, *length,
+                    modes ? "that axis has input_modes" : "an in-place plan cannot pad");
+    r->problem.in.length[i] = *length;
+    return BRIM_OK;
+}
+
+/* With the steps that depend on them. */
+static brim_status read_lengths(request *r)
+{
+    const brim_steps *steps = &r->steps;
+    problem *p = &r->problem;
+
+    TRY(check_modes("input_modes", steps->input_modes, &r->fft, r->fft.kind == BRIM_R2C));
+    TRY(check_modes("output_modes", steps->output_modes, &r->fft, r->fft.kind == BRIM_C2R));
+    for (int i = 0; i < p->rank; i++) {
+        const problem_axis *axis = &p->axes[i];
+
+        p->load.modes[i] = fewer_modes(steps->input_modes[i], axis);
+        p->store.modes[i] = fewer_modes(steps->output_modes[i], axis);
+        TRY(read_input_length(r, i));
+        p->out.length[i] = length_with(p->store.modes[i], axis, problem_out_extent(p, i));
+        p->load.centered[i] = steps->centered_input && axis->kind != BRIM_C2R && p->in.length[i] > 1;
+        p->store.centered[i] = steps->centered && axis->kind != BRIM_R2C && p->out.length[i] > 1;
+    }
+    if (problem_has_modes(p) || steps->after[0])
+        p->store.factors = NULL;
     return BRIM_OK;
 }
 
@@ -183,6 +230,6 @@ brim_status request_read(const brim_fft *fft, request *r)
     if ((r->fft.flags & BRIM_SPLIT_OUTPUT) && !array_is_split(&r->problem.out))
         return FAIL(BRIM_ERROR_ARGUMENT, "fft.flags is %#x, with BRIM_SPLIT_OUTPUT, but the output is real",
                     r->fft.flags);
-    TRY(read_input_lengths(r));
-    return problem_place(&r->problem, &r->fft, r->steps.hop, &r->batch);
+    TRY(read_lengths(r));
+    return problem_place(&r->problem, &r->fft, &r->steps, &r->batch);
 }

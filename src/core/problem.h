@@ -220,6 +220,16 @@ static inline size_t problem_item_bytes(const problem *p)
     return bytes;
 }
 
+/* Of one batch item of an array, if that is packed. */
+static inline size_t array_item_bytes(const problem *p, const problem_array *array)
+{
+    size_t bytes = scalar_bytes(array->scalar) * (array->form == ELEMENT_REAL ? 1 : 2);
+
+    for (int axis = 0; axis < p->rank; axis++)
+        bytes *= (size_t)array->length[axis];
+    return bytes;
+}
+
 static inline int64_t problem_items(const problem *p)
 {
     int64_t items = 1;
@@ -227,6 +237,20 @@ static inline int64_t problem_items(const problem *p)
     for (int i = 0; i < p->batch_rank; i++)
         items *= p->batch[i];
     return items;
+}
+
+/* A factor of `array`, as an array of the same shape. */
+static inline problem_array factor_as_array(const problem *p, const factor_array *factor, const problem_array *array)
+{
+    problem_array result = {precision_scalar(p->precision),
+                            .form = factor->complex ? ELEMENT_INTERLEAVED : ELEMENT_REAL};
+
+    for (int i = 0; i < BRIM_MAX_RANK; i++) {
+        result.length[i] = array->length[i];
+        result.stride[i] = factor->stride[i];
+        result.batch_stride[i] = factor->batch_stride[i];
+    }
+    return result;
 }
 
 /* `centered` is that of the problem's load steps or store steps. */

@@ -1,5 +1,6 @@
 /* These are tried in order, and the first that meets the cap is taken:
- * 1. The whole batch at once. An in-place layout that moves its lines goes by way of a packed copy.
+ * 1. The whole batch at once. An in-place layout that moves its lines goes by way of a packed copy, and low
+ *    modes of several axes go an axis at a time.
  * 2. Slices of the batch, as wide as fit. Items that trade places cannot be sliced apart, so the copy holds them all,
  *    and only the device's work on it is sliced.
  * 3. One item at a time, and the first without the copy.
@@ -10,6 +11,7 @@
 #include "core/integers.h"
 #include "core/status.h"
 #include "plan/leaf.h"
+#include "plan/pruned.h"
 #include "plan/staged.h"
 
 typedef struct candidate {
@@ -48,6 +50,8 @@ static brim_status try_candidate(const search *s, candidate c)
     *slot = NULL;
     slice.max_workspace = c.low_memory ? 0 : SIZE_MAX;
     TRY(loop_create(s->problem, c.outer, &slot));
+    if (needs_pruning(&slice))
+        return pruned_create(s->device, &slice, slot);
     if (slice.aliasing != ALIASING_ANY)
         return leaf_create(s->device, &slice, slot);
     c.inner.dimension -= c.outer.dimension;
@@ -110,7 +114,7 @@ static brim_status find_tree(const search *s)
 
     candidate other = c;
 
-    other.first_is_direct = s->problem->aliasing == ALIASING_ANY;
+    other.first_is_direct = s->problem->aliasing == ALIASING_ANY && !problem_has_modes(s->problem);
     if (!fits(s) && other.first_is_direct)
         TRY(prefer_smaller(s, other, &c));
     other.low_memory = true;

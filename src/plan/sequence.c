@@ -37,6 +37,24 @@ static void sequence_describe(const plan_node *node, text *description)
 
 static const node_kind SEQUENCE = {sizeof(sequence_node), sequence_execute, sequence_describe, NULL, NULL};
 
+problem_array packed_array(const problem *p, const int64_t *length)
+{
+    problem_array packed = {.scalar = precision_scalar(p->precision),
+                            .form = problem_kind(p) == BRIM_R2R ? ELEMENT_REAL : ELEMENT_INTERLEAVED};
+    int64_t scalars = array_scalars(&packed);
+
+    for (int i = p->rank - 1; i >= 0; i--) {
+        packed.length[i] = length[i];
+        packed.stride[i] = length[i] > 1 ? scalars : 0;
+        scalars *= length[i];
+    }
+    for (int i = p->batch_rank - 1; i >= 0; i--) {
+        packed.batch_stride[i] = p->batch[i] > 1 ? scalars : 0;
+        scalars *= p->batch[i];
+    }
+    return packed;
+}
+
 brim_status sequence_create(size_t buffer_bytes, const char *purpose, plan_node **node)
 {
     sequence_node *sequence = node_new(&SEQUENCE);

@@ -12,6 +12,9 @@ typedef struct sequence_link {
     int64_t batch_unit; /* the child's items for each of the call's; default 1 */
 } sequence_link;
 
+/* A buffer's array for the problem's batch, with these lengths. It is real for R2R, and otherwise complex. */
+problem_array packed_array(const problem *p, const int64_t *length);
+
 /* `purpose` is a line for the plan's description, and is not copied. */
 brim_status sequence_create(size_t buffer_bytes, const char *purpose, plan_node **node);
 

@@ -6,29 +6,17 @@
 #include "plan/leaf.h"
 #include "plan/sequence.h"
 
-/* Bins are real for R2R, and otherwise complex. */
-static size_t packed_item_bytes(const problem *p)
-{
-    return problem_item_bytes(p) / (problem_kind(p) == BRIM_R2R ? 2 : 1);
-}
-
 /* The array of the problem's bins, packed. */
 static problem_array packed_bins(const problem *p)
 {
-    problem_array packed = {.scalar = precision_scalar(p->precision),
-                            .form = problem_kind(p) == BRIM_R2R ? ELEMENT_REAL : ELEMENT_INTERLEAVED};
-    int64_t scalars = array_scalars(&packed);
+    return packed_array(p, problem_kind(p) == BRIM_C2R ? p->in.length : p->out.length);
+}
 
-    for (int i = p->rank - 1; i >= 0; i--) {
-        packed.length[i] = problem_bins(p, i);
-        packed.stride[i] = packed.length[i] > 1 ? scalars : 0;
-        scalars *= packed.length[i];
-    }
-    for (int i = p->batch_rank - 1; i >= 0; i--) {
-        packed.batch_stride[i] = p->batch[i] > 1 ? scalars : 0;
-        scalars *= p->batch[i];
-    }
-    return packed;
+static size_t packed_item_bytes(const problem *p)
+{
+    const problem_array packed = packed_bins(p);
+
+    return array_item_bytes(p, &packed);
 }
 
 /* Turns a problem between two arrays of bins into their copying: a transform of length 1 with the axes as its batch. */
@@ -40,7 +28,7 @@ static brim_status as_copy(problem *p)
     for (int i = 0; i < p->batch_rank; i++)
         batch[rank++] = problem_batch(p, i);
     for (int i = 0; i < p->rank; i++)
-        batch[rank++] = problem_axis_as_batch(p, i, problem_bins(p, i));
+        batch[rank++] = problem_axis_as_batch(p, i, p->in.length[i]);
     rank = 1 + batch_normalize(batch + 1, rank - 1);
     if (rank > BRIM_MAX_RANK)
         return FAIL(BRIM_ERROR_LIMIT,

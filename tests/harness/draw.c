@@ -82,7 +82,7 @@ void scenario_draw_layout(scenario *s, uint64_t seed)
         insert_batch_dimension(&s->in, count);
         insert_batch_dimension(&s->out, count);
     }
-    if ((s->fft.flags & BRIM_IN_PLACE) && !one_in(&g, 3)) {
+    if ((s->fft.flags & BRIM_IN_PLACE) && !has_modes(s) && !one_in(&g, 3)) {
         draw_shared_strides(&g, s);
     } else {
         draw_strides(&g, &s->in, s->in.rank, 1);
@@ -121,9 +121,9 @@ static void draw_load_steps(generator *g, scenario *s, bool packed)
         steps->input_zero = one_in(g, 2) ? 0 : 127.5;
     }
     for (int i = 0; i < s->fft.rank; i++) {
-        int64_t length = inputs_along(&s->fft, i);
+        int64_t length = modes_along(&s->fft, i, steps->input_modes[i], inputs_along(&s->fft, i));
 
-        if (reshapes && one_in(g, 3))
+        if (reshapes && !steps->input_modes[i] && one_in(g, 3))
             length = steps->input_length[i] = random_between(g, 1, length);
         if (one_in(g, 2))
             steps->window[i] = draw_reals(g, BRIM_DOUBLE, length);
@@ -138,12 +138,12 @@ static void draw_store_steps(generator *g, scenario *s)
     int64_t bins = 1;
 
     for (int i = 0; i < s->fft.rank; i++)
-        bins *= bins_along(&s->fft, i);
+        bins *= modes_along(&s->fft, i, s->steps.output_modes[i], bins_along(&s->fft, i));
     if (one_in(g, 3))
         s->steps.spectrum = draw_reals(g, s->fft.precision, 2 * bins);
     if (!(s->fft.flags & (BRIM_IN_PLACE | BRIM_SPLIT_OUTPUT)) && !s->steps.storage)
         s->steps.output = (brim_output)random_between(g, BRIM_OUTPUT_VALUES, BRIM_OUTPUT_DECIBELS);
-    s->steps.centered = one_in(g, 3);
+    s->steps.centered |= one_in(g, 3);
 }
 
 void scenario_draw_steps(scenario *s, uint64_t seed, bool packed)
@@ -154,6 +154,63 @@ void scenario_draw_steps(scenario *s, uint64_t seed, bool packed)
     if (!has_real_result(&s->fft))
         draw_store_steps(&g, s);
     s->fft.steps = &s->steps;
+}
+
+void scenario_draw_modes(const brim_fft *fft, uint64_t seed, int64_t *modes)
+{
+    generator g = generator_from(seed);
+
+    for (int i = 0; i < fft->rank; i++)
+        if (fft->r2r[i] < BRIM_R2HC && (fft->rank == 1 || !one_in(&g, 4)))
+            modes[i] = one_in(&g, 3) ? max64(1, 2 * fft->n[i] / 3) : random_between(&g, 1, fft->n[i]);
+}
+
+/* A vector, an array that all items share, or any dimensions at all. */
+static void draw_factor(generator *g, const scenario *s, const shape *array, scenario_factor *f)
+{
+    const int64_t style = random_between(g, 0, 2);
+    const int64_t along = array->rank - random_between(g, 1, s->fft.rank);
+    const bool packed = one_in(g, 2);
+    int skipped = 0;
+
+    f->shape = *array;
+    for (int i = 0; i < array->rank; i++)
+        if (style == 0 ? i != along : style == 1 ? i < array->rank - s->fft.rank : one_in(g, 3))
+            f->shape.count[i] = 1;
+    for (int64_t i = array->rank - 1, stride = 1; i >= 0; stride *= f->shape.count[i--])
+        f->shape.stride[i] = stride;
+    if (!packed)
+        shape_draw_strides(g, &f->shape);
+    while (skipped < array->rank && f->shape.count[skipped] == 1 && !one_in(g, 4))
+        skipped++;
+    f->descriptor = (brim_factor){BRIM_FACTOR_INIT, .rank = array->rank - skipped,
+                                  .stride = packed ? NULL : f->shape.stride + skipped};
+    memcpy(f->descriptor.shape, f->shape.count + skipped, (size_t)f->descriptor.rank * sizeof(int64_t));
+    for (int i = 0; i < array->rank; i++) {
+        f->shape.stride[i] *= f->shape.count[i] > 1;
+        f->shape.count[i] = array->count[i];
+    }
+}
+
+void scenario_draw_factors(scenario *s, uint64_t seed, bool after)
+{
+    generator g = generator_from(seed);
+    scenario_factors *list = after ? &s->after : &s->before;
+    const bool real = after ? has_real_result(&s->fft) : has_real_input(&s->fft);
+
+    list->count = one_in(&g, 3) ? (int)random_between(&g, 2, BRIM_MAX_FACTORS) : 1;
+    for (int i = 0; i < list->count; i++) {
+        draw_factor(&g, s, after ? &s->out : &s->in, &list->factor[i]);
+        list->factor[i].descriptor.flags = real || one_in(&g, 3) ? 0 : BRIM_COMPLEX;
+        (after ? s->steps.after : s->steps.before)[i] = &list->factor[i].descriptor;
+    }
+}
+
+double factor_number(int64_t offset, int part)
+{
+    const double value = random_real_at((uint64_t)(2 * offset + part) ^ 0x5eed) / 2;
+
+    return (float)(value + copysign(0.5 + fabs(value), value));
 }
 
 /* From 1 to `most`, with every magnitude equally likely. */
@@ -283,4 +340,22 @@ void scenario_make_narrow(char line[SCENARIO_TEXT_BYTES], uint64_t seed)
     erase_word(line, " f64");
     (void)snprintf(line + strlen(line), SCENARIO_TEXT_BYTES - strlen(line), " %s",
                    words[random_between(&g, 0, strstr(line, "inplace") ? 1 : COUNT_OF(words) - 1)]);
+}
+
+void scenario_make_spectral(char line[SCENARIO_TEXT_BYTES], uint64_t seed)
+{
+    generator g = generator_from(seed + 2);
+    text t = {0};
+
+    text_append(&t, "%s", line);
+    draw_word(&g, &t, 2, "cin");
+    draw_word(&g, &t, 2, "cout");
+    if (strncmp(line, "r2c", 3) != 0)
+        draw_setting(&g, &t, 3, "modesin", 999);
+    if (strncmp(line, "c2r", 3) != 0)
+        draw_setting(&g, &t, 3, "modesout", 999);
+    draw_setting(&g, &t, 2, "before", 999);
+    draw_setting(&g, &t, 2, "after", 999);
+    (void)snprintf(line, SCENARIO_TEXT_BYTES, "%s", t.characters);
+    text_release(&t);
 }

@@ -10,7 +10,10 @@ typedef struct exact {
 } exact;
 
 /* `in` and `out` hold the elements of the scenario's two shapes in row-major order; a real number has `im` 0. Decibels
- * come out as power. Not for concurrent use. */
-void oracle_transform(const scenario *s, const exact *in, exact *out);
+ * come out as power. Not for concurrent use.
+ *
+ * Rounding errors go with the size of all bins, and a few low modes may be much smaller by chance. Returns how many
+ * times smaller those are in root mean square, and at least 1. */
+double oracle_transform(const scenario *s, const exact *in, exact *out);
 
 #endif

@@ -9,6 +9,10 @@
 typedef struct seeds {
     uint64_t layout;
     uint64_t steps;
+    uint64_t modes_in;
+    uint64_t modes_out;
+    uint64_t before;
+    uint64_t after;
 } seeds;
 
 static bool take_switch(scenario *s, const char *word)
@@ -39,6 +43,23 @@ static bool take_number(const char *word, const char *name, double *value)
     return end != word + length + 1 && *end == '\0';
 }
 
+static bool take_seed(seeds *seed, const char *word)
+{
+    const struct {
+        const char *name;
+        uint64_t *seed;
+    } named[] = {{"layout", &seed->layout},      {"steps", &seed->steps},   {"modesin", &seed->modes_in},
+                 {"modesout", &seed->modes_out}, {"before", &seed->before}, {"after", &seed->after}};
+    double value;
+
+    for (int i = 0; i < COUNT_OF(named); i++)
+        if (take_number(word, named[i].name, &value)) {
+            *named[i].seed = (uint64_t)value;
+            return true;
+        }
+    return false;
+}
+
 static bool take_option(scenario *s, seeds *seed, const char *word)
 {
     double value;
@@ -51,10 +72,10 @@ static bool take_option(scenario *s, seeds *seed, const char *word)
         s->steps.input = strchr(word, 'b') ? BRIM_INPUT_BFLOAT16 : BRIM_INPUT_HALF;
     else if (strcmp(word, "out=f16") == 0 || strcmp(word, "out=bf16") == 0)
         s->steps.storage = strchr(word, 'b') ? BRIM_STORE_BFLOAT16 : BRIM_STORE_HALF;
-    else if (take_number(word, "layout", &value))
-        seed->layout = (uint64_t)value;
-    else if (take_number(word, "steps", &value))
-        seed->steps = (uint64_t)value;
+    else if (strcmp(word, "cin") == 0)
+        s->steps.centered_input = 1;
+    else if (strcmp(word, "cout") == 0)
+        s->steps.centered = 1;
     else if (take_number(word, "scale", &value))
         s->fft.scale = value;
     else if (take_number(word, "cap", &value))
@@ -64,7 +85,7 @@ static bool take_option(scenario *s, seeds *seed, const char *word)
     else if (take_number(word, "threads", &value))
         s->threads = (int)value;
     else
-        return take_switch(s, word);
+        return take_seed(seed, word) || take_switch(s, word);
     return true;
 }
 
@@ -89,9 +110,12 @@ static bool parse_words(scenario *s, seeds *seed, const char *line, verdict *v)
     s->fft.flags |= options.flags;
     s->fft.scale = options.scale;
     s->fft.max_workspace = options.max_workspace;
-    if (s->fft.steps)
-        s->steps = *s->fft.steps;
-    if (s->steps.input || s->steps.storage)
+    if (s->fft.steps) {
+        s->steps.input = s->fft.steps->input;
+        s->steps.storage = s->fft.steps->storage;
+    }
+    if (s->steps.input || s->steps.storage || s->steps.centered || s->steps.centered_input || seed->modes_in ||
+        seed->modes_out || seed->before || seed->after)
         s->fft.steps = &s->steps;
     return true;
 }
@@ -111,8 +135,10 @@ static void pack_shapes(scenario *s)
 
     s->in = s->out = (shape){.rank = 1 + fft->rank, .count = {fft->batch}};
     for (int i = 0; i < fft->rank; i++) {
-        s->in.count[1 + i] = s->steps.input_length[i] ? s->steps.input_length[i] : inputs_along(fft, i);
-        s->out.count[1 + i] = outputs_along(fft, i);
+        s->in.count[1 + i] = s->steps.input_length[i]
+                                 ? s->steps.input_length[i]
+                                 : modes_along(fft, i, s->steps.input_modes[i], inputs_along(fft, i));
+        s->out.count[1 + i] = modes_along(fft, i, s->steps.output_modes[i], outputs_along(fft, i));
     }
     pack(&s->in, in_place && fft->kind == BRIM_R2C ? padded_row : s->in.count[fft->rank]);
     pack(&s->out, in_place && fft->kind == BRIM_C2R ? padded_row : s->out.count[fft->rank]);
@@ -127,11 +153,19 @@ bool scenario_parse(scenario *s, const char *line, verdict *v)
     *s = (scenario){.layout = {BRIM_LAYOUT_INIT}, .steps = {BRIM_STEPS_INIT}};
     if (!parse_words(s, &seed, line, v))
         return false;
+    if (seed.modes_in)
+        scenario_draw_modes(&s->fft, seed.modes_in, s->steps.input_modes);
+    if (seed.modes_out)
+        scenario_draw_modes(&s->fft, seed.modes_out, s->steps.output_modes);
     if (seed.steps)
         scenario_draw_steps(s, seed.steps, !seed.layout);
     pack_shapes(s);
     if (seed.layout)
         scenario_draw_layout(s, seed.layout);
+    if (seed.before)
+        scenario_draw_factors(s, seed.before, false);
+    if (seed.after)
+        scenario_draw_factors(s, seed.after, true);
     return true;
 }
 

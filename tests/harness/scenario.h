@@ -3,6 +3,9 @@
  *     splitin splitout   separate real and imaginary arrays
  *     layout=SEED        random strides and extra batch dimensions; the problem's batch is the first dimension
  *     steps=SEED         random fused steps
+ *     cin cout           a centred input, or output
+ *     modesin=SEED       random low modes of the input; likewise modesout
+ *     before=SEED        random factors of the input, with random shapes and strides; likewise after
  *     in=f16 out=bf16    either type for either array alone
  *     direct             the oracle sums a real-to-real transform directly, in O(n^2)
  *     scale=X            the plan's scale
@@ -32,12 +35,25 @@ typedef struct shape {
     int64_t stride[2 * BRIM_MAX_RANK]; /* elements */
 } shape;
 
+/* A factor of an array, whose counts its shape has. It must not be moved. */
+typedef struct scenario_factor {
+    brim_factor descriptor;
+    shape shape;
+} scenario_factor;
+
+typedef struct scenario_factors {
+    int count;
+    scenario_factor factor[BRIM_MAX_FACTORS];
+} scenario_factors;
+
 typedef struct scenario {
     brim_fft fft; /* points at the two below where they apply, so a scenario must not be moved */
     brim_layout layout;
     brim_steps steps;
     shape in;
     shape out;
+    scenario_factors before;
+    scenario_factors after;
     int64_t part;
     int threads;
     bool sliced;
@@ -56,9 +72,11 @@ void scenario_release(scenario *s);
 /* Writes a line with a transform of at most about `points` points, batch included. */
 void scenario_random(char line[SCENARIO_TEXT_BYTES], uint64_t seed, int64_t points, bool with_steps);
 
-/* Each changes such a line: to real-to-real kinds, and to half precision on one side or both. */
+/* Each changes such a line: to real-to-real kinds, to half precision on one side or both, and to some of centring,
+ * modes and factors. */
 void scenario_make_r2r(char line[SCENARIO_TEXT_BYTES], uint64_t seed);
 void scenario_make_narrow(char line[SCENARIO_TEXT_BYTES], uint64_t seed);
+void scenario_make_spectral(char line[SCENARIO_TEXT_BYTES], uint64_t seed);
 
 /* Makes a scenario's descriptor use the strides in its two shapes. */
 void scenario_use_shapes(scenario *s);
@@ -69,6 +87,11 @@ void shape_draw_strides(generator *g, shape *a);
 /* For scenario_parse(): the random parts. */
 void scenario_draw_layout(scenario *s, uint64_t seed);
 void scenario_draw_steps(scenario *s, uint64_t seed, bool packed);
+void scenario_draw_modes(const brim_fft *fft, uint64_t seed, int64_t *modes);
+void scenario_draw_factors(scenario *s, uint64_t seed, bool after);
+
+/* One part of the number at `offset` in a factor, from 0.5 to 1.5 in size, and exact in either precision. */
+double factor_number(int64_t offset, int part);
 
 int64_t shape_elements(const shape *a);
 
@@ -83,6 +106,15 @@ static inline bool has_real_input(const brim_fft *fft)
 static inline bool has_real_result(const brim_fft *fft)
 {
     return fft->kind == BRIM_C2R || fft->kind == BRIM_R2R;
+}
+
+static inline bool has_modes(const scenario *s)
+{
+    bool any = false;
+
+    for (int i = 0; i < s->fft.rank; i++)
+        any |= s->steps.input_modes[i] || s->steps.output_modes[i];
+    return any;
 }
 
 /* Elements along an axis on the frequency side. */
@@ -100,6 +132,14 @@ static inline int64_t inputs_along(const brim_fft *fft, int axis)
 static inline int64_t outputs_along(const brim_fft *fft, int axis)
 {
     return fft->kind == BRIM_R2C ? bins_along(fft, axis) : fft->n[axis];
+}
+
+/* Elements along an axis of an array that has `modes` modes there, or else `all` elements. */
+static inline int64_t modes_along(const brim_fft *fft, int axis, int64_t modes, int64_t all)
+{
+    const bool halved = (fft->kind == BRIM_R2C || fft->kind == BRIM_C2R) && axis == fft->rank - 1;
+
+    return modes == 0 ? all : halved ? modes / 2 + 1 : modes;
 }
 
 #endif

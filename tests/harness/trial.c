@@ -224,6 +224,42 @@ static void draw_input(const trial_array *in)
     }
 }
 
+static bool create_factor(trial *t, const scenario_factor *f, buffer *b)
+{
+    const trial_array a = {.shape = &f->shape,
+                           .precision = t->scenario.fft.precision,
+                           .scalar_bytes = (int64_t)real_bytes(t->scenario.fft.precision),
+                           .parts = f->descriptor.flags ? 2 : 1,
+                           .buffers = {b, b}};
+    int64_t first = 0;
+    int64_t end = 0;
+
+    cover(&a, &first, &end);
+    if (!buffer_create(b, t->device, first, end, t->scenario.tight ? 0 : GUARD_BYTES,
+                       t->scenario.misaligned ? (size_t)a.scalar_bytes : 0, &t->verdict))
+        return false;
+    for (int64_t i = shape_elements(a.shape) - 1; i >= 0; i--) {
+        const int64_t offset = shape_offset(a.shape, i);
+
+        for (int part = 0; part < a.parts; part++)
+            write_scalar(&a, scalar_in(&a, false, offset, part), factor_number(offset, part));
+    }
+    return buffer_upload(b, &t->verdict);
+}
+
+static bool create_factors(trial *t, bool after)
+{
+    const scenario_factors *list = after ? &t->scenario.after : &t->scenario.before;
+
+    for (int i = 0; i < list->count; i++) {
+        if (!create_factor(t, &list->factor[i], &t->factors[after][i]))
+            return false;
+        t->factor_addresses[after][i] = buffer_address(&t->factors[after][i]);
+        *(after ? &t->run.after : &t->run.before) = t->factor_addresses[after];
+    }
+    return true;
+}
+
 bool trial_prepare(trial *t)
 {
     scenario *s = &t->scenario;
@@ -235,6 +271,8 @@ bool trial_prepare(trial *t)
         if (!create_buffer(t, &t->buffers[i]))
             return false;
     draw_input(&t->in);
+    if (!create_factors(t, false) || !create_factors(t, true))
+        return false;
     if (s->part) /* from here on, the other items are as good as guard bytes */
         t->run.batch = s->in.count[0] = s->out.count[0] = s->part;
     return !s->workspace || create_workspace(t);
@@ -260,7 +298,8 @@ bool trial_upload(trial *t)
 
 brim_status trial_execute(const trial *t, const brim_plan *plan)
 {
-    const brim_run *run = t->scenario.workspace || t->scenario.part || t->run.filter ? &t->run : NULL;
+    const brim_run *run =
+        t->scenario.workspace || t->scenario.part || t->run.filter || t->run.before || t->run.after ? &t->run : NULL;
     const void *in = buffer_address(t->in.buffers[0]);
     void *out = buffer_address(t->out.buffers[0]);
 
@@ -350,10 +389,10 @@ static double bound_of_output(const scenario *s, const exact *wanted, int64_t co
     return 2 * error_bound(&s->fft) + (strongest > 0 ? 4 * epsilon * fabs(log((double)strongest)) : 0);
 }
 
-static bool compare(trial *t, const exact *wanted, int64_t count)
+static bool compare(trial *t, const exact *wanted, int64_t count, double weakness)
 {
     const bool decibels = t->scenario.steps.output == BRIM_OUTPUT_DECIBELS;
-    const double bound = bound_of_output(&t->scenario, wanted, count);
+    const double bound = weakness * bound_of_output(&t->scenario, wanted, count);
     long double noise = 0;
     long double signal = LDBL_MIN;
     long double worst = -1;
@@ -381,19 +420,30 @@ static bool compare(trial *t, const exact *wanted, int64_t count)
 /* Whether output element `index` of an R2C transform is its own conjugate: bin 0 or n/2 along every axis. */
 static bool is_real_by_symmetry(const scenario *s, int64_t index)
 {
-    for (int i = s->fft.rank - 1; i >= 0; index /= bins_along(&s->fft, i--)) {
-        const int64_t n = s->fft.n[i];
+    const int64_t *length = s->out.count + s->out.rank - s->fft.rank;
+
+    for (int i = s->fft.rank - 1; i >= 0; index /= length[i--]) {
+        const int64_t n = s->steps.output_modes[i] ? s->steps.output_modes[i] : s->fft.n[i];
         const int64_t shift = s->steps.centered && i < s->fft.rank - 1 ? n / 2 : 0;
 
-        if (2 * (index % bins_along(&s->fft, i) - shift) % n != 0)
+        if (2 * (index % length[i] - shift) % n != 0)
             return false;
     }
     return true;
 }
 
+static bool keeps_bins_real(const scenario *s)
+{
+    bool keeps = s->fft.kind == BRIM_R2C && !s->steps.spectrum && (s->fft.rank == 1 || !has_modes(s));
+
+    for (int i = 0; i < s->after.count; i++)
+        keeps &= !s->after.factor[i].descriptor.flags;
+    return keeps;
+}
+
 static void judge_symmetry(trial *t, int64_t count)
 {
-    for (int64_t i = 0; i < count && t->scenario.fft.kind == BRIM_R2C && !t->scenario.steps.spectrum; i++)
+    for (int64_t i = 0; i < count && keeps_bins_real(&t->scenario); i++)
         if (t->result[i].im != 0 && is_real_by_symmetry(&t->scenario, i))
             reject(&t->verdict, "element %" PRId64 " is real by symmetry, but has the imaginary part %Lg", i,
                    t->result[i].im);
@@ -408,8 +458,7 @@ bool trial_judge(trial *t)
     exact *input = trial_input(t);
     exact *wanted = must_allocate((size_t)count, sizeof *wanted);
 
-    oracle_transform(&t->scenario, input, wanted);
-    compare(t, wanted, count);
+    compare(t, wanted, count, oracle_transform(&t->scenario, input, wanted));
     judge_symmetry(t, count);
     free(wanted);
     free(input);
@@ -430,6 +479,8 @@ verdict trial_end(trial *t)
     for (int i = 0; i < TRIAL_BUFFERS; i++)
         buffer_release(&t->buffers[i]);
     buffer_release(&t->workspace);
+    for (int i = 0; i < 2 * BRIM_MAX_FACTORS; i++)
+        buffer_release(&t->factors[i % 2][i / 2]);
     free(t->result);
     scenario_release(&t->scenario);
     return t->verdict;

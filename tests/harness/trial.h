@@ -26,6 +26,8 @@ typedef struct trial {
     brim_run run;
     buffer buffers[TRIAL_BUFFERS];
     buffer workspace;
+    buffer factors[2][BRIM_MAX_FACTORS]; /* before, and after */
+    const void *factor_addresses[2][BRIM_MAX_FACTORS];
     trial_array in;
     trial_array out;
     exact *result; /* the output elements of the latest run, in row-major order */

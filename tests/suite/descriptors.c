@@ -88,7 +88,6 @@ static void a_bad_field_is_named_with_its_value(void **state)
     assert_refused(planning(FFT(.n = {8}, .kind = BRIM_R2R, .r2r = {(brim_r2r)12})), "fft.r2r[0] is 12");
     assert_refused(planning(FFT(.n = {8}, .r2r = {BRIM_DST1})), "fft.r2r[0] is 5, but fft.kind");
     assert_refused(planning(FFT(.n = {8}, .flags = BRIM_ORTHOGONAL)), "with BRIM_ORTHOGONAL");
-    assert_refused(planning(FFT(.n = {8}, .kind = BRIM_R2R, .steps = STEPS(.centered = 1))), "steps.centered is 1");
     assert_refused(planning(FFT(.n = {8}, .steps = STEPS(.storage = (brim_storage)3))), "steps.storage is 3");
     assert_refused(planning(FFT(.n = {8}, .precision = BRIM_DOUBLE, .steps = STEPS(.input = BRIM_INPUT_HALF))),
                    "steps.input is 6");
@@ -118,7 +117,6 @@ static void steps_and_flags_that_cannot_apply_are_refused(void **state)
     assert_refused(planning(FFT(.n = {8}, .kind = BRIM_C2R, .flags = BRIM_SPLIT_OUTPUT)), "the output is real");
     assert_refused(planning(FFT(.n = {8}, .flags = BRIM_SPLIT_OUTPUT, .steps = power)), "the output is real");
     assert_refused(planning(FFT(.n = {8}, .kind = BRIM_C2R, .steps = power)), "steps.output is 1");
-    assert_refused(planning(FFT(.n = {8}, .kind = BRIM_C2R, .steps = STEPS(.centered = 1))), "steps.centered is 1");
     assert_refused(planning(FFT(.n = {8}, .kind = BRIM_C2R, .steps = STEPS(.spectrum = spectrum))), "steps.spectrum");
     assert_refused(planning(FFT(.n = {8}, .steps = STEPS(.input_zero = 127.5))), "steps.input_zero is 127.5");
     assert_refused(planning(FFT(.n = {8}, .layout = LAYOUT(.out_stride = {1}), .steps = STEPS(.hop = 4))), "hop is 4");

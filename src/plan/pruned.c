@@ -1,0 +1,135 @@
+#include "plan/pruned.h"
+
+#include "core/footprint.h"
+#include "core/integers.h"
+#include "core/normalize.h"
+#include "core/status.h"
+#include "plan/leaf.h"
+#include "plan/loop.h"
+#include "plan/sequence.h"
+
+/* The axes from `first` up to `end`. */
+typedef struct axis_range {
+    int first;
+    int end;
+} axis_range;
+
+static int64_t elements_after_first_axis(const problem *p, const problem_array *array)
+{
+    int64_t elements = 1;
+
+    for (int axis = 1; axis < p->rank; axis++)
+        elements *= array->length[axis];
+    return elements;
+}
+
+/* A real axis is next to the real array. In a tie, the first axis has the longer strides, and so gets fewer lines. */
+static bool first_axis_leads(const problem *p)
+{
+    const int64_t leading = p->out.length[0] * elements_after_first_axis(p, &p->in);
+    const int64_t following = p->in.length[0] * elements_after_first_axis(p, &p->out);
+
+    if (axis_is_halved(&p->axes[p->rank - 1]))
+        return problem_kind(p) == BRIM_C2R;
+    return leading != following ? leading < following : p->out.length[0] > p->in.length[0];
+}
+
+/* What lies between the two halves, once the axes of `done` are transformed. */
+static problem_array intermediate_of(const problem *p, axis_range done)
+{
+    int64_t length[BRIM_MAX_RANK];
+
+    for (int axis = 0; axis < p->rank; axis++)
+        length[axis] = (axis >= done.first && axis < done.end ? p->out : p->in).length[axis];
+    return packed_array(p, length);
+}
+
+/* Keeps the axes of `kept`. The others have the same length in both arrays, and join the batch. */
+static brim_status keep_axes(problem *p, axis_range kept)
+{
+    iodim batch[MAX_DIMENSIONS];
+    int rank = 0;
+
+    for (int i = 0; i < p->batch_rank; i++)
+        batch[rank++] = problem_batch(p, i);
+    for (int axis = 0; axis < p->rank; axis++)
+        if (axis < kept.first || axis >= kept.end)
+            batch[rank++] = problem_axis_as_batch(p, axis, p->in.length[axis]);
+    rank = 1 + batch_normalize(batch + 1, rank - 1);
+    if (rank > BRIM_MAX_RANK)
+        return FAIL(BRIM_ERROR_LIMIT, "with modes, this layout has %d separate dimensions, beyond BRIM_MAX_RANK", rank);
+    p->rank = kept.end - kept.first;
+    for (int axis = 0; axis < p->rank; axis++)
+        problem_copy_axis(p, kept.first + axis, p, axis);
+    problem_set_batch(p, batch, rank);
+    problem_normalize(p);
+    return BRIM_OK;
+}
+
+/* Each axis brings its own window, padding and centring. The other steps stay with their array. */
+static brim_status add_half(brim_device *device, const problem *p, const problem_array *intermediate, axis_range axes,
+                            bool leads, plan_node *sequence)
+{
+    problem half = *p;
+
+    half.aliasing = ALIASING_NONE;
+    if (leads) {
+        half.out = *intermediate;
+        half.store.scale = 1;
+        half.store.after = (factor_list){0};
+        half.store.output = BRIM_OUTPUT_VALUES;
+    } else {
+        half.in = *intermediate;
+        half.load.zero = 0;
+        half.load.before = (factor_list){0};
+    }
+    TRY(keep_axes(&half, axes));
+
+    plan_node **slot = sequence_add(
+        sequence,
+        (sequence_link){.reads_buffer = !leads, .writes_buffer = leads, .batch_unit = half.batch[0] / p->batch[0]});
+
+    return needs_pruning(&half) ? pruned_create(device, &half, slot) : leaf_create(device, &half, slot);
+}
+
+/* A loop cannot move through a table that a leaf holds. */
+static bool can_slice(const problem *p)
+{
+    bool can = !problem_in_place(p);
+
+    for (const factor_array *f = p->store.after.factor; f < p->store.after.factor + p->store.after.count; f++)
+        for (int d = 0; f->table && d < p->batch_rank; d++)
+            can &= f->batch_stride[d] == 0;
+    return can;
+}
+
+/* Slices of even width, of at most `items` items. */
+static slicing slices_within(const problem *p, int64_t items)
+{
+    int d = p->batch_rank - 1;
+
+    for (; d > 0 && p->batch[d] <= items; d--)
+        items /= p->batch[d];
+    return (slicing){d, divide_up(p->batch[d], divide_up(p->batch[d], items))};
+}
+
+brim_status pruned_create(brim_device *device, const problem *p, plan_node **node)
+{
+    const axis_range first = {0, 1};
+    const axis_range rest = {1, p->rank};
+    const bool first_leads = first_axis_leads(p);
+    problem_array intermediate = intermediate_of(p, first_leads ? first : rest);
+    const int64_t item_bytes = (int64_t)array_item_bytes(p, &intermediate);
+    const int64_t cached_items = max64(device->ops->overlap_add->slice_bytes(device) / item_bytes, 1);
+    const slicing slices = slices_within(p, can_slice(p) ? cached_items : problem_items(p));
+    const problem slice = slice_of(p, slices);
+
+    intermediate = packed_array(&slice, intermediate.length);
+    TRY(loop_create(p, slices, &node));
+    TRY(sequence_create((size_t)(item_bytes * problem_items(&slice)),
+                        first_leads ? "the first axis and then the rest, on the low modes' lines alone"
+                                    : "the later axes and then the first, on the low modes' lines alone",
+                        node));
+    TRY(add_half(device, &slice, &intermediate, first_leads ? first : rest, true, *node));
+    return add_half(device, &slice, &intermediate, first_leads ? rest : first, false, *node);
+}
