@@ -319,6 +319,22 @@ void ir_while(ir_builder *b, ir_value condition)
     ir_emit_op(b, IR_WHILE, IR_VOID, condition, IR_NONE, IR_NONE);
 }
 
+ir_value ir_repeat(ir_builder *b, int count)
+{
+    const ir_value counter = ir_variable(b, ir_int(b, IR_I32, 0));
+
+    ir_loop(b);
+    if (b->status == BRIM_OK)
+        b->code[b->count - 1].integer = count;
+    ir_while(b, ir_below(b, ir_read(b, counter), count));
+
+    const ir_value iteration =
+        ir_emit(b, (ir_instruction){.op = IR_READ, .type = IR_I32, .arg = {counter}, .most = count - 1});
+
+    ir_assign(b, counter, ir_plus(b, iteration, 1));
+    return iteration;
+}
+
 void ir_end(ir_builder *b)
 {
     ir_synchronize(b, IR_END);

@@ -65,7 +65,7 @@ typedef enum ir_op {
     IR_READ,     /* what the variable a holds now */
     IR_ASSIGN,   /* variable a = b */
     IR_IF,       /* threads where BOOL a is false skip to the matching IR_END */
-    IR_LOOP,     /* the matching IR_END jumps back here */
+    IR_LOOP,     /* the matching IR_END jumps back here; a nonzero `integer` forbids unrolling */
     IR_WHILE,    /* directly inside a loop: threads where BOOL a is false leave it */
     IR_END,      /* values made inside an IR_IF or IR_LOOP cannot be used after it */
 
@@ -188,6 +188,9 @@ void ir_if(ir_builder *b, ir_value condition);
 void ir_loop(ir_builder *b);
 void ir_while(ir_builder *b, ir_value condition);
 void ir_end(ir_builder *b);
+
+/* Opens a loop that runs `count` times and is never unrolled, and gives the iteration's number. */
+ir_value ir_repeat(ir_builder *b, int count);
 
 /* Any of the operations without operands, from IR_BARRIER on. */
 void ir_synchronize(ir_builder *b, ir_op op);

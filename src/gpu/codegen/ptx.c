@@ -272,7 +272,7 @@ static void print_control(const printer *p, ir_value v)
         text_append(p->out, "@!%s bra END%d;\n", name(p, i->arg[0]).text, i->op == IR_IF ? v : i->region);
         break;
     case IR_LOOP:
-        text_append(p->out, "START%d:\n", v);
+        text_append(p->out, "START%d:\n%s", v, i->integer ? ".pragma \"nounroll\";\n" : "");
         break;
     case IR_END:
         if (ir_at(p->b, i->region)->op == IR_LOOP)

@@ -48,14 +48,14 @@ static tile_point decode(const pass_builder *pb, const gpu_stage *stage, ir_valu
 }
 
 /* A thread without an item gets a copy of the last one, so that its loads need no branch. */
-static work_item item_of_round(const pass_builder *pb, int stage_index, int round)
+static work_item item_of_round(const pass_builder *pb, int stage_index, ir_value round)
 {
     ir_builder *b = pb->b;
     const gpu_stage *stage = &pb->tile->stages[stage_index];
     const int share = block_items(pb->pass, stage);
     work_item item = {
         .stage = stage, .from_global = stage_index == 0, .to_global = stage_index == pb->tile->stage_count - 1};
-    ir_value number = ir_plus(b, pb->thread, (int64_t)round * pb->tile->threads);
+    ir_value number = ir_mad(b, round, pb->tile->threads, pb->thread);
 
     item.exists = ir_below(b, number, share);
     if (stage->remote) {
@@ -83,29 +83,57 @@ static void finish_item(const pass_builder *pb, const work_item *item, bool load
         ir_end(pb->b);
 }
 
-/* Global loads of several rounds go first, so that they are in flight together. */
-static void build_first_stage(const pass_builder *pb, int rounds)
+/* The first stage's global loads of several rounds go first, so that they are in flight together. */
+static void build_rounds(const pass_builder *pb, int stage_index, ir_value first, int count)
 {
-    const gpu_stage *stage = &pb->tile->stages[0];
-    const int loads =
-        stage->points *
-        (stage->kind == STAGE_PREPROCESS && pb->s->problem.rank > 1 && pb->pass->r2r_axis == NO_INDEX ? 2 : 1);
-    const int group = (int)max64(1, min64(MAX_GROUP, HOISTED_BYTES / value_bytes(pb->s, pb->pass) / loads));
+    const gpu_stage *stage = &pb->tile->stages[stage_index];
+    const bool hoists = stage_index == 0;
     work_item items[MAX_GROUP];
     ir_complex values[MAX_GROUP][MAX_ITEM_VALUES];
 
-    for (int first = 0; first < rounds; first += group) {
-        const int count = (int)min64(group, rounds - first);
-
-        for (int i = 0; i < count; i++) {
-            items[i] = item_of_round(pb, 0, first + i);
-            stage_kinds[stage->kind].load(pb, &items[i], values[i]);
-        }
-        if (first == 0 && stage->remote) /* the peers' shared memory must exist before it is written */
-            ir_synchronize(pb->b, IR_CLUSTER_WAIT);
-        for (int i = 0; i < count; i++)
-            finish_item(pb, &items[i], true, values[i]);
+    for (int i = 0; i < count && hoists; i++) {
+        items[i] = item_of_round(pb, stage_index, ir_plus(pb->b, first, i));
+        stage_kinds[stage->kind].load(pb, &items[i], values[i]);
     }
+    if (hoists && stage->remote && ir_at(pb->b, first)->most == 0) /* the peers' shared memory must exist by now */
+        ir_synchronize(pb->b, IR_CLUSTER_WAIT);
+    for (int i = 0; i < count; i++) {
+        if (!hoists)
+            items[i] = item_of_round(pb, stage_index, ir_plus(pb->b, first, i));
+        finish_item(pb, &items[i], hoists, values[i]);
+    }
+}
+
+/* How many rounds are built together. */
+static int group_of(const pass_builder *pb, int stage_index)
+{
+    const gpu_stage *stage = &pb->tile->stages[stage_index];
+    const int loads =
+        stage->points *
+        (stage->kind == STAGE_PREPROCESS && pb->s->problem.rank > 1 && pb->pass->r2r_axis == NO_INDEX ? 2 : 1);
+    const int64_t bytes = stage_index == 0 ? HOISTED_BYTES : UNROLLED_BYTES;
+
+    return (int)max64(1, min64(MAX_GROUP, bytes / value_bytes(pb->s, pb->pass) / loads));
+}
+
+/* Groups of rounds are a loop, since the driver's compiler takes its time by the instruction. */
+static void build_stage(const pass_builder *pb, int stage_index)
+{
+    ir_builder *b = pb->b;
+    const gpu_stage *stage = &pb->tile->stages[stage_index];
+    const int rounds = (int)divide_up(block_items(pb->pass, stage), pb->tile->threads);
+    const int group = group_of(pb, stage_index);
+
+    if (rounds > group && !(stage_index == 0 && stage->remote)) {
+        const int iterations = (int)divide_up(rounds, group);
+        const int even_group = (int)divide_up(rounds, iterations);
+
+        build_rounds(pb, stage_index, ir_times(b, ir_repeat(b, iterations), even_group), even_group);
+        ir_end(b);
+        return;
+    }
+    for (int first = 0; first < rounds; first += group)
+        build_rounds(pb, stage_index, ir_int(b, IR_I32, first), (int)min64(group, rounds - first));
 }
 
 static void cluster_barrier(const pass_builder *pb)
@@ -120,18 +148,13 @@ void build_stages(const pass_builder *pb)
 
     if (pb->pass->cluster > 1)
         ir_synchronize(pb->b, IR_CLUSTER_ARRIVE);
-    build_first_stage(pb, (int)divide_up(block_items(pb->pass, &tile->stages[0]), tile->threads));
+    build_stage(pb, 0);
     for (int i = 1; i < tile->stage_count; i++) {
         if (tile->stages[i - 1].remote || tile->stages[i].remote)
             cluster_barrier(pb);
         else
             ir_synchronize(pb->b, IR_BARRIER);
-        for (int round = 0; round * tile->threads < block_items(pb->pass, &tile->stages[i]); round++) {
-            const work_item item = item_of_round(pb, i, round);
-            ir_complex values[MAX_ITEM_VALUES];
-
-            finish_item(pb, &item, false, values);
-        }
+        build_stage(pb, i);
     }
     if (tile->stages[tile->stage_count - 1].remote) /* peers may still be reading this block's memory */
         cluster_barrier(pb);

@@ -95,5 +95,6 @@
 #define CONVOLUTION_REGISTERS 44 /* the same in a convolution, which looks up more */
 #define PILED_VALUES 20   /* outputs of a prime butterfly that wait in registers while its inputs are still needed */
 #define HOISTED_BYTES 256 /* that a thread loads before it computes, if its butterflies are smaller */
+#define UNROLLED_BYTES 64 /* that it takes through a later stage in one iteration: less index arithmetic, more code */
 
 #endif
