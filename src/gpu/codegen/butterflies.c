@@ -1,5 +1,6 @@
 #include "gpu/codegen/butterflies.h"
 
+#include "gpu/codegen/address.h"
 #include "gpu/codegen/filtering.h"
 #include "gpu/codegen/item.h"
 #include "gpu/codegen/r2r.h"
@@ -90,13 +91,22 @@ static void transform_item(const pass_builder *pb, const work_item *item, bool i
     }
 }
 
+static ir_complex load_spectrum(const pass_builder *pb, const tile_index *bin)
+{
+    const gpu_multiplier *spectrum = &pb->pass->spectrum;
+
+    if (spectrum->kind == MULTIPLIER_NONE)
+        return load_filter(pb, bin);
+    return table_complex(pb, spectrum->table, element_at(pb, bin, SIDE_OUT).axis_index[spectrum->axis], bin->guard);
+}
+
 static void load_filter_bins(const pass_builder *pb, const work_item *item, ir_complex *filter)
 {
     for (int number = 0; number < item->stage->points; number++) {
         const tile_point point = point_of_value(pb, item, number);
         const tile_index bin = index_of(pb, item, &point, SIDE_OUT);
 
-        filter[number] = load_filter(pb, &bin);
+        filter[number] = load_spectrum(pb, &bin);
     }
 }
 

@@ -78,6 +78,12 @@ static bool order_bins(const gpu_schedule *s, int count, subtransform *part)
     return count == 1 || part->n * element_bytes(s) <= s->limits.shared_per_block;
 }
 
+/* For Bluestein's method. Its factors of two let clusters divide it, and keep the runs of its tiles aligned. */
+static int64_t padded_length(int64_t n)
+{
+    return GPU_WARP * next_smooth(divide_up(2 * n - 2, GPU_WARP), 5);
+}
+
 static bool split_axis(const gpu_schedule *s, int axis, axis_split split, decomposition *parts)
 {
     const problem *p = &s->problem;
@@ -86,7 +92,7 @@ static bool split_axis(const gpu_schedule *s, int axis, axis_split split, decomp
     const int real_at = !axis_is_halved(&fft) || split.convolved ? NO_INDEX
                         : fft.kind == BRIM_R2C                   ? 0
                                                                  : split.count - 1;
-    const int64_t n = split.convolved ? next_smooth(2 * fft.n - 2, 5) : fft.n;
+    const int64_t n = split.convolved ? padded_length(fft.n) : fft.n;
     const bool keeps_apart = parts->low_memory && split.count > 1 && problem_kind(p) != BRIM_R2R;
     int64_t lengths[MAX_AXIS_SUBTRANSFORMS];
     int64_t done = 1;

@@ -96,6 +96,12 @@ typedef struct decomposition {
     int64_t symmetric_length[BRIM_MAX_RANK];
 } decomposition;
 
+/* Whether this operation is the first to go back, so that the multiply by a spectrum comes just before it. */
+static inline bool turns_back_at(const decomposition *parts, int m)
+{
+    return m > 0 && m < parts->operation_count && parts->operations[m].inverse && !parts->operations[m - 1].inverse;
+}
+
 /* False if a length has too few prime factors for its split. */
 bool split_axes(const gpu_schedule *s, const axis_split *splits, decomposition *parts);
 

@@ -76,14 +76,14 @@ static void add_dims(const problem *p, const decomposition *parts, int active_ax
 
 /* The twiddle between sub-transform `upper` and the less significant sub-transforms of its axis. The exponent's first
  * multiplicand holds the index along which the pass transforms. */
-static void add_twiddle(const decomposition *parts, int upper, bool inverse, gpu_pass *pass)
+static void add_twiddle(const decomposition *parts, int upper, gpu_pass *pass)
 {
     const subtransform *part = &parts->list[upper];
 
     pass->twiddle_n = part->n * part->weight[SIDE_IN];
-    pass->dims[upper].twiddle_weight[inverse] = 1;
+    pass->dims[upper].twiddle_weight[0] = 1;
     for (int i = upper + 1; i < parts->count && parts->list[i].axis == part->axis; i++)
-        pass->dims[i].twiddle_weight[!inverse] = parts->list[i].weight[SIDE_IN];
+        pass->dims[i].twiddle_weight[1] = parts->list[i].weight[SIDE_IN];
 }
 
 static void add_bluestein_multipliers(const problem *p, const decomposition *parts, operation m, gpu_pass *pass)
@@ -92,16 +92,13 @@ static void add_bluestein_multipliers(const problem *p, const decomposition *par
     const bool top = m.subtransform == 0 || parts->list[m.subtransform - 1].axis != part->axis;
     const problem_axis fft = axis_fft(&p->axes[part->axis]);
 
-    pass->sign = m.inverse ? 1 : -1;
-    if (top && m.inverse)
+    if (top && !m.inverse)
+        pass->multiplier[SIDE_IN] = (gpu_multiplier){MULTIPLIER_CHIRP, part->axis, fft.n, 0};
+    if (top && (m.inverse || pass->filters))
         pass->multiplier[SIDE_OUT] =
             (gpu_multiplier){MULTIPLIER_CHIRP, part->axis, fft.kind == BRIM_R2C ? fft.n / 2 + 1 : fft.n, 0};
-    else if (top)
-        pass->multiplier[SIDE_IN] = (gpu_multiplier){MULTIPLIER_CHIRP, part->axis, fft.n, 0};
-    else if (m.inverse)
-        add_twiddle(parts, m.subtransform - 1, true, pass);
-    else if (is_least_significant(part))
-        pass->multiplier[SIDE_OUT] = (gpu_multiplier){MULTIPLIER_SPECTRUM, part->axis, INT64_MAX, 0};
+    if (pass->filters)
+        pass->spectrum = (gpu_multiplier){MULTIPLIER_SPECTRUM, part->axis, INT64_MAX, 0};
 }
 
 static void add_operation(const problem *p, const decomposition *parts, operation m, gpu_pass *pass)
@@ -120,14 +117,13 @@ static void add_operation(const problem *p, const decomposition *parts, operatio
     }
     if (part->mirrored)
         pass->mirrored_dim = m.subtransform;
-    if (!(m.inverse && part->convolved) && !is_least_significant(part))
-        add_twiddle(parts, m.subtransform, false, pass);
-    if (part->convolved) {
+    if (!is_least_significant(part))
+        add_twiddle(parts, m.subtransform, pass);
+    if (part->convolved)
         add_bluestein_multipliers(p, parts, m, pass);
-    } else if (m.inverse) {
-        pass->sign = -p->sign;
+    pass->sign = (part->convolved ? -1 : p->sign) * (m.inverse ? -1 : 1);
+    if (m.inverse)
         pass->twiddled_side = SIDE_IN;
-    }
 }
 
 /* Whether the kernel needs this dimension's own index. */
@@ -135,7 +131,7 @@ static bool index_is_needed(const problem *p, const decomposition *parts, const 
 {
     if (dim->axis == NO_INDEX)
         return dim == &pass->dims[pass->batch_dim];
-    if (dim->start || dim->axis == pass->r2r_axis ||
+    if (dim->start || dim->axis == pass->r2r_axis || (pass->filters && dim->axis == pass->spectrum.axis) ||
         (pass->real_dim != NO_INDEX && parts->list[pass->real_dim].dc_nyquist_apart))
         return true;
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
@@ -203,13 +199,16 @@ static void start_r2r_pass(const problem *p, const decomposition *parts, int fro
 
 bool make_pass(const problem *p, const decomposition *parts, int from, int to, bool merge, gpu_pass *pass)
 {
-    /* A convolution's pass that reaches the filter goes back through the same sub-transforms. */
-    const int middle = parts->operation_count / 2;
-    const bool applies = parts->filtering->role == FILTERING_APPLIES;
-    const bool filters = applies && from <= middle && to >= middle;
-    const int end = filters ? middle : to;
+    /* A pass that reaches a multiply by a spectrum goes back through the same sub-transforms. */
+    int turn = from;
 
-    if ((filters && from + to != parts->operation_count) || !can_share_pass(p, parts, from, end))
+    while (turn <= to && !turns_back_at(parts, turn))
+        turn++;
+
+    const bool filters = turn <= to;
+    const int end = filters ? turn : to;
+
+    if ((filters && from + to != 2 * turn) || !can_share_pass(p, parts, from, end))
         return false;
     *pass = (gpu_pass){.first = from == 0,
                        .last = to == parts->operation_count,

@@ -190,7 +190,7 @@ typedef struct gpu_dim {
     int64_t unmerged_count; /* 0 if it has no part in a merged dimension */
 } gpu_dim;
 
-/* Bluestein's method over several passes multiplies by a table as it loads or stores. */
+/* Bluestein's method over a whole axis multiplies by tables. */
 typedef enum multiplier_kind { MULTIPLIER_NONE, MULTIPLIER_CHIRP, MULTIPLIER_SPECTRUM } multiplier_kind;
 
 typedef struct gpu_multiplier {
@@ -226,7 +226,8 @@ typedef struct gpu_pass {
     side twiddled_side;
     gpu_multiplier multiplier[SIDE_COUNT];
 
-    bool filters; /* it transforms, multiplies by a convolution's filter, and transforms back */
+    bool filters;            /* it transforms, multiplies by a spectrum, and transforms back */
+    gpu_multiplier spectrum; /* Bluestein's, or none for a convolution's filter */
 
     int cluster;
     bool idle;          /* too few tiles to fill the GPU */

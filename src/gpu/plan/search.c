@@ -30,10 +30,10 @@ typedef struct kernel_choice {
 } kernel_choice;
 
 /* Around a pass that filters, a third pass may mirror the first. */
-static int pass_count_of(const gpu_schedule *s, const decomposition *parts, int from, kernel_choice choice)
+static int pass_count_of(const decomposition *parts, int from, kernel_choice choice)
 {
-    const bool mirrored = s->filtering.role == FILTERING_APPLIES && from + choice.end == parts->operation_count &&
-                          2 * choice.fused_at < parts->operation_count;
+    const int middle = (from + choice.end) / 2;
+    const bool mirrored = from + choice.end == 2 * middle && turns_back_at(parts, middle) && choice.fused_at < middle;
 
     return !choice.fused_at ? 1 : mirrored ? MAX_KERNEL_PASSES : 2;
 }
@@ -51,8 +51,8 @@ static double make_kernel(const gpu_schedule *s, const decomposition *parts, int
         return passes[0].time;
     }
 
-    const int count = pass_count_of(s, parts, from, choice);
-    const int starts[] = {from, choice.fused_at, count == 2 ? choice.end : parts->operation_count - choice.fused_at,
+    const int count = pass_count_of(parts, from, choice);
+    const int starts[] = {from, choice.fused_at, count == 2 ? choice.end : from + choice.end - choice.fused_at,
                           choice.end};
 
     for (int i = 0; i < count; i++)
@@ -100,21 +100,21 @@ static double judge_splits(const gpu_schedule *s, const axis_split *splits)
 
     const double time = choose_kernels(s, &parts, choices);
 
-    const bool applies = s->filtering.role == FILTERING_APPLIES;
-    const int forward = parts.operation_count / (applies ? 2 : 1);
-
-    for (int m = 0; m < forward && time >= IMPOSSIBLE_TIME; m++)
-        if (make_kernel(s, &parts, m, (kernel_choice){.end = m + (applies && m == forward - 1 ? 2 : 1)}, passes) >=
-            IMPOSSIBLE_TIME)
+    for (int m = 0; m < parts.operation_count && time >= IMPOSSIBLE_TIME; m++)
+        if (!parts.operations[m].inverse &&
+            make_kernel(s, &parts, m, (kernel_choice){.end = m + 1 + turns_back_at(&parts, m + 1)}, passes) >=
+                IMPOSSIBLE_TIME)
             impossible_axes |= 1U << parts.list[parts.operations[m].subtransform].axis;
     return impossible_axes ? IMPOSSIBLE_TIME * __builtin_popcount(impossible_axes) : time;
 }
 
 static double try_splits(const gpu_schedule *s, int axis, bool convolved, axis_split *splits, double best)
 {
+    /* A real-to-real line is gathered and scattered by different passes of a convolved axis. */
+    const int fewest = convolved && problem_kind(&s->problem) != BRIM_R2R ? 1 : 2;
     axis_split chosen = splits[axis];
 
-    for (int subtransforms = 2; subtransforms <= MAX_AXIS_SUBTRANSFORMS; subtransforms++) {
+    for (int subtransforms = fewest; subtransforms <= MAX_AXIS_SUBTRANSFORMS; subtransforms++) {
         /* A type I axis in three or more parts keeps twice as much between them. */
         if (s->low_memory && r2r_is_type1(&s->problem.axes[axis]) && subtransforms > 2 && best < IMPOSSIBLE_TIME)
             break;
@@ -241,7 +241,7 @@ static brim_status make_passes(gpu_schedule *s, const decomposition *parts, cons
     size_t count = 0;
 
     for (int from = 0; from < parts->operation_count; from = choices[from].end)
-        count += (size_t)pass_count_of(s, parts, from, choices[from]);
+        count += (size_t)pass_count_of(parts, from, choices[from]);
     s->passes = host_zeroed(count, sizeof *s->passes);
     if (!s->passes)
         return BRIM_ERROR_MEMORY;

@@ -152,7 +152,7 @@ static brim_status add_convolution(tables *t, int sign, gpu_factor *factor)
 /* The spectrum of a convolved axis, in the digit-reversed order that the passes so far have left. */
 static brim_status add_axis_spectrum(tables *t, const problem *p, gpu_pass *pass)
 {
-    gpu_multiplier *multiplier = &pass->multiplier[SIDE_OUT];
+    gpu_multiplier *multiplier = &pass->spectrum;
     const gpu_dim *top = pass->dims;
     complex_double *spectrum;
 
@@ -189,7 +189,7 @@ static brim_status add_pass_tables(tables *t, const problem *p, gpu_pass *pass, 
     if (pass->multiplier[SIDE_IN].kind == MULTIPLIER_CHIRP)
         TRY(add_chirp(t, pass->multiplier[SIDE_IN].limit, p->sign, chirp_table));
     pass->multiplier[SIDE_IN].table = pass->multiplier[SIDE_OUT].table = *chirp_table;
-    return pass->multiplier[SIDE_OUT].kind == MULTIPLIER_SPECTRUM ? add_axis_spectrum(t, p, pass) : BRIM_OK;
+    return pass->spectrum.kind != MULTIPLIER_NONE ? add_axis_spectrum(t, p, pass) : BRIM_OK;
 }
 
 /* ---- The tables of the problem's steps ---- */
