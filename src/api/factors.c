@@ -105,7 +105,7 @@ brim_status factors_place(problem *p, const brim_steps *steps, const brim_layout
 
     TRY(add_factors("before", steps->before, &in, &p->load.before));
     TRY(add_factors("after", steps->after, &out, after));
-    if (!steps->spectrum || p->store.factors)
+    if (!steps->spectrum)
         return BRIM_OK;
 
     brim_factor spectrum = {BRIM_FACTOR_INIT, .flags = BRIM_COMPLEX, .rank = p->rank};

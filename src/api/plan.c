@@ -81,7 +81,7 @@ static brim_status copy_to_host(brim_device *device, void *to, const void *from,
 static brim_status create_tree_with_spectrum(brim_plan *plan, problem *p, const void *given)
 {
     factor_array *spectrum = &p->store.after.factor[plan->after.count];
-    const bool centers = !p->store.factors && problem_centers(p, p->store.centered);
+    const bool centers = problem_centers(p, p->store.centered);
     const problem_array bins = factor_as_array(p, &(factor_array){.complex = true}, &p->out);
     const size_t bytes = array_item_bytes(p, &bins);
     char *table = host_aligned(bytes, 1 + centers);
@@ -91,7 +91,7 @@ static brim_status create_tree_with_spectrum(brim_plan *plan, problem *p, const 
 
     brim_status status = copy_to_host(plan->device, table, given, bytes);
 
-    *(p->store.factors ? &p->store.factors : &spectrum->table) = table;
+    spectrum->table = table;
     if (status == BRIM_OK && centers)
         spectrum_arrange(p, spectrum, table + bytes);
     if (status == BRIM_OK)

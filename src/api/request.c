@@ -137,7 +137,7 @@ static problem unplaced_problem(const brim_fft *fft, const brim_steps *steps)
                .form = form_of(complex_input, fft->flags & BRIM_SPLIT_INPUT)},
         .load = {.zero = steps->input_zero},
         .rank = fft->rank,
-        .store = {.factors = steps->spectrum, .scale = fft->scale, .output = steps->output},
+        .store = {.scale = fft->scale, .output = steps->output},
         .out = {.scalar = output_scalar(fft->precision, steps->storage),
                 .form = form_of(complex_output, fft->flags & BRIM_SPLIT_OUTPUT)},
         .max_workspace = fft->max_workspace ? fft->max_workspace : SIZE_MAX,
@@ -214,8 +214,6 @@ static brim_status read_lengths(request *r)
         p->load.centered[i] = steps->centered_input && axis->kind != BRIM_C2R && p->in.length[i] > 1;
         p->store.centered[i] = steps->centered && axis->kind != BRIM_R2C && p->out.length[i] > 1;
     }
-    if (problem_has_modes(p) || steps->after[0])
-        p->store.factors = NULL;
     return BRIM_OK;
 }
 

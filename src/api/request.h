@@ -10,7 +10,7 @@ typedef struct request {
     brim_fft fft;
     brim_steps steps;
 
-    problem problem; /* its store.factors is still the caller's pointer, perhaps to a device */
+    problem problem;
     batch_size batch;
 } request;
 

@@ -4,8 +4,6 @@
 
 #include "core/problem.h"
 
-enum { MAX_DIMENSIONS = 2 * BRIM_MAX_RANK };
-
 typedef struct dimension {
     int64_t count;
     int64_t stride; /* bytes */

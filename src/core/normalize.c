@@ -75,12 +75,11 @@ static void normalize_axes(problem *p)
     p->rank = 0;
     for (int i = 0; i < given.rank; i++) {
         const bool whole = !axis_is_halved(&given.axes[i]);
-        const bool movable = whole && !given.store.factors; /* those are packed in the caller's order */
         int place = p->rank;
 
         if (whole && given.axes[i].n == 1 && !given.load.window[i] && (i < given.rank - 1 || p->rank > 0))
             continue;
-        for (; movable && place > 0 && abs64(p->out.stride[place - 1]) < abs64(given.out.stride[i]); place--)
+        for (; whole && place > 0 && abs64(p->out.stride[place - 1]) < abs64(given.out.stride[i]); place--)
             problem_copy_axis(p, place - 1, p, place);
         problem_copy_axis(&given, i, p, place);
         p->rank++;

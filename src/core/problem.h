@@ -7,6 +7,8 @@
 
 #include <stdbool.h>
 
+enum { MAX_DIMENSIONS = 2 * BRIM_MAX_RANK }; /* the axes and the batch dimensions together */
+
 typedef enum scalar_type {
     SCALAR_FLOAT,
     SCALAR_DOUBLE,
@@ -71,7 +73,6 @@ typedef struct load_steps {
 
 /* In the order of the fields, and then the result is rounded to the array's scalars. */
 typedef struct store_steps {
-    const void *factors; /* NULL, or one for each bin of a batch item: packed complex numbers of the precision */
     /* 0, or m below n to keep the spectrum of m points, in the places that load_steps describes. For even m, element
      * m/2 is the sum of bins m/2 and n - m/2, which for R2C is twice the real part. */
     int64_t modes[BRIM_MAX_RANK];

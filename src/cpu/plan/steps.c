@@ -12,11 +12,6 @@ static const factor_list *factors_of(const problem *p, side s)
     return s == FROM ? &p->load.before : &p->store.after;
 }
 
-static bool has_factors_on(const problem *p, side s)
-{
-    return factors_of(p, s)->count > 0 || (s == TO && p->store.factors);
-}
-
 static bool stores_values(const problem *p)
 {
     return p->store.output == BRIM_OUTPUT_VALUES && !problem_converts_output(p);
@@ -36,8 +31,8 @@ static bool centers_by_phases(const problem *p)
         return problem_kind(p) == BRIM_C2R;
     if (!stores_values(p) || problem_has_modes(p))
         return false;
-    return p->rank > 1 || (!has_factors_on(p, TO) && p->axes[0].n <= LONGEST_PHASED_LINE &&
-                           (has_factors_on(p, FROM) || p->load.window[0] || moves_input(p, 0)));
+    return p->rank > 1 || (p->store.after.count == 0 && p->axes[0].n <= LONGEST_PHASED_LINE &&
+                           (p->load.before.count > 0 || p->load.window[0] || moves_input(p, 0)));
 }
 
 static bool has_phases(const problem *p, int axis)
@@ -75,8 +70,8 @@ uint32_t indexed_dimensions(const problem *p, side s)
     const factor_list *list = factors_of(p, s);
     uint32_t dimensions = mapped_axes(p, s);
 
-    for (int a = 0; a < p->rank; a++)
-        dimensions |= (uint32_t)(s == FROM ? p->load.window[a] || has_phases(p, a) : p->store.factors != NULL) << a;
+    for (int a = 0; a < p->rank && s == FROM; a++)
+        dimensions |= (uint32_t)(p->load.window[a] || has_phases(p, a)) << a;
     for (int f = 0; f < list->count; f++)
         for (int d = 0; d < p->rank + p->batch_rank; d++)
             dimensions |= (uint32_t)(stride_along(p, &list->factor[f], d) != 0) << d;
@@ -85,7 +80,7 @@ uint32_t indexed_dimensions(const problem *p, side s)
 
 bool steps_need_index(const problem *p, side s)
 {
-    return has_factors_on(p, s) || indexed_dimensions(p, s) != 0;
+    return factors_of(p, s)->count > 0 || indexed_dimensions(p, s) != 0;
 }
 
 bool has_load_steps(const problem *p)
@@ -125,7 +120,7 @@ bool only_multiplies_packed_items(const problem *p)
 
     for (int f = 0; f < after->count; f++)
         packed &= is_packed(p, after->factor[f].stride, after->factor[f].stride[p->rank - 1]);
-    return packed && has_factors_on(p, TO) && output_holds_bins(p) && scale_in_twiddles(p) == p->store.scale;
+    return packed && after->count > 0 && output_holds_bins(p) && scale_in_twiddles(p) == p->store.scale;
 }
 
 /* Lines cannot be moved where the other axes are still being read. */
@@ -300,28 +295,6 @@ static brim_status add_problem_factor(table_store *store, const problem *p, side
     return BRIM_OK;
 }
 
-/* The spectrum is in the order of the bins, and a factor in that of the output. */
-static brim_status add_spectrum(table_store *store, const problem *p, indexed_steps *steps)
-{
-    const ptrdiff_t unit = 2 * (ptrdiff_t)precision_bytes(p->precision);
-    char *table = table_new(store, 1, (ptrdiff_t)problem_item_bytes(p));
-    step_factor *f = &steps->factors[steps->factor_count++];
-    ptrdiff_t bytes = unit;
-
-    *f = (step_factor){table, .complex = true};
-    for (int a = p->rank - 1; a >= 0; bytes *= problem_bins(p, a--))
-        f->stride[a] = bytes;
-    for (ptrdiff_t from = 0; table && from < bytes; from += unit) {
-        ptrdiff_t to = 0;
-
-        for (int a = 0; a < p->rank; a++)
-            to += (from / f->stride[a] + (p->store.centered[a] ? p->axes[a].n / 2 : 0)) % problem_bins(p, a) *
-                  f->stride[a];
-        memcpy(table + to, (const char *)p->store.factors + from, (size_t)unit);
-    }
-    return table ? BRIM_OK : BRIM_ERROR_MEMORY;
-}
-
 static brim_status translate_indexed_steps(table_store *store, const problem *p, side s, indexed_steps *steps)
 {
     const int own_factors = factors_of(p, s)->count;
@@ -342,7 +315,7 @@ static brim_status translate_indexed_steps(table_store *store, const problem *p,
     }
     for (int slot = 0; slot < own_factors; slot++)
         TRY(add_problem_factor(store, p, s, slot, steps));
-    return s == TO && p->store.factors ? add_spectrum(store, p, steps) : BRIM_OK;
+    return BRIM_OK;
 }
 
 brim_status translate_steps(table_store *store, const problem *p, const schedule *s, problem_steps *steps)

@@ -6,8 +6,6 @@
 #include "cpu/plan/index_map.h"
 #include "cpu/plan/tables.h"
 
-enum { MAX_DIMENSIONS = 2 * BRIM_MAX_RANK };
-
 /* A factor of the problem, a window, or the phases that centre the output. It is indexed as the array lies. */
 typedef struct step_factor {
     const char *table; /* or NULL, and the call has it at `slot` */

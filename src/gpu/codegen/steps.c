@@ -28,7 +28,6 @@ step_needs gpu_step_needs(const problem *p)
     const int last = p->rank - 1;
     step_needs needs = {.moves = {p->load.modes[last] > 0, p->store.modes[last] > 0},
                         .adds_nyquist_bins = problem_kind(p) == BRIM_C2C && has_nyquist_bin(p, SIDE_OUT, last)};
-    int64_t rows = 1;
 
     for (int axis = 0; axis < p->rank; axis++) {
         needs.centered[SIDE_IN][axis] = p->load.centered[axis];
@@ -36,11 +35,7 @@ step_needs gpu_step_needs(const problem *p)
         if (p->load.window[axis])
             needs.tables[needs.table_count++] =
                 (step_table){window_field(axis), axis, 1, p->in.length[axis], .scalars = 1, BRIM_DOUBLE, 0};
-        rows *= axis < last ? problem_bins(p, axis) : 1;
     }
-    if (p->store.factors)
-        needs.tables[needs.table_count++] = (step_table){
-            offsetof(problem, store.factors), last, rows, problem_bins(p, last), .scalars = 2, p->precision, 0};
     return needs;
 }
 
@@ -289,20 +284,6 @@ void set_nyquist_bins_aside(const pass_builder *pb, const element *e, ir_complex
                  ir_and(b, e->guard, ir_is(b, e->axis_index[0], bins[i])), (ir_value[]){value.re, value.im});
 }
 
-static ir_complex factor_of_bin(const pass_builder *pb, const element *e)
-{
-    const problem *p = &pb->s->problem;
-    ir_value bin = ir_int(pb->b, IR_I32, 0);
-
-    for (int axis = 0; axis < p->rank; axis++) {
-        const int64_t n = problem_bins(p, axis);
-        const ir_value k = e->axis_index[axis];
-
-        bin = ir_mad(pb->b, bin, n, p->store.centered[axis] ? ir_rem(pb->b, ir_plus(pb->b, k, n - n / 2), n) : k);
-    }
-    return table_complex(pb, table_of(pb, offsetof(problem, store.factors)), bin, e->guard);
-}
-
 /* Products and squares leave the precision's range long before their decibels do, so the exponent goes apart. */
 static ir_value to_decibels(const pass_builder *pb, const element *e, ir_complex value)
 {
@@ -311,10 +292,6 @@ static ir_value to_decibels(const pass_builder *pb, const element *e, ir_complex
     ir_value exponent = ir_real(b, pb->real, 0);
 
     value = ir_normalize(b, value, &exponent);
-    if (steps->factors) {
-        value = ir_cmul(b, value, ir_normalize(b, factor_of_bin(pb, e), &exponent));
-        value = ir_normalize(b, value, &exponent);
-    }
     for (int f = 0; f < steps->after.count; f++) {
         value = ir_cmul(b, value, ir_normalize(b, load_factor(pb, e, f), &exponent));
         value = ir_normalize(b, value, &exponent);
@@ -337,8 +314,6 @@ ir_complex apply_store_steps(const pass_builder *pb, const element *e, ir_comple
     if (p->store.output == BRIM_OUTPUT_DECIBELS)
         return (ir_complex){to_decibels(pb, e, value), value.im};
     value = apply_factors(pb, e, apply_scale(pb, value));
-    if (p->store.factors)
-        value = ir_cmul(b, value, factor_of_bin(pb, e));
     if (p->store.output == BRIM_OUTPUT_POWER)
         value.re = ir_power(b, value);
     return value;
