@@ -30,6 +30,8 @@ if(BRIMSTONE_FFTW_PREFIX)
     target_link_directories(peer_fftw PRIVATE ${BRIMSTONE_FFTW_PREFIX}/lib)
 endif()
 
+add_subdirectory(steps)
+
 find_package(Python QUIET COMPONENTS Interpreter Development.Embed)
 execute_process(COMMAND ${Python_EXECUTABLE} -c "import ducc0" RESULT_VARIABLE ducc_failure ERROR_QUIET)
 if(Python_FOUND AND ducc_failure EQUAL 0)

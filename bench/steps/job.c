@@ -1,0 +1,189 @@
+#include "job.h"
+
+#include "support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { INPUT, OUTPUT, SIDES };
+
+typedef struct transform_job {
+    job base;
+    brim_plan *plans[SEPARATE];
+    array in;
+    array bins;         /* the bare transform's output, if the steps move it or reduce it */
+    array spare[SIDES]; /* between two stages */
+    array factors[SIDES];
+    const void *addresses[SIDES];
+    brim_run run;
+    int shifted_axes[SIDES];
+    bool power;
+} transform_job;
+
+/* The words for a factor. It varies along the axis that follows "ik", or else along those that `batch` and `axes` say.
+ */
+typedef struct factor_word {
+    const char *word;
+    int side;
+    bool complex;
+    bool batch;
+    bool axes;
+} factor_word;
+
+static const factor_word FACTOR_WORDS[] = {
+    {"ik", INPUT, true, false, false},      {"mask", INPUT, false, false, true},
+    {"window", INPUT, false, false, false}, {"propagator", INPUT, true, false, true},
+    {"coils", INPUT, true, true, true},     {"spectrum", OUTPUT, true, false, true},
+    {"weights", OUTPUT, false, false, true}};
+
+static void run_separately(const transform_job *t)
+{
+    const array *now = &t->in;
+    const array *values = t->power ? &t->bins : &t->base.result;
+    const array *out = t->shifted_axes[OUTPUT] ? &t->spare[OUTPUT] : values;
+
+    if (t->factors[INPUT].data) {
+        array product = t->spare[INPUT];
+
+        product.data += t->shifted_axes[INPUT] ? array_bytes(&t->in) : 0;
+        multiply(now, &t->factors[INPUT], &product);
+        if (t->shifted_axes[INPUT])
+            shift(&product, t->shifted_axes[INPUT], true, &t->spare[INPUT]);
+        now = &t->spare[INPUT];
+    } else if (t->shifted_axes[INPUT]) {
+        shift(now, t->shifted_axes[INPUT], true, &t->spare[INPUT]);
+        now = &t->spare[INPUT];
+    }
+    require(brim_execute(t->plans[BARE], now->data, out->data, NULL));
+    if (t->shifted_axes[OUTPUT])
+        shift(out, t->shifted_axes[OUTPUT], false, values);
+    if (t->factors[OUTPUT].data)
+        multiply(values, &t->factors[OUTPUT], values);
+    if (t->power)
+        take_power(values, &t->base.result);
+}
+
+static void run(const job *j, way w)
+{
+    const transform_job *t = (const transform_job *)j;
+
+    if (w == SEPARATE)
+        run_separately(t);
+    else if (w == BARE)
+        require(brim_execute(t->plans[BARE], t->in.data, t->power ? t->bins.data : j->result.data, NULL));
+    else
+        require(brim_execute(t->plans[FUSED], t->in.data, j->result.data, t->run.size ? &t->run : NULL));
+}
+
+static void destroy(job *j)
+{
+    transform_job *t = (transform_job *)j;
+
+    for (int side = 0; side < SIDES; side++) {
+        array_free(&t->spare[side]);
+        array_free(&t->factors[side]);
+    }
+    brim_plan_destroy(t->plans[FUSED]);
+    brim_plan_destroy(t->plans[BARE]);
+    array_free(&t->in);
+    array_free(&t->bins);
+    array_free(&j->result);
+    free(t);
+}
+
+static array new_factor(const brim_fft *fft, const factor_word *kind, int axis)
+{
+    array factor = array_of(fft, kind->side == OUTPUT);
+
+    factor.complex &= kind->complex;
+    for (int d = 0; d < factor.rank; d++)
+        if (!(d == 0 ? kind->batch : kind->axes || d - 1 == axis))
+            factor.shape[d] = 1;
+    return allocated(factor);
+}
+
+/* `window` and `spectrum` are held by the plan, and the others are passed with each call. */
+static void add_factor(transform_job *t, const brim_fft *fft, const factor_word *kind, const char *rest,
+                       brim_steps *steps, brim_factor *described)
+{
+    const int last = fft->rank - 1;
+    array *factor = &t->factors[kind->side];
+
+    array_free(factor);
+    *factor = new_factor(fft, kind, *rest ? (int)strtol(rest, NULL, 10) : last);
+    if (strcmp(kind->word, "window") == 0) {
+        double *window = resize((void *)steps->window[last], (size_t)factor->shape[fft->rank], sizeof *window);
+
+        for (int64_t i = 0; i < factor->shape[fft->rank]; i++)
+            window[i] = scalar_at(factor, (size_t)i);
+        steps->window[last] = window;
+    } else if (strcmp(kind->word, "spectrum") == 0) {
+        steps->spectrum = factor->data;
+    } else {
+        *described = (brim_factor){BRIM_FACTOR_INIT, .flags = factor->complex ? BRIM_COMPLEX : 0, .rank = factor->rank};
+        memcpy(described->shape, factor->shape, sizeof factor->shape);
+        (kind->side == INPUT ? steps->before : steps->after)[0] = described;
+        t->addresses[kind->side] = factor->data;
+        t->run = (brim_run){BRIM_RUN_INIT, .before = &t->addresses[INPUT], .after = &t->addresses[OUTPUT]};
+    }
+}
+
+static bool add_step(transform_job *t, const brim_fft *fft, const char *word, brim_steps *steps, brim_factor *described)
+{
+    for (const factor_word *f = FACTOR_WORDS; f < FACTOR_WORDS + sizeof FACTOR_WORDS / sizeof *f; f++) {
+        if (strncmp(word, f->word, strlen(f->word)) == 0) {
+            add_factor(t, fft, f, word + strlen(f->word), steps, &described[f->side]);
+            return true;
+        }
+    }
+    if (strcmp(word, "power") == 0) {
+        steps->output = BRIM_OUTPUT_POWER;
+        return true;
+    }
+    steps->centered = 1;
+    steps->centered_input = strcmp(word, "centered") == 0;
+    return steps->centered_input || strcmp(word, "fftshift") == 0;
+}
+
+static void allocate_arrays(transform_job *t, const brim_fft *fft)
+{
+    array result = array_of(fft, true);
+    array two_inputs = array_of(fft, false);
+
+    t->in = allocated(two_inputs);
+    two_inputs.shape[0] *= t->factors[INPUT].data && t->shifted_axes[INPUT] ? 2 : 1;
+    t->spare[INPUT] = t->in;
+    t->spare[INPUT].data = t->factors[INPUT].data || t->shifted_axes[INPUT] ? allocated(two_inputs).data : NULL;
+    if (t->shifted_axes[OUTPUT])
+        t->spare[OUTPUT] = allocated(result);
+    if (t->power)
+        t->bins = allocated(result);
+    result.complex &= !t->power;
+    t->base.result = allocated(result);
+}
+
+job *steps_job(brim_device *device, const brim_fft *fft, char *words)
+{
+    transform_job *t = resize(NULL, 1, sizeof *t);
+    brim_steps steps = {BRIM_STEPS_INIT};
+    brim_factor described[SIDES];
+    brim_fft fused = *fft;
+    bool known = true;
+
+    *t = (transform_job){.base = {.run = run, .destroy = destroy}};
+    for (char *rest, *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+        known &= add_step(t, fft, word, &steps, described);
+    t->shifted_axes[INPUT] = steps.centered_input ? fft->rank - (fft->kind == BRIM_C2R) : 0;
+    t->shifted_axes[OUTPUT] = steps.centered ? fft->rank - (fft->kind == BRIM_R2C) : 0;
+    t->power = steps.output == BRIM_OUTPUT_POWER;
+    fused.steps = &steps;
+    if (known) {
+        allocate_arrays(t, fft);
+        require(brim_plan_fft(&t->plans[FUSED], device, &fused));
+        require(brim_plan_fft(&t->plans[BARE], device, fft));
+    }
+    free((void *)steps.window[fft->rank - 1]);
+    if (!known)
+        destroy(&t->base);
+    return known ? &t->base : NULL;
+}

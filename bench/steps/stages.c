@@ -1,0 +1,206 @@
+#include "stages.h"
+
+#include "support.h"
+
+#include <err.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { ALIGNMENT = 64 };
+
+array array_of(const brim_fft *fft, bool output)
+{
+    const bool real = fft->kind == BRIM_R2R || fft->kind == (output ? BRIM_C2R : BRIM_R2C);
+    array a = {fft->precision, !real, fft->rank + 1, {fft->batch}, NULL};
+
+    memcpy(a.shape + 1, fft->n, sizeof fft->n);
+    if (!real && fft->kind != BRIM_C2C)
+        a.shape[fft->rank] = a.shape[fft->rank] / 2 + 1;
+    return a;
+}
+
+size_t element_bytes(const array *a)
+{
+    return (a->precision == BRIM_DOUBLE ? sizeof(double) : sizeof(float)) * (a->complex ? 2 : 1);
+}
+
+/* From one index of a dimension to the next; dimension -1 is the whole array. */
+static size_t pitch(const array *a, int dimension)
+{
+    size_t bytes = element_bytes(a);
+
+    for (int d = dimension + 1; d < a->rank; d++)
+        bytes *= (size_t)a->shape[d];
+    return bytes;
+}
+
+size_t array_bytes(const array *a)
+{
+    return pitch(a, -1);
+}
+
+static size_t scalars_of(const array *a)
+{
+    return array_bytes(a) / (a->precision == BRIM_DOUBLE ? sizeof(double) : sizeof(float));
+}
+
+double scalar_at(const array *a, size_t i)
+{
+    return a->precision == BRIM_DOUBLE ? ((const double *)a->data)[i] : ((const float *)a->data)[i];
+}
+
+array allocated(array a)
+{
+    const size_t scalars = scalars_of(&a);
+
+    a.data = aligned_alloc(ALIGNMENT, roundup(array_bytes(&a), ALIGNMENT));
+    if (!a.data)
+        err(EXIT_FAILURE, "%zu bytes", array_bytes(&a));
+    for (size_t i = 0; i < scalars; i++) {
+        const double x = (double)(int64_t)mix_bits(scalars + i) * 0x1p-63;
+
+        if (a.precision == BRIM_DOUBLE)
+            ((double *)a.data)[i] = x;
+        else
+            ((float *)a.data)[i] = (float)x;
+    }
+    return a;
+}
+
+void array_free(array *a)
+{
+    free(a->data);
+}
+
+double difference(const array *a, const array *b)
+{
+    double errors = 0;
+    double squares = 0;
+
+    for (size_t i = 0, scalars = scalars_of(a); i < scalars; i++) {
+        errors += (scalar_at(a, i) - scalar_at(b, i)) * (scalar_at(a, i) - scalar_at(b, i));
+        squares += scalar_at(b, i) * scalar_at(b, i);
+    }
+    return sqrt(errors / squares);
+}
+
+/* A row of numbers times a row of factors, or with a `step` of 0 times one. */
+#define DEFINE_LOOPS(real)                                                                                          \
+    static inline void multiply_##real(const real *x, int parts, const real *by, int by_parts, int step, real *out, \
+                                       int64_t count)                                                               \
+    {                                                                                                               \
+        const real re = by[0];                                                                                      \
+        const real im = by[by_parts - 1];                                                                           \
+        _Pragma("GCC ivdep") for (int64_t j = 0; j < count; j++)                                                    \
+        {                                                                                                           \
+            const real a = x[parts * j], b = x[parts * j + parts - 1];                                              \
+            const real c = step ? by[by_parts * j] : re, d = step ? by[by_parts * j + by_parts - 1] : im;           \
+            out[parts * j] = by_parts == 2 ? a * c - b * d : a * c;                                                 \
+            if (parts == 2)                                                                                         \
+                out[2 * j + 1] = by_parts == 2 ? a * d + b * c : b * c;                                             \
+        }                                                                                                           \
+    }                                                                                                               \
+    static inline void multiply_any_##real(const void *x, bool complex, const void *by, bool by_complex, int step,  \
+                                           void *out, int64_t count)                                                \
+    {                                                                                                               \
+        if (by_complex)                                                                                             \
+            multiply_##real(x, 2, by, 2, step, out, count);                                                         \
+        else if (complex)                                                                                           \
+            multiply_##real(x, 2, by, 1, step, out, count);                                                         \
+        else                                                                                                        \
+            multiply_##real(x, 1, by, 1, step, out, count);                                                         \
+    }                                                                                                               \
+    static void power_##real(const real *restrict x, real *restrict out, size_t count)                              \
+    {                                                                                                               \
+        for (size_t j = 0; j < count; j++)                                                                          \
+            out[j] = x[2 * j] * x[2 * j] + x[2 * j + 1] * x[2 * j + 1];                                             \
+    }
+DEFINE_LOOPS(float)
+DEFINE_LOOPS(double)
+
+/* The last dimensions are one row, as far as the factor has all of them or none. */
+void multiply(const array *from, const array *by, const array *to)
+{
+    const bool varies = by->shape[by->rank - 1] > 1;
+    int outer = from->rank - 1;
+    int64_t count = from->shape[outer];
+    int64_t rows = 1;
+
+    while (outer > 0 && by->shape[outer - 1] == (varies ? from->shape[outer - 1] : 1))
+        count *= from->shape[--outer];
+    for (int d = 0; d < outer; d++)
+        rows *= from->shape[d];
+
+    const size_t row_bytes = (size_t)count * element_bytes(from);
+    int64_t index[BRIM_MAX_RANK + 1] = {0};
+    size_t by_pitch[BRIM_MAX_RANK + 1] = {0};
+    const char *factor = by->data;
+
+    for (int d = 0; d < outer; d++)
+        by_pitch[d] = by->shape[d] > 1 ? pitch(by, d) : 0;
+    for (size_t at = 0; rows-- > 0; at += row_bytes) {
+        if (from->precision == BRIM_DOUBLE && varies)
+            multiply_any_double(from->data + at, from->complex, factor, by->complex, 1, to->data + at, count);
+        else if (from->precision == BRIM_DOUBLE)
+            multiply_any_double(from->data + at, from->complex, factor, by->complex, 0, to->data + at, count);
+        else if (varies)
+            multiply_any_float(from->data + at, from->complex, factor, by->complex, 1, to->data + at, count);
+        else
+            multiply_any_float(from->data + at, from->complex, factor, by->complex, 0, to->data + at, count);
+        for (int d = outer - 1; d >= 0 && (factor += by_pitch[d], ++index[d] == from->shape[d]); index[d--] = 0)
+            factor -= by_pitch[d] * (size_t)from->shape[d];
+    }
+}
+
+static void shift_from(const array *a, int d, int axes, bool back, const char *from, char *to)
+{
+    const size_t n = (size_t)a->shape[d];
+    const size_t bytes = pitch(a, d);
+    const size_t by = d == 0 ? 0 : back ? n - n / 2 : n / 2;
+
+    if (d == axes) {
+        memcpy(to + by * bytes, from, (n - by) * bytes);
+        memcpy(to, from + (n - by) * bytes, by * bytes);
+        return;
+    }
+    for (size_t i = 0; i < n; i++)
+        shift_from(a, d + 1, axes, back, from + i * bytes, to + (i + by < n ? i + by : i + by - n) * bytes);
+}
+
+void shift(const array *from, int axes, bool back, const array *to)
+{
+    shift_from(from, 0, axes, back, from->data, to->data);
+}
+
+void take_power(const array *from, const array *to)
+{
+    if (from->precision == BRIM_DOUBLE)
+        power_double((const double *)from->data, (double *)to->data, scalars_of(to));
+    else
+        power_float((const float *)from->data, (float *)to->data, scalars_of(to));
+}
+
+static void copy_modes_from(const array *a, const array *b, int d, const char *from, char *to)
+{
+    const size_t n = (size_t)a->shape[d];
+    const size_t m = (size_t)b->shape[d];
+    const size_t from_pitch = pitch(a, d);
+    const size_t to_pitch = pitch(b, d);
+    const size_t high = d == 0 || d == a->rank - 1 ? 0 : (MIN(n, m) - 1) / 2;
+    const size_t low = d == 0 ? n : d == a->rank - 1 ? MIN(n, m) - 1 : high + 1;
+
+    if (d == a->rank - 1)
+        memcpy(to, from, low * to_pitch);
+    for (size_t i = 0; d < a->rank - 1 && i < low; i++)
+        copy_modes_from(a, b, d + 1, from + i * from_pitch, to + i * to_pitch);
+    memset(to + low * to_pitch, 0, (m - low - high) * to_pitch);
+    for (size_t i = high; i > 0; i--)
+        copy_modes_from(a, b, d + 1, from + (n - i) * from_pitch, to + (m - i) * to_pitch);
+}
+
+void copy_modes(const array *from, const array *to)
+{
+    copy_modes_from(from, to, 0, from->data, to->data);
+}
