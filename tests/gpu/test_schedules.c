@@ -144,6 +144,47 @@ static void real_bins_are_found_in_merged_dimensions(void **state)
     assert_right_with("r2c 6x8978 leanest", "apart");
 }
 
+static void a_centred_transform_needs_no_work_array(void **state)
+{
+    (void)state;
+    assert_int_equal(assert_right_with("c2c 135x30x22 cin cout", "pass 2"), 0);
+    assert_int_equal(assert_right_with("c2c 64x64 cin cout inplace", "clusters"), 0);
+    assert_int_equal(assert_right_with("r2c 135x30x22 cin cout inplace", "pass 2"), 0);
+    assert_int_equal(assert_right_with("c2r 135x30x22 cin cout inplace", "pass 2"), 0);
+    assert_int_equal(assert_right_with("c2c 16384x3 cin cout", "pass 2"), 0);
+}
+
+static void a_shift_that_leaves_its_tile_meets_in_the_work_array(void **state)
+{
+    (void)state;
+    assert_right_with("c2c 6561 cout", "work -> out");
+    assert_right_with("c2c 6561 cin inplace", "work -> out");
+    assert_right_with("r2c 5x32768 cin cout", "work -> out");
+    assert_right_with("c2c 4099x6 cin cout inplace", "whole-axis Bluestein");
+    assert_right_with("dct2 75x144 cin inplace", "work -> out");
+}
+
+static void modes_and_factors_reach_every_kind_of_pass(void **state)
+{
+    static const char *const cases[][2] = {{"c2c 4096 modesin=1 modesout", "clusters"},
+                                           {"c2c 257 b3 modesin=2 modesout", "Rader"},
+                                           {"c2c 4725 b24 part=13 modesout", "through L2"},
+                                           {"c2c 4099 modesin=3 modesout", "whole-axis Bluestein"},
+                                           {"r2c 32768 leanest modesout", "apart from the rest"},
+                                           {"c2r 32768 leanest modesin", "apart from the rest"},
+                                           {"r2c 6561 f64 leanest modesout", "apart from the rest"},
+                                           {"c2r 6561 f64 leanest modesin", "apart from the rest"},
+                                           {"dct2 8192 modesin=4 modesout", "reorder"}};
+    char line[SCENARIO_TEXT_BYTES];
+
+    (void)state;
+    for (int i = 0; i < 4 * COUNT_OF(cases); i++) {
+        (void)snprintf(line, sizeof line, "%s=%d before=%d after=%d tight %s", cases[i / 4][0], i % 4 + 1, i + 1, i + 2,
+                       i % 2 ? "cin cout" : "");
+        assert_right_with(line, cases[i / 4][1]);
+    }
+}
+
 static void short_real_to_real_axes_share_one_pass(void **state)
 {
     (void)state;
@@ -273,6 +314,9 @@ int main(void)
         cmocka_unit_test(a_prime_beyond_any_tile_takes_several_passes),
         cmocka_unit_test(a_tight_cap_keeps_the_dc_and_nyquist_bins_apart),
         cmocka_unit_test(real_bins_are_found_in_merged_dimensions),
+        cmocka_unit_test(a_centred_transform_needs_no_work_array),
+        cmocka_unit_test(a_shift_that_leaves_its_tile_meets_in_the_work_array),
+        cmocka_unit_test(modes_and_factors_reach_every_kind_of_pass),
         cmocka_unit_test(short_real_to_real_axes_share_one_pass),
         cmocka_unit_test(interleaved_lines_are_reordered_in_the_tile),
         cmocka_unit_test(real_to_real_axes_meet_in_l2),

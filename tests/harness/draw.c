@@ -162,7 +162,8 @@ void scenario_draw_modes(const brim_fft *fft, uint64_t seed, int64_t *modes)
 
     for (int i = 0; i < fft->rank; i++)
         if (fft->r2r[i] < BRIM_R2HC && (fft->rank == 1 || !one_in(&g, 4)))
-            modes[i] = one_in(&g, 3) ? max64(1, 2 * fft->n[i] / 3) : random_between(&g, 1, fft->n[i]);
+            modes[i] = one_in(&g, 2) ? max64(1, fft->n[i] * random_between(&g, 3, 4) / 6) /* a half or two thirds */
+                                     : random_between(&g, 1, fft->n[i]);
 }
 
 /* A vector, an array that all items share, or any dimensions at all. */
