@@ -58,6 +58,9 @@ typedef struct overlap_add_ops {
     brim_status (*create)(brim_device *device, const overlap_add *o, device_plan **plan);
     void (*destroy)(brim_device *device, device_plan *plan);
     brim_status (*execute)(brim_device *device, const device_plan *plan, const overlap_add_slice *slice);
+    /* NULL, or makes the whole inverse STFT as a plan like a transform's, where that needs no workspace. Otherwise it
+     * leaves `*plan` alone. `frame` transforms the first frame of each item, and `o` has no slices. */
+    brim_status (*create_whole)(brim_device *device, const problem *frame, const overlap_add *o, device_plan **plan);
 } overlap_add_ops;
 
 typedef struct device_ops {

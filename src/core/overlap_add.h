@@ -14,7 +14,8 @@ typedef struct overlap_add {
     int64_t n; /* of a frame */
     int64_t hop;
     int64_t frames;
-    int64_t start; /* the part of the signal that is stored */
+    int64_t frame_stride; /* in the input */
+    int64_t start;        /* the part of the signal that is stored */
     int64_t end;
     int64_t out_stride; /* from one sample to the next */
     int64_t out_item_stride;
@@ -42,6 +43,11 @@ typedef struct overlap_add_slice {
 static inline int64_t overlap_depth(const overlap_add *o)
 {
     return divide_up(o->n, o->hop);
+}
+
+static inline int64_t overlap_stored_rows(const overlap_add *o)
+{
+    return divide_up(o->end, o->hop) - o->start / o->hop;
 }
 
 /* Rows that have every frame, but for the first such. */

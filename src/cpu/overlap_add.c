@@ -130,4 +130,4 @@ static void destroy_adder(brim_device *device, device_plan *plan)
     free(plan);
 }
 
-const overlap_add_ops CPU_OVERLAP_ADD_OPS = {slice_bytes, create_adder, destroy_adder, add_slice};
+const overlap_add_ops CPU_OVERLAP_ADD_OPS = {slice_bytes, create_adder, destroy_adder, add_slice, NULL};

@@ -9,6 +9,7 @@
 #include "gpu/fft_plan.h"
 #include "gpu/plan/dc_nyquist.h"
 #include "gpu/plan/filtering.h"
+#include "gpu/plan/frame_runs.h"
 #include "gpu/plan/geometry.h"
 #include "gpu/plan/search.h"
 #include "gpu/plan/tables.h"
@@ -67,6 +68,33 @@ static brim_status load_tables(gpu_device *gpu, gpu_plan *plan)
     return status;
 }
 
+/* Makes the tables and the kernels. */
+static brim_status load_schedule(gpu_device *gpu, gpu_plan *plan)
+{
+    const gpu_schedule *s = &plan->schedule;
+    const problem *p = &s->problem;
+
+    for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
+        const int64_t blocks = kernel_blocks(&s->passes[i], kernel_rounds(&s->passes[i], p->batch[0]));
+
+        if (blocks >= GPU_MAX_BLOCKS)
+            return FAIL(BRIM_ERROR_LIMIT, "the batch needs %lld blocks, more than a GPU can launch", (long long)blocks);
+    }
+    plan->base.workspace_bytes = workspace_bytes_of(s, 0);
+    plan->base.memory_bytes = sizeof *plan + (size_t)s->pass_count * (sizeof *s->passes + sizeof *s->tiles);
+    plan->kernels = host_zeroed((size_t)s->pass_count, sizeof *plan->kernels);
+    if (!plan->kernels)
+        return BRIM_ERROR_MEMORY;
+    for (int i = 0; i < 2; i++)
+        plan->scale[i] = gpu_real_parameter(gpu_scale_parameter(p, i), p->precision);
+    TRY(load_tables(gpu, plan));
+    for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
+        TRY(load_kernel(gpu, s, i, true, &plan->kernels[i].aligned));
+        plan->base.memory_bytes += gpu_kernel_bytes(plan->kernels[i].aligned);
+    }
+    return BRIM_OK;
+}
+
 static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_filtering *filtering,
                                  const gpu_limits *limits, gpu_plan *plan);
 
@@ -108,24 +136,7 @@ static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_fi
         return complete_plan(gpu, &slice.problem, &slice.filtering, limits, plan);
     }
     TRY(gpu_schedule_tiles(s));
-    for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
-        const int64_t blocks = kernel_blocks(&s->passes[i], kernel_rounds(&s->passes[i], p->batch[0]));
-
-        if (blocks >= GPU_MAX_BLOCKS)
-            return FAIL(BRIM_ERROR_LIMIT, "the batch needs %lld blocks, more than a GPU can launch", (long long)blocks);
-    }
-    plan->base.workspace_bytes = workspace_bytes_of(s, 0);
-    plan->base.memory_bytes = sizeof *plan + (size_t)s->pass_count * (sizeof *s->passes + sizeof *s->tiles);
-    plan->kernels = host_zeroed((size_t)s->pass_count, sizeof *plan->kernels);
-    if (!plan->kernels)
-        return BRIM_ERROR_MEMORY;
-    for (int i = 0; i < 2; i++)
-        plan->scale[i] = gpu_real_parameter(gpu_scale_parameter(p, i), p->precision);
-    TRY(load_tables(gpu, plan));
-    for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
-        TRY(load_kernel(gpu, s, i, true, &plan->kernels[i].aligned));
-        plan->base.memory_bytes += gpu_kernel_bytes(plan->kernels[i].aligned);
-    }
+    TRY(load_schedule(gpu, plan));
     return s->dc_nyquist_bytes ? plan_dc_nyquist(gpu, plan) : BRIM_OK;
 }
 
@@ -188,17 +199,35 @@ static brim_status load_factor_tables(gpu_device *gpu, const problem *p, side at
     return BRIM_OK;
 }
 
+static gpu_plan *start_plan(gpu_device *gpu)
+{
+    gpu_plan *made = host_zeroed(1, sizeof *made);
+
+    gpu_collect(gpu);
+    if (made)
+        gpu_resource_init(&made->resource, gpu, release_plan);
+    return made;
+}
+
+/* Hands over a plan that has kernels, unless `status` is a failure, and destroys any other. */
+static brim_status finish_plan(brim_device *device, brim_status status, gpu_plan *made, device_plan **plan)
+{
+    if (status == BRIM_OK && made->kernels)
+        *plan = &made->base;
+    else
+        gpu_plan_destroy(device, &made->base);
+    return status;
+}
+
 /* `c` is NULL for a transform. */
 static brim_status create_plan(brim_device *device, const problem *p, const gpu_filtering *filtering,
                                const convolution_problem *c, device_plan **plan)
 {
     gpu_device *gpu = gpu_of(device);
-    gpu_plan *made = host_zeroed(1, sizeof *made);
+    gpu_plan *made = start_plan(gpu);
 
     if (!made)
         return BRIM_ERROR_MEMORY;
-    gpu_collect(gpu);
-    gpu_resource_init(&made->resource, gpu, release_plan);
 
     brim_status status = complete_plan(gpu, p, filtering, &gpu->limits, made);
 
@@ -206,12 +235,22 @@ static brim_status create_plan(brim_device *device, const problem *p, const gpu_
         status = load_factor_tables(gpu, p, at, made);
     if (status == BRIM_OK && c)
         status = plan_preparation(gpu, c, &(filtering_job){*p, *filtering}, made);
-    if (status != BRIM_OK) {
-        gpu_plan_destroy(device, &made->base);
-        return status;
-    }
-    *plan = &made->base;
-    return BRIM_OK;
+    return finish_plan(device, status, made, plan);
+}
+
+brim_status gpu_frame_runs_create(brim_device *device, const problem *frame, const overlap_add *o, device_plan **plan)
+{
+    gpu_device *gpu = gpu_of(device);
+    gpu_plan *made = start_plan(gpu);
+
+    if (!made)
+        return BRIM_ERROR_MEMORY;
+
+    brim_status status = gpu_schedule_frame_runs(&made->schedule, frame, o, &gpu->limits);
+
+    if (status == BRIM_OK && made->schedule.pass_count > 0)
+        status = load_schedule(gpu, made);
+    return finish_plan(device, status, made, plan);
 }
 
 brim_status gpu_plan_create(brim_device *device, const problem *p, device_plan **plan)

@@ -1,6 +1,7 @@
 /* Launching a GPU plan's kernels. */
 #include "core/integers.h"
 #include "core/status.h"
+#include "gpu/codegen/frame_runs.h"
 #include "gpu/codegen/kernel.h"
 #include "gpu/codegen/steps.h"
 #include "gpu/codegen/widen.h"
@@ -57,6 +58,11 @@ static brim_status launch_passes(const gpu_queue *queue, const gpu_plan *whole, 
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
         for (int f = 0; f < factors_at(&s->problem, at)->count; f++)
             parameters[factor_parameter(&s->problem, at, f)] = (uintptr_t)factor_of_call(call, at, f);
+    if (s->runs.count) {
+        parameters[PARAMETER_FRAMES] = (uint64_t)s->runs.sums.frames;
+        parameters[PARAMETER_RUN_ROWS] = (uint64_t)s->runs.rows;
+        parameters[PARAMETER_SIGNAL_END] = (uint64_t)s->runs.sums.end;
+    }
     if (!aligned)
         TRY(gpu_plan_add_unaligned(queue->gpu, whole));
     for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/normalize.h"
 #include "core/status.h"
+#include "plan/leaf.h"
 #include "plan/loop.h"
 #include "plan/rules.h"
 
@@ -19,8 +20,7 @@ typedef struct istft_node {
     brim_device *device;
     device_plan *plan;
     overlap_add sums;
-    int64_t frame_bytes; /* the input's stride */
-    int64_t batch_unit;  /* the child's items for each of ours, or 0 where its items are our frames */
+    int64_t batch_unit; /* the child's items for each of ours, or 0 where its items are our frames */
 } istft_node;
 
 static int64_t first_frame_of(const overlap_add *o, int64_t row)
@@ -33,6 +33,7 @@ static brim_status istft_execute(const plan_node *node, const device_call *call)
     const istft_node *istft = (const istft_node *)node;
     const overlap_add *o = &istft->sums;
     const int64_t end_row = divide_up(o->end, o->hop);
+    const int64_t frame_bytes = o->frame_stride * (int64_t)precision_bytes(o->precision);
 
     for (int64_t row = o->start / o->hop; row < end_row; row += o->slice_rows) {
         const int64_t first = first_frame_of(o, row);
@@ -41,7 +42,7 @@ static brim_status istft_execute(const plan_node *node, const device_call *call)
 
         if (frames > 0)
             TRY(node_execute(node->children[0],
-                             &(device_call){.in = {(const char *)call->in[0] + first * istft->frame_bytes},
+                             &(device_call){.in = {(const char *)call->in[0] + first * frame_bytes},
                                             .out = {call->workspace},
                                             .batch = istft->batch_unit ? call->batch * istft->batch_unit : frames,
                                             .workspace = (char *)call->workspace + node->workspace_bytes,
@@ -122,94 +123,100 @@ static brim_status fill_table(const istft_problem *s, const overlap_add *o, doub
     return BRIM_OK;
 }
 
-static brim_status create_sums(istft_node *istft, const istft_problem *s)
+/* ---- The two methods ---- */
+
+static overlap_add sums_of(const istft_problem *s)
 {
-    overlap_add o = istft->sums;
+    const problem *p = &s->arrays;
+    const int parts = array_scalars(&p->out);
+
+    return (overlap_add){.precision = p->precision,
+                         .parts = parts,
+                         .n = p->axes[1].n * parts,
+                         .hop = s->hop * parts,
+                         .frames = p->in.length[0],
+                         .frame_stride = p->in.stride[0],
+                         .start = s->start * parts,
+                         .end = (s->start + p->out.length[0]) * parts,
+                         .out_stride = p->out.stride[0],
+                         .out_item_stride = p->out.batch_stride[p->batch_rank - 1]};
+}
+
+/* Slices run along the last batch dimension. */
+static void choose_slices(const problem *p, int64_t slice_bytes, overlap_add *o)
+{
+    const int64_t shared = overlap_depth(o) - 1;
+    const int64_t fit = slice_bytes / (o->n * (int64_t)precision_bytes(o->precision));
+    const int64_t rows = overlap_stored_rows(o);
+    const int64_t slices = divide_up(rows, max64(fit - shared, 2 * shared + 1));
+    const int64_t items = p->batch[p->batch_rank - 1];
+
+    o->slice_rows = divide_up(rows, slices);
+    o->slice_items = divide_up(items, divide_up(items, max64(fit / (rows + shared), 1)));
+    o->slice_frames = min64(o->slice_rows + shared,
+                            min64(divide_up(o->end, o->hop), o->frames) - first_frame_of(o, o->start / o->hop));
+}
+
+/* The transform of each item's first frame, to packed samples. */
+static problem frame_problem(const problem *p)
+{
+    problem frame = *p;
+
+    frame.rank = 1;
+    problem_copy_axis(p, 1, &frame, 0);
+    frame.load = (load_steps){0};
+    frame.store.scale /= window_peak(p);
+    frame.out.length[0] = frame.axes[0].n;
+    frame.out.stride[0] = frame.axes[0].n > 1 ? array_scalars(&p->out) : 0;
+    return frame;
+}
+
+static brim_status create_sliced(brim_device *device, problem frames, overlap_add o, plan_node **node)
+{
+    const int64_t scalar = (int64_t)precision_bytes(o.precision);
+    const int last = frames.batch_rank - 1;
+
+    choose_slices(&frames, device->ops->overlap_add->slice_bytes(device), &o);
+    TRY(loop_create(&frames, (slicing){last, o.slice_items}, &node));
+
+    const iodim batch[] = {{o.slice_items, frames.in.batch_stride[last], .out_stride = o.slice_frames * o.n},
+                           {o.slice_frames, o.frame_stride, .out_stride = o.n}};
+    istft_node *istft = node_new(&ISTFT);
+
+    if (!istft)
+        return BRIM_ERROR_MEMORY;
+    problem_set_batch(&frames, batch, COUNT_OF(batch));
+    problem_normalize(&frames);
+    *node = &istft->node;
+    istft->device = device;
+    istft->sums = o;
+    istft->batch_unit = o.slice_items > 1 ? frames.batch[0] / o.slice_items : 0;
+    istft->node.workspace_bytes = (size_t)round_up(o.slice_items * o.slice_frames * o.n * scalar, WORKSPACE_ALIGNMENT);
+    TRY(device->ops->overlap_add->create(device, &o, &istft->plan));
+    istft->node.memory_bytes += istft->plan->memory_bytes;
+    return tree_build(device, &frames, node_add_child(&istft->node));
+}
+
+static brim_status create_either(brim_device *device, const problem *frame, const overlap_add *o, plan_node **node)
+{
+    device_plan *whole = NULL;
+
+    if (device->ops->overlap_add->create_whole)
+        TRY(device->ops->overlap_add->create_whole(device, frame, o, &whole));
+    return whole ? leaf_adopt(device, whole, node) : create_sliced(device, *frame, *o, node);
+}
+
+brim_status istft_create(brim_device *device, const istft_problem *s, plan_node **node)
+{
+    const problem frame = frame_problem(&s->arrays);
+    overlap_add o = sums_of(s);
     const size_t count = overlap_table_bytes(&o) / precision_bytes(o.precision);
     double *table = host_zeroed(count, sizeof *table);
     brim_status status = table ? fill_table(s, &o, table, (int64_t)count) : BRIM_ERROR_MEMORY;
 
     o.table = table;
     if (status == BRIM_OK)
-        status = istft->device->ops->overlap_add->create(istft->device, &o, &istft->plan);
-    if (status == BRIM_OK)
-        istft->node.memory_bytes += istft->plan->memory_bytes;
+        status = create_either(device, &frame, &o, node);
     free(table);
     return status;
-}
-
-/* ---- Slices ---- */
-
-static int64_t stored_rows(const overlap_add *o)
-{
-    return divide_up(o->end, o->hop) - o->start / o->hop;
-}
-
-/* Slices run along the last batch dimension. */
-static overlap_add sliced_sums(const istft_problem *s, int64_t slice_bytes)
-{
-    const problem *p = &s->arrays;
-    const int parts = array_scalars(&p->out);
-    overlap_add o = {.precision = p->precision,
-                     .parts = parts,
-                     .n = p->axes[1].n * parts,
-                     .hop = s->hop * parts,
-                     .frames = p->in.length[0],
-                     .start = s->start * parts,
-                     .end = (s->start + p->out.length[0]) * parts,
-                     .out_stride = p->out.stride[0],
-                     .out_item_stride = p->out.batch_stride[p->batch_rank - 1]};
-    const int64_t shared = overlap_depth(&o) - 1;
-    const int64_t fit = slice_bytes / (o.n * (int64_t)precision_bytes(o.precision));
-    const int64_t rows = stored_rows(&o);
-    const int64_t slices = divide_up(rows, max64(fit - shared, 2 * shared + 1));
-    const int64_t items = p->batch[p->batch_rank - 1];
-
-    o.slice_rows = divide_up(rows, slices);
-    o.slice_items = divide_up(items, divide_up(items, max64(fit / (rows + shared), 1)));
-    o.slice_frames =
-        min64(o.slice_rows + shared, min64(divide_up(o.end, o.hop), o.frames) - first_frame_of(&o, o.start / o.hop));
-    return o;
-}
-
-/* The transforms of one slice. */
-static problem frames_problem(const problem *p, const overlap_add *o)
-{
-    const iodim batch[] = {
-        {o->slice_items, p->in.batch_stride[p->batch_rank - 1], .out_stride = o->slice_frames * o->n},
-        {o->slice_frames, p->in.stride[0], .out_stride = o->n}};
-    problem frames = *p;
-
-    frames.rank = 1;
-    problem_copy_axis(p, 1, &frames, 0);
-    frames.load = (load_steps){0};
-    frames.store.scale /= window_peak(p);
-    frames.out.length[0] = frames.axes[0].n;
-    frames.out.stride[0] = frames.axes[0].n > 1 ? o->parts : 0;
-    problem_set_batch(&frames, batch, COUNT_OF(batch));
-    problem_normalize(&frames);
-    return frames;
-}
-
-brim_status istft_create(brim_device *device, const istft_problem *s, plan_node **node)
-{
-    const problem *p = &s->arrays;
-    const overlap_add o = sliced_sums(s, device->ops->overlap_add->slice_bytes(device));
-    const problem frames = frames_problem(p, &o);
-    const int64_t scalar = (int64_t)precision_bytes(p->precision);
-
-    TRY(loop_create(p, (slicing){p->batch_rank - 1, o.slice_items}, &node));
-
-    istft_node *istft = node_new(&ISTFT);
-
-    if (!istft)
-        return BRIM_ERROR_MEMORY;
-    *node = &istft->node;
-    istft->device = device;
-    istft->sums = o;
-    istft->frame_bytes = p->in.stride[0] * scalar;
-    istft->batch_unit = o.slice_items > 1 ? frames.batch[0] / o.slice_items : 0;
-    istft->node.workspace_bytes = (size_t)round_up(o.slice_items * o.slice_frames * o.n * scalar, WORKSPACE_ALIGNMENT);
-    TRY(create_sums(istft, s));
-    return tree_build(device, &frames, node_add_child(&istft->node));
 }

@@ -1,5 +1,6 @@
-/* The node for an inverse STFT. For each slice that fits the cache, its child transforms frames into the workspace, and
- * the device overlaps and adds them. Slices of one item transform the few frames between them twice. */
+/* An inverse STFT is a leaf where the device takes it whole. Otherwise, for each slice that fits the cache, a child
+ * transforms frames into the workspace, and the device overlaps and adds them. Slices of one item transform the few
+ * frames between them twice. */
 #ifndef BRIM_PLAN_ISTFT_H
 #define BRIM_PLAN_ISTFT_H
 

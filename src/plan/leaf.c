@@ -42,6 +42,7 @@ static void leaf_release(plan_node *node)
 }
 
 static const node_kind LEAF = {sizeof(leaf_node), leaf_execute, leaf_describe, leaf_compile, leaf_release};
+static const node_kind COMPILED_LEAF = {sizeof(leaf_node), leaf_execute, leaf_describe, NULL, leaf_release};
 
 brim_status leaf_create(brim_device *device, const problem *p, plan_node **node)
 {
@@ -53,6 +54,22 @@ brim_status leaf_create(brim_device *device, const problem *p, plan_node **node)
     leaf->device = device;
     leaf->problem = *p;
     return device->ops->plan_measure(device, p, &leaf->node.workspace_bytes, &leaf->plan);
+}
+
+brim_status leaf_adopt(brim_device *device, device_plan *plan, plan_node **node)
+{
+    leaf_node *leaf = node_new(&COMPILED_LEAF);
+
+    if (!leaf) {
+        device->ops->plan_destroy(device, plan);
+        return BRIM_ERROR_MEMORY;
+    }
+    *node = &leaf->node;
+    leaf->device = device;
+    leaf->plan = plan;
+    leaf->node.workspace_bytes = plan->workspace_bytes;
+    leaf->node.memory_bytes += plan->memory_bytes;
+    return BRIM_OK;
 }
 
 const device_plan *leaf_plan(const plan_node *node)

@@ -8,6 +8,9 @@
  * until the leaf is compiled. As with every node, destroy `*node` even after a failure. */
 brim_status leaf_create(brim_device *device, const problem *p, plan_node **node);
 
+/* A leaf that owns a plan which is made already. It does so even if this fails. */
+brim_status leaf_adopt(brim_device *device, device_plan *plan, plan_node **node);
+
 /* The device's plan if `node` is a compiled leaf, else NULL. */
 const device_plan *leaf_plan(const plan_node *node);
 

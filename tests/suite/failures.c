@@ -69,12 +69,11 @@ static verdict whole_life(const char *line)
 
 static verdict life_of_an_inverse_stft(const char *name)
 {
-    const brim_istft istft = {BRIM_ISTFT_INIT, .n = 12, .hop = 4, .frames = 5};
+    const brim_istft istft = {BRIM_ISTFT_INIT, .n = 66, .hop = strstr(name, "deep") ? 1 : 22, .frames = 5};
     brim_device *device;
     brim_plan *plan;
     verdict v = {0};
 
-    (void)name;
     if (!succeeded(&v, brim_device_open(&device, target_device_name(suite.target))))
         return v;
     succeeded(&v, brim_plan_istft(&plan, device, &istft));
@@ -124,6 +123,7 @@ static void inject_into_each_kind_of_plan(const injector *inject)
     for (int i = 0; i < count; i++)
         inject_everywhere(inject, whole_life, lines[i]);
     inject_everywhere(inject, life_of_an_inverse_stft, "inverse STFT");
+    inject_everywhere(inject, life_of_an_inverse_stft, "deep inverse STFT");
     if (suite.target->model == &SIMULATOR_TINY) /* where so short an axis keeps its DC and Nyquist bins apart */
         inject_everywhere(inject, whole_life, "c2r 2187 leanest steps=2");
 }

@@ -180,17 +180,42 @@ static void random_inverses_equal_their_direct_sums_on_any_threads(void **state)
     }
 }
 
-static void slices_of_items_and_of_frames_join_up(void **state)
+static void runs_and_slices_of_frames_join_up(void **state)
 {
-    const int64_t frames = by_target(9000, 2000, 200000);
+    /* A GPU takes the first in runs of frames, and the second, which overlaps more, in slices as the CPU does. */
+    static const struct {
+        int64_t n, hop;
+    } framings[] = {{16, 6}, {66, 1}};
 
     (void)state;
-    check_istft(
-        *ISTFT(.precision = BRIM_DOUBLE, .n = 16, .hop = 6, .frames = frames, .start = 8, .length = 13 * frames), 1, 1,
-        false);
-    check_istft(
-        *ISTFT(.precision = BRIM_DOUBLE, .n = 16, .hop = 4, .frames = frames / 6, .start = 8, .length = frames / 6 * 4),
-        1, 7, false);
+    for (int i = 0; i < COUNT_OF(framings); i++) {
+        const int64_t frames = by_target(9000, 2000, 200000) * 16 / framings[i].n;
+        brim_istft d = {BRIM_ISTFT_INIT,
+                        .precision = BRIM_DOUBLE,
+                        .n = framings[i].n,
+                        .hop = framings[i].hop,
+                        .frames = frames,
+                        .start = 8,
+                        .length = (2 * framings[i].hop + 1) * frames};
+
+        check_istft(d, 1, 1, false);
+        d.frames = frames / 6;
+        d.length = d.frames * d.hop;
+        check_istft(d, 1, 7, false);
+    }
+}
+
+static void frames_of_several_stages_and_large_primes_are_inverted(void **state)
+{
+    static const struct {
+        int64_t n, hop;
+    } framings[] = {{400, 160}, {512, 127}, {2 * 97, 50}, {167, 40}, {1024, 256}};
+
+    (void)state;
+    for (int i = 0; i < COUNT_OF(framings); i++)
+        check_istft(*ISTFT(.n = framings[i].n, .hop = framings[i].hop, .frames = 9, .start = framings[i].n / 2,
+                           .length = 8 * framings[i].hop),
+                    1, 1 + i % 2, i % 3 == 0);
 }
 
 static void what_cannot_be_inverted_is_refused_with_the_sample(void **state)
@@ -227,7 +252,8 @@ int run_istft_tests(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(random_inverses_equal_their_direct_sums_on_any_threads),
-        TEST(slices_of_items_and_of_frames_join_up),
+        TEST(runs_and_slices_of_frames_join_up),
+        TEST(frames_of_several_stages_and_large_primes_are_inverted),
         TEST(what_cannot_be_inverted_is_refused_with_the_sample),
         TEST(memory_does_not_grow_with_the_signal),
     };

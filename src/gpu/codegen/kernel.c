@@ -1,6 +1,7 @@
 #include "gpu/codegen/kernel.h"
 
 #include "core/integers.h"
+#include "gpu/codegen/frame_runs.h"
 #include "gpu/codegen/stages.h"
 #include "gpu/codegen/steps.h"
 #include "gpu/codegen/widen.h"
@@ -217,6 +218,8 @@ brim_status gpu_kernel_build(const gpu_schedule *s, int first, bool aligned, ir_
     (void)snprintf(kernel->name, sizeof kernel->name, "brimstone_fft_%s", pass->fused_with_next ? "pair" : "pass");
     if (pass->fused_with_next)
         build_fused_passes(&kernel->body, s, first, aligned);
+    else if (s->runs.count)
+        build_frame_run(start_pass(&kernel->body, s, first, aligned));
     else
         build_single_pass(&kernel->body, s, first, aligned);
     if (aligned && problem_kind(&s->problem) == BRIM_R2R)

@@ -53,8 +53,9 @@ static work_item item_of_round(const pass_builder *pb, int stage_index, ir_value
     ir_builder *b = pb->b;
     const gpu_stage *stage = &pb->tile->stages[stage_index];
     const int share = block_items(pb->pass, stage);
-    work_item item = {
-        .stage = stage, .from_global = stage_index == 0, .to_global = stage_index == pb->tile->stage_count - 1};
+    work_item item = {.stage = stage,
+                      .from_global = stage_index == 0,
+                      .to_global = stage_index == pb->tile->stage_count - 1 && !pb->pass->keeps_results};
     ir_value number = ir_mad(b, round, pb->tile->threads, pb->thread);
 
     item.exists = ir_below(b, number, share);

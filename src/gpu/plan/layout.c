@@ -138,6 +138,7 @@ typedef struct layout_search {
     const gpu_schedule *s;
     gpu_tile *tile;
     int banks;
+    int exchanges; /* stages that store to shared memory */
     int64_t dense_bytes;
 } layout_search;
 
@@ -153,8 +154,8 @@ static double layout_cost(const layout_search *search, const layout *l)
         return INFINITY;
     for (int i = 0; i < tile->stage_count; i++)
         conflicts +=
-            conflict_slowdown(tile, &tile->stages[i], search->banks) * (i > 0 && i < tile->stage_count - 1 ? 2 : 1);
-    return conflicts / (2 * (tile->stage_count - 1)) + PADDING_COST * (double)bytes / (double)search->dense_bytes +
+            conflict_slowdown(tile, &tile->stages[i], search->banks) * (i > 0 && i < search->exchanges ? 2 : 1);
+    return conflicts / (2 * search->exchanges) + PADDING_COST * (double)bytes / (double)search->dense_bytes +
            1.0 / resident;
 }
 
@@ -208,14 +209,15 @@ static void list_middle_loops(const layout *l, gpu_tile *tile)
 void choose_layout(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
 {
     layout best = candidate_layout(s, pass, tile, SIDE_IN);
-    layout_search search = {s, tile, BANK_ROW_BYTES / (int)value_bytes(s, pass), 0};
+    layout_search search = {s, tile, BANK_ROW_BYTES / (int)value_bytes(s, pass),
+                            tile->stage_count - !pass->keeps_results, 0};
     /* Writes to another block are fast only if they are contiguous there. */
     const int candidates = pass->cluster > 1 ? 1 : SIDE_COUNT + tile->factor_count;
     double best_cost = INFINITY;
 
     list_loops(tile, candidate_layout(s, pass, tile, SIDE_OUT).order, &tile->stages[tile->stage_count - 1]);
     list_loops(tile, best.order, &tile->stages[0]);
-    if (tile->stage_count == 1)
+    if (search.exchanges == 0)
         return;
 
     search.dense_bytes = apply(&best, search.banks, tile) * value_bytes(s, pass);

@@ -90,7 +90,8 @@ static double end_cost(const stage_search *search, const sequence *q, side at)
 {
     const bool prime = at == SIDE_IN ? q->count == 0 : search->prime_count > 0;
 
-    if (has_real_stage(search->pass, at) || has_reorder_stage(search, at) || q->count + search->prime_count == 0)
+    if (has_real_stage(search->pass, at) || has_reorder_stage(search, at) || q->count + search->prime_count == 0 ||
+        (at == SIDE_OUT && search->pass->keeps_results))
         return 0;
     if (!prime)
         return coalescing_cost(search, at, &q->stages[at == SIDE_IN ? 0 : q->count - 1]);

@@ -47,6 +47,8 @@ static void describe_pass(const gpu_pass *pass, const gpu_tile *tile, text *out)
         describe_stage(tile, &tile->stages[i], out);
     if (pass->filters)
         text_append(out, ", filter and back");
+    if (pass->keeps_results)
+        text_append(out, " overlap-add");
     text_append(out, "; %d threads, %lld shared bytes, %d resident", tile->threads, (long long)tile->shared_bytes,
                 tile->resident_blocks);
     if (pass->cluster > 1)
@@ -67,6 +69,8 @@ void gpu_schedule_describe(const gpu_schedule *s, text *out)
                         (long long)blocks[axis].count * blocks[axis].slices, (long long)blocks[axis].hop);
     if (s->filtering.loop_count)
         text_append(out, "in slices of %lld bytes:\n", (long long)s->work_bytes);
+    if (s->runs.count)
+        text_append(out, "in runs of %lld hops:\n", (long long)s->runs.rows);
     for (int i = 0; i < s->pass_count; i++) {
         text_append(out, "pass %d: ", i + 1);
         describe_pass(&s->passes[i], &s->tiles[i], out);

@@ -7,6 +7,7 @@
 #ifndef BRIM_GPU_PLAN_SCHEDULE_H
 #define BRIM_GPU_PLAN_SCHEDULE_H
 
+#include "core/overlap_add.h"
 #include "core/problem.h"
 #include "core/text.h"
 #include "gpu/plan/limits.h"
@@ -89,6 +90,17 @@ typedef struct gpu_filtering {
     int loop_count;
     gpu_batch_loop loops[BRIM_MAX_RANK];
 } gpu_filtering;
+
+/* ---- An inverse STFT as one pass. Its problem is the transform of each item's first frame ---- */
+
+/* A block takes a run of one item's frames, tile after tile. */
+typedef struct gpu_frame_runs {
+    overlap_add sums;
+    int64_t count; /* in an item; 0 in any other schedule */
+    int64_t rows;  /* that a run stores */
+    int64_t carry; /* bytes into shared memory, of the sums that pass from one tile to the next */
+    table_offset table;
+} gpu_frame_runs;
 
 /* ---- Inside a tile ---- */
 
@@ -228,6 +240,7 @@ typedef struct gpu_pass {
 
     bool filters;            /* it transforms, multiplies by a spectrum, and transforms back */
     gpu_multiplier spectrum; /* Bluestein's, or none for a convolution's filter */
+    bool keeps_results;      /* the last stage leaves them in shared memory */
 
     int cluster;
     bool idle;          /* too few tiles to fill the GPU */
@@ -244,6 +257,7 @@ typedef struct gpu_pass {
 typedef struct gpu_schedule {
     problem problem;
     gpu_filtering filtering;
+    gpu_frame_runs runs;
     step_needs needs;
     gpu_limits limits;
     bool low_memory;          /* the fastest schedule would exceed the problem's max_workspace */

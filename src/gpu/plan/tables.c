@@ -229,6 +229,10 @@ static brim_status add_all(tables *t, gpu_schedule *s)
         TRY(reserve(t, table->rows * table->length * table->scalars, (size_t)t->real_bytes, &table->offset));
         convert_table(table, p->precision, t->memory + table->offset, table->precision, host_table(p, table));
     }
+    if (s->runs.count) {
+        TRY(reserve(t, 1, overlap_table_bytes(&s->runs.sums), &s->runs.table));
+        memcpy(t->memory + s->runs.table, s->runs.sums.table, overlap_table_bytes(&s->runs.sums));
+    }
     return BRIM_OK;
 }
 

@@ -49,6 +49,12 @@
 #define FILTERING_LAG_L2_SHARE 0.11 /* the least lag of three fused passes, since tiles that filter end late */
 #define FILTER_WAIT_POINTS 100.0    /* added to MEMORY_WAIT_POINTS for a filter too large for L2 */
 
+/* ---- The inverse STFT ---- */
+
+#define RUN_TILE_DEPTHS 1.0  /* a tile grows to this times the frames of a sample, so that fewer sums are carried */
+#define RUN_TILE_BYTES 36000 /* but not beyond this */
+#define RUN_TAIL_SHARE 0.3   /* of one run's time, for which the GPU is idle as the last ones end */
+
 /* ---- Tiles ---- */
 
 #define FULL_TILE_BYTES 9216     /* larger tiles spend less on indices; smaller ones overlap better */
