@@ -59,12 +59,13 @@ static brim_status load_kernel(gpu_device *gpu, const gpu_schedule *s, int first
 static brim_status load_tables(gpu_device *gpu, gpu_plan *plan)
 {
     void *tables;
-    brim_status status = gpu_tables_build(&plan->schedule, &tables, &plan->table_bytes);
+    size_t bytes;
+    brim_status status = gpu_tables_build(&plan->schedule, &tables, &bytes);
 
-    if (status == BRIM_OK && plan->table_bytes > 0)
-        status = gpu_table_upload(gpu, tables, plan->table_bytes, &plan->tables);
+    if (status == BRIM_OK && bytes > 0)
+        status = gpu_table_upload(gpu, tables, bytes, &plan->tables);
     free(tables);
-    plan->base.memory_bytes += plan->table_bytes;
+    plan->base.memory_bytes += bytes;
     return status;
 }
 
@@ -95,45 +96,43 @@ static brim_status load_schedule(gpu_device *gpu, gpu_plan *plan)
     return BRIM_OK;
 }
 
-static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_filtering *filtering,
+static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_filtering *filtering, step_needs needs,
                                  const gpu_limits *limits, gpu_plan *plan);
 
-/* Completes a plan that serves another, unless `status` is a failure, and frees the host tables made for it. */
-static brim_status complete_child(gpu_device *gpu, brim_status status, const problem *p, const gpu_filtering *filtering,
-                                  const gpu_limits *limits, void **host_tables, gpu_plan **child)
+/* Makes a plan that serves `parent`. Free `*child` even if this fails. */
+static brim_status make_child(gpu_device *gpu, const gpu_plan *parent, const problem *p, const gpu_filtering *filtering,
+                              step_needs needs, const gpu_limits *limits, gpu_plan **child)
 {
-    *child = status == BRIM_OK ? host_zeroed(1, sizeof **child) : NULL;
-    if (status == BRIM_OK)
-        status = *child ? complete_plan(gpu, p, filtering, limits, *child) : BRIM_ERROR_MEMORY;
-    for (int i = 0; i < MAX_STEP_TABLES; i++)
-        free(host_tables[i]);
-    return status;
+    *child = host_zeroed(1, sizeof **child);
+    if (!*child)
+        return BRIM_ERROR_MEMORY;
+    (*child)->steps = parent->steps;
+    return complete_plan(gpu, p, filtering, needs, limits, *child);
 }
 
 static brim_status plan_dc_nyquist(gpu_device *gpu, gpu_plan *plan)
 {
     const gpu_schedule *s = &plan->schedule;
-    problem p = dc_nyquist_problem(s);
-    void *host_tables[MAX_STEP_TABLES] = {0};
+    const problem p = dc_nyquist_problem(s);
+    step_needs needs = gpu_step_needs(&p);
 
-    TRY(complete_child(gpu, gpu_tables_thin(s, &p, host_tables), &p, &NO_FILTERING, &s->limits, host_tables,
-                       &plan->dc_nyquist));
+    needs.window_step = s->dc_nyquist_step;
+    TRY(make_child(gpu, plan, &p, &NO_FILTERING, needs, &s->limits, &plan->dc_nyquist));
     plan->base.workspace_bytes = workspace_bytes_of(s, plan->dc_nyquist->base.workspace_bytes);
     plan->base.memory_bytes += plan->dc_nyquist->base.memory_bytes;
     return BRIM_OK;
 }
 
-static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_filtering *filtering,
+static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_filtering *filtering, step_needs needs,
                                  const gpu_limits *limits, gpu_plan *plan)
 {
-    const step_needs needs = gpu_step_needs(p);
     gpu_schedule *s = &plan->schedule;
     filtering_job slice;
 
     TRY(gpu_schedule_passes(s, p, filtering, &needs, limits));
     if (gpu_filtering_slice(s, &slice)) {
         gpu_schedule_release(s);
-        return complete_plan(gpu, &slice.problem, &slice.filtering, limits, plan);
+        return complete_plan(gpu, &slice.problem, &slice.filtering, needs, limits, plan);
     }
     TRY(gpu_schedule_tiles(s));
     TRY(load_schedule(gpu, plan));
@@ -152,9 +151,6 @@ static void free_plan(gpu_device *gpu, gpu_plan *plan)
     free_plan(gpu, plan->preparation);
     free_plan(gpu, plan->clusterless);
     gpu_table_release(gpu, plan->tables);
-    for (side at = SIDE_IN; at < SIDE_COUNT; at++)
-        for (int f = 0; f < MAX_STEP_FACTORS; f++)
-            gpu_table_release(gpu, plan->factor_tables[at][f]);
     gpu_schedule_release(&plan->schedule);
     free(plan->kernels);
     free(plan);
@@ -162,40 +158,22 @@ static void free_plan(gpu_device *gpu, gpu_plan *plan)
 
 static void release_plan(gpu_resource *resource)
 {
-    free_plan(resource->gpu, (void *)((char *)resource - offsetof(gpu_plan, resource)));
+    gpu_plan *plan = (void *)((char *)resource - offsetof(gpu_plan, resource));
+
+    step_tables_release(resource->gpu, &plan->steps);
+    free_plan(resource->gpu, plan);
 }
 
 static brim_status plan_preparation(gpu_device *gpu, const convolution_problem *c, const filtering_job *whole,
                                     gpu_plan *plan)
 {
     const filtering_job job = gpu_filtering_preparation(c, whole, &plan->schedule);
-    void *no_tables[MAX_STEP_TABLES] = {0};
 
-    TRY(complete_child(gpu, BRIM_OK, &job.problem, &job.filtering, &gpu->limits, no_tables, &plan->preparation));
+    TRY(make_child(gpu, plan, &job.problem, &job.filtering, gpu_step_needs(&job.problem), &gpu->limits,
+                   &plan->preparation));
     if (plan->preparation->base.workspace_bytes > plan->base.workspace_bytes)
         plan->base.workspace_bytes = plan->preparation->base.workspace_bytes;
     plan->base.memory_bytes += plan->preparation->base.memory_bytes;
-    return BRIM_OK;
-}
-
-static brim_status load_factor_tables(gpu_device *gpu, const problem *p, side at, gpu_plan *plan)
-{
-    for (int f = 0; f < factors_at(p, at)->count; f++) {
-        const factor_array *factor = &factors_at(p, at)->factor[f];
-        int64_t scalars = factor->complex ? 2 : 1;
-
-        if (!factor->table)
-            continue;
-        for (int axis = 0; axis < p->rank; axis++)
-            scalars += (array_at(p, at)->length[axis] - 1) * factor->stride[axis];
-        for (int i = 0; i < p->batch_rank; i++)
-            scalars += (p->batch[i] - 1) * factor->batch_stride[i];
-
-        const size_t bytes = (size_t)scalars * precision_bytes(p->precision);
-
-        TRY(gpu_table_upload(gpu, factor->table, bytes, &plan->factor_tables[at][f]));
-        plan->base.memory_bytes += bytes;
-    }
     return BRIM_OK;
 }
 
@@ -229,10 +207,11 @@ static brim_status create_plan(brim_device *device, const problem *p, const gpu_
     if (!made)
         return BRIM_ERROR_MEMORY;
 
-    brim_status status = complete_plan(gpu, p, filtering, &gpu->limits, made);
+    brim_status status = step_tables_load(gpu, p, &made->steps);
 
-    for (side at = SIDE_IN; at < SIDE_COUNT && status == BRIM_OK; at++)
-        status = load_factor_tables(gpu, p, at, made);
+    if (status == BRIM_OK)
+        status = complete_plan(gpu, p, filtering, gpu_step_needs(p), &gpu->limits, made);
+    made->base.memory_bytes += made->steps.bytes;
     if (status == BRIM_OK && c)
         status = plan_preparation(gpu, c, &(filtering_job){*p, *filtering}, made);
     return finish_plan(device, status, made, plan);
@@ -280,33 +259,16 @@ void gpu_plan_destroy(brim_device *device, device_plan *plan)
     gpu_collect(gpu_of(device));
 }
 
-/* The tables that the problem pointed at were the caller's, and now exist only on the device. */
-static brim_status recover_tables(gpu_device *gpu, const gpu_plan *plan, problem *p, void **host_tables)
-{
-    if (!plan->tables)
-        return BRIM_OK;
-
-    void *copy = host_aligned(plan->table_bytes, 1);
-    brim_status status = copy ? gpu_table_download(gpu, copy, plan->tables, plan->table_bytes) : BRIM_ERROR_MEMORY;
-
-    if (status == BRIM_OK)
-        status = gpu_tables_recover(&plan->schedule, copy, p, host_tables);
-    free(copy);
-    return status;
-}
-
 brim_status gpu_plan_add_clusterless(gpu_device *gpu, gpu_plan *plan)
 {
-    gpu_limits limits = plan->schedule.limits;
-    problem p = plan->schedule.problem;
-    void *host_tables[MAX_STEP_TABLES] = {0};
+    const gpu_schedule *s = &plan->schedule;
+    gpu_limits limits = s->limits;
     gpu_plan *made;
     gpu_scope scope;
 
     limits.max_cluster = 1;
 
-    const brim_status status = complete_child(gpu, recover_tables(gpu, plan, &p, host_tables), &p,
-                                              &plan->schedule.filtering, &limits, host_tables, &made);
+    const brim_status status = make_child(gpu, plan, &s->problem, &s->filtering, s->needs, &limits, &made);
 
     if (status == BRIM_OK && atomic_compare_exchange_strong(&plan->clusterless, &(gpu_plan *){NULL}, made))
         return BRIM_OK;

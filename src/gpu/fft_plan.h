@@ -6,6 +6,7 @@
 #include "gpu/plan/schedule.h"
 #include "gpu/runtime/lifetime.h"
 #include "gpu/runtime/module.h"
+#include "gpu/step_tables.h"
 
 typedef struct pass_kernels {
     gpu_kernel *aligned;
@@ -17,13 +18,11 @@ typedef struct gpu_plan {
     gpu_resource resource; /* only in the plan that the caller holds, which owns the others */
     gpu_schedule schedule;
     void *tables;
-    size_t table_bytes;
-    void
-        *factor_tables[SIDE_COUNT][MAX_STEP_FACTORS]; /* in the plan that the caller holds; NULL where calls pass one */
-    uint64_t scale[2];                                /* as kernel parameters */
-    pass_kernels *kernels;                            /* by the pass that a kernel starts with */
-    struct gpu_plan *dc_nyquist;                      /* for bins that the schedule keeps apart, or NULL */
-    struct gpu_plan *preparation;                     /* of a convolution's filter, or NULL */
+    step_tables steps;                      /* those of the plan that the caller holds */
+    uint64_t scale[2];                      /* as kernel parameters */
+    pass_kernels *kernels;                  /* by the pass that a kernel starts with */
+    struct gpu_plan *dc_nyquist;            /* for bins that the schedule keeps apart, or NULL */
+    struct gpu_plan *preparation;           /* of a convolution's filter, or NULL */
     _Atomic(struct gpu_plan *) clusterless; /* made by the first call on a stream that has no room for our clusters */
 } gpu_plan;
 

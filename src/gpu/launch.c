@@ -46,6 +46,7 @@ static brim_status launch_passes(const gpu_queue *queue, const gpu_plan *whole, 
                                             [PARAMETER_IN_IMAGINARY] = (uintptr_t)call->in[1],
                                             [PARAMETER_OUT_IMAGINARY] = (uintptr_t)call->out[1],
                                             [PARAMETER_TABLES] = (uintptr_t)whole->tables,
+                                            [PARAMETER_WINDOWS] = (uintptr_t)whole->steps.windows,
                                             [PARAMETER_COUNTERS] = (uintptr_t)counters,
                                             [PARAMETER_BATCH] = (uint64_t)call->batch,
                                             [PARAMETER_SCALE] = whole->scale[0],
@@ -186,12 +187,7 @@ brim_status gpu_plan_execute(brim_device *device, const device_plan *plan, const
     gpu_plan *whole = (gpu_plan *)plan;
     device_call all = *call;
 
-    for (int f = 0; f < MAX_STEP_FACTORS; f++) {
-        if (whole->factor_tables[SIDE_IN][f])
-            all.before[f] = whole->factor_tables[SIDE_IN][f];
-        if (whole->factor_tables[SIDE_OUT][f])
-            all.after[f] = whole->factor_tables[SIDE_OUT][f];
-    }
+    step_tables_supply(&whole->steps, &all);
     return run_plan(device, whole, whole, &all);
 }
 

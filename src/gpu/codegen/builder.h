@@ -13,6 +13,7 @@ typedef enum kernel_parameter {
     PARAMETER_IN_IMAGINARY,
     PARAMETER_OUT_IMAGINARY,
     PARAMETER_TABLES,
+    PARAMETER_WINDOWS,
     PARAMETER_COUNTERS,
     PARAMETER_BATCH,
     PARAMETER_ROUNDS, /* tiles; for a fused pair, units */

@@ -6,7 +6,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <stddef.h>
 
 static int64_t modes_at(const problem *p, side at, int axis)
 {
@@ -18,35 +17,18 @@ static bool has_nyquist_bin(const problem *p, side at, int axis)
     return modes_at(p, at, axis) && modes_at(p, at, axis) % 2 == 0 && p->axes[axis].kind != BRIM_R2R;
 }
 
-static size_t window_field(int axis)
-{
-    return offsetof(problem, load.window) + (size_t)axis * sizeof(double *);
-}
-
 step_needs gpu_step_needs(const problem *p)
 {
     const int last = p->rank - 1;
     step_needs needs = {.moves = {p->load.modes[last] > 0, p->store.modes[last] > 0},
-                        .adds_nyquist_bins = problem_kind(p) == BRIM_C2C && has_nyquist_bin(p, SIDE_OUT, last)};
+                        .adds_nyquist_bins = problem_kind(p) == BRIM_C2C && has_nyquist_bin(p, SIDE_OUT, last),
+                        .window_step = 1};
 
     for (int axis = 0; axis < p->rank; axis++) {
         needs.centered[SIDE_IN][axis] = p->load.centered[axis];
         needs.centered[SIDE_OUT][axis] = p->store.centered[axis];
-        if (p->load.window[axis])
-            needs.tables[needs.table_count++] =
-                (step_table){window_field(axis), axis, 1, p->in.length[axis], .scalars = 1, BRIM_DOUBLE, 0};
     }
     return needs;
-}
-
-/* The device's copy of the table that this field of the problem points at. */
-static table_offset table_of(const pass_builder *pb, size_t field)
-{
-    const step_table *table = pb->s->needs.tables;
-
-    while (table->field != field)
-        table++;
-    return table->offset;
 }
 
 ir_type array_type(const problem_array *array)
@@ -203,6 +185,29 @@ void store_after_loading_factors(const pass_builder *pb, ir_value start)
 
 /* ---- Loading ---- */
 
+int64_t window_start(const problem *p, int axis)
+{
+    int64_t start = 0;
+
+    for (int earlier = 0; earlier < axis; earlier++)
+        start += p->load.window[earlier] ? p->in.length[earlier] : 0;
+    return start;
+}
+
+static ir_value load_weight(const pass_builder *pb, const element *e, int axis)
+{
+    ir_builder *b = pb->b;
+    const problem *p = &pb->s->problem;
+    const int64_t bytes = (int64_t)ir_type_bytes(pb->real);
+    const int64_t step = axis == p->rank - 1 ? pb->s->needs.window_step : 1;
+    const ir_value window = ir_plus(b, ir_parameter(b, IR_I64, PARAMETER_WINDOWS), window_start(p, axis) * bytes);
+    ir_value weight;
+
+    ir_load(b, (ir_access){IR_GLOBAL, pb->real, 1, IR_CACHE_TABLE},
+            ir_mad(b, e->axis_index[axis], step * bytes, window), e->guard, &weight);
+    return weight;
+}
+
 static ir_value convert_and_window(const pass_builder *pb, const element *e, ir_value value)
 {
     ir_builder *b = pb->b;
@@ -216,8 +221,7 @@ static ir_value convert_and_window(const pass_builder *pb, const element *e, ir_
     }
     for (int axis = 0; axis < p->rank; axis++)
         if (p->load.window[axis])
-            value = ir_mul(b, value,
-                           table_value(pb, pb->real, table_of(pb, window_field(axis)), e->axis_index[axis], e->guard));
+            value = ir_mul(b, value, load_weight(pb, e, axis));
     return value;
 }
 

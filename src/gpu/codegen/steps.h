@@ -14,11 +14,14 @@ typedef struct element {
     ir_value is_nyquist; /* whether it is bin m/2 of an even number m of modes; IR_NONE without those */
 } element;
 
-/* What planning must allow for, and the tables that it must make. */
+/* What planning must allow for. */
 step_needs gpu_step_needs(const problem *p);
 
 /* The value of PARAMETER_SCALE + `part`, for part 0 or 1. */
 double gpu_scale_parameter(const problem *p, int part);
+
+/* Weights before an axis's window, among all that PARAMETER_WINDOWS points at. The rank gives their number. */
+int64_t window_start(const problem *p, int axis);
 
 /* The kernel parameter that points at factor `f` of a side. */
 int factor_parameter(const problem *p, side at, int f);

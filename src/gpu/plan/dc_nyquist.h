@@ -20,7 +20,7 @@ int64_t nyquist_pair_stride(const problem *p, int dim);
 /* The small transform's first element, by its index along the last axis of the caller's array. */
 int64_t dc_nyquist_start(const gpu_schedule *s);
 
-/* The small transform. Its steps' tables are still those of the whole; see gpu_tables_thin(). */
+/* The small transform. Its windows and factors are still those of the whole. */
 problem dc_nyquist_problem(const gpu_schedule *s);
 
 #endif

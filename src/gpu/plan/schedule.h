@@ -21,8 +21,7 @@ enum {
     MAX_INNER_FACTORS = 5,
     MAX_STAGE_FACTORS = 2,
     MAX_STAGES = 24,
-    MAX_ITEM_POINTS = 128, /* a real line, which takes half the registers of as many complex values */
-    MAX_STEP_TABLES = BRIM_MAX_RANK + 1,
+    MAX_ITEM_POINTS = 128,  /* a real line, which takes half the registers of as many complex values */
     UNIT_COUNTER_BYTES = 8, /* in the workspace, for each unit of fused passes */
     NO_INDEX = -1
 };
@@ -35,23 +34,11 @@ typedef int64_t table_offset;
 
 /* ---- All that planning knows of the problem's load and store steps. codegen/steps.c fills it in ---- */
 
-/* Numbers that the problem points at and kernels look up: `rows` of `length` entries along `axis`. */
-typedef struct step_table {
-    size_t field; /* the pointer's offset in the problem */
-    int axis;
-    int64_t rows;
-    int64_t length;
-    int scalars;              /* in an entry */
-    brim_precision precision; /* on the host */
-    table_offset offset;
-} step_table;
-
 typedef struct step_needs {
     bool centered[SIDE_COUNT][BRIM_MAX_RANK];
     bool moves[SIDE_COUNT]; /* whether they move elements in another way, so that passes cannot meet in that array */
     bool adds_nyquist_bins; /* of a complex axis; see dc_nyquist.h */
-    int table_count;
-    step_table tables[MAX_STEP_TABLES];
+    int64_t window_step;    /* between the weights that the last axis takes from its window */
 } step_needs;
 
 /* ---- A convolution plan. Its problem is a C2C between the caller's arrays, with the lengths of one block ---- */

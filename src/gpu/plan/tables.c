@@ -192,32 +192,6 @@ static brim_status add_pass_tables(tables *t, const problem *p, gpu_pass *pass, 
     return pass->spectrum.kind != MULTIPLIER_NONE ? add_axis_spectrum(t, p, pass) : BRIM_OK;
 }
 
-/* ---- The tables of the problem's steps ---- */
-
-static const char *host_table(const problem *p, const step_table *table)
-{
-    const char *numbers;
-
-    memcpy((void *)&numbers, (const char *)p + table->field, sizeof numbers);
-    return numbers;
-}
-
-/* Gives `p` a new one of that many entries. */
-static void *replace_host_table(problem *p, const step_table *table, int64_t entries)
-{
-    void *numbers = host_aligned((size_t)(entries * table->scalars), precision_bytes(table->precision));
-
-    memcpy((char *)p + table->field, (void *)&numbers, sizeof numbers);
-    return numbers;
-}
-
-static void convert_table(const step_table *table, brim_precision to, void *target, brim_precision from,
-                          const void *source)
-{
-    for (int64_t i = 0; i < table->rows * table->length * table->scalars; i++)
-        put_real((int)precision_bytes(to), target, i, get_real((int)precision_bytes(from), source, i));
-}
-
 static brim_status add_all(tables *t, gpu_schedule *s)
 {
     const problem *p = &s->problem;
@@ -225,10 +199,6 @@ static brim_status add_all(tables *t, gpu_schedule *s)
 
     for (int i = 0; i < s->pass_count; i++)
         TRY(add_pass_tables(t, p, &s->passes[i], &s->tiles[i], &chirp_table));
-    for (step_table *table = s->needs.tables; table < s->needs.tables + s->needs.table_count; table++) {
-        TRY(reserve(t, table->rows * table->length * table->scalars, (size_t)t->real_bytes, &table->offset));
-        convert_table(table, p->precision, t->memory + table->offset, table->precision, host_table(p, table));
-    }
     if (s->runs.count) {
         TRY(reserve(t, 1, overlap_table_bytes(&s->runs.sums), &s->runs.table));
         memcpy(t->memory + s->runs.table, s->runs.sums.table, overlap_table_bytes(&s->runs.sums));
@@ -244,38 +214,4 @@ brim_status gpu_tables_build(gpu_schedule *s, void **memory, size_t *bytes)
     *memory = t.memory;
     *bytes = t.bytes;
     return status;
-}
-
-brim_status gpu_tables_recover(const gpu_schedule *s, const void *memory, problem *p, void **made)
-{
-    for (int i = 0; i < s->needs.table_count; i++) {
-        const step_table *table = &s->needs.tables[i];
-
-        made[i] = replace_host_table(p, table, table->rows * table->length);
-        if (!made[i])
-            return BRIM_ERROR_MEMORY;
-        convert_table(table, table->precision, made[i], p->precision, (const char *)memory + table->offset);
-    }
-    return BRIM_OK;
-}
-
-brim_status gpu_tables_thin(const gpu_schedule *s, problem *p, void **made)
-{
-    for (int i = 0; i < s->needs.table_count; i++) {
-        const step_table *table = &s->needs.tables[i];
-        const size_t entry_bytes = (size_t)table->scalars * precision_bytes(table->precision);
-        const char *whole = host_table(p, table);
-
-        if (!whole || table->axis != p->rank - 1)
-            continue;
-
-        char *next = made[i] = replace_host_table(p, table, table->rows * divide_up(table->length, s->dc_nyquist_step));
-
-        if (!next)
-            return BRIM_ERROR_MEMORY;
-        for (int64_t row = 0; row < table->rows; row++)
-            for (int64_t j = 0; j < table->length; j += s->dc_nyquist_step, next += entry_bytes)
-                memcpy(next, whole + (size_t)(row * table->length + j) * entry_bytes, entry_bytes);
-    }
-    return BRIM_OK;
 }

@@ -21,13 +21,4 @@ static inline int twiddle_row(int power)
  * there are none. */
 brim_status gpu_tables_build(gpu_schedule *s, void **memory, size_t *bytes);
 
-/* These two point the steps of `p`, a problem made from the schedule's, at new tables on the host. The caller frees
- * each of `made`, which has MAX_STEP_TABLES pointers and starts as NULLs. */
-
-/* The caller's tables again, from `memory`, a copy of what gpu_tables_build() made. */
-brim_status gpu_tables_recover(const gpu_schedule *s, const void *memory, problem *p, void **made);
-
-/* Only the entries that dc_nyquist_problem() meets. */
-brim_status gpu_tables_thin(const gpu_schedule *s, problem *p, void **made);
-
 #endif

@@ -208,11 +208,6 @@ brim_status gpu_table_upload(gpu_device *gpu, const void *table, size_t bytes, v
     return copy_table(gpu, taken, table, bytes);
 }
 
-brim_status gpu_table_download(const gpu_device *gpu, void *table, const void *memory, size_t bytes)
-{
-    return copy_table(gpu, table, memory, bytes);
-}
-
 void gpu_table_release(gpu_device *gpu, void *memory)
 {
     if (memory)

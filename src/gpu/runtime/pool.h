@@ -12,7 +12,6 @@ void gpu_give_back(brim_device *device, void *memory, size_t bytes, brim_stream 
 /* Copies a table into new device memory, where it is ready for every stream on return. Release `*memory` even if this
  * fails. */
 brim_status gpu_table_upload(gpu_device *gpu, const void *table, size_t bytes, void **memory);
-brim_status gpu_table_download(const gpu_device *gpu, void *table, const void *memory, size_t bytes);
 
 /* For the rest, the device's context is current. */
 
