@@ -398,6 +398,10 @@ typedef struct brim_convolution {
     /* With a layout: the taps lie as its `in_stride` and `batch_in_stride` say, over the batch of `layout`, so a stride
      * of 0 shares a filter along that dimension. Its other fields are ignored. Default: one packed filter for all. */
     const brim_layout *taps_layout;
+    /* Along each axis, computes only `length` of the mode's outputs, from `start` on, and decimates those. Default: all
+     * from `start` on. */
+    int64_t start[BRIM_MAX_RANK];
+    int64_t length[BRIM_MAX_RANK];
 } brim_convolution;
 #define BRIM_CONVOLUTION_INIT .size = sizeof(brim_convolution)
 

@@ -35,13 +35,7 @@ class Convolve:
 
     def plan(self, request: ConvolutionRequest, operands: list[View], out: View, _: bool, context: Context) -> Node:
         x, h = operands
-        geometry = geometry_of(request, x.shape, h.shape)
-        # The planner looks for a short filter, so where the order makes no difference the shorter array is that.
-        x_points, h_points = (math.prod(view.shape[axis] for axis in geometry.axes) for view in operands)
-        swap = geometry.must_swap or (geometry.mode == Mode.FULL and h_points > x_points)
-        prepare, node = _two_steps(context, geometry, x, h, out, swap)
-        run = node.run
-        return Node(lambda out, x, h: run(out, x, prepare(h)), node.leaves)
+        return in_one_step(context, geometry_of(request, x.shape, h.shape), x, h, out)
 
 
 CONVOLVE = Convolve()
@@ -68,6 +62,16 @@ class ConvolveWith:
         prepared, run = context.library.on_device(prepare)(h), node.run
         context.device.synchronize(context.library.stream(h))  # calls may come on any stream
         return Node(lambda out, x: run(out, x, prepared), node.leaves)
+
+
+def in_one_step(context: Context, geometry: Geometry, x: View, h: View, out: View) -> Node:
+    """Each call prepares its own filter."""
+    # The planner looks for a short filter, so where the order makes no difference the shorter array is that.
+    x_points, h_points = (math.prod(view.shape[axis] for axis in geometry.axes) for view in (x, h))
+    swap = geometry.must_swap or (geometry.mode == Mode.FULL and h_points > x_points)
+    prepare, node = _two_steps(context, geometry, x, h, out, swap)
+    run = node.run
+    return Node(lambda out, x, h: run(out, x, prepare(h)), node.leaves)
 
 
 def _two_steps(context: Context, geometry: Geometry, x: View, h: View, out: View, swap: bool) -> _TwoSteps:
@@ -124,6 +128,8 @@ def _native_convolution(
         storage=storage_for(out.dtype),
         layout=_layout(x, out, axes),
         taps_layout=_layout(h, out, axes),
+        start=geometry.start,
+        length=[out.shape[axis] for axis in axes],
     )
     plan = _native.Plan.convolution(context.device, descriptor)
     address = context.library.address

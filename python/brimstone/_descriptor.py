@@ -56,6 +56,8 @@ class ConvolutionDescriptor:
     storage: Storage
     layout: Layout
     taps_layout: Layout
+    start: Sequence[int] = ()
+    length: Sequence[int] = ()
 
 
 @dataclass

@@ -90,6 +90,8 @@ ConvolutionDescriptor::ConvolutionDescriptor(nb::handle source)
     convolution.storage = read<brim_storage>(source, "storage");
     convolution.layout = read_layout(source.attr("layout"), layout);
     convolution.taps_layout = read_layout(source.attr("taps_layout"), taps_layout);
+    read_axes(source, "start", convolution.start);
+    read_axes(source, "length", convolution.length);
 }
 
 IstftDescriptor::IstftDescriptor(nb::handle source) : window(read<std::vector<double>>(source, "window"))

@@ -25,12 +25,31 @@ static brim_status check_axis(const brim_convolution *d, int i)
     return BRIM_OK;
 }
 
+/* Of the mode, before any are dropped. */
+static int64_t outputs_of(const brim_convolution *d, int i)
+{
+    return d->n[i] + (d->mode == BRIM_FULL ? d->taps[i] - 1 : d->mode == BRIM_VALID ? 1 - d->taps[i] : 0);
+}
+
+static brim_status check_range(const brim_convolution *d, int i)
+{
+    const int64_t outputs = outputs_of(d, i);
+
+    if (d->start[i] < 0 || d->start[i] >= outputs || d->length[i] < 0 || d->length[i] > outputs - d->start[i])
+        return FAIL(BRIM_ERROR_ARGUMENT,
+                    "convolution.start[%d] is %" PRId64 " and convolution.length[%d] is %" PRId64
+                    ", but the mode has %" PRId64 " outputs",
+                    i, d->start[i], i, d->length[i], outputs);
+    return BRIM_OK;
+}
+
 static brim_status check_size(const brim_convolution *d)
 {
     double points = (double)max64(d->batch, 1) * (double)max64(d->channels, 1);
 
     for (int i = 0; i < d->rank; i++) {
         TRY(check_axis(d, i));
+        TRY(check_range(d, i));
         points *= (double)(d->n[i] + d->taps[i] - 1);
     }
     if (points > (double)BRIM_MAX_ELEMENTS)
@@ -62,7 +81,7 @@ static brim_status read_descriptor(const brim_convolution *given, brim_convoluti
     return check_size(d);
 }
 
-/* Of the first output in the full convolution. */
+/* Of the mode's first output in the full convolution. */
 static int64_t offset_of(const brim_convolution *d, int i)
 {
     if (d->mode == BRIM_SAME)
@@ -86,12 +105,12 @@ static convolution_problem unplaced_convolution(const brim_convolution *d)
                              .step = d->decimation};
 
     for (int i = 0; i < d->rank; i++) {
-        const int64_t change = d->mode == BRIM_FULL ? d->taps[i] - 1 : d->mode == BRIM_VALID ? 1 - d->taps[i] : 0;
+        const int64_t length = d->length[i] ? d->length[i] : outputs_of(d, i) - d->start[i];
 
         c.signal.in.length[i] = c.signal.axes[i].n = d->n[i];
-        c.signal.out.length[i] = divide_up(d->n[i] + change, i == d->rank - 1 ? d->decimation : 1);
+        c.signal.out.length[i] = divide_up(length, i == d->rank - 1 ? d->decimation : 1);
         c.taps.length[i] = d->taps[i];
-        c.offset[i] = offset_of(d, i);
+        c.offset[i] = offset_of(d, i) + d->start[i];
     }
     return c;
 }
@@ -170,7 +189,8 @@ static void add_batch(convolution_problem *c, iodim d, int64_t taps_stride)
     p->batch_rank = at + 1;
 }
 
-/* An axis with a single tap convolves nothing, so it joins the batch. The last stays if it is all or is decimated. */
+/* An axis with a single tap convolves nothing, so it joins the batch. It stays if it starts late, and the last also
+ * if it is all or is decimated. */
 static void normalize(convolution_problem *c)
 {
     const convolution_problem given = *c;
@@ -182,7 +202,7 @@ static void normalize(convolution_problem *c)
     for (int i = 0; i < g->batch_rank; i++)
         add_batch(c, problem_batch(g, i), given.taps.batch_stride[i]);
     for (int i = 0; i < g->rank; i++) {
-        const bool needed = i == g->rank - 1 && (p->rank == 0 || c->step > 1);
+        const bool needed = given.offset[i] > 0 || (i == g->rank - 1 && (p->rank == 0 || c->step > 1));
 
         if (given.taps.length[i] == 1 && !needed && p->batch_rank < BRIM_MAX_RANK) {
             add_batch(

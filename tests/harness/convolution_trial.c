@@ -24,6 +24,7 @@ typedef struct convolution_trial {
     buffer taps_buffer;
     buffer filter;
     uint64_t layout_seed;
+    uint64_t range_seed;
 } convolution_trial;
 
 static int mode_of(const char *line)
@@ -75,6 +76,7 @@ static void parse(convolution_trial *t, const char *line)
                                                  : BRIM_INPUT_FLOATING;
     d->input_zero = d->input == BRIM_INPUT_INT16 ? 0.5 : 0;
     t->layout_seed = (uint64_t)setting(next, "layout=");
+    t->range_seed = (uint64_t)setting(next, "range=");
     *s = (scenario){
         .fft = {.kind = d->flags & BRIM_COMPLEX ? BRIM_C2C : BRIM_R2R, .precision = d->precision, .rank = d->rank},
         .layout = {BRIM_LAYOUT_INIT},
@@ -112,6 +114,19 @@ static void draw_layouts(convolution_trial *t)
     d->batch = d->channels = 0;
 }
 
+/* Returns how many of an axis's outputs are kept. */
+static int64_t draw_range(convolution_trial *t, int axis, int64_t outputs)
+{
+    brim_convolution *d = &t->descriptor;
+    generator g = generator_from(t->range_seed + (uint64_t)axis);
+
+    if (!t->range_seed)
+        return outputs;
+    d->start[axis] = one_in(&g, 8) ? outputs - 1 : random_between(&g, 0, outputs - 1);
+    d->length[axis] = one_in(&g, 4) ? 0 : random_between(&g, 1, outputs - d->start[axis]);
+    return d->length[axis] ? d->length[axis] : outputs - d->start[axis];
+}
+
 static void lay_out(convolution_trial *t)
 {
     const brim_convolution *d = &t->descriptor;
@@ -125,7 +140,7 @@ static void lay_out(convolution_trial *t)
                                                     : d->n[i];
 
         s->in.count[BATCH_RANK + i] = d->n[i];
-        s->out.count[BATCH_RANK + i] = divide_up(all, i == d->rank - 1 ? max64(d->decimation, 1) : 1);
+        s->out.count[BATCH_RANK + i] = divide_up(draw_range(t, i, all), i == d->rank - 1 ? max64(d->decimation, 1) : 1);
         t->taps_shape.count[BATCH_RANK + i] = d->taps[i];
     }
     pack(&s->in);
@@ -185,6 +200,7 @@ static int64_t input_index(const brim_convolution *d, int axis, int64_t k, int64
     const bool correlates = d->flags & BRIM_CORRELATE;
 
     k *= axis == d->rank - 1 ? max64(d->decimation, 1) : 1;
+    k += d->start[axis];
     if (d->mode == BRIM_CIRCULAR)
         return (correlates ? k + j : k - j + n) % n;
     k += (d->mode == BRIM_SAME ? (m - 1) / 2 : d->mode == BRIM_VALID ? m - 1 : 0) - (correlates ? m - 1 - j : j);
@@ -339,6 +355,8 @@ void convolution_random(char line[SCENARIO_TEXT_BYTES], uint64_t seed, int64_t p
         text_append(&t, " layout=%" PRId64, random_between(&g, 1, 99999));
     if (one_in(&g, 5))
         text_append(&t, " part=%" PRId64, random_between(&g, 1, batch));
+    if (one_in(&g, 4))
+        text_append(&t, " range=%" PRId64, random_between(&g, 1, 99999));
     (void)snprintf(line, SCENARIO_TEXT_BYTES, "%s", t.characters);
     text_release(&t);
 }

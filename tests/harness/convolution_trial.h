@@ -3,7 +3,8 @@
  *     full|same|valid|causal|circular N[xN...] TAPS[xTAPS...] [WORD...]
  *
  * The words are bBATCH, cCHANNELS, dDECIMATION, f64, complex, correlate, f16, bf16, i16 (input only), and layout=SEED,
- * part=N, threads=N, scale=X, misaligned, tight and workspace as in scenario.h. */
+ * part=N, threads=N, scale=X, misaligned, tight and workspace as in scenario.h. range=SEED keeps some of the outputs.
+ */
 #ifndef BRIM_TESTS_CONVOLUTION_TRIAL_H
 #define BRIM_TESTS_CONVOLUTION_TRIAL_H
 

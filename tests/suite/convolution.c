@@ -66,6 +66,8 @@ static void shapes_that_do_not_fit_are_named(void **state)
     (void)state;
     assert_refused(planning(CONVOLUTION(.mode = BRIM_VALID, .n = {4}, .taps = {5})),
                    "taps[0] is 5 and convolution.n[0] is 4");
+    assert_refused(planning(CONVOLUTION(.n = {4}, .taps = {2}, .start = {3}, .length = {3})),
+                   "start[0] is 3 and convolution.length[0] is 3, but the mode has 5 outputs");
     assert_refused(planning(CONVOLUTION(.n = {4})), "convolution.taps[0] is 0");
     assert_refused(planning(CONVOLUTION(.mode = (brim_mode)5, .n = {4}, .taps = {2})), "convolution.mode is 5");
     assert_refused(planning(CONVOLUTION(.flags = BRIM_IN_PLACE, .n = {4}, .taps = {2})), "convolution.flags is 0x1");
