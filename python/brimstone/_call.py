@@ -41,15 +41,20 @@ def call(
     out: Any,
     x: Any,
     others: tuple[Any, ...] = (),
+    checked: bool = True,
 ) -> Any:
-    """Apply `operation` to `x` and any other operands, and return `out` or a new array."""
+    """Apply `operation` to `x` and any other operands, and return `out` or a new array.
+
+    Without `checked`, the caller has made sure that the operands are no more than their memory.
+    """
     if DYNAMO in sys.modules and is_compiling():
-        return uncompiled(call)(cache, operation, arguments, workers, dtype, out, x, others)
+        return uncompiled(call)(cache, operation, arguments, workers, dtype, out, x, others, checked)
     library = library_of(x)
-    x = library.readable(x)
+    if checked:
+        x = library.readable(x)
     keys: tuple[ViewKey, ...] = (library.key(x),)
     if others:
-        others = tuple(map(library.readable, others))
+        others = tuple(map(library.readable, others)) if checked else others
         keys += tuple(map(library.key, others))
     threads = threads_for(workers)
     if out is None:
