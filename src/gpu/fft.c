@@ -35,7 +35,7 @@ brim_status gpu_plan_measure(brim_device *device, const problem *p, size_t *work
     size_t for_dc_nyquist = 0;
     brim_status status = gpu_schedule_passes(&s, p, &NO_FILTERING, &needs, &gpu_of(device)->limits);
 
-    if (status == BRIM_OK && s.dc_nyquist_bytes) {
+    if (status == BRIM_OK && s.dc_nyquist_step) {
         const problem dc_nyquist = dc_nyquist_problem(&s);
 
         status = gpu_plan_measure(device, &dc_nyquist, &for_dc_nyquist, draft);
@@ -136,7 +136,7 @@ static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_fi
     }
     TRY(gpu_schedule_tiles(s));
     TRY(load_schedule(gpu, plan));
-    return s->dc_nyquist_bytes ? plan_dc_nyquist(gpu, plan) : BRIM_OK;
+    return s->dc_nyquist_step || sets_nyquist_bins_aside(s) ? plan_dc_nyquist(gpu, plan) : BRIM_OK;
 }
 
 static void free_plan(gpu_device *gpu, gpu_plan *plan)

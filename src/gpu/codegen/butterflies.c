@@ -126,6 +126,21 @@ static void transform_and_filter(const pass_builder *pb, const work_item *item, 
         v[number] = ir_cmul(pb->b, v[number], filter[number]);
 }
 
+static void add_nyquist_bins(const pass_builder *pb, const work_item *item, ir_complex *v)
+{
+    ir_builder *b = pb->b;
+    const int64_t n = pb->s->problem.axes[0].n;
+    const int64_t lower_bin = (n - pb->s->needs.nyquist_gap) / 2;
+    const int64_t spacing = n / item->stage->points;
+    const int lower = (int)(lower_bin / spacing);
+    const tile_point point = point_of_value(pb, item, lower);
+    const tile_index index = index_of(pb, item, &point, SIDE_OUT);
+    const ir_value has_them = ir_is(b, element_at(pb, &index, SIDE_OUT).axis_index[0], lower_bin);
+    const ir_complex sum = ir_cadd(b, v[lower], v[(n - lower_bin) / spacing]);
+
+    v[lower] = (ir_complex){ir_select(b, has_them, sum.re, v[lower].re), ir_select(b, has_them, sum.im, v[lower].im)};
+}
+
 void finish_butterfly(const pass_builder *pb, const work_item *item, ir_complex *v)
 {
     const gpu_stage *stage = item->stage;
@@ -133,6 +148,8 @@ void finish_butterfly(const pass_builder *pb, const work_item *item, ir_complex 
     if (stage->filters)
         transform_and_filter(pb, item, v);
     transform_item(pb, item, stage->inverse, v);
+    if (stage->adds_nyquist_bins)
+        add_nyquist_bins(pb, item, v);
     for (int number = 0; number < stage->points; number++) {
         const tile_point point = point_of_value(pb, item, number);
 

@@ -21,9 +21,11 @@ step_needs gpu_step_needs(const problem *p)
 {
     const int last = p->rank - 1;
     step_needs needs = {.moves = {p->load.modes[last] > 0, p->store.modes[last] > 0},
-                        .adds_nyquist_bins = problem_kind(p) == BRIM_C2C && has_nyquist_bin(p, SIDE_OUT, last),
+
                         .window_step = 1};
 
+    if (problem_kind(p) == BRIM_C2C && has_nyquist_bin(p, SIDE_OUT, last))
+        needs.nyquist_gap = p->axes[last].n - p->store.modes[last];
     for (int axis = 0; axis < p->rank; axis++) {
         needs.centered[SIDE_IN][axis] = p->load.centered[axis];
         needs.centered[SIDE_OUT][axis] = p->store.centered[axis];
@@ -65,10 +67,11 @@ static void place_in_array(const pass_builder *pb, element *e, int axis, int64_t
     const ir_value k = e->axis_index[axis];
 
     if (m && p->axes[axis].kind == BRIM_C2C) {
-        const int64_t highest = e->at == SIDE_IN ? m / 2 : (m - 1) / 2; /* a sum of two bins is stored later */
-        const ir_value positive = ir_below(b, k, highest + 1);
+        const int64_t positives = e->at == SIDE_OUT && sets_nyquist_bins_aside(pb->s) ? m / 2 : m / 2 + 1;
+        const int64_t negatives = e->at == SIDE_OUT ? (m - 1) / 2 : m / 2;
+        const ir_value positive = ir_below(b, k, positives);
 
-        e->guard = ir_and(b, e->guard, ir_or(b, positive, ir_not(b, ir_below(b, k, extent - highest))));
+        e->guard = ir_and(b, e->guard, ir_or(b, positive, ir_not(b, ir_below(b, k, extent - negatives))));
         move_element(pb, e, axis, select_integer(b, positive, 0, m - extent));
         extent = m;
     }
@@ -271,7 +274,7 @@ static ir_complex apply_scale(const pass_builder *pb, ir_complex value)
 
 void set_nyquist_bins_aside(const pass_builder *pb, const element *e, ir_complex value)
 {
-    if (!pb->s->needs.adds_nyquist_bins)
+    if (!sets_nyquist_bins_aside(pb->s))
         return;
 
     ir_builder *b = pb->b;

@@ -27,7 +27,7 @@ int64_t nyquist_pair_stride(const problem *p, int dim)
 
 int64_t dc_nyquist_start(const gpu_schedule *s)
 {
-    return s->needs.adds_nyquist_bins && !s->problem.store.centered[0] ? s->problem.store.modes[0] / 2 : 0;
+    return s->needs.nyquist_gap && !s->problem.store.centered[0] ? s->problem.store.modes[0] / 2 : 0;
 }
 
 static problem nyquist_sum_problem(problem p)
@@ -62,7 +62,7 @@ static void thin_steps(problem *p, int axis, int64_t step)
 
 problem dc_nyquist_problem(const gpu_schedule *s)
 {
-    if (s->needs.adds_nyquist_bins)
+    if (s->needs.nyquist_gap)
         return nyquist_sum_problem(s->problem);
 
     problem p = s->problem;

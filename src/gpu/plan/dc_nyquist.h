@@ -4,8 +4,8 @@
  * takes a complex number's room. A low-memory schedule leaves them out, and keeps the real numbers that they stand for.
  * A shorter real transform runs between those numbers and every dc_nyquist_step-th bin of the caller's array.
  *
- * Keeping an even number m of a complex axis's modes adds bins m/2 and -m/2, which different threads or blocks compute.
- * The last pass sets both aside, and their sum is bin 0 of a transform of two points. */
+ * Keeping an even number m of a complex axis's modes adds bins m/2 and -m/2. Unless one butterfly gives both, the last
+ * pass sets them aside, and their sum is bin 0 of a transform of two points. */
 #ifndef BRIM_GPU_PLAN_DC_NYQUIST_H
 #define BRIM_GPU_PLAN_DC_NYQUIST_H
 

@@ -112,6 +112,15 @@ static double cluster_cost(const stage_search *search, const butterfly *first)
     return 2 * run_cost(stride * (first->radix[0] / search->pass->cluster));
 }
 
+/* The last butterfly's results lie n / radix apart along the axis. */
+static bool joins_nyquist_bins(const stage_search *search, const sequence *q)
+{
+    const int64_t gap = search->s->needs.nyquist_gap;
+
+    return gap && search->pass->last && search->pass->multiplier[SIDE_OUT].kind == MULTIPLIER_NONE &&
+           search->prime_count == 0 && gap % (search->s->problem.axes[0].n / q->stages[q->count - 1].radix[0]) == 0;
+}
+
 static void search_from(stage_search *search, double cost);
 
 static void try_stage(stage_search *search, butterfly stage, double cost)
@@ -153,6 +162,8 @@ static void search_from(stage_search *search, double cost)
         left *= search->rest[search->dims[i]];
     if (left == 1) {
         cost += fmin(search->copy_cost, end_cost(search, &search->trial, SIDE_OUT));
+        if (search->s->needs.nyquist_gap && !joins_nyquist_bins(search, &search->trial))
+            cost += NYQUIST_KERNEL_COST;
         if (cost < search->best_cost) {
             search->best = search->trial;
             search->best_cost = cost;
@@ -340,6 +351,8 @@ brim_status choose_stages(const gpu_schedule *s, const gpu_pass *pass, gpu_tile 
     add_end_stage(&search, SIDE_IN, tile);
     for (int i = 0; i < search.best.count; i++)
         add_butterfly(pass, &search.best.stages[i], tile);
+    if (joins_nyquist_bins(&search, &search.best))
+        tile->stages[tile->stage_count - 1].adds_nyquist_bins = true;
     for (int i = 0; i < search.prime_count; i++)
         add_convolution(s, pass, &search.primes[i], tile);
     add_end_stage(&search, SIDE_OUT, tile);

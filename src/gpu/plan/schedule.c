@@ -78,7 +78,7 @@ void gpu_schedule_describe(const gpu_schedule *s, text *out)
     }
     if (s->dc_nyquist_step)
         text_append(out, "and for one bin in %lld, apart from the rest:\n", (long long)s->dc_nyquist_step);
-    if (s->needs.adds_nyquist_bins)
+    if (sets_nyquist_bins_aside(s))
         text_append(out, "and to add the two Nyquist bins:\n");
 }
 

@@ -37,7 +37,7 @@ typedef int64_t table_offset;
 typedef struct step_needs {
     bool centered[SIDE_COUNT][BRIM_MAX_RANK];
     bool moves[SIDE_COUNT]; /* whether they move elements in another way, so that passes cannot meet in that array */
-    bool adds_nyquist_bins; /* of a complex axis; see dc_nyquist.h */
+    int64_t nyquist_gap;    /* nonzero if they add two bins of a complex axis, which lie this far apart */
     int64_t window_step;    /* between the weights that the last axis takes from its window */
 } step_needs;
 
@@ -149,6 +149,7 @@ typedef struct gpu_stage {
     bool remote;                   /* its items are dealt out over the cluster, and reach other blocks' memory */
     bool inverse;                  /* it undoes the stage that it mirrors */
     bool filters;                  /* before that, it is that stage, and multiplies by the filter */
+    bool adds_nyquist_bins;        /* its butterflies give both of them to one thread */
     int loop_count;
     gpu_item_loop loops[MAX_FACTORS + MAX_INNER_FACTORS]; /* the first varies between neighbouring threads */
     int items;                                            /* in the whole cluster if remote, else in a block */
@@ -286,6 +287,17 @@ static inline int64_t value_bytes(const gpu_schedule *s, const gpu_pass *pass)
 static inline int kernel_passes(const gpu_pass *pass)
 {
     return pass->fused_with_next ? 1 + kernel_passes(pass + 1) : 1;
+}
+
+/* Whether two Nyquist bins are left for a plan of their own to add; see dc_nyquist.h. It needs the tiles. */
+static inline bool sets_nyquist_bins_aside(const gpu_schedule *s)
+{
+    const gpu_tile *tile = &s->tiles[s->pass_count - 1];
+    bool aside = s->needs.nyquist_gap > 0;
+
+    for (int i = 0; aside && i < tile->stage_count; i++)
+        aside = !tile->stages[i].adds_nyquist_bins;
+    return aside;
 }
 
 static inline bool is_convolution(const gpu_factor *factor)

@@ -257,7 +257,7 @@ static brim_status make_passes(gpu_schedule *s, const decomposition *parts, cons
     for (int i = 0; i < parts->count; i++)
         if (parts->list[i].dc_nyquist_apart)
             place_dc_nyquist(s, &parts->list[i], parts->middle.stride[i]);
-    if (s->needs.adds_nyquist_bins)
+    if (s->needs.nyquist_gap)
         reserve_for_bins_apart(s, 2 * nyquist_pair_stride(&s->problem, -1));
     return BRIM_OK;
 }

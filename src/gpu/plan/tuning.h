@@ -89,6 +89,7 @@
 #define SHORT_RUN_COST 256.0       /* over the bytes in a run: more requests for the same data */
 #define RAGGED_RUN_COST 600.0      /* the same, for runs that end inside a sector */
 #define POSTPROCESS_RUN_BYTES 128  /* rows of bins are never aligned, so it shares indices only from this run up */
+#define NYQUIST_KERNEL_COST 4.0    /* a last radix that leaves two Nyquist bins for another kernel to add */
 #define PADDING_COST 4.0           /* a tile 25% larger is as bad as a two-way bank conflict in every access */
 
 /* ---- Threads. Times are those of one warp taking one point through a stage ---- */

@@ -187,25 +187,19 @@ void gpu_give_back(brim_device *device, void *memory, size_t bytes, brim_stream 
     gpu_leave_quietly(&scope);
 }
 
-static brim_status copy_table(const gpu_device *gpu, void *to, const void *from, size_t bytes)
-{
-    gpu_scope scope;
-
-    TRY(gpu_enter(gpu, &scope));
-
-    const driver_result copied = gpu->driver->copy(to, from, bytes, gpu->table_stream);
-    const driver_result finished = gpu->driver->stream_synchronize(gpu->table_stream);
-
-    return gpu_leave(&scope, copied != DRIVER_SUCCESS ? copied : finished, "copy a table");
-}
-
 brim_status gpu_table_upload(gpu_device *gpu, const void *table, size_t bytes, void **memory)
 {
     void *taken = NULL;
+    gpu_scope scope;
 
     TRY(take(gpu, &gpu->tables, bytes, gpu->table_stream, &taken));
     *memory = taken;
-    return copy_table(gpu, taken, table, bytes);
+    TRY(gpu_enter(gpu, &scope));
+
+    const driver_result copied = gpu->driver->copy(taken, table, bytes, gpu->table_stream);
+    const driver_result finished = gpu->driver->stream_synchronize(gpu->table_stream);
+
+    return gpu_leave(&scope, copied != DRIVER_SUCCESS ? copied : finished, "copy a table");
 }
 
 void gpu_table_release(gpu_device *gpu, void *memory)
