@@ -1,13 +1,16 @@
 /* Measures a column of src/cpu/plan/cost_table.inc on this processor, for the instruction set in BRIMSTONE_ISA.
  *
  * It changes one constant at a time, and keeps the change if the plans that follow from it are faster in the geometric
- * mean of many shapes. Each distinct plan is timed once, in turns with that shape's first plan. */
+ * mean of many shapes. Each distinct plan is timed once, in turns with that shape's first plan. Each processor in the
+ * affinity mask takes some of the shapes. */
 #include "api/request.h"
 #include "cases.h"
 #include "cpu/compile.h"
 #include "support.h"
 
 #include <err.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,10 +19,10 @@ static const char usage[] = "usage: brimstone-tune SECONDS SEED [CASES_FILE]";
 
 enum {
     SHAPES_OF_EACH_SIZE = 20, /* in each precision: more fit less noise, and take longer */
-    SMALLEST_POINTS = 1 << 13,
-    LARGEST_POINTS = 1 << 21,
+    SMALLEST_POINTS = 1 << 12,
+    LARGEST_POINTS = 1 << 20,
     MOST_PLANS = 256, /* of one shape */
-    SAMPLES = 5,
+    SAMPLES = 3,
     MALLOC_OFFSET = 16, /* every other shape lies this far past a cache line */
 };
 
@@ -48,7 +51,9 @@ typedef struct timed_plan {
 typedef struct shape {
     const bench_case *c;
     request request;
+    ptrdiff_t offset;
     brim_plan *first;
+    double latest; /* log_ratio under the constants being tried */
     int count;
     timed_plan plans[MOST_PLANS];
 } shape;
@@ -58,9 +63,21 @@ typedef struct tuner {
     const isa *isa;
     shape *shapes;
     int count;
-    void *in; /* zeros, which take as long as other numbers and stay what they are */
-    void *out;
+    size_t array_bytes;
 } tuner;
+
+/* One thread's. They hold zeros, which take as long as other numbers and stay what they are. */
+typedef struct arrays {
+    void *in;
+    void *out;
+} arrays;
+
+/* What the threads share while they go through the shapes. */
+static struct {
+    atomic_int next_shape;
+    atomic_int next_arrays;
+    arrays arrays[CPU_SETSIZE];
+} sweep;
 
 /* A hash of the description of the shape's plan under the constants being tried. It takes no tables. */
 static uint64_t key_of(const tuner *t, const shape *s)
@@ -78,38 +95,37 @@ static uint64_t key_of(const tuner *t, const shape *s)
     return key;
 }
 
-static double time_calls(const tuner *t, const shape *s, const brim_plan *plan, int calls)
+static double time_calls(const arrays *a, const shape *s, const brim_plan *plan, int calls)
 {
-    const ptrdiff_t offset = (s - t->shapes) % 2 * MALLOC_OFFSET;
-    char *in = (char *)t->in + offset;
+    char *in = (char *)a->in + s->offset;
     const double start = seconds_now();
 
     for (int i = 0; i < calls; i++)
-        require(brim_execute(plan, in, s->c->in_place ? in : (char *)t->out + offset, NULL));
+        require(brim_execute(plan, in, s->c->in_place ? in : (char *)a->out + s->offset, NULL));
     return seconds_now() - start;
 }
 
-static double time_beside_first(const tuner *t, const shape *s)
+static double time_beside_first(const tuner *t, const arrays *a, const shape *s)
 {
     brim_plan *plan;
     double ratios[SAMPLES];
 
     require(brim_plan_fft(&plan, t->device, &s->c->fft));
-    time_calls(t, s, s->first, 1);
+    time_calls(a, s, s->first, 1);
 
-    const int calls = 1 + (int)(SAMPLE_SECONDS / time_calls(t, s, s->first, 1));
+    const int calls = 1 + (int)(SAMPLE_SECONDS / time_calls(a, s, s->first, 1));
 
-    time_calls(t, s, plan, 1);
+    time_calls(a, s, plan, 1);
     for (int i = 0; i < SAMPLES; i++) {
-        const double first = time_calls(t, s, s->first, calls);
+        const double first = time_calls(a, s, s->first, calls);
 
-        ratios[i] = time_calls(t, s, plan, calls) / first;
+        ratios[i] = time_calls(a, s, plan, calls) / first;
     }
     brim_plan_destroy(plan);
     return log(median(ratios, SAMPLES));
 }
 
-static double log_ratio(const tuner *t, shape *s)
+static double log_ratio(const tuner *t, const arrays *a, shape *s)
 {
     const uint64_t key = key_of(t, s);
 
@@ -117,19 +133,42 @@ static double log_ratio(const tuner *t, shape *s)
         if (s->plans[i].key == key)
             return s->plans[i].log_ratio;
 
-    const timed_plan timed = {key, s->count ? time_beside_first(t, s) : 0};
+    const timed_plan timed = {key, s->count ? time_beside_first(t, a, s) : 0};
 
     if (s->count < MOST_PLANS)
         s->plans[s->count++] = timed;
     return timed.log_ratio;
 }
 
+static void *zeros(const tuner *t)
+{
+    void *memory = NULL;
+
+    require(brim_alloc(t->device, &memory, t->array_bytes));
+    memset(memory, 0, t->array_bytes);
+    return memory;
+}
+
+static void rate_shapes(const void *context, int64_t first, int64_t end)
+{
+    const tuner *t = context;
+    arrays *a = &sweep.arrays[sweep.next_arrays++];
+
+    (void)first, (void)end; /* shapes take such different times that they are handed out one by one */
+    if (!a->in)
+        *a = (arrays){zeros(t), zeros(t)};
+    for (int i; (i = sweep.next_shape++) < t->count;)
+        t->shapes[i].latest = log_ratio(t, a, &t->shapes[i]);
+}
+
 static double mean_log_ratio(const tuner *t)
 {
     double sum = 0;
 
+    sweep.next_shape = sweep.next_arrays = 0;
+    in_parallel(t->count, rate_shapes, t);
     for (int i = 0; i < t->count; i++)
-        sum += log_ratio(t, &t->shapes[i]);
+        sum += t->shapes[i].latest;
     return sum / t->count;
 }
 
@@ -172,8 +211,6 @@ static void descend(const tuner *t, double deadline)
 
 static void start(tuner *t, const case_list *list)
 {
-    size_t bytes = 0;
-
     require(brim_device_open(&t->device, "cpu"));
     require(brim_device_set_threads(t->device, 1));
     require(isa_choose(&t->isa));
@@ -182,17 +219,13 @@ static void start(tuner *t, const case_list *list)
     for (int i = 0; i < list->count; i++) {
         shape *s = &t->shapes[i];
 
-        *s = (shape){.c = &list->cases[i]};
+        *s = (shape){.c = &list->cases[i], .offset = i % 2 ? MALLOC_OFFSET : 0};
         if (s->c->is_scaling)
             errx(EXIT_FAILURE, "%s: scaling has no plan to tune", s->c->name);
         require(request_read(&s->c->fft, &s->request));
         require(brim_plan_fft(&s->first, t->device, &s->c->fft));
-        bytes = max_size(bytes, MALLOC_OFFSET + max_size(s->c->in_bytes, s->c->out_bytes));
+        t->array_bytes = max_size(t->array_bytes, MALLOC_OFFSET + max_size(s->c->in_bytes, s->c->out_bytes));
     }
-    require(brim_alloc(t->device, &t->in, bytes));
-    require(brim_alloc(t->device, &t->out, bytes));
-    memset(t->in, 0, bytes);
-    memset(t->out, 0, bytes);
 }
 
 int main(int argc, char **argv)

@@ -14,6 +14,7 @@ typedef struct butterfly_io {
     ptrdiff_t in_stride;
     char *out;
     ptrdiff_t out_stride;
+    const vector *held; /* NULL, or the inputs */
     const char *twiddles;
     vector times_i;  /* what makes a swapped number i times the number, or -i in a forward transform */
     vector *scratch; /* a prime's terms, or the outputs that are yet to be transposed */
@@ -32,7 +33,7 @@ INLINE char *strided_address(const char *first, ptrdiff_t stride, ptrdiff_t inde
 {
     const ptrdiff_t quarter = (radix + 3) / 4;
 
-    if (!__builtin_constant_p(index) || quarter == 1)
+    if (!__builtin_constant_p(index) || __builtin_constant_p(stride) || quarter == 1)
         return (char *)first + index * stride;
     return (index % quarter ? opaque(first + index % quarter * stride) : (char *)first) +
            index / quarter * (ptrdiff_t)opaque((char *)(quarter * stride));
@@ -41,13 +42,16 @@ INLINE char *strided_address(const char *first, ptrdiff_t stride, ptrdiff_t inde
 /* Input 0's twiddle is real: it is the transform's scale, which the others have been multiplied by. */
 INLINE vector load_input(const butterfly_io *io, ptrdiff_t index)
 {
-    const char *from = strided_address(io->in, io->in_stride, index, io->radix);
+    if (io->held)
+        return io->held[index];
+
+    const vector x = loaded_once(load_vector(strided_address(io->in, io->in_stride, index, io->radix)));
 
     if (io->variant != TWIDDLED)
-        return load_vector(from);
+        return x;
     if (index == 0)
-        return load_vector(from) * splat(*(const real *)io->twiddles);
-    return load_twiddled(from, io->twiddles + 2 * index * COMPLEX_BYTES);
+        return x * splat(*(const real *)io->twiddles);
+    return product(x, load_multiplier(io->twiddles + index * COMPLEX_BYTES));
 }
 
 INLINE void store_output(const butterfly_io *io, ptrdiff_t index, vector x)
@@ -136,11 +140,44 @@ INLINE void each_butterfly(const tile_op *op, const char *from, char *to, const 
             io.out += transposes(variant) ? LANES * io.out_stride : VECTOR_BYTES;
         } while ((left -= VECTOR_BYTES) > 0);
         if (variant == TWIDDLED)
-            io.twiddles += 2 * radix * COMPLEX_BYTES;
+            io.twiddles += radix * COMPLEX_BYTES;
         else
             from += op->in.pitch;
         to += op->out.pitch;
     } while (++group < op->elements);
+}
+
+/* Each of the op's elements is a packed line of `radix` vectors, which is read whole before any of it is written. */
+INLINE void each_line(const tile_op *op, const char *from, char *to, const tile_state *tile, butterfly *first_factor,
+                      butterfly *second_factor, ptrdiff_t radix, vector *scratch)
+{
+    const vector times_i = minus_plus((real)op->sign);
+    prefetcher ahead = start_prefetching(&op->hint, tile);
+    prefetcher idle = {0};
+    ptrdiff_t line = 0;
+
+    do {
+        const butterfly_io io = {
+            TRANSPOSING_SPREAD, radix,          op, from, VECTOR_BYTES, .twiddles = op->table, .times_i = times_i,
+            .scratch = scratch, .ahead = &ahead};
+
+        first_factor(&io);
+        UNROLLED
+        for (ptrdiff_t next = 0; next < radix; next += LANES) {
+            const ptrdiff_t k = next + LANES > radix ? radix - LANES : next;
+            vector x[LANES];
+
+            UNROLLED
+            for (int j = 0; j < LANES; j++)
+                x[j] = twiddled_output(&io, k + j);
+            transpose_square(x);
+            second_factor(&(butterfly_io){PLAIN, LANES, .out = to + k * COMPLEX_BYTES,
+                                          .out_stride = radix * COMPLEX_BYTES, .held = x, .times_i = times_i,
+                                          .ahead = &idle});
+        }
+        from += op->in.pitch;
+        to += op->out.pitch;
+    } while (++line < op->elements);
 }
 
 #endif

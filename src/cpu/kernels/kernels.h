@@ -95,12 +95,14 @@ static inline void run_ops(const tile_op *op, const tile_op *end, const tile_sta
 }
 
 /* A first stage is plain, and the others start with twiddles. A lone one may end with twiddles and a transposition.
- * Their table may be spread: a vector of real parts, each twice, and then one of imaginary parts. */
+ * Their table may be spread: a vector of real parts, each twice, and then one of imaginary parts. If a line has only
+ * one vector of such butterflies, its second factor can follow while it is still in registers. */
 typedef enum butterfly_variant {
     PLAIN,
     TWIDDLED,
     TRANSPOSING,
     TRANSPOSING_SPREAD,
+    WHOLE_LINE,
     BUTTERFLY_VARIANTS
 } butterfly_variant;
 

@@ -20,15 +20,14 @@ INLINE bin_pair combined(bin_pair x, real weight, multiplier twiddle, const mult
 }
 
 /* The first bin and the last are real, and share element 0. */
-INLINE void combine_dc_and_nyquist(const tile_op *op, const real *in, real *out, ptrdiff_t last)
+INLINE void combine_dc_and_nyquist(const real *in, real *out, ptrdiff_t last, real weight, bool from_real)
 {
-    const real weight = (real)(op->from_real ? 2 * op->weight : op->weight);
     const real a = in[0];
-    const real b = in[op->from_real ? 1 : last];
+    const real b = in[from_real ? 1 : last];
 
     out[0] = (a + b) * weight;
-    out[op->from_real ? last : 1] = (a - b) * weight;
-    if (op->from_real)
+    out[from_real ? last : 1] = (a - b) * weight;
+    if (from_real)
         out[1] = out[last + 1] = 0;
 }
 
@@ -72,7 +71,7 @@ typedef struct line_pairing {
 
 INLINE bin_pair combine_vector(const line_pairing *t, const char *from, ptrdiff_t offset, const char *twiddles)
 {
-    const bin_pair x = {load_vector(from + offset), reversed(load_vector(from + t->offset_sum - offset))};
+    const bin_pair x = {loaded_once(load_vector(from + offset)), reversed(load_vector(from + t->offset_sum - offset))};
 
     return combined(x, t->weight, load_multipliers(twiddles), t->more);
 }
@@ -96,17 +95,27 @@ INLINE void combine_vectors(const tile_op *op, const char *from, char *to, ptrdi
     store_pair(&t, to, last_offset, last);
 }
 
+/* The op is a copy, which the stores cannot change, so that a short line need not read it again. */
+INLINE void combine_lines(const tile_op op, const char *from, char *to, bool from_real)
+{
+    const real weight = (real)(from_real ? 2 * op.weight : op.weight);
+
+    for (ptrdiff_t line = 0; line < op.elements; line++, from += op.in.pitch, to += op.out.pitch) {
+        combine_dc_and_nyquist((const real *)from, (real *)to, 2 * op.half, weight, from_real);
+        combine_vectors(&op, from, to, 1, NULL);
+    }
+}
+
 static void process_real_line(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
     if (tile->first_lane > 0) {
         const multiplier more = load_multiplier(tile->area[AREA_TWIDDLES]);
 
         combine_vectors(op, from, to, tile->first_lane + 1, &more);
-        return;
-    }
-    for (ptrdiff_t line = 0; line < op->elements; line++, from += op->in.pitch, to += op->out.pitch) {
-        combine_dc_and_nyquist(op, (const real *)from, (real *)to, 2 * op->half);
-        combine_vectors(op, from, to, 1, NULL);
+    } else if (op->from_real) {
+        combine_lines(*op, from, to, true);
+    } else {
+        combine_lines(*op, from, to, false);
     }
 }
 

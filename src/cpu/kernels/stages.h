@@ -24,8 +24,7 @@ typedef struct stage {
     ptrdiff_t after;  /* and of the later ones */
     tile_kernel *variants[BUTTERFLY_VARIANTS];
 
-    /* After the first stage: for each of `before` groups, where it lies in the tile, and each input's twiddle and
-     * i times that. */
+    /* After the first stage: for each of `before` groups, where it lies in the tile, and each input's twiddle. */
     const int32_t *order;
     const char *twiddles;
 

@@ -34,6 +34,32 @@ INLINE void transpose(vector *x, int count, int side)
     }
 }
 
+/* Of the quarters of two vectors, the even ones or the odd ones. */
+#define EVEN_QUARTERS(i) ((i) + (i) / ((PARTS + 3) / 4) * (PARTS / 4))
+#define ODD_QUARTERS(i) (EVEN_QUARTERS(i) + PARTS / 4)
+
+/* The widest vectors move whole quarters, which takes no register for the pattern and spoils no operand. */
+INLINE void transpose_square(vector x[LANES])
+{
+    const int quarter_lanes = VECTOR_BYTES == CACHE_LINE_BYTES ? LANES / 4 : 0;
+
+    transpose(x, LANES, quarter_lanes ? quarter_lanes : LANES);
+    UNROLLED
+    for (int distance = quarter_lanes; quarter_lanes && distance < LANES; distance *= 2) {
+        UNROLLED
+        for (int i = 0; i < LANES; i++) {
+            if (i & distance)
+                continue;
+
+            const vector a = x[i];
+            const vector b = x[i + distance];
+
+            x[i] = SHUFFLE(a, b, EVEN_QUARTERS);
+            x[i + distance] = SHUFFLE(a, b, ODD_QUARTERS);
+        }
+    }
+}
+
 INLINE void store_chunk(char *to, vector x, int index)
 {
     typedef real chunk __attribute__((vector_size(CHUNK_BYTES), aligned(REAL_BYTES), may_alias));

@@ -18,6 +18,15 @@ INLINE char *opaque(const char *address)
     return (char *)address;
 }
 
+/* Likewise, or it would load the same vector for each of its uses, which is slow across two cache lines. */
+INLINE vector loaded_once(vector x)
+{
+#ifdef __x86_64__
+    __asm__("" : "+v"(x));
+#endif
+    return x;
+}
+
 INLINE vector splat(real x)
 {
     return x - (vector){0}; /* unlike a sum, this keeps -0, so it compiles to nothing */
@@ -58,14 +67,6 @@ INLINE vector reversed(vector x)
 INLINE vector product(vector x, multiplier f)
 {
     return multiply_subtract_add(x, f.re, swapped(x) * f.im);
-}
-
-/* The numbers at `from`, each times one twiddle, which a table has and then has again times i. It needs no shuffle. */
-INLINE vector load_twiddled(const char *from, const char *twiddle)
-{
-    const multiplier x = load_multipliers(from);
-
-    return multiply_add(x.re, load_number(twiddle), x.im * load_number(twiddle + COMPLEX_BYTES));
 }
 
 #endif

@@ -114,6 +114,7 @@ static void choose_lanes(writer *w)
     w->shared = job->around_count + (w->method->lane_loop < 0);
 
     const bool in_columns = abs64(w->lanes.stride[FROM]) <= unit || abs64(w->lanes.stride[TO]) <= unit;
+    const bool is_far_column = in_columns && job->reach > costs_of(w->kernels)->near_columns_bytes;
 
     if (job->kind == BRIM_R2R) {
         const bool is_wide = abs64(w->lanes.stride[FROM]) <= unit && abs64(w->lanes.stride[TO]) <= unit;
@@ -123,8 +124,10 @@ static void choose_lanes(writer *w)
     }
     w->tile_vectors = f->count > 1 ? max64(1, CPU_SPARE_BYTES / 8 / line_bytes) : INT64_MAX;
     for (int i = 0; i < f->count; i++)
-        w->tile_vectors = min64(w->tile_vectors,
-                                choose_tile_vectors(w->kernels, f->length[i], is_far(job, w->kernels) && in_columns));
+        w->tile_vectors = min64(w->tile_vectors, choose_tile_vectors(w->kernels, f->length[i], is_far_column));
+    for (side s = FROM; s < SIDE_COUNT && f->count == 1; s++)
+        if (abs64(w->lanes.stride[s]) <= unit)
+            w->tile_vectors = max64(w->tile_vectors, least_tile_vectors(w->kernels, f->length[0], job->view[s].stride));
 }
 
 void add_factors_pass(schedule *s, const axis_job *last, const axis_method *method, int around_count, int axis,

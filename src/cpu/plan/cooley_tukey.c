@@ -130,15 +130,30 @@ static void add_lanes_of_lines(const writer *w, pass *p)
 }
 
 /* Even a short line may come from afar, and then unaligned runs of one vector would fetch each cache line twice. */
-static int64_t vectors_within_line(const writer *w, int64_t elements)
+static int64_t vectors_within_line(const writer *w, const loop *along)
 {
+    const int64_t elements = along->count;
     const factorization *f = &w->method->factors;
     const costs *k = costs_of(w->kernels);
     const bool long_line = is_long_line(w->kernels, factors_product(f, 0, f->count));
     const int64_t run_bytes =
         is_far(w->job, w->kernels) ? min64(k->short_line_run_bytes, k->short_line_tile_bytes / elements) : 0;
 
-    return max64(choose_tile_vectors(w->kernels, elements, long_line), run_bytes / vector_bytes(w->kernels));
+    int64_t vectors = max64(choose_tile_vectors(w->kernels, elements, long_line), run_bytes / vector_bytes(w->kernels));
+
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        vectors = max64(vectors, least_tile_vectors(w->kernels, elements, along->stride[s]));
+    return vectors;
+}
+
+/* They take no scratch, so nothing but prefetching and threads gains from narrow ones. The tile loop is the last. */
+static void widen_direct_tiles(pass *p)
+{
+    const int64_t vectors = costs_of(p->kernels)->direct_tile_bytes / p->elements.count / CACHE_LINE_BYTES *
+                            CACHE_LINE_BYTES / vector_bytes(p->kernels);
+
+    p->loop_count--;
+    add_tile_loop(p, p->lanes, max64(p->tile_vectors, vectors));
 }
 
 static pass *add_factor_pass(writer *w, int current, const view *from, const view *to, const intermediate *middle)
@@ -161,8 +176,7 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
         if (i != current && (across_lines || i != lane_factor))
             p->loops[p->loop_count++] = factor_loop(w, i, current, from, to, middle);
     if (!across_lines)
-        add_tile_loop(p, factor_loop(w, lane_factor, current, from, to, middle),
-                      vectors_within_line(w, p->elements.count));
+        add_tile_loop(p, factor_loop(w, lane_factor, current, from, to, middle), vectors_within_line(w, &p->elements));
     if (is_halfcomplex(w->job, w->method)) {
         p->endpoint[FROM].halfcomplex = current > 0 ? factors_product(f, 0, current) : 0;
         p->endpoint[TO].halfcomplex = factors_product(f, 0, current + 1);
@@ -173,8 +187,24 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
     p->radices = choose_radices(w->kernels, (int)p->elements.count,
                                 (tile_ends){butterfly_stride(p, FROM), butterfly_stride(p, TO)});
     p->whole_table = p->transposed && has_whole_table(w->kernels, p->period, f->count);
+    if (is_direct(p) && (!across_lines || f->count == 1))
+        widen_direct_tiles(p);
     guess_cycles(w, p);
     return p;
+}
+
+/* The first factor's pass, which goes on to the second. */
+static void add_whole_line(writer *w, const view *from, const view *to, int sign)
+{
+    const int radix = (int)w->method->factors.length[0];
+    const intermediate middle = {*to, {to->stride, radix * to->stride}};
+    pass *p = add_factor_pass(w, 0, from, to, &middle);
+    const codelet *c = codelet_of(w->kernels, radix);
+
+    p->sign = sign;
+    p->whole_line = p->whole_table = true;
+    p->radices = (radix_sequence){1, {{BY_CODELET, radix, c, 0}}, .cost = w->method->factors.cost};
+    guess_cycles(w, p);
 }
 
 void add_transform(writer *w, const view *from, const view *to, int sign)
@@ -183,6 +213,10 @@ void add_transform(writer *w, const view *from, const view *to, int sign)
     view target = *to;
     intermediate middle = {0};
 
+    if (f->whole_line && is_contiguous(from) && is_contiguous(to)) {
+        add_whole_line(w, from, to, sign);
+        return;
+    }
     if (f->count > 1 && factor_points(w, 0, true) != f->length[0] && target.symmetry == SYMMETRY_NONE)
         target.symmetry = SYMMETRY_HERMITIAN;
     if (f->count > 1)

@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+/* Addresses this far apart share a set of the first cache level. */
+enum { CACHE_WAY_BYTES = 4096 };
+
 typedef struct costs {
 #define CYCLES(name, ...) double name;
 #define LIMIT(name, ...) int64_t name;

@@ -27,6 +27,11 @@ static void describe_radices(int64_t points, const radix_sequence *r, text *out)
 
 static void describe_butterflies(const pass *p, text *out)
 {
+    if (p->whole_line) {
+        text_append(out, "%" PRId64 " points as radix %" PRId64 " x %d, whole in registers,", p->period,
+                    p->elements.count, p->vector_lanes);
+        return;
+    }
     for (const r2r_axis *a = p->r2r; a < p->r2r + p->r2r_count; a++) {
         text_append(out, "%s%" PRId64 " reals packed into ", a > p->r2r ? ", then " : "", a->axis.n);
         describe_radices(r2r_complex_length(&a->axis), &a->radices, out);

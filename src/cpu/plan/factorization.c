@@ -160,8 +160,10 @@ static double factorization_cost(const factorizer *s, const factorization *f, co
     if (!s->request.within_line)
         return first->cost + costs_of(kernels)->twiddle_pass + later;
 
-    const double own = first->cost + (grouped ? 0 : tile_cost(kernels, f->length[0], last, s->far));
+    const double own = first->cost + (grouped ? 0 : tile_cost(kernels, f->length[0], last, s->far)) +
+                       (last % kernels->lanes ? costs_of(kernels)->split_load : 0);
 
+    later += kept % kernels->lanes ? costs_of(kernels)->split_store : 0;
     return (own + first_transpose_cost(s, f, first) * lane_waste(kernels, kept)) * lane_waste(kernels, last) +
            later * lane_waste(kernels, kept);
 }
@@ -177,7 +179,7 @@ static double surplus_cost(const factorizer *s, int64_t first_factor)
 /* Starts with divisor number `first`, and factors what is left as evenly as it can. */
 static factorization try_factors(factorizer *s, int first, int count)
 {
-    factorization f = {count, {s->divisor[first]}, INFINITY};
+    factorization f = {count, {s->divisor[first]}, .cost = INFINITY};
     int64_t rest = s->request.n / f.length[0];
     int index[MAX_FACTORS] = {first};
     double later = costs_of(s->request.kernels)->twiddle_pass * (count - 2);
@@ -215,6 +217,24 @@ static int admit(finalist finalists[FINALISTS + 1], int count, finalist entrant)
         finalists[rank] = finalists[rank - 1];
     finalists[rank] = entrant;
     return count + (count < FINALISTS && entrant.cost < INFINITY);
+}
+
+factorization whole_line_factors(const kernel_set *kernels, int64_t n)
+{
+    const costs *k = costs_of(kernels);
+    const codelet *first = n % kernels->lanes == 0 ? codelet_of(kernels, n / kernels->lanes) : NULL;
+
+    if (!first || !first->variants[WHOLE_LINE])
+        return (factorization){.cost = INFINITY};
+
+    const double second = k->whole_line +
+                          k->operation * codelet_of(kernels, kernels->lanes)->operations / kernels->lanes +
+                          (first->radix % kernels->lanes ? k->split_store : 0);
+
+    return (factorization){2,
+                           {first->radix, kernels->lanes},
+                           codelet_cost(kernels, first) + second * lane_waste(kernels, first->radix),
+                           .whole_line = true};
 }
 
 factorization choose_factors(factor_request request)

@@ -8,7 +8,8 @@
 typedef struct factorization {
     int count;
     int64_t length[MAX_FACTORS];
-    double cost; /* infinite if there is none */
+    double cost;     /* infinite if there is none */
+    bool whole_line; /* one kernel does both of two factors, wherever the line is contiguous */
 } factorization;
 
 typedef struct factor_request {
@@ -17,6 +18,9 @@ typedef struct factor_request {
     bool within_line; /* the lanes come from the line itself */
     bool hermitian;   /* only half of the first pass's outputs are kept */
 } factor_request;
+
+/* A codelet's radix, and then the lanes of a vector. */
+factorization whole_line_factors(const kernel_set *kernels, int64_t n);
 
 /* At least two. */
 factorization choose_factors(factor_request request);

@@ -35,15 +35,14 @@ static bool has_dense_runs(const pass *p, side s)
 static void aim_prefetches(const writer *w, pass *first, pass *last)
 {
     const axis_job *job = w->job;
-
     const costs *k = costs_of(w->kernels);
-    const bool soon = w->method->vectorization != ACROSS_LINES &&
-                      complex_length(job) * complex_bytes(w->kernels) <= k->soon_line_bytes;
+    const int64_t line_bytes = complex_length(job) * complex_bytes(w->kernels);
+    const bool by_tiles = w->method->vectorization == ACROSS_LINES || line_bytes > k->short_line_bytes;
+    const bool soon = line_bytes <= k->soon_line_bytes;
 
-    if (job->reach <= (soon ? k->unhinted_short_bytes : k->unhinted_bytes))
+    if (job->reach <= (by_tiles ? k->unhinted_tile_bytes : soon ? k->unhinted_short_bytes : k->unhinted_bytes))
         return;
-    if (w->method->vectorization == ACROSS_LINES ||
-        complex_length(job) * complex_bytes(w->kernels) > k->short_line_bytes) {
+    if (by_tiles) {
         for (pass *p = first; p <= last; p++)
             for (side s = FROM; s < SIDE_COUNT; s++)
                 p->endpoint[s].far = has_dense_runs(p, s) &&

@@ -69,15 +69,9 @@ static double tile_endpoint_cost(const axis_job *job, const axis_method *m, side
     return transposing + staging_cost(costs_of(m->kernels), width, v, v->stride, job->n);
 }
 
-/* The narrowest vectors may have no fused multiply-add. */
-static double cycles_per_number(const kernel_set *kernels, double vector_cost)
-{
-    return vector_cost * (vector_bytes(kernels) == 16 ? 1.3 : 1) / kernels->lanes;
-}
-
 static void consider(axis_method option, double vector_cost, axis_method *best)
 {
-    option.cost = cycles_per_number(option.kernels, vector_cost);
+    option.cost = vector_cost / option.kernels->lanes;
     if (option.cost < best->cost)
         *best = option;
 }
@@ -98,7 +92,7 @@ static double least_line_cost(const kernel_set *kernels, int64_t n)
 
 static bool may_beat(const axis_method *best, const kernel_set *kernels, double least_vector_cost)
 {
-    return cycles_per_number(kernels, least_vector_cost) < best->cost;
+    return least_vector_cost / kernels->lanes < best->cost;
 }
 
 /* One tile has whole lines. Its length is counted in the vectors that it takes for each vector of reals. */
@@ -115,8 +109,8 @@ static factorization r2r_across_lines(const axis_job *job, const kernel_set *ker
 
     return (factorization){1,
                            {length},
-                           pass_cost(kernels, length, &r, false) + tile_cost(kernels, length, lanes, false) +
-                               2 * PACKING_COST};
+                           .cost = pass_cost(kernels, length, &r, false) + tile_cost(kernels, length, lanes, false) +
+                                   2 * PACKING_COST};
 }
 
 /* Several passes need room for a vector's width of lines, which must not dwarf the array. */
@@ -131,7 +125,7 @@ static factorization factors_across_lines(const axis_job *job, const kernel_set 
             choose_radices(kernels, (int)n, (tile_ends){job->view[FROM].stride, job->view[TO].stride});
         const double cost = pass_cost(kernels, n, &r, false) + tile_cost(kernels, n, lanes, false);
 
-        return (factorization){1, {n}, cost + (is_even_real(job) ? costs_of(kernels)->real_tile : 0)};
+        return (factorization){1, {n}, .cost = cost + (is_even_real(job) ? costs_of(kernels)->real_tile : 0)};
     }
     if (is_even_real(job) ||
         ((job->low_memory || (lanes < 4 * (int64_t)kernels->lanes && lanes % kernels->lanes != 0)) &&
@@ -161,8 +155,10 @@ static void consider_across_lines(const axis_job *job, const kernel_set *kernels
 /* The passes along a line that come before and after its complex transform. */
 static double line_processing_cost(const axis_job *job, const kernel_set *kernels)
 {
+    const costs *k = costs_of(kernels);
+
     if (job->kind != BRIM_R2R)
-        return is_even_real(job) ? costs_of(kernels)->line_pass : 0;
+        return is_even_real(job) ? k->line_pass + k->line_start * kernels->lanes / (double)complex_length(job) : 0;
     for (side s = FROM; s < SIDE_COUNT; s++)
         if (job->r2r[1] || packing_outline(job->r2r[0], s).groups < viewed_lanes(job, kernels))
             return INFINITY;
@@ -182,6 +178,11 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
     const axis_method within_line = {WITHIN_LINE, kernels,
                                      .factors = choose_factors((factor_request){kernels, n, true, is_odd_real(job)})};
 
+    if (!is_odd_real(job) && is_contiguous(&job->view[FROM]) && is_contiguous(&job->view[TO])) {
+        const axis_method whole = {WITHIN_LINE, kernels, .factors = whole_line_factors(kernels, n)};
+
+        consider(whole, whole.factors.cost + ends, best);
+    }
     consider(within_line, within_line.factors.cost + ends + (is_odd_real(job) ? conjugating : 0), best);
     if (prime <= LARGEST_CODELET_PRIME || n < 4 * (int64_t)kernels->lanes ||
         (prime <= LARGEST_SMOOTH_PRIME && 4 * n * complex_bytes(kernels) > CPU_SPARE_BYTES / 2))
@@ -206,6 +207,7 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
 axis_method choose_method(const axis_job *job, const isa *widest, brim_precision precision)
 {
     axis_method best = {.cost = INFINITY};
+    double weight = 1; /* of the present set's cycles, in which the best cost is kept */
 
     for (const isa *set = widest; set; set = job->n > NARROW_VECTOR_LENGTH ? NULL : isa_narrower(set)) {
         const kernel_set *kernels = set->kernels[precision];
@@ -219,6 +221,9 @@ axis_method choose_method(const axis_job *job, const isa *widest, brim_precision
             consider_across_lines(job, kernels, job->around[i].exponent ? -1 : i, least, &best);
         if (job->around_count == job->fixed)
             consider_across_lines(job, kernels, -1, least, &best);
+        best.cost /= costs_of(kernels)->narrower;
+        weight *= costs_of(kernels)->narrower;
     }
+    best.cost *= weight;
     return best;
 }

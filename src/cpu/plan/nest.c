@@ -50,10 +50,11 @@ static nest_node *add_node(nest *n, const pass *first, const pass *end, int firs
 {
     nest_node *node = &n->nodes[n->node_count++];
     nest_node **link = &node->child;
+    const bool is_leaf = first + 1 == end && !(first->whole_line && first_loop < first->tile_loop);
 
     *node = (nest_node){.pass = first,
                         .first_loop = first_loop,
-                        .end_loop = first->loop_count,
+                        .end_loop = first->whole_line && !is_leaf ? first->tile_loop : first->loop_count,
                         .iterations = 1,
                         .line_group = 1,
                         .threads = 1};
@@ -63,9 +64,9 @@ static nest_node *add_node(nest *n, const pass *first, const pass *end, int firs
         node->iterations *= first->loops[i].count;
         node->follows_batch |= first->loops[i].follows_batch;
     }
-    node->is_one_tile = first + 1 == end && node->iterations == 1 && node->end_loop == first_loop + 1;
-    node->iteration_cycles = first + 1 == end ? first->tile_cycles : 0;
-    for (const pass *group = first, *after; first + 1 < end && group < end; group = after, link = &(*link)->next) {
+    node->is_one_tile = is_leaf && node->iterations == 1 && node->end_loop == first_loop + 1;
+    node->iteration_cycles = is_leaf ? first->tile_cycles : 0;
+    for (const pass *group = first, *after; !is_leaf && group < end; group = after, link = &(*link)->next) {
         for (after = group + 1; after < end && after->joined > node->end_loop;)
             after++;
         *link = add_node(n, group, after, node->end_loop);
@@ -143,7 +144,7 @@ static int64_t scratch_runs(const pass *p)
         return p->endpoint[FROM].staged || p->endpoint[TO].staged ? GROUP_REALS : 0;
     for (const r2r_axis *a = p->r2r; a < p->r2r + p->r2r_count; a++)
         runs = max64(runs, p->loaded / a->axis.n * 2 * r2r_complex_length(&a->axis));
-    return p->kind == PASS_BUTTERFLIES || p->kind == PASS_R2R ? runs : 0;
+    return (p->kind == PASS_BUTTERFLIES && !is_direct(p)) || p->kind == PASS_R2R ? runs : 0;
 }
 
 static scratch_layout lay_out_scratch(const schedule *s)
@@ -153,7 +154,8 @@ static scratch_layout lay_out_scratch(const schedule *s)
     size_t primes = 0;
 
     for (const pass *p = s->passes; p < s->passes + s->pass_count; p++) {
-        twiddles = max_size(twiddles, (size_t)(p->period ? p->stored * complex_bytes(p->kernels) : 0));
+        twiddles =
+            max_size(twiddles, (size_t)(p->period && !p->whole_table ? p->stored * complex_bytes(p->kernels) : 0));
         tile = max_size(tile, (size_t)(scratch_runs(p) * tile_capacity(p) * vector_bytes(p->kernels)));
         primes = max_size(primes, (size_t)(prime_scratch(&p->radices) * vector_bytes(p->kernels)));
         for (const r2r_axis *a = p->r2r; a < p->r2r + p->r2r_count; a++)
@@ -187,7 +189,7 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
     if (!n->nodes)
         return BRIM_ERROR_MEMORY;
     add_node(n, s->passes, s->passes + s->pass_count, 0);
-    assign_threads(n, s, n->nodes, (int)min64(threads, 1 + CPU_SPARE_BYTES / (int64_t)n->scratch.bytes));
+    assign_threads(n, s, n->nodes, (int)min64(threads, 1 + CPU_SPARE_BYTES / (int64_t)max_size(n->scratch.bytes, 1)));
     for (int i = 0; i < n->node_count; i++)
         n->threads = (int)max64(n->threads, n->nodes[i].threads);
     n->is_flat = is_flat(n);

@@ -128,6 +128,7 @@ typedef struct pass {
     /* If not 0, element k is stored times the root of this order, to the power of k times the loops' exponent. */
     int64_t period;
     bool transposed; /* the lanes add to that exponent, and change places with the elements */
+    bool whole_line; /* and then its butterflies go on to transform those elements too */
     multiplier_kind multiplier;
     int64_t valid;
     int64_t factor_lengths[MAX_FACTORS]; /* of its whole line, where that is half-complex */
@@ -176,8 +177,23 @@ static inline bool transposes_in_butterflies(const pass *p)
 
 static inline bool has_spread_table(const pass *p)
 {
+    if (p->whole_line)
+        return true;
     return transposes_in_butterflies(p) && p->radices.stage[0].codelet->variants[TRANSPOSING_SPREAD] &&
            2 * p->period * complex_bytes(p->kernels) <= costs_of(p->kernels)->spread_table_bytes;
+}
+
+/* Whether one kernel goes from the source to the destination, and needs no scratch. */
+static inline bool is_direct(const pass *p)
+{
+    const bool overlaps = p->in_place && p->lanes.count % p->vector_lanes != 0;
+
+    if (p->kind != PASS_BUTTERFLIES || p->radices.count != 1 || !p->radices.stage[0].codelet || p->radices.copies_in ||
+        p->real_processing != REAL_NONE || !has_fixed_lanes(p) || p->lanes.count < p->vector_lanes ||
+        p->endpoint[FROM].staged || p->endpoint[TO].staged || p->endpoint[FROM].layout == LAYOUT_ROWS)
+        return false;
+    return transposes_in_butterflies(p) || (!p->period && p->endpoint[TO].layout != LAYOUT_ROWS &&
+                                            !p->radices.copies_out && p->stored == p->elements.count && !overlaps);
 }
 
 static inline bool is_prefetched_soon(const pass *p)

@@ -9,9 +9,7 @@
 enum {
     /* Up to here a direct sum is quick, and more accurate than a convolution. */
     ALWAYS_SUMMED = 31,
-    /* Addresses this far apart share a set of the first cache level. */
-    CACHE_WAY_BYTES = 4096,
-    /* Likewise in the second, wherever pages are large. */
+    /* Addresses this far apart share a set of the second cache level, wherever pages are large. */
     SECOND_WAY_BYTES = 64 << 10,
     SECOND_WAYS = 16,
     /* Long sequences cost about as much as if every stage had this radix. */
@@ -33,7 +31,16 @@ typedef struct search {
     radix_sequence best;
 } search;
 
-static double codelet_cost(const kernel_set *kernels, const codelet *c)
+const codelet *codelet_of(const kernel_set *kernels, int64_t radix)
+{
+    const codelet *c = kernels->codelets;
+
+    while (c->radix > radix)
+        c++;
+    return c->radix && c->radix == radix ? c : NULL;
+}
+
+double codelet_cost(const kernel_set *kernels, const codelet *c)
 {
     const costs *k = costs_of(kernels);
     const double spills = c->radix > kernels->registers ? (double)c->radix / kernels->registers - 1 : 0;
@@ -223,20 +230,18 @@ radix_sequence choose_radices(const kernel_set *kernels, int n, tile_ends ends)
 radix_sequence typical_radices(const kernel_set *kernels, int n, known_primes *known)
 {
     const double twiddle = costs_of(kernels)->twiddle;
-    const codelet *c = kernels->codelets;
     radix_sequence r = {0};
     const int rest = add_primes(kernels, n, known, &r);
 
     if (rest == 1)
         return r;
-    while (c->radix > TYPICAL_RADIX)
-        c++;
 
     const double even = log2(rest) / log2(TYPICAL_RADIX);
     const double least = r.count || rest <= kernels->codelets[0].radix ? 1 : 2;
     const double stage_count = even > least ? even : least;
 
-    r.cost += stage_count * (codelet_cost(kernels, c) + twiddle) - (r.count ? 0 : twiddle);
+    r.cost +=
+        stage_count * (codelet_cost(kernels, codelet_of(kernels, TYPICAL_RADIX)) + twiddle) - (r.count ? 0 : twiddle);
     r.count += (int)ceil(stage_count);
     return r;
 }

@@ -30,6 +30,12 @@ typedef struct tile_ends {
 
 #define IN_SCRATCH ((tile_ends){0, 0})
 
+/* Of a first stage. */
+double codelet_cost(const kernel_set *kernels, const codelet *c);
+
+/* NULL if the radix has none. */
+const codelet *codelet_of(const kernel_set *kernels, int64_t radix);
+
 /* For any `n` that a tile can have, or that its primes are padded to. */
 radix_sequence choose_radices(const kernel_set *kernels, int n, tile_ends ends);
 

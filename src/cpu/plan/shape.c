@@ -5,9 +5,6 @@
 #include "cpu/plan/steps.h"
 
 enum {
-    /* Rows of a batch item in the workspace are padded from this size on, for alignment and to spread them in the
-     * cache. */
-    PADDED_ROW_BYTES = 512,
     /* Rows this long fill the tiles of a long column's factors. */
     WIDE_ROW_BYTES = 512,
     /* The most room that a column takes for each of its points when it is not factored: two of the widest vectors. */
@@ -86,6 +83,16 @@ int64_t bytes_from(const array_shape *shape, int first)
     return bytes;
 }
 
+/* A small item stays nearer there, and is aligned. */
+static bool gains_from_workspace(const array_shape *shape)
+{
+    const bool ragged = bytes_from(shape, shape->end_axis - 1) % CACHE_LINE_BYTES != 0;
+
+    return shape->problem->rank > 1 && problem_kind(shape->problem) != BRIM_R2R &&
+           bytes_from(shape, shape->first_axis) <=
+               (ragged ? shape->costs->ragged_item_bytes : shape->costs->buffered_item_bytes);
+}
+
 static buffer choose_between(const array_shape *shape)
 {
     const problem *p = shape->problem;
@@ -94,7 +101,7 @@ static buffer choose_between(const array_shape *shape)
         return BUFFER_ITEM;
     if (problem_kind(p) == BRIM_C2R)
         return problem_in_place(p) && !array_is_split(&p->in) && !problem_converts_input(p) ? BUFFER_IN : BUFFER_ITEM;
-    if (!output_holds_bins(p))
+    if (!output_holds_bins(p) || gains_from_workspace(shape))
         return BUFFER_ITEM;
     return array_is_split(&p->out) && bytes_from(shape, shape->first_axis) < CPU_SPARE_BYTES ? BUFFER_ITEM : BUFFER_OUT;
 }
@@ -142,8 +149,8 @@ static factorization choose_column_factors(const array_shape *shape, const kerne
         return choose_factors((factor_request){.kernels = kernels, .n = n});
     if (group == 1)
         return (factorization){.count = 1};
-    return problem_kind(shape->problem) == BRIM_C2R ? (factorization){2, {n / group, group}, 0}
-                                                    : (factorization){2, {group, n / group}, 0};
+    return problem_kind(shape->problem) == BRIM_C2R ? (factorization){2, {n / group, group}, .cost = 0}
+                                                    : (factorization){2, {group, n / group}, .cost = 0};
 }
 
 /* Makes each factor a dimension, to be transformed in place. The first varies slowest in the input and fastest in the
@@ -178,7 +185,7 @@ static size_t lay_out_item(array_shape *shape)
     ptrdiff_t bytes = shape->unit;
 
     for (int i = shape->count - 1; i >= shape->first_axis; i--) {
-        if (roomy && i == shape->count - 2 && bytes >= PADDED_ROW_BYTES)
+        if (roomy && i == shape->count - 2 && bytes >= shape->costs->padded_row_bytes)
             bytes = (divide_up(bytes, CACHE_LINE_BYTES) | 1) * CACHE_LINE_BYTES;
         shape->dimensions[i].stride[BUFFER_ITEM] = bytes;
         bytes *= shape->dimensions[i].count;

@@ -24,7 +24,7 @@ static int32_t index_at_position(const stage *first, const stage *s, int32_t pos
 static brim_status make_twiddles(table_store *store, const kernel_set *kernels, stages *all, stage *s, double scale)
 {
     int32_t *order = table_new(store, s->before, sizeof *order);
-    char *twiddles = order ? table_new(store, 2 * s->before * s->radix, complex_bytes(kernels)) : NULL;
+    char *twiddles = order ? table_new(store, s->before * s->radix, complex_bytes(kernels)) : NULL;
     complex_double *roots = twiddles ? host_resized(NULL, (size_t)(s->before * s->radix), sizeof *roots) : NULL;
 
     if (!roots)
@@ -35,13 +35,9 @@ static brim_status make_twiddles(table_store *store, const kernel_set *kernels, 
         const int32_t group = s->after == 1 ? index : position;
 
         order[group] = position;
-        for (int64_t input = 0; input < s->radix; input++) {
-            const complex_double w = complex_scaled(roots[input * index], scale);
-
-            put_complex(kernels->real_bytes, twiddles, 2 * (group * s->radix + input), w);
-            put_complex(kernels->real_bytes, twiddles, 2 * (group * s->radix + input) + 1,
-                        (complex_double){-w.im, w.re});
-        }
+        for (int64_t input = 0; input < s->radix; input++)
+            put_complex(kernels->real_bytes, twiddles, group * s->radix + input,
+                        complex_scaled(roots[input * index], scale));
     }
     free(roots);
     s->order = order;

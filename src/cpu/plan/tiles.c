@@ -7,18 +7,29 @@ int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool fa
 {
     const costs *k = costs_of(kernels);
     const int64_t far_run = max64(min64(k->far_run_bytes, k->far_tile_bytes / elements),
-                                  min64(k->far_run_bytes / 2, k->second_cache_bytes / 2 / elements));
+                                  min64(k->far_run_bytes / 2, k->long_tile_bytes / elements));
     const int64_t near_run = max64(k->near_tile_bytes / elements, CACHE_LINE_BYTES);
     const int64_t run = max64(near_run, far ? far_run : 0) / CACHE_LINE_BYTES * CACHE_LINE_BYTES;
 
     return run / vector_bytes(kernels);
 }
 
+int64_t least_tile_vectors(const kernel_set *kernels, int64_t elements, ptrdiff_t stride)
+{
+    const costs *k = costs_of(kernels);
+    const int64_t period = min64(abs64(stride) & -abs64(stride), CACHE_WAY_BYTES);
+    const int64_t run = min64(min64(k->crowded_run_bytes, period), k->crowded_tile_bytes / elements);
+
+    return elements * period > k->ways * CACHE_WAY_BYTES
+               ? run / CACHE_LINE_BYTES * CACHE_LINE_BYTES / vector_bytes(kernels)
+               : 0;
+}
+
 /* No shorter factor can spare a long column runs of one cache line, so its tile fills the second level instead. */
 int64_t choose_r2r_tile_vectors(const kernel_set *kernels, int64_t elements, int64_t reach)
 {
     const costs *k = costs_of(kernels);
-    const bool far = reach > k->unhinted_bytes;
+    const bool far = reach > k->unhinted_tile_bytes;
     const int64_t usual = choose_tile_vectors(kernels, elements, far);
     const int64_t run = min64(k->far_run_bytes / 2, k->shared_cache_bytes / 4 / elements);
 

@@ -8,7 +8,11 @@
 /* Vectors in each element of a tile with that many elements, whose runs lie `far` from the core or not. */
 int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool far);
 
-/* The same for whole real-to-real lines, in an array of which `reach` bytes have been touched since they were. */
+/* The least that it should have where its elements lie `stride` apart, which may leave them few sets of a cache. */
+int64_t least_tile_vectors(const kernel_set *kernels, int64_t elements, ptrdiff_t stride);
+
+/* Vectors in each element of a tile of whole real-to-real lines, in an array of which `reach` bytes have been touched
+ * since they were. */
 int64_t choose_r2r_tile_vectors(const kernel_set *kernels, int64_t elements, int64_t reach);
 
 /* Its butterflies, and what a tile that outgrows a cache adds to them. */

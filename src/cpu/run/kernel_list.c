@@ -67,7 +67,9 @@ static void transform(list_writer *w)
     if (transposes_in_butterflies(w->pass)) {
         tile_op *op = &w->list->ops[w->list->count];
 
-        op->run = op->stage->variants[has_spread_table(w->pass) ? TRANSPOSING_SPREAD : TRANSPOSING];
+        op->run = op->stage->variants[w->pass->whole_line         ? WHOLE_LINE
+                                      : has_spread_table(w->pass) ? TRANSPOSING_SPREAD
+                                                                  : TRANSPOSING];
         op->table = w->table;
         op->in_overlap = round_up(w->list->lanes, w->pass->kernels->lanes) - w->list->lanes;
         op->ragged_bytes = op->in_overlap ? vector_bytes(w->pass->kernels) : 0;

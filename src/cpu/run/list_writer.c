@@ -68,7 +68,7 @@ static int64_t prefetch_points_of(const list_writer *w, const tile_op *op)
 
     const int points = prefetch_points(op->stage->radix, vector_bytes(w->pass->kernels));
 
-    return vectors * (transposes_in_butterflies(w->pass) ? 2 * points - 1 : points);
+    return vectors * (transposes_in_butterflies(w->pass) && !w->pass->whole_line ? 2 * points - 1 : points);
 }
 
 /* Shares a hint's runs out among `count` kernels, or the parts of its only one. */

@@ -13,7 +13,8 @@ enum { FIRST_RADIX_ARGUMENT = 5, PAIR_OPERATIONS = 3 /* those of store_output_pa
 static const char *const variant_names[] = {[PLAIN] = "PLAIN",
                                             [TWIDDLED] = "TWIDDLED",
                                             [TRANSPOSING] = "TRANSPOSING",
-                                            [TRANSPOSING_SPREAD] = "TRANSPOSING_SPREAD"};
+                                            [TRANSPOSING_SPREAD] = "TRANSPOSING_SPREAD",
+                                            [WHOLE_LINE] = "WHOLE_LINE"};
 
 /* Every factor but i is real, and treats both parts of a number alike. So the butterfly is the one for real inputs, run
  * on whole complex numbers, and each of its bins gives the two outputs k and -k. */
@@ -38,10 +39,13 @@ static void print_load(printer *p, ir_value value)
     fprintf(p->file, "    const vector t%d = load_input(io, %d);\n", value, (int)at->integer);
 }
 
+/* A negation is printed where it is used. Left before a branch, it would take an instruction of its own. */
 static void print_operand(const printer *p, ir_value value)
 {
     if (ir_at(&p->body, value)->op == IR_CONSTANT)
         fprintf(p->file, "splat((real)%a)", fabs(ir_at(&p->body, value)->real));
+    else if (ir_at(&p->body, value)->op == IR_NEG)
+        fprintf(p->file, "(-t%d)", ir_at(&p->body, value)->arg[0]);
     else
         fprintf(p->file, "t%d", value);
 }
@@ -82,7 +86,7 @@ static void print_instruction(printer *p, ir_value value)
 
     for (int i = 0; i < IR_MAX_ARGS; i++)
         print_load(p, at->arg[i]);
-    fprintf(p->file, "    const vector t%d = ", value);
+    fprintf(p->file, "    %sconst vector t%d = ", at->op == IR_NEG ? "__attribute__((unused)) " : "", value);
     for (const char *c = pattern_of(at->op); *c; c++) {
         if (*c == '@' && operand == at->arg && has_negative_factor(p, at))
             fputc('-', p->file);
@@ -155,21 +159,32 @@ static bool print_codelet(FILE *file, int radix, ir_type type, int vector_bytes)
 
     if (built)
         print_butterfly(&p);
-    for (int i = 0; built && i < BUTTERFLY_VARIANTS; i++)
-        fprintf(
-            file,
-            "\nstatic void radix_%d_%s(const tile_op *op, const char *from, char *to, const tile_state *tile)\n{\n"
-            "    vector outputs[%d];\n\n    each_butterfly(op, from, to, tile, butterfly_%d, %d, %s, outputs);\n}\n",
-            radix, variant_names[i], radix, radix, radix, variant_names[i]);
     ir_release(&p.body);
     return built;
+}
+
+static void print_variants(FILE *file, const char *radix, int lanes)
+{
+    for (int i = 0; i < BUTTERFLY_VARIANTS; i++) {
+        fprintf(file,
+                "\nstatic void radix_%s_%s(const tile_op *op, const char *from, char *to, const tile_state *tile)\n{\n"
+                "    vector outputs[%s];\n\n",
+                radix, variant_names[i], radix);
+        if (i == WHOLE_LINE)
+            fprintf(file, "    each_line(op, from, to, tile, butterfly_%s, butterfly_%d, %s, outputs);\n}\n", radix,
+                    lanes > 1 ? lanes : 2, radix);
+        else
+            fprintf(file, "    each_butterfly(op, from, to, tile, butterfly_%s, %s, %s, outputs);\n}\n", radix, radix,
+                    variant_names[i]);
+    }
 }
 
 static const char table_row[] =
     "\n#define CODELET(r) {r, OPERATIONS_##r, {radix_##r##_PLAIN, \\\n"
     "    r <= LARGEST_COMMON_RADIX ? radix_##r##_TWIDDLED : NULL, \\\n"
     "    r >= LANES ? radix_##r##_TRANSPOSING : NULL, \\\n"
-    "    r >= LANES && r <= LARGEST_COMMON_RADIX ? radix_##r##_TRANSPOSING_SPREAD : NULL}}\n";
+    "    r >= LANES && r <= LARGEST_COMMON_RADIX ? radix_##r##_TRANSPOSING_SPREAD : NULL, \\\n"
+    "    r >= LANES && r <= LARGEST_COMMON_RADIX && LANES > 1 ? radix_##r##_WHOLE_LINE : NULL}}\n";
 
 static void print_table(FILE *file, const char *name, char **radices, int count)
 {
@@ -190,9 +205,14 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     fputs("/* Printed by print_codelets. */\n#include \"cpu/kernels/butterfly.h\"\n", file);
+
+    const bool is_float = strcmp(argv[3], "float") == 0;
+    const int vector_bytes = (int)strtol(argv[4], NULL, 10);
+
     for (int i = FIRST_RADIX_ARGUMENT; printed && i < argc; i++)
-        printed = print_codelet(file, (int)strtol(argv[i], NULL, 10), strcmp(argv[3], "float") ? IR_F64 : IR_F32,
-                                (int)strtol(argv[4], NULL, 10));
+        printed = print_codelet(file, (int)strtol(argv[i], NULL, 10), is_float ? IR_F32 : IR_F64, vector_bytes);
+    for (int i = FIRST_RADIX_ARGUMENT; i < argc; i++)
+        print_variants(file, argv[i], vector_bytes / (is_float ? 8 : 16));
     print_table(file, argv[2], argv + FIRST_RADIX_ARGUMENT, argc - FIRST_RADIX_ARGUMENT);
     if (fclose(file) != 0 || !printed) {
         fprintf(stderr, "print_codelets: could not print %s\n", argv[1]);
