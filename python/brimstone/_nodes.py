@@ -104,16 +104,24 @@ def leaf(context: Context, descriptor: Descriptor) -> Node:
 
 def running(context: Context, plan: _native.Plan, in_place: bool = False) -> Node:
     """Run a native plan. It also takes offsets in bytes into the operand and the output."""
-    address, execute = context.library.address, plan.execute
+    address, stream, execute = context.library.address, context.library.stream, plan.execute
     launch = launcher(context, plan, execute)
 
+    # A tiny transform feels each call more, so these two go around the launcher.
     def run_on_cpu(out: Array, x: Array, x_offset: int = 0, out_offset: int = 0) -> None:
-        execute(address(x) + x_offset, address(out) + out_offset, 0, 0)  # a tiny transform feels one call more
+        execute(address(x) + x_offset, address(out) + out_offset, 0, 0)
+
+    def run_without_workspace(out: Array, x: Array, x_offset: int = 0, out_offset: int = 0) -> None:
+        try:
+            execute(address(x) + x_offset, address(out) + out_offset, stream(x), 0)
+        except MemoryError:
+            run_on_gpu(out, x, x_offset, out_offset)
 
     def run_on_gpu(out: Array, x: Array, x_offset: int = 0, out_offset: int = 0) -> None:
         launch(x, address(x) + x_offset, address(out) + out_offset)
 
-    return Node(run_on_cpu if context.device.name == "cpu" else run_on_gpu, (plan,), in_place, plan.small_call)
+    run = run_on_cpu if context.device.name == "cpu" else run_on_gpu if plan.workspace_bytes else run_without_workspace
+    return Node(run, (plan,), in_place, plan.small_call)
 
 
 def loop(body: Node, offsets: Sequence[tuple[int, int]]) -> Node:

@@ -4,7 +4,6 @@ Our kernels read and write a tensor's memory behind PyTorch's back. Whatever fol
 would miss them, and go on with a wrong derivative or a wrong graph, so such tensors are refused.
 """
 
-import functools
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
@@ -87,10 +86,15 @@ class _PyTorch:
         return View(tuple(shape), strides, str(dtype).removeprefix("torch."), device, flaw)
 
     def stream(self, x: torch.Tensor) -> int:
-        return int(torch._C._cuda_getCurrentRawStream(x.get_device())) if x.is_cuda else 0
+        ordinal = x.get_device()
+        stream: int = 0 if ordinal < 0 else torch._C._cuda_getCurrentRawStream(ordinal)
+        return stream
 
     def allocator(self, shape: tuple[int, ...], dtype: str, device: str) -> Callable[[], torch.Tensor]:
-        return functools.partial(torch.empty, shape, dtype=getattr(torch, dtype), device=torch.device(device))
+        # Given strides, PyTorch takes over a microsecond less. Its own for an empty tensor are as for a length of 1.
+        strides = View.packed([max(length, 1) for length in shape], dtype, device).strides
+        empty, kind, place = torch.empty_strided, getattr(torch, dtype), torch.device(device)
+        return lambda: empty(shape, strides, dtype=kind, device=place)
 
     def on_device(self, function: Callable[..., Result]) -> Callable[..., Result]:
         return function  # each operation runs where its tensors are
