@@ -93,7 +93,8 @@ BRIM_API const char *brim_gpu_failure(void);
 BRIM_API brim_status brim_device_open(brim_device **device, const char *name);
 
 /* Gives up the handle; NULL does nothing. Plans, pipelines, queued work and captured graphs keep their device alive,
- * and this does not wait for them. Free memory and streams first. */
+ * and this waits for none of them, unless brim_transform_host() has kept pinned memory: see brim_device_trim(). Free
+ * memory and streams first. */
 BRIM_API void brim_device_close(brim_device *device);
 
 BRIM_API brim_status brim_device_describe(const brim_device *device, brim_device_info *info);
@@ -107,8 +108,9 @@ BRIM_API brim_status brim_device_set_threads(brim_device *device, int threads);
 BRIM_API brim_status brim_device_synchronize(brim_device *device);
 
 /* Gives back to the system what the device only keeps for later calls: workspace that no call is using, and what
- * destroyed plans have left. It does not wait for queued work. A GPU's driver unloads code only by waiting, so that
- * goes at the next brim_device_synchronize() or compilation. NULL does nothing. */
+ * destroyed plans and brim_transform_host() have left. It waits for queued work only to free the latter's pinned
+ * memory. A GPU's driver unloads code only by waiting too, so that goes at the next brim_device_synchronize() or
+ * compilation. NULL does nothing. */
 BRIM_API void brim_device_trim(brim_device *device);
 
 /* ---- Streams ---- */
@@ -136,6 +138,11 @@ BRIM_API void brim_free(brim_device *device, void *memory);
 /* The same for pinned host memory, which the host can use, and a GPU can copy at full speed or use in a plan. */
 BRIM_API brim_status brim_alloc_host(brim_device *device, void **memory, size_t bytes);
 BRIM_API void brim_free_host(brim_device *device, void *memory);
+
+/* Pins writable host memory of the caller's own, which then serves as that does. That takes as long as a copy or two,
+ * so do it once. Unregister the same address before freeing it; that waits for queued work. The CPU ignores both. */
+BRIM_API brim_status brim_register_host(brim_device *device, void *memory, size_t bytes);
+BRIM_API void brim_unregister_host(brim_device *device, void *memory);
 
 /* Copies between any two of host and device memory, after the work on the default stream, and waits for the copy.
  * The two ranges do not overlap. */
@@ -348,8 +355,9 @@ BRIM_API brim_status brim_execute(const brim_plan *plan, const void *in, void *o
 BRIM_API brim_status brim_execute_split(const brim_plan *plan, const void *in_real, const void *in_imaginary,
                                         void *out_real, void *out_imaginary, const brim_run *run);
 
-/* Transforms a packed batch that lies in ordinary host memory, and returns when `out` is complete. A GPU streams it
- * through in chunks, so only a few items need to fit on the device. `fft` has no layout and no BRIM_SPLIT_ flag. */
+/* Transforms a packed batch that lies in host memory, pinned or not, and returns when `out` is complete. A GPU streams
+ * it through in chunks, so only a few items need to fit on the device. `fft` has no layout and no BRIM_SPLIT_ flag. The
+ * device keeps the latest plans and their buffers, 256 MB at most, so the same call again is quick. */
 BRIM_API brim_status brim_transform_host(brim_device *device, const brim_fft *fft, const void *in, void *out);
 
 /* The least length from `n` up that is fast for `kind` on every device; 0 if `n` is below 1 or the answer would be
@@ -528,9 +536,9 @@ typedef struct brim_filtering {
 #define BRIM_FILTERING_INIT .size = sizeof(brim_filtering)
 
 /* A pipeline whose results are the filtered stream. In a received block, `count` counts output samples, `first_sample`
- * is the input's position at the first of them, and `frames` is 0. Outputs come once about 4096 inputs, or 8 to 16
- * times the taps, have gathered, and the last ones after finish. A NaN spoils the outputs that came from its gathering.
- */
+ * is the input's position at the first of them, and `frames` is 0. brim_pipeline_process() gives each chunk's outputs
+ * at once. Submitted samples give theirs once about 4096, or 8 to 16 times the taps, have gathered, and the last ones
+ * after finish. A NaN spoils the outputs that came from its gathering. */
 BRIM_API brim_status brim_pipeline_create_filter(brim_pipeline **pipeline, brim_device *device,
                                                  const brim_filtering *filtering);
 
@@ -551,6 +559,15 @@ BRIM_API brim_status brim_pipeline_finish(brim_pipeline *pipeline);
 /* Takes back the results lent before, and lends the next ones, at least one row, until the next receive. Returns
  * BRIM_END after the last, and BRIM_NOT_READY where `wait` forbids waiting. */
 BRIM_API brim_status brim_pipeline_receive(brim_pipeline *pipeline, brim_block *block, brim_wait wait);
+
+/* Acquires, submits and receives on the caller's own arrays, as both the producer and the consumer: adds any number of
+ * samples to the stream, and stores all the results that they complete at `out`. Unless NULL, `results` describes
+ * those, which may be none; if they need more than `out_bytes`, nothing is done. A GPU uses pinned arrays where they
+ * lie. With BRIM_WAIT, this call's results and all earlier ones are there on return. With BRIM_WAIT_IF_FULL, both
+ * arrays stay in use until as many more calls have returned as the ring has blocks (by default at most 8), or one with
+ * BRIM_WAIT, or until receive returns BRIM_END. */
+BRIM_API brim_status brim_pipeline_process(brim_pipeline *pipeline, const void *in, int64_t samples, void *out,
+                                           size_t out_bytes, brim_block *results, brim_wait wait);
 
 /* From any thread: makes every call, waiting or later, return BRIM_ERROR_CANCELLED. */
 BRIM_API void brim_pipeline_cancel(brim_pipeline *pipeline);

@@ -20,7 +20,7 @@ void rivals_use_gpu(int ordinal)
     check(cudaSetDevice(ordinal));
 }
 
-double obvious_loop(const char *in, char *out, int64_t array_frames, int64_t frames, int64_t blocks)
+double obvious_loop(const char *in, char *out, int64_t frames, int64_t blocks)
 {
     const size_t bytes = (size_t)frames * FRAME_BYTES;
     cufftHandle plan;
@@ -30,7 +30,7 @@ double obvious_loop(const char *in, char *out, int64_t array_frames, int64_t fra
     check(cudaMalloc(&staged, bytes));
     check(cufftPlan1d(&plan, FRAME, CUFFT_C2C, (int)frames));
     for (int64_t block = -1; block < blocks; block++) {
-        const int64_t offset = (block < 0 ? 0 : block * frames % array_frames) * FRAME_BYTES;
+        const int64_t offset = (block < 0 ? 0 : block * frames) * FRAME_BYTES;
 
         if (block == 0) /* the one before was a warm-up */
             start = seconds_now();

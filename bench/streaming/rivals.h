@@ -9,9 +9,8 @@ enum { FRAME = 256, FRAME_BYTES = FRAME * 2 * sizeof(float) };
 
 void rivals_use_gpu(int ordinal);
 
-/* Copies a block up, runs cuFFT and copies it back, `blocks` times, going round two arrays of `array_frames` frames in
- * ordinary memory. */
-double obvious_loop(const char *in, char *out, int64_t array_frames, int64_t frames, int64_t blocks);
+/* Copies a block up, runs cuFFT and copies it back, for each of the first `blocks` blocks of two arrays. */
+double obvious_loop(const char *in, char *out, int64_t frames, int64_t blocks);
 
 /* Copies that many blocks each way at once between pinned and device memory, and transforms nothing. */
 double two_way_copy(int64_t frames, int64_t blocks);

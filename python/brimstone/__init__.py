@@ -3,7 +3,7 @@
 from . import _native, fft, scipy_backend, signal
 from ._cache import plan_cache
 from ._devices import DeviceInfo, devices
-from ._pipeline import Block, pipeline
+from ._pipeline import Block, pipeline, registered
 from ._plan import Plan
 from ._scale import scale
 
@@ -15,6 +15,7 @@ __all__ = [
     "fft",
     "pipeline",
     "plan_cache",
+    "registered",
     "scale",
     "scipy_backend",
     "signal",

@@ -33,8 +33,10 @@ def open_device(name: str, threads: int) -> _native.Device:
     return _handles.get(key) or _handles.setdefault(key, _native.Device(*key))
 
 
-def open_default_device(threads: int) -> _native.Device:
-    """Open $BRIMSTONE_DEVICE, else the first GPU, else the CPU, for a function that the user called."""
+def open_chosen_device(name: str | None, threads: int) -> _native.Device:
+    """Open `name`, else $BRIMSTONE_DEVICE, else the first GPU, else the CPU, for a function that the user called."""
+    if name:
+        return open_device(name, threads)
     chosen = _native.Device("", 0)
     if chosen.name == "cpu" and not os.environ.get("BRIMSTONE_DEVICE"):
         _warn_of_gpu_failure(stacklevel=3)

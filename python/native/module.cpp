@@ -10,9 +10,9 @@
 #include <nanobind/stl/complex.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
 #include <cstring>
 
 namespace nb = nanobind;
@@ -140,30 +140,30 @@ struct Pipeline {
         check(brim_pipeline_create(&handle.pointer, device.handle.pointer, fft.get(), &options));
     }
 
-    size_t feed(uintptr_t samples, size_t bytes) const
+    using Rows = std::tuple<int64_t, int64_t, int64_t>;
+
+    Rows process(uintptr_t samples, int64_t count, uintptr_t out, size_t out_bytes) const
     {
-        brim_block block{};
-        block.size = sizeof block;
-        check(brim_pipeline_acquire(handle.pointer, &block, BRIM_NO_WAIT));
-        const size_t taken = std::min(block.bytes, bytes);
-        std::memcpy(block.data, pointer_to(samples), taken);
-        check(brim_pipeline_submit(handle.pointer, static_cast<int64_t>(taken / (block.bytes / block.count))));
-        return taken;
+        brim_block rows{};
+        rows.size = sizeof rows;
+        check(brim_pipeline_process(handle.pointer, pointer_to(samples), count, pointer_to(out), out_bytes, &rows,
+                                    BRIM_WAIT));
+        return {rows.count, rows.first_sample, rows.frames};
     }
 
-    nb::object receive() const
+    Rows finish(uintptr_t out, size_t out_bytes) const
     {
-        brim_block block{};
-        block.size = sizeof block;
-        brim_status status;
-        {
-            const WithoutGil unlocked;
-            status = brim_pipeline_receive(handle.pointer, &block, BRIM_WAIT_IF_FULL);
-        }
-        if (status == BRIM_NOT_READY || status == BRIM_END)
-            return nb::none();
+        brim_block row{};
+        row.size = sizeof row;
+        check(brim_pipeline_finish(handle.pointer));
+        const brim_status status = brim_pipeline_receive(handle.pointer, &row, BRIM_WAIT);
+        if (status == BRIM_END)
+            return {};
         check(status);
-        return nb::make_tuple(nb::bytearray(block.data, block.bytes), block.count, block.first_sample, block.frames);
+        if (row.bytes > out_bytes)
+            throw nb::value_error("out has no room for the last row");
+        std::memcpy(pointer_to(out), row.data, row.bytes);
+        return {row.count, row.first_sample, row.frames};
     }
 
     Handle<brim_pipeline, brim_pipeline_destroy> handle;
@@ -245,6 +245,16 @@ NB_MODULE(_native, m)
             },
             Unlocked())
         .def(
+            "register_host",
+            [](const Device &d, uintptr_t memory, size_t bytes) {
+                check(brim_register_host(d.handle.pointer, pointer_to(memory), bytes));
+            },
+            Unlocked())
+        .def(
+            "unregister_host",
+            [](const Device &d, uintptr_t memory) { brim_unregister_host(d.handle.pointer, pointer_to(memory)); },
+            Unlocked())
+        .def(
             "trim", [](const Device &d) { brim_device_trim(d.handle.pointer); }, Unlocked());
 
     nb::class_<Plan>(m, "Plan")
@@ -274,10 +284,8 @@ NB_MODULE(_native, m)
 
     nb::class_<Pipeline>(m, "Pipeline")
         .def(nb::init<const Device &, nb::handle, brim_fold, int64_t>())
-        .def("feed", &Pipeline::feed, Unlocked())
-        .def(
-            "finish", [](const Pipeline &p) { check(brim_pipeline_finish(p.handle.pointer)); }, Unlocked())
-        .def("receive", &Pipeline::receive);
+        .def("process", &Pipeline::process, Unlocked())
+        .def("finish", &Pipeline::finish, Unlocked());
 
     nb::class_<ConjugateCopy>(m, "ConjugateCopy")
         .def(nb::init<size_t, std::vector<ConjugateCopy::Region>>())

@@ -174,6 +174,14 @@ def test_a_filter_convolves_chunks_where_they_lie(library):
         stream(x)
 
 
+def test_a_filter_shifts_and_decimates_where_chunks_lie(library):
+    x, h = random((2, 5000), "f4"), random(65, "f4")
+    stream = signal.Filter(library.put(h), decimation=6, shift=-0.2)
+    results = [library.get(stream(library.put(chunk))) for chunk in np.split(x, [0, 10, 10, 11, 2500], axis=-1)]
+    expected = scipy.signal.lfilter(h.astype("d"), 1, x * np.exp(-0.4j * np.pi * np.arange(5000)))[:, ::6]
+    assert_convolved(np.concatenate(results, -1), expected, "c8")
+
+
 def test_strided_views_padding_and_out_work(library):
     host = random((10, 40), "f8")
     out = library.put(np.zeros((9, 10), "c16"))

@@ -74,6 +74,36 @@ def test_an_endless_source_is_read_only_as_results_are_taken():
     assert next(taken) < 100
 
 
+@pytest.mark.parametrize("pinned", [False, True])
+@pytest.mark.parametrize("fold", [None, "max"])
+def test_rows_fill_the_callers_array(pinned, fold):
+    samples = random(64 * 5000, "c8")
+    power = abs(scipy.fft.fft(frames_of(samples, 64, 48))) ** 2
+    expected = np.maximum.reduceat(power, range(0, len(power), 100)) if fold else power
+    out = np.full((len(expected) + 1, 64), np.nan, "f4")
+    options = {"hop": 48, "output": "power", "fold": fold, "fold_frames": fold and 100}
+    with brimstone.registered(*[samples, out] * pinned):
+        blocks = list(brimstone.pipeline(np.split(samples, [5, 200_000]), 64, out=out, **options))
+        with pytest.raises(ValueError, match="out"):
+            list(brimstone.pipeline(samples, 64, out=out[:-2], **options))
+    assert_close(out[:-1], expected)
+    assert np.isnan(out[-1]).all()
+    assert all(block.rows.base is out for block in blocks)
+    assert np.array_equal(rows_of(blocks), out[:-1])
+
+
+def test_arrays_are_unpinned_whatever_happens():
+    array = np.ones(1000)
+    for _ in range(2):
+        with pytest.raises(ValueError, match="C-contiguous"), brimstone.registered(array, np.ones(8)[::2]):
+            pass
+
+
+def test_a_long_array_comes_back_in_blocks_of_bounded_size():
+    blocks = brimstone.pipeline(np.ones(1 << 16, "f4"), 1024, hop=16)
+    assert 0 < next(blocks).rows.nbytes <= 8 << 20
+
+
 def test_too_few_samples_give_nothing():
     assert list(brimstone.pipeline([], 8)) == list(brimstone.pipeline(np.ones(7), 8)) == []
 
@@ -86,6 +116,9 @@ def test_too_few_samples_give_nothing():
         ([np.ones(8)], {"output": "phase"}, ValueError, "phase"),
         ([np.ones(8)], {"fold": "mean"}, ValueError, "fold"),
         ([np.ones(8)], {"device": "abacus"}, ValueError, "abacus"),
+        ([np.ones(8)], {"out": np.ones((1, 5), "c8")}, TypeError, "complex128"),
+        ([np.ones(8)], {"out": np.ones((1, 8), "c16")}, ValueError, r"\(rows, 5\)"),
+        ([np.ones(8)], {"out": np.ones((2, 5), "c16", order="F")}, ValueError, "C-contiguous"),
         ([np.ones(8, "i8")], {}, TypeError, "int64"),
         ([np.ones(8), np.ones(8, "f4")], {}, TypeError, "the first was"),
         ([np.ones((4096, 2))], {}, ValueError, r"\(4096, 2\)"),

@@ -146,6 +146,23 @@ def test_a_filters_chunks_join_to_lfilter(taps, channels, dtype, taps_dtype):
     assert_convolved(np.concatenate(results, -1), scipy.signal.lfilter(h.astype("G"), 1, x), taps_dtype)
 
 
+@pytest.mark.parametrize(("decimation", "shift"), [(7, 0), (1, 0x13579BDF / 2**32), (5000, -1.375), (3, 2**-40)])
+@pytest.mark.parametrize("dtype", ["f4", "c16"])
+def test_a_filter_shifts_and_decimates(decimation, shift, dtype):
+    x, h = random((2, 20000), dtype), random(33, "f4")
+    stream = signal.Filter(h, decimation=decimation, shift=shift)
+    results = np.concatenate(list(map(stream, np.split(x, [0, 1, 1, 3, 700, 701, 701, 6000, 6001], axis=-1))), -1)
+    shifted = x * np.exp(2j * np.arccos(np.longdouble(-1)) * (shift * np.arange(x.shape[-1]) % 1))
+    expected = scipy.signal.lfilter(h.astype("G"), 1, shifted)[:, ::decimation]
+    assert_convolved(results, expected, np.result_type(dtype, "c8" if shift else "f4"))
+
+
+def test_a_filters_phase_is_exact_far_into_a_stream():
+    stream = signal.Filter([1.0], shift=0.1)
+    stream._position = 10 * 2**55  # 0.1 is 3602879701896397 / 2**55, so this is a whole number of turns
+    assert_convolved(stream(np.ones(5)), np.exp(0.2j * np.pi * np.arange(5)), "c16")
+
+
 def test_a_filter_needs_few_plans_for_chunks_of_every_length():
     stream = signal.Filter(np.ones(9))
     for n in range(0, 3000, 7):
@@ -165,6 +182,9 @@ def test_a_filter_survives_a_wrong_chunk_a_reused_buffer_and_a_copy():
         np.testing.assert_allclose(same([3j]), [20 + 3j])
     with pytest.raises(ValueError, match="taps"):
         signal.Filter([])
+    for name, value in (("decimation", 0), ("shift", np.inf)):
+        with pytest.raises(ValueError, match=name):
+            signal.Filter([1], **{name: value})
 
 
 def test_scipys_own_tests_pass():

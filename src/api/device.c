@@ -1,5 +1,6 @@
 /* Finding, opening and closing devices. */
 #include "api/arguments.h"
+#include "api/cache.h"
 #include "core/integers.h"
 
 #include <ctype.h>
@@ -80,8 +81,8 @@ brim_status brim_device_open(brim_device **device, const char *name)
 
 void brim_device_close(brim_device *device)
 {
-    if (device && atomic_fetch_sub(&device->references, 1) == 1)
-        device->ops->close(device);
+    cache_empty(device); /* its plans hold references */
+    device_release(device);
 }
 
 brim_status brim_device_describe(const brim_device *device, brim_device_info *info)
@@ -113,6 +114,7 @@ brim_status brim_device_synchronize(brim_device *device)
 
 void brim_device_trim(brim_device *device)
 {
+    cache_empty(device);
     if (device)
         device->ops->trim(device);
 }

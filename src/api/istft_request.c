@@ -1,6 +1,7 @@
 #include "api/istft_request.h"
 
 #include "api/arguments.h"
+#include "api/memory.h"
 #include "core/normalize.h"
 
 #include <inttypes.h>
@@ -39,8 +40,8 @@ static brim_status read_descriptor(const brim_istft *given, brim_istft *d)
 
 static brim_status check_window(brim_device *device, const brim_istft *d)
 {
-    if (d->window && device->ops->check_host)
-        TRY(device->ops->check_host(device, "istft.window", d->window));
+    if (d->window)
+        TRY(check_host_memory(device, "istft.window", d->window));
     for (int64_t j = 0; d->window && j < d->n; j++)
         if (!isfinite(d->window[j]))
             return FAIL(BRIM_ERROR_ARGUMENT, "istft.window[%" PRId64 "] is %g; it must be finite", j, d->window[j]);

@@ -5,6 +5,7 @@
 #include "api/convolution_request.h"
 #include "api/factors.h"
 #include "api/istft_request.h"
+#include "api/memory.h"
 #include "api/request.h"
 #include "core/memory.h"
 #include "plan/convolution.h"
@@ -62,21 +63,6 @@ static brim_status create_tree(brim_plan *plan, const problem *p)
     return node_compile(plan->tree);
 }
 
-/* Memory that the device cannot reach is the host's alone, and no queued work can be writing it. Reading that without
- * the device's default stream leaves alone any graph that is being captured. */
-static brim_status copy_to_host(brim_device *device, void *to, const void *from, size_t bytes)
-{
-    char message[STATUS_MESSAGE_BYTES];
-
-    memcpy(message, brim_last_error(), sizeof message);
-    if (check_reachable(device, "", from, 1, NULL) != BRIM_ERROR_ARGUMENT ||
-        device->ops->check_host(device, "", from) != BRIM_OK)
-        return brim_copy(device, to, from, bytes);
-    status_set_message("%s", message);
-    memcpy(to, from, bytes);
-    return BRIM_OK;
-}
-
 /* Devices are promised the spectrum in host memory and in the output's order, and the caller's may be anywhere. */
 static brim_status create_tree_with_spectrum(brim_plan *plan, problem *p, const void *given)
 {
@@ -102,9 +88,9 @@ static brim_status create_tree_with_spectrum(brim_plan *plan, problem *p, const 
 
 static brim_status check_windows(brim_device *device, const request *r)
 {
-    for (int i = 0; i < r->fft.rank && device->ops->check_host; i++)
+    for (int i = 0; i < r->fft.rank; i++)
         if (r->steps.window[i])
-            TRY(device->ops->check_host(device, "steps.window", r->steps.window[i]));
+            TRY(check_host_memory(device, "steps.window", r->steps.window[i]));
     return BRIM_OK;
 }
 
@@ -260,7 +246,7 @@ void brim_plan_destroy(brim_plan *plan)
         return;
     node_destroy(plan->tree);
     text_release(&plan->description);
-    brim_device_close(plan->device);
+    device_release(plan->device);
     free(plan);
 }
 

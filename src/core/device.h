@@ -6,6 +6,7 @@
 #include "core/convolution.h"
 #include "core/fold.h"
 #include "core/overlap_add.h"
+#include "core/rotation.h"
 #include "core/text.h"
 #include "core/workspace.h"
 
@@ -13,7 +14,7 @@
 
 enum { MAX_THREADS = 256 };
 
-typedef enum memory_space { MEMORY_DEVICE, MEMORY_PINNED } memory_space;
+typedef enum memory_space { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_REGISTERED } memory_space;
 
 typedef void *device_event;
 
@@ -68,13 +69,16 @@ typedef struct device_ops {
 
     brim_status (*alloc)(brim_device *device, memory_space space, size_t bytes, void **memory);
     void (*free)(brim_device *device, memory_space space, void *memory);
+    /* Pins the caller's memory, which is then freed as MEMORY_REGISTERED. NULL where nothing needs pinning. */
+    brim_status (*register_host)(brim_device *device, void *memory, size_t bytes);
     brim_status (*copy)(brim_device *device, void *to, const void *from, size_t bytes, brim_stream stream);
     brim_status (*fill)(brim_device *device, void *to, uint8_t value, size_t bytes, brim_stream stream);
     /* Refuses, as argument `name`, a range that kernels on `stream` cannot reach. NULL where they reach everything. */
     brim_status (*check_range)(brim_device *device, const char *name, const void *first, size_t bytes,
                                brim_stream stream);
-    /* Likewise refuses an address that the host cannot reach. NULL where it reaches all of the device's memory. */
-    brim_status (*check_host)(brim_device *device, const char *name, const void *address);
+    /* Likewise refuses an address that the host cannot reach, and tells whether the range lies in one piece of pinned
+     * memory. NULL where the host reaches all of the device's memory. */
+    brim_status (*check_host)(brim_device *device, const char *name, const void *first, size_t bytes, bool *pinned);
 
     /* The bounded workspace pool. Both calls are ordered on the stream. */
     brim_status (*borrow)(brim_device *device, size_t bytes, brim_stream stream, void **memory);
@@ -110,6 +114,7 @@ typedef struct device_ops {
     /* The count and the increment are at least 1, but a device without `check_range` may be given 0 for 1. */
     brim_status (*scale)(brim_device *device, const brim_scaling *scaling, void *x, brim_stream stream);
     brim_status (*fold)(brim_device *device, const device_fold *fold, brim_stream stream);
+    brim_status (*rotate)(brim_device *device, const device_rotation *rotation, brim_stream stream);
 } device_ops;
 
 /* Each device's own state starts with this. */
@@ -120,11 +125,18 @@ struct brim_device {
     atomic_int references; /* the entry points count these */
 };
 
-/* Takes a reference, which brim_device_close() gives up. */
+/* Takes a reference, which device_release() gives up. */
 static inline brim_device *device_retain(brim_device *device)
 {
     atomic_fetch_add(&device->references, 1);
     return device;
+}
+
+/* NULL does nothing. */
+static inline void device_release(brim_device *device)
+{
+    if (device && atomic_fetch_sub(&device->references, 1) == 1)
+        device->ops->close(device);
 }
 
 brim_status cpu_device_describe(brim_device_info *info);

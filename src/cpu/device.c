@@ -9,6 +9,7 @@
 #include "cpu/run/execute.h"
 #include "cpu/run/limits.h"
 #include "cpu/run/pool.h"
+#include "cpu/run/rotation.h"
 #include "cpu/run/scale.h"
 #include "cpu/spectra.h"
 #include "cpu/tiny.h"
@@ -192,6 +193,7 @@ static const device_ops cpu_ops = {
     .overlap_add = &CPU_OVERLAP_ADD_OPS,
     .scale = scale_vector,
     .fold = fold_frames,
+    .rotate = cpu_rotate,
 };
 
 /* Leaves `info` as it is where the system names no model. */

@@ -5,6 +5,7 @@
 #include "gpu/fft.h"
 #include "gpu/fold.h"
 #include "gpu/overlap_add.h"
+#include "gpu/rotation.h"
 #include "gpu/runtime/memory.h"
 #include "gpu/runtime/module.h"
 #include "gpu/runtime/pool.h"
@@ -210,12 +211,9 @@ static void add_to_closed(gpu_device *gpu)
 
 static bool is_needed(gpu_device *gpu)
 {
-    unsigned long long id = 0;
     gpu_scope scope;
 
-    /* After cudaDeviceReset() the handles are gone already, and must not be touched. */
-    if (gpu_driver_is_inherited() || gpu->driver->context_id(gpu->context, &id) != DRIVER_SUCCESS ||
-        id != gpu->context_id || !gpu_enter_quietly(gpu, &scope))
+    if (!gpu_enter_quietly(gpu, &scope))
         return true;
     gpu_collect(gpu);
 
@@ -282,6 +280,7 @@ static const device_ops GPU_OPS = {
     .synchronize = gpu_synchronize,
     .alloc = gpu_alloc,
     .free = gpu_free,
+    .register_host = gpu_register_host,
     .copy = gpu_copy,
     .fill = gpu_fill,
     .check_range = gpu_check_range,
@@ -306,6 +305,7 @@ static const device_ops GPU_OPS = {
     .overlap_add = &GPU_OVERLAP_ADD_OPS,
     .scale = gpu_scale,
     .fold = gpu_fold,
+    .rotate = gpu_rotate,
 };
 
 brim_status gpu_device_open(int ordinal, brim_device **device)

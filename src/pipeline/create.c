@@ -86,13 +86,14 @@ static brim_status make_ring(brim_pipeline *p, int blocks)
     const queue_shape shape = shape_of(p, p->queue.frames, blocks);
 
     p->capacity = shape.samples;
-    p->results = host_zeroed((size_t)shape.slots, sizeof *p->results);
-    return p->results ? queue_make_slots(&p->queue, &shape) : BRIM_ERROR_MEMORY;
+    p->sent = host_zeroed((size_t)shape.slots, sizeof *p->sent);
+    return p->sent ? queue_make_slots(&p->queue, &shape) : BRIM_ERROR_MEMORY;
 }
 
 static brim_status build(brim_pipeline *p, brim_device *device, request *r, const framing *f,
                          const brim_pipeline_options *options)
 {
+    p->outputs = *f;
     p->fold = (device_fold){.kind = options->fold,
                             .precision = r->fft.precision,
                             .decibels = r->steps.output == BRIM_OUTPUT_DECIBELS,
@@ -106,12 +107,15 @@ static brim_status build(brim_pipeline *p, brim_device *device, request *r, cons
     return make_ring(p, options->blocks);
 }
 
-static brim_status build_filter(brim_pipeline *p, brim_device *device, const framing *f)
+static brim_status build_filter(brim_pipeline *p, brim_device *device, const brim_filtering *filtering,
+                                const framing *outputs)
 {
-    const size_t zero_bytes = (size_t)(f->leading_zeros * f->sample_bytes);
+    const framing f = filtering_frames(outputs);
+    const size_t zero_bytes = (size_t)(f.leading_zeros * f.sample_bytes);
 
-    TRY(filtering_plan(&p->queue, device, &p->filtering, f, default_frames(device, f)));
-    TRY(make_ring(p, p->filtering.blocks));
+    p->outputs = *outputs;
+    TRY(filtering_plan(&p->queue, device, filtering, &f, default_frames(device, &f)));
+    TRY(make_ring(p, filtering->blocks));
     p->leftover = memset(p->queue.slots[0].samples - zero_bytes, 0, zero_bytes);
     return BRIM_OK;
 }
@@ -159,20 +163,17 @@ brim_status brim_pipeline_create(brim_pipeline **pipeline, brim_device *device, 
 brim_status brim_pipeline_create_filter(brim_pipeline **pipeline, brim_device *device, const brim_filtering *filtering)
 {
     brim_filtering own;
-    framing f;
+    framing outputs;
 
     REQUIRE(pipeline);
     *pipeline = NULL;
     REQUIRE(device);
-    TRY(filtering_read(filtering, &own, &f));
+    TRY(filtering_read(filtering, &own, &outputs));
     TRY(check_depth("filtering.blocks", own.blocks));
 
     brim_pipeline *created = pipeline_new();
 
-    if (!created)
-        return BRIM_ERROR_MEMORY;
-    created->filtering = own;
-    return hand_over(created, build_filter(created, device, &f), pipeline);
+    return created ? hand_over(created, build_filter(created, device, &own, &outputs), pipeline) : BRIM_ERROR_MEMORY;
 }
 
 void brim_pipeline_destroy(brim_pipeline *pipeline)
@@ -183,6 +184,6 @@ void brim_pipeline_destroy(brim_pipeline *pipeline)
     queue_release(&pipeline->queue);
     pthread_cond_destroy(&pipeline->changed);
     pthread_mutex_destroy(&pipeline->lock);
-    free(pipeline->results);
+    free(pipeline->sent);
     free(pipeline);
 }

@@ -1,19 +1,16 @@
 #include "pipeline/filtering.h"
 
 #include "api/arguments.h"
+#include "api/memory.h"
 #include "api/scalars.h"
 #include "core/integers.h"
-#include "core/roots.h"
-
-#include <math.h>
+#include "core/rotation.h"
 
 enum {
     /* A frame is at least this long, and this many times the filter. More wastes less on overlap, and holds more back.
      */
     LEAST_FRAME = 4096,
     FRAME_PER_FILTER = 8,
-    /* Samples that are shifted from one exact phase, through a table. */
-    SHIFT_RUN = 256,
 };
 
 static int parts_of(const brim_filtering *filtering)
@@ -36,79 +33,73 @@ static brim_status check_filtering(const brim_filtering *filtering)
     return BRIM_OK;
 }
 
-brim_status filtering_read(const brim_filtering *given, brim_filtering *filtering, framing *f)
+brim_status filtering_read(const brim_filtering *given, brim_filtering *filtering, framing *outputs)
 {
     TRY(descriptor_read("filtering", given, filtering, sizeof *filtering));
     TRY(check_filtering(filtering));
     filtering->decimation = max64(filtering->decimation, 1);
     filtering->shift = remainder(filtering->shift, 1);
 
-    const int64_t overlap = filtering->tap_count - 1;
-    const int64_t least = max64(LEAST_FRAME, max64(FRAME_PER_FILTER * overlap, overlap + filtering->decimation));
-    const int64_t outputs = (((int64_t)1 << floor_log2(2 * least - 1)) - overlap) / filtering->decimation;
-
-    *f = (framing){.length = outputs * filtering->decimation + overlap,
-                   .hop = outputs * filtering->decimation,
-                   .leading_zeros = overlap,
-                   .bins = outputs,
-                   .sample_bytes = parts_of(filtering) *
-                                   (int64_t)scalar_bytes(input_scalar(filtering->precision, filtering->input)),
-                   .row_bytes = outputs * parts_of(filtering) * (int64_t)precision_bytes(filtering->precision)};
+    *outputs =
+        (framing){.length = filtering->tap_count,
+                  .hop = filtering->decimation,
+                  .leading_zeros = filtering->tap_count - 1,
+                  .bins = 1,
+                  .sample_alignment = (int64_t)scalar_bytes(input_scalar(filtering->precision, filtering->input)),
+                  .row_alignment = (int64_t)precision_bytes(filtering->precision)};
+    outputs->sample_bytes = parts_of(filtering) * outputs->sample_alignment;
+    outputs->row_bytes = parts_of(filtering) * outputs->row_alignment;
     return BRIM_OK;
 }
 
-/* exp(2 pi i shift * position). The product's rounding error is kept, so the phase stays exact however long the stream.
- */
-static complex_double phasor(double shift, int64_t position)
+framing filtering_frames(const framing *outputs)
 {
-    const double turns = shift * (double)position;
-    const double angle = 2 * M_PI * (remainder(turns, 1) + fma(shift, (double)position, -turns));
+    const int64_t overlap = outputs->length - 1;
+    const int64_t least = max64(LEAST_FRAME, max64(FRAME_PER_FILTER * overlap, overlap + outputs->hop));
+    framing f = *outputs;
 
-    return (complex_double){cos(angle), sin(angle)};
+    f.bins = (((int64_t)1 << floor_log2(2 * least - 1)) - overlap) / outputs->hop;
+    f.length = framing_span(outputs, f.bins);
+    f.hop *= f.bins;
+    f.row_bytes *= f.bins;
+    return f;
 }
 
-/* Multiplies `count` complex samples, which are `step` apart in the stream from `position` on, by their phasors. */
-static void shift_samples(void *samples, brim_precision precision, int64_t count, double shift, int64_t position,
-                          int64_t step)
+static int64_t phasor_count(const transfer_queue *q)
 {
-    complex_double run[SHIFT_RUN];
+    return ROTATION_RUN + divide_up(q->frames * q->framing.bins, ROTATION_RUN);
+}
 
-    for (int64_t i = 0; i < min64(count, SHIFT_RUN); i++)
-        run[i] = phasor(shift, i * step);
-    for (int64_t first = 0; first < count; first += SHIFT_RUN) {
-        const complex_double start = phasor(shift, position + first * step);
-        complex_double *wide = (complex_double *)samples + first;
-        float *narrow = (float *)samples + 2 * first;
+/* Queues uploading the phasors from `pinned`, and shifts the taps, which are in `taps`, the other way. */
+static brim_status prepare_shift(transfer_queue *q, const brim_filtering *filtering, void *taps, void *pinned,
+                                 brim_stream stream)
+{
+    const int real_bytes = (int)precision_bytes(filtering->precision);
+    const size_t bytes = bytes_of(phasor_count(q), 2L * real_bytes);
 
-        for (int64_t i = 0; precision == BRIM_DOUBLE && i < min64(count - first, SHIFT_RUN); i++)
-            wide[i] = complex_product(wide[i], complex_product(start, run[i]));
-        for (int64_t i = 0; precision == BRIM_FLOAT && i < min64(count - first, SHIFT_RUN); i++) {
-            const complex_double x =
-                complex_product((complex_double){narrow[2 * i], narrow[2 * i + 1]}, complex_product(start, run[i]));
+    for (int64_t j = 0; j < filtering->tap_count; j++)
+        put_complex(real_bytes, taps, j,
+                    complex_product(get_complex(real_bytes, taps, j), phasor_at(-filtering->shift, j)));
+    for (int64_t i = 0; i < phasor_count(q); i++) {
+        const int64_t output = i < ROTATION_RUN ? i : (i - ROTATION_RUN) * ROTATION_RUN;
 
-            narrow[2 * i] = (float)x.re;
-            narrow[2 * i + 1] = (float)x.im;
-        }
+        put_complex(real_bytes, pinned, i, phasor_at(filtering->shift, output * filtering->decimation));
     }
+    q->shift = (queue_shift){.precision = filtering->precision, .cycles = filtering->shift};
+    TRY(brim_alloc(q->device, &q->shift.phasors, bytes));
+    return brim_copy_async(q->device, q->shift.phasors, pinned, bytes, stream);
 }
 
-/* `pinned` has room for the taps. */
-static brim_status prepare_filter(transfer_queue *q, const brim_filtering *filtering, void *pinned, size_t bytes)
+/* `pinned` has room for the taps, of `tap_bytes` bytes, and then the phasors. */
+static brim_status prepare_tables(transfer_queue *q, const brim_filtering *filtering, char *pinned, size_t tap_bytes,
+                                  brim_stream stream)
 {
-    brim_run run = {BRIM_RUN_INIT};
-
-    memcpy(pinned, filtering->taps, bytes);
+    memcpy(pinned, filtering->taps, tap_bytes);
     if (filtering->shift != 0)
-        shift_samples(pinned, filtering->precision, filtering->tap_count, -filtering->shift, 0, 1);
+        TRY(prepare_shift(q, filtering, pinned, pinned + tap_bytes, stream));
     TRY(brim_alloc(q->device, &q->filter, brim_plan_filter_size(q->plan)));
-    TRY(brim_stream_create(q->device, &run.stream));
-
-    brim_status status = brim_prepare_filter(q->plan, pinned, q->filter, &run);
-
-    if (status == BRIM_OK)
-        status = brim_stream_synchronize(q->device, run.stream);
-    brim_stream_destroy(q->device, run.stream);
-    return status;
+    TRY(brim_prepare_filter(q->plan, pinned, q->filter, &(brim_run){BRIM_RUN_INIT, .stream = stream}));
+    return brim_stream_synchronize(q->device, stream);
 }
 
 brim_status filtering_plan(transfer_queue *q, brim_device *device, const brim_filtering *filtering, const framing *f,
@@ -130,27 +121,20 @@ brim_status filtering_plan(transfer_queue *q, brim_device *device, const brim_fi
                                     .decimation = filtering->decimation,
                                     .input = filtering->input,
                                     .layout = &layout};
-    const size_t bytes = (size_t)(filtering->tap_count * parts_of(filtering)) * precision_bytes(filtering->precision);
+    const int64_t number_bytes = parts_of(filtering) * f->row_alignment;
+    brim_stream stream = NULL;
     void *pinned = NULL;
 
-    *q = (transfer_queue){.device = device_retain(device), .framing = *f, .frames = frames};
-    if (device->ops->check_host)
-        TRY(device->ops->check_host(device, "filtering.taps", filtering->taps));
+    *q = (transfer_queue){.device = device_retain(device), .framing = *f, .frames = frames, .is_one_line = true};
+    TRY(check_host_memory(device, "filtering.taps", filtering->taps));
     TRY(brim_plan_convolution(&q->plan, device, &frame));
-    TRY(brim_alloc_host(device, &pinned, bytes));
+    TRY(brim_alloc_host(device, &pinned, bytes_of(filtering->tap_count + phasor_count(q), number_bytes)));
 
-    const brim_status status = prepare_filter(q, filtering, pinned, bytes);
+    brim_status status = brim_stream_create(device, &stream);
 
+    if (status == BRIM_OK)
+        status = prepare_tables(q, filtering, pinned, bytes_of(filtering->tap_count, number_bytes), stream);
+    brim_stream_destroy(device, stream);
     brim_free_host(device, pinned);
     return status;
-}
-
-void filtering_finish_block(const brim_filtering *filtering, const framing *f, int64_t position, brim_block *block)
-{
-    block->count = min64(block->count * f->bins, divide_up(position - block->first_sample, filtering->decimation));
-    block->bytes = (size_t)(block->count * (f->row_bytes / f->bins));
-    block->frames = 0;
-    if (filtering->shift != 0)
-        shift_samples(block->data, filtering->precision, block->count, filtering->shift, block->first_sample,
-                      filtering->decimation);
 }

@@ -1,8 +1,7 @@
-/* Passing blocks around a pipeline's ring. The lock is given up while the device works or is waited for. */
-#include "api/arguments.h"
+#include "pipeline/ring.h"
+
 #include "core/integers.h"
-#include "pipeline/filtering.h"
-#include "pipeline/pipeline.h"
+#include "pipeline/host_arrays.h"
 
 #include <string.h>
 
@@ -11,23 +10,13 @@ static const slot *slot_of(const brim_pipeline *p, int64_t block)
     return &p->queue.slots[block % p->queue.slot_count];
 }
 
-static brim_block *results_of(const brim_pipeline *p, int64_t block)
-{
-    return &p->results[block % p->queue.slot_count];
-}
-
-static bool is_full(const brim_pipeline *p)
-{
-    return p->submitted - p->retired == p->queue.slot_count;
-}
-
-static void enter(brim_pipeline *p)
+void ring_enter(brim_pipeline *p)
 {
     pthread_mutex_lock(&p->lock);
     p->callers++;
 }
 
-static brim_status leave_with(brim_pipeline *p, brim_status status)
+brim_status ring_leave(brim_pipeline *p, brim_status status)
 {
     p->callers--;
     pthread_mutex_unlock(&p->lock);
@@ -46,91 +35,71 @@ static brim_status relock_after(brim_pipeline *p, brim_status status)
     return status;
 }
 
+/* ---- Retiring ---- */
+
 static void retire_oldest(brim_pipeline *p)
 {
     p->retired++;
     pthread_cond_broadcast(&p->changed);
 }
 
-/* Sees whether the device has done the oldest block. One without rows is retired here, by either thread, so that a
- * producer need not receive during a long fold. */
-static brim_status settle_oldest(brim_pipeline *p, bool wait)
+brim_status ring_settle_oldest(brim_pipeline *p, bool wait)
 {
     const int64_t oldest = p->retired;
+    const sent_block *b = ring_block(p, oldest);
 
     pthread_mutex_unlock(&p->lock);
     TRY(relock_after(p, queue_check(&p->queue, slot_of(p, oldest), wait)));
-    if (p->retired == oldest && results_of(p, oldest)->count == 0)
-        retire_oldest(p);
+    if (p->retired != oldest || b->is_to_lend)
+        return BRIM_OK;
+    if (b->copy_to)
+        copier_copy(&p->queue.copier, b->copy_to, b->results.data, (int64_t)b->results.bytes);
+    retire_oldest(p);
     return BRIM_OK;
+}
+
+void ring_take_back_rows(brim_pipeline *p)
+{
+    if (p->rows_lent)
+        retire_oldest(p);
+    p->rows_lent = false;
 }
 
 /* ---- Sending ---- */
 
-static brim_status send_folded(brim_pipeline *p, int64_t block, const char *first, brim_block *results)
+static brim_status send_folded(brim_pipeline *p, int64_t block, const transfer *t, brim_block *results)
 {
     device_fold *fold = &p->fold;
 
-    fold->frames = results->frames;
-    TRY(queue_send_folded(&p->queue, slot_of(p, block), slot_of(p, block + p->queue.slot_count - 1), first, fold));
+    TRY(queue_send_folded(&p->queue, slot_of(p, block), slot_of(p, block + p->queue.slot_count - 1), t, fold));
     results->count = fold_rows(fold);
     results->frames = fold->frames ? results->count * fold->group : fold->carried;
-    results->first_sample -= fold->carried * p->queue.framing.hop;
+    results->first_sample -= fold->carried * p->outputs.hop;
     fold->carried += fold->frames - results->frames;
     return BRIM_OK;
 }
 
-/* Sends `frames` frames as the next block; with none, the unfinished fold. */
-static brim_status send_block(brim_pipeline *p, const char *first, int64_t frames)
+/* Sends the next block, and moves the leftover, which ends at `end`, past its first `outputs` outputs. */
+static brim_status send_block(brim_pipeline *p, const transfer *t, int64_t outputs, const char *end, char **out)
 {
-    const framing *f = &p->queue.framing;
     const int64_t block = p->submitted;
-    const slot *s = slot_of(p, block);
-    brim_block results = {BRIM_BLOCK_INIT, .data = s->rows, .count = frames, .first_sample = p->next_frame * f->hop,
-                          .frames = frames};
+    brim_block results = {BRIM_BLOCK_INIT, .data = t->rows, .count = outputs, .first_sample = t->position,
+                          .frames = p->queue.filter ? 0 : outputs};
 
     pthread_mutex_unlock(&p->lock);
-    TRY(relock_after(p, p->fold.kind == BRIM_FOLD_NONE ? queue_send(&p->queue, s, first, frames)
-                                                       : send_folded(p, block, first, &results)));
-    results.bytes = (size_t)(results.count * f->row_bytes);
-    *results_of(p, block) = results;
-    p->next_frame += frames;
+    TRY(relock_after(p, p->fold.kind == BRIM_FOLD_NONE ? queue_send(&p->queue, slot_of(p, block), t)
+                                                       : send_folded(p, block, t, &results)));
+    results.bytes = (size_t)(results.count * p->outputs.row_bytes);
+    *ring_block(p, block) = (sent_block){results, .is_to_lend = !out && results.count > 0,
+                                         .copy_to = out && *out != t->rows ? *out : NULL, .call = p->calls};
+    if (out && results.count > 0)
+        *out += results.bytes;
+    p->next_output += outputs;
+    p->leftover = end - max64(ring_leftover(p), 0) * p->outputs.sample_bytes;
+    p->leftover_is_in_slot = false;
     p->submitted++;
     pthread_cond_broadcast(&p->changed);
     return BRIM_OK;
-}
-
-/* ---- The producer ---- */
-
-/* Negative while the stream is in a gap between frames. */
-static int64_t leftover_samples(const brim_pipeline *p)
-{
-    return p->queue.framing.leading_zeros + p->position - p->next_frame * p->queue.framing.hop;
-}
-
-static brim_status find_free_slot(brim_pipeline *p, bool wait, const slot **free_slot)
-{
-    TRY(failure_report(&p->failure));
-    if (p->finished)
-        return FAIL(BRIM_ERROR_ARGUMENT, "pipeline takes no more samples after brim_pipeline_finish()");
-    while (is_full(p)) {
-        if (results_of(p, p->retired)->count == 0)
-            TRY(settle_oldest(p, wait));
-        else if (wait)
-            pthread_cond_wait(&p->changed, &p->lock);
-        else
-            return BRIM_NOT_READY;
-        TRY(failure_report(&p->failure));
-    }
-    *free_slot = slot_of(p, p->submitted);
-    return BRIM_OK;
-}
-
-static brim_status check_request(const brim_pipeline *pipeline, const brim_block *block, brim_wait wait)
-{
-    REQUIRE(pipeline);
-    TRY(descriptor_check("block", block));
-    return check_between("wait", (int)wait, BRIM_WAIT, BRIM_WAIT_IF_FULL);
 }
 
 /* Puts the samples of an unfinished frame into the slot, and returns where the next ones go. At first they lie in the
@@ -139,7 +108,7 @@ static brim_status check_request(const brim_pipeline *pipeline, const brim_block
 static char *continue_frame(brim_pipeline *p, const slot *s)
 {
     const framing *f = &p->queue.framing;
-    const int64_t bytes = leftover_samples(p) * f->sample_bytes;
+    const int64_t bytes = ring_leftover(p) * f->sample_bytes;
 
     if (bytes <= 0)
         return s->samples;
@@ -153,136 +122,85 @@ static char *continue_frame(brim_pipeline *p, const slot *s)
     return first + bytes;
 }
 
-brim_status brim_pipeline_acquire(brim_pipeline *pipeline, brim_block *block, brim_wait wait)
+brim_status ring_check_open(const brim_pipeline *p)
 {
-    const slot *s = NULL;
-
-    TRY(check_request(pipeline, block, wait));
-    enter(pipeline);
-
-    const brim_status status = find_free_slot(pipeline, wait == BRIM_WAIT, &s);
-
-    if (status == BRIM_OK) { /* the consumer need not wait for the copying */
-        pthread_mutex_unlock(&pipeline->lock);
-        pipeline->lent = continue_frame(pipeline, s);
-        pthread_mutex_lock(&pipeline->lock);
-    }
-    TRY(leave_with(pipeline, status));
-
-    const brim_block lent = {BRIM_BLOCK_INIT, .data = pipeline->lent, .count = pipeline->capacity,
-                             .bytes = (size_t)(pipeline->capacity * pipeline->queue.framing.sample_bytes),
-                             .first_sample = pipeline->position};
-
-    descriptor_write(block, &lent, sizeof lent);
+    TRY(failure_report(&p->failure));
+    if (p->finished)
+        return FAIL(BRIM_ERROR_ARGUMENT, "pipeline takes no more samples after brim_pipeline_finish()");
     return BRIM_OK;
 }
 
-static brim_status submit(brim_pipeline *p, int64_t samples)
+brim_status ring_acquire(brim_pipeline *p, bool wait)
 {
-    const framing *f = &p->queue.framing;
+    while (ring_is_full(p)) {
+        if (!ring_block(p, p->retired)->is_to_lend)
+            TRY(ring_settle_oldest(p, wait));
+        else if (wait)
+            pthread_cond_wait(&p->changed, &p->lock);
+        else
+            return BRIM_NOT_READY;
+        TRY(failure_report(&p->failure));
+    }
 
-    TRY(failure_report(&p->failure));
-    if (!p->lent)
-        return FAIL(BRIM_ERROR_ARGUMENT, "pipeline has lent no block to submit: call brim_pipeline_acquire() first");
-    TRY(check_between("samples", samples, 0, p->capacity));
+    const slot *s = slot_of(p, p->submitted);
 
-    const char *end = p->lent + samples * f->sample_bytes;
+    pthread_mutex_unlock(&p->lock); /* the consumer need not wait for the copying */
+    p->lent = continue_frame(p, s);
+    pthread_mutex_lock(&p->lock);
+    return BRIM_OK;
+}
+
+static transfer transfer_of(const brim_pipeline *p, const char *first, int64_t frames)
+{
+    return (transfer){.first = first,
+                      .frames = frames,
+                      .position = p->next_output * p->outputs.hop,
+                      .rows = slot_of(p, p->submitted)->rows};
+}
+
+transfer ring_next_transfer(const brim_pipeline *p, int64_t samples)
+{
+    const int64_t frames = framing_count(&p->queue.framing, ring_leftover(p) + samples);
+
+    return transfer_of(p, frames > 0 ? p->lent - ring_leftover(p) * p->outputs.sample_bytes : NULL, frames);
+}
+
+brim_status ring_submit(brim_pipeline *p, int64_t samples, const transfer *t, char **out)
+{
+    const char *end = p->lent + samples * p->outputs.sample_bytes;
 
     p->lent = NULL;
     p->position += samples;
-
-    const int64_t frames = framing_count(f, leftover_samples(p));
-
-    p->leftover_is_in_slot = frames == 0;
-    if (frames > 0)
-        TRY(send_block(p, end - leftover_samples(p) * f->sample_bytes, frames));
-    p->leftover = end - max64(leftover_samples(p), 0) * f->sample_bytes;
+    if (t->frames > 0)
+        return send_block(p, t, t->frames * (p->queue.framing.hop / p->outputs.hop), end, out);
+    p->leftover = end - max64(ring_leftover(p), 0) * p->outputs.sample_bytes;
+    p->leftover_is_in_slot = true;
     return BRIM_OK;
 }
 
-brim_status brim_pipeline_submit(brim_pipeline *pipeline, int64_t samples)
+bool ring_holds_outputs_back(const brim_pipeline *p)
 {
-    REQUIRE(pipeline);
-    enter(pipeline);
-    return leave_with(pipeline, submit(pipeline, samples));
+    return framing_count(&p->outputs, ring_leftover(p)) > 0;
 }
 
-brim_status brim_pipeline_finish(brim_pipeline *pipeline)
-{
-    REQUIRE(pipeline);
-    enter(pipeline);
-    pipeline->lent = NULL;
-    pipeline->finished = true;
-    pthread_cond_broadcast(&pipeline->changed);
-    return leave_with(pipeline, failure_report(&pipeline->failure));
-}
-
-/* ---- The consumer ---- */
-
-/* A filter's last samples are completed to a frame with zeros, whose outputs are then left out. */
-static brim_status send_last_frame(brim_pipeline *p)
+/* The samples are completed to a frame with zeros, whose outputs are left out. */
+brim_status ring_flush(brim_pipeline *p, char **out)
 {
     const framing *f = &p->queue.framing;
-    const int64_t samples = leftover_samples(p);
+    const int64_t samples = ring_leftover(p);
 
-    memset(continue_frame(p, slot_of(p, p->submitted)), 0, (size_t)((f->length - samples) * f->sample_bytes));
-    return send_block(p, p->leftover, 1);
+    TRY(ring_acquire(p, true));
+
+    const char *end = memset(p->lent, 0, (size_t)((f->length - samples) * f->sample_bytes));
+    const transfer t = transfer_of(p, p->leftover, 1);
+
+    p->lent = NULL;
+    return send_block(p, &t, framing_count(&p->outputs, samples), end, out);
 }
 
-/* With every block retired. What is unfinished waits until now because finishing must not wait for a free slot. */
-static brim_status await_block(brim_pipeline *p, brim_wait wait)
+brim_status ring_send_carry(brim_pipeline *p)
 {
-    if (p->finished && p->queue.filter && p->position > p->next_frame * p->queue.framing.hop)
-        return send_last_frame(p);
-    if (p->finished)
-        return p->fold.carried > 0 ? send_block(p, NULL, 0) : BRIM_END;
-    if (wait != BRIM_WAIT)
-        return BRIM_NOT_READY;
-    pthread_cond_wait(&p->changed, &p->lock);
-    return BRIM_OK;
-}
+    const transfer t = transfer_of(p, NULL, 0);
 
-static brim_status find_rows(brim_pipeline *p, brim_wait wait, brim_block *found)
-{
-    if (p->rows_lent)
-        retire_oldest(p);
-    p->rows_lent = false;
-    while (!p->rows_lent) {
-        TRY(failure_report(&p->failure));
-        if (p->retired == p->submitted) {
-            TRY(await_block(p, wait));
-            continue;
-        }
-        *found = *results_of(p, p->retired);
-        TRY(settle_oldest(p, wait == BRIM_WAIT || (wait == BRIM_WAIT_IF_FULL && (p->finished || is_full(p)))));
-        p->rows_lent = found->count > 0;
-    }
-    return BRIM_OK;
-}
-
-brim_status brim_pipeline_receive(brim_pipeline *pipeline, brim_block *block, brim_wait wait)
-{
-    brim_block found = {BRIM_BLOCK_INIT};
-
-    TRY(check_request(pipeline, block, wait));
-    enter(pipeline);
-
-    const brim_status status = find_rows(pipeline, wait, &found);
-    const int64_t position = pipeline->position;
-
-    TRY(leave_with(pipeline, status));
-    if (pipeline->queue.filter)
-        filtering_finish_block(&pipeline->filtering, &pipeline->queue.framing, position, &found);
-    descriptor_write(block, &found, sizeof found);
-    return BRIM_OK;
-}
-
-void brim_pipeline_cancel(brim_pipeline *pipeline)
-{
-    if (!pipeline)
-        return;
-    enter(pipeline);
-    failure_keep(&pipeline->failure, BRIM_ERROR_CANCELLED, "the pipeline was cancelled");
-    pthread_cond_broadcast(&pipeline->changed);
-    leave_with(pipeline, BRIM_OK);
+    return send_block(p, &t, 0, p->leftover + max64(ring_leftover(p), 0) * p->outputs.sample_bytes, NULL);
 }

@@ -8,13 +8,19 @@
 
 /* Up to this size a block is not copied: the kernel reaches pinned memory more slowly than a copy engine does, but two
  * fewer calls are queued. */
-enum { DIRECT_BLOCK_BYTES = 256 << 10 };
+enum { DIRECT_BLOCK_BYTES = 512 << 10 };
 
 /* Longer frames may take several passes, which would cross the bus more than once. */
-enum { DIRECT_ROW_BYTES = 32 << 10 };
+enum { DIRECT_FRAME_BYTES = 32 << 10 };
 
-/* Whole pages, so that slots share none. */
-enum { PART_ALIGNMENT = 4096 };
+/* A call that waits for its results has this many blocks, so that uploads, downloads and the host's copies overlap,
+ * unless they would be so short that queuing them costs more than that gains. */
+enum { BLOCKS_TO_WAIT_FOR = 4, LEAST_BLOCK_BYTES = 128 << 10 };
+
+int64_t queue_frames_to_wait_for(const framing *f, int64_t frames)
+{
+    return max64(divide_up(frames, BLOCKS_TO_WAIT_FOR), divide_up(LEAST_BLOCK_BYTES, framing_step_bytes(f)));
+}
 
 brim_status queue_plan(transfer_queue *q, brim_device *device, const brim_fft *fft, const framing *f)
 {
@@ -40,35 +46,40 @@ static int64_t reserve(int64_t *total, int64_t bytes, bool wanted)
 
     if (!wanted)
         return -1;
-    *total += round_up(bytes, PART_ALIGNMENT);
+    *total += round_up(bytes, HOST_PAGE_BYTES);
     return offset;
 }
 
-static bool is_direct(const transfer_queue *q, const queue_shape *shape)
+/* Whether the transform of that many frames had better use pinned memory itself. */
+static bool is_direct(const transfer_queue *q, int64_t frames)
 {
-    const framing *f = &q->framing;
+    const int64_t frame_bytes = max64(q->framing.length * q->framing.sample_bytes, q->framing.row_bytes);
 
-    if (device_works_in_host_memory(q->device))
-        return true;
-    return !shape->rows_replace_samples && q->is_one_line && f->hop >= f->length && f->row_bytes <= DIRECT_ROW_BYTES &&
-           brim_plan_workspace_size(q->plan) == 0 && q->frames * framing_step_bytes(f) <= DIRECT_BLOCK_BYTES;
+    return device_works_in_host_memory(q->device) ||
+           (q->is_one_line && frame_bytes <= DIRECT_FRAME_BYTES && frames * frame_bytes <= DIRECT_BLOCK_BYTES &&
+            brim_plan_workspace_size(q->plan) == 0);
+}
+
+/* A GPU would cross the bus twice more to shift rows that lie in pinned memory. */
+static bool shifts_in_device_memory(const transfer_queue *q)
+{
+    return q->shift.phasors && !device_works_in_host_memory(q->device);
 }
 
 static slot_offsets lay_out_slot(const transfer_queue *q, const queue_shape *shape)
 {
     const framing *f = &q->framing;
-    const bool direct = is_direct(q, shape);
-    const int64_t sample_bytes = shape->samples * f->sample_bytes;
-    const int64_t row_bytes = shape->rows * f->row_bytes;
+    const bool direct = is_direct(q, q->frames);
+    const bool keeps_rows = !direct || shape->folds || shifts_in_device_memory(q);
     const int64_t spectra_bytes = q->frames * f->row_bytes * (shape->folds ? 2 : 1); /* a fold takes complex bins */
     const int64_t workspace_bytes = (int64_t)brim_plan_workspace_size(q->plan);
     slot_offsets at = {0};
 
     reserve(&at.pinned_bytes, shape->lead_samples * f->sample_bytes, true);
-    at.samples = reserve(&at.pinned_bytes, max64(sample_bytes, shape->rows_replace_samples ? row_bytes : 0), true);
-    at.rows = shape->rows_replace_samples ? at.samples : reserve(&at.pinned_bytes, row_bytes, true);
+    at.samples = reserve(&at.pinned_bytes, shape->samples * f->sample_bytes, true);
+    at.rows = q->in_place ? at.samples : reserve(&at.pinned_bytes, shape->rows * f->row_bytes, true);
     at.uploaded = reserve(&at.device_bytes, framing_span(f, q->frames) * f->sample_bytes, !direct);
-    at.transformed = q->in_place ? at.uploaded : reserve(&at.device_bytes, spectra_bytes, !direct || shape->folds);
+    at.transformed = q->in_place ? at.uploaded : reserve(&at.device_bytes, spectra_bytes, keeps_rows);
     at.workspace = reserve(&at.device_bytes, workspace_bytes, workspace_bytes > 0);
     at.carry = reserve(&at.device_bytes, f->bins * FOLD_CARRY_BYTES, shape->folds);
     return at;
@@ -94,12 +105,6 @@ static void place_slot(const transfer_queue *q, const slot_offsets *at, int inde
                              .carry = part_of(q->memory, device_share, at->carry)};
 }
 
-/* A size beyond any memory stays so. */
-static size_t total_bytes(int64_t each, int count)
-{
-    return (size_t)min64(each, INT64_MAX / count) * (size_t)count;
-}
-
 brim_status queue_make_slots(transfer_queue *q, const queue_shape *shape)
 {
     brim_device *device = q->device;
@@ -109,8 +114,10 @@ brim_status queue_make_slots(transfer_queue *q, const queue_shape *shape)
     if (!q->slots)
         return BRIM_ERROR_MEMORY;
     q->slot_count = shape->slots;
-    TRY(brim_alloc(device, &q->memory, total_bytes(at.device_bytes, shape->slots)));
-    TRY(brim_alloc_host(device, &q->pinned, total_bytes(at.pinned_bytes, shape->slots)));
+    TRY(brim_alloc(device, &q->memory, bytes_of(shape->slots, at.device_bytes)));
+    TRY(brim_alloc_host(device, &q->pinned, bytes_of(shape->slots, at.pinned_bytes)));
+    q->bytes = bytes_of(shape->slots, at.device_bytes + at.pinned_bytes);
+    TRY(copier_make(device, &q->copier));
     for (int i = 0; i < shape->slots; i++) {
         place_slot(q, &at, i);
         if (device_works_in_host_memory(device))
@@ -126,6 +133,7 @@ void queue_release(transfer_queue *q)
     brim_free_host(q->device, q->pinned);
     brim_free(q->device, q->memory);
     brim_free(q->device, q->filter);
+    brim_free(q->device, q->shift.phasors);
     for (int i = 0; i < q->slot_count; i++) {
         if (q->slots[i].done)
             q->device->ops->event_destroy(q->device, q->slots[i].done);
@@ -133,48 +141,81 @@ void queue_release(transfer_queue *q)
     }
     free(q->slots);
     brim_plan_destroy(q->plan);
-    brim_device_close(q->device);
+    device_release(q->device);
     *q = (transfer_queue){0};
 }
 
 /* ---- Carrying blocks ---- */
 
-static brim_status transform(const transfer_queue *q, const slot *s, const char *first, int64_t frames)
+static brim_status upload(const transfer_queue *q, const slot *s, const transfer *t)
+{
+    brim_device *device = q->device;
+    const int64_t bytes = framing_span(&q->framing, t->frames) * q->framing.sample_bytes;
+
+    TRY(device->ops->copy(device, s->uploaded, t->first, (size_t)(t->rest ? t->first_bytes : bytes), s->stream));
+    if (!t->rest)
+        return BRIM_OK;
+    return device->ops->copy(device, s->uploaded + t->first_bytes, t->rest, (size_t)(bytes - t->first_bytes),
+                             s->stream);
+}
+
+static bool uploads(const transfer_queue *q, const transfer *t)
+{
+    return t->rest || !is_direct(q, t->frames);
+}
+
+static brim_status transform(const transfer_queue *q, const slot *s, const transfer *t, char *out)
 {
     const brim_run run = {BRIM_RUN_INIT,
                           .stream = s->stream,
                           .workspace = s->workspace,
                           .workspace_bytes = brim_plan_workspace_size(q->plan),
-                          .batch = frames,
+                          .batch = t->frames,
                           .filter = q->filter};
-    const size_t bytes = (size_t)(framing_span(&q->framing, frames) * q->framing.sample_bytes);
 
-    if (s->uploaded)
-        TRY(q->device->ops->copy(q->device, s->uploaded, first, bytes, s->stream));
-    return brim_execute(q->plan, s->uploaded ? s->uploaded : first, s->transformed ? s->transformed : s->rows, &run);
+    if (!uploads(q, t))
+        return brim_execute(q->plan, t->first, out, &run);
+    TRY(upload(q, s, t));
+    return brim_execute(q->plan, s->uploaded, out, &run);
 }
 
-brim_status queue_send(const transfer_queue *q, const slot *s, const char *first, int64_t frames)
+static brim_status shift(const transfer_queue *q, const slot *s, const transfer *t, void *rows)
+{
+    const device_rotation rotation = {.precision = q->shift.precision,
+                                      .samples = rows,
+                                      .count = t->frames * q->framing.bins,
+                                      .start = phasor_at(q->shift.cycles, t->position),
+                                      .phasors = q->shift.phasors};
+
+    return q->device->ops->rotate(q->device, &rotation, s->stream);
+}
+
+brim_status queue_send(const transfer_queue *q, const slot *s, const transfer *t)
 {
     brim_device *device = q->device;
+    const bool downloads = uploads(q, t) || shifts_in_device_memory(q);
+    char *rows = downloads ? s->transformed : t->rows;
 
-    TRY(transform(q, s, first, frames));
-    if (s->transformed)
-        TRY(device->ops->copy(device, s->rows, s->transformed, (size_t)(frames * q->framing.row_bytes), s->stream));
+    TRY(transform(q, s, t, rows));
+    if (q->shift.phasors)
+        TRY(shift(q, s, t, rows));
+    if (downloads)
+        TRY(device->ops->copy(device, t->rows, rows, (size_t)(t->frames * q->framing.row_bytes), s->stream));
     return s->done ? device->ops->event_record(device, s->done, s->stream) : BRIM_OK;
 }
 
-brim_status queue_send_folded(const transfer_queue *q, const slot *s, const slot *previous, const char *first,
+brim_status queue_send_folded(const transfer_queue *q, const slot *s, const slot *previous, const transfer *t,
                               device_fold *fold)
 {
     brim_device *device = q->device;
 
+    fold->frames = t->frames;
     fold->spectra = s->transformed;
     fold->carry_in = previous->carry;
     fold->carry_out = s->carry;
-    fold->rows = s->rows;
-    if (fold->frames > 0)
-        TRY(transform(q, s, first, fold->frames));
+    fold->rows = t->rows;
+    if (t->frames > 0)
+        TRY(transform(q, s, t, s->transformed));
     if (device_works_in_host_memory(device))
         return device->ops->fold(device, fold, NULL);
     /* Even with nothing carried: the chain also keeps this fold from overwriting a carry that is yet to be read. */
@@ -186,4 +227,10 @@ brim_status queue_send_folded(const transfer_queue *q, const slot *s, const slot
 brim_status queue_check(const transfer_queue *q, const slot *s, bool wait)
 {
     return s->done ? q->device->ops->event_check(q->device, s->done, wait) : BRIM_OK;
+}
+
+void queue_await_all(const transfer_queue *q)
+{
+    for (int i = 0; i < q->slot_count; i++)
+        brim_stream_synchronize(q->device, q->slots[i].stream);
 }

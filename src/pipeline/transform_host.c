@@ -1,186 +1,176 @@
-/* A batch in ordinary host memory. One thread cannot copy to and from pinned memory at the bus's rate, so several each
- * take chunks of the batch through slots of their own. */
+/* A batch in the caller's host memory. What a call has planned and pinned stays with the device for the next one. */
 #include "api/arguments.h"
+#include "api/cache.h"
 #include "core/integers.h"
-#include "pipeline/failure.h"
+#include "core/memory.h"
+#include "pipeline/large_items.h"
+#include "pipeline/plan_key.h"
 #include "pipeline/transfer_queue.h"
 
-#include <pthread.h>
-#include <signal.h>
-#include <string.h>
+#include <stdlib.h>
 
-/* Smaller chunks pin less memory, which is slow to get, and stay in the caches; larger ones need fewer calls. */
-enum { CHUNK_BYTES = 1 << 20 };
+/* Smaller blocks pin less memory, which is slow to get, and stay in the caches; larger ones need fewer calls. */
+enum { BLOCK_BYTES = 2 << 20, MOST_BLOCKS = 4 };
 
-/* A copy thread fills one slot while its other is on the device. A further thread must have enough chunks to pay for
- * its slots, and large items make do with fewer threads rather than pin more than PINNED_BYTES. */
-enum { MAX_COPY_THREADS = 8, SLOTS_PER_THREAD = 2, CHUNKS_PER_THREAD = 8, PINNED_BYTES = 64 << 20 };
-
-typedef struct transfer {
+/* All that a call needs. Of the three, the CPU has the plan, and a GPU the queue or the carrier. */
+typedef struct host_plan {
+    cache_entry entry;
+    brim_plan *plan;
     transfer_queue queue;
-    const char *in;
-    char *out;
-    int64_t items;
-    int64_t chunk_items;
+    item_carrier carrier;
+} host_plan;
 
-    pthread_mutex_t lock; /* guards the rest */
-    int64_t next_item;
-    int next_slot;
-    failure failure;
-} transfer;
-
-typedef struct chunk {
-    int64_t first;
-    int64_t items; /* 0: there is none */
-} chunk;
-
-/* Also records how the thread's last step went. */
-static chunk take_chunk(transfer *t, brim_status status)
+static void destroy_host_plan(cache_entry *entry)
 {
-    pthread_mutex_lock(&t->lock);
-    failure_keep(&t->failure, status, brim_last_error());
+    host_plan *h = (host_plan *)entry;
 
-    const chunk taken = {t->next_item,
-                         t->failure.status == BRIM_OK ? min64(t->chunk_items, t->items - t->next_item) : 0};
-
-    t->next_item += taken.items;
-    pthread_mutex_unlock(&t->lock);
-    return taken;
+    brim_plan_destroy(h->plan);
+    queue_release(&h->queue);
+    carrier_release(&h->carrier);
+    free(entry->key);
+    free(h);
 }
 
-static brim_status send_chunk(const transfer *t, const slot *s, chunk p)
+/* In place, modes make items move, so that one's results may replace samples of others. */
+static bool items_move(const brim_fft *fft, const framing *f)
 {
-    const framing *f = &t->queue.framing;
-
-    memcpy(s->samples, t->in + p.first * f->hop * f->sample_bytes,
-           (size_t)(framing_span(f, p.items) * f->sample_bytes));
-    return queue_send(&t->queue, s, s->samples, p.items);
+    return (fft->flags & BRIM_IN_PLACE) && f->length * f->sample_bytes != f->row_bytes;
 }
 
-static brim_status collect_chunk(const transfer *t, const slot *s, chunk p)
+static bool needs_carrier(const brim_fft *fft, const framing *f)
 {
-    const int64_t row_bytes = t->queue.framing.row_bytes;
+    return max64(f->length * f->sample_bytes, f->row_bytes) > BLOCK_BYTES || items_move(fft, f);
+}
 
-    if (p.items == 0)
-        return BRIM_OK;
-    TRY(queue_check(&t->queue, s, true));
-    memcpy(t->out + p.first * row_bytes, s->rows, (size_t)(p.items * row_bytes));
+static int64_t block_items(const framing *f)
+{
+    return max64(1, BLOCK_BYTES / framing_step_bytes(f));
+}
+
+/* The batch that is planned for. On a GPU many share one, so that calls of varying size need few plans. */
+static int64_t planned_items(const brim_device *device, const brim_fft *fft, const framing *f, int64_t items)
+{
+    if (device_works_in_host_memory(device) || items_move(fft, f))
+        return items;
+    return needs_carrier(fft, f) ? 1 : min64((int64_t)1 << floor_log2(2 * items - 1), MOST_BLOCKS * block_items(f));
+}
+
+static brim_status make_queue(transfer_queue *q, brim_device *device, brim_fft fft, const framing *f)
+{
+    const int64_t items = fft.batch;
+
+    fft.batch = min64(min64(items, block_items(f)), queue_frames_to_wait_for(f, items));
+    TRY(queue_plan(q, device, &fft, f));
+    return queue_make_slots(q, &(queue_shape){.slots = (int)divide_up(items, fft.batch),
+                                              .samples = framing_span(f, fft.batch),
+                                              .rows = fft.batch});
+}
+
+static brim_status fill_host_plan(host_plan *h, const brim_fft *fft, const framing *f)
+{
+    brim_device *device = h->entry.device;
+
+    if (device_works_in_host_memory(device))
+        TRY(brim_plan_fft(&h->plan, device, fft));
+    else
+        TRY(needs_carrier(fft, f) ? carrier_make(&h->carrier, device, fft, f) : make_queue(&h->queue, device, *fft, f));
+    h->entry.bytes = h->entry.key_bytes + brim_plan_memory_size(h->plan) + brim_plan_memory_size(h->queue.plan) +
+                     h->queue.bytes + brim_plan_memory_size(h->carrier.plan) +
+                     (h->carrier.pinned ? ITEM_PIECES * ITEM_PIECE_BYTES : 0);
     return BRIM_OK;
 }
 
-static void *copy_thread(void *argument)
+/* Destroy a `*found` that this has set, even after a failure. */
+static brim_status find_host_plan(brim_device *device, const request *r, const framing *f, host_plan **found)
 {
-    transfer *t = argument;
-    chunk chunks[SLOTS_PER_THREAD] = {{0}};
+    cache_entry entry = {.device = device, .destroy = destroy_host_plan};
+    const brim_status status = plan_key_make(device, r, f, &entry.key, &entry.key_bytes);
 
-    pthread_mutex_lock(&t->lock);
-
-    const slot *slots = &t->queue.slots[t->next_slot];
-    const int count = (int)min64(SLOTS_PER_THREAD, t->queue.slot_count);
-
-    t->next_slot += count;
-    pthread_mutex_unlock(&t->lock);
-    for (int i = 0, idle = 0; idle < count; i = (i + 1) % count) {
-        chunks[i] = take_chunk(t, collect_chunk(t, &slots[i], chunks[i]));
-        idle = chunks[i].items ? 0 : idle + 1;
-
-        const brim_status status = chunks[i].items ? send_chunk(t, &slots[i], chunks[i]) : BRIM_OK;
-
-        if (status != BRIM_OK)
-            chunks[i] = take_chunk(t, status);
+    if (status != BRIM_OK || (*found = (host_plan *)cache_take(device, entry.key, entry.key_bytes))) {
+        free(entry.key);
+        return status;
     }
-    return NULL;
+    *found = host_zeroed(1, sizeof **found);
+    if (!*found) {
+        free(entry.key);
+        return BRIM_ERROR_MEMORY;
+    }
+    (*found)->entry = entry;
+    return fill_host_plan(*found, &r->fft, f);
 }
 
-/* Threads that cannot be started leave their share to the others. */
-static brim_status run_copy_threads(transfer *t, int count)
-{
-    pthread_t helpers[MAX_COPY_THREADS];
-    int started = 0;
-    sigset_t all;
-    sigset_t callers;
+/* ---- Through the queue, in which block i uses slot i mod the count ---- */
 
-    pthread_mutex_init(&t->lock, NULL);
-    sigfillset(&all); /* the program's signals are for its own threads */
-    pthread_sigmask(SIG_SETMASK, &all, &callers);
-    while (started < count - 1 && pthread_create(&helpers[started], NULL, copy_thread, t) == 0)
-        started++;
-    pthread_sigmask(SIG_SETMASK, &callers, NULL);
-    copy_thread(t);
-    while (started > 0)
-        pthread_join(helpers[--started], NULL);
-    pthread_mutex_destroy(&t->lock);
-    return failure_report(&t->failure);
+static brim_status send_block(const transfer_queue *q, const host_arrays *a, int64_t block, int64_t items)
+{
+    const framing *f = &q->framing;
+    const slot *s = &q->slots[block % q->slot_count];
+    const int64_t first = block * q->frames;
+    const char *in = a->in + first * f->hop * f->sample_bytes;
+    const transfer t = {.first = a->in_is_pinned ? in : s->samples,
+                        .frames = min64(q->frames, items - first),
+                        .rows = a->out_is_pinned ? a->out + first * f->row_bytes : s->rows};
+
+    if (!a->in_is_pinned)
+        copier_copy(&q->copier, s->samples, in, framing_span(f, t.frames) * f->sample_bytes);
+    return queue_send(q, s, &t);
 }
 
-static brim_status transfer_through(transfer *t, brim_device *device, brim_fft *fft, const framing *f)
+static brim_status collect_block(const transfer_queue *q, const host_arrays *a, int64_t block, int64_t items)
 {
-    brim_device_info host = {BRIM_DEVICE_INFO_INIT};
+    const int64_t row_bytes = q->framing.row_bytes;
+    const slot *s = &q->slots[block % q->slot_count];
+    const int64_t first = block * q->frames;
 
-    TRY(cpu_device_describe(&host));
-    TRY(device->ops->check_host(device, "in", t->in));
-    TRY(device->ops->check_host(device, "out", t->out));
-    t->chunk_items = fft->batch = min64(t->items, max64(1, CHUNK_BYTES / framing_step_bytes(f)));
-
-    const int64_t chunks = divide_up(t->items, t->chunk_items);
-    const int64_t slot_bytes = max64(framing_span(f, fft->batch) * f->sample_bytes, fft->batch * f->row_bytes);
-    const int64_t useful = min64(chunks / CHUNKS_PER_THREAD, PINNED_BYTES / (SLOTS_PER_THREAD * slot_bytes));
-    const int threads = (int)max64(1, min64(useful, min64(host.threads, MAX_COPY_THREADS)));
-    const queue_shape shape = {.slots = (int)min64(chunks, (int64_t)threads * SLOTS_PER_THREAD),
-                               .samples = framing_span(f, fft->batch),
-                               .rows = fft->batch,
-                               .rows_replace_samples = true};
-
-    TRY(queue_plan(&t->queue, device, fft, f));
-    TRY(queue_make_slots(&t->queue, &shape));
-    return run_copy_threads(t, threads);
-}
-
-/* What brim_execute() would check, had it been given the whole arrays. */
-static brim_status check_arrays(const transfer *t, const request *r, const framing *f)
-{
-    const uintptr_t in = (uintptr_t)t->in;
-    const uintptr_t out = (uintptr_t)t->out;
-    const bool in_place = r->fft.flags & BRIM_IN_PLACE;
-    const bool overlap = out - in < (uintptr_t)(framing_span(f, t->items) * f->sample_bytes) ||
-                         in - out < (uintptr_t)(t->items * f->row_bytes);
-
-    TRY(check_address("in", t->in, scalar_bytes(r->problem.in.scalar)));
-    TRY(check_address("out", t->out, scalar_bytes(r->problem.out.scalar)));
-    if (in_place ? in != out : overlap)
-        return FAIL(BRIM_ERROR_ARGUMENT, "in is %p and out is %p, but %s", (const void *)t->in, (void *)t->out,
-                    in_place ? "in place they must be equal" : "without BRIM_IN_PLACE they must not overlap");
+    TRY(queue_check(q, s, true));
+    if (!a->out_is_pinned)
+        copier_copy(&q->copier, a->out + first * row_bytes, s->rows, min64(q->frames, items - first) * row_bytes);
     return BRIM_OK;
 }
 
-static brim_status transform_where_it_lies(brim_device *device, const brim_fft *fft, const void *in, void *out)
+static brim_status run_queue(const transfer_queue *q, const host_arrays *a, int64_t items)
 {
-    brim_plan *plan = NULL;
+    const int64_t blocks = divide_up(items, q->frames);
 
-    TRY(brim_plan_fft(&plan, device, fft));
+    for (int64_t block = 0; block < blocks + q->slot_count; block++) {
+        if (block >= q->slot_count)
+            TRY(collect_block(q, a, block - q->slot_count, items));
+        if (block < blocks)
+            TRY(send_block(q, a, block, items));
+    }
+    return BRIM_OK;
+}
 
-    const brim_status status = brim_execute(plan, in, out, NULL);
-
-    brim_plan_destroy(plan);
-    return status;
+static brim_status run_host_plan(const host_plan *h, const host_arrays *a, int64_t items)
+{
+    if (h->plan)
+        return brim_execute(h->plan, a->in, a->out, NULL);
+    return h->carrier.plan ? carrier_run(&h->carrier, a, items) : run_queue(&h->queue, a, items);
 }
 
 brim_status brim_transform_host(brim_device *device, const brim_fft *fft, const void *in, void *out)
 {
     request r;
     framing f;
+    host_plan *h = NULL;
 
     REQUIRE(device);
     TRY(framing_read(fft, BRIM_IN_PLACE, &r, &f));
 
-    transfer t = {.in = in, .out = out, .items = max64(r.fft.batch, 1)};
+    const int64_t items = max64(r.fft.batch, 1);
+    host_arrays a = {in, out, .in_bytes = bytes_of(framing_span(&f, items), f.sample_bytes),
+                     .out_bytes = bytes_of(items, f.row_bytes)};
 
-    TRY(check_arrays(&t, &r, &f));
-    if (device_works_in_host_memory(device))
-        return transform_where_it_lies(device, &r.fft, in, out);
+    TRY(host_arrays_check(device, &f, r.fft.flags & BRIM_IN_PLACE, &a));
+    r.fft.batch = planned_items(device, &r.fft, &f, items);
 
-    const brim_status status = transfer_through(&t, device, &r.fft, &f);
+    brim_status status = find_host_plan(device, &r, &f, &h);
 
-    queue_release(&t.queue);
+    if (status == BRIM_OK)
+        status = run_host_plan(h, &a, items);
+    if (status == BRIM_OK)
+        cache_put(&h->entry);
+    else if (h) /* which also waits until the device has let go of the arrays */
+        destroy_host_plan(&h->entry);
     return status;
 }

@@ -23,8 +23,9 @@ typedef struct region {
     size_t bytes;
     char *data;
     word_history *history;
-    bool by_halves; /* the history has an entry for each half of a word, as 16-bit floating numbers need */
-    bool pinned;    /* the host writes it unseen, so it always counts as written */
+    bool by_halves;  /* the history has an entry for each half of a word, as 16-bit floating numbers need */
+    bool pinned;     /* the host writes it unseen, so it always counts as written */
+    bool registered; /* pinned, in the program's own memory */
     bool in_graph;
     struct region *next;
 } region;
@@ -37,8 +38,10 @@ static inline word_history *history_at(const region *r, size_t offset)
 
 /* NULL if there is no room. */
 region *region_create(size_t bytes, bool pinned, size_t capacity);
+region *region_register(void *memory, size_t bytes);
 void region_destroy(region *r);
 region *region_at(uint64_t address);
+bool regions_meet(uint64_t address, size_t bytes);
 size_t regions_device_bytes(void);
 
 /* Sets `by_halves`. False if there is no room. */

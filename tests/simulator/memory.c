@@ -45,6 +45,21 @@ region *region_create(size_t bytes, bool pinned, size_t capacity)
     return r;
 }
 
+region *region_register(void *memory, size_t bytes)
+{
+    region *r = malloc(sizeof *r);
+    word_history *history = calloc(bytes / WORD_BYTES + 1, sizeof *history);
+
+    if (!r || !history) {
+        free(r);
+        free(history);
+        return NULL;
+    }
+    *r = (region){(uintptr_t)memory, bytes, memory, history, .pinned = true, .registered = true, .next = regions};
+    regions = r;
+    return r;
+}
+
 void region_destroy(region *r)
 {
     region **link = &regions;
@@ -53,7 +68,8 @@ void region_destroy(region *r)
         link = &(*link)->next;
     *link = r->next;
     device_bytes -= r->pinned ? 0 : r->bytes;
-    free(r->data);
+    if (!r->registered)
+        free(r->data);
     free(r->history);
     free(r);
 }
@@ -65,6 +81,15 @@ region *region_at(uint64_t address)
     while (r && address - r->address >= r->bytes)
         r = r->next;
     return r;
+}
+
+bool regions_meet(uint64_t address, size_t bytes)
+{
+    const region *r = regions;
+
+    while (r && address - r->address >= r->bytes && r->address - address >= bytes)
+        r = r->next;
+    return r != NULL;
 }
 
 bool region_halve_words(region *r)

@@ -47,7 +47,7 @@ static driver_result release(void *memory, bool pinned)
 {
     region *r = region_at((uintptr_t)memory);
 
-    if (!r || r->address != (uintptr_t)memory || r->pinned != pinned)
+    if (!r || r->address != (uintptr_t)memory || r->pinned != pinned || r->registered)
         return report_fault("freeing memory that was not allocated that way");
     region_destroy(r);
     simulator.live_objects--;
@@ -70,6 +70,36 @@ static driver_result free_device(void *memory)
 static driver_result free_host(void *memory)
 {
     return release_now(memory, true);
+}
+
+static driver_result register_host(void *memory, size_t bytes, unsigned flags)
+{
+    const driver_result result = call_begin(true);
+
+    (void)flags;
+    call_endangers_capture();
+    if (result != DRIVER_SUCCESS)
+        return call_end(result);
+    if (regions_meet((uintptr_t)memory, bytes))
+        return call_end(DRIVER_ERROR_ALREADY_REGISTERED);
+    if (!region_register(memory, bytes))
+        return call_end(DRIVER_ERROR_OUT_OF_MEMORY);
+    simulator.live_objects++;
+    return call_end(DRIVER_SUCCESS);
+}
+
+static driver_result unregister_host(void *memory)
+{
+    release_begin();
+    call_endangers_capture();
+
+    region *r = region_at((uintptr_t)memory);
+
+    if (!r || r->address != (uintptr_t)memory || !r->registered)
+        return call_end(DRIVER_ERROR_INVALID_VALUE);
+    region_destroy(r);
+    simulator.live_objects--;
+    return call_end(DRIVER_SUCCESS);
 }
 
 static void run_release(work *w)
@@ -180,6 +210,8 @@ void add_memory_calls(gpu_driver *driver)
     driver->free = free_device;
     driver->alloc_host = alloc_host;
     driver->free_host = free_host;
+    driver->register_host = register_host;
+    driver->unregister_host = unregister_host;
     driver->copy = copy;
     driver->fill = fill;
     driver->pointer_attributes = pointer_attributes;

@@ -41,6 +41,16 @@ static long double complex direct_sum(const brim_filtering *f, int64_t position)
     return sum;
 }
 
+static void fill_samples(const brim_filtering *f, void *samples, int64_t first, int64_t count)
+{
+    for (int64_t i = 0; i < count * parts_of(f); i++) {
+        if (f->input == BRIM_INPUT_INT16)
+            ((int16_t *)samples)[i] = (int16_t)part_of_stream(first * parts_of(f) + i);
+        else
+            set_real(f->precision, samples, i, part_of_stream(first * parts_of(f) + i));
+    }
+}
+
 static void submit_some(brim_pipeline *pipeline, const brim_filtering *f, generator *g, int64_t *done, int64_t samples)
 {
     brim_block block = {BRIM_BLOCK_INIT};
@@ -51,12 +61,7 @@ static void submit_some(brim_pipeline *pipeline, const brim_filtering *f, genera
         min64(samples - *done, random_between(g, 0, one_in(g, 2) ? block.count : min64(block.count, 700)));
 
     memset(block.data, POISON, block.bytes);
-    for (int64_t i = 0; i < count * parts_of(f); i++) {
-        if (f->input == BRIM_INPUT_INT16)
-            ((int16_t *)block.data)[i] = (int16_t)part_of_stream(*done * parts_of(f) + i);
-        else
-            set_real(f->precision, block.data, i, part_of_stream(*done * parts_of(f) + i));
-    }
+    fill_samples(f, block.data, *done, count);
     assert_ok(brim_pipeline_submit(pipeline, count));
     *done += count;
 }
@@ -92,29 +97,67 @@ static char *filtered(const brim_filtering *f, int64_t samples, int64_t outputs)
     return found;
 }
 
-static void assert_filters(brim_filtering *f, int64_t samples)
+/* The same from arrays, where each call gives all the outputs of its chunk, and stores nothing after them. */
+static char *processed(const brim_filtering *f, int64_t samples, int64_t outputs, bool pinned)
 {
-    const int64_t step = max64(f->decimation, 1);
-    const int64_t outputs = divide_up(samples, step);
-    void *taps = must_allocate(2 * (size_t)f->tap_count, sizeof(double));
+    const size_t bytes = (size_t)parts_of(f) * real_bytes(f->precision);
+    const size_t sample_bytes = f->input == BRIM_INPUT_INT16 ? (size_t)parts_of(f) * sizeof(int16_t) : bytes;
+    char *in = must_allocate((size_t)samples + 1, sample_bytes);
+    char *found = memset(must_allocate((size_t)outputs + 1, bytes), POISON, (size_t)(outputs + 1) * bytes);
+    generator g = generator_from((uint64_t)samples);
+    brim_block block = {BRIM_BLOCK_INIT};
+    brim_pipeline *pipeline;
+
+    fill_samples(f, in, 0, samples);
+    assert_ok(brim_register_host(suite.device, in, pinned * (size_t)(samples + 1) * sample_bytes));
+    assert_ok(brim_register_host(suite.device, found, pinned * (size_t)(outputs + 1) * bytes));
+    assert_ok(brim_pipeline_create_filter(&pipeline, suite.device, f));
+    for (int64_t done = 0, stored = 0, count; done < samples; done += count) {
+        count = min64(samples - done, random_between(&g, 0, one_in(&g, 2) ? samples / 2 + 1 : one_in(&g, 2) ? 700 : 2));
+        assert_ok(brim_pipeline_process(pipeline, in + (size_t)done * sample_bytes, count,
+                                        found + (size_t)stored * bytes, (size_t)(outputs - stored) * bytes, &block,
+                                        BRIM_WAIT));
+        assert_int_equal(block.first_sample, stored * max64(f->decimation, 1));
+        stored += block.count;
+        assert_int_equal(stored, divide_up(done + count, max64(f->decimation, 1)));
+        assert_true(block.count == 0 || isfinite(creall(number_at(f, found, stored - 1))));
+        assert_true(isnan(creall(number_at(f, found, stored))));
+    }
+    brim_pipeline_destroy(pipeline);
+    brim_unregister_host(suite.device, pinned ? in : NULL);
+    brim_unregister_host(suite.device, pinned ? found : NULL);
+    free(in);
+    return found;
+}
+
+/* Frees `found`. */
+static void assert_outputs(const brim_filtering *f, char *found, int64_t outputs)
+{
     long double noise = 0;
     long double signal = 0;
 
-    for (int64_t i = 0; i < 2 * f->tap_count; i++)
-        set_real(f->precision, taps, i, random_real_at(~(uint64_t)i));
-    f->taps = taps;
-
-    char *found = filtered(f, samples, outputs);
-
     for (int64_t i = 0, count = min64(outputs, SUMMED_OUTPUTS); i < count; i++) {
         const int64_t k = i * (outputs - 1) / max64(count - 1, 1);
-        const long double complex wanted = direct_sum(f, k * step);
+        const long double complex wanted = direct_sum(f, k * max64(f->decimation, 1));
 
         noise += powl(cabsl(number_at(f, found, k) - wanted), 2);
         signal += powl(cabsl(wanted), 2);
     }
     assert_true(sqrtl(noise) <= sqrtl(signal) * (f->precision == BRIM_DOUBLE ? 3e-15 : 1e-6));
     free(found);
+}
+
+static void assert_filters(brim_filtering *f, int64_t samples)
+{
+    const int64_t outputs = divide_up(samples, max64(f->decimation, 1));
+    void *taps = must_allocate(2 * (size_t)f->tap_count, sizeof(double));
+
+    for (int64_t i = 0; i < 2 * f->tap_count; i++)
+        set_real(f->precision, taps, i, random_real_at(~(uint64_t)i));
+    f->taps = taps;
+    assert_outputs(f, filtered(f, samples, outputs), outputs);
+    assert_outputs(f, processed(f, samples, outputs, false), outputs);
+    assert_outputs(f, processed(f, samples, outputs, true), outputs);
     free(taps);
 }
 

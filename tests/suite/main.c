@@ -24,6 +24,7 @@ static const struct {
     {"threads", run_thread_tests},
     {"failures", run_failure_tests},
     {"pipeline", run_pipeline_tests},
+    {"host", run_host_array_tests},
     {"ring", run_ring_tests},
     {"sweeps", run_sweep_tests},
     {"r2r", run_r2r_tests},

@@ -1,4 +1,4 @@
-/* What pipelines and host batches compute, however they are driven. */
+/* What pipelines compute, however they are driven. */
 #include "recording.h"
 
 #include <math.h>
@@ -95,13 +95,57 @@ static void stream(const recording *r, bool ragged, bool threaded)
     brim_pipeline_destroy(p.pipeline);
 }
 
-/* In whole and in ragged blocks, on one thread and on two. */
+/* In chunks of random sizes, from the recording's own arrays. A call's rows are looked at as soon as they are due. */
+static void process(const recording *r, brim_wait wait)
+{
+    enum { MOST_BLOCKS = 8 };
+    const int depth = wait == BRIM_WAIT ? 0 : r->options.blocks ? r->options.blocks : MOST_BLOCKS;
+    const size_t all_bytes = (size_t)(r->rows * r->row_bytes);
+    char *when_due = memset(must_allocate(all_bytes + 1, 1), POISON, all_bytes);
+    passage p = {.recording = r, .generator = generator_from(11)};
+    size_t ends[MOST_BLOCKS + 1] = {0}; /* of the rows of the latest calls */
+    size_t due = 0;
+
+    memset(r->found, POISON, all_bytes);
+    assert_ok(brim_pipeline_create(&p.pipeline, suite.device, r->fft, &r->options));
+    while (p.submitted < r->sample_count) {
+        const int64_t most = one_in(&p.generator, 4) ? r->sample_count / 4 + 1 : min64(2 * r->hop, r->sample_count);
+        const int64_t count = min64(r->sample_count - p.submitted, random_between(&p.generator, 0, most));
+        brim_block rows = {BRIM_BLOCK_INIT};
+
+        assert_ok(brim_pipeline_process(p.pipeline, r->samples + p.submitted * r->sample_bytes, count,
+                                        r->found + ends[0], all_bytes - ends[0], &rows, wait));
+        assert_int_equal(rows.first_sample,
+                         r->options.fold && !r->options.fold_frames ? 0 : p.rows * r->group * r->hop);
+        assert_int_equal(rows.frames, rows.count * r->group);
+        assert_int_equal(rows.bytes, rows.count * r->row_bytes);
+        p.submitted += count;
+        p.rows += rows.count;
+        memmove(ends + 1, ends, sizeof ends - sizeof *ends);
+        ends[0] += rows.bytes;
+        memcpy(when_due + due, r->found + due, ends[depth] - due);
+        due = ends[depth];
+    }
+    assert_ok(brim_pipeline_finish(p.pipeline));
+    assert_fails(drain(&p, BRIM_WAIT), BRIM_END, "");
+    assert_int_equal(p.rows, r->rows);
+    assert_int_equal(memcmp(when_due, r->found, due), 0);
+    brim_pipeline_destroy(p.pipeline);
+    free(when_due);
+}
+
+/* In whole and in ragged blocks, on one thread and on two, and from arrays that are pinned or not. */
 static void assert_streams(const brim_fft *fft, const brim_pipeline_options *options, int64_t samples)
 {
     recording r = recording_make(fft, options, samples);
 
     for (int way = 0; way < 4; way++) {
         stream(&r, way & 1, way & 2);
+        recording_judge(&r);
+    }
+    for (int way = 0; way < PINNINGS; way++) {
+        recording_pin(&r, (pinning)way);
+        process(&r, way == PIN_SAMPLES || way == PIN_ROWS ? BRIM_WAIT : BRIM_WAIT_IF_FULL);
         recording_judge(&r);
     }
     recording_release(&r);
@@ -137,6 +181,8 @@ static void overlapping_frames_span_blocks(void **state)
     assert_streams(FFT(.rank = 1, .n = {64}, .batch = 5, .steps = STEPS(.hop = 23)), NULL, 3000);
     assert_streams(FFT(.kind = BRIM_R2C, .rank = 1, .n = {100}, .batch = 2, .steps = STEPS(.hop = 3)),
                    OPTIONS(.blocks = 2), 400);
+    /* Blocks this long are uploaded. */
+    assert_streams(FFT(.rank = 1, .n = {64}, .batch = 1100, .steps = STEPS(.hop = 50)), NULL, 3000);
 }
 
 static void samples_between_frames_are_skipped(void **state)
@@ -157,6 +203,16 @@ static void fused_steps_apply_to_every_frame(void **state)
                        .steps = STEPS(.input = BRIM_INPUT_UINT8, .input_zero = 127.5, .input_length = {40}, .hop = 13,
                                       .window = {window}, .output = BRIM_OUTPUT_DECIBELS, .centered = 1)),
                    NULL, 2000);
+}
+
+static void frames_and_rows_may_be_low_modes(void **state)
+{
+    (void)state;
+    assert_streams(FFT(.rank = 1, .n = {64}, .batch = 3, .steps = STEPS(.input_modes = {10}, .centered_input = 1)),
+                   NULL, 205);
+    assert_streams(FFT(.kind = BRIM_R2C, .rank = 2, .n = {12, 20}, .batch = 2,
+                       .steps = STEPS(.output_modes = {5, 8}, .output = BRIM_OUTPUT_POWER)),
+                   OPTIONS(.fold = BRIM_FOLD_MEAN, .fold_frames = 3), 2000);
 }
 
 static void folds_combine_groups_that_span_blocks(void **state)
@@ -292,63 +348,6 @@ static void a_mean_stays_accurate_over_a_billion_samples(void **state)
     brim_pipeline_destroy(pipeline);
 }
 
-/* ---- Batches in host memory ---- */
-
-static void assert_host_batch(brim_fft *fft, int64_t samples)
-{
-    recording r = recording_make(fft, NULL, samples);
-
-    fft->batch = r.frames;
-    assert_ok(brim_transform_host(suite.device, fft, r.samples, r.found));
-    recording_judge(&r);
-    recording_release(&r);
-}
-
-static void a_host_batch_is_right_in_one_chunk_and_in_many(void **state)
-{
-    const int64_t many = by_target(100000, by_effort(300000, 2200000, 2200000), 9000000);
-
-    (void)state;
-    assert_host_batch(FFT(.kind = BRIM_C2R, .rank = 2, .n = {5, 12}, .steps = STEPS()), 35);
-    assert_host_batch(FFT(.rank = 1, .n = {16}, .steps = STEPS()), many);
-    assert_host_batch(FFT(.rank = 1, .n = {32}, .steps = STEPS(.input = BRIM_INPUT_INT16, .hop = 5)), 50000);
-}
-
-static void a_host_batch_works_in_place(void **state)
-{
-    enum { N = 30, PADDED = N + 2, ITEMS = 20000 };
-    const brim_fft *apart = FFT(.kind = BRIM_R2C, .rank = 1, .n = {N}, .steps = STEPS(.hop = PADDED));
-    recording r = recording_make(apart, NULL, (int64_t)ITEMS * PADDED);
-
-    (void)state;
-    memcpy(r.found, r.samples, (size_t)(r.rows * r.row_bytes));
-    assert_ok(brim_transform_host(suite.device, FFT(.kind = BRIM_R2C, .n = {N}, .batch = ITEMS, .flags = BRIM_IN_PLACE),
-                                  r.found, r.found));
-    recording_judge(&r);
-    recording_release(&r);
-}
-
-static void a_host_batch_may_be_pinned_but_not_on_the_device(void **state)
-{
-    enum { N = 8, BYTES = 2 * N * sizeof(float) };
-    const brim_fft *fft = FFT(.n = {N});
-    float ordinary[2 * N] = {1};
-    void *on_device;
-    void *pinned;
-
-    (void)state;
-    assert_ok(brim_alloc(suite.device, &on_device, BYTES));
-    assert_ok(brim_alloc_host(suite.device, &pinned, BYTES));
-    if (suite.target->kind != TARGET_CPU) {
-        assert_refused(brim_transform_host(suite.device, fft, on_device, ordinary), "must be host memory");
-        assert_refused(brim_transform_host(suite.device, fft, ordinary, on_device), "must be host memory");
-    }
-    assert_ok(brim_transform_host(suite.device, fft, ordinary, pinned));
-    assert_true(((float *)pinned)[2 * N - 2] == 1);
-    brim_free_host(suite.device, pinned);
-    brim_free(suite.device, on_device);
-}
-
 int run_pipeline_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -358,15 +357,13 @@ int run_pipeline_tests(void)
         TEST(overlapping_frames_span_blocks),
         TEST(samples_between_frames_are_skipped),
         TEST(fused_steps_apply_to_every_frame),
+        TEST(frames_and_rows_may_be_low_modes),
         TEST(folds_combine_groups_that_span_blocks),
         TEST(folds_take_long_rows_and_long_groups),
         TEST(a_fold_gives_the_same_bits_on_every_run),
         TEST(a_nan_stays_in_its_own_fold),
         TEST(a_fold_neither_overflows_nor_underflows_where_its_result_fits),
         TEST(a_mean_stays_accurate_over_a_billion_samples),
-        TEST(a_host_batch_is_right_in_one_chunk_and_in_many),
-        TEST(a_host_batch_works_in_place),
-        TEST(a_host_batch_may_be_pinned_but_not_on_the_device),
     };
 
     return cmocka_run_group_tests_name("pipeline", tests, NULL, NULL);

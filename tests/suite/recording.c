@@ -35,8 +35,10 @@ recording recording_make(const brim_fft *fft, const brim_pipeline_options *optio
     int64_t length = 1;
 
     for (int axis = 0; axis < fft->rank; axis++) {
-        length *= fft->steps->input_length[axis] ? fft->steps->input_length[axis] : inputs_along(fft, axis);
-        r.row_bytes *= outputs_along(fft, axis);
+        length *= fft->steps->input_length[axis]
+                      ? fft->steps->input_length[axis]
+                      : modes_along(fft, axis, fft->steps->input_modes[axis], inputs_along(fft, axis));
+        r.row_bytes *= modes_along(fft, axis, fft->steps->output_modes[axis], outputs_along(fft, axis));
     }
     r.hop = fft->steps->hop ? fft->steps->hop : length;
     while (r.frames * r.hop + length <= sample_count)
@@ -47,6 +49,17 @@ recording recording_make(const brim_fft *fft, const brim_pipeline_options *optio
     r.found = must_allocate((size_t)r.rows + 1, (size_t)r.row_bytes);
     draw_samples(&r);
     return r;
+}
+
+void recording_pin(recording *r, pinning which)
+{
+    brim_unregister_host(suite.device, r->pinned & PIN_SAMPLES ? r->samples : NULL);
+    brim_unregister_host(suite.device, r->pinned & PIN_ROWS ? r->found : NULL);
+    r->pinned = which;
+    if (which & PIN_SAMPLES)
+        assert_ok(brim_register_host(suite.device, r->samples, (size_t)((r->sample_count + 1) * r->sample_bytes)));
+    if (which & PIN_ROWS)
+        assert_ok(brim_register_host(suite.device, r->found, (size_t)((r->rows + 1) * r->row_bytes)));
 }
 
 /* Decibels come out as power. */
@@ -114,6 +127,7 @@ void recording_judge(const recording *r)
 
 void recording_release(recording *r)
 {
+    recording_pin(r, PIN_NEITHER);
     free(r->samples);
     free(r->found);
 }

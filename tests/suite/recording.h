@@ -5,6 +5,8 @@
 
 #include "suite.h"
 
+typedef enum pinning { PIN_NEITHER, PIN_SAMPLES, PIN_ROWS, PIN_BOTH, PINNINGS } pinning;
+
 typedef struct recording {
     const brim_fft *fft;
     brim_pipeline_options options;
@@ -17,10 +19,14 @@ typedef struct recording {
     int64_t row_bytes;
     char *samples;
     char *found; /* room for the rows */
+    pinning pinned;
 } recording;
 
 /* `fft` has its rank and its steps, and outlives the recording. `options` may be NULL. */
 recording recording_make(const brim_fft *fft, const brim_pipeline_options *options, int64_t sample_count);
+
+/* Registers those of the two arrays with the suite's device, in place of any that were. */
+void recording_pin(recording *r, pinning which);
 
 /* Holds `found` to the expected rows. */
 void recording_judge(const recording *r);

@@ -138,6 +138,30 @@ static void misuse_is_refused_and_does_no_harm(void **state)
     brim_pipeline_destroy(pipeline);
 }
 
+static void processing_is_refused_without_room_or_before_earlier_results_are_received(void **state)
+{
+    float in[2][2 * N] = {{1}, {2}};
+    float out[2][N] = {{0}};
+    brim_pipeline *p;
+
+    (void)state;
+    assert_ok(create(&p, suite.device, BRIM_FOLD_NONE));
+    assert_ok(push(p, BRIM_WAIT));
+    assert_refused(brim_pipeline_process(p, in, N, out, sizeof out, NULL, BRIM_WAIT), "receive those first");
+    assert_ok(pull(p, BRIM_WAIT));
+    assert_refused(brim_pipeline_process(p, in, 2L * N, out, sizeof out - 1, NULL, BRIM_WAIT), "give 128 bytes");
+    assert_refused(brim_pipeline_process(p, in, -1, out, sizeof out, NULL, BRIM_WAIT), "samples is -1");
+    assert_refused(brim_pipeline_process(p, NULL, N, out, sizeof out, NULL, BRIM_WAIT), "in is NULL");
+    assert_refused(brim_pipeline_process(p, in, N, in, sizeof out, NULL, BRIM_WAIT), "overlap");
+    assert_refused(brim_pipeline_process(p, in, N, out, sizeof out, NULL, BRIM_NO_WAIT), "wait is 1");
+    assert_ok(brim_pipeline_process(p, in, 2L * N, out, sizeof out, NULL, BRIM_WAIT_IF_FULL));
+    assert_ok(brim_pipeline_process(p, NULL, 0, NULL, 0, NULL, BRIM_WAIT));
+    assert_true(out[0][N - 1] == 1 && out[1][N - 1] == 4);
+    assert_ok(brim_pipeline_finish(p));
+    assert_refused(brim_pipeline_process(p, NULL, 0, NULL, 0, NULL, BRIM_WAIT), "brim_pipeline_finish");
+    brim_pipeline_destroy(p);
+}
+
 static brim_status create_with(const brim_fft *fft, brim_pipeline_options options)
 {
     brim_pipeline *pipeline;
@@ -154,6 +178,7 @@ static void bad_descriptors_are_refused(void **state)
 {
     const brim_pipeline_options usual = {0};
     const brim_fft *fft = FFT(.n = {N});
+    const brim_factor factor = {BRIM_FACTOR_INIT};
     float x[4 * N];
 
     (void)state;
@@ -163,6 +188,9 @@ static void bad_descriptors_are_refused(void **state)
     assert_refused(create_with(fft, (brim_pipeline_options){.blocks = 1}), "options.blocks is 1");
     assert_refused(create_with(fft, (brim_pipeline_options){.fold = BRIM_FOLD_MEAN}), "needs power");
     assert_refused(create_with(fft, (brim_pipeline_options){.fold_frames = 2}), "options.fold_frames is 2");
+    assert_refused(create_with(FFT(.n = {N}, .steps = STEPS(.before = {&factor})), usual), "steps.before has a factor");
+    assert_refused(brim_transform_host(suite.device, FFT(.n = {N}, .steps = STEPS(.after = {&factor})), x, x + 2L * N),
+                   "steps.after has a factor");
     assert_refused(brim_transform_host(suite.device, fft, NULL, x), "in is NULL");
     assert_refused(brim_transform_host(suite.device, fft, x, x + N), "overlap");
     assert_refused(brim_transform_host(suite.device, FFT(.n = {N}, .flags = BRIM_IN_PLACE), x, x + 2L * N), "equal");
@@ -203,19 +231,40 @@ static brim_status stream_folded(brim_device *device)
     return stream_on_two_threads(device, BRIM_FOLD_MEAN);
 }
 
-/* Frames this far apart make a chunk each. */
+/* Frames this far apart make a block each. */
 static brim_status transform_in_pieces(brim_device *device)
 {
-    enum { HOP = 1 << 20, ITEMS = 3 };
+    enum { HOP = 1 << 21, ITEMS = 3 };
     static const int8_t in[ITEMS * HOP];
     float out[ITEMS * (N + 2)];
 
-    return brim_transform_host(
+    const brim_status status = brim_transform_host(
         device, FFT(.kind = BRIM_R2C, .n = {N}, .batch = ITEMS, .steps = STEPS(.input = BRIM_INPUT_INT8, .hop = HOP)),
         in, out);
+
+    brim_device_trim(device);
+    return status;
 }
 
-static brim_status (*const JOBS[])(brim_device *device) = {stream_plain, stream_folded, transform_in_pieces};
+static brim_status process_registered(brim_device *device)
+{
+    static float in[2 * BLOCKS * FRAMES][2 * N];
+    float out[COUNT_OF(in)][N];
+    brim_pipeline *pipeline = NULL;
+    brim_status status = brim_register_host(device, in, sizeof in);
+
+    if (status != BRIM_OK)
+        return status;
+    status = create(&pipeline, device, BRIM_FOLD_NONE);
+    if (status == BRIM_OK)
+        status = brim_pipeline_process(pipeline, in, (int64_t)COUNT_OF(in) * N, out, sizeof out, NULL, BRIM_WAIT);
+    brim_unregister_host(device, in);
+    brim_pipeline_destroy(pipeline);
+    return status;
+}
+
+static brim_status (*const JOBS[])(brim_device *device) = {stream_plain, stream_folded, transform_in_pieces,
+                                                           process_registered};
 
 static void a_failure_of_any_driver_call_is_reported_without_a_hang_or_a_leak(void **state)
 {
@@ -336,6 +385,7 @@ int run_ring_tests(void)
         TEST(an_unfinished_frame_is_appended_to_where_it_lies),
         TEST(a_child_of_fork_can_use_or_destroy_its_parents_pipelines),
         TEST(misuse_is_refused_and_does_no_harm),
+        TEST(processing_is_refused_without_room_or_before_earlier_results_are_received),
         TEST(bad_descriptors_are_refused),
         TEST(a_failure_of_any_driver_call_is_reported_without_a_hang_or_a_leak),
         TEST(running_out_of_host_memory_leaks_nothing),

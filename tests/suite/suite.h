@@ -88,6 +88,7 @@ int run_step_tests(void);
 int run_thread_tests(void);
 int run_failure_tests(void);
 int run_pipeline_tests(void);
+int run_host_array_tests(void);
 int run_ring_tests(void);
 int run_r2r_tests(void);
 int run_half_tests(void);

@@ -39,7 +39,10 @@ brim_status gpu_enter(const gpu_device *gpu, gpu_scope *scope)
 
 bool gpu_enter_quietly(const gpu_device *gpu, gpu_scope *scope)
 {
-    if (gpu_driver_is_inherited())
+    unsigned long long id = 0;
+
+    if (gpu_driver_is_inherited() || gpu->driver->context_id(gpu->context, &id) != DRIVER_SUCCESS ||
+        id != gpu->context_id)
         return false;
     enter(gpu, scope);
     relax_capture(scope);

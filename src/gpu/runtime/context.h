@@ -9,7 +9,7 @@
 #include <pthread.h>
 
 /* The kernels that belong to no plan, each in a few variants. */
-enum { GPU_SCALE_VARIANTS = 10, GPU_FOLD_VARIANTS = 4 };
+enum { GPU_SCALE_VARIANTS = 10, GPU_FOLD_VARIANTS = 4, GPU_ROTATION_VARIANTS = 2 };
 
 typedef struct gpu_device gpu_device;
 typedef struct gpu_kernel gpu_kernel;
@@ -51,6 +51,7 @@ struct gpu_device {
 
     gpu_kernel_slot scale_kernels[GPU_SCALE_VARIANTS];
     gpu_kernel_slot fold_kernels[GPU_FOLD_VARIANTS];
+    gpu_kernel_slot rotation_kernels[GPU_ROTATION_VARIANTS];
 
     pthread_mutex_t lock; /* for the rest; never held during a call that waits */
     struct stream_use *streams;
@@ -86,7 +87,8 @@ brim_status gpu_leave(gpu_scope *scope, driver_result result, const char *action
 brim_status gpu_leave_allocation(gpu_scope *scope, driver_result result, size_t bytes, const char *what);
 
 /* For releasing, which goes ahead even if the context has failed, and keeps this thread's message. False in a forked
- * child: there the handles and locks are the parent's, so touch none, and there is nothing to leave. */
+ * child, where the handles and locks are the parent's, and after cudaDeviceReset(), which has freed the handles. Then
+ * touch none, and there is nothing to leave. */
 bool gpu_enter_quietly(const gpu_device *gpu, gpu_scope *scope);
 void gpu_leave_quietly(gpu_scope *scope);
 

@@ -17,6 +17,7 @@ enum {
     DRIVER_ERROR_NOT_INITIALIZED = 3,
     DRIVER_ERROR_NO_DEVICE = 100,
     DRIVER_ERROR_NOT_READY = 600,
+    DRIVER_ERROR_ALREADY_REGISTERED = 712,
     DRIVER_ERROR_CAPTURE_IMPLICIT = 906
 };
 
@@ -48,7 +49,7 @@ enum { DRIVER_JIT_ERROR_LOG = 5, DRIVER_JIT_ERROR_LOG_BYTES = 6 };
 enum { DRIVER_LAUNCH_EARLY = 6 };
 enum { DRIVER_STREAM_NON_BLOCKING = 1, DRIVER_EVENT_NO_TIMING = 2, DRIVER_CAPTURE_RELAXED = 2 };
 enum { DRIVER_CAPTURE_NONE = 0, DRIVER_CAPTURE_ACTIVE = 1, DRIVER_USER_OBJECT_NO_SYNC = 1 };
-enum { DRIVER_HOST_PORTABLE = 1, DRIVER_HOST_MAPPED = 2 };
+enum { DRIVER_HOST_PORTABLE = 1, DRIVER_HOST_MAPPED = 2 }; /* to allocate, and likewise to register */
 enum { DRIVER_POOL_PINNED = 1, DRIVER_POOL_ON_DEVICE = 1, DRIVER_POOL_RELEASE_THRESHOLD = 4 };
 
 /* Larger clusters need DRIVER_FUNCTION_LARGE_CLUSTERS, and more shared memory DRIVER_FUNCTION_DYNAMIC_SHARED. */
@@ -109,6 +110,8 @@ typedef struct driver_pool_properties {
     X(free, cuMemFree, "_v2", (void *memory)) \
     X(alloc_host, cuMemHostAlloc, "", (void **memory, size_t bytes, unsigned flags)) \
     X(free_host, cuMemFreeHost, "", (void *memory)) \
+    X(register_host, cuMemHostRegister, "_v2", (void *memory, size_t bytes, unsigned flags)) \
+    X(unregister_host, cuMemHostUnregister, "", (void *memory)) \
     X(copy, cuMemcpyAsync, "", (void *to, const void *from, size_t bytes, brim_stream stream)) \
     X(fill, cuMemsetD8Async, "", (void *to, unsigned char value, size_t bytes, brim_stream stream)) \
     X(pointer_attributes, cuPointerGetAttributes, "", \

@@ -28,6 +28,22 @@ brim_status gpu_alloc(brim_device *device, memory_space space, size_t bytes, voi
     return gpu_leave_allocation(&scope, result, bytes, pinned ? "pinned host memory" : "device memory");
 }
 
+brim_status gpu_register_host(brim_device *device, void *memory, size_t bytes)
+{
+    gpu_scope scope;
+
+    TRY(gpu_enter(gpu_of(device), &scope));
+
+    const driver_result result = scope.driver->register_host(memory, bytes, DRIVER_HOST_PORTABLE | DRIVER_HOST_MAPPED);
+    const brim_status status = gpu_leave(&scope, result, "register host memory");
+
+    if (result == DRIVER_ERROR_ALREADY_REGISTERED || result == DRIVER_ERROR_INVALID_VALUE)
+        return FAIL(BRIM_ERROR_ARGUMENT, "memory is %p, but its %zu bytes are %s", memory, bytes,
+                    result == DRIVER_ERROR_INVALID_VALUE ? "not all ordinary, writable host memory"
+                                                         : "pinned already, at least in part");
+    return status;
+}
+
 void gpu_free(brim_device *device, memory_space space, void *memory)
 {
     gpu_device *gpu = gpu_of(device);
@@ -38,7 +54,10 @@ void gpu_free(brim_device *device, memory_space space, void *memory)
     /* The driver's calls happen to wait for queued work too, but do not promise it. */
     gpu_fence(gpu);
     scope.driver->stream_synchronize(gpu->release_stream);
-    (space == MEMORY_PINNED ? scope.driver->free_host : scope.driver->free)(memory);
+    if (space == MEMORY_REGISTERED)
+        scope.driver->unregister_host(memory);
+    else
+        (space == MEMORY_PINNED ? scope.driver->free_host : scope.driver->free)(memory);
     gpu_leave_quietly(&scope);
 }
 
@@ -139,17 +158,24 @@ brim_status gpu_check_range(brim_device *device, const char *name, const void *f
     return BRIM_OK;
 }
 
-brim_status gpu_check_host(brim_device *device, const char *name, const void *address)
+brim_status gpu_check_host(brim_device *device, const char *name, const void *first, size_t bytes, bool *pinned)
 {
-    static const int ATTRIBUTES[] = {DRIVER_POINTER_MEMORY_TYPE, DRIVER_POINTER_IS_MANAGED};
+    static const int ATTRIBUTES[] = {DRIVER_POINTER_MEMORY_TYPE, DRIVER_POINTER_IS_MANAGED, DRIVER_POINTER_ON_DEVICE,
+                                     DRIVER_POINTER_RANGE_START, DRIVER_POINTER_RANGE_BYTES};
     unsigned type = 0;
     unsigned managed = 0;
-    void *values[] = {&type, &managed};
+    uintptr_t on_device = 0;
+    uintptr_t start = 0;
+    size_t extent = 0;
+    void *values[] = {&type, &managed, &on_device, &start, &extent};
+    const uintptr_t address = (uintptr_t)first;
     gpu_scope scope;
 
     TRY(gpu_enter(gpu_of(device), &scope));
-    TRY(gpu_leave(&scope, scope.driver->pointer_attributes(2, ATTRIBUTES, values, address), "look up a pointer"));
+    TRY(gpu_leave(&scope, scope.driver->pointer_attributes(5, ATTRIBUTES, values, first), "look up a pointer"));
     if (type == DRIVER_MEMORY_DEVICE && !managed)
-        return FAIL(BRIM_ERROR_ARGUMENT, "%s (%p) is device memory, but must be host memory", name, address);
+        return FAIL(BRIM_ERROR_ARGUMENT, "%s (%p) is device memory, but must be host memory", name, first);
+    *pinned = type == DRIVER_MEMORY_HOST && !managed && on_device == address && address - start < extent &&
+              bytes <= start + extent - address;
     return BRIM_OK;
 }
