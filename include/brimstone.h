@@ -424,9 +424,43 @@ BRIM_API size_t brim_plan_filter_size(const brim_plan *plan);
  * any number of calls of this plan, or of another from the same descriptor and device, and the plan stays unchanged. */
 BRIM_API brim_status brim_prepare_filter(const brim_plan *plan, const void *taps, void *filter, const brim_run *run);
 
+/* ---- The STFT ---- */
+
+/* What stands for the samples beyond the ends of a signal a b c. */
+typedef enum brim_pad {
+    BRIM_PAD_ZEROS = 0,
+    BRIM_PAD_REFLECT = 1,   /* c b | a b c | b a; the signal is longer than the padding */
+    BRIM_PAD_REPLICATE = 2, /* a a | a b c | c c */
+    BRIM_PAD_CIRCULAR = 3   /* b c | a b c | a b; the signal is at least as long as the padding */
+} brim_pad;
+
+/* Forward transforms of the 1 + (length + 2 * padding - n) / hop frames of each signal. Frame f starts at sample
+ * f * hop - padding. */
+typedef struct brim_stft {
+    size_t size;
+    brim_precision precision;
+    unsigned flags; /* BRIM_COMPLEX for a complex signal and n bins; a real one gives n/2 + 1 */
+    int64_t n;      /* points in a frame */
+    int64_t hop;
+    int64_t length;  /* samples in a signal */
+    int64_t padding; /* samples before it, and as many after it, up to n: n/2 centres the frames */
+    brim_pad pad;
+    int64_t batch; /* packed signals, which give items of shape (frames, bins); default 1. Leave it 0 with a layout */
+    double scale;  /* default 1 */
+    /* They apply to every frame alike, so a factor's shape has no place for the frames. An STFT refuses `hop`,
+     * `input_length`, `centered_input`, modes and `spectrum`, and `input_zero` if it pads with zeros. */
+    const brim_steps *steps;
+    /* in_stride[0] is that of the samples, out_stride[0] of the frames, and out_stride[1] of the bins. */
+    const brim_layout *layout;
+} brim_stft;
+#define BRIM_STFT_INIT .size = sizeof(brim_stft)
+
+/* Makes a plan for brim_execute(), which is out of place. The padded signal is never stored. */
+BRIM_API brim_status brim_plan_stft(brim_plan **plan, brim_device *device, const brim_stft *descriptor);
+
 /* ---- The inverse STFT ----
  *
- * The STFT is a transform with brim_steps.hop and a window w. This undoes it: with y[f] the inverse transform of frame
+ * This undoes an STFT with a window w: with y[f] the inverse transform of frame
  * f divided by n, and j = t - f * hop, sample t is scale * (sum over f of w[j] * y[f][j]) / (sum over f of w[j]^2).
  * One plan and one input give the same bits on every run. A NaN reaches only the samples that its frame covers. */
 

@@ -7,6 +7,7 @@
 #include "api/istft_request.h"
 #include "api/memory.h"
 #include "api/request.h"
+#include "api/stft_request.h"
 #include "core/memory.h"
 #include "plan/convolution.h"
 #include "plan/leaf.h"
@@ -207,6 +208,39 @@ brim_status brim_plan_convolution(brim_plan **plan, brim_device *device, const b
         made, r.batch.empty ? BRIM_OK : convolution_leaf_create(device, c, &made->tree, &made->filter.bytes), plan);
 }
 
+static brim_status create_stft_tree(brim_plan *plan, const stft_problem *s)
+{
+    TRY(stft_create(plan->device, s, &plan->tree));
+    return node_compile(plan->tree);
+}
+
+static void describe_frames(text *t, const char *job, const brim_device *device, const problem *p, int64_t hop)
+{
+    text_append(t, "%s of %" PRId64 " frames of %" PRId64 " points, hop %" PRId64 ", %s, on %s (%s)\n", job,
+                p->axes[0].n, p->axes[1].n, hop, p->precision == BRIM_DOUBLE ? "double" : "float", device->info.name,
+                device->info.architecture);
+}
+
+brim_status brim_plan_stft(brim_plan **plan, brim_device *device, const brim_stft *descriptor)
+{
+    stft_request r;
+
+    REQUIRE(plan);
+    *plan = NULL;
+    REQUIRE(device);
+    TRY(stft_request_read(descriptor, &r));
+    TRY(check_windows(device, &r.frame));
+
+    brim_plan *made = plan_new(device, &r.frame.problem, r.frame.batch);
+
+    if (!made)
+        return BRIM_ERROR_MEMORY;
+    made->in = array_of(&r.arrays, &r.arrays.in);
+    made->out = array_of(&r.arrays, &r.arrays.out);
+    describe_frames(&made->description, "STFT", device, &r.arrays, r.stft.framing.hop);
+    return plan_finish(made, r.frame.batch.empty ? BRIM_OK : create_stft_tree(made, &r.stft), plan);
+}
+
 static brim_status create_istft_tree(brim_plan *plan, const istft_problem *s)
 {
     TRY(istft_create(plan->device, s, &plan->tree));
@@ -228,10 +262,7 @@ brim_status brim_plan_istft(brim_plan **plan, brim_device *device, const brim_is
 
     if (!made)
         return BRIM_ERROR_MEMORY;
-    text_append(&made->description,
-                "inverse STFT of %" PRId64 " frames of %" PRId64 " points, hop %" PRId64 ", %s, on %s (%s)\n",
-                p->axes[0].n, p->axes[1].n, s.hop, p->precision == BRIM_DOUBLE ? "double" : "float", device->info.name,
-                device->info.architecture);
+    describe_frames(&made->description, "inverse STFT", device, p, s.hop);
     return plan_finish(made, batch.empty ? BRIM_OK : create_istft_tree(made, &s), plan);
 }
 

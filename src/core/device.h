@@ -108,6 +108,7 @@ typedef struct device_ops {
     void (*plan_destroy)(brim_device *device, device_plan *plan);
     brim_status (*plan_execute)(brim_device *device, const device_plan *plan, const device_call *call);
 
+    bool pads_frames; /* its plans take load_steps.framing; a device without this works in host memory */
     const convolution_ops *convolution;
     const overlap_add_ops *overlap_add;
 

@@ -55,12 +55,24 @@ typedef struct factor_list {
     factor_array factor[MAX_STEP_FACTORS];
 } factor_list;
 
+/* How the frames of an STFT lie in their signal. */
+typedef struct frame_padding {
+    int64_t samples;
+    int64_t stride; /* from one to the next */
+    int64_t hop;
+    int64_t padding; /* samples that the first frame has before the signal */
+    brim_pad mode;
+} frame_padding;
+
 /* Here and in store_steps, tables are in host memory and valid only while planning. In order:
  * 1. Convert from the array's scalars to the problem's precision, and subtract `zero`.
  * 2. Multiply by the windows and the factors.
  * 3. Along a centred axis of the array's length L, move element j to (j - L/2) mod L, as ifftshift does.
  * 4. Pad with zeros, from the array's length to the axis's: at the end, or as `modes` says. */
 typedef struct load_steps {
+    /* With padding, the rank is 1 and the last batch dimension counts frames. Their elements beyond the signal are not
+     * read where the strides put them. Only a device with `pads_frames` is given that. */
+    frame_padding framing;
     double zero;
     const double *window[BRIM_MAX_RANK]; /* NULL, or a weight for each of the array's elements along that axis */
     factor_list before;

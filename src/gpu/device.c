@@ -302,6 +302,7 @@ static const device_ops GPU_OPS = {
     .plan_destroy = gpu_plan_destroy,
     .plan_execute = gpu_plan_execute,
     .convolution = &GPU_CONVOLUTION_OPS,
+    .pads_frames = true,
     .overlap_add = &GPU_OVERLAP_ADD_OPS,
     .scale = gpu_scale,
     .fold = gpu_fold,

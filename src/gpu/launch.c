@@ -3,6 +3,7 @@
 #include "core/status.h"
 #include "gpu/codegen/frame_runs.h"
 #include "gpu/codegen/kernel.h"
+#include "gpu/codegen/padding.h"
 #include "gpu/codegen/steps.h"
 #include "gpu/codegen/widen.h"
 #include "gpu/fft.h"
@@ -59,6 +60,8 @@ static brim_status launch_passes(const gpu_queue *queue, const gpu_plan *whole, 
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
         for (int f = 0; f < factors_at(&s->problem, at)->count; f++)
             parameters[factor_parameter(&s->problem, at, f)] = (uintptr_t)factor_of_call(call, at, f);
+    if (s->problem.load.framing.padding)
+        parameters[PARAMETER_SAMPLES] = (uint64_t)s->problem.load.framing.samples;
     if (s->runs.count) {
         parameters[PARAMETER_FRAMES] = (uint64_t)s->runs.sums.frames;
         parameters[PARAMETER_RUN_ROWS] = (uint64_t)s->runs.rows;

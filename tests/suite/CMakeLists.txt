@@ -15,7 +15,7 @@ foreach(target baseline avx2 avx512 sim cuda)
     add_suite_test(${target} "" ${target})
 endforeach()
 foreach(target sim-tiny sim-tiny-75)
-    add_suite_test(${target} "" ${target} sweeps r2r half convolution istft)
+    add_suite_test(${target} "" ${target} sweeps r2r half convolution stft istft)
 endforeach()
 add_suite_test(sim-75 "" sim-75 workspace)
 set_tests_properties(suite.cuda PROPERTIES RUN_SERIAL ON) # it measures the GPU's free memory

@@ -30,6 +30,7 @@ static const struct {
     {"r2r", run_r2r_tests},
     {"half", run_half_tests},
     {"convolution", run_convolution_tests},
+    {"stft", run_stft_tests},
     {"istft", run_istft_tests},
     {"filtering", run_filtering_tests},
     {"hardware", run_hardware_tests},

@@ -93,6 +93,7 @@ int run_ring_tests(void);
 int run_r2r_tests(void);
 int run_half_tests(void);
 int run_convolution_tests(void);
+int run_stft_tests(void);
 int run_istft_tests(void);
 int run_filtering_tests(void);
 int run_hardware_tests(void);

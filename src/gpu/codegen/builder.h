@@ -32,6 +32,7 @@ typedef struct pass_builder {
     const gpu_tile *tile;
     ir_type real;
     bool aligned;
+    bool pads; /* the tile's frames may overhang their signal */
     ir_cache cache[SIDE_COUNT];
     ir_value thread;
     ir_value rank;                /* in the cluster */

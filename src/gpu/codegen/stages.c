@@ -2,6 +2,7 @@
 
 #include "core/integers.h"
 #include "gpu/codegen/butterflies.h"
+#include "gpu/codegen/padding.h"
 #include "gpu/codegen/primes.h"
 #include "gpu/codegen/real.h"
 #include "gpu/codegen/reorder.h"
@@ -137,6 +138,25 @@ static void build_stage(const pass_builder *pb, int stage_index)
         build_rounds(pb, stage_index, ir_int(b, IR_I32, first), (int)min64(group, rounds - first));
 }
 
+/* Few tiles have frames that overhang their signal, so the others get a version that loads without looking. */
+static void build_first_stage(const pass_builder *pb)
+{
+    if (!pb->pass->first || pb->s->problem.load.framing.padding == 0) {
+        build_stage(pb, 0);
+        return;
+    }
+
+    const ir_value overhangs = tile_overhangs(pb);
+    pass_builder version = *pb;
+
+    for (int pads = 0; pads < 2; pads++) {
+        version.pads = pads;
+        ir_if(pb->b, pads ? overhangs : ir_not(pb->b, overhangs));
+        build_stage(&version, 0);
+        ir_end(pb->b);
+    }
+}
+
 static void cluster_barrier(const pass_builder *pb)
 {
     ir_synchronize(pb->b, IR_CLUSTER_ARRIVE);
@@ -149,7 +169,7 @@ void build_stages(const pass_builder *pb)
 
     if (pb->pass->cluster > 1)
         ir_synchronize(pb->b, IR_CLUSTER_ARRIVE);
-    build_stage(pb, 0);
+    build_first_stage(pb);
     for (int i = 1; i < tile->stage_count; i++) {
         if (tile->stages[i - 1].remote || tile->stages[i].remote)
             cluster_barrier(pb);

@@ -1,6 +1,7 @@
 #include "gpu/codegen/steps.h"
 
 #include "core/integers.h"
+#include "gpu/codegen/padding.h"
 #include "gpu/plan/dc_nyquist.h"
 #include "ir/functions.h"
 
@@ -118,12 +119,16 @@ void place_element(const pass_builder *pb, element *e)
         if (pb->pass->centers[e->at][axis])
             center(pb, e, axis);
     }
+    if (pb->pads && e->at == SIDE_IN)
+        place_in_signal(pb, e);
 }
 
 bool places_pairs(const pass_builder *pb, side at, int64_t gap)
 {
     const int last = pb->s->problem.rank - 1;
 
+    if (pb->pads && at == SIDE_IN)
+        return false;
     return array_at(&pb->s->problem, at)->length[last] % ((pb->pass->centers[at][last] ? 4 : 2) * gap) == 0;
 }
 

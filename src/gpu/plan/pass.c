@@ -130,7 +130,7 @@ static void add_operation(const problem *p, const decomposition *parts, operatio
 static bool index_is_needed(const problem *p, const decomposition *parts, const gpu_pass *pass, const gpu_dim *dim)
 {
     if (dim->axis == NO_INDEX)
-        return dim == &pass->dims[pass->batch_dim];
+        return dim == &pass->dims[pass->batch_dim] || p->load.framing.padding > 0;
     if (dim->start || dim->axis == pass->r2r_axis || (pass->filters && dim->axis == pass->spectrum.axis) ||
         (pass->real_dim != NO_INDEX && parts->list[pass->real_dim].dc_nyquist_apart))
         return true;

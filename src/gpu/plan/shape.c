@@ -112,12 +112,21 @@ static void shape_within(const gpu_schedule *s, shape_bounds bounds, gpu_pass *p
     }
 }
 
+/* The frames of a tile then find in L1 what their neighbours have loaded. */
+static bool frames_overlap(const problem *p)
+{
+    const int64_t hop = abs64(p->in.batch_stride[p->batch_rank - 1]);
+
+    return p->rank == 1 && hop > abs64(p->in.stride[0]) && hop < p->in.length[0] * abs64(p->in.stride[0]);
+}
+
 void shape_pass(const gpu_schedule *s, gpu_pass *pass)
 {
     /* Whole real lines make too few work items to share out. */
     const int max_cluster = pass->kind == BRIM_R2R ? 1 : s->limits.max_cluster;
+    const int64_t full_bytes = frames_overlap(&s->problem) ? FRAMES_TILE_BYTES : FULL_TILE_BYTES;
 
-    shape_within(s, (shape_bounds){max_cluster, FULL_TILE_BYTES, s->limits.shared_per_block, SIDE_COUNT}, pass);
+    shape_within(s, (shape_bounds){max_cluster, full_bytes, s->limits.shared_per_block, SIDE_COUNT}, pass);
 }
 
 /* A unit is everything that any of the passes' tiles reach across. Gives its bytes, or infinity. */

@@ -39,7 +39,9 @@ static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const g
 
     for (int i = 0; i < tile->stage_count; i++) {
         const gpu_stage *stage = &tile->stages[i];
-        const int spare = stage->kind == STAGE_CONVOLUTION || pass->filters ? CONVOLUTION_REGISTERS : SPARE_REGISTERS;
+        const int spare = stage->kind == STAGE_CONVOLUTION || pass->filters ? CONVOLUTION_REGISTERS
+                          : pass->keeps_results                             ? RUN_REGISTERS
+                                                                            : SPARE_REGISTERS;
 
         registers = max64(registers, live_values(s, pass, tile, stage) * value_bytes(s, pass) / 4 + spare);
     }

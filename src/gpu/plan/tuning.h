@@ -49,11 +49,13 @@
 #define FILTERING_LAG_L2_SHARE 0.11 /* the least lag of three fused passes, since tiles that filter end late */
 #define FILTER_WAIT_POINTS 100.0    /* added to MEMORY_WAIT_POINTS for a filter too large for L2 */
 
-/* ---- The inverse STFT ---- */
+/* ---- The STFT and its inverse ---- */
 
-#define RUN_TILE_DEPTHS 1.0  /* a tile grows to this times the frames of a sample, so that fewer sums are carried */
-#define RUN_TILE_BYTES 36000 /* but not beyond this */
-#define RUN_TAIL_SHARE 0.3   /* of one run's time, for which the GPU is idle as the last ones end */
+#define FRAMES_TILE_BYTES 18000 /* in place of FULL_TILE_BYTES, where frames overlap and so wait less for memory */
+#define RUN_REGISTERS 60        /* in place of SPARE_REGISTERS, since the loop over tiles keeps their indices */
+#define RUN_TILE_DEPTHS 1.0     /* a tile grows to this times the frames of a sample, so that fewer sums are carried */
+#define RUN_TILE_BYTES 36000    /* but not beyond this */
+#define RUN_TAIL_SHARE 0.3      /* of one run's time, for which the GPU is idle as the last ones end */
 
 /* ---- Tiles ---- */
 

@@ -1,0 +1,41 @@
+#include "gpu/codegen/padding.h"
+
+/* Of element j of a frame, in the signal. */
+static ir_value sample_of(const pass_builder *pb, ir_value frame, ir_value j)
+{
+    const frame_padding *f = &pb->s->problem.load.framing;
+
+    return ir_mad(pb->b, frame, f->hop, ir_plus(pb->b, j, -f->padding));
+}
+
+ir_value tile_overhangs(const pass_builder *pb)
+{
+    ir_builder *b = pb->b;
+    const int d = pb->pass->dim_count - 1;
+    const ir_value zero = ir_int(b, IR_I32, 0);
+    const ir_value last_frame = ir_plus(b, pb->origin[d], pb->pass->dims[d].extent - 1);
+    const ir_value end = sample_of(pb, last_frame, ir_plus(b, zero, pb->s->problem.axes[0].n));
+
+    return ir_or(b, ir_below(b, sample_of(pb, pb->origin[d], zero), 0),
+                 ir_less(b, ir_parameter(b, IR_I64, PARAMETER_SAMPLES), end));
+}
+
+void place_in_signal(const pass_builder *pb, element *e)
+{
+    ir_builder *b = pb->b;
+    const problem *p = &pb->s->problem;
+    const brim_pad mode = p->load.framing.mode;
+    const ir_value zero = ir_int(b, IR_I64, 0);
+    const ir_value samples = ir_parameter(b, IR_I64, PARAMETER_SAMPLES);
+    const ir_value t = sample_of(pb, e->batch_index[p->batch_rank - 1], e->axis_index[0]);
+    const ir_value to_nearest = ir_min(b, ir_max(b, ir_neg(b, t), zero), ir_sub(b, ir_plus(b, samples, -1), t));
+    const ir_value inside = ir_is(b, to_nearest, 0);
+    ir_value distance = ir_times(b, to_nearest, mode == BRIM_PAD_REFLECT ? 2 : 1);
+
+    if (mode == BRIM_PAD_ZEROS)
+        e->guard = ir_and(b, e->guard, inside);
+    if (mode == BRIM_PAD_CIRCULAR)
+        distance = ir_select(b, inside, zero, ir_select(b, ir_below(b, t, 0), samples, ir_neg(b, samples)));
+    if (mode != BRIM_PAD_ZEROS)
+        e->shift = ir_mad(b, distance, p->load.framing.stride, e->shift);
+}
