@@ -33,7 +33,7 @@ brim_status brim_pipeline_acquire(brim_pipeline *pipeline, brim_block *block, br
 
 static brim_status submit(brim_pipeline *p, int64_t samples)
 {
-    TRY(failure_report(&p->failure));
+    TRY(ring_check_open(p));
     if (!p->lent)
         return FAIL(BRIM_ERROR_ARGUMENT, "pipeline has lent no block to submit: call brim_pipeline_acquire() first");
     TRY(check_between("samples", samples, 0, p->capacity));
@@ -54,8 +54,6 @@ brim_status brim_pipeline_finish(brim_pipeline *pipeline)
 {
     REQUIRE(pipeline);
     ring_enter(pipeline);
-    if (!pipeline->finished)
-        pipeline->lent = NULL;
     pipeline->finished = true;
     pthread_cond_broadcast(&pipeline->changed);
     return ring_leave(pipeline, failure_report(&pipeline->failure));
