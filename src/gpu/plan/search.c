@@ -92,7 +92,7 @@ static double judge_splits(const gpu_schedule *s, const axis_split *splits)
 {
     decomposition parts;
     kernel_choice choices[MAX_OPERATIONS + 1];
-    gpu_pass passes[MAX_KERNEL_PASSES];
+    gpu_pass pass;
     uint32_t impossible_axes = 0;
 
     if (!split_axes(s, splits, &parts))
@@ -102,7 +102,7 @@ static double judge_splits(const gpu_schedule *s, const axis_split *splits)
 
     for (int m = 0; m < parts.operation_count && time >= IMPOSSIBLE_TIME; m++)
         if (!parts.operations[m].inverse &&
-            make_kernel(s, &parts, m, (kernel_choice){.end = m + 1 + turns_back_at(&parts, m + 1)}, passes) >=
+            make_kernel(s, &parts, m, (kernel_choice){.end = m + 1 + turns_back_at(&parts, m + 1)}, &pass) >=
                 IMPOSSIBLE_TIME)
             impossible_axes |= 1U << parts.list[parts.operations[m].subtransform].axis;
     return impossible_axes ? IMPOSSIBLE_TIME * __builtin_popcount(impossible_axes) : time;

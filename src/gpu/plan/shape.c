@@ -166,11 +166,9 @@ static double fused_time(const gpu_pass *passes, int count, double unit)
 
 double shape_fused_passes(const gpu_schedule *s, gpu_pass *passes, int count)
 {
-    gpu_pass bare[MAX_KERNEL_PASSES];
     int largest = 0;
 
     for (int i = 0; i < count; i++) {
-        bare[i] = passes[i];
         shape_within(s, (shape_bounds){1, FULL_TILE_BYTES, s->limits.shared_per_block, i ? SIDE_IN : SIDE_OUT},
                      &passes[i]);
         if (passes[i].time >= IMPOSSIBLE_TIME)
@@ -186,7 +184,8 @@ double shape_fused_passes(const gpu_schedule *s, gpu_pass *passes, int count)
     for (int i = 0; i < count; i++) {
         if (i == largest)
             continue;
-        passes[i] = bare[i];
+        for (gpu_dim *dim = passes[i].dims; dim < passes[i].dims + passes[i].dim_count; dim++)
+            dim->extent = dim->transformed ? dim->extent : 1;
         shape_within(s, (shape_bounds){1, full_bytes, most_bytes, i ? SIDE_IN : SIDE_OUT}, &passes[i]);
     }
 
