@@ -464,10 +464,12 @@ BRIM_API brim_status brim_plan_stft(brim_plan **plan, brim_device *device, const
  * f divided by n, and j = t - f * hop, sample t is scale * (sum over f of w[j] * y[f][j]) / (sum over f of w[j]^2).
  * One plan and one input give the same bits on every run. A NaN reaches only the samples that its frame covers. */
 
+enum { BRIM_OVERLAP_ADD = 64 }; /* leaves out the division, and so takes any window and hop: an STFT's adjoint */
+
 typedef struct brim_istft {
     size_t size;
     brim_precision precision;
-    unsigned flags; /* BRIM_COMPLEX for a complex signal and n bins; a real one has n/2 + 1, as for C2R */
+    unsigned flags; /* that, and BRIM_COMPLEX for a complex signal and n bins; a real one has n/2 + 1, as for C2R */
     int64_t n;      /* points in a frame */
     int64_t hop;    /* from 1 to n */
     int64_t frames;
@@ -478,6 +480,9 @@ typedef struct brim_istft {
     const double *window; /* n weights in host memory; default all 1 */
     /* in_stride[0] is that of the frames, in_stride[1] of the bins, and out_stride[0] of the samples. */
     const brim_layout *layout;
+    /* NULL, or a factor of each frame's bins, and one of its n points y[f], as in brim_stft.steps. */
+    const brim_factor *before;
+    const brim_factor *after;
 } brim_istft;
 #define BRIM_ISTFT_INIT .size = sizeof(brim_istft)
 

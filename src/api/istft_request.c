@@ -1,6 +1,7 @@
 #include "api/istft_request.h"
 
 #include "api/arguments.h"
+#include "api/factors.h"
 #include "api/memory.h"
 #include "core/normalize.h"
 
@@ -16,16 +17,17 @@ static brim_status read_descriptor(const brim_istft *given, brim_istft *d)
     TRY(check_between("istft.frames", d->frames, 1, INT64_MAX));
     TRY(check_between("istft.length", d->length, 0, INT64_MAX));
     TRY(check_between("istft.batch", d->batch, 0, d->layout ? 0 : INT64_MAX));
-    if (d->flags & ~(unsigned)BRIM_COMPLEX)
+    if (d->flags & ~(unsigned)(BRIM_COMPLEX | BRIM_OVERLAP_ADD))
         return FAIL(BRIM_ERROR_ARGUMENT, "istft.flags is %#x, which has bits that it does not take", d->flags);
-    if (d->hop > d->n)
+    if (d->hop > d->n && !(d->flags & BRIM_OVERLAP_ADD))
         return FAIL(BRIM_ERROR_ARGUMENT,
                     "a hop of %" PRId64 " cannot be inverted: no frame of %" PRId64 " points has sample %" PRId64,
                     d->hop, d->n, d->n);
     if (d->n > BRIM_MAX_LENGTH)
         return FAIL(BRIM_ERROR_LIMIT, "istft.n is %" PRId64 ", beyond BRIM_MAX_LENGTH", d->n);
 
-    const double points = fmax((double)d->frames * (double)d->n, (double)d->length) * (double)max64(d->batch, 1);
+    const double points =
+        fmax((double)d->frames * (double)max64(d->n, d->hop), (double)d->length) * (double)max64(d->batch, 1);
 
     if (points > (double)BRIM_MAX_ELEMENTS)
         return FAIL(BRIM_ERROR_LIMIT, "the frames or the signal have %.0f points, beyond BRIM_MAX_ELEMENTS", points);
@@ -64,6 +66,26 @@ static problem unplaced_arrays(const brim_istft *d)
                      .max_workspace = SIZE_MAX};
 }
 
+/* They are those of one frame's transform, which is the problem's axis 1. */
+static brim_status place_factors(problem *p, const brim_istft *d, const brim_layout *layout)
+{
+    problem frame = *p;
+
+    frame.rank = 1;
+    problem_copy_axis(p, 1, &frame, 0);
+    frame.out.length[0] = d->n;
+    TRY(factors_place(&frame, &(brim_steps){.before = {d->before}, .after = {d->after}}, layout));
+    p->load.before = frame.load.before;
+    p->store.after = frame.store.after;
+    for (int i = 0; i < 2; i++) {
+        int64_t *stride = (i ? &p->store.after : &p->load.before)->factor[0].stride;
+
+        stride[1] = stride[0];
+        stride[0] = 0;
+    }
+    return BRIM_OK;
+}
+
 brim_status istft_request_read(brim_device *device, const brim_istft *descriptor, istft_problem *s, batch_size *batch)
 {
     problem *p = &s->arrays;
@@ -71,7 +93,7 @@ brim_status istft_request_read(brim_device *device, const brim_istft *descriptor
 
     TRY(read_descriptor(descriptor, &d));
     TRY(check_window(device, &d));
-    *s = (istft_problem){unplaced_arrays(&d), d.hop, d.start};
+    *s = (istft_problem){unplaced_arrays(&d), d.hop, d.start, !(d.flags & BRIM_OVERLAP_ADD)};
 
     brim_layout layout = {BRIM_LAYOUT_INIT,
                           .in_stride = {p->in.length[1], 1},
@@ -84,6 +106,7 @@ brim_status istft_request_read(brim_device *device, const brim_istft *descriptor
     if (d.layout)
         TRY(layout_read("layout", d.layout, &layout));
     TRY(layout_apply(p, &layout, batch));
+    TRY(place_factors(p, &d, &layout));
     if (!batch->empty)
         problem_normalize_batch(p);
     return BRIM_OK;

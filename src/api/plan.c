@@ -262,6 +262,8 @@ brim_status brim_plan_istft(brim_plan **plan, brim_device *device, const brim_is
 
     if (!made)
         return BRIM_ERROR_MEMORY;
+    made->after.count = 0; /* it has the shape of a frame, not of the signal */
+    list_factors(p, &(problem_array){.length = {1, p->axes[1].n}}, &p->store.after, &made->after);
     describe_frames(&made->description, "inverse STFT", device, p, s.hop);
     return plan_finish(made, batch.empty ? BRIM_OK : create_istft_tree(made, &s), plan);
 }

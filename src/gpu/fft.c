@@ -228,7 +228,10 @@ brim_status gpu_frame_runs_create(brim_device *device, const problem *frame, con
     brim_status status = gpu_schedule_frame_runs(&made->schedule, frame, o, &gpu->limits);
 
     if (status == BRIM_OK && made->schedule.pass_count > 0)
+        status = step_tables_load(gpu, frame, &made->steps);
+    if (status == BRIM_OK && made->schedule.pass_count > 0)
         status = load_schedule(gpu, made);
+    made->base.memory_bytes += made->steps.bytes;
     return finish_plan(device, status, made, plan);
 }
 

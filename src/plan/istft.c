@@ -39,14 +39,14 @@ static brim_status istft_execute(const plan_node *node, const device_call *call)
         const int64_t first = first_frame_of(o, row);
         const int64_t frames = min64(min64(row + o->slice_rows, end_row), o->frames) - first;
         const overlap_add_slice slice = {call->workspace, call->out[0], call->batch, row, first, call->stream};
+        device_call child = *call;
 
+        child.in[0] = (const char *)call->in[0] + first * frame_bytes;
+        child.out[0] = call->workspace;
+        child.batch = istft->batch_unit ? call->batch * istft->batch_unit : frames;
+        child.workspace = (char *)call->workspace + node->workspace_bytes;
         if (frames > 0)
-            TRY(node_execute(node->children[0],
-                             &(device_call){.in = {(const char *)call->in[0] + first * frame_bytes},
-                                            .out = {call->workspace},
-                                            .batch = istft->batch_unit ? call->batch * istft->batch_unit : frames,
-                                            .workspace = (char *)call->workspace + node->workspace_bytes,
-                                            .stream = call->stream}));
+            TRY(node_execute(node->children[0], &child));
         TRY(istft->device->ops->overlap_add->execute(istft->device, istft->plan, &slice));
     }
     return BRIM_OK;
@@ -70,14 +70,16 @@ static const node_kind ISTFT = {sizeof(istft_node), istft_execute, istft_describ
 
 /* ---- The table ---- */
 
-static double window_peak(const problem *p)
+/* What the window is divided by, so that its square stays in range. */
+static double window_peak(const istft_problem *s)
 {
+    const problem *p = &s->arrays;
     const double *window = p->load.window[1];
     double peak = 0;
 
     for (int64_t j = 0; window && j < p->axes[1].n; j++)
         peak = fmax(peak, fabs(window[j]));
-    return peak > 0 ? peak : 1;
+    return peak > 0 && s->normalizes ? peak : 1;
 }
 
 /* `envelope` is laid out as the gains are. */
@@ -107,7 +109,7 @@ static brim_status check_envelope(const istft_problem *s, const overlap_add *o, 
 static brim_status fill_table(const istft_problem *s, const overlap_add *o, double *table, int64_t count)
 {
     const double *window = s->arrays.load.window[1];
-    const double peak = window_peak(&s->arrays);
+    const double peak = window_peak(s);
     double *envelope = table + o->n;
 
     for (int64_t j = 0; j < o->n; j++)
@@ -115,9 +117,10 @@ static brim_status fill_table(const istft_problem *s, const overlap_add *o, doub
     for (int64_t frame = 0; frame < o->frames - overlap_repeated_rows(o); frame++)
         for (int64_t j = 0; j < o->n; j++)
             envelope[frame * o->hop + j] += table[j] * table[j];
-    TRY(check_envelope(s, o, envelope));
+    if (s->normalizes)
+        TRY(check_envelope(s, o, envelope));
     for (int64_t i = o->n; i < count; i++)
-        table[i] = table[i] < LEAST_ENVELOPE ? 0 : 1 / table[i];
+        table[i] = !s->normalizes ? 1 : table[i] < LEAST_ENVELOPE ? 0 : 1 / table[i];
     for (int64_t i = 0; i < count && o->precision == BRIM_FLOAT; i++)
         memcpy((char *)table + (size_t)i * sizeof(float), &(float){(float)table[i]}, sizeof(float));
     return BRIM_OK;
@@ -158,14 +161,15 @@ static void choose_slices(const problem *p, int64_t slice_bytes, overlap_add *o)
 }
 
 /* The transform of each item's first frame, to packed samples. */
-static problem frame_problem(const problem *p)
+static problem frame_problem(const istft_problem *s)
 {
+    const problem *p = &s->arrays;
     problem frame = *p;
 
     frame.rank = 1;
     problem_copy_axis(p, 1, &frame, 0);
-    frame.load = (load_steps){0};
-    frame.store.scale /= window_peak(p);
+    frame.load.window[0] = NULL;
+    frame.store.scale /= window_peak(s);
     frame.out.length[0] = frame.axes[0].n;
     frame.out.stride[0] = frame.axes[0].n > 1 ? array_scalars(&p->out) : 0;
     return frame;
@@ -179,12 +183,13 @@ static brim_status create_sliced(brim_device *device, problem frames, overlap_ad
     choose_slices(&frames, device->ops->overlap_add->slice_bytes(device), &o);
     TRY(loop_create(&frames, (slicing){last, o.slice_items}, &node));
 
-    const iodim batch[] = {{o.slice_items, frames.in.batch_stride[last], .out_stride = o.slice_frames * o.n},
-                           {o.slice_frames, o.frame_stride, .out_stride = o.n}};
+    iodim batch[] = {problem_batch(&frames, last), {o.slice_frames, o.frame_stride, .out_stride = o.n}};
     istft_node *istft = node_new(&ISTFT);
 
     if (!istft)
         return BRIM_ERROR_MEMORY;
+    batch[0].count = o.slice_items;
+    batch[0].out_stride = o.slice_frames * o.n;
     problem_set_batch(&frames, batch, COUNT_OF(batch));
     problem_normalize(&frames);
     *node = &istft->node;
@@ -208,7 +213,7 @@ static brim_status create_either(brim_device *device, const problem *frame, cons
 
 brim_status istft_create(brim_device *device, const istft_problem *s, plan_node **node)
 {
-    const problem frame = frame_problem(&s->arrays);
+    const problem frame = frame_problem(s);
     overlap_add o = sums_of(s);
     const size_t count = overlap_table_bytes(&o) / precision_bytes(o.precision);
     double *table = host_zeroed(count, sizeof *table);

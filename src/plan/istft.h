@@ -8,10 +8,11 @@
 
 typedef struct istft_problem {
     /* Axis 0 is the frames of the input and the samples of the output. Axis 1 is the transform, whose length in the
-     * output is 1. The window is that axis's, and the scale is all that multiplies the result. */
+     * output is 1. The window and the factors are that axis's, and the scale is all that multiplies the result. */
     problem arrays;
     int64_t hop;
     int64_t start;
+    bool normalizes; /* by the envelope */
 } istft_problem;
 
 /* Refuses a window that leaves a sample without weight. Destroy `*node` even after a failure. */

@@ -1,6 +1,7 @@
 /* The inverse STFT, against direct sums in long double. */
 #include "suite.h"
 
+#include <complex.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,14 @@ static int parts_of(const brim_istft *d)
     return d->flags & BRIM_COMPLEX ? 2 : 1;
 }
 
+/* Either factor is the start of the input array. */
+static long double complex factor_at(const brim_istft *d, const brim_factor *factor, const void *in, int64_t i)
+{
+    if (factor && factor->flags)
+        return real_at(d->precision, in, 2 * i) + I * real_at(d->precision, in, 2 * i + 1);
+    return factor ? real_at(d->precision, in, i) : 1;
+}
+
 /* `roots` has the cosine and the sine of each n-th of a turn. */
 static long double exact_part(const brim_istft *d, const long double *roots, const void *in, int64_t origin,
                               int64_t sample, int part)
@@ -28,18 +37,24 @@ static long double exact_part(const brim_istft *d, const long double *roots, con
     for (int64_t frame = min64(at / d->hop, d->frames - 1); frame >= 0 && at - frame * d->hop < d->n; frame--) {
         const int64_t j = at - frame * d->hop;
         const long double weight = d->window ? d->window[j] : 1;
+        long double complex sample_of_frame = 0;
 
         for (int64_t k = 0; k < bins_of(d); k++) {
             const int64_t index = 2 * (origin + frame * d->layout->in_stride[0] + k * d->layout->in_stride[1]);
-            const long double re = real_at(d->precision, in, index);
-            const long double im = real_at(d->precision, in, index + 1);
+            const long double complex bin =
+                (real_at(d->precision, in, index) + I * real_at(d->precision, in, index + 1)) *
+                factor_at(d, d->before, in, k);
             const long double *root = roots + 2 * (j * k % d->n);
             const int copies = parts_of(d) == 1 && k > 0 && 2 * k < d->n ? 2 : 1;
 
-            sum += weight * copies * (part ? re * root[1] + im * root[0] : re * root[0] - im * root[1]);
+            sample_of_frame += copies * bin * (root[0] + I * root[1]);
         }
+        sample_of_frame *= factor_at(d, d->after, in, j);
+        sum += weight * (part ? cimagl(sample_of_frame) : creall(sample_of_frame));
         envelope += weight * weight;
     }
+    if (d->flags & BRIM_OVERLAP_ADD)
+        envelope = 1;
     return envelope > 0 ? d->scale * sum / (envelope * d->n) : 0;
 }
 
@@ -78,13 +93,13 @@ static void assert_exact(const brim_istft *d, const buffer *in, const buffer *ou
 }
 
 /* It destroys the plan between capturing the call and launching the graph. */
-static void run_as_graph(brim_plan *plan, const buffer *in, const buffer *out)
+static void run_as_graph(brim_plan *plan, const buffer *in, const buffer *out, brim_run run)
 {
     brim_stream stream;
 
     assert_ok(brim_stream_create(suite.device, &stream));
-    simulator_graph_begin(stream);
-    assert_ok(brim_execute(plan, buffer_address(in), buffer_address(out), RUN(.stream = stream)));
+    simulator_graph_begin(run.stream = stream);
+    assert_ok(brim_execute(plan, buffer_address(in), buffer_address(out), &run));
 
     simulator_graph *graph = simulator_graph_end(stream);
 
@@ -99,15 +114,17 @@ static void run_as_graph(brim_plan *plan, const buffer *in, const buffer *out)
 
 static void run_once(const brim_istft *d, const buffer *in, const buffer *out, bool as_graph)
 {
+    const void *factor[] = {buffer_address(in)};
+    const brim_run run = {BRIM_RUN_INIT, .before = d->before ? factor : NULL, .after = d->after ? factor : NULL};
     brim_plan *plan;
     verdict v = {0};
 
     assert_true(buffer_upload(in, &v) && buffer_upload(out, &v));
     assert_ok(brim_plan_istft(&plan, suite.device, d));
     if (as_graph) {
-        run_as_graph(plan, in, out);
+        run_as_graph(plan, in, out, run);
     } else {
-        assert_ok(brim_execute(plan, buffer_address(in), buffer_address(out), NULL));
+        assert_ok(brim_execute(plan, buffer_address(in), buffer_address(out), &run));
         brim_plan_destroy(plan);
     }
     assert_true(buffer_download(in, &v) && buffer_download(out, &v));
@@ -177,6 +194,29 @@ static void random_inverses_equal_their_direct_sums_on_any_threads(void **state)
         const int64_t inner = random_between(&g, 1, 3);
 
         check_istft(d, outer, inner, one_in(&g, 3));
+    }
+}
+
+static void plain_overlap_add_takes_any_hop_and_factors(void **state)
+{
+    generator g = generator_from(20);
+
+    (void)state;
+    for (int64_t i = 0; i < by_effort(8, by_target(100, 30, 12), 200); i++) {
+        const unsigned form = one_in(&g, 3) ? BRIM_COMPLEX : 0;
+        brim_istft d = {BRIM_ISTFT_INIT, .precision = one_in(&g, 2), .flags = BRIM_OVERLAP_ADD | form};
+
+        d.n = random_between(&g, 2, 90);
+        d.hop = random_between(&g, 1, one_in(&g, 3) ? 3 * d.n : one_in(&g, 3) ? 1 : d.n);
+        d.frames = random_between(&g, 1, 20);
+        d.length = (d.frames - 1) * d.hop + d.n;
+
+        const brim_factor before = {BRIM_FACTOR_INIT, .flags = one_in(&g, 2) ? BRIM_COMPLEX : 0, 1, {bins_of(&d)}};
+        const brim_factor after = {BRIM_FACTOR_INIT, .flags = one_in(&g, 2) ? form : 0, 1, {d.n}};
+
+        d.before = one_in(&g, 3) ? NULL : &before;
+        d.after = one_in(&g, 4) ? NULL : &after;
+        check_istft(d, 1 + i % 2, 1 + i % 3, one_in(&g, 3));
     }
 }
 
@@ -252,6 +292,7 @@ int run_istft_tests(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(random_inverses_equal_their_direct_sums_on_any_threads),
+        TEST(plain_overlap_add_takes_any_hop_and_factors),
         TEST(runs_and_slices_of_frames_join_up),
         TEST(frames_of_several_stages_and_large_primes_are_inverted),
         TEST(what_cannot_be_inverted_is_refused_with_the_sample),

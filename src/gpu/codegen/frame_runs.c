@@ -25,16 +25,37 @@ static int value_scalars(const pass_builder *pb)
     return pb->pass->half_length ? 2 : pb->s->runs.sums.parts;
 }
 
-static void load_frame(const summing *m, ir_value lane, ir_value j, ir_value guard, ir_value *x)
+/* One vector of a frame: a complex sample, a real one, or two real ones. */
+static ir_complex load_frame(const summing *m, ir_value lane, ir_value j, ir_value guard)
 {
     ir_builder *b = m->pb->b;
     const int scalars = value_scalars(m->pb);
     const tile_index index = {.at = {[RUN_DIM_POINTS] = ir_div(b, j, scalars), [RUN_DIM_FRAMES] = lane}};
     const tile_point point = point_at(m->pb, &index, SIDE_OUT);
-    const ir_complex value = shared_load(m->pb, &point, false, ir_and(b, guard, ir_less(b, lane, m->frames_left)));
+    ir_complex value = shared_load(m->pb, &point, false, ir_and(b, guard, ir_less(b, lane, m->frames_left)));
 
-    x[0] = m->rows.vector.count == scalars ? value.re : ir_select(b, ir_is(b, ir_rem(b, j, 2), 0), value.re, value.im);
-    x[1] = value.im;
+    if (m->rows.vector.count < scalars)
+        value.re = ir_select(b, ir_is(b, ir_rem(b, j, 2), 0), value.re, value.im);
+    return value;
+}
+
+/* For each scalar of the vector at `j`: the window times the output's factors. */
+static void find_weights(const summing *m, ir_value j, ir_complex *weights)
+{
+    const pass_builder *pb = m->pb;
+    ir_builder *b = pb->b;
+    element e = {.at = SIDE_OUT, .guard = ir_below(b, j, m->o->n)};
+    ir_value window[2];
+
+    for (int i = 0; i < pb->s->problem.batch_rank; i++)
+        e.batch_index[i] = pb->origin[RUN_DIM_ITEMS + i];
+    load_weights(&m->rows, j, e.guard, window);
+    for (int i = 0; i < m->rows.vector.count; i += m->o->parts) {
+        e.axis_index[0] = ir_plus(b, ir_div(b, j, m->o->parts), i);
+        weights[i] = apply_factors(pb, &e, (ir_complex){window[i], ir_real(b, pb->real, 0)});
+    }
+    if (m->o->parts == 2)
+        weights[1] = weights[0];
 }
 
 /* The access, its address, and whether the row is one that frames of an earlier tile reach. */
@@ -51,27 +72,27 @@ static ir_access locate_carry(const summing *m, ir_value row, ir_value column, i
 
 /* Adds the frame that starts `back` rows before `row` to sums[0]. If that is before the tile, the frame a whole number
  * of tiles later serves the row as many tiles later, whose sum is at that index. */
-static void add_frame(const summing *m, ir_value row, ir_value column, int back, ir_value (*sums)[2])
+static void add_frame(const summing *m, ir_value row, ir_value j, int back, const ir_complex *weights,
+                      ir_value (*sums)[2])
 {
     ir_builder *b = m->pb->b;
-    const ir_value j = ir_plus(b, column, back * m->o->hop);
-    const ir_value in_frame = ir_below(b, j, m->o->n);
     const ir_value wraps = ir_below(b, row, back % m->lanes);
     const ir_value lane = ir_plus(b, row, -(back % m->lanes));
-    ir_value x[2];
-    ir_value weights[2];
+    const ir_complex x =
+        load_frame(m, ir_select(b, wraps, ir_plus(b, lane, m->lanes), lane), j, ir_below(b, j, m->o->n));
+    const ir_value parts[2][2] = {{x.re, ir_neg(b, x.im)}, {x.im, x.re}};
 
-    load_frame(m, ir_select(b, wraps, ir_plus(b, lane, m->lanes), lane), j, in_frame, x);
-    load_weights(&m->rows, j, in_frame, weights);
     for (int later = 0; later < 2; later++)
         for (int i = 0; i < m->rows.vector.count; i++) {
             ir_value *sum = &sums[back / m->lanes + later][i];
+            const ir_value added = ir_fma(b, parts[i][0], weights[i].re, ir_fma(b, parts[i][1], weights[i].im, *sum));
 
-            *sum = ir_select(b, later ? wraps : ir_not(b, wraps), ir_fma(b, x[i], weights[i], *sum), *sum);
+            *sum = ir_select(b, later ? wraps : ir_not(b, wraps), added, *sum);
         }
 }
 
-static void sum_row(const summing *m, ir_value row, ir_value column)
+/* `weights` starts as zeros, and keeps those of each frame for the work item's other rows. */
+static void sum_row(const summing *m, ir_value row, ir_value column, ir_complex (*weights)[2])
 {
     ir_builder *b = m->pb->b;
     const int depth = (int)overlap_depth(m->o);
@@ -85,17 +106,20 @@ static void sum_row(const summing *m, ir_value row, ir_value column)
 
         ir_load(b, carry, address, ir_and(b, exists, m->carried), sums[t]);
     }
-    for (int back = depth - 1; back >= 0; back--)
-        add_frame(m, row, column, back, sums);
+    for (int back = depth - 1; back >= 0; back--) {
+        const ir_value j = ir_plus(b, column, back * m->o->hop);
+
+        if (weights[back][0].re == IR_NONE)
+            find_weights(m, j, weights[back]);
+        add_frame(m, row, j, back, weights[back], sums);
+    }
     for (int t = 1; t < tiles; t++) {
         const ir_access carry = locate_carry(m, ir_plus(b, row, (t - 1LL) * m->lanes), column, &address, &exists);
 
         ir_store(b, carry, address, exists, sums[t]);
     }
 
-    element sample = {.at = SIDE_OUT};
-    const ir_complex scaled =
-        apply_store_steps(m->pb, &sample, (ir_complex){sums[0][0], sums[0][m->rows.vector.count - 1]});
+    const ir_complex scaled = apply_scale(m->pb, (ir_complex){sums[0][0], sums[0][m->rows.vector.count - 1]});
 
     store_samples(&m->rows, row, column, (ir_value[]){scaled.re, scaled.im});
 }
@@ -124,10 +148,11 @@ static void sum_tile(const summing *m)
         const ir_value number = ir_plus(b, m->pb->thread, first);
         const ir_value item = ir_min(b, number, ir_int(b, IR_I32, items - 1));
         const ir_value column = ir_times(b, ir_rem(b, item, columns), m->rows.vector.count);
+        ir_complex weights[MAX_RUN_DEPTH][2] = {0};
 
         ir_if(b, ir_below(b, number, items));
         for (int row = 0; row < rows; row++)
-            sum_row(m, ir_mad(b, ir_div(b, item, columns), rows, ir_int(b, IR_I32, row)), column);
+            sum_row(m, ir_mad(b, ir_div(b, item, columns), rows, ir_int(b, IR_I32, row)), column, weights);
         ir_end(b);
     }
 }

@@ -167,7 +167,7 @@ static ir_complex load_factor(const pass_builder *pb, const element *e, int f)
     return (ir_complex){parts[0], parts[1]};
 }
 
-static ir_complex apply_factors(const pass_builder *pb, const element *e, ir_complex value)
+ir_complex apply_factors(const pass_builder *pb, const element *e, ir_complex value)
 {
     for (int f = 0; f < factors_at(&pb->s->problem, e->at)->count; f++)
         value = ir_cmul(pb->b, value, load_factor(pb, e, f));
@@ -267,7 +267,7 @@ double gpu_scale_parameter(const problem *p, int part)
     return part ? ldexp(1, rest) : ldexp(p->store.scale, -rest);
 }
 
-static ir_complex apply_scale(const pass_builder *pb, ir_complex value)
+ir_complex apply_scale(const pass_builder *pb, ir_complex value)
 {
     if (pb->s->problem.store.scale == 1)
         return value;

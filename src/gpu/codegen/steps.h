@@ -46,6 +46,10 @@ void set_nyquist_bins_aside(const pass_builder *pb, const element *e, ir_complex
 /* From the transform's output to the scalars to store. */
 ir_complex apply_store_steps(const pass_builder *pb, const element *e, ir_complex value);
 
+/* Two of those steps alone. */
+ir_complex apply_scale(const pass_builder *pb, ir_complex value);
+ir_complex apply_factors(const pass_builder *pb, const element *e, ir_complex value);
+
 /* Moves the global stores from instruction `start` on behind the loads of their factors. The assembler must assume that
  * a store may change a factor, so it would wait for each load in turn. */
 void store_after_loading_factors(const pass_builder *pb, ir_value start);

@@ -10,7 +10,10 @@
 
 #include <math.h>
 
-enum { CARRY_ALIGNMENT = 16 };
+enum {
+    CARRY_ALIGNMENT = 16,
+    MAX_RUN_GAP = 2 /* a hop, in frames: the code grows with it */
+};
 
 /* Shapes the tile as for one long batch of frames, and then puts the items' dimensions after that one. */
 static bool make_frames_pass(const gpu_schedule *s, gpu_pass *pass)
@@ -79,7 +82,7 @@ brim_status gpu_schedule_frame_runs(gpu_schedule *s, const problem *frame, const
     s->passes = host_zeroed(1, sizeof *s->passes);
     if (!s->passes)
         return BRIM_ERROR_MEMORY;
-    if (overlap_depth(o) > MAX_RUN_DEPTH || !make_frames_pass(s, s->passes))
+    if (overlap_depth(o) > MAX_RUN_DEPTH || o->hop > MAX_RUN_GAP * o->n || !make_frames_pass(s, s->passes))
         return BRIM_OK;
     s->pass_count = 1;
     TRY(gpu_schedule_tiles(s));
