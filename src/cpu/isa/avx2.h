@@ -4,19 +4,10 @@
 
 #define VECTOR_BYTES 32
 #define CHUNK_BYTES 16
+#define INTRINSIC(name) BY_PRECISION(_mm256_##name##_ps, _mm256_##name##_pd)
 #include "cpu/isa/x86.h"
 
 enum { VECTOR_REGISTERS = 16 };
-
-INLINE vector multiply_add(vector a, vector b, vector c)
-{
-    return BY_PRECISION(_mm256_fmadd_ps, _mm256_fmadd_pd)(a, b, c);
-}
-
-INLINE vector multiply_subtract_add(vector a, vector b, vector c)
-{
-    return BY_PRECISION(_mm256_fmaddsub_ps, _mm256_fmaddsub_pd)(a, b, c);
-}
 
 INLINE vector load_number(const char *from)
 {

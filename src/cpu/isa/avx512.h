@@ -4,19 +4,10 @@
 
 #define VECTOR_BYTES 64
 #define CHUNK_BYTES 32
+#define INTRINSIC(name) BY_PRECISION(_mm512_##name##_ps, _mm512_##name##_pd)
 #include "cpu/isa/x86.h"
 
 enum { VECTOR_REGISTERS = 32 };
-
-INLINE vector multiply_add(vector a, vector b, vector c)
-{
-    return BY_PRECISION(_mm512_fmadd_ps, _mm512_fmadd_pd)(a, b, c);
-}
-
-INLINE vector multiply_subtract_add(vector a, vector b, vector c)
-{
-    return BY_PRECISION(_mm512_fmaddsub_ps, _mm512_fmaddsub_pd)(a, b, c);
-}
 
 INLINE vector load_number(const char *from)
 {

@@ -24,6 +24,12 @@ INLINE vector multiply_add(vector a, vector b, vector c)
 }
 #endif
 
+/* product_sign * a * b + sign * c, for constant signs. */
+INLINE vector signed_multiply_add(vector a, vector b, vector c, int product_sign, int sign)
+{
+    return multiply_add(product_sign > 0 ? a : -a, b, sign > 0 ? c : -c);
+}
+
 #define REAL_PARTS(i) ((i) & ~1)
 #define IMAGINARY_PARTS(i) ((i) | 1)
 #define PART_OF_NUMBER(i) number[(i) % 2]

@@ -8,6 +8,23 @@
 
 typedef double two_floats __attribute__((may_alias, aligned(sizeof(float))));
 
+INLINE vector signed_multiply_add(vector a, vector b, vector c, int product_sign, int sign)
+{
+    if (product_sign > 0)
+        return sign > 0 ? INTRINSIC(fmadd)(a, b, c) : INTRINSIC(fmsub)(a, b, c);
+    return sign > 0 ? INTRINSIC(fnmadd)(a, b, c) : INTRINSIC(fnmsub)(a, b, c);
+}
+
+INLINE vector multiply_add(vector a, vector b, vector c)
+{
+    return signed_multiply_add(a, b, c, 1, 1);
+}
+
+INLINE vector multiply_subtract_add(vector a, vector b, vector c)
+{
+    return INTRINSIC(fmaddsub)(a, b, c);
+}
+
 /* These loads repeat a part for nothing. Given intrinsics, compilers load once and shuffle twice. */
 INLINE multiplier load_multipliers(const char *from)
 {

@@ -68,7 +68,7 @@ INLINE void store_output_pair(const butterfly_io *io, ptrdiff_t index, vector co
     const vector times_i = io->times_i * splat(weight);
 
     store_output(io, index, multiply_add(swapped(sines), times_i, cosines));
-    store_output(io, io->radix - index, multiply_add(-swapped(sines), times_i, cosines));
+    store_output(io, io->radix - index, signed_multiply_add(swapped(sines), times_i, cosines, -1, 1));
 }
 
 INLINE vector twiddled_output(const butterfly_io *io, ptrdiff_t index)

@@ -122,7 +122,8 @@ static void choose_lanes(writer *w)
         w->tile_vectors = choose_r2r_tile_vectors(w->kernels, f->length[0], is_wide ? job->reach : 0);
         return;
     }
-    w->tile_vectors = f->count > 1 ? max64(1, CPU_SPARE_BYTES / 8 / line_bytes) : INT64_MAX;
+    w->tile_vectors =
+        f->count > 1 && !has_lanes_in_destination(w) ? max64(1, CPU_SPARE_BYTES / 8 / line_bytes) : INT64_MAX;
     for (int i = 0; i < f->count; i++)
         w->tile_vectors = min64(w->tile_vectors, choose_tile_vectors(w->kernels, f->length[i], is_far_column));
     for (side s = FROM; s < SIDE_COUNT && f->count == 1; s++)

@@ -52,9 +52,10 @@ static bool can_work_in_destination(const writer *w, const view *from, const vie
     const bool ragged = w->method->factors.length[0] % w->kernels->lanes != 0;
     const bool passing = w->job->reach > k->unhinted_bytes && bytes > k->short_line_bytes;
 
-    if (w->method->vectorization == ACROSS_LINES || to->steps || to->symmetry != SYMMETRY_NONE ||
-        share_memory(w, from, to))
+    if (to->steps || to->symmetry != SYMMETRY_NONE || share_memory(w, from, to))
         return false;
+    if (w->method->vectorization == ACROSS_LINES)
+        return has_lanes_in_destination(w);
     if (!is_contiguous(to))
         return bytes >= CPU_SPARE_BYTES;
     return bytes > k->near_line_bytes || (bytes <= k->resident_line_bytes && !ragged && !passing);
@@ -83,7 +84,7 @@ static intermediate choose_intermediate(writer *w, const view *from, const view 
     const bool padded = !resident && (across_lines || bytes < CPU_SPARE_BYTES);
     intermediate middle = {*to, {resident ? to->stride : complex_bytes(w->kernels)}};
 
-    if (across_lines)
+    if (across_lines && !resident)
         middle.stride[0] =
             vector_bytes(w->kernels) * min64(w->tile_vectors + 1, divide_up(w->lanes.count, w->kernels->lanes));
     for (int i = 1; i < f->count; i++) {
@@ -172,9 +173,12 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
     p->transposed = !across_lines && current == 0;
     if (across_lines)
         add_lanes_of_lines(w, p);
-    for (int i = 0; i < f->count; i++)
+    for (int depth = 0; depth < f->count; depth++) {
+        const int i = across_lines && current > 0 ? f->count - 1 - depth : depth; /* the next tile is the nearest */
+
         if (i != current && (across_lines || i != lane_factor))
             p->loops[p->loop_count++] = factor_loop(w, i, current, from, to, middle);
+    }
     if (!across_lines)
         add_tile_loop(p, factor_loop(w, lane_factor, current, from, to, middle), vectors_within_line(w, &p->elements));
     if (is_halfcomplex(w->job, w->method)) {

@@ -23,6 +23,14 @@ bool share_memory(const writer *w, const view *a, const view *b)
     return a->buffer == b->buffer || w->job->in_place;
 }
 
+bool has_lanes_in_destination(const writer *w)
+{
+    const view *v = w->job->view;
+
+    return w->job->kind == BRIM_C2C && is_plain(&v[TO]) && w->lanes.stride[TO] == v[TO].unit &&
+           w->lanes.count >= w->kernels->lanes && !share_memory(w, &v[FROM], &v[TO]);
+}
+
 loop loop_for_pass(const writer *w, const pass *p, const loop *l)
 {
     loop result = *l;

@@ -22,6 +22,9 @@ view new_line(writer *w, int64_t bytes);
 
 bool share_memory(const writer *w, const view *a, const view *b);
 
+/* ACROSS_LINES: whether the lines could lie in their destination between passes, in whole vectors. */
+bool has_lanes_in_destination(const writer *w);
+
 /* One of the job's loops, as it moves through the buffers that `p` uses. */
 loop loop_for_pass(const writer *w, const pass *p, const loop *l);
 

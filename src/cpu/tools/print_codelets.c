@@ -39,13 +39,22 @@ static void print_load(printer *p, ir_value value)
     fprintf(p->file, "    const vector t%d = load_input(io, %d);\n", value, (int)at->integer);
 }
 
-/* A negation is printed where it is used. Left before a branch, it would take an instruction of its own. */
+/* Returns whether `*value` is the negative of what it is then changed to. Compilers would give a negation that has
+ * several uses an instruction of its own. */
+static bool strip_sign(const printer *p, ir_value *value)
+{
+    const ir_instruction *at = ir_at(&p->body, *value);
+
+    if (at->op == IR_NEG)
+        *value = at->arg[0];
+    return at->op == IR_NEG || (at->op == IR_CONSTANT && at->real < 0);
+}
+
+/* Of a constant, only the magnitude, so that one register serves for it and its negative. */
 static void print_operand(const printer *p, ir_value value)
 {
     if (ir_at(&p->body, value)->op == IR_CONSTANT)
         fprintf(p->file, "splat((real)%a)", fabs(ir_at(&p->body, value)->real));
-    else if (ir_at(&p->body, value)->op == IR_NEG)
-        fprintf(p->file, "(-t%d)", ir_at(&p->body, value)->arg[0]);
     else
         fprintf(p->file, "t%d", value);
 }
@@ -63,35 +72,39 @@ static void print_stores(const printer *p, ir_value latest)
     }
 }
 
-/* Each @ is an operand. NULL for an instruction that computes nothing. */
+/* Each @ is an operand, and # the signs of a product and of what is added to it. NULL for an instruction that computes
+ * nothing. */
 static const char *pattern_of(ir_op op)
 {
     static const char *const patterns[IR_OP_COUNT] = {
-        [IR_ADD] = "@ + @", [IR_SUB] = "@ - @", [IR_MUL] = "@ * @", [IR_FMA] = "multiply_add(@, @, @)", [IR_NEG] = "-@",
+        [IR_ADD] = "@ + @", [IR_SUB] = "@ - @", [IR_MUL] = "@ * @", [IR_FMA] = "signed_multiply_add(@, @, @, #)",
+        [IR_NEG] = "-@",
     };
 
     return patterns[op];
 }
 
-/* Its sign moves to the other operand, so that one register serves for a constant and its negative. */
-static bool has_negative_factor(const printer *p, const ir_instruction *at)
-{
-    return (at->op == IR_MUL || at->op == IR_FMA) && ir_at(&p->body, at->arg[1])->real < 0;
-}
-
 static void print_instruction(printer *p, ir_value value)
 {
     const ir_instruction *at = ir_at(&p->body, value);
-    const ir_value *operand = at->arg;
+    ir_value operands[IR_MAX_ARGS];
+    bool negative[IR_MAX_ARGS] = {false};
+    const ir_value *operand = operands;
 
-    for (int i = 0; i < IR_MAX_ARGS; i++)
-        print_load(p, at->arg[i]);
+    for (int i = 0; i < IR_MAX_ARGS; i++) {
+        operands[i] = at->arg[i];
+        print_load(p, operands[i]);
+        negative[i] = at->op == IR_FMA && strip_sign(p, &operands[i]);
+    }
     fprintf(p->file, "    %sconst vector t%d = ", at->op == IR_NEG ? "__attribute__((unused)) " : "", value);
     for (const char *c = pattern_of(at->op); *c; c++) {
-        if (*c == '@' && operand == at->arg && has_negative_factor(p, at))
+        if (*c == '@' && at->op == IR_MUL && ir_at(&p->body, *operand)->op == IR_CONSTANT &&
+            ir_at(&p->body, *operand)->real < 0)
             fputc('-', p->file);
         if (*c == '@')
             print_operand(p, *operand++);
+        else if (*c == '#')
+            fprintf(p->file, "%d, %d", negative[0] != negative[1] ? -1 : 1, negative[2] ? -1 : 1);
         else
             fputc(*c, p->file);
     }
