@@ -124,7 +124,8 @@ static void add_factor(transform_job *t, const brim_fft *fft, const factor_word 
         memcpy(described->shape, factor->shape, sizeof factor->shape);
         (kind->side == INPUT ? steps->before : steps->after)[0] = described;
         t->addresses[kind->side] = factor->data;
-        t->run = (brim_run){BRIM_RUN_INIT, .before = &t->addresses[INPUT], .after = &t->addresses[OUTPUT]};
+        t->run.size = sizeof t->run;
+        *(kind->side == INPUT ? &t->run.before : &t->run.after) = &t->addresses[kind->side];
     }
 }
 
