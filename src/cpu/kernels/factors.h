@@ -10,38 +10,8 @@
 /* Rows of a factor this far apart belong to an array that does not fit the nearer caches. */
 enum { FAR_PITCH_BYTES = 16 << 10 };
 
-/* Adjacent numbers, and where their products go, which may be the same place. */
-typedef struct product_rows {
-    const char *from;
-    ptrdiff_t from_pitch;
-    char *to;
-    ptrdiff_t to_pitch;
-    ptrdiff_t bytes; /* of a row */
-    ptrdiff_t rows;
-} product_rows;
-
-/* How a vector of a factor is loaded. */
-typedef enum factor_layout {
-    FACTOR_NONE,
-    FACTOR_PARTS,   /* a real for each part */
-    FACTOR_DOUBLED, /* a real for each complex number */
-    FACTOR_COMPLEX,
-    FACTOR_SCATTERED
-} factor_layout;
-
 #define FIRST_HALF_TWICE(i) ((i) / 2)
 #define PARTS_OF_EACH(i) ((i) % 2 * PARTS + (i))
-
-INLINE factor_layout layout_of(const patch_factor *f, bool reals)
-{
-    if (!f)
-        return FACTOR_NONE;
-    if (f->complex)
-        return f->stride == COMPLEX_BYTES ? FACTOR_COMPLEX : FACTOR_SCATTERED;
-    if (f->stride == REAL_BYTES && f->second == 0)
-        return reals ? FACTOR_PARTS : FACTOR_DOUBLED;
-    return f->stride == COMPLEX_BYTES && f->second == REAL_BYTES ? FACTOR_PARTS : FACTOR_SCATTERED;
-}
 
 /* Reads half a vector. */
 INLINE vector load_doubled(const char *from)
@@ -87,43 +57,57 @@ INLINE vector times_weight(vector x, multiplier weight, factor_layout layout)
 }
 
 /* A row's last vector may overlap the one before it, so it is read first. */
-INLINE void multiply_vectors(product_rows r, const patch_factor *along, factor_layout layout,
-                             const patch_factor *across, factor_layout across_layout)
+INLINE void multiply_vectors(const product_rows *r, factor_layout layout, factor_layout across_layout)
 {
-    patch_factor row = layout == FACTOR_NONE ? (patch_factor){0} : *along;
-    patch_factor column = across_layout == FACTOR_NONE ? (patch_factor){0} : *across;
-    const ptrdiff_t last = r.bytes - VECTOR_BYTES;
-    const ptrdiff_t next_tile = row.pitch < FAR_PITCH_BYTES ? 0 : layout == FACTOR_DOUBLED ? r.bytes / 2 : r.bytes;
+    const ptrdiff_t last = r->bytes - VECTOR_BYTES;
+    const ptrdiff_t next_tile = layout == FACTOR_NONE || r->along_pitch < FAR_PITCH_BYTES ? 0
+                                : layout == FACTOR_DOUBLED                                ? r->bytes / 2
+                                                                                          : r->bytes;
+    const char *from = r->from;
+    const char *along = r->along;
+    const char *across = r->across;
+    char *to = r->to;
 
-    for (; r.rows > 0; r.rows--, r.from += r.from_pitch, r.to += r.to_pitch) {
-        const multiplier weight = load_weight(column.data, column.second, across_layout);
-        const vector end = times_row(load_vector(r.from + last), row.data, last, layout);
+    for (ptrdiff_t rows = r->rows; rows > 0; rows--, from += r->from_pitch, to += r->to_pitch) {
+        const multiplier weight = load_weight(across, r->second, across_layout);
+        const vector end = times_row(load_vector(from + last), along, last, layout);
 
         /* The next tile's factors follow these, in more streams than the hardware would follow. */
         for (ptrdiff_t ahead = 0; ahead < next_tile; ahead += CACHE_LINE_BYTES)
-            __builtin_prefetch(row.data + next_tile + ahead, 0, 2);
+            __builtin_prefetch(along + next_tile + ahead, 0, 2);
 #pragma GCC unroll 2
         for (ptrdiff_t at = 0; at < last; at += VECTOR_BYTES)
-            store_vector(r.to + at, times_weight(times_row(load_vector(r.from + at), row.data, at, layout), weight,
-                                                 across_layout));
-        store_vector(r.to + last, times_weight(end, weight, across_layout));
+            store_vector(to + at,
+                         times_weight(times_row(load_vector(from + at), along, at, layout), weight, across_layout));
+        store_vector(to + last, times_weight(end, weight, across_layout));
         if (layout != FACTOR_NONE)
-            row.data += row.pitch;
+            along += r->along_pitch;
         if (across_layout != FACTOR_NONE)
-            column.data += column.pitch;
+            across += r->across_pitch;
     }
 }
 
-INLINE void multiply_vectors_by(const product_rows *r, const patch_factor *along, factor_layout layout,
-                                const patch_factor *across)
-{
-    if (!across)
-        multiply_vectors(*r, along, layout, across, FACTOR_NONE);
-    else if (across->complex)
-        multiply_vectors(*r, along, layout, across, FACTOR_COMPLEX);
-    else
-        multiply_vectors(*r, along, layout, across, FACTOR_PARTS);
-}
+#define DEFINE_PRODUCT(along, across)                        \
+    static void by_##along##_##across(const product_rows *r) \
+    {                                                        \
+        multiply_vectors(r, along, across);                  \
+    }
+#define DEFINE_PRODUCTS(along) \
+    DEFINE_PRODUCT(along, FACTOR_NONE) DEFINE_PRODUCT(along, FACTOR_PARTS) DEFINE_PRODUCT(along, FACTOR_COMPLEX)
+#define PRODUCTS_WITH(along)                                                             \
+    {                                                                                    \
+        by_##along##_FACTOR_NONE, by_##along##_FACTOR_PARTS, by_##along##_FACTOR_COMPLEX \
+    }
+#define PRODUCT_KERNELS                                                                         \
+    {                                                                                           \
+        PRODUCTS_WITH(FACTOR_NONE), PRODUCTS_WITH(FACTOR_PARTS), PRODUCTS_WITH(FACTOR_COMPLEX), \
+            PRODUCTS_WITH(FACTOR_DOUBLED)                                                       \
+    }
+
+DEFINE_PRODUCTS(FACTOR_NONE)
+DEFINE_PRODUCTS(FACTOR_PARTS)
+DEFINE_PRODUCTS(FACTOR_COMPLEX)
+DEFINE_PRODUCTS(FACTOR_DOUBLED)
 
 INLINE void multiply_each(product_rows r, patch_factor f, factor_layout layout, ptrdiff_t unit)
 {
@@ -160,22 +144,26 @@ static void multiply_numbers(product_rows *r, const patch_factor *f, bool reals)
 }
 
 /* One sweep, with a factor of each sort or NULL. With neither, it copies rows of at least a vector. */
-static void multiply_once(product_rows *r, const patch_factor *along, const patch_factor *across, bool reals)
+INLINE void multiply_once(product_rows *r, const patch_factor *along, const patch_factor *across, bool reals)
 {
-    const factor_layout layout = layout_of(along, reals);
+    static product_kernel *const products[FACTOR_SCATTERED][FACTOR_DOUBLED] = PRODUCT_KERNELS;
+    const factor_layout layout = layout_along(along, reals, REAL_BYTES);
 
     if (r->bytes < VECTOR_BYTES || layout == FACTOR_SCATTERED) {
         multiply_numbers(r, along, reals);
         multiply_numbers(r, across, reals);
-    } else if (layout == FACTOR_NONE) {
-        multiply_vectors_by(r, along, FACTOR_NONE, across);
-    } else if (layout == FACTOR_PARTS) {
-        multiply_vectors_by(r, along, FACTOR_PARTS, across);
-    } else if (layout == FACTOR_DOUBLED) {
-        multiply_vectors_by(r, along, FACTOR_DOUBLED, across);
-    } else {
-        multiply_vectors_by(r, along, FACTOR_COMPLEX, across);
+        return;
     }
+    if (along) {
+        r->along = along->data;
+        r->along_pitch = along->pitch;
+    }
+    if (across) {
+        r->across = across->data;
+        r->across_pitch = across->pitch;
+        r->second = across->second;
+    }
+    products[layout][layout_across(across)](r);
     use_products(r);
 }
 
@@ -194,8 +182,9 @@ INLINE ptrdiff_t staged_row_bytes(const patch *p, const patch_factors *by)
 
 static void multiply_patch(const patch *p, const patch_factors *by)
 {
-    multiply_rows(&(product_rows){p->staging, p->staging_pitch, p->data, p->pitch, staged_row_bytes(p, by), p->rows},
-                  by, 0);
+    multiply_rows(
+        &(product_rows){p->staging, p->staging_pitch, p->data, p->pitch, staged_row_bytes(p, by), .rows = p->rows}, by,
+        0);
 }
 
 #endif

@@ -154,7 +154,7 @@ INLINE bool fills_vectors(const patch *p, load_conversion how, bool reals, scala
 INLINE int load_type(const patch *p, load_conversion how, const patch_factors *by, scalar_type type)
 {
     if (type != SCALAR_REAL && fills_vectors(p, how, by->reals, type)) {
-        const factor_layout layout = layout_of(by->along_count > 0 ? by->along : NULL, by->reals);
+        const factor_layout layout = layout_along(by->along_count > 0 ? by->along : NULL, by->reals, REAL_BYTES);
 
         if (layout == FACTOR_PARTS)
             load_adjacent(*p, how, type, by->along, FACTOR_PARTS);
@@ -197,7 +197,7 @@ static void clear_rows(const product_rows *r)
 
 static void load_patch(const patch *p, load_conversion how, const patch_factors *by)
 {
-    product_rows r = {p->data, p->pitch, p->staging, p->staging_pitch, staged_row_bytes(p, by), p->rows};
+    product_rows r = {p->data, p->pitch, p->staging, p->staging_pitch, staged_row_bytes(p, by), .rows = p->rows};
 
     if (how.parts == 0) {
         clear_rows(&r);

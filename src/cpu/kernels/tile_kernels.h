@@ -63,6 +63,49 @@ static inline void add_factor(patch_factors *by, patch_factor f)
     *(f.stride ? &by->along[by->along_count++] : &by->across[by->across_count++]) = f;
 }
 
+/* How a vector of a factor is loaded. One across the rows is none, or of the first two kinds. */
+typedef enum factor_layout {
+    FACTOR_NONE,
+    FACTOR_PARTS, /* a real for each part */
+    FACTOR_COMPLEX,
+    FACTOR_DOUBLED, /* a real for each complex number */
+    FACTOR_SCATTERED
+} factor_layout;
+
+static inline factor_layout layout_along(const patch_factor *f, bool reals, ptrdiff_t real_bytes)
+{
+    if (!f)
+        return FACTOR_NONE;
+    if (f->complex)
+        return f->stride == 2 * real_bytes ? FACTOR_COMPLEX : FACTOR_SCATTERED;
+    if (f->stride == real_bytes && f->second == 0)
+        return reals ? FACTOR_PARTS : FACTOR_DOUBLED;
+    return f->stride == 2 * real_bytes && f->second == real_bytes ? FACTOR_PARTS : FACTOR_SCATTERED;
+}
+
+static inline factor_layout layout_across(const patch_factor *f)
+{
+    return !f ? FACTOR_NONE : f->complex ? FACTOR_COMPLEX : FACTOR_PARTS;
+}
+
+/* Adjacent numbers, their factors, and where the products go, which may be where the numbers are. */
+typedef struct product_rows {
+    const char *from;
+    ptrdiff_t from_pitch;
+    char *to;
+    ptrdiff_t to_pitch;
+    ptrdiff_t bytes; /* of a row */
+    ptrdiff_t rows;
+    const char *along;
+    ptrdiff_t along_pitch;
+    const char *across;
+    ptrdiff_t across_pitch;
+    ptrdiff_t second; /* of the one across */
+} product_rows;
+
+/* For rows of at least a vector. */
+typedef void product_kernel(const product_rows *r);
+
 /* How numbers are converted on their way in: x - zero. */
 typedef struct load_conversion {
     scalar_type type;
@@ -126,6 +169,7 @@ typedef struct tile_kernels {
 
     /* From the staging to adjacent numbers, which may be the same ones, times at least one factor. */
     void (*multiply)(const patch *p, const patch_factors *by);
+    product_kernel *products[FACTOR_SCATTERED][FACTOR_DOUBLED]; /* by the layout along the rows, and across them */
 
     scale_kernel *scale;
     void (*fold)(const device_fold *fold);

@@ -47,25 +47,35 @@ static void add_bluestein(writer *w, const view *from, const view *to)
         add_line_pass(w, PASS_COPY, &line, to, kept);
 }
 
-/* For store steps that need every bin finished first. */
-static void add_transform_then_steps(writer *w, const view *from, const view *to)
+/* Some store steps need every bin finished first. */
+static bool stores_after_transform(const writer *w, const view *to)
 {
-    const int64_t bins = is_odd_real(w->job) ? w->job->n / 2 + 1 : w->job->n;
-    view line = new_line(w, bins * complex_bytes(w->kernels));
-
-    line.index_stride = to->index_stride;
-    add_transform(w, from, &line, w->job->sign);
-    add_line_pass(w, PASS_COPY, &line, to, bins);
+    if (w->method->vectorization == ACROSS_LINES || !to->steps)
+        return false;
+    return is_halfcomplex(w->job, w->method) || !folds_in_tile(w->job, &w->method->factors) ||
+           has_pass_for_steps(w->job, to, w->kernels);
 }
 
 void add_complex_line(writer *w, const view *from, const view *to)
 {
-    if (w->method->vectorization == WITHIN_CONVOLUTION)
+    if (w->method->vectorization == WITHIN_CONVOLUTION) {
         add_bluestein(w, from, to);
-    else if (to->steps && (is_halfcomplex(w->job, w->method) || !folds_in_tile(w->job, &w->method->factors)))
-        add_transform_then_steps(w, from, to);
-    else
-        add_transform(w, from, to, w->job->sign);
+        return;
+    }
+
+    const int64_t count = is_odd_real(w->job) ? w->job->n / 2 + 1 : complex_length(w->job);
+    const int64_t bytes = count * complex_bytes(w->kernels);
+    const bool loads_first = w->method->vectorization == WITHIN_LINE && has_pass_for_steps(w->job, from, w->kernels);
+    const bool stores_after = stores_after_transform(w, to);
+    const view source = loads_first ? new_line(w, bytes) : *from;
+    view target = stores_after ? new_line(w, bytes) : *to;
+
+    target.index_stride = to->index_stride;
+    if (loads_first)
+        add_line_pass(w, PASS_COPY, from, &source, count);
+    add_transform(w, &source, &target, w->job->sign);
+    if (stores_after)
+        add_line_pass(w, PASS_COPY, &target, to, count);
 }
 
 /* Its lanes are the bins from 1 to the middle, and its kernel finds them from the start of the line. */

@@ -80,9 +80,14 @@ static intermediate choose_intermediate(writer *w, const view *from, const view 
     const factorization *f = &w->method->factors;
     const int64_t bytes = factors_product(f, 0, f->count) * complex_bytes(w->kernels);
     const bool across_lines = w->method->vectorization == ACROSS_LINES;
-    const bool resident = can_work_in_destination(w, from, to, bytes);
+    view bare = *to;
+
+    if (w->job->to_is_spare)
+        bare.steps = bare.needs_index = false;
+
+    const bool resident = can_work_in_destination(w, from, &bare, bytes);
     const bool padded = !resident && (across_lines || bytes < CPU_SPARE_BYTES);
-    intermediate middle = {*to, {resident ? to->stride : complex_bytes(w->kernels)}};
+    intermediate middle = {bare, {resident ? to->stride : complex_bytes(w->kernels)}};
 
     if (across_lines && !resident)
         middle.stride[0] =

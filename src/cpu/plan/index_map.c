@@ -1,5 +1,7 @@
 #include "cpu/plan/index_map.h"
 
+#include "cpu/plan/centering.h"
+
 typedef struct map_writer {
     index_map map;
     int count;
@@ -45,13 +47,13 @@ static void add_modes(map_writer *w, const problem_axis *axis, side s, int64_t m
     add_elements(w, modes - negative, negative, SEGMENT_HELD);
 }
 
-index_map map_axis(const problem *p, side s, int axis, bool centered)
+index_map map_axis(const problem *p, side s, int axis)
 {
     const problem_array *array = s == FROM ? &p->in : &p->out;
     const int64_t modes = (s == FROM ? p->load.modes : p->store.modes)[axis];
     map_writer w = {{axis, array->stride[axis] * (ptrdiff_t)scalar_bytes(array->scalar), {{0}}},
                     .length = array->length[axis],
-                    .shift = centered ? array->length[axis] / 2 : 0};
+                    .shift = centers_by_moving(p, s, axis) ? array->length[axis] / 2 : 0};
 
     if (modes > 0 && p->axes[axis].kind != BRIM_R2R)
         add_modes(&w, &p->axes[axis], s, modes);

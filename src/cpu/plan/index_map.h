@@ -27,7 +27,7 @@ typedef struct index_map {
 } index_map;
 
 /* Of the input's axis or the output's. */
-index_map map_axis(const problem *p, side s, int axis, bool centered);
+index_map map_axis(const problem *p, side s, int axis);
 
 static inline const segment *segment_at(const index_map *map, int64_t index)
 {

@@ -28,6 +28,7 @@ typedef struct axis_job {
     view view[SIDE_COUNT];
     bool in_place;
     bool from_is_spare; /* the source may be overwritten */
+    bool to_is_spare;   /* so may the destination, before its store steps are done */
     bool low_memory;    /* workspace matters more than time */
     int64_t reach;      /* bytes touched since these numbers last were */
     uint32_t indexed;   /* a bit for each dimension along which its steps change */
@@ -136,6 +137,14 @@ static inline bool is_plain(const view *v)
 static inline bool is_contiguous(const view *v)
 {
     return is_plain(v) && v->stride == v->unit;
+}
+
+/* A short line's steps are a pass of their own, which takes several lines at a time and leaves the butterflies plain.
+ */
+static inline bool has_pass_for_steps(const axis_job *job, const view *v, const kernel_set *kernels)
+{
+    return v->steps && job->kind != BRIM_R2R && !is_odd_real(job) && v->stride == v->unit &&
+           complex_length(job) * complex_bytes(kernels) <= costs_of(kernels)->line_group_bytes;
 }
 
 #endif

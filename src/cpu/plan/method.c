@@ -168,6 +168,11 @@ static double line_processing_cost(const axis_job *job, const kernel_set *kernel
     return 2 * (LINE_PACKING_COST + start * kernels->lanes / (double)complex_length(job));
 }
 
+static bool has_plain_line(const axis_job *job, side s, const kernel_set *kernels)
+{
+    return is_contiguous(&job->view[s]) || has_pass_for_steps(job, &job->view[s], kernels);
+}
+
 static void consider_within_line(const axis_job *job, const kernel_set *kernels, axis_method *best)
 {
     const int64_t n = complex_length(job);
@@ -178,7 +183,7 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
     const axis_method within_line = {WITHIN_LINE, kernels,
                                      .factors = choose_factors((factor_request){kernels, n, true, is_odd_real(job)})};
 
-    if (!is_odd_real(job) && is_contiguous(&job->view[FROM]) && is_contiguous(&job->view[TO])) {
+    if (!is_odd_real(job) && has_plain_line(job, FROM, kernels) && has_plain_line(job, TO, kernels)) {
         const axis_method whole = {WITHIN_LINE, kernels, .factors = whole_line_factors(kernels, n)};
 
         consider(whole, whole.factors.cost + ends, best);

@@ -127,8 +127,9 @@ typedef struct pass {
 
     /* If not 0, element k is stored times the root of this order, to the power of k times the loops' exponent. */
     int64_t period;
-    bool transposed; /* the lanes add to that exponent, and change places with the elements */
-    bool whole_line; /* and then its butterflies go on to transform those elements too */
+    bool transposed;          /* the lanes add to that exponent, and change places with the elements */
+    bool whole_line;          /* and then its butterflies go on to transform those elements too */
+    bool centers[SIDE_COUNT]; /* its twiddles, or else those of its last stage, centre that side of the axis */
     multiplier_kind multiplier;
     int64_t valid;
     int64_t factor_lengths[MAX_FACTORS]; /* of its whole line, where that is half-complex */
@@ -155,9 +156,16 @@ typedef struct schedule {
     pass *passes;
     int pass_count;
     size_t item_bytes;
+    uint32_t centered_axes[SIDE_COUNT]; /* a bit for each whose twiddles centre that side */
     /* From a real part to its imaginary one, or from a real number to the next. 0 where only a call can tell. */
     ptrdiff_t imaginary[BUFFER_COUNT];
 } schedule;
+
+/* Shifting one side by half of its length alternates the signs of the other. */
+static inline double centering_sign(const bool *centers, int64_t in_index, int64_t out_index)
+{
+    return ((centers[TO] & in_index) ^ (centers[FROM] & out_index)) ? -1 : 1;
+}
 
 static inline bool is_r2r(const pass *p)
 {

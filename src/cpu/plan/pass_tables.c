@@ -19,7 +19,8 @@ static inline __attribute__((always_inline)) void put_roots(const pass *p, char 
 
         for (int64_t k = 0; k < stored; k++, table += (ptrdiff_t)lanes * real_bytes * (spread ? 4 : 2)) {
             for (int64_t lane = 0, exponent = start * k; lane < lanes; lane++, exponent += k) {
-                const complex_double x = complex_scaled(root_at(&roots, exponent), scale);
+                const double sign = centering_sign(p->centers, start + lane, p->whole_table ? k : 0);
+                const complex_double x = complex_scaled(root_at(&roots, exponent), scale * sign);
 
                 put_complex(real_bytes, table, lane, spread ? (complex_double){x.re, x.re} : x);
                 if (spread)
@@ -135,7 +136,8 @@ static brim_status make_butterfly_tables(table_store *store, pass *p)
 {
     const bool scaled_elsewhere = p->period || p->real_processing != REAL_NONE;
 
-    p->stages = stages_new(store, p->kernels, &p->radices, p->sign, scaled_elsewhere ? 1 : p->scale);
+    p->stages = stages_new(store, p->kernels, &p->radices, p->sign, scaled_elsewhere ? 1 : p->scale,
+                           p->period ? NULL : p->centers);
     if (!p->stages)
         return BRIM_ERROR_MEMORY;
     if (p->endpoint[FROM].packs)
@@ -150,7 +152,7 @@ static brim_status make_butterfly_tables(table_store *store, pass *p)
 static brim_status make_r2r_tables(table_store *store, pass *p)
 {
     for (int i = 0; i < p->r2r_count; i++) {
-        p->r2r[i].stages = stages_new(store, p->kernels, &p->r2r[i].radices, r2r_sign(&p->r2r[i].axis), 1);
+        p->r2r[i].stages = stages_new(store, p->kernels, &p->r2r[i].radices, r2r_sign(&p->r2r[i].axis), 1, NULL);
         if (!p->r2r[i].stages)
             return BRIM_ERROR_MEMORY;
         TRY(make_packing(store, p, i, FROM));

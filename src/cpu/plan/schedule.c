@@ -3,6 +3,7 @@
 
 #include "core/memory.h"
 #include "core/status.h"
+#include "cpu/plan/centering.h"
 #include "cpu/plan/shape.h"
 #include "cpu/plan/writer.h"
 
@@ -129,6 +130,7 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
         .view = {view_of(shape, s, d, first ? BUFFER_IN : shape->between, FROM),
                  view_of(shape, s, d, last ? BUFFER_OUT : shape->between, TO)},
         .from_is_spare = !first || problem_in_place(p),
+        .to_is_spare = output_holds_bins(p),
         .reach = bytes_from(shape, first ? 0 : fixed),
         .period = d->period,
         .layers = {.count = 1, .axis = NO_AXIS},
@@ -231,13 +233,14 @@ static brim_status trim_passes(schedule *s)
     return BRIM_OK;
 }
 
-brim_status schedule_problem(const problem *p, const isa *widest, bool low_memory, schedule *s)
+static brim_status schedule_axes(const problem *p, const isa *widest, bool low_memory, schedule *s)
 {
     array_shape shape;
     int fixed_before = 0;
 
     shape_problem(p, widest->kernels[p->precision], &shape);
-    *s = (schedule){.item_bytes = shape.item_bytes};
+    s->item_bytes = shape.item_bytes;
+    s->pass_count = 0;
     find_imaginary_parts(&shape, s);
 
     const int axes = shape.end_axis - shape.first_axis - shape.has_small_blocks;
@@ -263,5 +266,17 @@ brim_status schedule_problem(const problem *p, const isa *widest, bool low_memor
                              (int64_t)problem_item_bytes(p) / shape.unit);
     }
     place_scale(s, scale_in_twiddles(p));
+    return BRIM_OK;
+}
+
+/* Only a schedule shows which axes its twiddles can centre, and what they leave to the steps changes it. */
+brim_status schedule_problem(const problem *p, const isa *widest, bool low_memory, schedule *s)
+{
+    *s = (schedule){.centered_axes = {axes_for_twiddles(p, FROM), axes_for_twiddles(p, TO)}};
+    do {
+        const problem rest = without_centering(p, s->centered_axes);
+
+        TRY(schedule_axes(&rest, widest, low_memory, s));
+    } while (!center_in_twiddles(p, s));
     return trim_passes(s);
 }

@@ -21,23 +21,30 @@ static int32_t index_at_position(const stage *first, const stage *s, int32_t pos
 }
 
 /* A stage that works in place goes through the tile in order; the last goes through the output in order. */
-static brim_status make_twiddles(table_store *store, const kernel_set *kernels, stages *all, stage *s, double scale)
+static brim_status make_twiddles(table_store *store, const kernel_set *kernels, stages *all, stage *s, double scale,
+                                 const bool *centers)
 {
+    const int64_t n = s->before * s->radix;
+    const int64_t shift = centers && centers[TO] ? n / 2 : 0;
     int32_t *order = table_new(store, s->before, sizeof *order);
-    char *twiddles = order ? table_new(store, s->before * s->radix, complex_bytes(kernels)) : NULL;
-    complex_double *roots = twiddles ? host_resized(NULL, (size_t)(s->before * s->radix), sizeof *roots) : NULL;
+    char *twiddles = order ? table_new(store, n, complex_bytes(kernels)) : NULL;
+    complex_double *roots = twiddles ? host_resized(NULL, (size_t)n, sizeof *roots) : NULL;
 
     if (!roots)
         return BRIM_ERROR_MEMORY;
-    put_all_roots(roots, s->before * s->radix, all->sign);
+    put_all_roots(roots, n, all->sign);
     for (int32_t position = 0; position < s->before; position++) {
-        const int32_t index = index_at_position(all->stage, s, position);
-        const int32_t group = s->after == 1 ? index : position;
+        const int64_t index = index_at_position(all->stage, s, position);
+        const int64_t group = s->after > 1 ? position : shift ? (index + shift) % s->before : index;
+        const int64_t bin = shift ? group + shift : index;
+        const double weight = centers ? scale * centering_sign(centers, 0, group) : scale;
 
         order[group] = position;
-        for (int64_t input = 0; input < s->radix; input++)
+        for (int64_t input = 0, exponent = 0; input < s->radix; input++) {
             put_complex(kernels->real_bytes, twiddles, group * s->radix + input,
-                        complex_scaled(roots[input * index], scale));
+                        complex_scaled(roots[exponent], weight));
+            exponent += exponent + bin < n ? bin : bin - n;
+        }
     }
     free(roots);
     s->order = order;
@@ -81,7 +88,7 @@ static brim_status make_convolution(table_store *store, const kernel_set *kernel
                                     convolution *c)
 {
     const radix_sequence r = choose_radices(kernels, (int)spectrum.length, IN_SCRATCH);
-    const stages *inner = stages_new(store, kernels, &r, -1, 1);
+    const stages *inner = stages_new(store, kernels, &r, -1, 1, NULL);
     tile_op *ops = inner ? table_new(store, r.count, sizeof *ops) : NULL;
     const span packed = {.pitch = vector_bytes(kernels)};
 
@@ -111,7 +118,8 @@ static brim_status make_butterflies(table_store *store, const kernel_set *kernel
     return s->chirp ? BRIM_OK : BRIM_ERROR_MEMORY;
 }
 
-const stages *stages_new(table_store *store, const kernel_set *kernels, const radix_sequence *r, int sign, double scale)
+const stages *stages_new(table_store *store, const kernel_set *kernels, const radix_sequence *r, int sign, double scale,
+                         const bool *centers)
 {
     stages *all = table_new(store, 1, (ptrdiff_t)(sizeof(stages) + (size_t)r->count * sizeof(stage)));
     ptrdiff_t n = 1;
@@ -129,7 +137,8 @@ const stages *stages_new(table_store *store, const kernel_set *kernels, const ra
         before *= s->radix;
         s->after = n / before;
         if (make_butterflies(store, kernels, &r->stage[i], sign, s) != BRIM_OK ||
-            (i > 0 && make_twiddles(store, kernels, all, s, s->after == 1 ? scale : 1) != BRIM_OK))
+            (i > 0 && make_twiddles(store, kernels, all, s, s->after == 1 ? scale : 1,
+                                    s->after == 1 ? centers : NULL) != BRIM_OK))
             return NULL;
     }
     return all;

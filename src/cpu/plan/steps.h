@@ -1,27 +1,18 @@
 /* The problem's load and store steps, translated for the CPU. The rest of the planner asks only the questions here, and
- * run/steps.c does the work. Steps number a problem's dimensions as its axes, and then its batch dimensions. */
+ * run/steps.c does the work. */
 #ifndef BRIM_CPU_PLAN_STEPS_H
 #define BRIM_CPU_PLAN_STEPS_H
 
 #include "cpu/plan/index_map.h"
-#include "cpu/plan/tables.h"
-
-/* A factor of the problem, a window, or the phases that centre the output. It is indexed as the array lies. */
-typedef struct step_factor {
-    const char *table; /* or NULL, and the call has it at `slot` */
-    int slot;
-    bool complex;
-    ptrdiff_t stride[MAX_DIMENSIONS];
-} step_factor;
+#include "cpu/plan/sweeps.h"
 
 /* What differs from one number to the next, on loading or on storing. */
 typedef struct indexed_steps {
     uint32_t dimensions; /* a bit for each along which it does */
-    bool paired;         /* a number is two neighbours in a real line of even length */
     int map_count;
-    int factor_count;
     index_map *maps;
-    step_factor *factors;
+    factor_set factors;
+    const tile_sweeps *sweeps; /* NULL, or all of that side's steps */
 } indexed_steps;
 
 /* A bin of a real transform whose index is 0 or n/2 on every axis is real. Where a schedule would leave rounding errors
@@ -67,6 +58,6 @@ bool output_holds_bins(const problem *p);
 /* The scale, where a table of twiddles can carry it for nothing; otherwise 1, and it is a store step. */
 double scale_in_twiddles(const problem *p);
 
-brim_status translate_steps(table_store *store, const problem *p, const schedule *s, problem_steps *steps);
+brim_status translate_steps(table_store *store, const problem *whole, const schedule *s, problem_steps *steps);
 
 #endif

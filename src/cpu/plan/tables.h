@@ -39,9 +39,9 @@ const char *chirp_table_new(table_store *store, int real_bytes, int64_t n, int s
 /* Only makes room and lists it in the store. Filling it takes a plan of its own, so that is done from above. */
 const char *spectrum_table_new(table_store *store, spectrum_table wanted);
 
-/* A scale other than 1 needs two stages. */
-const stages *stages_new(table_store *store, const kernel_set *kernels, const radix_sequence *r, int sign,
-                         double scale);
+/* A scale other than 1 needs two stages, and so does centring a side. `centers` may be NULL. */
+const stages *stages_new(table_store *store, const kernel_set *kernels, const radix_sequence *r, int sign, double scale,
+                         const bool *centers);
 
 brim_status make_pass_tables(table_store *store, schedule *s);
 

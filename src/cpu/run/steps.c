@@ -130,7 +130,7 @@ static inline placement follow_maps(region *r)
             stop_at(r, axis, rising > 0 ? found->end : found > map->segments ? found[-1].end : 0);
         if (found->kind == SEGMENT_ABSENT)
             result.parts = 0;
-        else if (steps->paired && axis == r->tile->steps->rank - 1)
+        else if (axis == steps->factors.paired_axis)
             result.parts = (int)min64(result.parts, follow_pairs(r, map, found));
         result.nyquist |= found->kind == SEGMENT_NYQUIST;
         r->index[axis] += found->offset;
@@ -148,8 +148,8 @@ static inline void list_factors(const region *r, patch_factors *by)
 {
     const staged_tile *t = r->tile;
 
-    for (int i = 0; i < t->indexed->factor_count; i++) {
-        const step_factor *f = &t->indexed->factors[i];
+    for (int i = 0; i < t->indexed->factors.count; i++) {
+        const step_factor *f = &t->indexed->factors.factor[i];
         const char *data = f->table ? f->table : t->at->factors[t->side][f->slot];
 
         for (uint32_t left = t->indexed->dimensions; left; left &= left - 1)
@@ -243,7 +243,7 @@ static inline void store_products(const region *r, bool reals)
     const staged_tile *t = r->tile;
     store_conversion how = t->endpoint->steps ? t->steps->store : (store_conversion){.form = FORM_COMPLEX};
 
-    if (t->indexed && t->indexed->factor_count > 0) {
+    if (t->indexed && t->indexed->factors.count > 0) {
         const int real_bytes = t->at->pass->kernels->real_bytes;
         const bool are_stored = how.form == FORM_COMPLEX && scalar_bytes(how.type) == (size_t)real_bytes &&
                                 has_adjacent_scalars(&r->patch, reals ? 1 : 2, real_bytes);
@@ -360,7 +360,7 @@ static inline void locate_region(const staged_tile *t, int64_t row, int64_t colu
     r->patch.imaginary = t->whole.imaginary;
     r->patch.staging = t->whole.staging + row * t->whole.staging_pitch + column * t->unit;
     r->patch.staging_pitch = t->whole.staging_pitch;
-    r->second = t->indexed && t->indexed->paired;
+    r->second = t->indexed && t->indexed->factors.paired_axis != NO_AXIS;
     for (int d = 0; t->endpoint->needs_index && d < t->steps->dimension_count; d++)
         r->index[d] = t->index[d] + row * step_on(t->outer, d) + column * step_on(t->inner, d);
 }
@@ -381,12 +381,9 @@ static void convert_rows(const staged_tile *t, int64_t row, int64_t end_row, int
     }
 }
 
-/* Indices count reals where a number is a pair of them. */
 static inline direction direction_of(const staged_tile *t, const loop *l)
 {
-    const bool paired = t->indexed && t->indexed->paired && l->axis == t->steps->rank - 1;
-
-    return (direction){l->axis, l->index_stride[t->side] * (paired ? 2 : 1)};
+    return (direction){l->axis, t->indexed ? index_step(&t->indexed->factors, l, t->side) : l->index_stride[t->side]};
 }
 
 static inline void move_index(staged_tile *t, const loop *l, int64_t places)
@@ -414,7 +411,8 @@ static inline void locate_tile(const cursor *at, side s, const loop *inner, cons
     t->whole.imaginary = at->imaginary[t->endpoint->buffer];
     if (!t->endpoint->needs_index)
         return;
-    memset(t->index, 0, sizeof t->index);
+    for (volatile int64_t *index = t->index; index < t->index + t->steps->dimension_count; index++)
+        *index = 0; /* one at a time: a call of memset(), and reading what it wrote, would take longer */
     for (int i = 0; i < p->loop_count; i++)
         move_index(t, &p->loops[i], at->index[i]);
 }
@@ -437,12 +435,12 @@ static inline bool continues(const staged_tile *t, const loop *outer, const loop
            (!is_indexed_along(t, outer) && !is_indexed_along(t, inner));
 }
 
-static inline void convert_tile(const tile_op *op, const cursor *at, side s)
+__attribute__((noinline)) static void convert_tile(const tile_op *op, const cursor *at, side s)
 {
     const pass *p = at->pass;
     const bool by_lanes = p->endpoint[s].layout == LAYOUT_ROWS;
-    const loop *inner = by_lanes ? &p->elements : &p->lanes;
-    const loop *outer = by_lanes ? &p->lanes : &p->elements;
+    const loop *inner = staged_columns(p, s);
+    const loop *outer = staged_rows(p, s);
     const ptrdiff_t pitch = s == FROM ? op->out.pitch : op->in.pitch;
     staged_tile t;
 
@@ -486,20 +484,68 @@ void convert_reals(const cursor *at, side s, int64_t first, int64_t count, char 
     convert_rows(&t, 0, 1, first, first + count);
 }
 
+static inline const char *swept_data(const cursor *at, side s, const swept_factor *f)
+{
+    const char *data = f->table ? f->table : at->factors[s][f->slot];
+
+    for (int i = 0; i < at->pass->loop_count; i++)
+        data += at->index[i] * f->stride[i];
+    return data;
+}
+
+/* Only the last sweep of a store writes the array. False if the steps are not such, or the rows are too short. */
+static inline bool sweep_tile(const tile_op *op, const char *from, char *to, const cursor *at, side s)
+{
+    const pass *p = at->pass;
+    const tile_sweeps *all = at->plan->steps.indexed[s].sweeps;
+    const bool by_lanes = p->endpoint[s].layout == LAYOUT_ROWS;
+    const ptrdiff_t pitch = s == FROM ? op->out.pitch : op->in.pitch;
+    const int64_t count = by_lanes ? op->elements : op->lanes;
+    const int64_t rows = by_lanes ? op->lanes : op->elements;
+
+    if (!all || !p->endpoint[s].steps)
+        return false;
+
+    const bool joined = count == all->joined_row && pitch == all->pitch;
+    product_rows r;
+
+    r.bytes = count * p->unit * (joined ? rows : 1);
+    r.rows = joined ? 1 : rows;
+    if (r.bytes < vector_bytes(p->kernels))
+        return false;
+    for (int i = 0; i < all->count; i++) {
+        const sweep *next = &all->sweep[i];
+        const bool reads_array = s == FROM && i == 0;
+        const bool writes_array = s == TO && i == all->count - 1;
+        char *staging = s == FROM ? to : (char *)from;
+
+        r.from = reads_array ? from : staging;
+        r.from_pitch = reads_array ? all->pitch : pitch;
+        r.to = writes_array ? to : staging;
+        r.to_pitch = writes_array ? all->pitch : pitch;
+        r.along = swept_data(at, s, &next->along);
+        r.along_pitch = next->along.pitch;
+        r.across = swept_data(at, s, &next->across);
+        r.across_pitch = next->across.pitch;
+        r.second = next->second;
+        next->kernel(&r);
+    }
+    return true;
+}
+
 void load_tile(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
     const cursor *at = (const cursor *)tile;
 
-    (void)from;
     /* Leftovers in idle lanes could be slow to compute with. */
     if (at->pass->endpoint[FROM].layout == LAYOUT_RUNS && op->lanes < at->pass->vector_lanes)
         memset(to, 0, (size_t)(op->elements * op->out.pitch));
-    convert_tile(op, at, FROM);
+    if (!sweep_tile(op, from, to, at, FROM))
+        convert_tile(op, at, FROM);
 }
 
-void store_tile(const tile_op *op, const char *from, char *to,
-                const tile_state *tile) // NOLINT(readability-non-const-parameter)
+void store_tile(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
-    (void)from, (void)to;
-    convert_tile(op, (const cursor *)tile, TO);
+    if (!sweep_tile(op, from, to, (const cursor *)tile, TO))
+        convert_tile(op, (const cursor *)tile, TO);
 }

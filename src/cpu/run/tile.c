@@ -14,7 +14,8 @@ void compute_twiddles(const tile_op *op, const char *from, char *to, const tile_
     for (int i = 0; i < p->loop_count; i++)
         exponent += index[i] * p->loops[i].exponent;
     for (int64_t k = 0; k < op->elements; k++)
-        put_complex(kernels.real_bytes, to, k, complex_scaled(root_at(&roots, k * exponent), p->scale));
+        put_complex(kernels.real_bytes, to, k,
+                    complex_scaled(root_at(&roots, k * exponent), p->scale * centering_sign(p->centers, exponent, k)));
 }
 
 void compute_real_twiddle(const tile_op *op, const char *from, char *to, const tile_state *tile)

@@ -1,0 +1,53 @@
+#include "cpu/plan/sweeps.h"
+
+static ptrdiff_t loop_stride(const factor_set *set, const step_factor *f, const loop *l, side s)
+{
+    return l->axis == NO_AXIS ? 0 : f->stride[l->axis] * index_step(set, l, s);
+}
+
+/* Returns what a kernel would be told of it. */
+static patch_factor follow_factor(const pass *p, side s, const factor_set *set, const step_factor *f, swept_factor *to)
+{
+    *to = (swept_factor){f->table, f->slot, .pitch = loop_stride(set, f, staged_rows(p, s), s)};
+    for (int i = 0; i < p->loop_count; i++)
+        to->stride[i] = loop_stride(set, f, &p->loops[i], s);
+    return (patch_factor){NULL, loop_stride(set, f, staged_columns(p, s), s), to->pitch,
+                          set->paired_axis == NO_AXIS ? 0 : f->stride[set->paired_axis], f->complex};
+}
+
+brim_status plan_sweeps(table_store *store, const pass *p, side s, const factor_set *factors,
+                        const tile_sweeps **result)
+{
+    const loop *columns = staged_columns(p, s);
+
+    if (columns->stride[s] != p->unit)
+        return BRIM_OK;
+
+    tile_sweeps *all = table_new(store, 1, (ptrdiff_t)(sizeof *all + (size_t)factors->count * sizeof *all->sweep));
+    factor_layout layouts[MAX_PATCH_FACTORS][2] = {{FACTOR_NONE}};
+    int counts[2] = {0, 0};
+
+    if (!all)
+        return BRIM_ERROR_MEMORY;
+    *all = (tile_sweeps){.pitch = staged_rows(p, s)->stride[s]};
+    all->joined_row = all->pitch % p->unit == 0 ? all->pitch / p->unit : 0;
+    for (int i = 0; i < factors->count; i++)
+        all->sweep[i] = (sweep){.along.table = "", .across.table = ""};
+    for (const step_factor *f = factors->factor; f < factors->factor + factors->count; f++) {
+        const bool across = loop_stride(factors, f, columns, s) == 0;
+        sweep *own = &all->sweep[counts[across]];
+        const patch_factor by = follow_factor(p, s, factors, f, across ? &own->across : &own->along);
+        const factor_layout loaded = across ? layout_across(&by) : layout_along(&by, is_r2r(p), p->kernels->real_bytes);
+
+        if (loaded == FACTOR_SCATTERED)
+            return BRIM_OK;
+        layouts[counts[across]++][across] = loaded;
+        own->second = across ? by.second : own->second;
+        all->joined_row = by.pitch == all->joined_row * by.stride ? all->joined_row : 0;
+    }
+    all->count = (int)max64(counts[0], counts[1]);
+    for (int i = 0; i < all->count; i++)
+        all->sweep[i].kernel = p->kernels->tile->products[layouts[i][0]][layouts[i][1]];
+    *result = all;
+    return BRIM_OK;
+}
