@@ -79,6 +79,10 @@ class UnsupportedArrayError(Exception):
     """The array is valid, but only its own library can transform it."""
 
 
+# NumPy spells a name out anew each time, which a small array's first call feels.
+_dtype_name = functools.lru_cache(maxsize=64)(operator.attrgetter("name"))
+
+
 class _NumPy:
     module: ModuleType = np
     readable = to_numpy = staticmethod(np.asarray)
@@ -98,7 +102,7 @@ class _NumPy:
     def view(self, key: ViewKey) -> View:
         shape, strides, dtype, aligned = key
         flaw = "" if aligned and dtype.isnative else "is not aligned and in native byte order"
-        return View.from_byte_strides(shape, strides, dtype.name, dtype.itemsize, "cpu", flaw)
+        return View.from_byte_strides(shape, strides, _dtype_name(dtype), dtype.itemsize, "cpu", flaw)
 
     def stream(self, x: NDArray[Any]) -> int:
         return 0

@@ -1,7 +1,7 @@
 """The plan cache.
 
-It has no lock and no running total. Each change is one operation on one dictionary, which Python does not interrupt, so
-another thread, a signal handler, a KeyboardInterrupt or a fork finds it whole wherever it arrives.
+It has no lock and no exact running total. Each change is one operation on one dictionary, which Python does not
+interrupt, so another thread, a signal handler, a KeyboardInterrupt or a fork finds it whole wherever it arrives.
 """
 
 import itertools
@@ -16,6 +16,9 @@ from ._nodes import Node
 
 # More keeps more shapes ready, and holds more tables in host and GPU memory.
 _DEFAULT_BYTES = 128 << 20
+
+# A full cache frees up to this part of itself more than it must: less keeps more plans, and counts them more often.
+_SLACK = 1 / 32
 
 
 _clock = itertools.count()
@@ -43,6 +46,9 @@ class PlanCache:
     def __init__(self, max_bytes: int = _DEFAULT_BYTES) -> None:
         self._plans: dict[Hashable, CallPlan] = {}
         self._max_bytes = max_bytes
+        # Counting takes time for every plan, so it waits until enough bytes have been added to use up the room.
+        self._added = 0
+        self._may_add = 0
 
     def __reduce__(self) -> tuple[type, tuple[int]]:
         """A copy starts empty."""
@@ -81,20 +87,23 @@ class PlanCache:
         plan = make(key)
         plan.last_use = next(_clock)
         if self._max_bytes:
+            self._added += plan.memory_bytes  # before and after, so that no interrupt or other thread can miss it
             self._plans[key] = plan
-            self._evict(spared=1)
+            self._added += plan.memory_bytes
+            if self._added > self._may_add:
+                self._evict(spared=1)
         return plan
 
     def _evict(self, spared: int) -> None:
-        excess = self.bytes - self._max_bytes
-        if excess <= 0:
-            return
-        by_age = sorted(self._plans.values(), key=operator.attrgetter("last_use"))
+        added = self._added
+        room = self._max_bytes - self.bytes
+        by_age = sorted(self._plans.values(), key=operator.attrgetter("last_use")) if room < 0 else []
         for plan in by_age[: len(by_age) - spared]:
-            if excess <= 0:
+            if room >= 0 and room + plan.memory_bytes > _SLACK * self._max_bytes:
                 break
             self._plans.pop(plan.key, None)
-            excess -= plan.memory_bytes
+            room += plan.memory_bytes
+        self._may_add = added + room
 
 
 plan_cache = PlanCache()

@@ -95,11 +95,12 @@ def make_plan(key: Key) -> CallPlan:
     _check_out(out, shape, dtype, device)
     context = Context(library, retry_for_memory(device, open_device, device, threads))
     node = retry_for_memory(device, operation.plan, arguments, operands, out, in_place, context)
+    may_overlap = given is not None and not node.may_alias
     return CallPlan(
         key=key,
         run=library.on_device(node.run),
         allocate=library.allocator(shape, dtype, device),
-        overlaps=[] if node.may_alias else [(index, x.distances_that_meet(out)) for index, x in enumerate(operands)],
+        overlaps=[(index, x.distances_that_meet(out)) for index, x in enumerate(operands)] if may_overlap else [],
         memory_bytes=_ENTRY_BYTES + sum(leaf.memory_bytes for leaf in node.leaves),
         shape=shape,
         node=node,

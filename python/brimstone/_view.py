@@ -1,5 +1,6 @@
 """Where an array's elements lie, whichever library holds them."""
 
+import functools
 import itertools
 import math
 import re
@@ -7,6 +8,12 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ._dtypes import PARTS
+
+
+@functools.cache
+def _itemsize(dtype: str) -> int:
+    """Read from the dtype's name, which gives its bits in every library, but for bool."""
+    return int(bits[0]) // 8 if (bits := re.search(r"(?<=[a-z])\d+", dtype)) else 1
 
 
 class View(NamedTuple):
@@ -18,12 +25,11 @@ class View(NamedTuple):
 
     @property
     def itemsize(self) -> int:
-        """Read from the dtype's name, which gives its bits in every library, but for bool."""
-        return int(bits[0]) // 8 if (bits := re.search(r"(?<=[a-z])\d+", self.dtype)) else 1
+        return _itemsize(self.dtype)
 
     @classmethod
     def packed(cls, shape: Sequence[int], dtype: str, device: str) -> "View":
-        return cls(tuple(shape), tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape))), dtype, device)
+        return cls(tuple(shape), tuple([math.prod(shape[axis + 1 :]) for axis in range(len(shape))]), dtype, device)
 
     @classmethod
     def from_byte_strides(
@@ -35,7 +41,7 @@ class View(NamedTuple):
 
     def resized(self, lengths: Mapping[int, int]) -> "View":
         """The same memory with other lengths along some axes."""
-        return self._replace(shape=tuple(lengths.get(axis, length) for axis, length in enumerate(self.shape)))
+        return View(tuple([lengths.get(axis, length) for axis, length in enumerate(self.shape)]), *self[1:])
 
     def parts(self) -> "View":
         """A complex array as real numbers, with the two parts along a new last axis."""

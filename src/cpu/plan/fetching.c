@@ -72,7 +72,7 @@ static bool lines_share_cache_lines(const writer *w)
     for (side s = FROM; s < SIDE_COUNT; s++)
         shared |= abs64(lines->stride[s]) < min64(abs64(job->view[s].stride), CACHE_LINE_BYTES / 2) &&
                   viewed_length(job) * min64(abs64(job->view[s].stride), CACHE_LINE_BYTES) >
-                      costs_of(w->kernels)->near_line_bytes;
+                      costs_of(w->kernels)->shared_cache_bytes;
     return shared && lines->count > 2; /* for two, the room that they take costs as much as it saves */
 }
 
