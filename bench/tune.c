@@ -77,7 +77,7 @@ static struct {
     atomic_int next_shape;
     atomic_int next_arrays;
     arrays arrays[CPU_SETSIZE];
-} sweep;
+} progress;
 
 /* A hash of the description of the shape's plan under the constants being tried. It takes no tables. */
 static uint64_t key_of(const tuner *t, const shape *s)
@@ -152,12 +152,12 @@ static void *zeros(const tuner *t)
 static void rate_shapes(const void *context, int64_t first, int64_t end)
 {
     const tuner *t = context;
-    arrays *a = &sweep.arrays[sweep.next_arrays++];
+    arrays *a = &progress.arrays[progress.next_arrays++];
 
     (void)first, (void)end; /* shapes take such different times that they are handed out one by one */
     if (!a->in)
         *a = (arrays){zeros(t), zeros(t)};
-    for (int i; (i = sweep.next_shape++) < t->count;)
+    for (int i; (i = progress.next_shape++) < t->count;)
         t->shapes[i].latest = log_ratio(t, a, &t->shapes[i]);
 }
 
@@ -165,7 +165,7 @@ static double mean_log_ratio(const tuner *t)
 {
     double sum = 0;
 
-    sweep.next_shape = sweep.next_arrays = 0;
+    progress.next_shape = progress.next_arrays = 0;
     in_parallel(t->count, rate_shapes, t);
     for (int i = 0; i < t->count; i++)
         sum += t->shapes[i].latest;
@@ -239,7 +239,7 @@ int main(int argc, char **argv)
         errx(EXIT_FAILURE, "%s", usage);
     for (int64_t points = SMALLEST_POINTS, seed = strtol(argv[2], NULL, 10) << 8; points <= LARGEST_POINTS; points *= 4)
         for (int in_double = 0; in_double < 2; in_double++)
-            cases_add_random(&list, SHAPES_OF_EACH_SIZE, (uint64_t)seed++, points >> in_double, in_double);
+            cases_add_random(&list, SHAPES_OF_EACH_SIZE, (uint64_t)seed++, points, in_double);
     for (int in_double = 0; in_double < 2 && argc > 3; in_double++)
         cases_add_file(&list, argv[3], in_double);
     start(&t, &list);
