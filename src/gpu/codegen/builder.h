@@ -75,6 +75,13 @@ static inline ir_value subtracted_from(ir_builder *b, int64_t whole, ir_value in
     return ir_plus(b, ir_neg(b, index), whole);
 }
 
+/* The nearest value from `least` to `most`, as narrow as those allow. */
+static inline ir_value clamped_index(ir_builder *b, ir_value x, int64_t least, int64_t most)
+{
+    x = ir_max(b, ir_min(b, x, ir_int(b, IR_I64, most)), ir_int(b, IR_I64, least));
+    return least > INT32_MIN / 2 && most < INT32_MAX / 2 ? ir_convert(b, IR_I32, x) : x;
+}
+
 static inline ir_complex conjugate_if(ir_builder *b, ir_value condition, ir_complex value)
 {
     return (ir_complex){value.re, ir_negate_if(b, condition, value.im)};

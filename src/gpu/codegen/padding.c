@@ -25,17 +25,22 @@ void place_in_signal(const pass_builder *pb, element *e)
     ir_builder *b = pb->b;
     const problem *p = &pb->s->problem;
     const brim_pad mode = p->load.framing.mode;
-    const ir_value zero = ir_int(b, IR_I64, 0);
+    const int64_t n = p->axes[0].n;
+    const ir_value zero = ir_int(b, IR_I32, 0);
     const ir_value samples = ir_parameter(b, IR_I64, PARAMETER_SAMPLES);
-    const ir_value t = sample_of(pb, e->batch_index[p->batch_rank - 1], e->axis_index[0]);
-    const ir_value to_nearest = ir_min(b, ir_max(b, ir_neg(b, t), zero), ir_sub(b, ir_plus(b, samples, -1), t));
+    /* The signal's two ends as indices of the frame, which are narrow, and shared by its elements. */
+    const ir_value before = ir_neg(b, sample_of(pb, e->batch_index[p->batch_rank - 1], zero));
+    const ir_value first = clamped_index(b, before, 0, n);
+    const ir_value last = clamped_index(b, ir_add(b, before, ir_plus(b, samples, -1)), -1, n);
+    const ir_value j = e->axis_index[0];
+    const ir_value to_nearest = ir_min(b, ir_max(b, ir_sub(b, first, j), zero), ir_sub(b, last, j));
     const ir_value inside = ir_is(b, to_nearest, 0);
     ir_value distance = ir_times(b, to_nearest, mode == BRIM_PAD_REFLECT ? 2 : 1);
 
     if (mode == BRIM_PAD_ZEROS)
         e->guard = ir_and(b, e->guard, inside);
     if (mode == BRIM_PAD_CIRCULAR)
-        distance = ir_select(b, inside, zero, ir_select(b, ir_below(b, t, 0), samples, ir_neg(b, samples)));
+        distance = ir_select(b, inside, ir_int(b, IR_I64, 0), ir_select(b, ir_less(b, j, first), samples, ir_neg(b, samples)));
     if (mode != BRIM_PAD_ZEROS)
         e->shift = ir_mad(b, distance, p->load.framing.stride, e->shift);
 }

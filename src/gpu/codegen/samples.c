@@ -1,10 +1,6 @@
 #include "gpu/codegen/samples.h"
 
-ir_value clamped_index(ir_builder *b, ir_value x, int64_t least, int64_t most)
-{
-    x = ir_max(b, ir_min(b, x, ir_int(b, IR_I64, most)), ir_int(b, IR_I64, least));
-    return least > INT32_MIN / 2 && most < INT32_MAX / 2 ? ir_convert(b, IR_I32, x) : x;
-}
+#include "gpu/codegen/builder.h"
 
 static int64_t scalar_bytes_of(const sample_rows *rows)
 {

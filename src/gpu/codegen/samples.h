@@ -19,9 +19,6 @@ typedef struct sample_rows {
     ir_value end;
 } sample_rows;
 
-/* The nearest value from `least` to `most`, as narrow as those allow. */
-ir_value clamped_index(ir_builder *b, ir_value x, int64_t least, int64_t most);
-
 /* One vector of the window. */
 void load_weights(const sample_rows *rows, ir_value j, ir_value guard, ir_value *weights);
 

@@ -115,6 +115,8 @@ static int group_of(const pass_builder *pb, int stage_index)
         (stage->kind == STAGE_PREPROCESS && pb->s->problem.rank > 1 && pb->pass->r2r_axis == NO_INDEX ? 2 : 1);
     const int64_t bytes = stage_index == 0 ? HOISTED_BYTES : UNROLLED_BYTES;
 
+    if (pb->pads) /* it is rare, so it should not raise the kernel's registers */
+        return 1;
     return (int)max64(1, min64(MAX_GROUP, bytes / value_bytes(pb->s, pb->pass) / loads));
 }
 

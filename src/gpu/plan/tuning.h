@@ -52,8 +52,8 @@
 /* ---- The STFT and its inverse ---- */
 
 #define FRAMES_TILE_BYTES 18000 /* in place of FULL_TILE_BYTES, where frames overlap and so wait less for memory */
-#define RUN_REGISTERS 60        /* in place of SPARE_REGISTERS, since the loop over tiles keeps their indices */
-#define RUN_TILE_DEPTHS 1.0     /* a tile grows to this times the frames of a sample, so that fewer sums are carried */
+#define RUN_REGISTERS 36        /* in place of SPARE_REGISTERS, since the loop over tiles keeps their indices */
+#define RUN_TILE_DEPTHS 2.0     /* a tile grows to this times the frames of a sample, so that fewer sums are carried */
 #define RUN_TILE_BYTES 36000    /* but not beyond this */
 #define RUN_TAIL_SHARE 0.3      /* of one run's time, for which the GPU is idle as the last ones end */
 
