@@ -251,6 +251,9 @@ typedef struct brim_factor {
     int rank;       /* 0: a single number */
     int64_t shape[2 * BRIM_MAX_RANK];
     const int64_t *stride; /* `rank` strides in its own elements, as in brim_layout; default: packed */
+    /* NULL, or the packed numbers of a factor that never changes, in host memory. Planning copies them, and calls do
+     * not pass it. Such factors come last in their list, and are the same for every batch item. */
+    const void *values;
 } brim_factor;
 #define BRIM_FACTOR_INIT .size = sizeof(brim_factor)
 

@@ -63,6 +63,21 @@ static brim_status place_strides(const char *name, const brim_factor *factor, co
     return BRIM_OK;
 }
 
+/* A loop over the batch could not move through a table that a leaf holds. */
+static brim_status check_values(const char *name, const brim_factor *factor, const factor_list *list)
+{
+    const factor_array *placed = &list->factor[list->count - 1];
+
+    if (!factor->values && list->count > 1 && placed[-1].table)
+        return FAIL(BRIM_ERROR_ARGUMENT, "%s.values is NULL, but factors with values come last", name);
+    if (factor->values && factor->stride)
+        return FAIL(BRIM_ERROR_ARGUMENT, "%s.stride is set, but values are packed", name);
+    for (int d = 0; factor->values && d < BRIM_MAX_RANK; d++)
+        if (placed->batch_stride[d] != 0)
+            return FAIL(BRIM_ERROR_ARGUMENT, "%s has values, so it cannot vary along batch dimension %d", name, d);
+    return BRIM_OK;
+}
+
 static brim_status add_factor(const char *name, const brim_factor *given, const multiplied *m, factor_list *list)
 {
     factor_array *placed = &list->factor[list->count++];
@@ -77,7 +92,9 @@ static brim_status add_factor(const char *name, const brim_factor *given, const 
         return FAIL(BRIM_ERROR_ARGUMENT, "%s.rank is %d; it must be from 0 to %d", name, factor.rank, MAX_DIMENSIONS);
     TRY(check_shape(name, &factor, m));
     placed->complex = factor.flags;
-    return place_strides(name, &factor, m, placed);
+    placed->table = factor.values;
+    TRY(place_strides(name, &factor, m, placed));
+    return check_values(name, &factor, list);
 }
 
 static brim_status add_factors(const char *field, const brim_factor *const *given, const multiplied *m,
@@ -108,10 +125,9 @@ brim_status factors_place(problem *p, const brim_steps *steps, const brim_layout
     if (!steps->spectrum)
         return BRIM_OK;
 
-    brim_factor spectrum = {BRIM_FACTOR_INIT, .flags = BRIM_COMPLEX, .rank = p->rank};
+    brim_factor spectrum = {BRIM_FACTOR_INIT, .flags = BRIM_COMPLEX, .rank = p->rank, .values = steps->spectrum};
 
     memcpy(spectrum.shape, p->out.length, sizeof p->out.length);
-    after->factor[after->count].table = steps->spectrum;
     return add_factor("steps.spectrum", &spectrum, &out, after);
 }
 

@@ -67,7 +67,7 @@ static brim_status create_tree(brim_plan *plan, const problem *p)
 /* Devices are promised the spectrum in host memory and in the output's order, and the caller's may be anywhere. */
 static brim_status create_tree_with_spectrum(brim_plan *plan, problem *p, const void *given)
 {
-    factor_array *spectrum = &p->store.after.factor[plan->after.count];
+    factor_array *spectrum = &p->store.after.factor[p->store.after.count - 1];
     const bool centers = problem_centers(p, p->store.centered);
     const problem_array bins = factor_as_array(p, &(factor_array){.complex = true}, &p->out);
     const size_t bytes = array_item_bytes(p, &bins);
@@ -87,8 +87,21 @@ static brim_status create_tree_with_spectrum(brim_plan *plan, problem *p, const 
     return status;
 }
 
-static brim_status check_windows(brim_device *device, const request *r)
+static brim_status check_values(brim_device *device, const factor_list *list, int count)
 {
+    for (int i = 0; i < count; i++)
+        if (list->factor[i].table)
+            TRY(check_host_memory(device, "the values of a factor", list->factor[i].table));
+    return BRIM_OK;
+}
+
+/* All but the spectrum are in host memory. */
+static brim_status check_tables(brim_device *device, const request *r)
+{
+    const problem *p = &r->problem;
+
+    TRY(check_values(device, &p->load.before, p->load.before.count));
+    TRY(check_values(device, &p->store.after, p->store.after.count - (r->steps.spectrum != NULL)));
     for (int i = 0; i < r->fft.rank; i++)
         if (r->steps.window[i])
             TRY(check_host_memory(device, "steps.window", r->steps.window[i]));
@@ -157,7 +170,7 @@ brim_status brim_plan_fft(brim_plan **plan, brim_device *device, const brim_fft 
     *plan = NULL;
     REQUIRE(device);
     TRY(request_read(fft, &r));
-    TRY(check_windows(device, &r));
+    TRY(check_tables(device, &r));
 
     brim_plan *made = plan_new(device, &r.problem, r.batch);
 
@@ -229,7 +242,7 @@ brim_status brim_plan_stft(brim_plan **plan, brim_device *device, const brim_stf
     *plan = NULL;
     REQUIRE(device);
     TRY(stft_request_read(descriptor, &r));
-    TRY(check_windows(device, &r.frame));
+    TRY(check_tables(device, &r.frame));
 
     brim_plan *made = plan_new(device, &r.frame.problem, r.frame.batch);
 

@@ -92,15 +92,21 @@ static brim_status add_half(brim_device *device, const problem *p, const problem
     return needs_pruning(&half) ? pruned_create(device, &half, slot) : leaf_create(device, &half, slot);
 }
 
+static bool has_table_along_batch(const problem *p, const factor_list *list)
+{
+    bool any = false;
+
+    for (const factor_array *f = list->factor; f < list->factor + list->count; f++)
+        for (int d = 0; f->table && d < p->batch_rank; d++)
+            any |= f->batch_stride[d] != 0;
+    return any;
+}
+
 /* A loop cannot move through a table that a leaf holds. */
 static bool can_slice(const problem *p)
 {
-    bool can = !problem_in_place(p);
-
-    for (const factor_array *f = p->store.after.factor; f < p->store.after.factor + p->store.after.count; f++)
-        for (int d = 0; f->table && d < p->batch_rank; d++)
-            can &= f->batch_stride[d] == 0;
-    return can;
+    return !problem_in_place(p) && !has_table_along_batch(p, &p->load.before) &&
+           !has_table_along_batch(p, &p->store.after);
 }
 
 /* Slices of even width, of at most `items` items. */

@@ -193,6 +193,25 @@ static void draw_factor(generator *g, const scenario *s, const shape *array, sce
     }
 }
 
+/* To a packed factor, if the plan can hold it. */
+static void give_values(const scenario *s, scenario_factor *f)
+{
+    const int parts = f->descriptor.flags ? 2 : 1;
+    int64_t elements = 1;
+
+    for (int i = 0; i < f->descriptor.rank; i++) {
+        if (f->descriptor.shape[i] > 1 && i < f->descriptor.rank - s->fft.rank)
+            return;
+        elements *= f->descriptor.shape[i];
+    }
+
+    void *values = must_allocate((size_t)(elements * parts), real_bytes(s->fft.precision));
+
+    for (int64_t i = 0; i < elements * parts; i++)
+        set_real(s->fft.precision, values, i, factor_number(i / parts, (int)(i % parts)));
+    f->descriptor.values = values;
+}
+
 void scenario_draw_factors(scenario *s, uint64_t seed, bool after)
 {
     generator g = generator_from(seed);
@@ -205,6 +224,8 @@ void scenario_draw_factors(scenario *s, uint64_t seed, bool after)
         list->factor[i].descriptor.flags = real || one_in(&g, 3) ? 0 : BRIM_COMPLEX;
         (after ? s->steps.after : s->steps.before)[i] = &list->factor[i].descriptor;
     }
+    if (!list->factor[list->count - 1].descriptor.stride && one_in(&g, 2))
+        give_values(s, &list->factor[list->count - 1]);
 }
 
 double factor_number(int64_t offset, int part)

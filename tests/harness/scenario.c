@@ -174,6 +174,10 @@ void scenario_release(scenario *s)
     for (int i = 0; i < BRIM_MAX_RANK; i++)
         free((void *)s->steps.window[i]);
     free((void *)s->steps.spectrum);
+    for (int i = 0; i < BRIM_MAX_FACTORS; i++) {
+        free((void *)s->before.factor[i].descriptor.values);
+        free((void *)s->after.factor[i].descriptor.values);
+    }
 }
 
 void scenario_use_shapes(scenario *s)

@@ -251,7 +251,7 @@ static bool create_factors(trial *t, bool after)
 {
     const scenario_factors *list = after ? &t->scenario.after : &t->scenario.before;
 
-    for (int i = 0; i < list->count; i++) {
+    for (int i = 0; i < list->count && !list->factor[i].descriptor.values; i++) {
         if (!create_factor(t, &list->factor[i], &t->factors[after][i]))
             return false;
         t->factor_addresses[after][i] = buffer_address(&t->factors[after][i]);

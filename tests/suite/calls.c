@@ -34,6 +34,26 @@ static void close_site(call_site *c)
     finish_trial(t);
 }
 
+static brim_status executing_with(const call_site *c, const void *const *before, const void *const *after)
+{
+    return brim_execute(c->plan, c->in, c->out, &(brim_run){BRIM_RUN_INIT, .before = before, .after = after});
+}
+
+static void missing_stray_and_overlapping_factors_are_refused(void **state)
+{
+    call_site c;
+
+    (void)state;
+    open_site(&c, "c2c 8 before=2");
+    assert_non_null(c.trial.run.before);
+    assert_refused(brim_execute(c.plan, c.in, c.out, NULL), "run.before is NULL");
+    assert_refused(executing_with(&c, c.trial.run.before, c.trial.run.before), "run.after is set");
+    assert_refused(executing_with(&c, (const void *[BRIM_MAX_FACTORS]){NULL}, NULL), "run.before[0] is NULL");
+    assert_refused(executing_with(&c, (const void *[BRIM_MAX_FACTORS]){c.in + 1}, NULL), "not aligned");
+    assert_refused(executing_with(&c, (const void *[BRIM_MAX_FACTORS]){c.out}, NULL), "overlap");
+    close_site(&c);
+}
+
 static void bad_pointers_are_refused_before_anything_is_written(void **state)
 {
     call_site c;
@@ -217,6 +237,7 @@ static void a_gpu_refuses_a_window_in_device_memory(void **state)
 int run_call_tests(void)
 {
     const struct CMUnitTest calls[] = {
+        TEST(missing_stray_and_overlapping_factors_are_refused),
         TEST(bad_pointers_are_refused_before_anything_is_written),
         TEST(overlapping_input_and_output_are_refused),
         TEST(split_arrays_must_match_the_plan),

@@ -127,6 +127,41 @@ static void steps_and_flags_that_cannot_apply_are_refused(void **state)
     assert_refused(planning(FFT(.n = {8}, .flags = BRIM_IN_PLACE, .steps = STEPS(.input_length = {4}))), "cannot pad");
 }
 
+#define FACTOR(...) (&(brim_factor){BRIM_FACTOR_INIT, __VA_ARGS__})
+
+static brim_status planning_6x8(brim_kind kind, const brim_steps *steps)
+{
+    return planning(FFT(.kind = kind, .rank = 2, .n = {6, 8}, .batch = 3, .steps = steps));
+}
+
+static void modes_and_factors_that_do_not_fit_are_refused_with_both_shapes(void **state)
+{
+    const float values[8] = {0};
+    const brim_factor *row = FACTOR(.rank = 1, .shape = {8});
+    const brim_factor *held = FACTOR(.values = values);
+
+    (void)state;
+    assert_refused(planning_6x8(BRIM_C2C, STEPS(.input_modes = {4, 9})), "(4, 9), which does not fit in fft.n (6, 8)");
+    assert_refused(planning_6x8(BRIM_C2C, STEPS(.output_modes = {-1})), "steps.output_modes is (-1, 0)");
+    assert_refused(planning_6x8(BRIM_R2C, STEPS(.input_modes = {4})), "real samples");
+    assert_refused(planning_6x8(BRIM_C2C, STEPS(.input_modes = {4}, .input_length = {3})), "has input_modes");
+    assert_refused(planning(FFT(.kind = BRIM_R2R, .n = {8}, .r2r = {BRIM_DHT}, .steps = STEPS(.input_modes = {4}))),
+                   "DHT");
+    assert_refused(planning_6x8(BRIM_R2C, STEPS(.after = {row})),
+                   "steps.after[0] has the shape (8), which does not broadcast to the output's (3, 6, 5)");
+    assert_refused(planning_6x8(BRIM_C2C, STEPS(.before = {row, FACTOR(.rank = 4, .shape = {2, 3, 6, 8})})),
+                   "steps.before[1] has the shape (2, 3, 6, 8)");
+    assert_refused(planning_6x8(BRIM_R2C, STEPS(.before = {FACTOR(.flags = BRIM_COMPLEX)})), "the input is real");
+    assert_refused(planning_6x8(BRIM_C2C, STEPS(.before = {FACTOR(.rank = 33)})), "rank is 33");
+    assert_refused(planning_6x8(BRIM_C2C, STEPS(.before = {NULL, row})), "the one before it is NULL");
+    assert_refused(planning_6x8(BRIM_C2C, STEPS(.before = {held, row})), "come last");
+    assert_refused(planning_6x8(BRIM_C2C, STEPS(.after = {FACTOR(.rank = 3, .shape = {3, 1, 1}, .values = values)})),
+                   "cannot vary along batch dimension 0");
+    assert_fails(
+        planning_6x8(BRIM_C2C, STEPS(.after = {FACTOR(.rank = 1, .shape = {8}, .stride = (int64_t[]){INT64_MIN})})),
+        BRIM_ERROR_LIMIT, "steps.after[0].stride[0]");
+}
+
 static void assert_beyond_limit(const brim_fft *fft, const char *words)
 {
     assert_fails(planning(fft), BRIM_ERROR_LIMIT, words);
@@ -186,6 +221,7 @@ int run_descriptor_tests(void)
         TEST(missing_arguments_are_named),
         TEST(a_bad_field_is_named_with_its_value),
         TEST(steps_and_flags_that_cannot_apply_are_refused),
+        TEST(modes_and_factors_that_do_not_fit_are_refused_with_both_shapes),
         TEST(sizes_beyond_the_limits_are_refused_without_overflow),
         TEST(an_output_that_overlaps_itself_is_refused),
         TEST(fast_lengths_are_the_next_smooth_ones),

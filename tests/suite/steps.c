@@ -134,6 +134,41 @@ static void centring_moves_bin_zero_as_fftshift_does(void **state)
     ASSERT_GIVES(FFT(.kind = BRIM_R2C, .rank = 2, .n = {3, 2}, .steps = steps), ones, 0, 0, 36, 0, 0, 0);
 }
 
+static void the_inverse_of_a_centred_constant_is_a_centred_impulse(void **state)
+{
+    const float ones[] = {1, 0, 1, 0, 1, 0, 1, 0};
+    const brim_steps *steps = STEPS(.centered_input = 1, .centered = 1);
+
+    (void)state;
+    ASSERT_GIVES(FFT(.direction = BRIM_INVERSE, .n = {4}, .steps = steps), ones, 0, 0, 0, 0, 4, 0, 0, 0);
+    ASSERT_GIVES(FFT(.kind = BRIM_C2R, .n = {5}, .steps = steps), ones, 0, 0, 5, 0, 0);
+}
+
+static void modes_keep_negative_frequencies_and_share_the_nyquist_bin(void **state)
+{
+    const float minus_one[] = {0, 0, 0, 0, 1, 0};
+    const float nyquist[] = {0, 0, 1, 0};
+    const float wave[] = {1, 1, -1, -1}; /* a cosine and a sine, of which two points see only the first */
+
+    (void)state;
+    ASSERT_GIVES(FFT(.direction = BRIM_INVERSE, .n = {4}, .steps = STEPS(.input_modes = {3})), minus_one, 1, 0, 0, -1,
+                 -1, 0, 0, 1);
+    ASSERT_GIVES(FFT(.direction = BRIM_INVERSE, .n = {4}, .steps = STEPS(.input_modes = {2})), nyquist, 1, 0, 0, 0, -1,
+                 0, 0, 0);
+    ASSERT_GIVES(FFT(.kind = BRIM_C2R, .n = {4}, .steps = STEPS(.input_modes = {2})), nyquist, 1, 0, -1, 0);
+    ASSERT_GIVES(FFT(.kind = BRIM_R2C, .n = {4}, .steps = STEPS(.output_modes = {2})), wave, 0, 0, 4, 0);
+}
+
+static void a_factor_of_i_k_gives_the_derivative(void **state)
+{
+    const float cosine[] = {0, 0, 0.5F, 0, 0, 0};
+    const brim_factor ik = {BRIM_FACTOR_INIT, .flags = BRIM_COMPLEX, .rank = 1, .shape = {3},
+                            .values = (const float[]){0, 0, 0, 1, 0, 2}};
+
+    (void)state;
+    ASSERT_GIVES(FFT(.kind = BRIM_C2R, .n = {4}, .steps = STEPS(.before = {&ik})), cosine, 0, -1, 0, 1);
+}
+
 static void a_plan_keeps_its_own_copy_of_a_window(void **state)
 {
     double window[] = {1, 2, 3, 4, 5};
@@ -160,6 +195,9 @@ int run_step_tests(void)
         TEST(silence_is_minus_infinity_in_decibels),
         TEST(centring_moves_bin_zero_as_fftshift_does),
         TEST(power_and_decibels_neither_overflow_nor_underflow_where_they_fit),
+        TEST(the_inverse_of_a_centred_constant_is_a_centred_impulse),
+        TEST(modes_keep_negative_frequencies_and_share_the_nyquist_bin),
+        TEST(a_factor_of_i_k_gives_the_derivative),
         TEST(a_plan_keeps_its_own_copy_of_a_window),
     };
 

@@ -153,7 +153,20 @@ static void high_ranks_and_unit_axes_are_right(void **state)
                                 "r2c 2x1x2x2x1x2x2x1x2x2x1x2x2x1x2x3 layout=1", "c2c 2x2x2x2x2x2x2x2x2x2x2x2x2x2x2x2"));
 }
 
-static void check_random_scenarios(bool with_steps)
+typedef enum variety { BARE, WITH_STEPS, SPECTRAL } variety;
+
+/* Centring, modes and factors, alone and with every other step, kind and type. */
+static void make_spectral(char line[SCENARIO_TEXT_BYTES], uint64_t seed, int64_t points)
+{
+    scenario_random(line, seed, points, seed % 3 == 0);
+    if (seed % 5 == 0)
+        scenario_make_r2r(line, seed);
+    if (seed % 7 == 0)
+        scenario_make_narrow(line, seed);
+    scenario_make_spectral(line, seed);
+}
+
+static void check_random_scenarios(variety kind)
 {
     const int64_t count = by_effort(1, 8, 40) * by_target(100, 40, 5);
 
@@ -164,7 +177,10 @@ static void check_random_scenarios(bool with_steps)
 
         if (!is_my_turn())
             continue;
-        scenario_random(line, (uint64_t)(2 * i + with_steps) + target_seed(suite.target), points, with_steps);
+        if (kind == SPECTRAL)
+            make_spectral(line, ~((uint64_t)i + target_seed(suite.target)), points);
+        else
+            scenario_random(line, (uint64_t)(2 * i + kind) + target_seed(suite.target), points, kind == WITH_STEPS);
         check_scenario("%s%s", line, i % 4 == 1 ? " twice" : "");
     }
     assert_scenarios_passed();
@@ -173,13 +189,19 @@ static void check_random_scenarios(bool with_steps)
 static void random_layouts_are_right_and_write_only_their_output(void **state)
 {
     (void)state;
-    check_random_scenarios(false);
+    check_random_scenarios(BARE);
 }
 
 static void random_fused_steps_are_right(void **state)
 {
     (void)state;
-    check_random_scenarios(true);
+    check_random_scenarios(WITH_STEPS);
+}
+
+static void random_centring_modes_and_factors_are_right(void **state)
+{
+    (void)state;
+    check_random_scenarios(SPECTRAL);
 }
 
 int run_sweep_tests(void)
@@ -195,6 +217,7 @@ int run_sweep_tests(void)
         TEST(high_ranks_and_unit_axes_are_right),
         TEST(random_layouts_are_right_and_write_only_their_output),
         TEST(random_fused_steps_are_right),
+        TEST(random_centring_modes_and_factors_are_right),
     };
 
     return cmocka_run_group_tests(sweeps, NULL, NULL);
