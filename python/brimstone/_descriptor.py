@@ -16,6 +16,14 @@ class Layout:
 
 
 @dataclass
+class Factor:
+    complex: bool
+    shape: Sequence[int]
+    stride: Sequence[int] = ()
+    values: bytes = b""
+
+
+@dataclass
 class Steps:
     input: Input = Input.FLOATING
     input_zero: float = 0.0
@@ -26,6 +34,11 @@ class Steps:
     output: Output = Output.VALUES
     centered: bool = False
     storage: Storage = Storage.FLOATING
+    centered_input: bool = False
+    input_modes: Sequence[int] = ()
+    output_modes: Sequence[int] = ()
+    before: Sequence[Factor] = ()
+    after: Sequence[Factor] = ()
 
 
 @dataclass

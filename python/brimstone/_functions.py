@@ -11,6 +11,7 @@ from ._call import call
 from ._dtypes import DType
 from ._planner import FUNCTIONS, of_type
 from ._request import Integers, Norm, many_axes_request, one_axis_request
+from ._spectral import Centered, Factors, Spectral, call_with
 
 _DOCUMENTATION = """Compute what scipy.fft.{name} does, on a NumPy, PyTorch or CuPy array.
 
@@ -18,6 +19,13 @@ The result has the type and device of `x`, and on a GPU it is queued on that lib
 `x` is never overwritten, unless it is also `out`. `workers` defaults to get_workers().
 `dtype` gives the result another floating type than SciPy's, such as float16.
 `out` takes the result. It has exactly the result's shape, and its dtype or one of half precision.
+
+These are done as the transform loads and stores:
+`centered` is True for fftshift({name}(ifftshift(x))), or "input" or "output" for one shift. A halved axis stays.
+`before` multiplies `x` and `after` the result. Each is an array that broadcasts, or a tuple with a vector or None for
+each transformed axis.
+`modes` is, for each axis, a length m whose spectrum stands for the whole: only the m lowest frequencies are written
+by a forward transform, or read by an inverse one.
 """
 _NO_PLANS = "plan= is reserved by scipy.fft; make a brimstone.Plan and call it instead"
 
@@ -29,12 +37,14 @@ class OneAxis(Protocol):
         self, x: DeviceArrayT, n: SupportsIndex | None = None, axis: SupportsIndex = -1, norm: Norm = None,
         overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, dtype: DType = None,
         out: DeviceArrayT | None = None,
+        centered: Centered = False, modes: Integers = None, before: Factors = None, after: Factors = None,
     ) -> DeviceArrayT: ...
     @overload
     def __call__(
         self, x: ArrayLike, n: SupportsIndex | None = None, axis: SupportsIndex = -1, norm: Norm = None,
         overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, dtype: DType = None,
         out: NDArray[Any] | None = None,
+        centered: Centered = False, modes: Integers = None, before: Factors = None, after: Factors = None,
     ) -> NDArray[Any]: ...
 
 
@@ -44,12 +54,14 @@ class ManyAxes(Protocol):
         self, x: DeviceArrayT, s: Integers = None, axes: Integers = ..., norm: Norm = None,
         overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, dtype: DType = None,
         out: DeviceArrayT | None = None,
+        centered: Centered = False, modes: Integers = None, before: Factors = None, after: Factors = None,
     ) -> DeviceArrayT: ...
     @overload
     def __call__(
         self, x: ArrayLike, s: Integers = None, axes: Integers = ..., norm: Norm = None,
         overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, dtype: DType = None,
         out: NDArray[Any] | None = None,
+        centered: Centered = False, modes: Integers = None, before: Factors = None, after: Factors = None,
     ) -> NDArray[Any]: ...
 
 
@@ -59,12 +71,14 @@ class OneAxisR2r(Protocol):
         self, x: DeviceArrayT, type: SupportsIndex = 2, n: SupportsIndex | None = None, axis: SupportsIndex = -1,
         norm: Norm = None, overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None, *,
         dtype: DType = None, out: DeviceArrayT | None = None,
+        centered: Centered = False, modes: Integers = None, before: Factors = None, after: Factors = None,
     ) -> DeviceArrayT: ...
     @overload
     def __call__(
         self, x: ArrayLike, type: SupportsIndex = 2, n: SupportsIndex | None = None, axis: SupportsIndex = -1,
         norm: Norm = None, overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None, *,
         dtype: DType = None, out: NDArray[Any] | None = None,
+        centered: Centered = False, modes: Integers = None, before: Factors = None, after: Factors = None,
     ) -> NDArray[Any]: ...
 
 
@@ -74,12 +88,14 @@ class ManyAxesR2r(Protocol):
         self, x: DeviceArrayT, type: SupportsIndex = 2, s: Integers = None, axes: Integers = None,
         norm: Norm = None, overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None, *,
         dtype: DType = None, out: DeviceArrayT | None = None,
+        centered: Centered = False, modes: Integers = None, before: Factors = None, after: Factors = None,
     ) -> DeviceArrayT: ...
     @overload
     def __call__(
         self, x: ArrayLike, type: SupportsIndex = 2, s: Integers = None, axes: Integers = None,
         norm: Norm = None, overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None, *,
         dtype: DType = None, out: NDArray[Any] | None = None,
+        centered: Centered = False, modes: Integers = None, before: Factors = None, after: Factors = None,
     ) -> NDArray[Any]: ...
 # fmt: on
 
@@ -109,10 +125,19 @@ def one_axis(name: str) -> OneAxis:
         plan: None = None,
         dtype: DType = None,
         out: Array | None = None,
+        centered: Centered = False,
+        modes: Integers = None,
+        before: Factors = None,
+        after: Factors = None,
     ) -> Any:
         if plan is not None:
             raise NotImplementedError(_NO_PLANS)
-        return call(plan_cache, family, one_axis_request(n, axis, norm), workers, dtype, out, x)
+        request = one_axis_request(n, axis, norm)
+        if centered or modes is not None or before is not None or after is not None:
+            return call_with(
+                plan_cache, Spectral(family), request, workers, dtype, out, x, (centered, modes, before, after)
+            )
+        return call(plan_cache, family, request, workers, dtype, out, x)
 
     return _publish(function, name)
 
@@ -131,10 +156,19 @@ def many_axes(name: str) -> ManyAxes:
         plan: None = None,
         dtype: DType = None,
         out: Array | None = None,
+        centered: Centered = False,
+        modes: Integers = None,
+        before: Factors = None,
+        after: Factors = None,
     ) -> Any:
         if plan is not None:
             raise NotImplementedError(_NO_PLANS)
-        return call(plan_cache, family, many_axes_request(s, axes, norm), workers, dtype, out, x)
+        request = many_axes_request(s, axes, norm)
+        if centered or modes is not None or before is not None or after is not None:
+            return call_with(
+                plan_cache, Spectral(family), request, workers, dtype, out, x, (centered, modes, before, after)
+            )
+        return call(plan_cache, family, request, workers, dtype, out, x)
 
     return _publish(function, name)
 
@@ -154,9 +188,18 @@ def one_axis_r2r(name: str) -> OneAxisR2r:
         *,
         dtype: DType = None,
         out: Array | None = None,
+        centered: Centered = False,
+        modes: Integers = None,
+        before: Factors = None,
+        after: Factors = None,
     ) -> Any:
         request = one_axis_request(n, axis, norm)
-        return call(plan_cache, of_type(family, type, orthogonalize), request, workers, dtype, out, x)
+        typed = of_type(family, type, orthogonalize)
+        if centered or modes is not None or before is not None or after is not None:
+            return call_with(
+                plan_cache, Spectral(typed), request, workers, dtype, out, x, (centered, modes, before, after)
+            )
+        return call(plan_cache, typed, request, workers, dtype, out, x)
 
     return _publish(function, name)
 
@@ -176,8 +219,17 @@ def many_axes_r2r(name: str) -> ManyAxesR2r:
         *,
         dtype: DType = None,
         out: Array | None = None,
+        centered: Centered = False,
+        modes: Integers = None,
+        before: Factors = None,
+        after: Factors = None,
     ) -> Any:
         request = many_axes_request(s, axes, norm)
-        return call(plan_cache, of_type(family, type, orthogonalize), request, workers, dtype, out, x)
+        typed = of_type(family, type, orthogonalize)
+        if centered or modes is not None or before is not None or after is not None:
+            return call_with(
+                plan_cache, Spectral(typed), request, workers, dtype, out, x, (centered, modes, before, after)
+            )
+        return call(plan_cache, typed, request, workers, dtype, out, x)
 
     return _publish(function, name)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from ._descriptor import ConvolutionDescriptor, Descriptor, IstftDescriptor
 
 MAX_RANK: int
+MAX_FACTORS: int
 MAX_LENGTH: int
 MAX_ELEMENTS: int
 
@@ -102,6 +103,9 @@ class Plan:
     def istft(device: Device, descriptor: IstftDescriptor, /) -> Plan: ...
     def prepare_filter(self, taps: int, filter: int, stream: int, workspace: int, /) -> None: ...
     def convolve(self, x: int, out: int, filter: int, stream: int, workspace: int, /) -> None: ...
+    def execute_with_factors(
+        self, x: int, out: int, before: list[int], after: list[int], stream: int, workspace: int, /
+    ) -> None: ...
     def execute_split(self, real: int, imaginary: int, out: int, stream: int, /) -> None:
         """The same for split input, with borrowed workspace."""
     def small_call(self, x: NDArray[Any], out: NDArray[Any], /, afterwards: ConjugateCopy | None = None) -> SmallCall:

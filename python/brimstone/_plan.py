@@ -16,6 +16,7 @@ from ._native import SmallCall
 from ._nodes import Context, Node
 from ._planner import FUNCTIONS, of_type
 from ._request import Integers, Norm, Request, many_axes_request
+from ._spectral import Centered, Factors, Options, Spectral, call_with, options_of
 from ._threads import threads_for
 from ._view import View
 
@@ -43,8 +44,12 @@ class Restricted:
         return self._operation.plan(arguments, operands, out, in_place, context)
 
 
-# The function, `type`, `orthogonalize`, the request, `workers`, `dtype`, and the library and key of `like`.
-_State = tuple[str, SupportsIndex | None, bool | None, Request, int | None, str | None, str, ViewKey]
+# The function, `type`, `orthogonalize`, the request, `workers`, `dtype`, the library, the keys of `like` and of the
+# factors, and `centered`, `modes` and all that they amount to.
+_Fused = tuple[Centered, Integers, Options] | None
+_State = tuple[
+    str, SupportsIndex | None, bool | None, Request, int | None, str | None, str, tuple[ViewKey, ...], _Fused
+]
 
 
 class Plan:
@@ -52,7 +57,8 @@ class Plan:
 
     It does not depend on the plan cache, and any number of threads and streams may call it at once. A pickled or copied
     plan is planned again. `s` and `axes` also stand for the `n` and `axis` of the one-dimensional functions. `type`
-    (default 2) and `orthogonalize` are for DCTs and DSTs. str() describes the passes.
+    (default 2) and `orthogonalize` are for DCTs and DSTs. `before` and `after` are examples, like `like`:
+    each call passes its own. str() describes the passes.
     """
 
     @never_compiled
@@ -68,30 +74,50 @@ class Plan:
         type: SupportsIndex | None = None,
         orthogonalize: bool | None = None,
         dtype: DType = None,
+        centered: Centered = False,
+        modes: Integers = None,
+        before: Factors = None,
+        after: Factors = None,
     ) -> None:
         if function not in FUNCTIONS:
             raise ValueError(f'function is {function!r}, but must name a transform of brimstone.fft, such as "rfft2"')
         request = many_axes_request(s, FUNCTIONS[function][1] if axes is None else axes, norm)
         dtype = None if dtype is None else name_of(dtype)
         library = library_of(like)
-        key = library.key(library.readable(like))
-        self.__setstate__((function, type, orthogonalize, request, workers, dtype, library.module.__name__, key))
+        options, factors = options_of(request, centered, modes, before, after, like)
+        keys = tuple(library.key(library.readable(array)) for array in (like, *factors))
+        fused = (centered, options.modes, options) if centered or modes is not None or factors else None
+        self.__setstate__(
+            (function, type, orthogonalize, request, workers, dtype, library.module.__name__, keys, fused)
+        )
 
     def __getstate__(self) -> _State:
         return self._state
 
     def __setstate__(self, state: _State) -> None:
         self._state = state
-        function, type, orthogonalize, self._request, self._workers, self._dtype, library_name, like = state
+        function, type, orthogonalize, self._request, self._workers, self._dtype, library_name, keys, self._fused = (
+            state
+        )
         family, _ = FUNCTIONS[function]
         if type is not None or orthogonalize is not None:
             family = of_type(family, 2 if type is None else type, orthogonalize)
         library = library_named(library_name)
-        self._operation = Restricted(family, library.view(like))
+        like = library.view(keys[0])
+        self._operation, self._spectral = Restricted(family, like), Restricted(Spectral(family), like)
         self._plans = PlanCache(sys.maxsize)  # one for each set of strides, and each thread count
-        key = self._operation, self._request, threads_for(self._workers), library, (like,), self._dtype, None, False
+        operation, arguments = (self._spectral, self._fused[2]) if self._fused else (self._operation, self._request)
+        key = operation, arguments, threads_for(self._workers), library, keys, self._dtype, None, False
         self._first = self._plans._get(key, make_plan)
-        self._small = self._small_call(library.view(like)) if library is NUMPY else None
+        self._small = self._small_call(like) if library is NUMPY else None
+
+    def _call_fused(self, x: Array | ArrayLike, out: Array | None, before: Factors, after: Factors) -> Any:
+        centered, modes, planned = self._fused or (False, None, None)
+        for place in planned.places if planned else ():
+            if (after if place.after else before) is None:
+                raise TypeError(f"the plan was made with {place}, so each call passes its own")
+        spectral = centered, modes, before, after
+        return call_with(self._plans, self._spectral, self._request, self._workers, self._dtype, out, x, spectral)
 
     def _small_call(self, x: View) -> SmallCall | None:
         make, elements = self._first.node.small_call, max(math.prod(x.shape), math.prod(self.shape))
@@ -100,11 +126,19 @@ class Plan:
         return make(np.empty(x.shape, x.dtype), np.asarray(self._first.allocate()))
 
     @overload
-    def __call__(self, x: DeviceArrayT, *, out: DeviceArrayT | None = None) -> DeviceArrayT: ...
+    def __call__(
+        self, x: DeviceArrayT, *, out: DeviceArrayT | None = None, before: Factors = None, after: Factors = None
+    ) -> DeviceArrayT: ...
     @overload
-    def __call__(self, x: ArrayLike, *, out: NDArray[Any] | None = None) -> NDArray[Any]: ...
-    def __call__(self, x: Array | ArrayLike, *, out: Array | None = None) -> Any:
+    def __call__(
+        self, x: ArrayLike, *, out: NDArray[Any] | None = None, before: Factors = None, after: Factors = None
+    ) -> NDArray[Any]: ...
+    def __call__(
+        self, x: Array | ArrayLike, *, out: Array | None = None, before: Factors = None, after: Factors = None
+    ) -> Any:
         """Transform `x`. Strides that differ from those of `like` are planned for when they first appear."""
+        if self._fused or before is not None or after is not None:
+            return self._call_fused(x, out, before, after)
         if self._small is not None and not (DYNAMO in sys.modules and is_compiling()):
             result = self._small.run(x, out)
             if result is not None:

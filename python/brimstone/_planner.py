@@ -18,13 +18,16 @@ _LONG_AXIS = 16
 class Family(Transform):
     """A function such as rfft, with its forms for several axes."""
 
+    def result_dtype(self, dtype: str) -> str:
+        precision = precision_for(dtype)
+        if self.kind == Kind.R2C and is_complex(dtype):
+            raise TypeError("x must be a real sequence")
+        return wide_dtype(precision, is_complex(dtype) if self.kind == Kind.R2R else self.kind != Kind.C2R)
+
     def result(self, request: Request, operands: list[View]) -> tuple[tuple[int, ...], str]:
         [x] = operands
-        precision = precision_for(x.dtype)
-        if self.kind == Kind.R2C and is_complex(x.dtype):
-            raise TypeError("x must be a real sequence")
+        dtype = self.result_dtype(x.dtype)
         problem = problem_of(self, request, x.shape)
-        dtype = wide_dtype(precision, is_complex(x.dtype) if self.kind == Kind.R2R else self.kind != Kind.C2R)
         return x.resized(problem.out_lengths()).shape, dtype if problem.n else x.dtype
 
     def plan(self, request: Request, operands: list[View], out: View, in_place: bool, context: Context) -> Node:
@@ -112,19 +115,22 @@ def _in_two_steps(context: Context, problem: Problem, x: View, out: View) -> Nod
     return sequence(context, _transform(context, first, x, middle), middle, _transform(context, second, middle, out))
 
 
-def _directly(context: Context, problem: Problem, x: View, out: View, in_place: bool) -> Node:
-    others = [axis for axis, length in enumerate(x.shape) if axis not in problem.n and length > 1]
-    looped, batch = others[:-MAX_RANK], others[-MAX_RANK:]
+def batch_axes(problem: Problem, x: View) -> list[int]:
+    return [axis for axis, length in enumerate(x.shape) if axis not in problem.n and length > 1]
+
+
+def descriptor_of(problem: Problem, x: View, out: View, batch: list[int], in_place: bool) -> Descriptor:
+    """It is in place only if it can be."""
     present = [x.shape[axis] for axis in problem.n]
     pads = present != list(problem.in_lengths().values())
     steps = Steps(input=input_for(x.dtype), input_length=present if pads else (), storage=storage_for(out.dtype))
-    descriptor = Descriptor(
+    return Descriptor(
         problem.kind,
         problem.direction,
         precision_for(x.dtype),
         list(problem.n.values()),
         scale=problem.scale,
-        in_place=in_place and not pads and not looped and storage_for(x.dtype) == storage_for(out.dtype),
+        in_place=in_place and not pads and storage_for(x.dtype) == storage_for(out.dtype),
         orthogonal=problem.orthogonal,
         r2r=[] if problem.r2r is None else [problem.r2r] * len(problem.n),
         layout=Layout(
@@ -136,5 +142,10 @@ def _directly(context: Context, problem: Problem, x: View, out: View, in_place: 
         ),
         steps=None if steps == Steps() else steps,
     )
-    node = leaf(context, descriptor)
+
+
+def _directly(context: Context, problem: Problem, x: View, out: View, in_place: bool) -> Node:
+    others = batch_axes(problem, x)
+    looped, batch = others[:-MAX_RANK], others[-MAX_RANK:]
+    node = leaf(context, descriptor_of(problem, x, out, batch, in_place and not looped))
     return loop(node, list(zip(x.byte_offsets(looped), out.byte_offsets(looped), strict=True))) if looped else node

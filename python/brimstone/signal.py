@@ -1,4 +1,4 @@
-"""The convolutions of scipy.signal and the STFT of PyTorch, with their arguments, for NumPy, PyTorch and CuPy arrays.
+"""SciPy's convolutions and resampling, and PyTorch's STFT, with their arguments, for NumPy, PyTorch and CuPy arrays.
 
 Besides SciPy's modes there are "causal", which gives the first points of "full", as many as the first array has, and
 "circular", where that array is periodic. A second array on the host is copied to the first one's library and device.
@@ -22,10 +22,11 @@ from ._dynamo import never_compiled
 from ._filter import Filter
 from ._plan import Restricted
 from ._request import Integers, as_tuple
+from ._resample import hilbert, resample
 from ._stft import ISTFT, STFT, InverseRequest, PadMode, framing_of
 from ._threads import threads_for
 
-__all__ = ["Convolution", "Filter", "correlate", "fftconvolve", "istft", "oaconvolve", "stft"]
+__all__ = ["Convolution", "Filter", "correlate", "fftconvolve", "hilbert", "istft", "oaconvolve", "resample", "stft"]
 
 
 @never_compiled

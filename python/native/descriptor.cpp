@@ -16,10 +16,10 @@ template <typename T> T read(nb::handle source, const char *field)
 }
 
 // Returns how many there were.
-template <typename T> int read_axes(nb::handle source, const char *field, T (&target)[BRIM_MAX_RANK])
+template <typename T, size_t room> int read_axes(nb::handle source, const char *field, T (&target)[room])
 {
     const auto values = read<std::vector<T>>(source, field);
-    if (values.size() > BRIM_MAX_RANK)
+    if (values.size() > room)
         throw nb::value_error("more than 16 axes are transformed, or more than 16 are not");
     std::copy(values.begin(), values.end(), target);
     return static_cast<int>(values.size());
@@ -74,7 +74,32 @@ void Descriptor::read_steps(nb::handle source)
     steps.output = read<brim_output>(source, "output");
     steps.centered = read<bool>(source, "centered");
     steps.storage = read<brim_storage>(source, "storage");
+    steps.centered_input = read<bool>(source, "centered_input");
+    read_axes(source, "input_modes", steps.input_modes);
+    read_axes(source, "output_modes", steps.output_modes);
+    read_factors(source.attr("before"), steps.before);
+    read_factors(source.attr("after"), steps.after);
     fft.steps = &steps;
+}
+
+void Descriptor::read_factors(nb::handle source, const brim_factor *(&target)[BRIM_MAX_FACTORS])
+{
+    if (nb::len(source) > BRIM_MAX_FACTORS)
+        throw nb::value_error("an array has more than 4 factors");
+    for (size_t i = 0; i < nb::len(source); i++) {
+        const nb::object given = source[i];
+        Factor &factor = factors.emplace_back();
+        brim_factor &descriptor = factor.descriptor;
+
+        factor.stride = read<std::vector<int64_t>>(given, "stride");
+        factor.values = read<nb::bytes>(given, "values");
+        descriptor.size = sizeof descriptor;
+        descriptor.flags = read<bool>(given, "complex") ? BRIM_COMPLEX : 0;
+        descriptor.rank = read_axes(given, "shape", descriptor.shape);
+        descriptor.stride = factor.stride.empty() ? nullptr : factor.stride.data();
+        descriptor.values = factor.values.size() ? factor.values.data() : nullptr;
+        target[i] = &descriptor;
+    }
 }
 
 ConvolutionDescriptor::ConvolutionDescriptor(nb::handle source)

@@ -5,6 +5,7 @@
 #include <nanobind/nanobind.h>
 
 #include <complex>
+#include <list>
 #include <vector>
 
 // A brim_fft with all that it points at, read from a brimstone._descriptor.Descriptor.
@@ -21,7 +22,14 @@ class Descriptor
     }
 
   private:
+    struct Factor {
+        brim_factor descriptor{};
+        std::vector<int64_t> stride;
+        nanobind::bytes values;
+    };
+
     void read_steps(nanobind::handle source);
+    void read_factors(nanobind::handle source, const brim_factor *(&target)[BRIM_MAX_FACTORS]);
 
     brim_fft fft{};
     brim_layout layout{};
@@ -29,6 +37,7 @@ class Descriptor
     std::vector<double> window;
     std::vector<std::complex<float>> float_spectrum;
     std::vector<std::complex<double>> double_spectrum;
+    std::list<Factor> factors;
 };
 
 // The same for a brim_convolution, from a ConvolutionDescriptor.

@@ -120,6 +120,22 @@ struct Plan {
         convolve(in, out, 0, stream, workspace);
     }
 
+    void execute_with_factors(uintptr_t in, uintptr_t out, const std::vector<uintptr_t> &before,
+                              const std::vector<uintptr_t> &after, uintptr_t stream, uintptr_t workspace) const
+    {
+        const auto pointers_to = [](const std::vector<uintptr_t> &addresses) {
+            std::array<const void *, BRIM_MAX_FACTORS> pointers{};
+            for (size_t i = 0; i < addresses.size(); i++)
+                pointers.at(i) = pointer_to(addresses[i]);
+            return pointers;
+        };
+        const auto of_input = pointers_to(before), of_output = pointers_to(after);
+        brim_run run = run_on(stream, workspace);
+        run.before = before.empty() ? nullptr : of_input.data();
+        run.after = after.empty() ? nullptr : of_output.data();
+        check(brim_execute(handle.pointer, pointer_to(in), pointer_to(out), &run));
+    }
+
     void execute_split(uintptr_t in_real, uintptr_t in_imaginary, uintptr_t out, uintptr_t stream) const
     {
         const brim_run run = run_on(stream, 0);
@@ -214,6 +230,7 @@ void define_constants(nb::module_ &m)
         {MEMBER(BRIM_, REAL_BY_REAL), MEMBER(BRIM_, COMPLEX_BY_REAL), MEMBER(BRIM_, COMPLEX_BY_COMPLEX)});
 #undef MEMBER
     m.attr("MAX_RANK") = BRIM_MAX_RANK;
+    m.attr("MAX_FACTORS") = BRIM_MAX_FACTORS;
     m.attr("MAX_LENGTH") = BRIM_MAX_LENGTH;
     m.attr("MAX_ELEMENTS") = BRIM_MAX_ELEMENTS;
 }
@@ -274,6 +291,7 @@ NB_MODULE(_native, m)
                 return SmallCall(p.handle.pointer, std::move(afterwards), x, out);
             },
             nb::arg(), nb::arg(), nb::arg("afterwards") = nb::none(), nb::keep_alive<0, 1>())
+        .def("execute_with_factors", &Plan::execute_with_factors, Unlocked())
         .def("execute_split", &Plan::execute_split, Unlocked())
         .def_prop_ro("workspace_bytes", [](const Plan &p) { return brim_plan_workspace_size(p.handle.pointer); })
         .def_prop_ro("filter_bytes", [](const Plan &p) { return brim_plan_filter_size(p.handle.pointer); })

@@ -1,4 +1,4 @@
-"""Run SciPy's installed tests of fftconvolve, oaconvolve and correlate on those of brimstone.signal."""
+"""Run SciPy's installed tests on the functions that brimstone.signal shares with it."""
 
 import sys
 import tempfile
@@ -10,14 +10,16 @@ import scipy.signal
 from brimstone import signal
 
 FILE = Path(scipy.signal.__file__).parent / "tests" / "test_signaltools.py"
-NAMES = ["fftconvolve", "oaconvolve", "correlate"]
+NAMES = ["fftconvolve", "oaconvolve", "correlate", "hilbert"]
 SUITES = ["FFTConvolve", "OAConvolve", "AllFreqConvolves", "Correlate", "CorrelateReal", "CorrelateComplex"]
+SUITES += ["Resample", "Hilbert"]
 
 
 class OurFunctions:
     """They go in after collection, where SciPy's marks look for its own functions."""
 
     def pytest_collection_modifyitems(self, items):
+        scipy.signal.resample = signal.resample  # its tests find this one in the package
         for item in items:
             for name in NAMES:
                 setattr(item.module, name, getattr(signal, name))
