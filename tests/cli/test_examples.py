@@ -37,6 +37,22 @@ def test_poissons_error_falls_with_the_square_of_the_spacing(program):
     np.testing.assert_allclose(errors[:-1] / errors[1:], [4, 4], rtol=0.1)
 
 
+def test_turbulence_loses_energy_to_viscosity_alone(program):
+    viscous, inviscid = (line.split() for line in program("examples/turbulence")().splitlines())
+    assert -0.2 < float(viscous[5]) < -0.01
+    assert abs(float(inviscid[5])) < 1e-6
+    assert float(inviscid[-2]) > 2  # the flow has really moved
+
+
+def test_mri_removes_the_aliasing_of_its_phantom(program):
+    zero_filled, solved = numbers(program("examples/mri")(["out.png"])).ravel()
+    assert zero_filled > 0.2
+    assert solved < 0.02
+    with Image.open("out.png") as picture:
+        phantom, _, solution = np.hsplit(np.asarray(picture, float), 3)
+    assert np.linalg.norm(solution - phantom) < 0.02 * np.linalg.norm(phantom)
+
+
 def test_radar_finds_its_planted_targets_and_nothing_else(program):
     assert numbers(program("examples/radar")())[:, :2].tolist() == [[2400, 30], [7500, -45], [7560, 15]]
 

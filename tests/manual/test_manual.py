@@ -99,6 +99,11 @@ def test_the_python_snippets_succeed(tree):
     assert b"0 1024 (1, 256)" in run([sys.executable, "-c", "\n".join(code)])
 
 
+def test_the_recipes_for_solvers_succeed():
+    code = [*snippets(ROOT / "docs/spectral-methods.md", "python"), "print(k_space.dtype, sharper.shape)"]
+    assert run([sys.executable, "-c", "\n".join(code)]) == b"complex64 (8, 640, 510)\n"
+
+
 def test_the_commands_succeed(tree):
     shutil.copy(PHOTOGRAPH, "photo.png")
     np.random.default_rng(0).integers(-99, 99, 1 << 21, np.int16).tofile("band.ci16")  # quicker than make_band.py
