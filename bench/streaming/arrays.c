@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-enum { OBVIOUS, HOST_CALLS, PIPELINE, REGISTERED_CALLS, REGISTERED_PIPELINE, COPY, CPU_CALLS, ENTRANTS };
+enum { OBVIOUS, HOST_CALLS, PIPELINE, REGISTERED_CALLS, REGISTERED_PIPELINE, ARRAY_COPY, COPY, CPU_CALLS, ENTRANTS };
 
 /* The first call, which plans and pins, is not timed, as the obvious loop's is not. */
 static double run_calls(brim_device *device, const array_pair *arrays, int64_t frames, int64_t blocks)
@@ -47,6 +47,7 @@ static void race_blocks_of(const rig *g, int64_t frames)
         seconds[PIPELINE][round] = run_pipeline(pipeline, &g->ordinary, frames, blocks);
         seconds[REGISTERED_CALLS][round] = run_calls(g->gpu, &g->registered, frames, blocks);
         seconds[REGISTERED_PIPELINE][round] = run_pipeline(pipeline, &g->registered, frames, blocks);
+        seconds[ARRAY_COPY][round] = two_way_copy_of(g->registered.in, g->registered.out, frames, blocks);
         seconds[COPY][round] = two_way_copy(frames, blocks);
         seconds[CPU_CALLS][round] = run_calls(g->cpu, &g->ordinary, frames, blocks);
     }
@@ -60,7 +61,7 @@ static void race_blocks_of(const rig *g, int64_t frames)
 void race_arrays(const rig *g)
 {
     printf("\nframes\tobvious loop\ttransform_host\tpipeline\tregistered transform_host\tregistered pipeline\t"
-           "two-way copy\tcpu transform_host\n");
-    for (int64_t frames = 1; frames <= ARRAY_FRAMES / 4; frames *= 4)
+           "copy of the registered arrays\ttwo-way copy\tcpu transform_host\n");
+    for (int64_t frames = 1; frames <= ARRAY_FRAMES / 16; frames *= 4)
         race_blocks_of(g, frames);
 }

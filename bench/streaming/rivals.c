@@ -46,27 +46,26 @@ double obvious_loop(const char *in, char *out, int64_t frames, int64_t blocks)
     return seconds;
 }
 
-double two_way_copy(int64_t frames, int64_t blocks)
+/* Each block is `step` bytes after the last in host memory. */
+static double copy_both_ways(const char *in, char *out, size_t bytes, size_t step, int64_t blocks)
 {
-    const size_t bytes = (size_t)frames * FRAME_BYTES;
     cudaStream_t streams[2];
-    void *host[2];
     void *device[2];
     double start = 0;
 
     for (int way = 0; way < 2; way++) {
         check(cudaStreamCreate(&streams[way]));
-        check(cudaMallocHost(&host[way], bytes));
         check(cudaMalloc(&device[way], bytes));
-        memset(host[way], 0x5A, bytes);
     }
     for (int64_t block = -1; block < blocks; block++) {
+        const size_t offset = block < 0 ? 0 : (size_t)block * step;
+
         if (block == 0) {
             check(cudaDeviceSynchronize());
             start = seconds_now();
         }
-        check(cudaMemcpyAsync(device[0], host[0], bytes, cudaMemcpyHostToDevice, streams[0]));
-        check(cudaMemcpyAsync(host[1], device[1], bytes, cudaMemcpyDeviceToHost, streams[1]));
+        check(cudaMemcpyAsync(device[0], in + offset, bytes, cudaMemcpyHostToDevice, streams[0]));
+        check(cudaMemcpyAsync(out + offset, device[1], bytes, cudaMemcpyDeviceToHost, streams[1]));
     }
     check(cudaDeviceSynchronize());
 
@@ -74,8 +73,26 @@ double two_way_copy(int64_t frames, int64_t blocks)
 
     for (int way = 0; way < 2; way++) {
         check(cudaStreamDestroy(streams[way]));
-        check(cudaFreeHost(host[way]));
         check(cudaFree(device[way]));
     }
     return seconds;
+}
+
+double two_way_copy(int64_t frames, int64_t blocks)
+{
+    const size_t bytes = (size_t)frames * FRAME_BYTES;
+    void *host;
+
+    check(cudaMallocHost(&host, 2 * bytes));
+    memset(host, 0x5A, 2 * bytes);
+
+    const double seconds = copy_both_ways(host, (char *)host + bytes, bytes, 0, blocks);
+
+    check(cudaFreeHost(host));
+    return seconds;
+}
+
+double two_way_copy_of(const char *in, char *out, int64_t frames, int64_t blocks)
+{
+    return copy_both_ways(in, out, (size_t)frames * FRAME_BYTES, (size_t)frames * FRAME_BYTES, blocks);
 }

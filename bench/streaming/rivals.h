@@ -15,4 +15,7 @@ double obvious_loop(const char *in, char *out, int64_t frames, int64_t blocks);
 /* Copies that many blocks each way at once between pinned and device memory, and transforms nothing. */
 double two_way_copy(int64_t frames, int64_t blocks);
 
+/* The same for the first `blocks` blocks of two registered arrays. */
+double two_way_copy_of(const char *in, char *out, int64_t frames, int64_t blocks);
+
 #endif

@@ -69,7 +69,7 @@ def _samples_of(chunks: Iterable[NDArray[Any]], dtype: np.dtype[Any], iq: bool) 
             raise ValueError(
                 f"a chunk has shape {chunk.shape}, but must be one channel: of shape (n,), or (n, 2) with iq=True"
             )
-        numbers = np.require(chunk, native, "CA").reshape(-1)
+        numbers = np.require(chunk, native, ["C", "ALIGNED"]).reshape(-1)
         if unpaired.size:
             numbers = np.concatenate([unpaired, numbers])
         whole = numbers.size - numbers.size % width

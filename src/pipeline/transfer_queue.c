@@ -7,8 +7,9 @@
 #include <stdlib.h>
 
 /* Up to this size a block is not copied: the kernel reaches pinned memory more slowly than a copy engine does, but two
- * fewer calls are queued. */
-enum { DIRECT_BLOCK_BYTES = 512 << 10 };
+ * fewer calls are queued. It is slower still where its accesses straddle the bus's packets, as in arrays from malloc.
+ */
+enum { DIRECT_BLOCK_BYTES = 512 << 10, DIRECT_UNALIGNED_BYTES = 128 << 10, BUS_PACKET_BYTES = 128 };
 
 /* Longer frames may take several passes, which would cross the bus more than once. */
 enum { DIRECT_FRAME_BYTES = 32 << 10 };
@@ -51,12 +52,13 @@ static int64_t reserve(int64_t *total, int64_t bytes, bool wanted)
 }
 
 /* Whether the transform of that many frames had better use pinned memory itself. */
-static bool is_direct(const transfer_queue *q, int64_t frames)
+static bool is_direct(const transfer_queue *q, int64_t frames, bool aligned)
 {
+    const int64_t most_bytes = aligned ? DIRECT_BLOCK_BYTES : DIRECT_UNALIGNED_BYTES;
     const int64_t frame_bytes = max64(q->framing.length * q->framing.sample_bytes, q->framing.row_bytes);
 
     return device_works_in_host_memory(q->device) ||
-           (q->is_one_line && frame_bytes <= DIRECT_FRAME_BYTES && frames * frame_bytes <= DIRECT_BLOCK_BYTES &&
+           (q->is_one_line && frame_bytes <= DIRECT_FRAME_BYTES && frames * frame_bytes <= most_bytes &&
             brim_plan_workspace_size(q->plan) == 0);
 }
 
@@ -69,7 +71,7 @@ static bool shifts_in_device_memory(const transfer_queue *q)
 static slot_offsets lay_out_slot(const transfer_queue *q, const queue_shape *shape)
 {
     const framing *f = &q->framing;
-    const bool direct = is_direct(q, q->frames);
+    const bool direct = is_direct(q, q->frames, false);
     const bool keeps_rows = !direct || shape->folds || shifts_in_device_memory(q);
     const int64_t spectra_bytes = q->frames * f->row_bytes * (shape->folds ? 2 : 1); /* a fold takes complex bins */
     const int64_t workspace_bytes = (int64_t)brim_plan_workspace_size(q->plan);
@@ -161,7 +163,7 @@ static brim_status upload(const transfer_queue *q, const slot *s, const transfer
 
 static bool uploads(const transfer_queue *q, const transfer *t)
 {
-    return t->rest || !is_direct(q, t->frames);
+    return t->rest || !is_direct(q, t->frames, ((uintptr_t)t->first | (uintptr_t)t->rows) % BUS_PACKET_BYTES == 0);
 }
 
 static brim_status transform(const transfer_queue *q, const slot *s, const transfer *t, char *out)

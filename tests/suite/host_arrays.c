@@ -7,6 +7,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 /* From ordinary arrays, and with either or both pinned. */
 static void assert_host_batch(brim_fft *fft, int64_t samples, int ways)
@@ -241,6 +243,34 @@ static void threads_may_make_the_same_calls_at_once(void **state)
     assert_memory_equal(wrong, (int[COUNT_OF(threads)]){0}, sizeof wrong);
 }
 
+static void a_child_of_fork_can_call_whatever_its_parents_threads_were_doing(void **state)
+{
+    enum { HANG_SECONDS = 30, FORKS = 10 };
+
+    (void)state;
+    skip_unless_on(TARGET_CPU);
+    if (suite.effort == EFFORT_QUICK) /* neither ThreadSanitizer nor qemu suits the child of a threaded process */
+        skip();
+    for (int i = 0; i < FORKS; i++) {
+        pthread_t other;
+        int wrong = 0;
+        int status = 0;
+
+        assert_int_equal(pthread_create(&other, NULL, call_and_trim, &wrong), 0);
+
+        const pid_t child = fork();
+
+        if (child == 0) {
+            alarm(HANG_SECONDS);
+            _exit(impulse_response(suite.device, FFT(.n = {N}, .scale = 2)) != 2);
+        }
+        assert_int_equal(waitpid(child, &status, 0), child);
+        pthread_join(other, NULL);
+        assert_int_equal(status, 0);
+        assert_int_equal(wrong, 0);
+    }
+}
+
 int run_host_array_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -254,6 +284,7 @@ int run_host_array_tests(void)
         TEST(a_repeated_call_plans_nothing_and_trimming_or_closing_frees_what_was_kept),
         TEST(what_is_kept_is_bounded),
         TEST(threads_may_make_the_same_calls_at_once),
+        TEST(a_child_of_fork_can_call_whatever_its_parents_threads_were_doing),
     };
     const int failures = cmocka_run_group_tests_name("host", tests, NULL, NULL);
 
