@@ -4,7 +4,8 @@
 DCTs and DSTs run beside scipy.fft (one thread each) or CuPy, and beside our own R2C of that shape. FFTs in half
 precision run beside PyTorch, which calls cuFFT, and so do causal and circular convolutions, with the filter prepared.
 Those of mode "same" run beside the faster of SciPy's or CuPy's fftconvolve and oaconvolve, with nothing prepared.
-The STFT and its inverse run beside PyTorch on either device, centred and with a Hann window.
+The STFT and its inverse run beside PyTorch on either device, centred and with a Hann window. So do transforms with
+steps, which also run beside our own transform without them.
 """
 
 import argparse
@@ -12,25 +13,18 @@ import importlib
 import statistics
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import step_jobs
 from cases import Case, read_cases
-from timing import check_agreement, median_seconds
+from timing import Race, check_agreement, median_seconds, pytorch
 
 from brimstone import fft, signal
 
-LISTS = {"cpu": ["r2r.txt", "convolution.txt", "stft.txt"], "cuda": ["jobs.txt"]}
+LISTS = {"cpu": ["r2r.txt", "convolution.txt", "stft.txt", "step_jobs.txt"], "cuda": ["jobs.txt", "step_jobs.txt"]}
 HALF_TOLERANCE = 5e-4
-
-
-class Race(NamedTuple):
-    ours: Callable[[], Any]
-    rivals: Mapping[str, Callable[[], Any]]  # each under what it is, such as "CuPy"
-    difference: float  # of our result from a reference
-    wait: Callable[[], Any]
 
 
 class Peer(NamedTuple):
@@ -71,13 +65,6 @@ def same(case: Case, device: str) -> Race:
     difference = check_agreement(case.text, ours(), both[0](), case.tolerance)
     seconds = median_seconds(both, peer.wait)
     return Race(ours, {peer.name: both[seconds.index(min(seconds))]}, difference, peer.wait)
-
-
-def pytorch() -> Any:
-    torch = importlib.import_module("torch")
-    torch.manual_seed(0)
-    torch.set_num_threads(1)
-    return torch
 
 
 def pytorch_for(case: Case, device: str) -> Any:
@@ -139,6 +126,11 @@ JOBS = {
     "same": ("same", same),
     "stft": ("stft", short_time),
     "istft": ("istft", short_time),
+    "centered": ("centered", step_jobs.centered),
+    "coils": ("coils", step_jobs.coils),
+    "derivative": ("derivative", step_jobs.derivative),
+    "dealias": ("dealias", step_jobs.round_trip),
+    "operator": ("operator", step_jobs.round_trip),
 }
 
 

@@ -1,13 +1,28 @@
 """Timing Python calls beside one another, and checking that they agree."""
 
+import importlib
 import statistics
 import sys
 import time
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 ROUNDS = 9
 SAMPLE_SECONDS = 0.02
+
+
+class Race(NamedTuple):
+    ours: Callable[[], Any]
+    rivals: Mapping[str, Callable[[], Any]]  # each under what it is, such as "CuPy"
+    difference: float  # of our result from a reference
+    wait: Callable[[], Any]
+
+
+def pytorch() -> Any:
+    torch = importlib.import_module("torch")
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    return torch
 
 
 def median_seconds(calls: Sequence[Callable[[], Any]], wait: Callable[[], Any]) -> list[float]:
