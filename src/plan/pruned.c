@@ -44,6 +44,15 @@ static problem_array intermediate_of(const problem *p, axis_range done)
     return packed_array(p, length);
 }
 
+static brim_status set_batch(problem *p, iodim *batch, int rank)
+{
+    rank = 1 + batch_normalize(batch + 1, rank - 1);
+    if (rank > BRIM_MAX_RANK)
+        return FAIL(BRIM_ERROR_LIMIT, "with modes, this layout has %d separate dimensions, beyond BRIM_MAX_RANK", rank);
+    problem_set_batch(p, batch, rank);
+    return BRIM_OK;
+}
+
 /* Keeps the axes of `kept`. The others have the same length in both arrays, and join the batch. */
 static brim_status keep_axes(problem *p, axis_range kept)
 {
@@ -55,16 +64,15 @@ static brim_status keep_axes(problem *p, axis_range kept)
     for (int axis = 0; axis < p->rank; axis++)
         if (axis < kept.first || axis >= kept.end)
             batch[rank++] = problem_axis_as_batch(p, axis, p->in.length[axis]);
-    rank = 1 + batch_normalize(batch + 1, rank - 1);
-    if (rank > BRIM_MAX_RANK)
-        return FAIL(BRIM_ERROR_LIMIT, "with modes, this layout has %d separate dimensions, beyond BRIM_MAX_RANK", rank);
     p->rank = kept.end - kept.first;
     for (int axis = 0; axis < p->rank; axis++)
         problem_copy_axis(p, kept.first + axis, p, axis);
-    problem_set_batch(p, batch, rank);
+    TRY(set_batch(p, batch, rank));
     problem_normalize(p);
     return BRIM_OK;
 }
+
+static brim_status split(brim_device *device, const problem *p, bool is_whole, plan_node **node);
 
 /* Each axis brings its own window, padding and centring. The other steps stay with their array. */
 static brim_status add_half(brim_device *device, const problem *p, const problem_array *intermediate, axis_range axes,
@@ -89,7 +97,52 @@ static brim_status add_half(brim_device *device, const problem *p, const problem
         sequence,
         (sequence_link){.reads_buffer = !leads, .writes_buffer = leads, .batch_unit = half.batch[0] / p->batch[0]});
 
-    return needs_pruning(&half) ? pruned_create(device, &half, slot) : leaf_create(device, &half, slot);
+    return needs_pruning(&half) ? split(device, &half, false, slot) : leaf_create(device, &half, slot);
+}
+
+/* The contract has bins that are real by symmetry exactly so, but the first axis is a complex transform of its own. */
+static bool has_real_bins(const problem *p)
+{
+    bool any = problem_kind(p) == BRIM_R2C && p->store.output == BRIM_OUTPUT_VALUES;
+
+    for (int f = 0; f < p->store.after.count; f++)
+        any &= !p->store.after.factor[f].complex;
+    return any;
+}
+
+/* A real transform of one point, in place, zeroes the imaginary part of bin 0 or m/2 along every axis. */
+static brim_status add_real_bins(brim_device *device, const problem *p, plan_node *sequence)
+{
+    problem bins = {.precision = p->precision,
+                    .sign = p->sign,
+                    .in = {p->out.scalar, ELEMENT_REAL, .length = {1}},
+                    .rank = 1,
+                    .axes = {{.kind = BRIM_R2C, .n = 1}},
+                    .store = {.scale = 1},
+                    .out = {p->out.scalar, p->out.form, .length = {1}},
+                    .aliasing = ALIASING_LINES,
+                    .max_workspace = p->max_workspace};
+    iodim batch[MAX_DIMENSIONS];
+    int64_t offset = 0;
+    int rank = 0;
+
+    for (int i = 0; i < p->batch_rank; i++)
+        batch[rank++] = (iodim){p->batch[i], p->out.batch_stride[i], .out_stride = p->out.batch_stride[i]};
+    for (int axis = 0; axis < p->rank; axis++) {
+        const int64_t m = p->store.modes[axis] ? p->store.modes[axis] : p->axes[axis].n;
+        const int64_t half = m / 2 * p->out.stride[axis];
+
+        if (m % 2 == 0)
+            batch[rank++] = (iodim){2, half, .out_stride = half};
+        else if (p->store.centered[axis])
+            offset += half * (int64_t)scalar_bytes(p->out.scalar);
+    }
+    TRY(set_batch(&bins, batch, rank));
+    problem_normalize(&bins);
+
+    const sequence_link link = {.reworks_output = true, .offset = offset, .batch_unit = bins.batch[0] / p->batch[0]};
+
+    return leaf_create(device, &bins, sequence_add(sequence, link));
 }
 
 static bool has_table_along_batch(const problem *p, const factor_list *list)
@@ -119,7 +172,7 @@ static slicing slices_within(const problem *p, int64_t items)
     return (slicing){d, divide_up(p->batch[d], divide_up(p->batch[d], items))};
 }
 
-brim_status pruned_create(brim_device *device, const problem *p, plan_node **node)
+static brim_status split(brim_device *device, const problem *p, bool is_whole, plan_node **node)
 {
     const axis_range first = {0, 1};
     const axis_range rest = {1, p->rank};
@@ -137,5 +190,11 @@ brim_status pruned_create(brim_device *device, const problem *p, plan_node **nod
                                     : "the later axes and then the first, on the low modes' lines alone",
                         node));
     TRY(add_half(device, &slice, &intermediate, first_leads ? first : rest, true, *node));
-    return add_half(device, &slice, &intermediate, first_leads ? rest : first, false, *node);
+    TRY(add_half(device, &slice, &intermediate, first_leads ? rest : first, false, *node));
+    return is_whole && has_real_bins(p) ? add_real_bins(device, &slice, *node) : BRIM_OK;
+}
+
+brim_status pruned_create(brim_device *device, const problem *p, plan_node **node)
+{
+    return split(device, p, true, node);
 }

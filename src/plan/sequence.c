@@ -23,6 +23,12 @@ static brim_status sequence_execute(const plan_node *node, const device_call *ca
             child.out[0] = call->workspace;
             child.out[1] = NULL;
         }
+        for (int part = 0; part < 2 && link->reworks_output; part++)
+            child.out[part] = call->out[part] ? (char *)call->out[part] + link->offset : NULL;
+        if (link->reworks_output) {
+            child.in[0] = child.out[0];
+            child.in[1] = NULL;
+        }
         child.batch = link->first_item_only ? 1 : call->batch * max64(link->batch_unit, 1);
         child.workspace = (char *)call->workspace + node->workspace_bytes;
         TRY(node_execute(node->children[i], &child));

@@ -8,6 +8,8 @@
 typedef struct sequence_link {
     bool reads_buffer;
     bool writes_buffer;
+    bool reworks_output; /* in place, from `offset` bytes on */
+    int64_t offset;
     bool first_item_only;
     int64_t batch_unit; /* the child's items for each of the call's; default 1 */
 } sequence_link;

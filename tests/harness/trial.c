@@ -434,7 +434,7 @@ static bool is_real_by_symmetry(const scenario *s, int64_t index)
 
 static bool keeps_bins_real(const scenario *s)
 {
-    bool keeps = s->fft.kind == BRIM_R2C && !s->steps.spectrum && (s->fft.rank == 1 || !has_modes(s));
+    bool keeps = s->fft.kind == BRIM_R2C && !s->steps.spectrum;
 
     for (int i = 0; i < s->after.count; i++)
         keeps &= !s->after.factor[i].descriptor.flags;
