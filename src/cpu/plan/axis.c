@@ -160,7 +160,8 @@ void add_factors_pass(schedule *s, const axis_job *last, const axis_method *meth
 
     pass *p = add_line_pass(&w, PASS_COPY, &job.view[FROM], item, bins);
 
-    p->joined = (int)min64(p->joined, p[-1].joined);
+    if (s->pass_count > 2) /* the first pass joins no other */
+        p->joined = (int)min64(p->joined, p[-1].joined);
 }
 
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method)

@@ -50,6 +50,8 @@ static void describe_butterflies(const pass *p, text *out)
         text_append(out, p->transposed ? ", twiddled and transposed" : ", twiddled");
     if (transposes_in_butterflies(p))
         text_append(out, has_spread_table(p) ? " in registers from a spread table" : " in registers");
+    if (p->centers[FROM] || p->centers[TO])
+        text_append(out, ", centring %s", !p->centers[TO] ? "the input" : p->centers[FROM] ? "both" : "the output");
     if (p->radices.copies_in || p->radices.copies_out)
         text_append(out, ", through scratch");
     text_append(out, ",");

@@ -13,7 +13,7 @@ static void look_ahead(const axis_job *job, pass *p, side end, int later)
         return;
     ahead->buffer = v->buffer;
     ahead->offset = later ? job->around[job->around_count - 1].stride[end] : 0;
-    ahead->lane_bytes = divide_up(viewed_length(job) * v->unit, p->lanes.count);
+    ahead->lane_bytes = divide_up((int64_t)((double)(viewed_length(job) * v->unit) * (1 - v->absent)), p->lanes.count);
     for (int i = 0; i < job->around_count; i++)
         ahead->stride[i] = job->around[i].stride[end];
     ahead->stride[p->tile_loop] = ahead->lane_bytes * tile_lanes(p);

@@ -16,6 +16,7 @@ typedef struct view {
     bool padded;
     bool steps;
     bool needs_index; /* they differ from one number to the next */
+    double absent;    /* as in an endpoint */
     symmetry symmetry;
     ptrdiff_t unit; /* the stride that adjacent numbers would have */
 } view;

@@ -61,6 +61,7 @@ typedef struct endpoint {
     int64_t halfcomplex;   /* if the line is half-complex: the product of the factors transformed so far */
     ptrdiff_t bin_stride;  /* along the real axis */
     int64_t paired_period; /* bin n - k is computed too where k is a multiple of this */
+    double absent;         /* the share of a line that the array lacks: its padding, or the modes that are dropped */
     bool far;              /* the next tile's numbers are worth prefetching */
 } endpoint;
 

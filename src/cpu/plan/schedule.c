@@ -146,10 +146,11 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
     job.view[FROM].steps = first && has_load_steps(p);
     job.view[TO].steps = last && has_store_steps(p);
     for (side end = FROM; end < SIDE_COUNT; end++) {
-        const uint32_t indexed = job.view[end].steps ? indexed_dimensions(p, end) : 0;
-
-        job.view[end].needs_index = job.view[end].steps && steps_need_index(p, end);
-        job.indexed |= indexed;
+        if (!job.view[end].steps)
+            continue;
+        job.view[end].needs_index = steps_need_index(p, end);
+        job.view[end].absent = absent_share(p, end, job.axis);
+        job.indexed |= indexed_dimensions(p, end);
     }
     job.folded = last ? folded_distance(p) : 0;
     if (is_odd_real(&job) && job.kind == BRIM_R2C)

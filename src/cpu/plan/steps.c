@@ -49,6 +49,12 @@ bool loads_from_other_lines(const problem *p)
     return p->rank > 1 && mapped_axes(p, FROM) != 0;
 }
 
+double absent_share(const problem *p, side s, int axis)
+{
+    return 1 - (s == FROM ? (double)p->in.length[axis] / (double)problem_in_extent(p, axis)
+                          : (double)p->out.length[axis] / (double)problem_out_extent(p, axis));
+}
+
 int64_t folded_distance(const problem *p)
 {
     const int64_t modes = p->store.modes[0];

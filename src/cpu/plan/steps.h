@@ -46,6 +46,9 @@ uint32_t indexed_dimensions(const problem *p, side s);
 /* Whether a tile may take its numbers from where those of another tile go. */
 bool loads_from_other_lines(const problem *p);
 
+/* How much of the transform's axis the array on that side lacks, from 0 to below 1. */
+double absent_share(const problem *p, side s, int axis);
+
 /* Between the two bins of a complex line that are stored as their sum, or 0. */
 int64_t folded_distance(const problem *p);
 

@@ -64,6 +64,7 @@ pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to)
             .layout = views[s]->padded ? LAYOUT_PADDED : LAYOUT_RUNS,
             .steps = views[s]->steps,
             .needs_index = is_indexed(views[s]),
+            .absent = views[s]->absent,
             .symmetry = views[s]->symmetry,
             .bin_stride = views[s]->stride,
             .paired_period = w->method->vectorization == WITHIN_CONVOLUTION ? w->job->n : w->method->factors.length[0]};

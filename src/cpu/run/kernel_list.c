@@ -34,6 +34,7 @@ static void load(list_writer *w)
                endpoint_place(w, FROM), p->loaded);
     else
         w->now = endpoint_place(w, FROM);
+    w->in_scratch = at->staged && at->layout == LAYOUT_RUNS && w->list->lanes % p->vector_lanes == 0;
     if (p->endpoint[FROM].layout == LAYOUT_ROWS || p->real_processing == REAL_PREPROCESS || p->radices.count == 0 ||
         p->radices.copies_in)
         bring_to_scratch(w);

@@ -45,7 +45,9 @@ static inline int64_t step_on(direction d, int axis)
 /* How many of `count` places, `step` apart, move less than `distance`. */
 static inline int64_t places_within(int64_t distance, int64_t step, int64_t count)
 {
-    return step == 0 || (count - 1) * abs64(step) < distance ? count : divide_up(distance, abs64(step));
+    if ((count - 1) * abs64(step) < distance)
+        return count;
+    return abs64(step) == 1 ? distance : divide_up(distance, abs64(step));
 }
 
 /* Shrinks the patch to numbers whose index along `axis` is on the first one's side of `limit`, which is the least index
