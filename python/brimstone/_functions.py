@@ -113,6 +113,7 @@ def _publish(function: _Function, name: str) -> _Function:
 
 def one_axis(name: str) -> OneAxis:
     family, _ = FUNCTIONS[name]
+    spectral = Spectral(family)
 
     def function(
         x: Array | ArrayLike,
@@ -134,9 +135,7 @@ def one_axis(name: str) -> OneAxis:
             raise NotImplementedError(_NO_PLANS)
         request = one_axis_request(n, axis, norm)
         if centered or modes is not None or before is not None or after is not None:
-            return call_with(
-                plan_cache, Spectral(family), request, workers, dtype, out, x, (centered, modes, before, after)
-            )
+            return call_with(plan_cache, spectral, request, workers, dtype, out, x, (centered, modes, before, after))
         return call(plan_cache, family, request, workers, dtype, out, x)
 
     return _publish(function, name)
@@ -144,6 +143,7 @@ def one_axis(name: str) -> OneAxis:
 
 def many_axes(name: str) -> ManyAxes:
     family, default_axes = FUNCTIONS[name]
+    spectral = Spectral(family)
 
     def function(
         x: Array | ArrayLike,
@@ -165,9 +165,7 @@ def many_axes(name: str) -> ManyAxes:
             raise NotImplementedError(_NO_PLANS)
         request = many_axes_request(s, axes, norm)
         if centered or modes is not None or before is not None or after is not None:
-            return call_with(
-                plan_cache, Spectral(family), request, workers, dtype, out, x, (centered, modes, before, after)
-            )
+            return call_with(plan_cache, spectral, request, workers, dtype, out, x, (centered, modes, before, after))
         return call(plan_cache, family, request, workers, dtype, out, x)
 
     return _publish(function, name)

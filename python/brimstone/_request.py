@@ -23,6 +23,9 @@ def one_axis_request(n: SupportsIndex | None, axis: SupportsIndex, norm: Norm) -
     return None if n is None else (operator.index(n),), operator.index(axis), norm
 
 
+_ITERABLES = tuple, Iterable  # the abstract class alone is slow to test for
+
+
 def many_axes_request(s: Integers, axes: Integers, norm: Norm) -> Request:
     return as_tuple(s, "shape"), as_tuple(axes, "axes"), norm
 
@@ -31,7 +34,7 @@ def as_tuple(values: Integers, name: str) -> tuple[int, ...] | None:
     if values is None:
         return None
     try:
-        return tuple(map(operator.index, values if isinstance(values, Iterable) else [values]))
+        return tuple(map(operator.index, values if isinstance(values, _ITERABLES) else [values]))
     except TypeError as error:
         raise ValueError(f"{name} must be a scalar or iterable of integers") from error
 

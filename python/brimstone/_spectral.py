@@ -25,6 +25,8 @@ Centered: TypeAlias = bool | Literal["input", "output"]
 Factors: TypeAlias = Any
 
 _SIDES = {False: (False, False), True: (True, True), "input": (True, False), "output": (False, True)}
+_NUMBERS = int, float, complex, np.generic
+_SEQUENCES = tuple, list
 
 
 class Place(NamedTuple):
@@ -45,10 +47,19 @@ class Options(NamedTuple):
     places: tuple[Place, ...]  # of the operands that follow x
 
 
-def _is_tuple_of_factors(factors: Factors) -> bool:
+# A small transform on a GPU feels each microsecond, and finding these is quicker than making them.
+_place = functools.lru_cache(maxsize=256)(Place)
+
+
+@functools.lru_cache(maxsize=256)
+def _options(request: Request, centered: Centered, modes: Any, places: tuple[Place, ...]) -> Options:
+    return Options(request, *_SIDES[centered], modes, places)
+
+
+def _is_tuple_of_factors(factors: tuple[Any, ...] | list[Any]) -> bool:
     if isinstance(factors, tuple):
-        return not all(isinstance(factor, int | float | complex | np.generic) for factor in factors)
-    return isinstance(factors, list) and any(factor is None or getattr(factor, "ndim", 0) for factor in factors)
+        return not all(isinstance(factor, _NUMBERS) for factor in factors)
+    return any(factor is None or getattr(factor, "ndim", 0) for factor in factors)
 
 
 def options_of(
@@ -57,18 +68,20 @@ def options_of(
     """Return the part of a call's arguments that its plan depends on, and the factors as arrays like `x`."""
     if centered not in _SIDES:
         raise ValueError(f'centered is {centered!r}, but must be True, False, "input" or "output"')
-    places, arrays = [], []
+    places: tuple[Place, ...] = ()
+    arrays: tuple[Any, ...] = ()
     for is_after, factors in (False, before), (True, after):
-        several = _is_tuple_of_factors(factors)
-        for index, factor in enumerate(factors if several else (factors,)):
+        if factors is None:
+            continue
+        several = isinstance(factors, _SEQUENCES) and _is_tuple_of_factors(factors)
+        for index, factor in enumerate(factors) if several else ((0, factors),):
             if factor is not None:
-                arrays.append(beside(x, factor))
-                places.append(Place(is_after, (index, len(factors)) if several and arrays[-1].ndim == 1 else None))
-    counts = as_tuple(modes, "modes")
-    for_all = counts is not None and np.ndim(modes) == 0  # type: ignore[arg-type]
-    return Options(request, *_SIDES[centered], counts[0] if counts and for_all else counts, tuple(places)), tuple(
-        arrays
-    )
+                arrays += (beside(x, factor),)
+                places += (_place(is_after, (index, len(factors)) if several and arrays[-1].ndim == 1 else None),)
+    counts: Any = None if modes is None else as_tuple(modes, "modes")
+    if counts and not isinstance(modes, _SEQUENCES) and np.ndim(modes) == 0:  # type: ignore[arg-type]
+        counts = counts[0]
+    return _options(request, centered, counts, places), arrays
 
 
 class _Job(NamedTuple):
@@ -86,6 +99,7 @@ class _Operand(NamedTuple):
 
     view: View
     make: Callable[[Sequence[Array]], Array]
+    copies: bool = True
 
 
 def _spread(view: View, axes: Sequence[int], ndim: int) -> View:
@@ -183,7 +197,9 @@ class Spectral(NamedTuple):
             if own:
                 shift, pack = context.library.module.fft.ifftshift, copier(context.library, view)
                 return _Operand(_spread(view, axes, ndim), lambda arrays: pack(shift(convert(arrays[index]), own)))
-            return _Operand(_spread(view, axes, ndim), lambda arrays: convert(arrays[index]))
+            return _Operand(
+                _spread(view, axes, ndim), lambda arrays: convert(arrays[index]), view is not operands[index]
+            )
 
         dtype = wide_dtype(precision, is_complex(x.dtype) or problem.kind in (Kind.C2C, Kind.C2R))
         source = operand(0, x.dtype if widened(x.dtype) == dtype else dtype, _last(len(x.shape), ndim), True)
@@ -207,7 +223,8 @@ class Spectral(NamedTuple):
             steps.output_modes = list(job.modes.values())
         steps.before = [_described(factor.view, read, [*batch, *problem.n]) for factor in before]
         steps.after = [_described(factor.view, out, [*batch, *problem.n]) for factor in after]
-        return _running(context, descriptor, [source, *before, *after])
+        used = [source, *before, *after]
+        return _running(context, descriptor, used, len(used) < len(operands) or any(one.copies for one in used))
 
 
 def _described(factor: View, array: View, order: list[int]) -> Factor:
@@ -235,13 +252,13 @@ def _within_limit(context: Context, factors: list[_Operand]) -> list[_Operand]:
     ]
 
 
-def _running(context: Context, descriptor: Descriptor, operands: list[_Operand]) -> Node:
+def _running(context: Context, descriptor: Descriptor, operands: list[_Operand], converts: bool) -> Node:
     plan, befores = _native.Plan(context.device, descriptor), len(descriptor.steps.before if descriptor.steps else ())
     address, launch = context.library.address, launcher(context, plan, plan.execute_with_factors)
     makers = [operand.make for operand in operands]
 
     def run(out: Array, *arrays: Array) -> None:
-        readable = [make(arrays) for make in makers]
+        readable = [make(arrays) for make in makers] if converts else arrays
         x, *factors = map(address, readable)
         launch(out, x, address(out), factors[:befores], factors[befores:])
 
