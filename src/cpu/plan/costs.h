@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-/* Addresses this far apart share a set of the first cache level. */
-enum { CACHE_WAY_BYTES = 4096 };
+/* Data under this size stays in the first cache level, and addresses this far apart share one of its sets. */
+enum { FIRST_CACHE_BYTES = 24 << 10, CACHE_WAY_BYTES = 4096 };
 
 typedef struct costs {
 #define CYCLES(name, ...) double name;

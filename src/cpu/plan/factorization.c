@@ -126,7 +126,7 @@ static double first_transpose_cost(const factorizer *s, const factorization *f, 
     const bool whole_table = has_whole_table(kernels, s->request.n, f->count);
     /* The twiddles and the transposed output compete with the tile for the cache. */
     const double crowding =
-        s->far ? k->far_transpose * doublings(k->first_cache_bytes, f->length[0] * k->far_run_bytes) : 0;
+        s->far ? k->far_transpose * doublings(FIRST_CACHE_BYTES, f->length[0] * k->far_run_bytes) : 0;
 
     if (whole_table && first->is_one_codelet && !s->request.hermitian)
         return k->fused_transpose + crowding;

@@ -40,7 +40,7 @@ double pass_cost(const kernel_set *kernels, int64_t length, const radix_sequence
 {
     const costs *k = costs_of(kernels);
     const int64_t tile_bytes = length * choose_tile_vectors(kernels, length, far) * vector_bytes(kernels);
-    const double outgrown = lesser(doublings(k->first_cache_bytes, tile_bytes), 2);
+    const double outgrown = lesser(doublings(FIRST_CACHE_BYTES, tile_bytes), 2);
 
     return r->cost + k->second_cache * outgrown * r->count +
            (far ? k->far_tile * doublings(k->far_tile_bytes, tile_bytes) : 0);
@@ -59,7 +59,7 @@ double tile_cost(const kernel_set *kernels, int64_t length, int64_t lanes, bool 
 double transpose_cost(const kernel_set *kernels, int64_t length, double in_first_cache)
 {
     const costs *k = costs_of(kernels);
-    const double outgrown = lesser(doublings(k->first_cache_bytes, 2 * length * CACHE_LINE_BYTES), 2);
+    const double outgrown = lesser(doublings(FIRST_CACHE_BYTES, 2 * length * CACHE_LINE_BYTES), 2);
 
     return in_first_cache + k->second_cache * outgrown * 2;
 }
