@@ -27,7 +27,7 @@ enum {
 };
 
 #define SAMPLE_SECONDS 60e-6
-#define LEAST_GAIN 0.001 /* of the mean: smaller ones are more likely noise */
+#define SIGNIFICANCE 2.0 /* standard errors by which a change must gain, or it is more likely noise */
 
 typedef struct constant {
     const char *name;
@@ -54,6 +54,7 @@ typedef struct shape {
     ptrdiff_t offset;
     brim_plan *first;
     double latest; /* log_ratio under the constants being tried */
+    double kept;   /* and under the best so far */
     int count;
     timed_plan plans[MOST_PLANS];
 } shape;
@@ -161,19 +162,27 @@ static void rate_shapes(const void *context, int64_t first, int64_t end)
         t->shapes[i].latest = log_ratio(t, a, &t->shapes[i]);
 }
 
-static double mean_log_ratio(const tuner *t)
+/* Rates every shape under the constants being tried, and keeps those ratings if they are better. */
+static bool gains(const tuner *t)
 {
     double sum = 0;
+    double squares = 0;
 
     progress.next_shape = progress.next_arrays = 0;
     in_parallel(t->count, rate_shapes, t);
-    for (int i = 0; i < t->count; i++)
-        sum += t->shapes[i].latest;
-    return sum / t->count;
+    for (const shape *s = t->shapes; s < t->shapes + t->count; s++) {
+        sum += s->kept - s->latest;
+        squares += (s->kept - s->latest) * (s->kept - s->latest);
+    }
+    if (sum <= SIGNIFICANCE * sqrt(squares))
+        return false;
+    for (shape *s = t->shapes; s < t->shapes + t->count; s++)
+        s->kept = s->latest;
+    return true;
 }
 
 /* Multiplies the constant by `factor` for as long as that gains. */
-static bool improve(const tuner *t, const constant *c, double factor, double *best)
+static bool improve(const tuner *t, const constant *c, double factor)
 {
     for (bool gained = false;; gained = true) {
         const costs before = tried;
@@ -182,30 +191,31 @@ static bool improve(const tuner *t, const constant *c, double factor, double *be
             *c->cycles *= factor;
         else
             *c->limit = max64(1, (int64_t)((double)*c->limit * factor));
-
-        const double mean = mean_log_ratio(t);
-
-        if (mean > *best - LEAST_GAIN) {
+        if (!gains(t)) {
             tried = before;
             return gained;
         }
-        *best = mean;
     }
 }
 
+/* The first constant is the unit of the others, and stays. */
 static void descend(const tuner *t, double deadline)
 {
-    static const double steps[] = {2, 1.3, 4};
-    double best = mean_log_ratio(t);
+    static const double steps[] = {2, 4, 1.3};
 
-    for (int round = 0; round < 2 * COUNT_OF(steps); round++) {
-        for (const constant *c = constants; c < constants + COUNT_OF(constants) && seconds_now() < deadline; c++) {
+    gains(t);
+    for (int round = 0; round < 2 * COUNT_OF(steps) && seconds_now() < deadline; round++) {
+        double sum = 0;
+
+        for (const constant *c = constants + 1; c < constants + COUNT_OF(constants) && seconds_now() < deadline; c++) {
             const double step = c->cycles ? steps[round % COUNT_OF(steps)] : 2 << round % 2;
 
-            if (!improve(t, c, step, &best))
-                improve(t, c, 1 / step, &best);
+            if (!improve(t, c, step))
+                improve(t, c, 1 / step);
         }
-        printf("# round %d: %.3f times the speed of the first plans\n", round + 1, exp(-best));
+        for (const shape *s = t->shapes; s < t->shapes + t->count; s++)
+            sum += s->kept;
+        printf("# round %d: %.3f times the speed of the first plans\n", round + 1, exp(-sum / t->count));
     }
 }
 

@@ -132,8 +132,8 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
 
     if (status == BRIM_OK)
         status = fill_spectra(made->tables.spectra, as_cpu(device)->isa, threads);
-    if (made->nest.is_on_stack && problem_items(p) == 1)
-        made->base.direct = cpu_execute_directly;
+    if (status == BRIM_OK && made->nest.is_on_stack && problem_items(p) == 1)
+        allow_direct_calls(made);
     made->base.memory_bytes += allocated_bytes(made);
     *plan = status == BRIM_OK ? &made->base : NULL;
     if (status != BRIM_OK)

@@ -53,6 +53,25 @@ static tiny_choice choose_matrices(const problem *p, const isa *set)
     return (tiny_choice){pays && fits ? set->tiny[p->precision]->sums[BRIM_R2R] : NULL, kernels};
 }
 
+static tiny_choice choose_sums(const problem *p, const isa *set)
+{
+    const brim_kind kind = problem_kind(p);
+    const int64_t n = p->axes[0].n;
+
+    while (set && set->kernels[p->precision]->lanes > n / 2)
+        set = isa_narrower(set);
+    if (!set)
+        return (tiny_choice){NULL, NULL};
+
+    const kernel_set *kernels = set->kernels[p->precision];
+    const bool smooth = largest_prime_factor(n) <= LARGEST_CODELET_PRIME && (kind == BRIM_C2C || n % 2 == 0);
+    const int64_t products = n / 2 * vectors_for(kernels, n / 2) * (kind == BRIM_C2C ? 2 : 1);
+    const bool is_whole_line = smooth && kind == BRIM_C2C && n % 4 == 0; /* one kernel of a pass then does it all */
+    const bool pays = !is_whole_line && products <= (smooth ? MOST_PRODUCTS_IF_SMOOTH : MOST_PRODUCTS);
+
+    return (tiny_choice){pays ? set->tiny[p->precision]->sums[kind] : NULL, kernels};
+}
+
 static tiny_choice choose(const problem *p, const isa *set)
 {
     const brim_kind kind = problem_kind(p);
@@ -64,18 +83,7 @@ static tiny_choice choose(const problem *p, const isa *set)
         return choose_matrices(p, set);
     if (n <= LONGEST_TINY_CODELET && set->tiny[p->precision]->codelets[kind][n])
         return (tiny_choice){set->tiny[p->precision]->codelets[kind][n], NULL};
-    while (set && set->kernels[p->precision]->lanes > n / 2)
-        set = isa_narrower(set);
-    if (!set)
-        return (tiny_choice){NULL, NULL};
-
-    const kernel_set *kernels = set->kernels[p->precision];
-    const bool smooth = largest_prime_factor(n) <= LARGEST_CODELET_PRIME && (kind == BRIM_C2C || n % 2 == 0);
-    const int64_t products = n / 2 * vectors_for(kernels, n / 2) * (kind == BRIM_C2C ? 2 : 1);
-    const bool fills_vectors = smooth && kind == BRIM_C2C && n % 16 == 0; /* in both of two passes */
-    const bool pays = !fills_vectors && products <= (smooth ? MOST_PRODUCTS_IF_SMOOTH : MOST_PRODUCTS);
-
-    return (tiny_choice){pays ? set->tiny[p->precision]->sums[kind] : NULL, kernels};
+    return choose_sums(p, set);
 }
 
 bool tiny_suits(const problem *p, const isa *widest)

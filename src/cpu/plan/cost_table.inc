@@ -11,14 +11,15 @@
 CYCLES(operation,               0.3,   0.3,  0.42,   0.3,  0.42) /* one arithmetic instruction */
 CYCLES(stage,                   0.9,   0.9,   0.6,  0.45,   0.6) /* its load and its store */
 CYCLES(butterfly,                 5,     5,     4,   2.5,  0.25) /* the loop around one, for all of its vectors */
-CYCLES(spill,                   0.8,   0.8,   0.7,   0.8,   0.7) /* each time its values refill the registers */
-CYCLES(twiddle,                 1.7,   1.7,   1.1,   1.7,  0.55) /* after the first stage */
+CYCLES(spill,                   0.8,   0.8,   0.7,   0.8,   1.4) /* each time its values refill the registers */
+CYCLES(twiddle,                 1.7,   1.7,   1.1,   1.7, 0.275) /* after the first stage */
 CYCLES(crowded_load,            2.1,   2.1,   0.5,   2.1,     1) /* inputs beyond `ways`, per register's worth */
 CYCLES(crowded_store,           2.2,   2.2,     2,   2.2,     2) /* outputs, likewise */
 CYCLES(thrashing,                 6,     6,     6,     6,     6) /* times that, if they miss the second level too */
 CYCLES(copy,                    2.5,   2.5,   2.3,   2.5,   2.3) /* through scratch, to spare it that */
 CYCLES(split_load,              0.5,   0.5,   0.5,   0.5, 0.769) /* a vector from two cache lines */
 CYCLES(split_store,               1,     1,     1,     1,     1)
+CYCLES(forwarding,               60,    60,    60,    60,    60) /* a lone line's wait for overlapping stores */
 LIMIT(ways,                       6,     6,     8,     6,     8) /* of the first level, less other data's share */
 
 /* A prime without a codelet. */
@@ -62,7 +63,8 @@ LIMIT(near_tile_bytes,         16*K,  16*K,   8*K,  16*K,  16*K) /* it stays in 
 LIMIT(far_tile_bytes,          32*K,  32*K, 128*K,  32*K,  32*K) /* it leaves the second level room for the next */
 LIMIT(long_tile_bytes,        192*K, 192*K, 192*K, 192*K, 192*K) /* its limit with runs of half the length */
 LIMIT(far_run_bytes,            512,   512,   512,   1*K,   512)
-LIMIT(direct_tile_bytes,       32*K,  32*K,  32*K,  32*K,  64*K) /* of one stage, which needs no scratch */
+LIMIT(direct_tile_bytes,       32*K,  32*K,  32*K,  32*K, 128*K) /* of one stage, which needs no scratch */
+LIMIT(direct_array_bytes,       1*M,   1*M,   1*M,   1*M,   1*M) /* beyond this, those are like other tiles */
 LIMIT(crowded_run_bytes,        256,   256,   256,   256,   256) /* where the stride leaves few sets to use */
 LIMIT(crowded_tile_bytes,      32*K,  32*K,  32*K,  32*K,  32*K)
 LIMIT(short_line_run_bytes,     256,   256,   256,   256,   256) /* for a short line from afar */
@@ -79,7 +81,7 @@ LIMIT(unhinted_short_bytes,     1*M,   1*M,  96*K,   2*M,  96*K) /* the same for
 
 /* Columns. A long one makes narrow tiles, so a short factor of it is done with a group of rows. */
 LIMIT(long_column,              128,   128,   128,    64,    64) /* or twice this in the shared cache */
-LIMIT(short_column,              32,    32,    32,    32,    16) /* the factor grows until this is left */
+LIMIT(short_column,              32,    32,    32,    32,     8) /* the factor grows until this is left */
 LIMIT(longest_row_group,         32,    32,    32,    32,    32)
 LIMIT(row_group_bytes,        512*K, 512*K, 512*K, 512*K, 512*K) /* it is read again from the second level */
 LIMIT(ungrouped_bytes,        384*K, 384*K, 384*K, 768*K, 384*K) /* a plane up to this size has no groups */

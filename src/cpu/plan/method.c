@@ -173,6 +173,15 @@ static bool has_plain_line(const axis_job *job, side s, const kernel_set *kernel
     return is_contiguous(&job->view[s]) || has_pass_for_steps(job, &job->view[s], kernels);
 }
 
+/* A load cannot take its vector from stores that are still under way if they overlap, and no other line hides that. */
+static double forwarding_cost(const axis_job *job, const axis_method *m)
+{
+    const int lanes = m->kernels->lanes;
+    const bool waits = job->around_count == 0 && m->factors.length[0] % lanes != 0;
+
+    return waits ? costs_of(m->kernels)->forwarding * lanes / (double)complex_length(job) : 0;
+}
+
 static void consider_within_line(const axis_job *job, const kernel_set *kernels, axis_method *best)
 {
     const int64_t n = complex_length(job);
@@ -188,7 +197,10 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
 
         consider(whole, whole.factors.cost + ends, best);
     }
-    consider(within_line, within_line.factors.cost + ends + (is_odd_real(job) ? conjugating : 0), best);
+    consider(within_line,
+             within_line.factors.cost + forwarding_cost(job, &within_line) + ends +
+                 (is_odd_real(job) ? conjugating : 0),
+             best);
     if (prime <= LARGEST_CODELET_PRIME || n < 4 * (int64_t)kernels->lanes ||
         (prime <= LARGEST_SMOOTH_PRIME && 4 * n * complex_bytes(kernels) > CPU_SPARE_BYTES / 2))
         return;

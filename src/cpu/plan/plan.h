@@ -8,6 +8,10 @@
 
 typedef struct cpu_plan {
     device_plan base;
+    /* For direct calls: whether each pass is one kernel that needs only its two ends, and that kernel if it is alone.
+     */
+    bool has_bare_kernels;
+    const tile_op *only_op;
     schedule schedule;
     nest nest;
     problem_steps steps;

@@ -323,9 +323,59 @@ void cpu_execute(const cpu_plan *plan, const device_call *call)
     execute_in(plan, call, plan->nest.is_on_stack ? stack : call->workspace);
 }
 
-void cpu_execute_directly(const device_plan *plan, const void *in, void *out)
+/* Out of line, as is the next, so that the shortest transforms do not pay for its stack. */
+__attribute__((noinline)) static void execute_item(const cpu_plan *plan, const void *in, void *out)
 {
     alignas(CACHE_LINE_BYTES) char stack[STACK_WORKSPACE_BYTES];
 
-    execute_in((const cpu_plan *)plan, &(device_call){.in = {in}, .out = {out}, .batch = 1}, stack);
+    execute_in(plan, &(device_call){.in = {in}, .out = {out}, .batch = 1}, stack);
+}
+
+static const tile_state first_tile;
+
+__attribute__((noinline)) static void execute_bare_kernels(const cpu_plan *plan, const void *in, void *out)
+{
+    alignas(CACHE_LINE_BYTES) char stack[STACK_WORKSPACE_BYTES];
+    char *const base[BUFFER_COUNT] = {[BUFFER_IN] = (char *)in,
+                                      [BUFFER_OUT] = out,
+                                      [BUFFER_ITEM] = stack + plan->nest.offset[BUFFER_ITEM],
+                                      [BUFFER_LINE] = stack + plan->nest.offset[BUFFER_LINE]};
+
+    for (const pass *p = plan->schedule.passes, *end = p + plan->schedule.pass_count; p < end; p++) {
+        const tile_op *op = p->list[LAST_TILE]->ops;
+
+        op->run(op, base[p->endpoint[FROM].buffer] + p->endpoint[FROM].offset,
+                base[p->endpoint[TO].buffer] + p->endpoint[TO].offset, &first_tile);
+    }
+}
+
+static bool has_bare_kernels(const cpu_plan *plan)
+{
+    for (const pass *p = plan->schedule.passes; p < plan->schedule.passes + plan->schedule.pass_count; p++)
+        if (p->list[LAST_TILE]->count != 1 || !(p->kind == PASS_REAL || is_direct(p)))
+            return false;
+    return !plan->steps.real_bins;
+}
+
+void cpu_execute_directly(const device_plan *base, const void *in, void *out)
+{
+    const cpu_plan *plan = (const cpu_plan *)base;
+
+    if (plan->only_op)
+        plan->only_op->run(plan->only_op, in, out, &first_tile);
+    else if (plan->has_bare_kernels)
+        execute_bare_kernels(plan, in, out);
+    else
+        execute_item(plan, in, out);
+}
+
+void allow_direct_calls(cpu_plan *plan)
+{
+    const pass *first = plan->schedule.passes;
+
+    plan->base.direct = cpu_execute_directly;
+    plan->has_bare_kernels = has_bare_kernels(plan);
+    if (plan->has_bare_kernels && plan->schedule.pass_count == 1 && !first->endpoint[FROM].offset &&
+        !first->endpoint[TO].offset)
+        plan->only_op = first->list[LAST_TILE]->ops;
 }

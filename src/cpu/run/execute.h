@@ -6,7 +6,8 @@
 
 void cpu_execute(const cpu_plan *plan, const device_call *call);
 
-/* For a single item whose workspace lies on the stack. */
+/* Makes this the `direct` of a compiled plan of a single item, whose workspace lies on the stack. */
+void allow_direct_calls(cpu_plan *plan);
 direct_kernel cpu_execute_directly;
 
 #endif
