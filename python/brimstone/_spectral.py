@@ -39,12 +39,22 @@ class Place(NamedTuple):
         return ("after" if self.after else "before") + ("" if self.along is None else f"[{self.along[0]}]")
 
 
+class Weights(NamedTuple):
+    """A real vector along one transformed axis that never changes, and so is part of the plan."""
+
+    after: bool
+    along: int  # the axis's index among the transformed ones
+    most: float  # of its elements
+    others: tuple[tuple[int, float], ...]  # by index
+
+
 class Options(NamedTuple):
     request: Request
     centered_input: bool
     centered_output: bool
     modes: int | tuple[int, ...] | None
     places: tuple[Place, ...]  # of the operands that follow x
+    weights: tuple[Weights, ...] = ()
 
 
 # A small transform on a GPU feels each microsecond, and finding these is quicker than making them.
@@ -119,7 +129,7 @@ class Spectral(NamedTuple):
     family: Family
 
     @property
-    def _reads_modes(self) -> bool:
+    def reads_modes(self) -> bool:
         kind = self.family.kind
         return kind == Kind.C2R or (kind != Kind.R2C and self.family.direction == Direction.INVERSE)
 
@@ -134,7 +144,7 @@ class Spectral(NamedTuple):
         modes = (options.modes,) * len(axes) if isinstance(options.modes, int) else options.modes
         if len(modes) != len(axes):
             raise ValueError(f"modes is {modes}, but the axes {tuple(axes)} of the shape {shape} are transformed")
-        lengths = modes if s is None and self._reads_modes else s
+        lengths = modes if s is None and self.reads_modes else s
         problem = problem_of(self.family, (lengths, tuple(axes), norm), shape)
         n = tuple(problem.n.values())
         if not all(1 <= count <= length for count, length in zip(modes, n, strict=True)):
@@ -145,12 +155,12 @@ class Spectral(NamedTuple):
         x, *factors = operands
         problem, modes = self._problem(options, x.shape)
         spectrum = problem._replace(n=modes).bins() if modes else {}
-        if self._reads_modes and x.resized(spectrum).shape != x.shape:
+        if self.reads_modes and x.resized(spectrum).shape != x.shape:
             needed = x.resized(spectrum).shape
             raise ValueError(f"x has shape {x.shape}, but with modes={options.modes} it must have shape {needed}")
         if not problem.n:
             raise ValueError("at least 1 axis must be transformed")
-        out = x.resized(spectrum if modes and not self._reads_modes else problem.out_lengths())
+        out = x.resized(spectrum if modes and not self.reads_modes else problem.out_lengths())
         ndim = max(len(operand.shape) for operand in operands)
         added = ndim - len(x.shape)
         problem = problem._replace(n={axis + added: n for axis, n in problem.n.items()})
@@ -217,12 +227,16 @@ class Spectral(NamedTuple):
         descriptor = descriptor_of(problem, read, out, batch, in_place)
         steps = descriptor.steps = descriptor.steps or Steps()
         steps.centered_input, steps.centered = options.centered_input and not shifts_first, options.centered_output
-        if job.modes and self._reads_modes:
+        if job.modes and self.reads_modes:
             steps.input_modes, steps.input_length = list(job.modes.values()), ()
         else:
             steps.output_modes = list(job.modes.values())
         steps.before = [_described(factor.view, read, [*batch, *problem.n]) for factor in before]
         steps.after = [_described(factor.view, out, [*batch, *problem.n]) for factor in after]
+        for is_after, described, array in (False, steps.before, read), (True, steps.after, out):
+            vectors = [weights for weights in options.weights if weights.after == is_after]
+            lengths, dtype = [array.shape[axis] for axis in problem.n], wide_dtype(precision, False)
+            described += _constant(vectors, lengths, dtype, MAX_FACTORS - len(described))
         used = [source, *before, *after]
         return _running(context, descriptor, used, len(used) < len(operands) or any(one.copies for one in used))
 
@@ -230,6 +244,18 @@ class Spectral(NamedTuple):
 def _described(factor: View, array: View, order: list[int]) -> Factor:
     strides = (*factor.strides, 0)  # the two parts of a complex DCT's input share a factor
     return Factor(is_complex(factor.dtype), [array.shape[axis] for axis in order], [strides[axis] for axis in order])
+
+
+def _constant(vectors: list[Weights], lengths: list[int], dtype: str, room: int) -> list[Factor]:
+    """Vectors beyond the plan's room for factors are multiplied together."""
+    products: dict[int, Any] = {}
+    for number, weights in enumerate(vectors):
+        values = np.full(lengths[weights.along], weights.most, dtype)
+        for index, value in weights.others:
+            values[index : index + 1] = value  # unless the input is too short to have it
+        along_axis = values.reshape(-1, *[1] * (len(lengths) - 1 - weights.along))
+        products[number % room] = along_axis * products.get(number % room, 1)
+    return [Factor(False, product.shape, values=product.tobytes()) for product in products.values()]
 
 
 def _within_limit(context: Context, factors: list[_Operand]) -> list[_Operand]:
@@ -253,7 +279,8 @@ def _within_limit(context: Context, factors: list[_Operand]) -> list[_Operand]:
 
 
 def _running(context: Context, descriptor: Descriptor, operands: list[_Operand], converts: bool) -> Node:
-    plan, befores = _native.Plan(context.device, descriptor), len(descriptor.steps.before if descriptor.steps else ())
+    plan = _native.Plan(context.device, descriptor)
+    befores = sum(not factor.values for factor in descriptor.steps.before) if descriptor.steps else 0
     address, launch = context.library.address, launcher(context, plan, plan.execute_with_factors)
     makers = [operand.make for operand in operands]
 
