@@ -49,6 +49,7 @@ test: test-programs
 	$(CTEST)
 
 test-full: test-programs
+	@tools/setup.sh torch
 	$(CTEST) -C Full
 
 verify-fftw:

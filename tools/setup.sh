@@ -12,6 +12,7 @@ declare -A system_packages=(
     [openblas]="libopenblas-dev"
     [mkl]=""
     [ducc]="python3-dev"
+    [torch]="python3-dev"
     [fftw_source]="dpkg-dev libfftw3-dev perl"
     [lint]="git clang-format clang-tidy shellcheck"
     [fuzz]="clang libclang-rt-dev"
@@ -21,6 +22,7 @@ declare -A python_packages=(
     [test]="numpy scipy scikit-image pillow tifffile pytest threadpoolctl nanobind dask[array,distributed]"
     [mkl]="mkl-devel"
     [ducc]="ducc0"
+    [torch]="torch"
     [ci]="nvidia-cuda-nvcc-cu12"
     [lint]="ruff mypy matplotlib"
 )
