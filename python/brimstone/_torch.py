@@ -57,8 +57,8 @@ class _PyTorch:
     def readable(self, x: torch.Tensor) -> torch.Tensor:
         if follower := _follower_of(x):
             raise TracedTensorError(
-                f"the tensor {follower}, and Brimstone takes no part in differentiation or tracing: use torch.fft or "
-                "Tensor.mul_ here, or pass a plain tensor from detach() outside any trace"
+                f"the tensor {follower}, and this function takes no part in differentiation or tracing: use "
+                "brimstone.torch (or Tensor.mul_ to scale), or pass a plain tensor from detach() outside any trace"
             )
         if not (x.is_cuda or x.is_cpu) or x.layout is not torch.strided:
             raise TensorTypeError(f"the tensor is {x.layout} on {x.device}, but must be strided, on cpu or cuda")

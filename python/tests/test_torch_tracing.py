@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 import scipy.fft
+from torch_helpers import quiet, torch
 
 import brimstone
 from brimstone import fft
 
-torch = pytest.importorskip("torch")
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+pytestmark = quiet
 
 
 @pytest.fixture(params=["function", "out", "plan", "scale"])
@@ -37,7 +37,7 @@ def make_fx(function, **options):
 FOLLOWERS = {
     "gradients": lambda function, x: function(x.requires_grad_()),
     "tangent": with_a_tangent,
-    "jit": torch.jit.trace,
+    **({"jit": torch.jit.trace} if hasattr(torch.jit, "trace") else {}),  # later versions have dropped it
     "fx": lambda function, x: torch.fx.symbolic_trace(function),
     "make_fx": lambda function, x: make_fx(function)(x),
     "make_fx of a constant": lambda function, x: make_fx(lambda: function(x))(),
@@ -53,7 +53,7 @@ FOLLOWERS = {
 @pytest.mark.parametrize("follower", FOLLOWERS)
 def test_a_followed_tensor_is_refused_with_advice(entry_point, follower):
     entry_point(torch.ones(8))  # a cached plan must not let it through
-    with pytest.raises(RuntimeError, match=r"use torch\.fft"):
+    with pytest.raises(RuntimeError, match=r"use brimstone\.torch"):
         FOLLOWERS[follower](entry_point, torch.ones(8))
 
 
