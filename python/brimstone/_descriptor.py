@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ._native import Direction, Input, Kind, Mode, Output, Precision, R2r, Storage
+from ._native import Direction, Input, Kind, Mode, Output, Pad, Precision, R2r, Storage
 
 
 @dataclass
@@ -74,6 +74,20 @@ class ConvolutionDescriptor:
 
 
 @dataclass
+class StftDescriptor:
+    precision: Precision
+    complex: bool
+    n: int
+    hop: int
+    length: int
+    padding: int
+    pad: Pad
+    scale: float
+    steps: Steps
+    layout: Layout
+
+
+@dataclass
 class IstftDescriptor:
     precision: Precision
     complex: bool
@@ -84,3 +98,6 @@ class IstftDescriptor:
     scale: float
     window: Sequence[float]  # its length is that of a frame
     layout: Layout
+    overlap_add: bool = False
+    before: Sequence[Factor] = ()  # this and the next have at most one
+    after: Sequence[Factor] = ()

@@ -2,19 +2,34 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from . import _native
 from ._arrays import Array, library_of
-from ._descriptor import Descriptor, IstftDescriptor, Layout, Steps
+from ._descriptor import Factor, IstftDescriptor, Layout, Steps, StftDescriptor
 from ._dtypes import input_for, is_complex, precision_for, storage_for, wide_dtype, widened
-from ._native import Direction, Kind
-from ._nodes import COPY, ZEROS, Context, Node, converter, leaf, running, sequence
+from ._native import Pad
+from ._nodes import COPY, ZEROS, Context, Node, converter, launcher, running, sequence
 from ._view import View
 
 PadMode: TypeAlias = Literal["reflect", "constant", "replicate", "circular"]
+PADS = {"reflect": Pad.REFLECT, "constant": Pad.ZEROS, "replicate": Pad.REPLICATE, "circular": Pad.CIRCULAR}
+
+
+class HostWindow(NamedTuple):
+    """A window that is part of the plan."""
+
+    values: bytes  # doubles
+    view: View  # of the array that they came from
+
+
+def host_window(window: Any, length: int) -> HostWindow:
+    library = library_of(window)
+    weights = np.ones(length, np.float32) if window is None else library.to_numpy(library.readable(window))
+    values = weights.astype(float).tobytes() if weights.dtype.kind in "biuf" else b""
+    return HostWindow(values, View(weights.shape, (), weights.dtype.name, "cpu", ""))
 
 
 class Framing(NamedTuple):
@@ -22,20 +37,32 @@ class Framing(NamedTuple):
 
     n: int
     hop: int
-    window: bytes  # doubles, which may be fewer than n
-    window_dtype: str
+    window_length: int
+    window: HostWindow | None  # None where it is the second operand
     padding: int  # samples before the signal, and as many after it
     normalized: bool
     onesided: bool | None
 
-    def weights(self) -> list[float]:
-        given: list[float] = np.frombuffer(self.window).tolist()
-        missing = self.n - len(given)
-        return [0.0] * (missing // 2) + given + [0.0] * (missing - missing // 2)
+    def window_place(self) -> slice:
+        start = (self.n - self.window_length) // 2
+        return slice(start, start + self.window_length)
 
-    def result_dtype(self, x: View, complex_numbers: bool) -> str:
-        precision = max(precision_for(x.dtype), precision_for(self.window_dtype))
-        return wide_dtype(precision, complex_numbers)
+    def weights(self) -> list[float]:
+        if self.window is None:
+            return []
+        weights = [0.0] * self.n
+        weights[self.window_place()] = np.frombuffer(self.window.values).tolist()
+        return weights
+
+    def result_dtype(self, operands: list[View], complex_numbers: bool) -> str:
+        """Also check the window."""
+        window = operands[1] if self.window is None else self.window.view
+        if not window.dtype.startswith(("bool", "int", "uint", "float", "bfloat")):
+            raise TypeError(f"window is of {window.dtype}, but must be real")
+        if window.shape != (self.window_length,):
+            raise ValueError(f"window has shape {window.shape}, but win_length is {self.window_length}")
+        window_dtype = "float64" if window.dtype in ("float64", "float128") else "float32"
+        return wide_dtype(max(precision_for(operands[0].dtype), precision_for(window_dtype)), complex_numbers)
 
 
 def framing_of(
@@ -46,6 +73,7 @@ def framing_of(
     center: bool,
     normalized: bool,
     onesided: bool | None,
+    window_is_operand: bool = False,
 ) -> Framing:
     n = operator.index(n_fft)
     hop = n // 4 if hop_length is None else operator.index(hop_length)
@@ -55,23 +83,22 @@ def framing_of(
             f"n_fft is {n}, hop_length is {hop} and win_length is {length}, but each must be positive and within the "
             "library's limits, and win_length at most n_fft"
         )
-    library = library_of(window)
-    weights = np.ones(length, np.float32) if window is None else library.to_numpy(library.readable(window))
-    if weights.dtype.kind not in "biuf":
-        raise TypeError(f"window is of {weights.dtype}, but must be real")
-    if weights.shape != (length,):
-        raise ValueError(f"window has shape {weights.shape}, but win_length is {length}")
-    dtype = "float64" if weights.dtype.kind == "f" and weights.itemsize > 4 else "float32"
-    return Framing(n, hop, weights.astype(float).tobytes(), dtype, n // 2 if center else 0, bool(normalized), onesided)
+    kept = None if window_is_operand else host_window(window, length)
+    return Framing(n, hop, length, kept, n // 2 if center else 0, bool(normalized), onesided)
+
+
+def lies_beside(window: Any, x: Any) -> bool:
+    """Whether both are arrays of one library, on one device."""
+    return type(window) is type(x) and hasattr(x, "dtype") and getattr(window, "device", 0) == getattr(x, "device", 0)
 
 
 class Stft:
-    """Takes a Framing and a PadMode."""
+    """Takes a Framing and a PadMode, the signal, and the window unless that is in the Framing."""
 
     def result(self, arguments: tuple[Framing, PadMode], operands: list[View]) -> tuple[tuple[int, ...], str]:
-        (f, mode), [x] = arguments, operands
-        if mode not in get_args(PadMode):
-            raise ValueError(f"pad_mode is {mode!r}, but must be one of {', '.join(get_args(PadMode))}")
+        (f, mode), x = arguments, operands[0]
+        if mode not in PADS:
+            raise ValueError(f"pad_mode is {mode!r}, but must be one of {', '.join(PADS)}")
         if not x.shape or x.shape[-1] < max(f.n - 2 * f.padding, 1):
             raise ValueError(f"the signal has shape {x.shape}, which is too short for an n_fft of {f.n}")
         samples = x.shape[-1]
@@ -80,78 +107,51 @@ class Stft:
         if f.onesided and is_complex(x.dtype):
             raise ValueError("a complex signal has no one-sided spectrum")
         bins = f.n if _is_two_sided(f, x) else f.n // 2 + 1
-        return (*x.shape[:-1], 1 + (samples + 2 * f.padding - f.n) // f.hop, bins), f.result_dtype(x, True)
+        return (*x.shape[:-1], 1 + (samples + 2 * f.padding - f.n) // f.hop, bins), f.result_dtype(operands, True)
 
     def plan(
         self, arguments: tuple[Framing, PadMode], operands: list[View], out: View, _: bool, context: Context
     ) -> Node:
-        """Frames within the signal are read where they lie, and those over its ends from small padded pieces."""
-        (f, mode), [x] = arguments, operands
-        dtype = wide_dtype(precision_for(out.dtype), _is_two_sided(f, x))
-        x, convert = converter(context, x, x.dtype if widened(x.dtype) == dtype else dtype)
-        frames = range(out.shape[-2])
-        inner = frames[-(-f.padding // f.hop) : max((x.shape[-1] + f.padding - f.n) // f.hop + 1, 0)]
-        ends = [frames[: inner.start], frames[inner.stop :]] if inner else [frames]
-        parts = [_transform(context, f, x, inner.start * f.hop - f.padding, out, inner)] if inner else []
-        parts += [_transform_padded(context, f, mode, x, out, end) for end in ends if end]
+        (f, mode), precision = arguments, precision_for(out.dtype)
+        dtype = wide_dtype(precision, _is_two_sided(f, operands[0]))
+        x, convert = converter(
+            context, operands[0], operands[0].dtype if widened(operands[0].dtype) == dtype else dtype
+        )
+        layout = Layout(x.strides[-1:], out.strides[-2:], x.shape[:-1], x.strides[:-1], out.strides[:-2])
+        before = [] if f.window else [Factor(False, [f.n])]
+        steps = Steps(input=input_for(x.dtype), window=f.weights(), storage=storage_for(out.dtype), before=before)
+        scale = f.n**-0.5 if f.normalized else 1.0
+        descriptor = StftDescriptor(
+            precision, is_complex(dtype), f.n, f.hop, x.shape[-1], f.padding, PADS[mode], scale, steps, layout
+        )
+        plan = _native.Plan.stft(context.device, descriptor)
+        address, launch = context.library.address, launcher(context, plan, plan.execute_with_factors)
+        fillers = [_frame_filler(context, f, window, wide_dtype(precision, False)) for window in operands[1:]]
 
-        def run(result: Array, given: Array) -> None:
-            signal = convert(given)
-            for part in parts:
-                part.run(result, signal)
+        def run(result: Array, given: Array, *window: Array) -> None:
+            signal, weights = convert(given), [fillers[0](*window)] if window else []
+            launch(signal, address(signal), address(result), list(map(address, weights)), [])
 
-        return Node(run, tuple(plan for part in parts for plan in part.leaves))
+        return Node(run, (plan,))
 
 
 def _is_two_sided(f: Framing, x: View) -> bool:
     return is_complex(x.dtype) if f.onesided is None else not f.onesided
 
 
-def _transform(context: Context, f: Framing, x: View, first_sample: int, out: View, frames: range) -> Node:
-    """Fill some frames of the output, of which the first starts at that sample of `x`."""
-    *item_strides, stride = x.strides
-    layout = Layout(
-        [stride], out.strides[-1:], [*x.shape[:-1], len(frames)], [*item_strides, f.hop * stride], out.strides[:-1]
-    )
-    descriptor = Descriptor(
-        Kind.C2C if is_complex(x.dtype) else Kind.R2C,
-        Direction.FORWARD,
-        precision_for(out.dtype),
-        [f.n],
-        scale=f.n**-0.5 if f.normalized else 1.0,
-        layout=layout,
-        steps=Steps(input=input_for(x.dtype), window=f.weights(), storage=storage_for(out.dtype)),
-    )
-    node = leaf(context, descriptor)
-    offsets = first_sample * stride * x.itemsize, frames.start * out.strides[-2] * out.itemsize
-    return Node(lambda result, signal: node.run(result, signal, *offsets), node.leaves)
+def _frame_filler(context: Context, f: Framing, window: View, dtype: str) -> Callable[[Array], Any]:
+    """Return what turns the window into packed weights for a whole frame."""
+    if f.window_length == f.n:
+        return converter(context, window, dtype, packed=True)[1]
+    allocate, place = context.library.allocator((f.n,), dtype, window.device), f.window_place()
 
+    def fill(given: Array) -> Any:
+        weights = allocate()
+        weights[...] = 0
+        weights[place] = given
+        return weights
 
-def _transform_padded(context: Context, f: Framing, mode: PadMode, x: View, out: View, frames: range) -> Node:
-    samples, flip = x.shape[-1], context.library.module.flip
-    first, end = frames[0] * f.hop - f.padding, frames[-1] * f.hop - f.padding + f.n
-    before, after, length = max(-first, 0), max(end - samples, 0), end - first
-    piece = View.packed((*x.shape[:-1], length), x.dtype, x.device)
-    allocate = context.library.allocator(piece.shape, piece.dtype, piece.device)
-    node = _transform(context, f, piece, 0, out, frames)
-    paddings: dict[PadMode, tuple[Callable[[Array], Any], Callable[[Array], Any]]] = {
-        "reflect": (lambda s: flip(s[..., 1 : before + 1], (-1,)), lambda s: flip(s[..., -after - 1 : -1], (-1,))),
-        "constant": (lambda _: 0, lambda _: 0),
-        "replicate": (lambda s: s[..., :1], lambda s: s[..., -1:]),
-        "circular": (lambda s: s[..., -before:], lambda s: s[..., :after]),
-    }
-    head, tail = paddings[mode]
-
-    def run(result: Array, signal: Array) -> None:
-        padded = allocate()
-        padded[..., before : length - after] = signal[..., first + before : end - after]
-        if before:
-            padded[..., :before] = head(signal)
-        if after:
-            padded[..., -after:] = tail(signal)
-        node.run(result, padded)
-
-    return Node(run, node.leaves)
+    return fill
 
 
 class InverseRequest(NamedTuple):
@@ -179,7 +179,7 @@ class Istft:
             length = (frames - 1) * f.hop + f.n - 2 * f.padding
         elif length < 0:
             raise ValueError(f"length is {length}, but must not be negative")
-        return (*items, length), f.result_dtype(x, complex_signal)
+        return (*items, length), f.result_dtype(operands, complex_signal)
 
     def plan(self, request: InverseRequest, operands: list[View], out: View, _: bool, context: Context) -> Node:
         f, precision = request.framing, precision_for(out.dtype)

@@ -23,7 +23,7 @@ from ._filter import Filter
 from ._plan import Restricted
 from ._request import Integers, as_tuple
 from ._resample import hilbert, resample
-from ._stft import ISTFT, STFT, InverseRequest, PadMode, framing_of
+from ._stft import ISTFT, STFT, InverseRequest, PadMode, framing_of, lies_beside
 from ._threads import threads_for
 
 __all__ = ["Convolution", "Filter", "correlate", "fftconvolve", "hilbert", "istft", "oaconvolve", "resample", "stft"]
@@ -137,12 +137,13 @@ def stft(
 ) -> Any:
     """Transform windowed frames of the last axis, as torch.stft does. The result has shape (..., bins, frames).
 
-    A window on a GPU is read back, which waits for the current stream. One on the host is not.
+    A window of the signal's library and device is read where it lies. Any other becomes part of the plan.
     """
     if return_complex is not None and not return_complex:
         raise ValueError("the STFT is always complex: view its parts afterwards, as with torch.view_as_real")
-    framing = framing_of(n_fft, hop_length, win_length, window, center, normalized, onesided)
-    return call(plan_cache, STFT, (framing, pad_mode), workers, dtype, None, input).swapaxes(-1, -2)
+    operands = (window,) if lies_beside(window, input) else ()
+    framing = framing_of(n_fft, hop_length, win_length, window, center, normalized, onesided, bool(operands))
+    return call(plan_cache, STFT, (framing, pad_mode), workers, dtype, None, input, operands).swapaxes(-1, -2)
 
 
 @never_compiled

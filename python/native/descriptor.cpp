@@ -4,6 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <string>
 
 namespace nb = nanobind;
 
@@ -53,12 +54,13 @@ Descriptor::Descriptor(nb::handle source)
     read_axes(source, "r2r", fft.r2r);
     if (!source.attr("layout").is_none())
         fft.layout = read_layout(source.attr("layout"), layout);
-    if (!source.attr("steps").is_none())
-        read_steps(source.attr("steps"));
+    fft.steps = steps.read_from(source.attr("steps"), fft.precision);
 }
 
-void Descriptor::read_steps(nb::handle source)
+const brim_steps *Steps::read_from(nb::handle source, brim_precision precision)
 {
+    if (source.is_none())
+        return nullptr;
     steps.size = sizeof steps;
     steps.input = read<brim_input>(source, "input");
     steps.input_zero = read<double>(source, "input_zero");
@@ -69,23 +71,22 @@ void Descriptor::read_steps(nb::handle source)
     double_spectrum = read<std::vector<std::complex<double>>>(source, "spectrum");
     float_spectrum = read<std::vector<std::complex<float>>>(source, "spectrum");
     if (!double_spectrum.empty())
-        steps.spectrum =
-            fft.precision == BRIM_DOUBLE ? static_cast<void *>(double_spectrum.data()) : float_spectrum.data();
+        steps.spectrum = precision == BRIM_DOUBLE ? static_cast<void *>(double_spectrum.data()) : float_spectrum.data();
     steps.output = read<brim_output>(source, "output");
     steps.centered = read<bool>(source, "centered");
     steps.storage = read<brim_storage>(source, "storage");
     steps.centered_input = read<bool>(source, "centered_input");
     read_axes(source, "input_modes", steps.input_modes);
     read_axes(source, "output_modes", steps.output_modes);
-    read_factors(source.attr("before"), steps.before);
-    read_factors(source.attr("after"), steps.after);
-    fft.steps = &steps;
+    factors.read_list(source.attr("before"), steps.before, BRIM_MAX_FACTORS);
+    factors.read_list(source.attr("after"), steps.after, BRIM_MAX_FACTORS);
+    return &steps;
 }
 
-void Descriptor::read_factors(nb::handle source, const brim_factor *(&target)[BRIM_MAX_FACTORS])
+void Factors::read_list(nb::handle source, const brim_factor **target, size_t room)
 {
-    if (nb::len(source) > BRIM_MAX_FACTORS)
-        throw nb::value_error("an array has more than 4 factors");
+    if (nb::len(source) > room)
+        throw nb::value_error(("an array has more than " + std::to_string(room) + " factors").c_str());
     for (size_t i = 0; i < nb::len(source); i++) {
         const nb::object given = source[i];
         Factor &factor = factors.emplace_back();
@@ -119,11 +120,27 @@ ConvolutionDescriptor::ConvolutionDescriptor(nb::handle source)
     read_axes(source, "length", convolution.length);
 }
 
+StftDescriptor::StftDescriptor(nb::handle source)
+{
+    stft.size = sizeof stft;
+    stft.precision = read<brim_precision>(source, "precision");
+    stft.flags = read<bool>(source, "complex") ? BRIM_COMPLEX : 0;
+    stft.n = read<int64_t>(source, "n");
+    stft.hop = read<int64_t>(source, "hop");
+    stft.length = read<int64_t>(source, "length");
+    stft.padding = read<int64_t>(source, "padding");
+    stft.pad = read<brim_pad>(source, "pad");
+    stft.scale = read<double>(source, "scale");
+    stft.steps = steps.read_from(source.attr("steps"), stft.precision);
+    stft.layout = read_layout(source.attr("layout"), layout);
+}
+
 IstftDescriptor::IstftDescriptor(nb::handle source) : window(read<std::vector<double>>(source, "window"))
 {
     istft.size = sizeof istft;
     istft.precision = read<brim_precision>(source, "precision");
     istft.flags = read<bool>(source, "complex") ? BRIM_COMPLEX : 0;
+    istft.flags |= read<bool>(source, "overlap_add") ? BRIM_OVERLAP_ADD : 0;
     istft.n = static_cast<int64_t>(window.size());
     istft.hop = read<int64_t>(source, "hop");
     istft.frames = read<int64_t>(source, "frames");
@@ -132,4 +149,6 @@ IstftDescriptor::IstftDescriptor(nb::handle source) : window(read<std::vector<do
     istft.scale = read<double>(source, "scale");
     istft.window = window.data();
     istft.layout = read_layout(source.attr("layout"), layout);
+    factors.read_list(source.attr("before"), &istft.before, 1);
+    factors.read_list(source.attr("after"), &istft.after, 1);
 }

@@ -8,6 +8,37 @@
 #include <list>
 #include <vector>
 
+// Keeps the brim_factors that it has read, from lists of brimstone._descriptor.Factor.
+class Factors
+{
+  public:
+    // `target` has room for so many.
+    void read_list(nanobind::handle source, const brim_factor **target, size_t room);
+
+  private:
+    struct Factor {
+        brim_factor descriptor{};
+        std::vector<int64_t> stride;
+        nanobind::bytes values;
+    };
+
+    std::list<Factor> factors;
+};
+
+// The same for the brim_steps of a Steps, or of None.
+class Steps
+{
+  public:
+    const brim_steps *read_from(nanobind::handle source, brim_precision precision);
+
+  private:
+    brim_steps steps{};
+    std::vector<double> window;
+    std::vector<std::complex<float>> float_spectrum;
+    std::vector<std::complex<double>> double_spectrum;
+    Factors factors;
+};
+
 // A brim_fft with all that it points at, read from a brimstone._descriptor.Descriptor.
 class Descriptor
 {
@@ -22,22 +53,9 @@ class Descriptor
     }
 
   private:
-    struct Factor {
-        brim_factor descriptor{};
-        std::vector<int64_t> stride;
-        nanobind::bytes values;
-    };
-
-    void read_steps(nanobind::handle source);
-    void read_factors(nanobind::handle source, const brim_factor *(&target)[BRIM_MAX_FACTORS]);
-
     brim_fft fft{};
     brim_layout layout{};
-    brim_steps steps{};
-    std::vector<double> window;
-    std::vector<std::complex<float>> float_spectrum;
-    std::vector<std::complex<double>> double_spectrum;
-    std::list<Factor> factors;
+    Steps steps;
 };
 
 // The same for a brim_convolution, from a ConvolutionDescriptor.
@@ -58,6 +76,25 @@ class ConvolutionDescriptor
     brim_layout layout{}, taps_layout{};
 };
 
+// The same for a brim_stft, from an StftDescriptor.
+class StftDescriptor
+{
+  public:
+    explicit StftDescriptor(nanobind::handle source);
+    StftDescriptor(const StftDescriptor &) = delete;
+    StftDescriptor &operator=(const StftDescriptor &) = delete;
+
+    const brim_stft *get() const
+    {
+        return &stft;
+    }
+
+  private:
+    brim_stft stft{};
+    brim_layout layout{};
+    Steps steps;
+};
+
 // The same for a brim_istft, from an IstftDescriptor.
 class IstftDescriptor
 {
@@ -75,6 +112,7 @@ class IstftDescriptor
     brim_istft istft{};
     brim_layout layout{};
     std::vector<double> window;
+    Factors factors;
 };
 
 #endif

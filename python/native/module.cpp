@@ -70,26 +70,16 @@ struct Device {
 };
 
 struct Plan {
-    Plan(const Device &device, nb::handle descriptor)
+    template <typename Fields>
+    Plan(const Device &device, brim_status (*create)(brim_plan **, brim_device *, const Fields *), const Fields *fields)
     {
-        const Descriptor fft(descriptor);
         const WithoutGil unlocked;
         handle.gpu_process = device.handle.gpu_process;
-        check(brim_plan_fft(&handle.pointer, device.handle.pointer, fft.get()));
+        check(create(&handle.pointer, device.handle.pointer, fields));
     }
 
-    Plan(const Device &device, const ConvolutionDescriptor &convolution)
+    Plan(const Device &device, nb::handle descriptor) : Plan(device, brim_plan_fft, Descriptor(descriptor).get())
     {
-        const WithoutGil unlocked;
-        handle.gpu_process = device.handle.gpu_process;
-        check(brim_plan_convolution(&handle.pointer, device.handle.pointer, convolution.get()));
-    }
-
-    Plan(const Device &device, const IstftDescriptor &istft)
-    {
-        const WithoutGil unlocked;
-        handle.gpu_process = device.handle.gpu_process;
-        check(brim_plan_istft(&handle.pointer, device.handle.pointer, istft.get()));
     }
 
     brim_run run_on(uintptr_t stream, uintptr_t workspace) const
@@ -224,6 +214,9 @@ void define_constants(nb::module_ &m)
     define_enum<brim_mode>(m, "Mode",
                            {MEMBER(BRIM_, FULL), MEMBER(BRIM_, SAME), MEMBER(BRIM_, VALID), MEMBER(BRIM_, CAUSAL),
                             MEMBER(BRIM_, CIRCULAR)});
+    define_enum<brim_pad>(m, "Pad",
+                          {MEMBER(BRIM_PAD_, ZEROS), MEMBER(BRIM_PAD_, REFLECT), MEMBER(BRIM_PAD_, REPLICATE),
+                           MEMBER(BRIM_PAD_, CIRCULAR)});
     define_enum<brim_fold>(m, "Fold", {MEMBER(BRIM_FOLD_, NONE), MEMBER(BRIM_FOLD_, MEAN), MEMBER(BRIM_FOLD_, MAX)});
     define_enum<brim_scaling_kind>(
         m, "ScalingKind",
@@ -278,10 +271,16 @@ NB_MODULE(_native, m)
         .def(nb::init<const Device &, nb::handle>())
         .def_static("convolution",
                     [](const Device &device, nb::handle descriptor) {
-                        return new Plan(device, ConvolutionDescriptor(descriptor));
+                        return new Plan(device, brim_plan_convolution, ConvolutionDescriptor(descriptor).get());
                     })
-        .def_static("istft", [](const Device &device,
-                                nb::handle descriptor) { return new Plan(device, IstftDescriptor(descriptor)); })
+        .def_static("stft",
+                    [](const Device &device, nb::handle descriptor) {
+                        return new Plan(device, brim_plan_stft, StftDescriptor(descriptor).get());
+                    })
+        .def_static("istft",
+                    [](const Device &device, nb::handle descriptor) {
+                        return new Plan(device, brim_plan_istft, IstftDescriptor(descriptor).get());
+                    })
         .def("prepare_filter", &Plan::prepare_filter, Unlocked())
         .def("convolve", &Plan::convolve, Unlocked())
         .def("execute", &Plan::execute, Unlocked())

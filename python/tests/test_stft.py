@@ -45,6 +45,14 @@ def test_a_window_that_is_changed_takes_effect():
     np.testing.assert_array_equal(signal.stft(x, 32, window=window), 2 * first)
 
 
+@pytest.mark.parametrize("length", [32, 21])
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", "i4"])
+def test_a_window_gives_the_same_as_an_operand_and_in_the_plan(length, dtype):
+    x, window = random((3, 256), "f8"), (8 * random(2 * length, "f8")).astype(dtype)[::-2]
+    in_plan = signal.stft(x, 32, win_length=length, window=window.tolist())
+    assert_convolved(signal.stft(x, 32, win_length=length, window=window), in_plan, "c16")
+
+
 def test_the_signal_is_not_copied():
     x = random(1 << 20, "f4")
     assert peak_bytes_of(lambda: signal.stft(x, 256, 256)) < 1.2 * x.nbytes
