@@ -198,6 +198,20 @@ def test_checkpoints_inference_mode_and_the_profiler_change_no_result(model, ref
     assert any(event.name.startswith("brimstone::") for event in profile.function_events)
 
 
+def test_compiled_autograd_takes_an_eager_forward_pass():
+    model, reference = MODELS["convolution"]
+    x, h = (each.requires_grad_() for each in operands())
+    loss = model(x, h).sum()
+    with torch._dynamo.compiled_autograd._enable(torch.compile(backend="eager")):
+        loss.backward()
+    assert_all_near((x.grad, h.grad), torch.autograd.grad(reference(x, h).sum(), (x, h)))
+
+
+def test_an_operator_refuses_shapes_that_it_would_read_beyond():
+    with pytest.raises(RuntimeError, match="give no result"):
+        torch.ops.brimstone.convolve(*operands(), [-1], [0], [4, 12], False, False, torch.float64)
+
+
 def test_changing_a_saved_tensor_is_noticed():
     x, h = (each.requires_grad_() * 1 for each in operands())
     y = ours.fftconvolve(x, h)

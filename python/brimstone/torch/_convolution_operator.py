@@ -36,7 +36,12 @@ class _ConvolveRange:
 
     def result(self, request: _Request, operands: list[View]) -> tuple[Shape, str]:
         x, h = operands
-        return _result_shape(x.shape, request.shape), common_dtype(promoted(x.dtype), promoted(h.dtype))
+        shape = _result_shape(x.shape, request.shape)
+        for axis, lengths in enumerate(zip(x.shape, h.shape, shape, strict=True), -len(shape)):
+            counts = [count for count in lengths if count != 1]
+            if axis not in request.dims and (len(counts) == 1 or len(set(counts)) > 1):
+                raise ValueError(f"tensors of shapes {x.shape} and {h.shape} give no result of shape {shape}")
+        return shape, common_dtype(promoted(x.dtype), promoted(h.dtype))
 
     def plan(self, request: _Request, operands: list[View], out: View, _: bool, context: Context) -> Node:
         x, h = operands

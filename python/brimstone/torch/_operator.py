@@ -78,13 +78,18 @@ def define(
         with enable_single_level_autograd_function():
             return apply(run, arguments[count:], *arguments[:count])
 
-    apply = _differentiable(name, dispatch, gradient).apply
+    apply = _differentiable(name, dispatch, gradient)
     for device in ("CPU", "CUDA"):
         _LIBRARY.impl(name, kernel, device)
     _LIBRARY.impl(name, at_autograd, "Autograd", with_keyset=True)
+    _LIBRARY.impl(name, _refuse_jit, "Tracer")
     torch.library.register_fake(operator, fake, lib=_LIBRARY)
     torch.library.register_vmap(operator, functools.partial(_batched, operator, count), lib=_LIBRARY)
     return dispatch
+
+
+def _refuse_jit(*arguments: Any) -> None:
+    raise RuntimeError("torch.jit.trace cannot record an operator with symbolic lengths: use torch.export")
 
 
 def _are_plain(operands: Sequence[Tensor | None]) -> bool:
@@ -97,7 +102,7 @@ def _are_plain(operands: Sequence[Tensor | None]) -> bool:
     return not keys & _OTHER_KEYS
 
 
-def _differentiable(name: str, operator: Callable[..., Tensor], gradient: Gradient) -> Any:
+def _differentiable(name: str, operator: Callable[..., Tensor], gradient: Gradient) -> Callable[..., Tensor]:
     """Return an autograd function of what computes the result, the arguments that are no tensors, and the operands."""
 
     def forward(ctx: Any, run: Callable[..., Tensor], options: tuple[Any, ...], *operands: Tensor | None) -> Tensor:
@@ -131,7 +136,10 @@ def _differentiable(name: str, operator: Callable[..., Tensor], gradient: Gradie
             return functools.reduce(torch.add, terms)
 
     methods = {"forward": staticmethod(forward), "backward": staticmethod(backward), "jvp": staticmethod(jvp)}
-    return type("Brimstone" + name.title().replace("_", ""), (torch.autograd.function._SingleLevelFunction,), methods)
+    function = type("Brimstone" + name.title().replace("_", ""), (torch.autograd.Function,), methods)
+    # Function.apply would hand it to torch.func, which is what calls it.
+    apply: Callable[..., Tensor] = super(torch.autograd.Function, function).apply
+    return apply
 
 
 def _batched(
