@@ -83,7 +83,7 @@ static void add_frame(const summing *m, ir_value row, ir_value j, int back, cons
     const ir_value parts[2][2] = {{x.re, ir_neg(b, x.im)}, {x.im, x.re}};
 
     for (int later = 0; later < 2; later++)
-        for (int i = 0; i < m->rows.vector.count; i++) {
+        for (int i = 0; i < m->rows.vector.count && i < COUNT_OF(parts); i++) {
             ir_value *sum = &sums[back / m->lanes + later][i];
             const ir_value added = ir_fma(b, parts[i][0], weights[i].re, ir_fma(b, parts[i][1], weights[i].im, *sum));
 

@@ -20,7 +20,7 @@ ir_value tile_overhangs(const pass_builder *pb)
                  ir_less(b, ir_parameter(b, IR_I64, PARAMETER_SAMPLES), end));
 }
 
-void place_in_signal(const pass_builder *pb, element *e)
+ir_value padding_distance(const pass_builder *pb, ir_value frame, ir_value j, ir_value *guard)
 {
     ir_builder *b = pb->b;
     const problem *p = &pb->s->problem;
@@ -29,18 +29,17 @@ void place_in_signal(const pass_builder *pb, element *e)
     const ir_value zero = ir_int(b, IR_I32, 0);
     const ir_value samples = ir_parameter(b, IR_I64, PARAMETER_SAMPLES);
     /* The signal's two ends as indices of the frame, which are narrow, and shared by its elements. */
-    const ir_value before = ir_neg(b, sample_of(pb, e->batch_index[p->batch_rank - 1], zero));
+    const ir_value before = ir_neg(b, sample_of(pb, frame, zero));
     const ir_value first = clamped_index(b, before, 0, n);
     const ir_value last = clamped_index(b, ir_add(b, before, ir_plus(b, samples, -1)), -1, n);
-    const ir_value j = e->axis_index[0];
     const ir_value to_nearest = ir_min(b, ir_max(b, ir_sub(b, first, j), zero), ir_sub(b, last, j));
     const ir_value inside = ir_is(b, to_nearest, 0);
-    ir_value distance = ir_times(b, to_nearest, mode == BRIM_PAD_REFLECT ? 2 : 1);
 
-    if (mode == BRIM_PAD_ZEROS)
-        e->guard = ir_and(b, e->guard, inside);
-    if (mode == BRIM_PAD_CIRCULAR)
-        distance = ir_select(b, inside, ir_int(b, IR_I64, 0), ir_select(b, ir_less(b, j, first), samples, ir_neg(b, samples)));
-    if (mode != BRIM_PAD_ZEROS)
-        e->shift = ir_mad(b, distance, p->load.framing.stride, e->shift);
+    if (mode == BRIM_PAD_ZEROS) {
+        *guard = ir_and(b, *guard, inside);
+        return zero;
+    }
+    if (mode != BRIM_PAD_CIRCULAR)
+        return ir_times(b, to_nearest, mode == BRIM_PAD_REFLECT ? 2 : 1);
+    return ir_select(b, inside, ir_int(b, IR_I64, 0), ir_select(b, ir_less(b, j, first), samples, ir_neg(b, samples)));
 }

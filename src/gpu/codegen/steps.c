@@ -119,8 +119,11 @@ void place_element(const pass_builder *pb, element *e)
         if (pb->pass->centers[e->at][axis])
             center(pb, e, axis);
     }
-    if (pb->pads && e->at == SIDE_IN)
-        place_in_signal(pb, e);
+    if (pb->pads && e->at == SIDE_IN) { /* the element keeps its index in the frame */
+        const ir_value distance = padding_distance(pb, e->batch_index[p->batch_rank - 1], e->axis_index[0], &e->guard);
+
+        e->shift = ir_mad(pb->b, distance, p->load.framing.stride, e->shift);
+    }
 }
 
 bool places_pairs(const pass_builder *pb, side at, int64_t gap)
