@@ -15,3 +15,8 @@ if(PNG_FOUND)
     add_example(blur brimstone PNG::PNG)
     add_example(mri brimstone PNG::PNG)
 endif()
+
+if(TARGET brimstone_mpi)
+    add_example(taylor_green brimstone_mpi)
+    add_test(NAME mpi.taylor_green COMMAND ${PROJECT_SOURCE_DIR}/mpi/tests/taylor_green.sh $<TARGET_FILE:example_taylor_green>)
+endif()

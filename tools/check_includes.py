@@ -50,7 +50,7 @@ def main() -> int:
         for source, header in library
         if LAYERS.index(header.parts[0]) > LAYERS.index(source.parts[0])
     ]
-    for top in ("src", "cli", "compat/cufft", "compat/fftw", "compat/run", "compat/sip"):
+    for top in ("src", "cli", "mpi", "compat/cufft", "compat/fftw", "compat/run", "compat/sip"):
         faults += [f"in {top}/, {cycle}" for cycle in cycles_in(list(includes_under(ROOT / top)))]
     for fault in faults:
         print(fault)

@@ -1,0 +1,15 @@
+add_executable(test_mpi draw.c failures.c main.c network.c trial.c)
+target_link_libraries(test_mpi PRIVATE brimstone_mpi_objects brimstone_harness)
+foreach(function malloc calloc brim_alloc brim_alloc_host memfd_create)
+    target_link_options(test_mpi PRIVATE LINKER:--wrap=${function}) # see failures.c
+endforeach()
+
+foreach(ranks RANGE 1 6)
+    add_mpi_test(mpi.cpu.${ranks} ${ranks} COMMAND $<TARGET_FILE:test_mpi> cpu random=100 sliced failures)
+    add_mpi_test(mpi.cpu.${ranks}.long ${ranks} COMMAND $<TARGET_FILE:test_mpi> cpu random=3000 CONFIGURATIONS Full)
+endforeach()
+add_mpi_test(mpi.sim 4 COMMAND $<TARGET_FILE:test_mpi> sim random=60 failures)
+add_mpi_test(mpi.sim.sliced 2 COMMAND $<TARGET_FILE:test_mpi> sim sliced)
+add_mpi_test(mpi.cuda 3 COMMAND $<TARGET_FILE:test_mpi> cuda random=20 sliced CONFIGURATIONS Full)
+add_mpi_test(mpi.huge 2 COMMAND $<TARGET_FILE:test_mpi> cpu huge CONFIGURATIONS Full)
+set_tests_properties(mpi.cpu.3 PROPERTIES LABELS sanitize)
