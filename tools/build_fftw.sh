@@ -3,7 +3,8 @@
 #
 #   tools/build_fftw.sh libraries   float and double, with threads and every vector extension of this processor, of
 #                                   which Debian's own build lacks AVX2 and AVX-512. Prints the prefix
-#   tools/build_fftw.sh verifier    FFTW's test programs `bench` and `benchf`, and check.pl. Prints their folder
+#   tools/build_fftw.sh verifier    FFTW's test programs `bench`, `benchf`, `mpi-bench` and `mpi-benchf`, and check.pl.
+#                                   Prints their folder
 #
 # FFTW is under the GPL, so none of it enters the source tree.
 set -euo pipefail
@@ -57,8 +58,10 @@ build_verifier() (
         make -s -j "$(nproc)" -C libbench2
         # The program's hook into the planner's insides is for --paranoid alone.
         echo 'void install_hook(void) {} void uninstall_hook(void) {}' >no_hook.c
-        cc -O2 -DHAVE_CONFIG_H -I. -I"$source" -o "$result/bench$suffix" "$source"/tests/{bench,fftw-bench}.c no_hook.c \
-            libbench2/libbench2.a "-lfftw3${suffix}_threads" "-lfftw3$suffix" -lm
+        local common=(-O2 -DHAVE_CONFIG_H -I. -I"$source" -I"$source/api" "$source/tests/fftw-bench.c" no_hook.c
+            libbench2/libbench2.a "-lfftw3${suffix}_threads" "-lfftw3$suffix" -lm)
+        cc -o "$result/bench$suffix" "$source/tests/bench.c" "${common[@]}"
+        mpicc -o "$result/mpi-bench$suffix" "$source/mpi/mpi-bench.c" "-lfftw3${suffix}_mpi" "${common[@]}"
     done
 )
 
@@ -67,7 +70,7 @@ libraries)
     mapfile -t extensions < <(grep -Eowm1 'sse2|avx|avx2|avx512f' /proc/cpuinfo | sed s/512f/512/)
     result=$cache/libraries$(printf -- -%s "$(uname -m)" "${extensions[@]}")
     ;;
-verifier) result=$cache/verifier ;;
+verifier) result=$cache/verifiers ;;
 *)
     echo "usage: $0 libraries|verifier" >&2
     exit 2

@@ -8,9 +8,9 @@
  * and half of that for real data. */
 void FFTW(flops)(handle p, double *add, double *mul, double *fmas)
 {
-    double work = 0;
+    double work = p && p->foreign ? p->foreign->points * p->foreign->levels : 0;
 
-    for (; p; p = p->leading) {
+    for (; p && !p->foreign; p = p->leading) {
         const problem *part = &p->shared->problem;
         double points = part->kind == BRIM_C2C ? 1 : 0.5;
         double levels = 0;
@@ -42,7 +42,7 @@ double FFTW(cost)(handle p)
 void FFTW(fprint_plan)(handle p, FILE *output_file)
 {
     for (; p; p = p->leading)
-        (void)fputs(brim_plan_describe(p->shared->plan), output_file);
+        (void)fputs(p->foreign ? p->foreign->description : brim_plan_describe(p->shared->plan), output_file);
 }
 
 void FFTW(print_plan)(handle p)

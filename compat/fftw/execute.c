@@ -62,6 +62,14 @@ static void call_on_copy(handle h, arrays a)
 
 static void execute_any(handle h, const arrays *a)
 {
+    if (h->foreign) {
+        const char *fault = h->foreign->execute(h->foreign, a->in[0], a->out[0]);
+
+        if (fault)
+            fail(fault);
+        return;
+    }
+
     const brim_kind kind = h->shared->problem.kind;
 
     if (h->leading && kind == BRIM_C2R)

@@ -1,4 +1,5 @@
-# Writes fftw3.f, the constants, and fftw3.f03, the constants and an interface to each function, from fftw3.h.
+# Writes fftw3.f, the constants, and fftw3.f03, the constants and an interface to each function, from fftw3.h. Likewise
+# fftw3-mpi.f03 from fftw3-mpi.h, and the C functions behind it that take Fortran's communicators.
 
 # The Fortran for a C parameter or result. `real` is C_DOUBLE or C_FLOAT.
 function(fortran_type c_type prefix real result)
@@ -9,11 +10,15 @@ function(fortran_type c_type prefix real result)
         "int" "integer(C_INT), value"
         "unsigned" "integer(C_INT), value"
         "size_t" "integer(C_SIZE_T), value"
+        "ptrdiff_t" "integer(C_INTPTR_T), value"
+        "MPI_Comm" "integer(C_INT32_T), value"
         "double" "real(C_DOUBLE), value"
         "X##r2r_kind" "integer(C_FFTW_R2R_KIND), value"
         "void *" "type(C_PTR), value"
         "FILE *" "type(C_PTR), value"
         "double *" "real(C_DOUBLE), intent(out)"
+        "ptrdiff_t *" "integer(C_INTPTR_T), intent(out)"
+        "lengths" "integer(C_INTPTR_T), ${list}"
         "R *" "real(${real}), ${array}"
         "X##complex *" "complex(${real}_COMPLEX), ${array}"
         "int *" "integer(C_INT), ${list}"
@@ -22,6 +27,7 @@ function(fortran_type c_type prefix real result)
         "X##iodim *" "type(${prefix}iodim), ${list}"
         "X##iodim64 *" "type(${prefix}iodim64), ${list}"
         "function" "type(C_FUNPTR), value")
+    string(REPLACE "const ptrdiff_t *" "lengths" c_type "${c_type}")
     string(REGEX REPLACE "^ *(const )?(.*[^ ]) *$" "\\2" c_type "${c_type}")
     string(REGEX REPLACE ".*_func$" "function" c_type "${c_type}")
     list(FIND types "${c_type}" at)
@@ -55,35 +61,72 @@ function(fortran_interface declaration prefix real result)
         string(APPEND body "${type}")
     endif()
     list(JOIN names "," names)
-    set(${result} "  ${unit} ${name}( &\n      ${names}) bind(C)\n${body}  end ${unit}\n" PARENT_SCOPE)
+    set(binding "C")
+    if(declaration MATCHES "MPI_Comm")
+        set(binding "C, &\n      name='${name}_f03'")
+    endif()
+    set(${result} "  ${unit} ${name}( &\n      ${names}) bind(${binding})\n${body}  end ${unit}\n" PARENT_SCOPE)
 endfunction()
 
-function(write_fortran_headers header folder)
+# Sets `constants` to pairs of a name and a value, and `declarations`.
+function(read_header header)
     file(READ ${header} text)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
     string(REGEX REPLACE " *\\\\\n *" " " text "${text}")
     string(REPLACE ";" "\n" text "${text}")
-
     string(REGEX MATCHALL "FFTW_[A-Z0-9_]+ (\\(|= )-?[0-9]+[U),\n]" constants "${text}")
-    set(legacy "")
-    set(modern "integer, parameter :: C_FFTW_R2R_KIND = C_INT32_T\n")
-    foreach(constant ${constants})
-        string(REGEX MATCH "^([A-Z0-9_]+)[ (=]+(-?[0-9]+)" whole "${constant}")
-        string(APPEND legacy "      INTEGER ${CMAKE_MATCH_1}\n      PARAMETER (${CMAKE_MATCH_1}=${CMAKE_MATCH_2})\n")
-        string(APPEND modern "integer(C_INT), parameter :: ${CMAKE_MATCH_1} = ${CMAKE_MATCH_2}\n")
-    endforeach()
+    list(TRANSFORM constants REPLACE "^([A-Z0-9_]+)[ (=]+(-?[0-9]+).$" "\\1=\\2")
+    string(REGEX MATCHALL "[A-Za-z#_]+ \\*?X##[a-z0-9_]+\\([^)]*\\)" declarations "${text}")
+    set(constants "${constants}" PARENT_SCOPE)
+    set(declarations "${declarations}" PARENT_SCOPE)
+endfunction()
 
-    string(REGEX MATCHALL "[A-Za-z#]+ \\*?X##[a-z0-9_]+\\([^)]*\\)" declarations "${text}")
+# Writes `heading`, and then what read_header() found.
+function(write_modern_header path heading)
+    list(TRANSFORM constants REPLACE ".+" "integer(C_INT), parameter :: \\0\n")
+    list(TRANSFORM constants REPLACE "C_INT(.*_BLOCK=)" "C_INTPTR_T\\1")
+    string(CONCAT text "${heading}" ${constants} "interface\n")
     set(prefixes fftw_ fftwf_)
     set(reals C_DOUBLE C_FLOAT)
     foreach(prefix real IN ZIP_LISTS prefixes reals)
-        string(APPEND modern "type, bind(C) :: ${prefix}iodim\n  integer(C_INT) :: n, is, os\nend type\n"
-               "type, bind(C) :: ${prefix}iodim64\n  integer(C_INTPTR_T) :: n, is, os\nend type\ninterface\n")
         foreach(declaration ${declarations})
             fortran_interface("${declaration}" ${prefix} ${real} interface)
-            string(APPEND modern "${interface}")
+            string(APPEND text "${interface}")
         endforeach()
-        string(APPEND modern "end interface\n")
     endforeach()
+    file(CONFIGURE OUTPUT ${path} CONTENT "${text}end interface\n")
+endfunction()
+
+function(write_fortran_headers header folder)
+    read_header(${header})
+    set(heading "integer, parameter :: C_FFTW_R2R_KIND = C_INT32_T\n")
+    foreach(prefix fftw_ fftwf_)
+        string(APPEND heading "type, bind(C) :: ${prefix}iodim\n  integer(C_INT) :: n, is, os\nend type\n"
+               "type, bind(C) :: ${prefix}iodim64\n  integer(C_INTPTR_T) :: n, is, os\nend type\n")
+    endforeach()
+    write_modern_header(${folder}/fftw3.f03 "${heading}")
+    list(TRANSFORM constants REPLACE "(.+)=.+" "      INTEGER \\1\n      PARAMETER (\\0)\n")
+    string(CONCAT legacy ${constants})
     file(CONFIGURE OUTPUT ${folder}/fftw3.f CONTENT "${legacy}")
-    file(CONFIGURE OUTPUT ${folder}/fftw3.f03 CONTENT "${modern}")
+endfunction()
+
+function(write_fortran_mpi_interface header folder wrappers)
+    read_header(${header})
+    write_modern_header(${folder}/fftw3-mpi.f03 "include 'fftw3.f03'\n")
+    list(FILTER declarations INCLUDE REGEX MPI_Comm)
+    set(text "#include \"interface.h\"\n")
+    foreach(declaration ${declarations})
+        string(REGEX MATCH "^(.*) X##([a-z0-9_]+)\\((.*)\\)$" whole "${declaration}")
+        set(call "FFTW(${CMAKE_MATCH_2})")
+        if(NOT CMAKE_MATCH_1 STREQUAL void)
+            string(PREPEND call "return ")
+        endif()
+        string(REPLACE MPI_Comm MPI_Fint wrapper "${CMAKE_MATCH_1} X##${CMAKE_MATCH_2}_f03(${CMAKE_MATCH_3})")
+        string(REGEX REPLACE "[^,]*[ *]([a-z0-9_]+)" "\\1" arguments "${CMAKE_MATCH_3}")
+        string(REPLACE comm "MPI_Comm_f2c(comm)" arguments "${arguments}")
+        string(APPEND text "\nBRIM_API ${wrapper}\n{\n    ${call}(${arguments});\n}\n")
+    endforeach()
+    string(REGEX REPLACE "X##([a-z0-9_]+)" "FFTW(\\1)" text "${text}")
+    string(REPLACE "R *" "real *" text "${text}")
+    file(CONFIGURE OUTPUT ${wrappers} CONTENT "${text}")
 endfunction()

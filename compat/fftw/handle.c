@@ -88,13 +88,26 @@ handle handle_placed(handle h, bool in_place)
     return h->other_placement;
 }
 
+handle FFTW(brimstone_adopt)(foreign_plan *plan, void *in, void *out)
+{
+    handle h = malloc(sizeof *h);
+
+    if (h)
+        *h = (struct FFTW(plan_s)){.arrays = {{in}, {out}}, .foreign = plan};
+    return h;
+}
+
 void FFTW(destroy_plan)(handle p)
 {
     if (!p)
         return;
     FFTW(destroy_plan)(p->leading);
     FFTW(destroy_plan)(p->other_placement);
-    free(atomic_exchange(&p->shared->spare_workspace, p->workspace));
-    cache_release(p->shared);
+    if (p->foreign) {
+        p->foreign->destroy(p->foreign);
+    } else {
+        free(atomic_exchange(&p->shared->spare_workspace, p->workspace));
+        cache_release(p->shared);
+    }
     free(p);
 }

@@ -3,6 +3,7 @@
 #define FFTW_HANDLE_H
 
 #include "cache.h"
+#include "foreign.h"
 #include "report.h"
 
 /* The second of each is NULL unless that array is split. */
@@ -14,6 +15,7 @@ struct FFTW(plan_s) {
     const brim_plan *direct; /* the shared plan, if it is all that a call needs */
     report_counter *calls;
     arrays arrays;
+    foreign_plan *foreign; /* if set, nothing below is */
     shared_plan *shared;
     void *workspace;
     atomic_bool workspace_is_busy;

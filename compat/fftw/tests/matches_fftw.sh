@@ -5,6 +5,11 @@
 set -euo pipefail
 ours=$1 libraries=$(pkg-config --variable=libdir fftw3) headers=$(pkg-config --variable=includedir fftw3)
 
+names=(libfftw3{,f}{,_threads,_omp}.so.3) preprocess=(cc -E "$headers/fftw3.h")
+if [[ -e $ours/libfftw3_mpi.so.3 && -e $headers/fftw3-mpi.h ]]; then
+    names+=(libfftw3{,f}_mpi.so.3) preprocess=(mpicc -E "$headers/fftw3-mpi.h")
+fi
+
 exported() {
     nm --dynamic --defined-only --format=just-symbols "$@" | sort -u
 }
@@ -12,12 +17,12 @@ exported() {
 # FFTW exports its insides too. What is public is in its header, or is Fortran.
 public() {
     comm -12 <(exported "$1") <({
-        cc -E "$headers/fftw3.h" | grep -Eo '\bfftwf?_\w+'
-        exported "$1" | grep '^[ds]fftw_'
+        "${preprocess[@]}" | grep -Eo '\bfftwf?_\w+'
+        exported "$1" | grep -E '^[ds]fftw_|_f03$'
     } | sort -u)
 }
 
-for library in libfftw3{,f}{,_threads,_omp}.so.3; do
+for library in "${names[@]}"; do
     [[ -n $(public "$libraries/$library") ]]
     diff /dev/null <(comm -23 <(public "$libraries/$library") <(exported "$ours/$library"))
     diff /dev/null <(exported "$ours/$library" | grep -Ev '^([ds]fftw|fftwf?)_')
