@@ -1,6 +1,7 @@
 #ifndef BRIMSTONE_PYTHON_FAILURE_H
 #define BRIMSTONE_PYTHON_FAILURE_H
 
+#include <Python.h>
 #include <brimstone.h>
 
 #include <exception>
@@ -12,6 +13,13 @@ struct Failure : std::exception {
     }
     brim_status status;
 };
+
+inline PyObject *exception_for(brim_status status)
+{
+    if (status == BRIM_ERROR_ARGUMENT || status == BRIM_ERROR_LIMIT)
+        return PyExc_ValueError;
+    return status == BRIM_ERROR_MEMORY ? PyExc_MemoryError : PyExc_RuntimeError;
+}
 
 inline void check(brim_status status)
 {
