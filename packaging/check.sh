@@ -12,6 +12,7 @@ cd "$work"
 git clone -q "$root" source
 git -C source checkout -q "$commit"
 consumer=$work/source/packaging/consumer
+mpirun=$work/source/tools/mpirun.sh
 baseline=-DBRIMSTONE_ISAS=baseline
 export CMAKE_GENERATOR=Ninja
 
@@ -38,6 +39,11 @@ run_pkg_config_users() {
         cc "$consumer/${name}_user.c" $(pkg-config --cflags --libs $name) -Wl,-rpath,"$lib" -o user
         ./user
     done
+    # shellcheck disable=SC2046
+    mpicc "$consumer/brimstone_mpi_user.c" $(pkg-config --cflags --libs brimstone_mpi) -Wl,-rpath,"$lib" -o user
+    "$mpirun" 2 ./user
+    mpif90 "$work/source/compat/fftw/tests/test_fortran_mpi.f90" -I"$lib/brimstone/fftw/include" -lfftw3_mpi -lfftw3 -o user
+    "$mpirun" 2 "$1/bin/brimstone" run --report ./user 2>&1 | grep 'FFTW-MPI: served'
 }
 
 run_preloads() {
@@ -56,7 +62,7 @@ run_cmake_users() {
 library_needs_only_a_c_compiler() {
     mkdir nothing
     CXX=false cmake -S source -B build $baseline -DCMAKE_FIND_ROOT_PATH="$work/nothing" \
-        -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}=ONLY -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON
+        -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}=ONLY -DCMAKE_DISABLE_FIND_PACKAGE_{PkgConfig,MPI}=ON
     cmake --build build
 }
 
@@ -79,6 +85,8 @@ only_documented_symbols_are_exported() {
         diff $name.names <(exported prefix/lib/lib$name.a)
         readelf --dynamic prefix/lib/lib$name.so | grep "soname: \[lib$name\.so\.[0-9]*\]"
     done
+    diff <(declared BRIM_API prefix/include/brimstone_mpi.h) <(exported --dynamic prefix/lib/libbrimstone_mpi.so)
+    diff /dev/null <(ldd prefix/lib/libbrimstone.so prefix/lib/brimstone/fftw/libfftw3.so | grep libmpi)
 }
 
 pkg_config_finds_it() {
@@ -106,11 +114,12 @@ wheel_builds_from_the_sdist() {
     python3 -m venv venv
     venv/bin/pip install build
     CMAKE_ARGS=$baseline venv/bin/python -m build --outdir dist source
-    venv/bin/pip install "$(echo dist/brimstone-*.whl)[test]"
+    venv/bin/pip install "$(echo dist/brimstone-*.whl)[test,mpi]"
 }
 
 python_tests_pass_on_the_wheel() {
     venv/bin/python -m pytest -q source/python/tests
+    "$mpirun" 2 venv/bin/python -m mpi4py source/python/tests/mpi_ranks.py
 }
 
 pip_installs_from_a_git_url() {
