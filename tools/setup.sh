@@ -5,21 +5,22 @@
 #   tools/setup.sh GROUP...
 set -euo pipefail
 
+mpi_packages="openmpi-bin libopenmpi-dev libfftw3-mpi-dev"
 declare -A system_packages=(
     [build]="build-essential cmake ninja-build pkg-config libpng-dev libjpeg-dev libtiff-dev libsndfile1-dev libjansson-dev libarchive-dev libcairo2-dev"
-    [test]="gfortran libcmocka-dev libfftw3-dev python3-dev"
+    [test]="gfortran libcmocka-dev libfftw3-dev python3-dev $mpi_packages"
     [bench]="build-essential cmake ninja-build pkg-config libfftw3-dev"
     [openblas]="libopenblas-dev"
     [mkl]=""
     [ducc]="python3-dev"
     [torch]="python3-dev"
-    [fftw_source]="dpkg-dev libfftw3-dev perl"
+    [fftw_source]="dpkg-dev libfftw3-dev perl $mpi_packages"
     [lint]="git clang-format clang-tidy shellcheck"
     [fuzz]="clang libclang-rt-dev"
     [ci]="git file musl-tools clang libclang-rt-dev gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user"
 )
 declare -A python_packages=(
-    [test]="numpy scipy scikit-image pillow tifffile pytest threadpoolctl nanobind dask[array,distributed]"
+    [test]="numpy scipy scikit-image pillow tifffile pytest threadpoolctl nanobind dask[array,distributed] mpi4py"
     [mkl]="mkl-devel"
     [ducc]="ducc0"
     [torch]="torch"

@@ -152,7 +152,9 @@ class Plan:
         sides = (self._in_box, self._in), (self._out_box, self._out)
         x, out = (list(zip([s.start for s in box], view.shape, view.strides, strict=True)) for box, view in sides)
         skipped = sum(1 << axis for axis in range(len(self._shape)) if axis not in self._axes)
-        self._native = _native_mpi.Plan(self._comm.py2f(), self._device, self._threads, self._descriptor, x, out, skipped)
+        self._native = _native_mpi.Plan(
+            self._comm.py2f(), self._device, self._threads, self._descriptor, x, out, skipped
+        )
 
     def inverse(self) -> "Plan":
         """Plan the transform that undoes this one, from its output boxes to its input boxes."""
@@ -218,7 +220,6 @@ class Plan:
     def out_shape(self) -> tuple[int, ...]:
         """The shape of this rank's output."""
         return self._out.shape
-
 
     @property
     def counts(self) -> Counts:
