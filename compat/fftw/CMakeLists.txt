@@ -10,7 +10,8 @@ function(add_fftw_library name)
     set_property(TARGET fftw_libraries APPEND PROPERTY LIBRARIES brimstone_${name})
     set_target_properties(brimstone_${name} PROPERTIES OUTPUT_NAME ${name} SOVERSION 3 LIBRARY_OUTPUT_DIRECTORY ${folder}
                                                        INSTALL_RPATH "$ORIGIN;$ORIGIN/../..")
-    target_include_directories(brimstone_${name} PUBLIC include PRIVATE ${PROJECT_SOURCE_DIR}/include)
+    target_include_directories(brimstone_${name} PUBLIC ${PROJECT_SOURCE_DIR}/compat/fftw/include
+                                                 PRIVATE ${PROJECT_SOURCE_DIR}/include)
     target_compile_definitions(brimstone_${name} PRIVATE FFTW_INTERFACE_VERSION="${interface_version}"
                                                          $<$<BOOL:${in_float}>:IN_FLOAT>)
     # Its calls to itself stay inside it, whatever other FFTW is loaded, and its cache outlives dlclose().
@@ -34,16 +35,7 @@ configure_file(include/fftw3.h ${folder}/include/fftw3.h COPYONLY)
 write_fortran_headers(${CMAKE_CURRENT_SOURCE_DIR}/include/fftw3.h ${folder}/include)
 
 if(TARGET brimstone_mpi)
-    set(wrappers ${CMAKE_CURRENT_BINARY_DIR}/fortran_mpi.c)
-    configure_file(include/fftw3-mpi.h ${folder}/include/fftw3-mpi.h COPYONLY)
-    write_fortran_mpi_interface(${CMAKE_CURRENT_SOURCE_DIR}/include/fftw3-mpi.h ${folder}/include ${wrappers})
-    foreach(name fftw3 fftw3f)
-        string(COMPARE EQUAL ${name} fftw3f in_float)
-        add_fftw_library(${name}_mpi mpi/blocks.c mpi/distributed.c mpi/library.c mpi/planners.c mpi/twiddles.c ${wrappers})
-        target_include_directories(brimstone_${name}_mpi PRIVATE . mpi)
-        target_link_libraries(brimstone_${name}_mpi PRIVATE brimstone_${name} brimstone_mpi brimstone_report m)
-        set_target_properties(brimstone_${name}_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-    endforeach()
+    add_subdirectory(mpi)
 endif()
 
 if(BRIMSTONE_TESTS)

@@ -1,5 +1,4 @@
-# Writes fftw3.f, the constants, and fftw3.f03, the constants and an interface to each function, from fftw3.h. Likewise
-# fftw3-mpi.f03 from fftw3-mpi.h, and the C functions behind it that take Fortran's communicators.
+# Writes fftw3.f, the constants, and fftw3.f03, the constants and an interface to each function, from fftw3.h.
 
 # The Fortran for a C parameter or result. `real` is C_DOUBLE or C_FLOAT.
 function(fortran_type c_type prefix real result)
@@ -71,7 +70,6 @@ endfunction()
 # Sets `constants` to pairs of a name and a value, and `declarations`.
 function(read_header header)
     file(READ ${header} text)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
     string(REGEX REPLACE " *\\\\\n *" " " text "${text}")
     string(REPLACE ";" "\n" text "${text}")
     string(REGEX MATCHALL "FFTW_[A-Z0-9_]+ (\\(|= )-?[0-9]+[U),\n]" constants "${text}")
@@ -108,25 +106,4 @@ function(write_fortran_headers header folder)
     list(TRANSFORM constants REPLACE "(.+)=.+" "      INTEGER \\1\n      PARAMETER (\\0)\n")
     string(CONCAT legacy ${constants})
     file(CONFIGURE OUTPUT ${folder}/fftw3.f CONTENT "${legacy}")
-endfunction()
-
-function(write_fortran_mpi_interface header folder wrappers)
-    read_header(${header})
-    write_modern_header(${folder}/fftw3-mpi.f03 "include 'fftw3.f03'\n")
-    list(FILTER declarations INCLUDE REGEX MPI_Comm)
-    set(text "#include \"interface.h\"\n")
-    foreach(declaration ${declarations})
-        string(REGEX MATCH "^(.*) X##([a-z0-9_]+)\\((.*)\\)$" whole "${declaration}")
-        set(call "FFTW(${CMAKE_MATCH_2})")
-        if(NOT CMAKE_MATCH_1 STREQUAL void)
-            string(PREPEND call "return ")
-        endif()
-        string(REPLACE MPI_Comm MPI_Fint wrapper "${CMAKE_MATCH_1} X##${CMAKE_MATCH_2}_f03(${CMAKE_MATCH_3})")
-        string(REGEX REPLACE "[^,]*[ *]([a-z0-9_]+)" "\\1" arguments "${CMAKE_MATCH_3}")
-        string(REPLACE comm "MPI_Comm_f2c(comm)" arguments "${arguments}")
-        string(APPEND text "\nBRIM_API ${wrapper}\n{\n    ${call}(${arguments});\n}\n")
-    endforeach()
-    string(REGEX REPLACE "X##([a-z0-9_]+)" "FFTW(\\1)" text "${text}")
-    string(REPLACE "R *" "real *" text "${text}")
-    file(CONFIGURE OUTPUT ${wrappers} CONTENT "${text}")
 endfunction()

@@ -10,12 +10,16 @@
 /* FFTW's own companions cannot load beside our main libraries, so ours are loaded too. */
 static const struct {
     const char *folder;
-    const char *names[7];
+    const char *names[9];
 } families[] = {
     {"cufft", {"libcufft.so.11", "libcufft.so.12"}},
     {"fftw",
-     {"libfftw3f_omp.so.3", "libfftw3_omp.so.3", "libfftw3f_threads.so.3", "libfftw3_threads.so.3", "libfftw3f.so.3",
-      "libfftw3.so.3"}},
+     {
+#ifdef HAS_MPI
+         "libfftw3f_mpi_loader.so", "libfftw3_mpi_loader.so",
+#endif
+         "libfftw3f_omp.so.3", "libfftw3_omp.so.3", "libfftw3f_threads.so.3", "libfftw3_threads.so.3", "libfftw3f.so.3",
+         "libfftw3.so.3"}},
 };
 
 static bool prepend(const char *variable, const char *entry)

@@ -1,11 +1,27 @@
 /* What the main library does for the MPI one: running plans, cleaning up, and keeping wisdom. */
 #include "interface.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* The two families of MPI differ even in the size of a handle, so a program of the other would only crash. */
 void FFTW(mpi_init)(void)
 {
+#ifdef OPEN_MPI
+    const bool wants_open_mpi = true;
+#else
+    const bool wants_open_mpi = false;
+#endif
+    char version[1 << 13] = ""; /* the most that either writes */
+    int length;
+
+    MPI_Get_library_version(version, &length);
+    if ((strstr(version, "Open MPI") != NULL) != wants_open_mpi) {
+        (void)fprintf(stderr, "brimstone: this program uses another MPI than Brimstone was built with: %.*s\n",
+                      (int)strcspn(version, "\n"), version);
+        abort();
+    }
 }
 
 void FFTW(mpi_cleanup)(void)
