@@ -32,10 +32,7 @@ void raise_in_python(const std::exception_ptr &thrown, void * /*payload*/)
     try {
         std::rethrow_exception(thrown);
     } catch (const Failure &failure) {
-        PyObject *type = failure.status == BRIM_ERROR_MEMORY ? PyExc_MemoryError : PyExc_RuntimeError;
-        if (failure.status == BRIM_ERROR_ARGUMENT || failure.status == BRIM_ERROR_LIMIT)
-            type = PyExc_ValueError;
-        PyErr_SetString(type, brim_last_error());
+        PyErr_SetString(exception_for(failure.status), brim_last_error());
     }
 }
 
