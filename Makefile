@@ -8,6 +8,7 @@
 #   make verify-fftw   FFTW's own verifier on our FFTW libraries, for VERIFY_COUNT random sizes
 #   make bench       speed beside the peers: DEVICE=cpu|cuda [CASES=file] [BENCH_FLAGS="--threads 1"]
 #   make bench-streaming   the pipeline on a GPU and the CPU, beside a cuFFT loop and a bare copy
+#   make bench-mpi   3D round trips beside FFTW-MPI, with a rank on each core
 #   make lint        formatting, clang-tidy, the order of includes, ruff, mypy and shellcheck
 #   make format      rewrites the sources in the project's format
 #   make clean
@@ -24,7 +25,7 @@ CONFIGURE = cmake -G Ninja --log-level=WARNING --no-warn-unused-cli -DPython_EXE
 COMPILE = cmake --build $(BUILD) -j $(JOBS)
 CTEST = cd $(BUILD) && ctest -j $(JOBS) --output-on-failure
 
-.PHONY: all demo fuzz test-programs test test-full verify-fftw bench bench-streaming lint format clean
+.PHONY: all demo fuzz test-programs test test-full verify-fftw bench bench-streaming bench-mpi lint format clean
 
 all:
 	@tools/setup.sh build
@@ -79,6 +80,16 @@ bench-streaming:
 	@$(CONFIGURE) -B $(BUILD) -DBRIMSTONE_BENCH=ON >&2
 	@$(COMPILE) --target brimstone-bench-streaming >&2
 	@$(BUILD)/bench/streaming/brimstone-bench-streaming $(if $(filter cuda%,$(DEVICE)),$(DEVICE),cuda)
+
+MPI_SIZES ?= 128 192 256 384
+
+# FFTW takes minutes to plan these the first time, and keeps its wisdom in the build folder.
+bench-mpi:
+	@tools/setup.sh bench fftw_source >&2
+	@$(CONFIGURE) -B $(BUILD) -DBRIMSTONE_BENCH=ON -DBRIMSTONE_FFTW_PREFIX="$$(tools/build_fftw.sh libraries)" >&2
+	@$(COMPILE) --target brimstone-bench-mpi >&2
+	@OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpiexec $(MPI_FLAGS) $(BUILD)/mpi/bench/brimstone-bench-mpi \
+		--wisdom $(BUILD)/wisdom $(BENCH_FLAGS) $(foreach n,$(MPI_SIZES),$(foreach kind,r2c c2c,"$(kind) $(n)x$(n)x$(n) f64"))
 
 lint:
 	@tools/setup.sh build test lint

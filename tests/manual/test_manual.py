@@ -104,6 +104,14 @@ def test_the_recipes_for_solvers_succeed():
     assert run([sys.executable, "-c", "\n".join(code)]) == b"complex64 (8, 640, 510)\n"
 
 
+@pytest.mark.skipif(not (BUILD / "mpi").exists(), reason="this build has no MPI")
+def test_the_mpi_programs_succeed():
+    page, mpirun = ROOT / "docs/mpi.md", [ROOT / "tools/mpirun.sh", "3"]
+    libraries = [f"-L{BUILD}/mpi", f"-Wl,-rpath,{BUILD}/mpi", "-lbrimstone_mpi"]
+    assert run([*mpirun, built(snippets(page, "c")[0], ROOT, ["mpicc", *C[1:]], libraries)]) == b"bin 0 is 32768\n"
+    run([*mpirun, sys.executable, "-m", "mpi4py", "-c", snippets(page, "python")[0]])
+
+
 def test_the_commands_succeed(tree):
     shutil.copy(PHOTOGRAPH, "photo.png")
     np.random.default_rng(0).integers(-99, 99, 1 << 21, np.int16).tofile("band.ci16")  # quicker than make_band.py
