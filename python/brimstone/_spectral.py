@@ -236,7 +236,7 @@ class Spectral(NamedTuple):
         for is_after, described, array in (False, steps.before, read), (True, steps.after, out):
             vectors = [weights for weights in options.weights if weights.after == is_after]
             lengths, dtype = [array.shape[axis] for axis in problem.n], wide_dtype(precision, False)
-            described += _constant(vectors, lengths, dtype, MAX_FACTORS - len(described))
+            described += constant_factors(vectors, lengths, dtype, MAX_FACTORS - len(described))
         used = [source, *before, *after]
         return _running(context, descriptor, used, len(used) < len(operands) or any(one.copies for one in used))
 
@@ -246,7 +246,7 @@ def _described(factor: View, array: View, order: list[int]) -> Factor:
     return Factor(is_complex(factor.dtype), [array.shape[axis] for axis in order], [strides[axis] for axis in order])
 
 
-def _constant(vectors: list[Weights], lengths: list[int], dtype: str, room: int) -> list[Factor]:
+def constant_factors(vectors: list[Weights], lengths: list[int], dtype: str, room: int) -> list[Factor]:
     """Vectors beyond the plan's room for factors are multiplied together."""
     products: dict[int, Any] = {}
     for number, weights in enumerate(vectors):

@@ -1,8 +1,8 @@
 """brimstone::transform_frames, the operator behind the STFT, its inverse and their derivatives.
 
 It takes a signal of shape (..., 1, samples) to T(`window` * frame) for each of its frames, or given `samples` it takes
-(..., frames, bins) to the overlap-add of `window` * T(bins). T is as in brimstone::transform. A transform reads the
-overlapping frames where they lie, and applies the window itself.
+(..., frames, bins) to the overlap-add of `window` * T(bins). T is as in brimstone::transform, forward in the first case
+and inverse in the second. Each is one plan, which takes the window with the call.
 """
 
 import torch
@@ -10,10 +10,13 @@ from torch import Tensor
 
 from .._native import Kind
 from .._spectral import Place
-from ._arguments import complex_dtype, wide_dtype
+from ._arguments import complex_dtype
 from ._operator import Like, define, run_plan
+from ._overlap_add import OVERLAP_ADD
 from ._transform_operation import TRANSFORM, family_of
 from ._transform_operator import transform
+
+_BEFORE = Place(False, None)
 
 
 def _frames_of(signal: Tensor, n: int, hop: int) -> Tensor:
@@ -32,12 +35,10 @@ def _kernel(
     dtype: torch.dtype,
 ) -> Tensor:
     windows = () if window is None else (window,)
-    request = name, (-1,), (n,), None, norm, False, adjoint, (Place(samples is not None, None),) * len(windows)
+    request = name, (-1,), (n,), None, norm, False, adjoint, (_BEFORE,) * len(windows)
     if samples is None:
         return run_plan(TRANSFORM, request, dtype, _frames_of(x, n, hop), *windows)
-    frames = run_plan(TRANSFORM, request, wide_dtype(dtype), x, *windows)
-    items = x.shape[:-2]
-    return torch.ops.aten.unfold_backward(frames, [*items, samples], len(items), n, hop).to(dtype).unsqueeze_(-2)
+    return run_plan(OVERLAP_ADD, (request, hop, samples), dtype, x, *windows)
 
 
 def _fake(

@@ -135,7 +135,8 @@ def istft(
     weights, norm = _weights(input, window, n, window_length, dtype), "ortho" if normalized else "backward"
     samples, wide = n + hop * (count - 1), wide_dtype(dtype)
     sums = transform_frames(spectra, weights, name, n, hop, samples, norm, False, wide)
-    ones = input.new_ones((count, 1), dtype=complex_dtype(wide))  # the first bin of frames that are all 1
+    # The spectra of frames that are all 1.
+    ones = torch.eye(1, spectra.shape[-1], dtype=complex_dtype(wide), device=input.device).expand(count, -1)
     envelope = transform_frames(ones, weights * weights, name, n, hop, samples, "forward", False, wide)
 
     start = n // 2 if center else 0

@@ -12,7 +12,7 @@ from .._call import Operation
 from .._native import Direction, Kind, R2r
 from .._nodes import Context, Node
 from .._planner import FAMILIES, Family, of_type
-from .._request import Norm
+from .._request import Norm, Request
 from .._spectral import Options, Place, Spectral, Weights
 from .._view import View
 
@@ -58,7 +58,9 @@ def _input_weights(family: Family, n: int, modes: int, is_last: bool) -> tuple[f
     return 1, {modes // 2: 0.5} if Spectral(family).reads_modes and modes < n and modes % 2 == 0 else {}
 
 
-def adjoint_weights(request: TransformRequest) -> tuple[Weights, ...]:
+def weights_of(request: TransformRequest) -> tuple[Weights, ...]:
+    if not request.adjoint:
+        return ()
     opposite, weights = family_of(request.name, request.orthogonal, True), []
     for index, (n, modes) in enumerate(zip(request.n, request.modes or request.n, strict=True)):
         for after, family, power in (False, opposite, -1), (True, _opposite(opposite), 1):
@@ -68,12 +70,16 @@ def adjoint_weights(request: TransformRequest) -> tuple[Weights, ...]:
     return tuple(weights)
 
 
+def as_scipys(request: TransformRequest) -> tuple[Family, Request]:
+    """The transform that runs, but for its weights and modes."""
+    norm = _ADJOINT_NORMS[request.norm] if request.adjoint else request.norm
+    return family_of(request.name, request.orthogonal, request.adjoint), (request.n, request.dim, norm)
+
+
 def _translated(request: TransformRequest) -> tuple[Operation, object]:
-    name, dim, n, modes, norm, orthogonal, adjoint, places = request
-    family, weights = family_of(name, orthogonal, adjoint), adjoint_weights(request) if adjoint else ()
-    plain = n, dim, _ADJOINT_NORMS[norm] if adjoint else norm
-    if modes or places or weights:
-        return Spectral(family), Options(plain, False, False, modes, places, weights)
+    (family, plain), weights = as_scipys(request), weights_of(request)
+    if request.modes or request.places or weights:
+        return Spectral(family), Options(plain, False, False, request.modes, request.places, weights)
     return family, plain
 
 
