@@ -7,6 +7,7 @@
 #   make fuzz        feeds each file reader FUZZ_RUNS mutated inputs, under sanitizers
 #   make verify-fftw   FFTW's own verifier on our FFTW libraries, for VERIFY_COUNT random sizes
 #   make bench       speed beside the peers: DEVICE=cpu|cuda [CASES=file] [BENCH_FLAGS="--threads 1"]
+#   make bench-steps the CPU's fused steps beside bare transforms, plain loops and FFTW
 #   make bench-streaming   the pipeline on a GPU and the CPU, beside a cuFFT loop and a bare copy
 #   make bench-mpi   3D round trips beside FFTW-MPI, with a rank on each core
 #   make lint        formatting, clang-tidy, the order of includes, ruff, mypy and shellcheck
@@ -25,7 +26,7 @@ CONFIGURE = cmake -G Ninja --log-level=WARNING --no-warn-unused-cli -DPython_EXE
 COMPILE = cmake --build $(BUILD) -j $(JOBS)
 CTEST = cd $(BUILD) && ctest -j $(JOBS) --output-on-failure
 
-.PHONY: all demo fuzz test-programs test test-full verify-fftw bench bench-streaming bench-mpi lint format clean
+.PHONY: all demo fuzz test-programs test test-full verify-fftw bench bench-steps bench-streaming bench-mpi lint format clean
 
 all:
 	@tools/setup.sh build
@@ -73,6 +74,12 @@ bench:
 		$(if $(ON_CPU),-DBRIMSTONE_FFTW_PREFIX="$$(tools/build_fftw.sh libraries)") >&2
 	@$(COMPILE) --target brimstone-bench >&2
 	@$(BUILD)/bench/brimstone-bench --device $(DEVICE) --cases $(CASES) $(BENCH_FLAGS)
+
+bench-steps:
+	@tools/setup.sh bench fftw_source >&2
+	@$(CONFIGURE) -B $(BUILD) -DBRIMSTONE_BENCH=ON -DBRIMSTONE_FFTW_PREFIX="$$(tools/build_fftw.sh libraries)" >&2
+	@$(COMPILE) --target brimstone-bench-steps >&2
+	@$(BUILD)/bench/steps/brimstone-bench-steps < bench/steps.txt
 
 # It needs the CUDA toolkit, for cuFFT.
 bench-streaming:

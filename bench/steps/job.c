@@ -11,9 +11,11 @@ typedef struct transform_job {
     job base;
     brim_plan *plans[SEPARATE];
     array in;
-    array bins;         /* the bare transform's output, if the steps move it or reduce it */
-    array spare[SIDES]; /* between two stages */
+    array multiplied; /* this and the next two lie between the separate stages */
+    array unshifted[SIDES];
+    array bins;
     array factors[SIDES];
+    product products[SIDES];
     const void *addresses[SIDES];
     brim_run run;
     int shifted_axes[SIDES];
@@ -40,25 +42,21 @@ static void run_separately(const transform_job *t)
 {
     const array *now = &t->in;
     const array *values = t->power ? &t->bins : &t->base.result;
-    const array *out = t->shifted_axes[OUTPUT] ? &t->spare[OUTPUT] : values;
+    const array *out = t->shifted_axes[OUTPUT] ? &t->unshifted[OUTPUT] : values;
 
-    if (t->factors[INPUT].data) {
-        array product = t->spare[INPUT];
-
-        product.data += t->shifted_axes[INPUT] ? array_bytes(&t->in) : 0;
-        multiply(now, &t->factors[INPUT], &product);
-        if (t->shifted_axes[INPUT])
-            shift(&product, t->shifted_axes[INPUT], true, &t->spare[INPUT]);
-        now = &t->spare[INPUT];
-    } else if (t->shifted_axes[INPUT]) {
-        shift(now, t->shifted_axes[INPUT], true, &t->spare[INPUT]);
-        now = &t->spare[INPUT];
+    if (t->products[INPUT].row) {
+        multiply(&t->products[INPUT], now->data, t->multiplied.data);
+        now = &t->multiplied;
+    }
+    if (t->shifted_axes[INPUT]) {
+        shift(now, t->shifted_axes[INPUT], true, &t->unshifted[INPUT]);
+        now = &t->unshifted[INPUT];
     }
     require(brim_execute(t->plans[BARE], now->data, out->data, NULL));
     if (t->shifted_axes[OUTPUT])
         shift(out, t->shifted_axes[OUTPUT], false, values);
-    if (t->factors[OUTPUT].data)
-        multiply(values, &t->factors[OUTPUT], values);
+    if (t->products[OUTPUT].row)
+        multiply(&t->products[OUTPUT], values->data, values->data);
     if (t->power)
         take_power(values, &t->base.result);
 }
@@ -80,12 +78,13 @@ static void destroy(job *j)
     transform_job *t = (transform_job *)j;
 
     for (int side = 0; side < SIDES; side++) {
-        array_free(&t->spare[side]);
+        array_free(&t->unshifted[side]);
         array_free(&t->factors[side]);
     }
     brim_plan_destroy(t->plans[FUSED]);
     brim_plan_destroy(t->plans[BARE]);
     array_free(&t->in);
+    array_free(&t->multiplied);
     array_free(&t->bins);
     array_free(&j->result);
     free(t);
@@ -149,14 +148,18 @@ static bool add_step(transform_job *t, const brim_fft *fft, const char *word, br
 static void allocate_arrays(transform_job *t, const brim_fft *fft)
 {
     array result = array_of(fft, true);
-    array two_inputs = array_of(fft, false);
 
-    t->in = allocated(two_inputs);
-    two_inputs.shape[0] *= t->factors[INPUT].data && t->shifted_axes[INPUT] ? 2 : 1;
-    t->spare[INPUT] = t->in;
-    t->spare[INPUT].data = t->factors[INPUT].data || t->shifted_axes[INPUT] ? allocated(two_inputs).data : NULL;
-    if (t->shifted_axes[OUTPUT])
-        t->spare[OUTPUT] = allocated(result);
+    t->in = allocated(array_of(fft, false));
+    for (int side = 0; side < SIDES; side++) {
+        const array *own = side == INPUT ? &t->in : &result;
+
+        if (t->factors[side].data)
+            t->products[side] = product_of(own, &t->factors[side]);
+        if (t->shifted_axes[side])
+            t->unshifted[side] = allocated(*own);
+    }
+    if (t->factors[INPUT].data)
+        t->multiplied = allocated(t->in);
     if (t->power)
         t->bins = allocated(result);
     result.complex &= !t->power;

@@ -86,72 +86,78 @@ double difference(const array *a, const array *b)
     return sqrt(errors / squares);
 }
 
-/* A row of numbers times a row of factors, or with a `step` of 0 times one. */
-#define DEFINE_LOOPS(real)                                                                                          \
-    static inline void multiply_##real(const real *x, int parts, const real *by, int by_parts, int step, real *out, \
-                                       int64_t count)                                                               \
-    {                                                                                                               \
-        const real re = by[0];                                                                                      \
-        const real im = by[by_parts - 1];                                                                           \
-        _Pragma("GCC ivdep") for (int64_t j = 0; j < count; j++)                                                    \
-        {                                                                                                           \
-            const real a = x[parts * j], b = x[parts * j + parts - 1];                                              \
-            const real c = step ? by[by_parts * j] : re, d = step ? by[by_parts * j + by_parts - 1] : im;           \
-            out[parts * j] = by_parts == 2 ? a * c - b * d : a * c;                                                 \
-            if (parts == 2)                                                                                         \
-                out[2 * j + 1] = by_parts == 2 ? a * d + b * c : b * c;                                             \
-        }                                                                                                           \
-    }                                                                                                               \
-    static inline void multiply_any_##real(const void *x, bool complex, const void *by, bool by_complex, int step,  \
-                                           void *out, int64_t count)                                                \
-    {                                                                                                               \
-        if (by_complex)                                                                                             \
-            multiply_##real(x, 2, by, 2, step, out, count);                                                         \
-        else if (complex)                                                                                           \
-            multiply_##real(x, 2, by, 1, step, out, count);                                                         \
-        else                                                                                                        \
-            multiply_##real(x, 1, by, 1, step, out, count);                                                         \
-    }                                                                                                               \
-    static void power_##real(const real *restrict x, real *restrict out, size_t count)                              \
-    {                                                                                                               \
-        for (size_t j = 0; j < count; j++)                                                                          \
-            out[j] = x[2 * j] * x[2 * j] + x[2 * j + 1] * x[2 * j + 1];                                             \
+/* A row of numbers times a row of factors, or where that does not vary times one. */
+#define DEFINE_ROW(real, parts, by_parts, varies)                                                                \
+    static void row_##real##_##parts##by_parts##varies(const void *numbers, const void *factors, void *products, \
+                                                       int64_t count)                                            \
+    {                                                                                                            \
+        const real *x = numbers, *by = factors;                                                                  \
+        const real re = by[0], im = by[(by_parts)-1];                                                            \
+        real *out = products;                                                                                    \
+        _Pragma("GCC ivdep") for (int64_t j = 0; j < count; j++)                                                 \
+        {                                                                                                        \
+            const real a = x[(parts)*j], b = x[(parts) * (j + 1) - 1];                                           \
+            const real c = (varies) ? by[(by_parts)*j] : re, d = (varies) ? by[(by_parts) * (j + 1) - 1] : im;   \
+            out[(parts)*j] = (by_parts) == 2 ? a * c - b * d : a * c;                                            \
+            if ((parts) == 2)                                                                                    \
+                out[2 * j + 1] = (by_parts) == 2 ? a * d + b * c : b * c;                                        \
+        }                                                                                                        \
+    }
+#define DEFINE_ROWS(real, parts, by_parts) DEFINE_ROW(real, parts, by_parts, 0) DEFINE_ROW(real, parts, by_parts, 1)
+
+/* The table goes by how many of the array and the factor are complex, and by whether the factor varies. */
+#define DEFINE_LOOPS(real)                                                                \
+    DEFINE_ROWS(real, 1, 1)                                                               \
+    DEFINE_ROWS(real, 2, 1)                                                               \
+    DEFINE_ROWS(real, 2, 2)                                                               \
+    static row_product *const rows_##real[3][2] = {{row_##real##_110, row_##real##_111},  \
+                                                   {row_##real##_210, row_##real##_211},  \
+                                                   {row_##real##_220, row_##real##_221}}; \
+    static void power_##real(const real *restrict x, real *restrict out, size_t count)    \
+    {                                                                                     \
+        for (size_t j = 0; j < count; j++)                                                \
+            out[j] = x[2 * j] * x[2 * j] + x[2 * j + 1] * x[2 * j + 1];                   \
     }
 DEFINE_LOOPS(float)
 DEFINE_LOOPS(double)
 
 /* The last dimensions are one row, as far as the factor has all of them or none. */
-void multiply(const array *from, const array *by, const array *to)
+product product_of(const array *a, const array *by)
 {
     const bool varies = by->shape[by->rank - 1] > 1;
-    int outer = from->rank - 1;
-    int64_t count = from->shape[outer];
-    int64_t rows = 1;
+    product p = {(a->precision == BRIM_DOUBLE ? rows_double : rows_float)[a->complex + by->complex][varies],
+                 .count = a->shape[a->rank - 1], .rank = a->rank - 1, .factor = by->data};
 
-    while (outer > 0 && by->shape[outer - 1] == (varies ? from->shape[outer - 1] : 1))
-        count *= from->shape[--outer];
-    for (int d = 0; d < outer; d++)
-        rows *= from->shape[d];
-
-    const size_t row_bytes = (size_t)count * element_bytes(from);
-    int64_t index[BRIM_MAX_RANK + 1] = {0};
-    size_t by_pitch[BRIM_MAX_RANK + 1] = {0};
-    const char *factor = by->data;
-
-    for (int d = 0; d < outer; d++)
-        by_pitch[d] = by->shape[d] > 1 ? pitch(by, d) : 0;
-    for (size_t at = 0; rows-- > 0; at += row_bytes) {
-        if (from->precision == BRIM_DOUBLE && varies)
-            multiply_any_double(from->data + at, from->complex, factor, by->complex, 1, to->data + at, count);
-        else if (from->precision == BRIM_DOUBLE)
-            multiply_any_double(from->data + at, from->complex, factor, by->complex, 0, to->data + at, count);
-        else if (varies)
-            multiply_any_float(from->data + at, from->complex, factor, by->complex, 1, to->data + at, count);
-        else
-            multiply_any_float(from->data + at, from->complex, factor, by->complex, 0, to->data + at, count);
-        for (int d = outer - 1; d >= 0 && (factor += by_pitch[d], ++index[d] == from->shape[d]); index[d--] = 0)
-            factor -= by_pitch[d] * (size_t)from->shape[d];
+    while (p.rank > 0 && by->shape[p.rank - 1] == (varies ? a->shape[p.rank - 1] : 1))
+        p.count *= a->shape[--p.rank];
+    p.row_bytes = (size_t)p.count * element_bytes(a);
+    for (int d = 0; d < p.rank; d++) {
+        p.shape[d] = a->shape[d];
+        p.factor_pitch[d] = by->shape[d] > 1 ? pitch(by, d) : 0;
     }
+    return p;
+}
+
+/* Returns the offset of the next row. */
+static size_t multiply_from(const product *p, int d, const char *factor, const char *from, char *to, size_t at)
+{
+    for (int64_t i = 0; i < p->shape[d]; i++, factor += p->factor_pitch[d]) {
+        if (d + 1 < p->rank) {
+            at = multiply_from(p, d + 1, factor, from, to, at);
+        } else {
+            p->row(from + at, factor, to + at, p->count);
+            at += p->row_bytes;
+        }
+    }
+    return at;
+}
+
+void multiply(const product *p, const char *from, char *to)
+{
+    if (p->rank == 0)
+        p->row(from, p->factor, to, p->count);
+    else
+        multiply_from(p, 0, p->factor, from, to, 0);
 }
 
 static void shift_from(const array *a, int d, int axes, bool back, const char *from, char *to)

@@ -28,8 +28,25 @@ double scalar_at(const array *a, size_t i);
 /* The relative L2 distance. */
 double difference(const array *a, const array *b);
 
-/* `by` has the same rank, and broadcasts along dimensions of length 1. The product may be `from` itself. */
-void multiply(const array *from, const array *by, const array *to);
+typedef void row_product(const void *x, const void *by, void *out, int64_t count);
+
+/* The loops that multiply an array by a factor, worked out once, as a program written for that shape would have them.
+ */
+typedef struct product {
+    row_product *row; /* NULL for no factor */
+    int64_t count;
+    size_t row_bytes;
+    int rank; /* of the loops around a row */
+    int64_t shape[BRIM_MAX_RANK];
+    size_t factor_pitch[BRIM_MAX_RANK];
+    const char *factor;
+} product;
+
+/* `by` has the same rank, and broadcasts along dimensions of length 1. */
+product product_of(const array *a, const array *by);
+
+/* `to` may be `from`. */
+void multiply(const product *p, const char *from, char *to);
 
 /* fftshift, or with `back` ifftshift, along the first `axes` axes. */
 void shift(const array *from, int axes, bool back, const array *to);

@@ -113,6 +113,20 @@ static factorization r2r_across_lines(const axis_job *job, const kernel_set *ker
                                    2 * PACKING_COST};
 }
 
+/* Across lines, the order of the factors matters little, and only the last decides which bins share a tile. */
+static factorization ordered_to_fold(const axis_job *job, factorization f)
+{
+    for (int i = f.count - 1; i >= 0 && f.cost < INFINITY; i--) {
+        const int64_t length = f.length[i];
+
+        f.length[i] = f.length[f.count - 1];
+        f.length[f.count - 1] = length;
+        if (folds_in_tile(job, &f))
+            return f;
+    }
+    return (factorization){.cost = INFINITY};
+}
+
 /* Several passes need room for a vector's width of lines, which must not dwarf the array. */
 static factorization factors_across_lines(const axis_job *job, const kernel_set *kernels, int64_t lanes)
 {
@@ -132,9 +146,7 @@ static factorization factors_across_lines(const axis_job *job, const kernel_set 
          n * vector_bytes(kernels) > CPU_SPARE_BYTES / 2))
         return (factorization){.cost = INFINITY};
 
-    const factorization f = choose_factors((factor_request){kernels, n, false, is_odd_real(job)});
-
-    return f.cost < INFINITY && folds_in_tile(job, &f) ? f : (factorization){.cost = INFINITY};
+    return ordered_to_fold(job, choose_factors((factor_request){kernels, n, false, is_odd_real(job)}));
 }
 
 static void consider_across_lines(const axis_job *job, const kernel_set *kernels, int lane_loop, double least,
