@@ -173,6 +173,8 @@ def copy_of(x: Array) -> Any:
 
 def beside(x: Any, other: Any) -> Any:
     """Return a second operand as an array of the first one's library."""
+    if type(other) is type(x):
+        return other
     library, others = library_of(x), library_of(other)
     if others is library:
         return other

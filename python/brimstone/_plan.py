@@ -109,7 +109,7 @@ class Plan:
         operation, arguments = (self._spectral, self._fused[2]) if self._fused else (self._operation, self._request)
         key = operation, arguments, threads_for(self._workers), library, keys, self._dtype, None, False
         self._first = self._plans._get(key, make_plan)
-        self._small = self._small_call(like) if library is NUMPY else None
+        self._small = self._small_call(like) if library is NUMPY and not self._fused else None
 
     def _call_fused(self, x: Array | ArrayLike, out: Array | None, before: Factors, after: Factors) -> Any:
         centered, modes, planned = self._fused or (False, None, None)

@@ -15,7 +15,7 @@ from ._descriptor import Descriptor, Factor, Steps
 from ._dtypes import DType, is_complex, precision_for, wide_dtype, widened
 from ._dynamo import never_compiled
 from ._native import MAX_FACTORS, Direction, Kind
-from ._nodes import ZEROS, Context, Node, converter, launcher
+from ._nodes import ZEROS, Context, Node, converter, launcher, running
 from ._planner import Family, batch_axes, descriptor_of
 from ._request import Integers, Problem, Request, as_tuple, problem_of, resolve_axes
 from ._view import View
@@ -280,6 +280,8 @@ def _within_limit(context: Context, factors: list[_Operand]) -> list[_Operand]:
 
 def _running(context: Context, descriptor: Descriptor, operands: list[_Operand], converts: bool) -> Node:
     plan = _native.Plan(context.device, descriptor)
+    if len(operands) == 1 and not converts:
+        return running(context, plan, descriptor.in_place)
     befores = sum(not factor.values for factor in descriptor.steps.before) if descriptor.steps else 0
     address, launch = context.library.address, launcher(context, plan, plan.execute_with_factors)
     makers = [operand.make for operand in operands]
