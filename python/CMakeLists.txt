@@ -52,8 +52,17 @@ if(BRIMSTONE_TESTS)
         file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/brimstone/${source} ${package}/${source} SYMBOLIC)
     endforeach()
     file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib ${package}/lib SYMBOLIC)
-    add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/tests)
-    set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR})
+
+    set(pytest ${Python_EXECUTABLE} -m pytest -q)
+    file(GLOB torch_tests CONFIGURE_DEPENDS tests/test_torch_*.py)
+    add_test(NAME python COMMAND ${pytest} --ignore-glob=*/test_torch_*.py ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+    add_test(NAME python.torch COMMAND ${pytest} ${torch_tests})
+    add_test(NAME python.torch.sweeps CONFIGURATIONS Full
+             COMMAND ${CMAKE_COMMAND} -E env BRIMSTONE_FULL_TESTS=1 ${pytest} ${torch_tests} -k "any_shapes or inductor")
+    set_tests_properties(python python.torch python.torch.sweeps PROPERTIES
+                         ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR})
+    # Without PyTorch, pytest finds no tests there.
+    set_tests_properties(python.torch python.torch.sweeps PROPERTIES SKIP_RETURN_CODE 5)
     if(TARGET brimstone_mpi)
         foreach(ranks 1 4)
             add_mpi_test(python.mpi.${ranks} ${ranks} COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}
