@@ -385,7 +385,11 @@ enum {
     /* The input, the taps and the output are complex, and otherwise they are real. */
     BRIM_COMPLEX = 16,
     /* Convolves with the taps reversed and conjugated. If circular, out[k] = sum of conj(taps[j]) * in[k + j]. */
-    BRIM_CORRELATE = 32
+    BRIM_CORRELATE = 32,
+    /* Sums the outputs along `batch`, or with a layout along each batch dimension whose output stride is 0, in a fixed
+     * order: a filter's gradient. Packed taps then have a filter for each item. Nothing is prepared: brim_run.filter is
+     * the taps themselves, and brim_run.batch stays 0. */
+    BRIM_SUM_BATCH = 128
 };
 
 typedef struct brim_convolution {

@@ -65,7 +65,7 @@ class ConvolveWith:
 
 
 def in_one_step(context: Context, geometry: Geometry, x: View, h: View, out: View) -> Node:
-    """Each call prepares its own filter."""
+    """Each call prepares its own filter. The items are summed along any other axis where `out` has only one."""
     # The planner looks for a short filter, so where the order makes no difference the shorter array is that.
     x_points, h_points = (math.prod(view.shape[axis] for axis in geometry.axes) for view in (x, h))
     swap = geometry.must_swap or (geometry.mode == Mode.FULL and h_points > x_points)
@@ -97,14 +97,13 @@ def _swapped(context: Context, geometry: Geometry, x: View, h: View, out: View) 
     return Node(lambda out, x, h: node.run(out, conjugate(h), prepare(x)), node.leaves)
 
 
-def _layout(x: View, out: View, axes: list[int]) -> Layout:
-    batch = [axis for axis, length in enumerate(out.shape) if axis not in axes and length > 1]
+def _layout(x: View, out: View, axes: list[int], batch: dict[int, int]) -> Layout:
     return Layout(
         in_stride=[x.strides[axis] for axis in axes],
         out_stride=[out.strides[axis] for axis in axes],
-        batch=[out.shape[axis] for axis in batch],
+        batch=list(batch.values()),
         batch_in_stride=[x.strides[axis] if x.shape[axis] > 1 else 0 for axis in batch],
-        batch_out_stride=[out.strides[axis] for axis in batch],
+        batch_out_stride=[out.strides[axis] if out.shape[axis] > 1 else 0 for axis in batch],
     )
 
 
@@ -117,6 +116,8 @@ def _native_convolution(
     x, convert_signal = converter(context, x, x.dtype if is_read else dtype)
     h, convert_taps = converter(context, h, dtype)
     first_element, x = x.flipped(backwards)
+    counts = enumerate(map(max, x.shape, h.shape, out.shape))
+    batch = {axis: count for axis, count in counts if axis not in axes and count > 1}
     descriptor = ConvolutionDescriptor(
         geometry.mode,
         precision_for(dtype),
@@ -126,10 +127,11 @@ def _native_convolution(
         taps=[h.shape[axis] for axis in axes],
         input=input_for(x.dtype),
         storage=storage_for(out.dtype),
-        layout=_layout(x, out, axes),
-        taps_layout=_layout(h, out, axes),
+        layout=_layout(x, out, axes, batch),
+        taps_layout=_layout(h, out, axes, batch),
         start=geometry.start,
         length=[out.shape[axis] for axis in axes],
+        sum_batch=any(out.shape[axis] == 1 for axis in batch),
     )
     plan = _native.Plan.convolution(context.device, descriptor)
     address = context.library.address
@@ -145,8 +147,10 @@ def _native_convolution(
         prepare_filter(taps, address(taps), start_of(prepared))
         return prepared
 
+    locate = address if descriptor.sum_batch else start_of  # a sum takes the taps themselves
+
     def run(result: Array, given: Array, prepared: Array) -> None:
         signal = convert_signal(given)
-        convolve(signal, address(signal) + first_element, address(result), start_of(prepared))
+        convolve(signal, address(signal) + first_element, address(result), locate(prepared))
 
-    return _TwoSteps(prepare, Node(run, (plan,)))
+    return _TwoSteps(convert_taps if descriptor.sum_batch else prepare, Node(run, (plan,)))

@@ -71,6 +71,7 @@ class ConvolutionDescriptor:
     taps_layout: Layout
     start: Sequence[int] = ()
     length: Sequence[int] = ()
+    sum_batch: bool = False
 
 
 @dataclass

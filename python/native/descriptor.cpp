@@ -110,6 +110,7 @@ ConvolutionDescriptor::ConvolutionDescriptor(nb::handle source)
     convolution.precision = read<brim_precision>(source, "precision");
     convolution.flags = read<bool>(source, "complex") ? BRIM_COMPLEX : 0;
     convolution.flags |= read<bool>(source, "correlate") ? BRIM_CORRELATE : 0;
+    convolution.flags |= read<bool>(source, "sum_batch") ? BRIM_SUM_BATCH : 0;
     convolution.rank = read_axes(source, "n", convolution.n);
     read_axes(source, "taps", convolution.taps);
     convolution.input = read<brim_input>(source, "input");

@@ -67,7 +67,7 @@ static brim_status read_descriptor(const brim_convolution *given, brim_convoluti
     TRY(check_between("convolution.channels", d->channels, 0, d->layout ? 0 : INT64_MAX));
     TRY(check_between("convolution.decimation", d->decimation, 0, BRIM_MAX_LENGTH));
     TRY(check_scalars("convolution", d->precision, d->input, d->input_zero, d->storage));
-    if (d->flags & ~(unsigned)(BRIM_COMPLEX | BRIM_CORRELATE))
+    if (d->flags & ~(unsigned)(BRIM_COMPLEX | BRIM_CORRELATE | BRIM_SUM_BATCH))
         return FAIL(BRIM_ERROR_ARGUMENT, "convolution.flags is %#x, which has bits that it does not take", d->flags);
     if (d->taps_layout && !d->layout)
         return FAIL(BRIM_ERROR_ARGUMENT, "convolution.taps_layout is %p, but convolution.layout is NULL",
@@ -125,6 +125,28 @@ static int64_t pack(const problem_array *array, int rank, int64_t *strides)
     return elements;
 }
 
+/* As layout_apply(), but the items along a dimension may share one output. */
+static brim_status place_sum(problem *p, const brim_layout *layout, batch_size *size)
+{
+    brim_layout outputs = *layout;
+    double points = 1;
+
+    for (int i = 0; i < p->rank; i++)
+        points *= (double)max64(p->in.length[i], p->out.length[i]);
+    for (int i = 0; i < layout->batch_rank; i++) {
+        points *= (double)layout->batch[i];
+        outputs.batch[i] = layout->batch_out_stride[i] ? layout->batch[i] : min64(layout->batch[i], 1);
+    }
+    if (points > (double)BRIM_MAX_ELEMENTS)
+        return FAIL(BRIM_ERROR_LIMIT, "the terms have %.0f points, beyond BRIM_MAX_ELEMENTS", points);
+    TRY(layout_apply(p, &outputs, size));
+    if (size->empty)
+        return BRIM_OK;
+    size->first_count = layout->batch_rank > 0 ? layout->batch[0] : 1;
+    memcpy(p->batch, layout->batch, sizeof p->batch);
+    return array_place(p, &p->in, "layout", true, layout);
+}
+
 static brim_status place_arrays(convolution_request *r)
 {
     const brim_convolution *d = &r->descriptor;
@@ -137,12 +159,17 @@ static brim_status place_arrays(convolution_request *r)
     layout.batch_out_stride[1] = pack(&c->signal.out, d->rank, layout.out_stride);
     layout.batch_in_stride[0] = channels * layout.batch_in_stride[1];
     layout.batch_out_stride[0] = channels * layout.batch_out_stride[1];
-    taps.batch_in_stride[1] = pack(&c->taps, d->rank, taps.in_stride) * (channels > 1);
+    taps.batch_in_stride[1] = pack(&c->taps, d->rank, taps.in_stride);
+    if (d->flags & BRIM_SUM_BATCH && !d->layout) {
+        layout.batch_out_stride[0] = 0;
+        taps.batch_in_stride[0] = channels * taps.batch_in_stride[1];
+    }
+    taps.batch_in_stride[1] *= channels > 1;
     if (d->layout)
         TRY(layout_read("layout", d->layout, &layout));
     if (d->taps_layout)
         TRY(layout_read("taps_layout", d->taps_layout, &taps));
-    TRY(layout_apply(&c->signal, &layout, &r->batch));
+    TRY((d->flags & BRIM_SUM_BATCH ? place_sum : layout_apply)(&c->signal, &layout, &r->batch));
     return r->batch.empty ? BRIM_OK : array_place(&c->signal, &c->taps, "taps_layout", true, &taps);
 }
 
@@ -214,11 +241,7 @@ static void normalize(convolution_problem *c)
         c->taps.stride[p->rank] = given.taps.stride[i];
         c->offset[p->rank++] = given.offset[i];
     }
-    c->filters = 1;
-    for (int i = p->batch_rank - 1; i >= 0; i--) {
-        c->filter_stride[i] = c->taps.batch_stride[i] ? c->filters : 0;
-        c->filters *= c->taps.batch_stride[i] ? p->batch[i] : 1;
-    }
+    convolution_number_filters(c);
 }
 
 brim_status convolution_request_read(const brim_convolution *descriptor, convolution_request *r)

@@ -148,16 +148,24 @@ static brim_status read_run(const brim_run *given, brim_run *run)
     return given ? descriptor_read("run", given, run, sizeof *run) : BRIM_OK;
 }
 
-/* A prepared filter, which must lie apart from `other`. */
-static brim_status check_filter(const brim_plan *plan, operand *filter, const operand *other, brim_stream stream)
+/* A prepared filter or, if `taps`, those. Their origin moves to the first that the device reads. */
+static brim_status check_filter(const brim_plan *plan, operand *filter, bool taps, brim_stream stream)
 {
-    TRY(check_address(filter->name, filter->origin, FILTER_ALIGNMENT));
-    filter->first = (uintptr_t)filter->origin;
-    filter->end = filter->first + plan->filter.bytes;
+    const extent e = taps ? plan->filter.taps : (extent){0, (int64_t)plan->filter.bytes};
+
+    TRY(check_address(filter->name, filter->origin, taps ? plan->filter.scalar_bytes : FILTER_ALIGNMENT));
+    filter->origin += taps ? plan->filter.first_tap_bytes : 0;
+    filter->first = (uintptr_t)(filter->origin + e.first);
+    filter->end = (uintptr_t)(filter->origin + e.end);
+    return check_reachable(plan->device, filter->name, filter->origin + e.first, filter->end - filter->first, stream);
+}
+
+static brim_status check_apart(const operand *filter, const operand *other)
+{
     if (filter->first < other->end && other->first < filter->end)
         return FAIL(BRIM_ERROR_ARGUMENT, "%s is %p, which lies within the span of %s", filter->name,
                     (const void *)filter->origin, other->name);
-    return check_reachable(plan->device, filter->name, filter->origin, plan->filter.bytes, stream);
+    return BRIM_OK;
 }
 
 /* `call` has only its pointers, which `operands` name. They have room for MAX_OPERANDS. */
@@ -167,20 +175,21 @@ static brim_status execute(const brim_plan *plan, device_call *call, operand *op
     brim_run run;
 
     TRY(read_run(given, &run));
-    TRY(check_between("run.batch", run.batch, 0, plan->first_count));
+    TRY(check_between("run.batch", run.batch, 0, plan->takes_taps ? 0 : plan->first_count));
     if (run.filter && !plan->convolves)
         return FAIL(BRIM_ERROR_ARGUMENT, "run.filter is %p, but the plan is no convolution", run.filter);
     if (!plan->tree)
         return BRIM_OK;
     call->batch = (run.batch ? run.batch : plan->first_count) * plan->batch_unit;
     call->stream = run.stream;
-    call->filter = run.filter;
     TRY(take_factors(&plan->before, false, run.before, call->before, operands, &count));
     TRY(take_factors(&plan->after, true, run.after, call->after, operands, &count));
     TRY(check_operands(plan, operands, count, call));
     if (plan->convolves) {
         operands[count] = (operand){.name = "run.filter", .origin = run.filter};
-        TRY(check_filter(plan, &operands[count], &operands[count - 1], run.stream));
+        TRY(check_filter(plan, &operands[count], plan->takes_taps, run.stream));
+        TRY(check_apart(&operands[count], &operands[count - 1]));
+        call->filter = operands[count].origin;
     }
     return run_with_workspace(plan, node_execute, call, &run, operands, count + plan->convolves);
 }
@@ -193,20 +202,18 @@ brim_status brim_prepare_filter(const brim_plan *plan, const void *taps, void *f
     TRY(read_run(run, &own));
     if (!plan->convolves)
         return FAIL(BRIM_ERROR_ARGUMENT, "plan is no convolution, so it has no filter");
+    if (plan->takes_taps)
+        return FAIL(BRIM_ERROR_ARGUMENT, "plan has BRIM_SUM_BATCH, so it takes the taps themselves as run.filter");
     if (!plan->tree)
         return BRIM_OK;
-    TRY(check_address("taps", taps, plan->filter.scalar_bytes));
 
-    const char *first_tap = (const char *)taps + plan->filter.first_tap_bytes;
-    const extent e = plan->filter.taps;
-    operand operands[] = {
-        {.name = "taps", .first = (uintptr_t)(first_tap + e.first), .end = (uintptr_t)(first_tap + e.end)},
-        {.name = "filter", .origin = filter}};
+    operand operands[] = {{.name = "taps", .origin = taps}, {.name = "filter", .origin = filter}};
 
-    TRY(check_reachable(plan->device, "taps", first_tap + e.first, (size_t)(e.end - e.first), own.stream));
-    TRY(check_filter(plan, &operands[1], &operands[0], own.stream));
+    TRY(check_filter(plan, &operands[0], true, own.stream));
+    TRY(check_filter(plan, &operands[1], false, own.stream));
+    TRY(check_apart(&operands[1], &operands[0]));
     return run_with_workspace(plan, convolution_leaf_prepare,
-                              &(device_call){{first_tap}, {filter}, .stream = own.stream}, &own, operands,
+                              &(device_call){{operands[0].origin}, {filter}, .stream = own.stream}, &own, operands,
                               COUNT_OF(operands));
 }
 

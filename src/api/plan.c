@@ -10,6 +10,7 @@
 #include "api/stft_request.h"
 #include "core/memory.h"
 #include "plan/convolution.h"
+#include "plan/convolution_sum.h"
 #include "plan/leaf.h"
 #include "plan/rules.h"
 
@@ -197,6 +198,13 @@ static void describe_convolution(text *t, const brim_device *device, const convo
                 device->info.architecture);
 }
 
+static brim_status create_convolution_tree(brim_plan *plan, const convolution_problem *c)
+{
+    if (plan->takes_taps)
+        return convolution_sum_create(plan->device, c, &plan->tree);
+    return convolution_leaf_create(plan->device, c, &plan->tree, &plan->filter.bytes);
+}
+
 brim_status brim_plan_convolution(brim_plan **plan, brim_device *device, const brim_convolution *descriptor)
 {
     convolution_request r;
@@ -213,12 +221,12 @@ brim_status brim_plan_convolution(brim_plan **plan, brim_device *device, const b
     if (!made)
         return BRIM_ERROR_MEMORY;
     made->convolves = true;
+    made->takes_taps = r.descriptor.flags & BRIM_SUM_BATCH;
     made->filter.first_tap_bytes = r.first_tap * (ptrdiff_t)scalar_bytes(c->taps.scalar);
     made->filter.scalar_bytes = scalar_bytes(c->taps.scalar);
     made->filter.taps = footprint_extent(&taps, 0);
     describe_convolution(&made->description, device, &r);
-    return plan_finish(
-        made, r.batch.empty ? BRIM_OK : convolution_leaf_create(device, c, &made->tree, &made->filter.bytes), plan);
+    return plan_finish(made, r.batch.empty ? BRIM_OK : create_convolution_tree(made, c), plan);
 }
 
 static brim_status create_stft_tree(brim_plan *plan, const stft_problem *s)

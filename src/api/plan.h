@@ -50,6 +50,7 @@ struct brim_plan {
     plan_factors before;
     plan_factors after;
     bool convolves;
+    bool takes_taps; /* in place of a prepared filter */
     plan_filter filter;
     text description;
 };

@@ -7,6 +7,13 @@
 
 #include "core/problem.h"
 
+/* Each output is the sum of so many convolutions, whose arrays lie these strides apart. */
+typedef struct term_run {
+    int64_t terms; /* or 0 */
+    int64_t in_stride;
+    int64_t taps_stride;
+} term_run;
+
 typedef struct convolution_problem {
     /* Its precision, arrays, load.zero, rank, store.scale and batch. Both arrays are real or both interleaved, they do
      * not overlap, and the axes' lengths are the input's. Batch dimensions after the first are in no set order. */
@@ -25,7 +32,18 @@ typedef struct convolution_problem {
      * prepared. */
     int64_t filters;
     int64_t filter_stride[BRIM_MAX_RANK];
+
+    term_run run; /* only for convolution_ops.create_runs */
 } convolution_problem;
+
+static inline void convolution_number_filters(convolution_problem *c)
+{
+    c->filters = 1;
+    for (int i = c->signal.batch_rank - 1; i >= 0; i--) {
+        c->filter_stride[i] = c->taps.batch_stride[i] ? c->filters : 0;
+        c->filters *= c->taps.batch_stride[i] ? c->signal.batch[i] : 1;
+    }
+}
 
 /* From the first output to the last, before decimation. */
 static inline int64_t convolution_span(const convolution_problem *c, int axis)

@@ -50,6 +50,9 @@ typedef struct convolution_ops {
     /* From the taps in call->in to every filter in call->out. That is aligned to 16 bytes. */
     brim_status (*prepare)(brim_device *device, const device_plan *plan, const device_call *call);
     brim_status (*execute)(brim_device *device, const device_plan *plan, const device_call *call);
+    /* NULL, or makes a plan like a transform's that sums `c->run` and takes taps as call->filter, where that needs no
+     * workspace. Otherwise it leaves `*plan` alone. */
+    brim_status (*create_runs)(brim_device *device, const convolution_problem *c, device_plan **plan);
 } convolution_ops;
 
 typedef struct overlap_add_ops {

@@ -171,9 +171,9 @@ static brim_status create_convolution(brim_device *device, const convolution_pro
     return cpu_convolution_create(device, as_cpu(device)->isa->kernels[c->signal.precision], c, plan, filter_bytes);
 }
 
-static const convolution_ops cpu_convolution_ops = {create_convolution, cpu_convolution_describe,
+static const convolution_ops cpu_convolution_ops = {create_convolution,      cpu_convolution_describe,
                                                     cpu_convolution_destroy, cpu_convolution_prepare,
-                                                    cpu_convolution_execute};
+                                                    cpu_convolution_execute, NULL};
 
 static const device_ops cpu_ops = {
     .close = cpu_close,

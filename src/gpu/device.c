@@ -272,8 +272,8 @@ static void gpu_trim(brim_device *device)
     gpu_leave_quietly(&scope);
 }
 
-static const convolution_ops GPU_CONVOLUTION_OPS = {gpu_convolution_create, gpu_plan_describe, gpu_plan_destroy,
-                                                    gpu_convolution_prepare, gpu_plan_execute};
+static const convolution_ops GPU_CONVOLUTION_OPS = {gpu_convolution_create,  gpu_plan_describe, gpu_plan_destroy,
+                                                    gpu_convolution_prepare, gpu_plan_execute,  gpu_term_runs_create};
 
 static const device_ops GPU_OPS = {
     .close = gpu_close,

@@ -187,10 +187,10 @@ static gpu_plan *start_plan(gpu_device *gpu)
     return made;
 }
 
-/* Hands over a plan that has kernels, unless `status` is a failure, and destroys any other. */
+/* Hands the plan over, or destroys it if `status` is a failure. */
 static brim_status finish_plan(brim_device *device, brim_status status, gpu_plan *made, device_plan **plan)
 {
-    if (status == BRIM_OK && made->kernels)
+    if (status == BRIM_OK)
         *plan = &made->base;
     else
         gpu_plan_destroy(device, &made->base);
@@ -217,22 +217,37 @@ static brim_status create_plan(brim_device *device, const problem *p, const gpu_
     return finish_plan(device, status, made, plan);
 }
 
-brim_status gpu_frame_runs_create(brim_device *device, const problem *frame, const overlap_add *o, device_plan **plan)
+/* Takes over a schedule that `status` came with. Without passes, that gives no plan. */
+static brim_status create_scheduled(brim_device *device, brim_status status, gpu_schedule *s, device_plan **plan)
 {
     gpu_device *gpu = gpu_of(device);
-    gpu_plan *made = start_plan(gpu);
+    const bool wanted = status == BRIM_OK && s->pass_count > 0;
+    gpu_plan *made = wanted ? start_plan(gpu) : NULL;
 
-    if (!made)
-        return BRIM_ERROR_MEMORY;
-
-    brim_status status = gpu_schedule_frame_runs(&made->schedule, frame, o, &gpu->limits);
-
-    if (status == BRIM_OK && made->schedule.pass_count > 0)
-        status = step_tables_load(gpu, frame, &made->steps);
-    if (status == BRIM_OK && made->schedule.pass_count > 0)
+    if (!made) {
+        gpu_schedule_release(s);
+        return wanted ? BRIM_ERROR_MEMORY : status;
+    }
+    made->schedule = *s;
+    status = step_tables_load(gpu, &s->problem, &made->steps);
+    if (status == BRIM_OK)
         status = load_schedule(gpu, made);
     made->base.memory_bytes += made->steps.bytes;
     return finish_plan(device, status, made, plan);
+}
+
+brim_status gpu_frame_runs_create(brim_device *device, const problem *frame, const overlap_add *o, device_plan **plan)
+{
+    gpu_schedule s;
+
+    return create_scheduled(device, gpu_schedule_frame_runs(&s, frame, o, &gpu_of(device)->limits), &s, plan);
+}
+
+brim_status gpu_term_runs_create(brim_device *device, const convolution_problem *c, device_plan **plan)
+{
+    gpu_schedule s;
+
+    return create_scheduled(device, gpu_schedule_term_runs(&s, c, &gpu_of(device)->limits), &s, plan);
 }
 
 brim_status gpu_plan_create(brim_device *device, const problem *p, device_plan **plan)

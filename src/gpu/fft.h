@@ -15,7 +15,8 @@ brim_status gpu_convolution_create(brim_device *device, const convolution_proble
                                    size_t *filter_bytes);
 brim_status gpu_convolution_prepare(brim_device *device, const device_plan *plan, const device_call *call);
 
-/* And these; see overlap_add_ops.create_whole. */
+/* And these; see convolution_ops.create_runs and overlap_add_ops.create_whole. */
+brim_status gpu_term_runs_create(brim_device *device, const convolution_problem *c, device_plan **plan);
 brim_status gpu_frame_runs_create(brim_device *device, const problem *frame, const overlap_add *o, device_plan **plan);
 
 #endif

@@ -25,6 +25,8 @@ static bool is_aligned(const gpu_schedule *s, const device_call *call)
 
     if (s->filtering.role == FILTERING_APPLIES && p->in.form == ELEMENT_REAL) /* likewise */
         return true;
+    if ((uintptr_t)call->filter % (size_t)element_bytes(s) != 0) /* taps */
+        return false;
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
         for (int f = 0; f < factors_at(p, at)->count; f++)
             if (factors_at(p, at)->factor[f].complex &&

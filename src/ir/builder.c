@@ -331,7 +331,7 @@ ir_value ir_repeat(ir_builder *b, int count)
     const ir_value iteration =
         ir_emit(b, (ir_instruction){.op = IR_READ, .type = IR_I32, .arg = {counter}, .most = count - 1});
 
-    ir_assign(b, counter, ir_plus(b, iteration, 1));
+    ir_assign(b, counter, ir_add(b, iteration, ir_int(b, IR_I32, 1)));
     return iteration;
 }
 

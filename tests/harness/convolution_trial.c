@@ -25,6 +25,7 @@ typedef struct convolution_trial {
     buffer filter;
     uint64_t layout_seed;
     uint64_t range_seed;
+    int summed_dims; /* the first of the batch */
 } convolution_trial;
 
 static int mode_of(const char *line)
@@ -63,6 +64,8 @@ static void parse(convolution_trial *t, const char *line)
         d->taps[i] = strtoll(next + 1, &next, 10);
     d->precision = strstr(next, "f64") ? BRIM_DOUBLE : BRIM_FLOAT;
     d->flags = (strstr(next, "complex") ? BRIM_COMPLEX : 0) | (strstr(next, "correlate") ? BRIM_CORRELATE : 0);
+    t->summed_dims = (int)setting(next, "sum=");
+    d->flags |= t->summed_dims ? BRIM_SUM_BATCH : 0;
     d->batch = (int64_t)setting(next, " b");
     d->channels = (int64_t)setting(next, " c");
     d->decimation = (int64_t)setting(next, " d");
@@ -108,6 +111,8 @@ static void draw_layouts(convolution_trial *t)
     s->in.stride[0] *= !one_in(&g, 6);
     memcpy(t->taps_layout.in_stride, t->taps_shape.stride + BATCH_RANK, sizeof t->taps_layout.in_stride);
     t->taps_layout.size = sizeof t->taps_layout;
+    for (int i = 0; i < t->summed_dims; i++)
+        s->out.stride[i] = 0;
     scenario_use_shapes(s);
     d->layout = &s->layout;
     d->taps_layout = &t->taps_layout;
@@ -143,10 +148,12 @@ static void lay_out(convolution_trial *t)
         s->out.count[BATCH_RANK + i] = divide_up(draw_range(t, i, all), i == d->rank - 1 ? max64(d->decimation, 1) : 1);
         t->taps_shape.count[BATCH_RANK + i] = d->taps[i];
     }
+    for (int i = 0; i < t->summed_dims; i++)
+        s->out.count[i] = 1;
     pack(&s->in);
     pack(&s->out);
     pack(&t->taps_shape);
-    t->taps_shape.stride[0] = 0;
+    t->taps_shape.stride[0] *= t->summed_dims > 0;
     if (t->layout_seed)
         draw_layouts(t);
 }
@@ -181,6 +188,9 @@ static bool prepare_filter(convolution_trial *t)
             set_real(precision, first, at + part, random_real_at((uint64_t)(at + part) * 7919));
         t->taps[i] = (exact){real_at(precision, first, at), parts == 2 ? real_at(precision, first, at + 1) : 0};
     }
+    signal->run.filter = buffer_address(&t->taps_buffer);
+    if (t->summed_dims)
+        return buffer_upload(&t->taps_buffer, &signal->verdict);
     if (!buffer_upload(&t->taps_buffer, &signal->verdict) || !buffer_upload(&t->filter, &signal->verdict) ||
         !succeeded(&signal->verdict, brim_prepare_filter(signal->plan, buffer_address(&t->taps_buffer),
                                                          buffer_address(&t->filter), &signal->run)) ||
@@ -207,7 +217,8 @@ static int64_t input_index(const brim_convolution *d, int axis, int64_t k, int64
     return k >= 0 && k < n ? k : -1;
 }
 
-static exact direct_sum(const convolution_trial *t, const exact *in, int64_t output)
+/* `output` counts through the outputs of all items, as they are before any sum over the batch. */
+static exact direct_term(const convolution_trial *t, const exact *in, int64_t output)
 {
     const brim_convolution *d = &t->descriptor;
     const shape *out = &t->signal.scenario.out;
@@ -243,6 +254,25 @@ static exact direct_sum(const convolution_trial *t, const exact *in, int64_t out
     return sum;
 }
 
+static int64_t term_count(const convolution_trial *t)
+{
+    const int64_t *count = t->signal.scenario.in.count;
+
+    return (t->summed_dims > 0 ? count[0] : 1) * (t->summed_dims > 1 ? count[1] : 1);
+}
+
+static exact direct_sum(const convolution_trial *t, const exact *in, int64_t output)
+{
+    exact sum = {0, 0};
+
+    for (int64_t i = 0; i < term_count(t); i++) {
+        const exact term = direct_term(t, in, i * shape_elements(&t->signal.scenario.out) + output);
+
+        sum = (exact){sum.re + term.re, sum.im + term.im};
+    }
+    return sum;
+}
+
 /* An output is a sum of products that may cancel, so a handful of outputs is measured against what random ones give. */
 static bool judge(convolution_trial *t)
 {
@@ -252,7 +282,8 @@ static bool judge(convolution_trial *t)
                          : d->precision == BRIM_DOUBLE ? 3e-15
                                                        : 1e-6;
     const int64_t outputs = shape_elements(&t->signal.scenario.out);
-    const int64_t taps = shape_elements(&t->taps_shape) / t->taps_shape.count[0] / t->taps_shape.count[1];
+    const int64_t taps =
+        shape_elements(&t->taps_shape) / t->taps_shape.count[0] / t->taps_shape.count[1] * term_count(t);
     const int64_t samples = min64(outputs, max64(LEAST_SAMPLES, MOST_PRODUCTS / taps));
     exact *in = trial_input(&t->signal);
     long double noise = 0;
@@ -351,9 +382,14 @@ void convolution_random(char line[SCENARIO_TEXT_BYTES], uint64_t seed, int64_t p
         text_append(&t, "%s", one_in(&g, 3) ? words[i] : "");
     if (one_in(&g, 5))
         text_append(&t, " d%" PRId64, 1 + draw_size(&g, 40));
-    if (one_in(&g, 2))
+
+    const bool has_layout = one_in(&g, 2);
+
+    if (has_layout)
         text_append(&t, " layout=%" PRId64, random_between(&g, 1, 99999));
     if (one_in(&g, 5))
+        text_append(&t, " sum=%d", 1 + (has_layout && one_in(&g, 2)));
+    else if (one_in(&g, 4))
         text_append(&t, " part=%" PRId64, random_between(&g, 1, batch));
     if (one_in(&g, 4))
         text_append(&t, " range=%" PRId64, random_between(&g, 1, 99999));

@@ -4,6 +4,7 @@
  *
  * The words are bBATCH, cCHANNELS, dDECIMATION, f64, complex, correlate, f16, bf16, i16 (input only), and layout=SEED,
  * part=N, threads=N, scale=X, misaligned, tight and workspace as in scenario.h. range=SEED keeps some of the outputs.
+ * sum=1 sums over the batch, and with a layout sum=2 over the channels too.
  */
 #ifndef BRIM_TESTS_CONVOLUTION_TRIAL_H
 #define BRIM_TESTS_CONVOLUTION_TRIAL_H

@@ -5,12 +5,12 @@
 #include "gpu/plan/schedule.h"
 #include "ir/functions.h"
 
-/* Every kernel takes these. The first three follow gpu_buffer. */
+/* Every kernel takes these. The first four follow gpu_buffer. */
 typedef enum kernel_parameter {
     PARAMETER_IN = BUFFER_IN,
     PARAMETER_OUT = BUFFER_OUT,
     PARAMETER_WORK = BUFFER_WORK,
-    PARAMETER_IN_IMAGINARY,
+    PARAMETER_IN_IMAGINARY = BUFFER_TAPS,
     PARAMETER_OUT_IMAGINARY,
     PARAMETER_TABLES,
     PARAMETER_WINDOWS,

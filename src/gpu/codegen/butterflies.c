@@ -77,7 +77,7 @@ static void transform_line(const pass_builder *pb, const work_item *item, int d,
         v[k * gap] = line[k];
 }
 
-static void transform_item(const pass_builder *pb, const work_item *item, bool inverse, ir_complex *v)
+void transform_item(const pass_builder *pb, const work_item *item, bool inverse, ir_complex *v)
 {
     const gpu_stage *stage = item->stage;
 

@@ -7,4 +7,7 @@
 void load_butterfly(const pass_builder *pb, const work_item *item, ir_complex *v);
 void finish_butterfly(const pass_builder *pb, const work_item *item, ir_complex *v);
 
+/* The arithmetic of finishing alone. */
+void transform_item(const pass_builder *pb, const work_item *item, bool inverse, ir_complex *v);
+
 #endif

@@ -4,6 +4,7 @@
 #include "gpu/codegen/frame_runs.h"
 #include "gpu/codegen/stages.h"
 #include "gpu/codegen/steps.h"
+#include "gpu/codegen/term_runs.h"
 #include "gpu/codegen/widen.h"
 #include "gpu/plan/geometry.h"
 #include "gpu/plan/r2r.h"
@@ -130,7 +131,10 @@ static void build_single_pass(ir_builder *b, const gpu_schedule *s, int index, b
     decode_origin(&pb, false, beside_mirror_tile(&pb, in_running_order(b, s, index, number)));
     find_last_lanes(&pb);
     ir_synchronize(b, IR_AWAIT_PREVIOUS_KERNEL);
-    build_stages(&pb);
+    if (s->filtering.run.terms)
+        build_term_run(&pb);
+    else
+        build_stages(&pb);
 }
 
 /* Each unit has a count of the finished tiles of the kernel's first pass, and one of its second's. */

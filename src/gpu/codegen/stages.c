@@ -49,7 +49,7 @@ static tile_point decode(const pass_builder *pb, const gpu_stage *stage, ir_valu
 }
 
 /* A thread without an item gets a copy of the last one, so that its loads need no branch. */
-static work_item item_of_round(const pass_builder *pb, int stage_index, ir_value round)
+work_item item_of_round(const pass_builder *pb, int stage_index, ir_value round)
 {
     ir_builder *b = pb->b;
     const gpu_stage *stage = &pb->tile->stages[stage_index];
@@ -121,7 +121,7 @@ static int group_of(const pass_builder *pb, int stage_index)
 }
 
 /* Groups of rounds are a loop, since the driver's compiler takes its time by the instruction. */
-static void build_stage(const pass_builder *pb, int stage_index)
+void build_stage(const pass_builder *pb, int stage_index)
 {
     ir_builder *b = pb->b;
     const gpu_stage *stage = &pb->tile->stages[stage_index];

@@ -6,4 +6,8 @@
 
 void build_stages(const pass_builder *pb);
 
+/* For a kernel that orders its stages itself: one without its barrier, and a thread's work item in one. */
+void build_stage(const pass_builder *pb, int stage_index);
+work_item item_of_round(const pass_builder *pb, int stage_index, ir_value round);
+
 #endif

@@ -5,6 +5,7 @@
 #include "core/status.h"
 #include "gpu/plan/estimate.h"
 #include "gpu/plan/search.h"
+#include "gpu/plan/tile.h"
 #include "gpu/plan/tuning.h"
 
 #include <math.h>
@@ -204,6 +205,33 @@ brim_status gpu_filtering_choose(const convolution_problem *c, const gpu_limits 
     for (int axis = c->signal.rank - 1; axis >= 0; axis--)
         try_neighbours(&search, axis);
     make_job(c, search.best, job);
+    return BRIM_OK;
+}
+
+brim_status gpu_schedule_term_runs(gpu_schedule *s, const convolution_problem *c, const gpu_limits *limits)
+{
+    gpu_limits lone_blocks = *limits;
+    convolution_problem unprepared = *c;
+    filtering_job job;
+
+    *s = (gpu_schedule){0};
+    lone_blocks.max_cluster = 1;
+    unprepared.filters = 0;
+    TRY(gpu_filtering_choose(&unprepared, &lone_blocks, &job));
+    job.filtering.run = c->run;
+    job.filtering.taps = c->taps;
+    job.filtering.conjugate_taps = c->conjugate;
+    job.problem.store.scale = c->signal.store.scale;
+    for (int axis = 0; axis < c->signal.rank; axis++) {
+        job.problem.store.scale /= (double)job.problem.axes[axis].n;
+        if (job.filtering.blocks[axis].count > 1)
+            return BRIM_OK;
+    }
+    TRY(gpu_schedule_passes(s, &job.problem, &job.filtering, &(step_needs){0}, &lone_blocks));
+    if (s->pass_count == 1)
+        TRY(gpu_schedule_tiles(s));
+    if (s->pass_count > 1 || s->tiles->resident_blocks == 0 || s->passes->dim_count == MAX_DIMS)
+        s->pass_count = 0;
     return BRIM_OK;
 }
 

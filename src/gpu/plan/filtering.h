@@ -14,6 +14,12 @@ typedef struct filtering_job {
 /* The job that applies a prepared filter, with the lengths whose estimated time is least. */
 brim_status gpu_filtering_choose(const convolution_problem *c, const gpu_limits *limits, filtering_job *job);
 
+/* The most that a thread keeps of each spectrum, in a run of terms. */
+enum { MAX_RUN_BINS = 32 };
+
+/* One pass that sums `c->run`, or no passes where that does not fit a block. Release it even after a failure. */
+brim_status gpu_schedule_term_runs(gpu_schedule *s, const convolution_problem *c, const gpu_limits *limits);
+
 /* The job that prepares the filter for that one's schedule. */
 filtering_job gpu_filtering_preparation(const convolution_problem *c, const filtering_job *whole,
                                         const gpu_schedule *s);

@@ -69,6 +69,8 @@ void gpu_schedule_describe(const gpu_schedule *s, text *out)
                         (long long)blocks[axis].count * blocks[axis].slices, (long long)blocks[axis].hop);
     if (s->filtering.loop_count)
         text_append(out, "in slices of %lld bytes:\n", (long long)s->work_bytes);
+    if (s->filtering.run.terms)
+        text_append(out, "summing runs of %lld terms:\n", (long long)s->filtering.run.terms);
     if (s->runs.count)
         text_append(out, "in runs of %lld hops:\n", (long long)s->runs.rows);
     for (int i = 0; i < s->pass_count; i++) {

@@ -7,8 +7,8 @@
 #ifndef BRIM_GPU_PLAN_SCHEDULE_H
 #define BRIM_GPU_PLAN_SCHEDULE_H
 
+#include "core/convolution.h"
 #include "core/overlap_add.h"
-#include "core/problem.h"
 #include "core/text.h"
 #include "gpu/plan/limits.h"
 
@@ -76,6 +76,10 @@ typedef struct gpu_filtering {
      * the others by one. */
     int loop_count;
     gpu_batch_loop loops[BRIM_MAX_RANK];
+    /* With terms, the one pass transforms these taps itself. */
+    term_run run;
+    problem_array taps;
+    bool conjugate_taps;
 } gpu_filtering;
 
 /* ---- An inverse STFT as one pass. Its problem is the transform of each item's first frame ---- */
@@ -169,7 +173,7 @@ typedef struct gpu_tile {
 
 /* ---- Passes ---- */
 
-typedef enum gpu_buffer { BUFFER_IN, BUFFER_OUT, BUFFER_WORK } gpu_buffer;
+typedef enum gpu_buffer { BUFFER_IN, BUFFER_OUT, BUFFER_WORK, BUFFER_TAPS } gpu_buffer;
 
 typedef struct gpu_dim {
     int64_t count;

@@ -4,6 +4,7 @@
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
+#include "gpu/plan/filtering.h"
 #include "gpu/plan/geometry.h"
 #include "gpu/plan/layout.h"
 #include "gpu/plan/r2r.h"
@@ -44,6 +45,14 @@ static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const g
                                                                             : SPARE_REGISTERS;
 
         registers = max64(registers, live_values(s, pass, tile, stage) * value_bytes(s, pass) / 4 + spare);
+    }
+    if (s->filtering.run.terms) { /* a thread also keeps its bins of the taps and of the sum */
+        const gpu_stage *middle = &tile->stages[tile->stage_count / 2];
+        const int64_t bins = divide_up(middle->items, threads) * middle->points;
+
+        registers += 2 * bins * value_bytes(s, pass) / 4 - TERM_RUN_SAVING;
+        if (bins > MAX_RUN_BINS || registers > MAX_THREAD_REGISTERS)
+            return GPU_REGISTERS;
     }
     return (int)min64(MAX_THREAD_REGISTERS, registers);
 }

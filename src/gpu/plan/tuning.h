@@ -47,6 +47,7 @@
 #define MAX_TAPS_MULTIPLE 8  /* in each length of a block that exceeds that bound: shorter ones are mostly overlap */
 #define SHARING_TILE_BYTES 32768    /* a tile grows to this with items that share a filter too large for L2 */
 #define FILTERING_LAG_L2_SHARE 0.11 /* the least lag of three fused passes, since tiles that filter end late */
+#define TERM_RUN_SAVING 12          /* of CONVOLUTION_REGISTERS, in a sum of convolutions, which loads no filter */
 #define FILTER_WAIT_POINTS 100.0    /* added to MEMORY_WAIT_POINTS for a filter too large for L2 */
 
 /* ---- The STFT and its inverse ---- */
