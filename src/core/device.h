@@ -101,6 +101,8 @@ typedef struct device_ops {
     /* Without `wait`, BRIM_NOT_READY while the work before the latest record is unfinished. */
     brim_status (*event_check)(brim_device *device, device_event event, bool wait);
 
+    /* Of the array between two plans that run in turn on slices of a batch, where that is fastest. */
+    int64_t (*intermediate_bytes)(brim_device *device);
     /* The workspace that plan_create would ask for on one thread, without making tables or code. The device may leave
      * its work so far in `*draft`, even on failure, for plan_create to finish or for plan_destroy. */
     brim_status (*plan_measure)(brim_device *device, const problem *p, size_t *workspace_bytes, device_plan **draft);

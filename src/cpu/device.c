@@ -19,6 +19,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { INTERMEDIATE_BYTES = 1 << 20 };
+
 typedef struct cpu_device {
     brim_device base;
     const isa *isa;
@@ -171,6 +173,13 @@ static brim_status create_convolution(brim_device *device, const convolution_pro
     return cpu_convolution_create(device, as_cpu(device)->isa->kernels[c->signal.precision], c, plan, filter_bytes);
 }
 
+/* It stays in the cache. */
+static int64_t intermediate_bytes(brim_device *device)
+{
+    (void)device;
+    return INTERMEDIATE_BYTES;
+}
+
 static const convolution_ops cpu_convolution_ops = {create_convolution,      cpu_convolution_describe,
                                                     cpu_convolution_destroy, cpu_convolution_prepare,
                                                     cpu_convolution_execute, NULL};
@@ -184,6 +193,7 @@ static const device_ops cpu_ops = {
     .borrow = cpu_borrow,
     .give_back = cpu_give_back,
     .trim = cpu_trim,
+    .intermediate_bytes = intermediate_bytes,
     .plan_measure = measure_plan,
     .plan_create = create_plan,
     .plan_describe = describe_plan,

@@ -5,6 +5,7 @@
 #include "gpu/fft.h"
 #include "gpu/fold.h"
 #include "gpu/overlap_add.h"
+#include "gpu/plan/tuning.h"
 #include "gpu/rotation.h"
 #include "gpu/runtime/memory.h"
 #include "gpu/runtime/module.h"
@@ -272,6 +273,12 @@ static void gpu_trim(brim_device *device)
     gpu_leave_quietly(&scope);
 }
 
+/* Slices that stay in L2 are slower, as their kernels mostly start and drain. */
+static int64_t intermediate_bytes(brim_device *device)
+{
+    return SLICE_L2_MULTIPLE * gpu_of(device)->limits.l2_bytes;
+}
+
 static const convolution_ops GPU_CONVOLUTION_OPS = {gpu_convolution_create,  gpu_plan_describe, gpu_plan_destroy,
                                                     gpu_convolution_prepare, gpu_plan_execute,  gpu_term_runs_create};
 
@@ -296,6 +303,7 @@ static const device_ops GPU_OPS = {
     .event_destroy = gpu_event_destroy,
     .event_record = gpu_event_record,
     .event_check = gpu_event_check,
+    .intermediate_bytes = intermediate_bytes,
     .plan_measure = gpu_plan_measure,
     .plan_create = gpu_plan_create,
     .plan_describe = gpu_plan_describe,

@@ -4,6 +4,7 @@
 #include "core/integers.h"
 #include "core/normalize.h"
 #include "core/status.h"
+#include "core/workspace.h"
 #include "plan/leaf.h"
 #include "plan/loop.h"
 #include "plan/sequence.h"
@@ -172,6 +173,14 @@ static slicing slices_within(const problem *p, int64_t items)
     return (slicing){d, divide_up(p->batch[d], divide_up(p->batch[d], items))};
 }
 
+/* In a low-memory plan, one axis's intermediate array may already take an item's share of the promised workspace. */
+static int64_t intermediate_bytes(brim_device *device, const problem *p)
+{
+    const int64_t fastest = device->ops->intermediate_bytes(device);
+
+    return p->max_workspace == 0 ? min64(fastest, WORKSPACE_SPARE_BYTES / 2) : fastest;
+}
+
 static brim_status split(brim_device *device, const problem *p, bool is_whole, plan_node **node)
 {
     const axis_range first = {0, 1};
@@ -179,8 +188,8 @@ static brim_status split(brim_device *device, const problem *p, bool is_whole, p
     const bool first_leads = first_axis_leads(p);
     problem_array intermediate = intermediate_of(p, first_leads ? first : rest);
     const int64_t item_bytes = (int64_t)array_item_bytes(p, &intermediate);
-    const int64_t cached_items = max64(device->ops->overlap_add->slice_bytes(device) / item_bytes, 1);
-    const slicing slices = slices_within(p, can_slice(p) ? cached_items : problem_items(p));
+    const int64_t items = max64(intermediate_bytes(device, p) / item_bytes, 1);
+    const slicing slices = slices_within(p, can_slice(p) ? items : problem_items(p));
     const problem slice = slice_of(p, slices);
 
     intermediate = packed_array(&slice, intermediate.length);
