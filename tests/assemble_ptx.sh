@@ -14,13 +14,13 @@ if [[ $(ptxas --help 2>/dev/null) != *"'$architecture'"* ]]; then
 fi
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
-mkdir "$folder"/{families,random,scaling,folds,shifts,istft}
+mkdir "$folder"/{families,random,scaling,folds,shifts,stft}
 BRIMSTONE_SIMULATOR_PTX=$folder/families "$check" -q -p "$target" - <"$(dirname "$0")/kernel_families.txt"
 BRIMSTONE_SIMULATOR_PTX=$folder/random "$check" -q -p -s "$target" random 20 "${architecture#sm_}"
 BRIMSTONE_SIMULATOR_PTX=$folder/scaling "$suite" --quick "$target" scaling
 BRIMSTONE_SIMULATOR_PTX=$folder/folds "$suite" --only 'a_fold_neither*' "$target" pipeline
 BRIMSTONE_SIMULATOR_PTX=$folder/shifts "$suite" --only 'a_band*' "$target" filtering
-BRIMSTONE_SIMULATOR_PTX=$folder/istft "$suite" --quick --only 'random*' "$target" istft
+BRIMSTONE_SIMULATOR_PTX=$folder/stft "$suite" --quick --only 'random*' "$target" stft istft
 for kernels in "$folder"/*; do
     for kernel in "$kernels/$architecture"_*.ptx; do
         ptxas --opt-level 0 --warning-as-error --gpu-name "$architecture" --output-file /dev/null "$kernel"
