@@ -154,6 +154,8 @@ INLINE void each_line(const tile_op *op, const char *from, char *to, const tile_
     const vector times_i = minus_plus((real)op->sign);
     prefetcher ahead = start_prefetching(&op->hint, tile);
     prefetcher idle = {0};
+    const bool loads_ahead = op->hint.end == AREA_FROM;
+    const ptrdiff_t distance = op->hint.runs ? op->elements * (loads_ahead ? op->in.pitch : op->out.pitch) : 0;
     ptrdiff_t line = 0;
 
     do {
@@ -167,6 +169,9 @@ INLINE void each_line(const tile_op *op, const char *from, char *to, const tile_
             const ptrdiff_t k = next + LANES > radix ? radix - LANES : next;
             vector x[LANES];
 
+            if (__builtin_expect(distance != 0, 0))
+                prefetch_run((uintptr_t)(loads_ahead ? from : to) + (uintptr_t)(distance + k * VECTOR_BYTES),
+                             LANES * VECTOR_BYTES);
             UNROLLED
             for (int j = 0; j < LANES; j++)
                 x[j] = twiddled_output(&io, k + j);

@@ -36,6 +36,7 @@ typedef struct hint {
     ptrdiff_t pitch;
     ptrdiff_t runs;
     bool soon; /* they are needed so soon that the first cache level can hold them until then */
+    area end;  /* a WHOLE_LINE kernel has no other stage to share with, and prefetches its next lines at this end too */
 } hint;
 
 /* A long burst of prefetches would stall a butterfly, so it issues a few for each PREFETCH_INTERVAL_BYTES that it

@@ -19,6 +19,13 @@ INLINE prefetcher start_prefetching(const hint *h, const tile_state *tile)
     return (prefetcher){h, start, start + (uintptr_t)h->run_bytes, h->runs};
 }
 
+INLINE void prefetch_run(uintptr_t start, int bytes)
+{
+    UNROLLED
+    for (int offset = 0; offset < bytes; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)start + offset);
+}
+
 INLINE void keep_prefetching(prefetcher *p)
 {
     enum { INTO_SECOND_LEVEL = 2 };

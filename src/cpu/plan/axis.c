@@ -2,6 +2,7 @@
 #include "cpu/plan/writer.h"
 
 #include "core/memory.h"
+#include "core/status.h"
 
 /* Two transforms, the six passes along a line that can surround them, and one for the store steps' factors. */
 enum { MAX_AXIS_PASSES = 2 * MAX_FACTORS + 7 };
@@ -164,14 +165,21 @@ void add_factors_pass(schedule *s, const axis_job *last, const axis_method *meth
         p->joined = (int)min64(p->joined, p[-1].joined);
 }
 
-brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method)
+brim_status make_room_for_passes(schedule *s, int count)
 {
-    writer w = {s, job, method, method->kernels, s->pass_count, job->around_count, .middle_offset = -1};
-    pass *passes = host_resized(s->passes, (size_t)s->pass_count + MAX_AXIS_PASSES, sizeof(pass));
+    pass *passes = host_resized(s->passes, (size_t)s->pass_count + (size_t)count, sizeof(pass));
 
     if (!passes)
         return BRIM_ERROR_MEMORY;
     s->passes = passes;
+    return BRIM_OK;
+}
+
+brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method)
+{
+    writer w = {s, job, method, method->kernels, s->pass_count, job->around_count, .middle_offset = -1};
+
+    TRY(make_room_for_passes(s, MAX_AXIS_PASSES));
     if (method->vectorization == ACROSS_LINES)
         choose_lanes(&w);
     if (job->kind == BRIM_R2R && method->vectorization == ACROSS_LINES)

@@ -3,10 +3,11 @@
 #include "cpu/isa/core.h"
 
 enum { K = 1 << 10, M = 1 << 20 };
-enum { OTHER_NARROW, XEON_NARROW, XEON_WIDE, ZEN5_NARROW, ZEN5_WIDE, COLUMNS };
+enum { OTHER_NARROW, OTHER_WIDE, XEON_NARROW, XEON_WIDE, ZEN5_NARROW, ZEN5_WIDE, COLUMNS };
 
 static const costs columns[COLUMNS] = {
-#define CYCLES(name, a, b, c, d, e) [0].name = a, [1].name = b, [2].name = c, [3].name = d, [4].name = e,
+#define CYCLES(name, a, b, c, d, e, f) \
+    [0].name = a, [1].name = b, [2].name = c, [3].name = d, [4].name = e, [5].name = f,
 #define LIMIT CYCLES
 #include "cpu/plan/cost_table.inc"
 };
@@ -14,7 +15,7 @@ static const costs columns[COLUMNS] = {
 enum { OTHER_CORE, LIKE_XEON, LIKE_ZEN5 };
 
 const cost_profile cost_profiles[COST_PROFILES] = {
-    [OTHER_CORE] = {"other", &columns[OTHER_NARROW], &columns[XEON_WIDE]},
+    [OTHER_CORE] = {"other", &columns[OTHER_NARROW], &columns[OTHER_WIDE]},
     [LIKE_XEON] = {"Xeon", &columns[XEON_NARROW], &columns[XEON_WIDE]},
     [LIKE_ZEN5] = {"Zen 5", &columns[ZEN5_NARROW], &columns[ZEN5_WIDE]},
 };

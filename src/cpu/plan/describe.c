@@ -62,6 +62,7 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
     static const char *const products[] = {
         [BY_CHIRP] = "Bluestein's chirp", [BY_CHIRP_SPECTRUM] = "Bluestein's product"};
     static const char *const line_passes[] = {[PASS_COPY] = "copy",
+                                              [PASS_CHANNELS] = "transposition of channels",
                                               [PASS_REAL] = "real-to-complex step",
                                               [PASS_PACK] = "packing of reals",
                                               [PASS_UNPACK] = "unpacking of reals"};
@@ -83,7 +84,9 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
         text_append(out, "%s", line_passes[p->kind]);
     describe_endpoint(&p->endpoint[FROM], "from", out);
     describe_endpoint(&p->endpoint[TO], "to", out);
-    if (p->lookahead.lane_bytes > 0)
+    if (p->lookahead.is_part)
+        text_append(out, ", prefetching the next part");
+    else if (p->lookahead.lane_bytes > 0)
         text_append(out, is_prefetched_soon(p) ? ", prefetching lines into the first level" : ", prefetching lines");
     else if (p->endpoint[FROM].far || p->endpoint[TO].far)
         text_append(out, ", prefetching tiles");

@@ -53,9 +53,35 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
         first++;
     while (last->kind != PASS_BUTTERFLIES)
         last--;
+    if (first->whole_line && first->endpoint[TO].buffer == BUFFER_LINE) { /* its kernel sees to its own source */
+        look_ahead(job, first, TO, 0);
+        return;
+    }
     if (!share_memory(w, &job->view[FROM], &job->view[TO]))
         look_ahead(job, first, TO, 0);
     look_ahead(job, last, FROM, 1);
+}
+
+void fetch_next_part(const array_shape *shape, int shared, buffer b, pass *p)
+{
+    const ptrdiff_t bytes = shared > 0 ? shape->dimensions[shared - 1].stride[b] : 0;
+    const int64_t touched = bytes_from(shape, shared);
+    lookahead *ahead = &p->lookahead;
+    int64_t lanes = p->lanes.count;
+
+    if (bytes_from(shape, 0) <= shape->costs->unhinted_part_bytes || touched > shape->costs->ahead_part_bytes ||
+        2 * bytes < touched || 2 * bytes > 3 * touched || !has_fixed_lanes(p) || p->takes_turns ||
+        (p->kind != PASS_BUTTERFLIES && p->kind != PASS_R2R))
+        return;
+    for (int i = shared; i < p->loop_count; i++)
+        lanes *= i == p->tile_loop ? 1 : p->loops[i].count;
+    *ahead = (lookahead){b, bytes, divide_up(bytes, lanes), .is_part = true};
+    lanes = p->lanes.count;
+    for (int i = p->loop_count - 1; i >= 0; i--) {
+        ahead->stride[i] = i < shared ? shape->dimensions[i].stride[b]
+                                      : ahead->lane_bytes * (i == p->tile_loop ? tile_lanes(p) : lanes);
+        lanes *= i == p->tile_loop ? 1 : p->loops[i].count;
+    }
 }
 
 /* Whether long lines are interleaved, so that taking one at a time would fetch the whole array for each. */

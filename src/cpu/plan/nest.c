@@ -6,11 +6,14 @@
 #include <math.h>
 
 enum {
-    /* The least work that repays a thread, in cycles: where each keeps its data to itself, where the data must then
-     * move between their caches, and where it could otherwise have stayed in one. */
+    /* The least work that repays a thread, in cycles, where each keeps its data to itself. */
     SEPARATE_SHARE_CYCLES = 14000,
-    MINGLED_SHARE_CYCLES = 75000,
-    UPROOTED_SHARE_CYCLES = 130000,
+    /* Where the data must move between their caches: for all of the passes together, and for each on average. */
+    MINGLED_SHARE_CYCLES = 140000,
+    MINGLED_PASS_CYCLES = 55000,
+    /* With more threads or more work than this, that gains wherever they run. */
+    FEW_THREADS = 4,
+    SURE_GAIN_CYCLES = 4000000,
     /* Loads wait for earlier stores at the same place in another page, so buffers start at different places. */
     PAGE_BYTES = 4096,
     STAGGER_BYTES = 9 * 128,
@@ -18,8 +21,8 @@ enum {
 
 /* Splitting the passes inside a loop instead costs barriers and cache misses, so it must promise this much more. */
 #define INNER_SPLIT_PENALTY 1.25
-/* And this much more than one thread, since passes that stay on one fetch all that the others have written. */
-#define MINGLING_PENALTY 1.7
+/* And this much more than one thread, or too few of the passes would divide. */
+#define MINGLING_PENALTY 1.5
 
 static size_t staggered(size_t bytes)
 {
@@ -87,22 +90,20 @@ static void find_thread_bytes(const nest *n, const schedule *s, nest_node *node)
     node->thread_bytes[BUFFER_ITEM] = node == n->nodes ? staggered(s->item_bytes) : 0;
 }
 
-static double share_cycles(const nest *n, const nest_node *node)
+/* All of the passes get them or none, since one that stayed on a single thread would fetch what the others wrote. */
+static int threads_inside(const nest_node *node, int most)
 {
-    const pass *p = node->pass;
-    int64_t bytes = p->elements.count * p->tile_vectors * vector_bytes(p->kernels);
+    int passes = 0;
 
-    if (node == n->nodes)
-        return SEPARATE_SHARE_CYCLES;
-    for (int i = node->first_loop; i < p->loop_count; i++)
-        bytes *= p->loops[i].count;
-    return bytes <= costs_of(p->kernels)->near_line_bytes ? UPROOTED_SHARE_CYCLES : MINGLED_SHARE_CYCLES;
+    for (const nest_node *child = node->child; child; child = child->next)
+        passes++;
+    return (int)fmax(1, fmin(most, node->iteration_cycles / fmax(MINGLED_SHARE_CYCLES, MINGLED_PASS_CYCLES * passes)));
 }
 
-static int useful_threads(const nest *n, const nest_node *node, int most)
+static int useful_threads(const nest_node *node, int most)
 {
     const size_t own_bytes = node->thread_bytes[BUFFER_LINE] + node->thread_bytes[BUFFER_ITEM];
-    const double repaid = fmin(most, node->iteration_cycles * (double)node->iterations / share_cycles(n, node));
+    const double repaid = fmin(most, node->iteration_cycles * (double)node->iterations / SEPARATE_SHARE_CYCLES);
 
     return (int)max64(
         1, min64(min64((int64_t)repaid, node->iterations), 1 + CPU_SPARE_BYTES / (int64_t)max_size(own_bytes, 1)));
@@ -122,10 +123,10 @@ static double assign_threads(const nest *n, const schedule *s, nest_node *node, 
     double inside = node->child ? 0 : INFINITY;
 
     for (nest_node *child = node->child; child; child = child->next)
-        inside += assign_threads(n, s, child, most) * (double)node->iterations;
+        inside += assign_threads(n, s, child, threads_inside(node, most)) * (double)node->iterations;
     find_thread_bytes(n, s, node);
 
-    const int threads = useful_threads(n, node, most);
+    const int threads = useful_threads(node, most);
     const double here = node->iteration_cycles * (double)divide_up(node->iterations, threads);
 
     if (inside * (threads > 1 ? INNER_SPLIT_PENALTY : MINGLING_PENALTY) < here)
@@ -192,6 +193,8 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
     assign_threads(n, s, n->nodes, (int)min64(threads, 1 + CPU_SPARE_BYTES / (int64_t)max_size(n->scratch.bytes, 1)));
     for (int i = 0; i < n->node_count; i++)
         n->threads = (int)max64(n->threads, n->nodes[i].threads);
+    n->may_lose =
+        n->threads > n->nodes->threads && n->threads <= FEW_THREADS && n->nodes->iteration_cycles < SURE_GAIN_CYCLES;
     n->is_flat = is_flat(n);
     n->offset[BUFFER_LINE] = n->scratch.bytes * (size_t)n->threads;
     n->offset[BUFFER_ITEM] = n->offset[BUFFER_LINE] + buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes));

@@ -5,6 +5,8 @@
 
 #include "cpu/plan/pass.h"
 
+#include <stdatomic.h>
+
 /* More lets longer lines do without a workspace, and asks more of a thread with a small stack. */
 enum { STACK_WORKSPACE_BYTES = 24 << 10 };
 
@@ -35,11 +37,20 @@ typedef struct scratch_layout {
     size_t bytes;
 } scratch_layout;
 
+/* What run/sharing.c has seen of a plan's calls. It is all of a plan that changes. */
+typedef struct sharing_record {
+    atomic_uint calls;
+    atomic_bool alone;
+    _Atomic int64_t least[2]; /* nanoseconds for an item, the usual way and the other */
+} sharing_record;
+
 /* The workspace has every thread's scratch, then BUFFER_LINE, then BUFFER_ITEM. */
 typedef struct nest {
     nest_node *nodes; /* the root is first; free() them */
     int node_count;
     int threads;
+    bool may_lose; /* by its threads, depending on how near their cores are */
+    sharing_record sharing;
     bool is_flat;     /* each pass is one tile, whatever the batch, so a call can do without the tree */
     bool is_on_stack; /* it is flat, and its workspace is small enough to lie there */
     scratch_layout scratch;

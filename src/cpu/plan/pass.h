@@ -70,6 +70,7 @@ typedef enum pass_kind {
     PASS_R2R, /* whole real-to-real transforms, on a tile of reals */
     /* The others run along a line, which takes the place of the lanes. */
     PASS_COPY,
+    PASS_CHANNELS, /* separates interleaved lines, which are its elements, or interleaves them */
     PASS_REAL,
     PASS_PACK, /* its lanes are the groups of a packing, and its elements the line's reals */
     PASS_UNPACK,
@@ -88,6 +89,7 @@ typedef struct lookahead {
     ptrdiff_t offset;
     ptrdiff_t lane_bytes; /* the share for each lane; 0 for no line */
     ptrdiff_t stride[MAX_LOOPS];
+    bool is_part; /* it is a whole item or plane instead */
 } lookahead;
 
 /* The last tile of a pass takes what lanes are left. */
@@ -207,7 +209,7 @@ static inline bool is_direct(const pass *p)
 
 static inline bool is_prefetched_soon(const pass *p)
 {
-    return p->lookahead.lane_bytes * p->lanes.count <= costs_of(p->kernels)->soon_line_bytes;
+    return !p->lookahead.is_part && p->lookahead.lane_bytes * p->lanes.count <= costs_of(p->kernels)->soon_line_bytes;
 }
 
 /* A partial vector overlaps the one before it, so the two stay in one tile. */

@@ -4,6 +4,7 @@
 #include "core/memory.h"
 #include "core/status.h"
 #include "cpu/plan/centering.h"
+#include "cpu/plan/channels.h"
 #include "cpu/plan/shape.h"
 #include "cpu/plan/writer.h"
 
@@ -252,6 +253,10 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
         axis_job job = job_of(&shape, s, own, i == 0, i == axes - 1);
 
         job.low_memory = low_memory;
+        if (p->rank == 1 && !s->centered_axes[FROM] && !s->centered_axes[TO] && separates_channels(p, widest, &job)) {
+            TRY(add_separated_channels(s, p, widest, &job));
+            break;
+        }
 
         const bool factors_follow = i == axes - 1 && takes_factors_apart(&shape, own, widest, &job);
         axis_method method = choose_method(&job, widest, p->precision);
@@ -262,6 +267,8 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
         job.joined = (int)min64(fixed_before, job.fixed);
         fixed_before = job.fixed;
         TRY(add_axis_passes(s, &job, &method));
+        if (i == 1 || (i == 2 && !problem_in_place(p)))
+            fetch_next_part(&shape, job.joined, i == 1 ? BUFFER_IN : BUFFER_OUT, &s->passes[s->pass_count - 1]);
         if (factors_follow)
             add_factors_pass(s, &job, &method, p->rank > 1 ? shape.first_axis : job.around_count, p->rank - 1,
                              (int64_t)problem_item_bytes(p) / shape.unit);

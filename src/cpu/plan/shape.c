@@ -89,6 +89,7 @@ static bool gains_from_workspace(const array_shape *shape)
     const bool ragged = bytes_from(shape, shape->end_axis - 1) % CACHE_LINE_BYTES != 0;
 
     return shape->problem->rank > 1 && problem_kind(shape->problem) != BRIM_R2R &&
+           bytes_from(shape, 0) <= shape->costs->near_columns_bytes &&
            bytes_from(shape, shape->first_axis) <=
                (ragged ? shape->costs->ragged_item_bytes : shape->costs->buffered_item_bytes);
 }

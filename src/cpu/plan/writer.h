@@ -3,6 +3,7 @@
 #define BRIM_CPU_PLAN_WRITER_H
 
 #include "cpu/plan/job.h"
+#include "cpu/plan/shape.h"
 
 typedef struct writer {
     schedule *schedule;
@@ -51,6 +52,11 @@ void add_r2r_line(writer *w);
 /* After the axis's last pass: says what each prefetches, and in what order it takes interleaved lines. */
 void arrange_fetching(writer *w);
 
+/* Makes a pass whose data is in the cache prefetch what the next iteration of its `shared` outer loops has in `b`, so
+ * that waiting for memory is not left to the first axis alone. */
+void fetch_next_part(const array_shape *shape, int shared, buffer b, pass *p);
+
+brim_status make_room_for_passes(schedule *s, int count);
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method);
 
 /* Multiplies each packed item by the store steps' factors, as one long line along the problem's last axis, inside that

@@ -139,7 +139,7 @@ static void group_lines(short_pass *w, int64_t lines)
     op->out.pitch = p->endpoint[TO].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[AREA_TO];
     op->hint.runs *= lines;
     op->hint.pitch = w->step[AREA_AHEAD];
-    op->hint.offset += (lines - 1) * p->lookahead.offset;
+    op->hint.offset += p->lookahead.offset == w->step[AREA_AHEAD] ? (lines - 1) * p->lookahead.offset : 0;
     w->ops = op;
     w->end = op + 1;
 }
@@ -232,11 +232,12 @@ static void run_node(const nest_node *node, cursor *c)
         iterations *= iterations_of(node->pass, i, c);
 
     /* A smaller batch than planned gets fewer threads. */
-    const int64_t threads =
-        node->threads > 1 ? min64(iterations, divide_up(node->threads * iterations, node->iterations)) : 1;
+    const int64_t threads = node->threads > 1 && !c->turn.alone
+                                ? min64(iterations, divide_up(node->threads * iterations, node->iterations))
+                                : 1;
 
     if (node == c->plan->nest.nodes)
-        c->call_cycles = node->iteration_cycles * (double)iterations;
+        c->call_cycles = c->turn.is_trial ? INFINITY : node->iteration_cycles * (double)iterations;
     if (threads == 1) {
         run_iterations(node, c, 0, iterations);
         return;
@@ -248,6 +249,17 @@ static void run_node(const nest_node *node, cursor *c)
                               .cycles = node->iteration_cycles * (double)iterations,
                               .call_cycles = c->call_cycles});
     c->call_cycles = 0;
+}
+
+static void run_nest(cursor *c)
+{
+    const nest *n = &c->plan->nest;
+    sharing_record *record = (sharing_record *)&n->sharing;
+
+    c->turn = n->may_lose ? sharing_begin(record) : (sharing_turn){0};
+    run_node(n->nodes, c);
+    if (n->may_lose)
+        sharing_end(record, c->turn, c->batch);
 }
 
 static void run_flat(const schedule *s, cursor *c)
@@ -311,7 +323,7 @@ static inline __attribute__((always_inline)) void execute_in(const cpu_plan *pla
     if (plan->nest.is_flat)
         run_flat(&plan->schedule, &c);
     else
-        run_node(plan->nest.nodes, &c);
+        run_nest(&c);
     if (plan->steps.real_bins)
         clear_real_bins(&c, 0, call->batch, 0);
 }

@@ -131,6 +131,8 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
         if (lanes < p->lanes.count)
             add_op(&w, compute_real_twiddle, w.now, 1)->to = AREA_TWIDDLES;
         add_real_processing(&w, w.kernels->process_real_line, end, p->period / 2);
+    } else if (p->kind == PASS_CHANNELS) {
+        add_op(&w, transpose_channels, end, 1);
     } else if (p->kind == PASS_COPY) {
         add_op(&w, p->endpoint[FROM].staged ? load_tile : store_tile, end, 1);
     } else {

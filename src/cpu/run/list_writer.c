@@ -118,7 +118,11 @@ void add_hints(const list_writer *w, tile_op *ops, int count)
 
     if (share > 0)
         spread_hint(w, ops, count,
-                    (hint){.area = AREA_AHEAD, .run_bytes = share, .runs = 1, .soon = is_prefetched_soon(p)});
+                    (hint){.area = AREA_AHEAD,
+                           .run_bytes = share,
+                           .runs = 1,
+                           .soon = is_prefetched_soon(p),
+                           .end = p->endpoint[TO].buffer == BUFFER_LINE ? AREA_FROM : AREA_TO});
     if (for_stores > 0)
         hint_next_tile(w, ops, for_stores, TO);
     if (p->endpoint[FROM].far)

@@ -51,7 +51,7 @@ static struct {
     worker_slot slots[MAX_THREADS];
 } pool;
 
-static int64_t nanoseconds(void)
+int64_t nanoseconds(void)
 {
     struct timespec now;
 

@@ -19,4 +19,7 @@ typedef struct thread_job {
  * so this succeeds even if none can be started, or if they are busy with another caller's job. */
 void threads_run(const thread_job *job);
 
+/* On a monotonic clock. */
+int64_t nanoseconds(void);
+
 #endif

@@ -3,6 +3,7 @@
 #define BRIM_CPU_RUN_TILE_H
 
 #include "cpu/plan/plan.h"
+#include "cpu/run/sharing.h"
 
 /* Where one thread is in one call. The tile_state that these kernels are given is the start of one. */
 typedef struct cursor {
@@ -11,7 +12,8 @@ typedef struct cursor {
     const cpu_plan *plan;
     int64_t batch;
     const void *const *factors[SIDE_COUNT]; /* the call's */
-    double call_cycles;                     /* until its first job has told the threads */
+    sharing_turn turn;
+    double call_cycles; /* until its first job has told the threads */
     char *base[BUFFER_COUNT];
     ptrdiff_t imaginary[BUFFER_COUNT];
     int64_t index[MAX_LOOPS];
@@ -48,6 +50,9 @@ tile_kernel convert_line_tile;
 
 /* Like load_tile(), where the numbers are those that such a line is packed into. */
 tile_kernel load_packed;
+
+/* A tile of PASS_CHANNELS, with as many channels as the call has. */
+tile_kernel transpose_channels;
 
 /* Multiplies a line by the pass's table, and pads it with zeros. */
 tile_kernel multiply_line;
