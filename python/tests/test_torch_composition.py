@@ -259,6 +259,16 @@ def test_a_cuda_graph_of_a_training_step_outlives_the_plan_cache(warm):
 
 
 @needs_gpu
+def test_the_compilers_own_cuda_graphs_replay_both_passes():
+    torch.compiler.reset()
+    compiled = torch.compile(everything, backend="cudagraphs", fullgraph=True)
+    x, h = operands(500, "cuda")
+    for step in range(4):  # it warms up, records, and then replays
+        torch.compiler.cudagraph_mark_step_begin()
+        assert_trains_like(compiled, everything, x + step, h)
+
+
+@needs_gpu
 def test_both_passes_run_on_the_current_stream():
     model, reference = MODELS["convolution"]
     x, h = operands(4096, "cuda")

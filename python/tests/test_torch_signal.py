@@ -58,8 +58,9 @@ def test_both_tensors_of_a_convolution_have_two_derivatives(first, second, axes,
     assert_convolution(random(first, dtypes[0], device), random(second, dtypes[1], device, 1), mode, axes, twice=True)
 
 
+@each_device
 @pytest.mark.parametrize("seed", range(sweep(60, 1500)))
-def test_convolutions_of_any_shapes_have_the_gradients_of_torch_fft(seed):
+def test_convolutions_of_any_shapes_have_the_gradients_of_torch_fft(seed, device):
     rng = np.random.default_rng(seed)
     mode, rank = MODES[seed % len(MODES)], int(rng.integers(1, 5))
     axes = [int(axis) for axis in rng.permutation(rank)[: rng.integers(1, 3)]]
@@ -70,7 +71,7 @@ def test_convolutions_of_any_shapes_have_the_gradients_of_torch_fft(seed):
         shapes[0] = [shapes[0, axis] if axis in axes else max(shapes[:, axis]) for axis in range(rank)]
     if mode in ("valid", "circular"):
         shapes[:, axes] = np.sort(shapes[:, axes], 0)[:: 1 if mode == "valid" and seed % 2 else -1]
-    x, h = (random(shape.tolist(), [REAL, COMPLEX][rng.integers(2)], seed=int(rng.integers(99))) for shape in shapes)
+    x, h = (random(shape.tolist(), [REAL, COMPLEX][rng.integers(2)], device, int(rng.integers(99))) for shape in shapes)
     assert_convolution(x, h.conj(), mode, axes, twice=seed % 7 == 0)
 
 

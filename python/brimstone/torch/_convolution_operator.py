@@ -7,7 +7,7 @@ result's, has a 1. The result also has any leading dimensions that `shape` lacks
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -15,7 +15,7 @@ from torch import Tensor
 from .._arrays import Array
 from .._convolution_request import Geometry, Shape
 from .._convolver import in_one_step
-from .._dtypes import common_dtype, promoted, widened
+from .._dtypes import common_dtype, promoted
 from .._native import Mode
 from .._nodes import ZEROS, Context, Node
 from .._view import View
@@ -29,6 +29,7 @@ class _Request(NamedTuple):
     shape: Shape
     circular: bool
     correlates: bool
+    dtype: torch.dtype
 
 
 class _ConvolveRange:
@@ -47,104 +48,52 @@ class _ConvolveRange:
         x, h = operands
         if 0 in (*x.shape, *h.shape, *out.shape):
             return ZEROS
-        items = {axis: max(n, m) for axis, (n, m) in enumerate(zip(x.shape, h.shape, strict=True))}
-        for dim in request.dims:
-            del items[dim + len(x.shape)]
-        if summed := [axis for axis, count in items.items() if count > out.shape[axis]]:
-            terms = View.packed(out.resized(items).shape, widened(out.dtype), out.device)
-            return _summed(context, _each_item(context, request, x, h, terms), terms, summed)
-        return _each_item(context, request, x, h, out)
+        axes = [dim + len(x.shape) for dim in request.dims]
+        if request.circular:
+            must_swap = any(h.shape[axis] > x.shape[axis] for axis in axes)
+            return in_one_step(
+                context, Geometry(Mode.CIRCULAR, request.correlates, axes, out.shape, must_swap), x, h, out
+            )
+        # A result may reach beyond the ends of the full convolution, where it is 0.
+        start, kept = [], [slice(0, n) for n in out.shape]
+        for axis, offset in zip(axes, request.offsets, strict=True):
+            first = offset + (h.shape[axis] - 1 if request.correlates else 0)
+            kept[axis] = slice(max(-first, 0), min(x.shape[axis] + h.shape[axis] - 1 - first, out.shape[axis]))
+            start.append(max(first, 0))
+        part = out._replace(shape=tuple(along.stop - along.start for along in kept))
+        node = in_one_step(context, Geometry(Mode.FULL, request.correlates, axes, part.shape, start=start), x, h, part)
+
+        def run(result: Array, *operands: Array) -> None:
+            ZEROS.run(result)
+            node.run(result[tuple(kept)], *operands)
+
+        return node if part == out else Node(run, node.leaves)
 
 
 def _result_shape(x: Sequence[int], shape: Sequence[int]) -> Shape:
     return (*x[: len(x) - len(shape)], *shape)
 
 
-def _summed(context: Context, node: Node, terms: View, axes: list[int]) -> Node:
-    allocate, convolve = context.library.allocator(terms.shape, terms.dtype, terms.device), node.run
-
-    def run(out: Tensor, x: Tensor, h: Tensor) -> None:
-        each = allocate()
-        convolve(each, x, h)
-        if out.dtype == each.dtype:
-            torch.sum(each, axes, keepdim=True, out=out)
-        else:
-            out.copy_(each.sum(axes, keepdim=True, dtype=each.dtype))
-
-    return Node(run, node.leaves)
-
-
-def _each_item(context: Context, request: _Request, x: View, h: View, out: View) -> Node:
-    """A result may reach beyond the ends of the full convolution, where it is 0."""
-    axes = [dim + len(x.shape) for dim in request.dims]
-    if request.circular:
-        must_swap = any(h.shape[axis] > x.shape[axis] for axis in axes)
-        return in_one_step(context, Geometry(Mode.CIRCULAR, request.correlates, axes, out.shape, must_swap), x, h, out)
-    start, kept = [], [slice(0, n) for n in out.shape]
-    for axis, offset in zip(axes, request.offsets, strict=True):
-        first = offset + (h.shape[axis] - 1 if request.correlates else 0)
-        kept[axis] = slice(max(-first, 0), min(x.shape[axis] + h.shape[axis] - 1 - first, out.shape[axis]))
-        start.append(max(first, 0))
-    part = out._replace(shape=tuple(along.stop - along.start for along in kept))
-    node = in_one_step(context, Geometry(Mode.FULL, request.correlates, axes, part.shape, start=start), x, h, part)
-
-    def run(result: Array, *operands: Array) -> None:
-        ZEROS.run(result)
-        node.run(result[tuple(kept)], *operands)
-
-    return node if part == out else Node(run, node.leaves)
-
-
 _CONVOLVE_RANGE = _ConvolveRange()
 
 
-def _kernel(
-    x: Tensor,
-    h: Tensor,
-    dim: Sequence[int],
-    offset: Sequence[int],
-    shape: Sequence[int],
-    circular: bool,
-    correlate: bool,
-    dtype: torch.dtype,
-) -> Tensor:
-    return run_plan(
-        _CONVOLVE_RANGE, _Request(tuple(dim), tuple(offset), tuple(shape), circular, correlate), dtype, x, h
-    )
+def _kernel(x: Tensor, h: Tensor, dim: list[int], offset: list[int], shape: Sequence[int], *others: Any) -> Tensor:
+    request = _Request(tuple(dim), tuple(offset), tuple(shape), *others)
+    return run_plan(_CONVOLVE_RANGE, request, request.dtype, x, h)
 
 
-def _fake(
-    x: Tensor,
-    h: Tensor,
-    dim: Sequence[int],
-    offset: Sequence[int],
-    shape: Sequence[int],
-    circular: bool,
-    correlate: bool,
-    dtype: torch.dtype,
-) -> Tensor:
-    return x.new_empty(_result_shape(x.shape, shape), dtype=dtype)
+def _fake(x: Tensor, h: Tensor, *options: Any) -> Tensor:
+    request = _Request(*options)
+    return x.new_empty(_result_shape(x.shape, request.shape), dtype=request.dtype)
 
 
-def _gradient(
-    index: int,
-    like: Like,
-    grad: Tensor,
-    x: Tensor,
-    h: Tensor,
-    dim: Sequence[int],
-    offset: Sequence[int],
-    shape: Sequence[int],
-    circular: bool,
-    correlate: bool,
-    dtype: torch.dtype,
-) -> Tensor:
-    shape, dtype = like
+def _gradient(index: int, like: Like, grad: Tensor, x: Tensor, h: Tensor, *options: Any) -> Tensor:
+    (dims, offsets, _, circular, correlates, _), (shape, dtype) = options, like
     dtype = complex_dtype(dtype) if grad.is_complex() else dtype
-    if correlate and index == 1:
-        return convolve(x, grad, dim, offset, shape, circular, True, dtype)
-    back = [-o for o in offset]
-    return convolve(grad, h if index == 0 else x, dim, back, shape, circular, not correlate, dtype)
+    if correlates and index == 1:
+        return convolve(x, grad, dims, offsets, shape, circular, True, dtype)
+    back = [-offset for offset in offsets]
+    return convolve(grad, h if index == 0 else x, dims, back, shape, circular, not correlates, dtype)
 
 
 convolve = define(

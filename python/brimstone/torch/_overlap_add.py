@@ -1,6 +1,6 @@
 """Inverse transforms of frames, windowed and added up by one native plan."""
 
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from .. import _native
 from .._arrays import Array
@@ -13,8 +13,8 @@ from .._spectral import constant_factors
 from .._view import View
 from ._transform_operation import TransformRequest, as_scipys, weights_of
 
-# The fields of a TransformRequest, the hop, and the signal's length.
-_Request: TypeAlias = tuple[tuple[Any, ...], int, int]
+# The transform of each frame, the hop, and the signal's length.
+_Request: TypeAlias = tuple[TransformRequest, int, int]
 
 
 def _of_each_frame(window: View) -> Factor:
@@ -27,17 +27,17 @@ class _OverlapAdd:
     """Takes an array of shape (..., frames, bins) and perhaps a window, and gives one of (..., 1, samples)."""
 
     def result(self, request: _Request, operands: list[View]) -> tuple[tuple[int, ...], str]:
-        (fields, _, samples), x = request, operands[0]
-        family, plain = as_scipys(TransformRequest(*fields))
+        (transform, _, samples), x = request, operands[0]
+        family, plain = as_scipys(transform)
         if x.resized(problem_of(family, plain, x.shape).in_lengths()) != x:
             raise ValueError(f"a tensor of shape {x.shape} does not have the bins of its frames")
         return (*x.shape[:-2], 1, samples), family.result_dtype(x.dtype)
 
     def plan(self, request: _Request, operands: list[View], out: View, _: bool, context: Context) -> Node:
-        (fields, hop, samples), (x, *windows) = request, operands
+        (transform, hop, samples), (x, *windows) = request, operands
         if 0 in (*x.shape, samples):
             return ZEROS
-        transform, precision = TransformRequest(*fields), precision_for(out.dtype)
+        precision = precision_for(out.dtype)
         problem, [n] = problem_of(*as_scipys(transform), x.shape), transform.n
         x, convert = converter(context, x, wide_dtype(precision, True))
         factors = [converter(context, each, wide_dtype(precision, is_complex(each.dtype))) for each in windows]

@@ -125,10 +125,10 @@ def istft(
         raise RuntimeError(
             f"istft expected the bins of an n_fft of {n} and hop_length <= {window_length}, but got {bins} and {hop}"
         )
-    if onesided if return_complex else window is not None and window.is_complex():
-        raise RuntimeError(
-            "return_complex=True needs a two-sided input, and a complex window needs return_complex=True"
-        )
+    if return_complex and onesided:
+        raise RuntimeError("return_complex=True needs a two-sided input")
+    if not return_complex and window is not None and window.is_complex():
+        raise RuntimeError("a complex window needs return_complex=True")
     dtype = result_dtype(input, window)
     name, dtype = ("ifft", dtype) if return_complex else ("irfft", real_dtype(dtype))
     spectra = input.mT if return_complex or onesided else input.mT.narrow(-1, 0, n // 2 + 1)

@@ -21,7 +21,7 @@ _OPPOSITE_KINDS = {Kind.R2C: Kind.C2R, Kind.C2R: Kind.R2C}
 
 
 class TransformRequest(NamedTuple):
-    """The arguments of brimstone::transform, and what each further operand multiplies."""
+    """The arguments of brimstone::transform but for `x` and `dtype`, and what each further operand multiplies."""
 
     name: str
     dim: tuple[int, ...]
@@ -32,6 +32,11 @@ class TransformRequest(NamedTuple):
     adjoint: bool
     places: tuple[Place, ...] = ()
 
+    @property
+    def family(self) -> Family:
+        """The transform that runs."""
+        return _family_of(self.name, self.orthogonal, self.adjoint)
+
 
 def _opposite(family: Family) -> Family:
     direction = Direction.INVERSE if family.direction == Direction.FORWARD else Direction.FORWARD
@@ -39,8 +44,7 @@ def _opposite(family: Family) -> Family:
 
 
 @functools.cache
-def family_of(name: str, orthogonal: bool, adjoint: bool) -> Family:
-    """The transform that runs."""
+def _family_of(name: str, orthogonal: bool, adjoint: bool) -> Family:
     family = FAMILIES[name] if name in FAMILIES else of_type(FAMILIES[name[:-1]], int(name[-1]), orthogonal)
     return _opposite(family) if adjoint else family
 
@@ -61,7 +65,7 @@ def _input_weights(family: Family, n: int, modes: int, is_last: bool) -> tuple[f
 def weights_of(request: TransformRequest) -> tuple[Weights, ...]:
     if not request.adjoint:
         return ()
-    opposite, weights = family_of(request.name, request.orthogonal, True), []
+    opposite, weights = request.family, []
     for index, (n, modes) in enumerate(zip(request.n, request.modes or request.n, strict=True)):
         for after, family, power in (False, opposite, -1), (True, _opposite(opposite), 1):
             most, others = _input_weights(family, n, modes, index == len(request.n) - 1)
@@ -73,7 +77,7 @@ def weights_of(request: TransformRequest) -> tuple[Weights, ...]:
 def as_scipys(request: TransformRequest) -> tuple[Family, Request]:
     """The transform that runs, but for its weights and modes."""
     norm = _ADJOINT_NORMS[request.norm] if request.adjoint else request.norm
-    return family_of(request.name, request.orthogonal, request.adjoint), (request.n, request.dim, norm)
+    return request.family, (request.n, request.dim, norm)
 
 
 def _translated(request: TransformRequest) -> tuple[Operation, object]:

@@ -6,72 +6,41 @@ the halved axis of a real transform, `modes` is odd or the whole length.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
-import torch
 from torch import Tensor
 
 from .._native import Kind
 from .._spectral import Spectral
 from ._arguments import complex_dtype
 from ._operator import Like, define, run_plan
-from ._transform_operation import TRANSFORM, family_of
+from ._transform_operation import TRANSFORM, TransformRequest
 
 
 def _kernel(
-    x: Tensor,
-    name: str,
-    dim: Sequence[int],
-    n: Sequence[int],
-    modes: Sequence[int] | None,
-    norm: str,
-    orthogonal: bool,
-    adjoint: bool,
-    dtype: torch.dtype,
+    x: Tensor, name: str, dim: Sequence[int], n: Sequence[int], modes: Sequence[int] | None, *others: Any
 ) -> Tensor:
-    request = name, tuple(dim), tuple(n), modes and tuple(modes), norm, orthogonal, adjoint
-    return run_plan(TRANSFORM, request, dtype, x)
+    request = name, tuple(dim), tuple(n), modes and tuple(modes), *others[:-1]
+    return run_plan(TRANSFORM, request, others[-1], x)
 
 
-def _fake(
-    x: Tensor,
-    name: str,
-    dim: Sequence[int],
-    n: Sequence[int],
-    modes: Sequence[int] | None,
-    norm: str,
-    orthogonal: bool,
-    adjoint: bool,
-    dtype: torch.dtype,
-) -> Tensor:
-    shape, family = list(x.shape), family_of(name, orthogonal, adjoint)
-    for axis, length in zip(dim, n if modes is None or Spectral(family).reads_modes else modes, strict=True):
-        shape[axis] = length
-    if family.kind == Kind.R2C:
-        shape[dim[-1]] = shape[dim[-1]] // 2 + 1
-    return x.new_empty(shape, dtype=dtype)
+def _fake(x: Tensor, *options: Any) -> Tensor:
+    request, shape = TransformRequest(*options[:-1]), list(x.shape)
+    lengths = request.n if request.modes is None or Spectral(request.family).reads_modes else request.modes
+    for dim, length in zip(request.dim, lengths, strict=True):
+        shape[dim] = length
+    if request.family.kind == Kind.R2C:
+        shape[request.dim[-1]] = shape[request.dim[-1]] // 2 + 1
+    return x.new_empty(shape, dtype=options[-1])
 
 
-def _gradient(
-    index: int,
-    like: Like,
-    grad: Tensor,
-    x: None,
-    name: str,
-    dim: Sequence[int],
-    n: Sequence[int],
-    modes: Sequence[int] | None,
-    norm: str,
-    orthogonal: bool,
-    adjoint: bool,
-    dtype: torch.dtype,
-) -> Tensor:
-    takes_complex = family_of(name, orthogonal, adjoint).kind in (Kind.C2C, Kind.C2R)
-    shape, dtype = like
-    dtype = complex_dtype(dtype) if takes_complex else dtype
-    result = transform(grad, name, dim, n, modes, norm, orthogonal, not adjoint, dtype)
-    for axis in dim:
-        if result.shape[axis] != shape[axis]:
-            result = result.narrow(axis, 0, shape[axis])
+def _gradient(index: int, like: Like, grad: Tensor, x: None, *options: Any) -> Tensor:
+    request, (shape, dtype) = TransformRequest(*options[:-1]), like
+    takes_complex = request.family.kind in (Kind.C2C, Kind.C2R)
+    result = transform(grad, *options[:-2], not request.adjoint, complex_dtype(dtype) if takes_complex else dtype)
+    for dim in request.dim:
+        if result.shape[dim] != shape[dim]:
+            result = result.narrow(dim, 0, shape[dim])
     return result
 
 

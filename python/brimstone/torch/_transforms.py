@@ -2,11 +2,12 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, Protocol, TypeAlias, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import torch
 from torch import Tensor
 
+from .._request import Norm
 from ._arguments import (
     DtypeError,
     Integers,
@@ -21,8 +22,6 @@ from ._arguments import (
     without_tensor,
 )
 from ._transform_operator import transform
-
-Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 
 _REAL_INPUT, _REAL_OUTPUT = ("rfft", "ihfft"), ("irfft", "hfft")
 
