@@ -17,11 +17,11 @@ CYCLES(butterfly,                  5,      4,      5,      4,    2.5,    2.5)
 /* Each time its values refill the registers. */
 CYCLES(spill,                    0.8,    0.7,    0.8,    0.7,    0.8,    1.4)
 /* A twiddle, after the first stage. */
-CYCLES(twiddle,                  1.7,    1.1,    1.7,    1.1,    1.4,    0.8)
+CYCLES(twiddle,                  1.7,    1.1,    1.7,    1.1,    1.4,      1)
 /* Inputs beyond `ways`, per register's worth. */
-CYCLES(crowded_load,             2.1,    0.5,    2.1,  0.125,    2.1,      2)
+CYCLES(crowded_load,             2.1,    0.5,    2.1,  0.125,    2.1,    0.7)
 /* Outputs, likewise. */
-CYCLES(crowded_store,            2.2,      2,    2.2,      2,    2.2,      4)
+CYCLES(crowded_store,            2.2,      2,    2.2,      2,    2.2,      3)
 /* Times that, if they miss the second level too. */
 CYCLES(thrashing,                  6,      6,      6,      6,      6,      6)
 /* Through scratch, to spare it that. */
@@ -53,11 +53,13 @@ CYCLES(fused_transpose,          3.1,    2.3,    3.1,    2.3,    2.4,      3)
 /* More, without a twiddle for every number. */
 CYCLES(short_table,              1.3,    1.3,    1.3,    1.3,    1.3,    1.3)
 /* Up to this, a twiddle for every number. */
-LIMIT(whole_table_bytes,       384*K,  384*K,  768*K,  384*K,  384*K,  512*K)
+LIMIT(whole_table_bytes,       384*K,  384*K,  768*K,  384*K,  384*K,  384*K)
 /* Doubled parts save a load, and take room. */
 LIMIT(spread_table_bytes,        8*K,    8*K,    8*K,    8*K,    8*K,    8*K)
 /* Transposing between two butterflies. */
 CYCLES(whole_line,                 2,      3,      2,      3,    1.8,    2.5)
+/* More, if the line fills the registers. */
+CYCLES(whole_line_spill,         2.6,      1,    2.6,      1,    2.6,      1)
 
 /* ---- A pass. */
 /* Finding a tile, for all of its vectors. */
@@ -75,7 +77,7 @@ CYCLES(convert,                    2,      2,      2,      2,      2,      2)
 /* Times as much, with the next narrower vectors. */
 CYCLES(narrower,                 1.6,    1.1,    1.6,    1.1,    1.6,    1.5)
 /* Each stage of a tile beyond the first level. */
-CYCLES(second_cache,            0.35,    0.7,   0.35,    0.7,   0.35,    0.3)
+CYCLES(second_cache,            0.35,    0.7,   0.35,    0.7,   0.35,   0.55)
 /* Through main memory, in long runs. */
 CYCLES(far,                      5.1,    7.1,    5.1,    7.1,    5.1,      9)
 /* The part of that which a pass through the shared cache takes. */

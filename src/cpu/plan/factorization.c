@@ -229,7 +229,8 @@ factorization whole_line_factors(const kernel_set *kernels, int64_t n)
 
     const double second = k->whole_line +
                           k->operation * codelet_of(kernels, kernels->lanes)->operations / kernels->lanes +
-                          (first->radix % kernels->lanes ? k->split_store : 0);
+                          (first->radix % kernels->lanes ? k->split_store : 0) +
+                          (first->radix >= kernels->registers ? k->whole_line_spill : 0);
 
     return (factorization){2,
                            {first->radix, kernels->lanes},

@@ -14,6 +14,8 @@ enum {
     SECOND_WAYS = 16,
     /* Long sequences cost about as much as if every stage had this radix. */
     TYPICAL_RADIX = 16,
+    /* In each transform of a convolution that outgrows the first cache level. */
+    CONVOLUTION_STAGES = 3,
 };
 
 /* Looks for the codelets that finish a radix sequence. */
@@ -116,9 +118,12 @@ static double convolution_cost(const kernel_set *kernels, radix_choice option, d
 {
     const costs *k = costs_of(kernels);
     const double chirps = option.method == BY_BLUESTEIN ? 2 * k->twiddle : 0;
+    const double outgrown = lesser(doublings(FIRST_CACHE_BYTES, 2 * vector_bytes(kernels) * option.convolution), 2);
 
-    return ((2 * transform + k->gather) * option.convolution + k->convolution_call) / option.radix + 2 * k->gather +
-           chirps;
+    return ((2 * (transform + CONVOLUTION_STAGES * k->second_cache * outgrown) + k->gather) * option.convolution +
+            k->convolution_call) /
+               option.radix +
+           2 * k->gather + chirps;
 }
 
 static void consider_convolution(const kernel_set *kernels, radix_choice option, bool rough, radix_choice *best,
