@@ -202,6 +202,15 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
     return p;
 }
 
+/* Between two buffers it would have to prefetch both arrays for the passes around it, and can name only one. */
+static bool takes_whole_line(const writer *w, const view *from, const view *to)
+{
+    const bool is_inside = from->buffer == BUFFER_LINE && to->buffer == BUFFER_LINE;
+
+    return w->method->factors.whole_line && is_contiguous(from) && is_contiguous(to) &&
+           !(is_inside && w->job->reach > costs_of(w->kernels)->unhinted_bytes);
+}
+
 /* The first factor's pass, which goes on to the second. */
 static void add_whole_line(writer *w, const view *from, const view *to, int sign)
 {
@@ -222,7 +231,7 @@ void add_transform(writer *w, const view *from, const view *to, int sign)
     view target = *to;
     intermediate middle = {0};
 
-    if (f->whole_line && is_contiguous(from) && is_contiguous(to)) {
+    if (takes_whole_line(w, from, to)) {
         add_whole_line(w, from, to, sign);
         return;
     }

@@ -136,6 +136,8 @@ LIMIT(soon_line_bytes,           8*K,    8*K,    8*K,   16*K,    8*K,    8*K)
 LIMIT(unhinted_bytes,            2*M,    1*M,    2*M,    1*M,    2*M,    2*M)
 /* The same for tiles. */
 LIMIT(unhinted_tile_bytes,       2*M,    1*M,    2*M,    1*M,    2*M,    4*M)
+/* The same for those of real-to-real lines. */
+LIMIT(unhinted_r2r_bytes,        2*M,    1*M,    2*M,    1*M,    2*M,    1*M)
 /* The same for the next item or plane. */
 LIMIT(unhinted_part_bytes,    1024*M,    2*M,    2*M,    2*M, 1024*M, 1024*M)
 /* A larger one would evict the present one. */

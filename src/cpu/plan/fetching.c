@@ -39,8 +39,9 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
     const int64_t line_bytes = complex_length(job) * complex_bytes(w->kernels);
     const bool by_tiles = w->method->vectorization == ACROSS_LINES || line_bytes > k->short_line_bytes;
     const bool soon = line_bytes <= k->soon_line_bytes;
+    const int64_t tile_limit = first->kind == PASS_R2R ? k->unhinted_r2r_bytes : k->unhinted_tile_bytes;
 
-    if (job->reach <= (by_tiles ? k->unhinted_tile_bytes : soon ? k->unhinted_short_bytes : k->unhinted_bytes))
+    if (job->reach <= (by_tiles ? tile_limit : soon ? k->unhinted_short_bytes : k->unhinted_bytes))
         return;
     if (by_tiles) {
         for (pass *p = first; p <= last; p++)

@@ -29,7 +29,7 @@ int64_t least_tile_vectors(const kernel_set *kernels, int64_t elements, ptrdiff_
 int64_t choose_r2r_tile_vectors(const kernel_set *kernels, int64_t elements, int64_t reach)
 {
     const costs *k = costs_of(kernels);
-    const bool far = reach > k->unhinted_tile_bytes;
+    const bool far = reach > k->unhinted_r2r_bytes;
     const int64_t usual = choose_tile_vectors(kernels, elements, far);
     const int64_t run = min64(k->far_run_bytes / 2, k->shared_cache_bytes / 4 / elements);
 
