@@ -135,10 +135,15 @@ def _differentiable(name: str, operator: Callable[..., Tensor], gradient: Gradie
             ]
             return functools.reduce(torch.add, terms)
 
-    methods = {"forward": staticmethod(forward), "backward": staticmethod(backward), "jvp": staticmethod(jvp)}
-    function = type("Brimstone" + name.title().replace("_", ""), (torch.autograd.Function,), methods)
-    # Function.apply would hand it to torch.func, which is what calls it.
-    apply: Callable[..., Tensor] = super(torch.autograd.Function, function).apply
+    # torch.autograd.Function would hand itself to torch.func, which is what calls it. Its base lacks only the key.
+    key = torch.autograd.Function._compiled_autograd_key
+    methods: dict[str, Any] = {"forward": forward, "backward": backward, "jvp": jvp, "_compiled_autograd_key": key}
+    function: Any = type(
+        "Brimstone" + name.title().replace("_", ""),
+        (torch.autograd.function._SingleLevelFunction,),
+        {method: staticmethod(body) for method, body in methods.items()},
+    )
+    apply: Callable[..., Tensor] = function.apply
     return apply
 
 
