@@ -11,7 +11,17 @@
 enum { FAR_PITCH_BYTES = 16 << 10 };
 
 #define FIRST_HALF_TWICE(i) ((i) / 2)
+#define FIRST_PART_TWICE(i) ((i) & ~1)
+#define SECOND_PART_TWICE(i) ((i) | 1)
 #define PARTS_OF_EACH(i) ((i) % 2 * PARTS + (i))
+
+/* One load, unlike load_multipliers(): factors are seldom aligned, and each load would take two cache lines. */
+INLINE multiplier load_factors(const char *from)
+{
+    const vector x = loaded_once(load_vector(from));
+
+    return (multiplier){SHUFFLE(x, x, FIRST_PART_TWICE), SHUFFLE(x, x, SECOND_PART_TWICE)};
+}
 
 /* Reads half a vector. */
 INLINE vector load_doubled(const char *from)
@@ -31,7 +41,7 @@ INLINE vector times_row(vector x, const char *row, ptrdiff_t offset, factor_layo
     case FACTOR_DOUBLED:
         return x * load_doubled(row + (size_t)offset / 2);
     case FACTOR_COMPLEX:
-        return product(x, load_multipliers(row + offset));
+        return product(loaded_once(x), load_factors(row + offset));
     default:
         return x;
     }

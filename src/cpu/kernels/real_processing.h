@@ -2,7 +2,7 @@
 #ifndef BRIM_CPU_KERNELS_REAL_PROCESSING_H
 #define BRIM_CPU_KERNELS_REAL_PROCESSING_H
 
-#include "cpu/kernels/vector.h"
+#include "cpu/kernels/factors.h"
 
 /* Elements k and half - k. */
 typedef struct bin_pair {
@@ -19,16 +19,30 @@ INLINE bin_pair combined(bin_pair x, real weight, multiplier twiddle, const mult
     return (bin_pair){multiply_add(s, splat(weight), t), multiply_subtract_add(s, minus_plus(-weight), t)};
 }
 
-/* The first bin and the last are real, and share element 0. */
-INLINE void combine_dc_and_nyquist(const real *in, real *out, ptrdiff_t last, real weight, bool from_real)
-{
-    const real a = in[0];
-    const real b = in[from_real ? 1 : last];
+/* A line's factors, for the bins that go in or for those that come out. */
+typedef struct bin_factors {
+    const char *data;
+    ptrdiff_t pitch;
+    factor_layout before;
+    factor_layout after;
+} bin_factors;
 
-    out[0] = (a + b) * weight;
-    out[from_real ? last : 1] = (a - b) * weight;
-    if (from_real)
-        out[1] = out[last + 1] = 0;
+/* The first bin and the last are real, and share element 0. */
+INLINE void combine_dc_and_nyquist(const real *in, real *out, ptrdiff_t last, real weight, bin_factors by,
+                                   bool from_real)
+{
+    const real *f = (const real *)by.data;
+    const real a = by.before ? in[0] * f[0] - in[1] * f[1] : in[0];
+    const real b = by.before ? in[last] * f[last] - in[last + 1] * f[last + 1] : in[from_real ? 1 : last];
+    const real sum = (a + b) * weight;
+    const real difference = (a - b) * weight;
+
+    out[0] = by.after ? sum * f[0] : sum;
+    out[1] = !from_real ? difference : by.after ? sum * f[1] : 0;
+    if (from_real) {
+        out[last] = by.after ? difference * f[last] : difference;
+        out[last + 1] = by.after ? difference * f[last + 1] : 0;
+    }
 }
 
 #define REALS_OF_BOTH(i) ((i) % 2 ? (i)-1 + PARTS : (i))
@@ -67,25 +81,31 @@ typedef struct line_pairing {
     ptrdiff_t offset_sum; /* the offsets of the vectors of k and of half - k add up to this */
     real weight;
     const multiplier *more;
+    bin_factors by;
 } line_pairing;
 
 INLINE bin_pair combine_vector(const line_pairing *t, const char *from, ptrdiff_t offset, const char *twiddles)
 {
-    const bin_pair x = {loaded_once(load_vector(from + offset)), reversed(load_vector(from + t->offset_sum - offset))};
+    const ptrdiff_t high = t->offset_sum - offset;
+    const bin_pair x = {times_row(loaded_once(load_vector(from + offset)), t->by.data, offset, t->by.before),
+                        reversed(times_row(load_vector(from + high), t->by.data, high, t->by.before))};
 
     return combined(x, t->weight, load_multipliers(twiddles), t->more);
 }
 
 INLINE void store_pair(const line_pairing *t, char *to, ptrdiff_t offset, bin_pair x)
 {
-    store_vector(to + offset, x.low);
-    store_vector(to + t->offset_sum - offset, reversed(x.high));
+    const ptrdiff_t high = t->offset_sum - offset;
+
+    store_vector(to + offset, times_row(x.low, t->by.data, offset, t->by.after));
+    store_vector(to + high, times_row(reversed(x.high), t->by.data, high, t->by.after));
 }
 
 /* The last vector may overlap the one before it, so it is read before anything is written. */
-INLINE void combine_vectors(const tile_op *op, const char *from, char *to, ptrdiff_t first, const multiplier *more)
+INLINE void combine_vectors(const tile_op *op, const char *from, char *to, ptrdiff_t first, const multiplier *more,
+                            bin_factors by)
 {
-    const line_pairing t = {(op->half - LANES + 1) * COMPLEX_BYTES, (real)op->weight, more};
+    const line_pairing t = {(op->half - LANES + 1) * COMPLEX_BYTES, (real)op->weight, more, by};
     const ptrdiff_t last_offset = (first + op->lanes - LANES) * COMPLEX_BYTES;
     const char *twiddles = op->table;
     const bin_pair last = combine_vector(&t, from, last_offset, twiddles + op->run_bytes - VECTOR_BYTES);
@@ -96,27 +116,40 @@ INLINE void combine_vectors(const tile_op *op, const char *from, char *to, ptrdi
 }
 
 /* The op is a copy, which the stores cannot change, so that a short line need not read it again. */
-INLINE void combine_lines(const tile_op op, const char *from, char *to, bool from_real)
+INLINE void combine_lines(const tile_op op, const char *from, char *to, const tile_state *tile, bin_factors by,
+                          bool from_real)
 {
     const real weight = (real)(from_real ? 2 * op.weight : op.weight);
 
+    if (tile->first_lane > 0) {
+        const multiplier more = load_multiplier(tile->area[AREA_TWIDDLES]);
+
+        combine_vectors(&op, from, to, tile->first_lane + 1, &more, by);
+        return;
+    }
     for (ptrdiff_t line = 0; line < op.elements; line++, from += op.in.pitch, to += op.out.pitch) {
-        combine_dc_and_nyquist((const real *)from, (real *)to, 2 * op.half, weight, from_real);
-        combine_vectors(&op, from, to, 1, NULL);
+        combine_dc_and_nyquist((const real *)from, (real *)to, 2 * op.half, weight, by, from_real);
+        combine_vectors(&op, from, to, 1, NULL, by);
+        if (by.before || by.after)
+            by.data += by.pitch;
     }
 }
 
 static void process_real_line(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
-    if (tile->first_lane > 0) {
-        const multiplier more = load_multiplier(tile->area[AREA_TWIDDLES]);
+    if (op->from_real)
+        combine_lines(*op, from, to, tile, (bin_factors){0}, true);
+    else
+        combine_lines(*op, from, to, tile, (bin_factors){0}, false);
+}
 
-        combine_vectors(op, from, to, tile->first_lane + 1, &more);
-    } else if (op->from_real) {
-        combine_lines(*op, from, to, true);
-    } else {
-        combine_lines(*op, from, to, false);
-    }
+static void process_real_products(const tile_op *op, const char *from, char *to, const tile_state *tile,
+                                  const char *factors, ptrdiff_t pitch)
+{
+    if (op->from_real)
+        combine_lines(*op, from, to, tile, (bin_factors){factors, pitch, FACTOR_NONE, FACTOR_COMPLEX}, true);
+    else
+        combine_lines(*op, from, to, tile, (bin_factors){factors, pitch, FACTOR_COMPLEX, FACTOR_NONE}, false);
 }
 
 #endif

@@ -86,7 +86,14 @@ static void add_real_processing(writer *w, const view *from, const view *to, rea
 
     p->real_processing = direction;
     p->period = w->job->n;
-    p->loops[p->tile_loop].stride[FROM] = p->loops[p->tile_loop].stride[TO] = 0;
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        p->loops[p->tile_loop].stride[s] = p->loops[p->tile_loop].index_stride[s] = 0;
+}
+
+/* The bins as they lie, if that pass can use them there. It can multiply them by one factor as it goes. */
+static view usable_bins(const writer *w, const view *bins)
+{
+    return w->job->only_multiplies_bins ? without_steps(*bins) : *bins;
 }
 
 /* Lines of bins are seldom aligned, so a short one is written only once. */
@@ -94,22 +101,26 @@ static void add_from_real(writer *w, const view *from, const view *to)
 {
     const int64_t bins = w->job->n / 2 + 1;
     const int64_t bytes = bins * complex_bytes(w->kernels);
-    const view line = is_contiguous(to) && bytes > costs_of(w->kernels)->short_line_bytes ? *to : new_line(w, bytes);
+    const view result = usable_bins(w, to);
+    const bool direct = is_contiguous(&result);
+    const view line = direct && bytes > costs_of(w->kernels)->short_line_bytes ? result : new_line(w, bytes);
 
     add_complex_line(w, from, &line);
-    add_real_processing(w, &line, is_contiguous(to) ? to : &line, REAL_POSTPROCESS);
-    if (!is_contiguous(to))
+    add_real_processing(w, &line, direct ? to : &line, REAL_POSTPROCESS);
+    if (!direct)
         add_line_pass(w, PASS_COPY, &line, to, bins);
 }
 
 static void add_to_real(writer *w, const view *from, const view *to)
 {
     const int64_t bins = w->job->n / 2 + 1;
-    const bool reuse = is_contiguous(from) && w->job->from_is_spare;
-    const view line = reuse ? *from : new_line(w, bins * complex_bytes(w->kernels));
-    const view source = loaded_line(w, from, &line, bins);
+    const view given = usable_bins(w, from);
+    const bool direct = is_contiguous(&given);
+    const view line = direct && w->job->from_is_spare ? given : new_line(w, bins * complex_bytes(w->kernels));
 
-    add_real_processing(w, &source, &line, REAL_PREPROCESS);
+    if (!direct)
+        add_line_pass(w, PASS_COPY, from, &line, bins);
+    add_real_processing(w, direct ? from : &line, &line, REAL_PREPROCESS);
     add_complex_line(w, &line, to);
 }
 

@@ -28,13 +28,14 @@ typedef struct axis_job {
     int sign;
     view view[SIDE_COUNT];
     bool in_place;
-    bool from_is_spare; /* the source may be overwritten */
-    bool to_is_spare;   /* so may the destination, before its store steps are done */
-    bool low_memory;    /* workspace matters more than time */
-    int64_t reach;      /* bytes touched since these numbers last were */
-    uint32_t indexed;   /* a bit for each dimension along which its steps change */
-    int64_t folded;     /* if not 0, the store steps add two bins that are this far apart */
-    int64_t period;     /* if not 0, the axis is the first factor of a length this long, and ends with its twiddles */
+    bool from_is_spare;        /* the source may be overwritten */
+    bool to_is_spare;          /* so may the destination, before its store steps are done */
+    bool only_multiplies_bins; /* as plan/steps.h says of a real axis */
+    bool low_memory;           /* workspace matters more than time */
+    int64_t reach;             /* bytes touched since these numbers last were */
+    uint32_t indexed;          /* a bit for each dimension along which its steps change */
+    int64_t folded;            /* if not 0, the store steps add two bins that are this far apart */
+    int64_t period; /* if not 0, the axis is the first factor of a length this long, and ends with its twiddles */
 
     /* R2R: the axis; and if its lines are those of small blocks, their other axis, which is transformed too. */
     const problem_axis *r2r[MAX_TILE_AXES];
@@ -133,6 +134,12 @@ static inline bool folds_in_tile(const axis_job *job, const factorization *f)
 static inline bool is_plain(const view *v)
 {
     return v->packed && !v->steps && v->symmetry == SYMMETRY_NONE;
+}
+
+static inline view without_steps(view v)
+{
+    v.steps = v.needs_index = false;
+    return v;
 }
 
 static inline bool is_contiguous(const view *v)

@@ -144,8 +144,9 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
         job.sign = r2r_sign(job.r2r[0]);
     }
     job.in_place = problem_in_place(p) && job.view[FROM].buffer != BUFFER_ITEM && job.view[TO].buffer != BUFFER_ITEM;
-    job.view[FROM].steps = first && has_load_steps(p);
-    job.view[TO].steps = last && has_store_steps(p);
+    job.view[FROM].steps = (only_multiplies_real_axis(p, FROM) ? last : first) && has_load_steps(p);
+    job.view[TO].steps = (only_multiplies_real_axis(p, TO) ? first : last) && has_store_steps(p);
+    job.only_multiplies_bins = only_multiplies_real_axis(p, job.kind == BRIM_C2R ? FROM : TO);
     for (side end = FROM; end < SIDE_COUNT; end++) {
         if (!job.view[end].steps)
             continue;
@@ -173,7 +174,7 @@ static bool takes_factors_apart(const array_shape *shape, int own, const isa *wi
 
     axis_job bare = *job;
 
-    bare.view[TO].steps = bare.view[TO].needs_index = false;
+    bare.view[TO] = without_steps(job->view[TO]);
     if (p->rank == 1 && choose_method(&bare, widest, p->precision).vectorization == ACROSS_LINES)
         return false;
     if (p->rank > 1) {

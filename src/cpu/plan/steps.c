@@ -62,6 +62,23 @@ int64_t folded_distance(const problem *p)
     return problem_kind(p) == BRIM_C2C && modes > 0 && modes % 2 == 0 ? p->axes[0].n - modes : 0;
 }
 
+static bool only_multiplies(const problem *p, side s)
+{
+    return s == FROM ? !problem_converts_input(p) && mapped_axes(p, FROM) == 0
+                     : output_holds_bins(p) && scale_in_twiddles(p) == p->store.scale;
+}
+
+bool only_multiplies_real_axis(const problem *p, side s)
+{
+    const int last = p->rank - 1;
+    const factor_list *given = s == FROM ? &p->load.before : &p->store.after;
+
+    if (given->count != 1 || problem_kind(p) != (s == FROM ? BRIM_C2R : BRIM_R2C) || p->axes[last].n % 2 != 0)
+        return false;
+    return count_factors(p, s) == 1 && only_multiplies(p, s) && given->factor->complex &&
+           given->factor->stride[last] == 2 && (factor_dimensions(p, s) & ((1U << last) - 1)) == 0;
+}
+
 static bool is_packed(const problem *p, const int64_t *stride, int64_t scalars)
 {
     for (int a = p->rank - 1; a >= 0; scalars *= problem_bins(p, a--))
@@ -77,8 +94,8 @@ bool only_multiplies_packed_items(const problem *p)
 
     for (int f = 0; f < after->count; f++)
         packed &= is_packed(p, after->factor[f].stride, after->factor[f].stride[p->rank - 1]);
-    return packed && after->count > 0 && after->count == count_factors(p, TO) && output_holds_bins(p) &&
-           scale_in_twiddles(p) == p->store.scale;
+    return packed && after->count > 0 && after->count == count_factors(p, TO) && only_multiplies(p, TO) &&
+           !only_multiplies_real_axis(p, TO);
 }
 
 /* Lines cannot be moved where the other axes are still being read. */
@@ -192,12 +209,15 @@ static wide_real wide_power(double x, int power)
 /* The pass that does a side's steps, if they are nothing but products of numbers whose parts are adjacent. */
 static const pass *sweeping_pass(const problem *p, const schedule *s, side end)
 {
-    const pass *own = &s->passes[end == FROM ? 0 : s->pass_count - 1];
-    const endpoint *at = &own->endpoint[end];
-    const bool only_multiplies = end == FROM ? !problem_converts_input(p) && mapped_axes(p, FROM) == 0
-                                             : output_holds_bins(p) && scale_in_twiddles(p) == p->store.scale;
+    const pass *own = s->passes;
 
-    if (!only_multiplies || s->imaginary[at->buffer] != own->kernels->real_bytes || at->symmetry != SYMMETRY_NONE)
+    while (!own->endpoint[end].steps)
+        own++;
+
+    const endpoint *at = &own->endpoint[end];
+
+    if (!only_multiplies(p, end) || s->imaginary[at->buffer] != own->kernels->real_bytes ||
+        at->symmetry != SYMMETRY_NONE)
         return NULL;
     return own->layers.count == 1 ? own : NULL;
 }

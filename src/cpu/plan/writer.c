@@ -129,7 +129,8 @@ pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to,
     const loop line = {
         count, {from->stride, to->stride}, w->job->axis, .index_stride = {from->index_stride, to->index_stride}};
 
-    if (kind == PASS_COPY && p->loop_count > 0) { /* a group of lines takes the place of the elements */
+    if ((kind == PASS_COPY || kind == PASS_REAL) &&
+        p->loop_count > 0) { /* a group of lines takes the place of the elements */
         p->elements = p->loops[p->loop_count - 1];
         p->elements.count = 1;
     }

@@ -107,6 +107,7 @@ static void store(list_writer *w)
 void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *result)
 {
     const place end = {.area = AREA_TO};
+    const bool staged = p->endpoint[FROM].staged || p->endpoint[TO].staged;
     list_writer w = {.pass = p,
                      .kernels = p->kernels->tile,
                      .table = p->table[kind],
@@ -130,7 +131,7 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
     } else if (p->kind == PASS_REAL) {
         if (lanes < p->lanes.count)
             add_op(&w, compute_real_twiddle, w.now, 1)->to = AREA_TWIDDLES;
-        add_real_processing(&w, w.kernels->process_real_line, end, p->period / 2);
+        add_real_processing(&w, staged ? multiply_real_line : w.kernels->process_real_line, end, p->period / 2);
     } else if (p->kind == PASS_CHANNELS) {
         add_op(&w, transpose_channels, end, 1);
     } else if (p->kind == PASS_COPY) {
@@ -139,7 +140,6 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
         add_op(&w, multiply_line, end, 1);
     }
 
-    const bool staged = p->endpoint[FROM].staged || p->endpoint[TO].staged;
     const bool packs_directly = (p->kind == PASS_PACK || p->kind == PASS_UNPACK) && !staged;
 
     result->takes_lines =

@@ -551,3 +551,12 @@ void store_tile(const tile_op *op, const char *from, char *to, const tile_state 
     if (!sweep_tile(op, from, to, (const cursor *)tile, TO))
         convert_tile(op, (const cursor *)tile, TO);
 }
+
+void multiply_real_line(const tile_op *op, const char *from, char *to, const tile_state *tile)
+{
+    const cursor *at = (const cursor *)tile;
+    const side s = op->from_real ? TO : FROM;
+    const swept_factor *f = &at->plan->steps.indexed[s].sweeps->sweep->along;
+
+    at->pass->kernels->tile->process_real_products(op, from, to, tile, swept_data(at, s, f), f->pitch);
+}

@@ -41,6 +41,9 @@ void convert_reals(const cursor *at, side s, int64_t first, int64_t count, char 
 /* Either of those, for a half-complex line. */
 tile_kernel convert_halfcomplex;
 
+/* The step between a real line and a complex one, with the one factor of its bins. */
+tile_kernel multiply_real_line;
+
 /* Write AREA_TWIDDLES: each element's twiddle for the tile's first lane, or the root for that lane. */
 tile_kernel compute_twiddles;
 tile_kernel compute_real_twiddle;
