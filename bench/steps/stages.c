@@ -86,6 +86,7 @@ double difference(const array *a, const array *b)
     return sqrt(errors / squares);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `real` is a type
 /* A row of numbers times a row of factors, or where that does not vary times one. */
 #define DEFINE_ROW(real, parts, by_parts, varies)                                                                \
     static void row_##real##_##parts##by_parts##varies(const void *numbers, const void *factors, void *products, \
@@ -118,6 +119,7 @@ double difference(const array *a, const array *b)
         for (size_t j = 0; j < count; j++)                                                \
             out[j] = x[2 * j] * x[2 * j] + x[2 * j + 1] * x[2 * j + 1];                   \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 DEFINE_LOOPS(float)
 DEFINE_LOOPS(double)
 

@@ -51,7 +51,8 @@ index_map map_axis(const problem *p, side s, int axis)
 {
     const problem_array *array = s == FROM ? &p->in : &p->out;
     const int64_t modes = (s == FROM ? p->load.modes : p->store.modes)[axis];
-    map_writer w = {{axis, array->stride[axis] * (ptrdiff_t)scalar_bytes(array->scalar), {{0}}},
+    map_writer w = {.map = {.axis = axis, .stride = array->stride[axis] * (ptrdiff_t)scalar_bytes(array->scalar)},
+                    .next = 0,
                     .length = array->length[axis],
                     .shift = centers_by_moving(p, s, axis) ? array->length[axis] / 2 : 0};
 

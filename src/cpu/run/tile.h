@@ -35,6 +35,9 @@ static inline int64_t first_index(const cursor *at, side s)
 tile_kernel load_tile;
 tile_kernel store_tile;
 
+/* Either of those, whatever its steps. */
+void convert_tile(const tile_op *op, const cursor *at, side s);
+
 /* Either of those, for `count` reals from `first` on of the line that a pass packs or unpacks. */
 void convert_reals(const cursor *at, side s, int64_t first, int64_t count, char *staging);
 
