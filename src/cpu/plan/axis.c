@@ -54,7 +54,7 @@ static bool stores_after_transform(const writer *w, const view *to)
     if (w->method->vectorization == ACROSS_LINES || !to->steps)
         return false;
     return is_halfcomplex(w->job, w->method) || !folds_in_tile(w->job, &w->method->factors) ||
-           has_pass_for_steps(w->job, to, w->kernels);
+           has_pass_for_steps(w->job, to, TO, w->kernels);
 }
 
 void add_complex_line(writer *w, const view *from, const view *to)
@@ -66,7 +66,8 @@ void add_complex_line(writer *w, const view *from, const view *to)
 
     const int64_t count = is_odd_real(w->job) ? w->job->n / 2 + 1 : complex_length(w->job);
     const int64_t bytes = count * complex_bytes(w->kernels);
-    const bool loads_first = w->method->vectorization == WITHIN_LINE && has_pass_for_steps(w->job, from, w->kernels);
+    const bool loads_first =
+        w->method->vectorization == WITHIN_LINE && has_pass_for_steps(w->job, from, FROM, w->kernels);
     const bool stores_after = stores_after_transform(w, to);
     const view source = loads_first ? new_line(w, bytes) : *from;
     view target = stores_after ? new_line(w, bytes) : *to;

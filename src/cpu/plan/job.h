@@ -148,11 +148,14 @@ static inline bool is_contiguous(const view *v)
 }
 
 /* A short line's steps are a pass of their own, which takes several lines at a time and leaves the butterflies plain.
+ * So are the store steps of any line that stays near, since its last tiles may have runs too short for their kernels.
  */
-static inline bool has_pass_for_steps(const axis_job *job, const view *v, const kernel_set *kernels)
+static inline bool has_pass_for_steps(const axis_job *job, const view *v, side s, const kernel_set *kernels)
 {
-    return v->steps && job->kind != BRIM_R2R && !is_odd_real(job) && v->stride == v->unit &&
-           complex_length(job) * complex_bytes(kernels) <= costs_of(kernels)->line_group_bytes;
+    const costs *k = costs_of(kernels);
+
+    return v->steps && !job->low_memory && job->kind != BRIM_R2R && !is_odd_real(job) && v->stride == v->unit &&
+           complex_length(job) * complex_bytes(kernels) <= (s == FROM ? k->line_group_bytes : k->near_line_bytes);
 }
 
 #endif

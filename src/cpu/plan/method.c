@@ -182,7 +182,7 @@ static double line_processing_cost(const axis_job *job, const kernel_set *kernel
 
 static bool has_plain_line(const axis_job *job, side s, const kernel_set *kernels)
 {
-    return is_contiguous(&job->view[s]) || has_pass_for_steps(job, &job->view[s], kernels);
+    return is_contiguous(&job->view[s]) || has_pass_for_steps(job, &job->view[s], s, kernels);
 }
 
 /* A load cannot take its vector from stores that are still under way if they overlap, and no other line hides that. */
