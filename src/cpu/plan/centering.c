@@ -42,16 +42,23 @@ problem without_centering(const problem *p, const uint32_t *axes)
 }
 
 /* Twiddles that follow a first factor know the low part of the output's index and the low part of the input's, which
- * must each decide its parity. A tile's last stage can also take its groups in another order. */
+ * must each decide its parity. A tile's last stage can always be arranged for it. */
 static bool can_center(const pass *first, side s, int64_t n)
 {
-    const int count = first->radices.count;
-
     if (first->period == n)
         return (s == FROM ? first->elements.count : n / first->elements.count) % 2 == 0;
-    if (first->elements.count != n || count < 2)
-        return false;
-    return s == TO || n / first->radices.stage[count - 1].radix % 2 == 0;
+    return first->elements.count == n && first->radices.count > 1;
+}
+
+/* The earlier stages must decide the parity of a bin. An odd radix is never one of those that can only come first. */
+static void put_even_stage_early(radix_sequence *r, int64_t n)
+{
+    const radix_choice last = r->stage[r->count - 1];
+
+    if (n / last.radix % 2 != 0) {
+        r->stage[r->count - 1] = r->stage[0];
+        r->stage[0] = last;
+    }
 }
 
 bool center_in_twiddles(const problem *p, schedule *s)
@@ -66,6 +73,8 @@ bool center_in_twiddles(const problem *p, schedule *s)
             continue;
         while (first->kind != PASS_BUTTERFLIES || first->elements.axis != a)
             first++;
+        if (s->centered_axes[FROM] >> a & 1 && first->elements.count == n && first->radices.count > 1)
+            put_even_stage_early(&first->radices, n);
         for (side end = FROM; end < SIDE_COUNT; end++) {
             first->centers[end] = s->centered_axes[end] >> a & 1;
             if (first->centers[end] && !can_center(first, end, n)) {

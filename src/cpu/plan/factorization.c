@@ -176,6 +176,15 @@ static double surplus_cost(const factorizer *s, int64_t first_factor)
     return s->request.hermitian && surplus > CPU_SPARE_BYTES ? SURPLUS_COST : 0;
 }
 
+/* A side that the twiddles cannot centre takes a sweep of its own. */
+static double centering_cost(const factorizer *s, int64_t first_factor)
+{
+    const bool *centers = s->request.centers;
+    const int sweeps = (centers[FROM] && first_factor % 2 != 0) + (centers[TO] && s->request.n / first_factor % 2 != 0);
+
+    return sweeps * costs_of(s->request.kernels)->convert;
+}
+
 /* Starts with divisor number `first`, and factors what is left as evenly as it can. */
 static factorization try_factors(factorizer *s, int first, int count)
 {
@@ -197,7 +206,7 @@ static factorization try_factors(factorizer *s, int first, int count)
         later += price_of(s, index[i], TO)->cost;
     f.cost =
         factorization_cost(s, &f, price_of(s, first, FROM), price_of(s, index[count - 1], TO)->is_one_codelet, later) +
-        surplus_cost(s, f.length[0]);
+        surplus_cost(s, f.length[0]) + centering_cost(s, f.length[0]);
     return f;
 }
 

@@ -17,6 +17,7 @@ typedef struct factor_request {
     int64_t n;
     bool within_line; /* the lanes come from the line itself */
     bool hermitian;   /* only half of the first pass's outputs are kept */
+    bool centers[SIDE_COUNT]; /* its twiddles should, which takes an even first factor, or an even rest */
 } factor_request;
 
 /* A codelet's radix, and then the lanes of a vector. */

@@ -113,6 +113,11 @@ static factorization r2r_across_lines(const axis_job *job, const kernel_set *ker
                                    2 * PACKING_COST};
 }
 
+static factor_request request_for(const axis_job *job, const kernel_set *kernels, bool within_line)
+{
+    return (factor_request){kernels, complex_length(job), within_line, is_odd_real(job), {job->centers[FROM], job->centers[TO]}};
+}
+
 /* Across lines, the order of the factors matters little, and only the last decides which bins share a tile. */
 static factorization ordered_to_fold(const axis_job *job, factorization f)
 {
@@ -146,7 +151,7 @@ static factorization factors_across_lines(const axis_job *job, const kernel_set 
          n * vector_bytes(kernels) > CPU_SPARE_BYTES / 2))
         return (factorization){.cost = INFINITY};
 
-    return ordered_to_fold(job, choose_factors((factor_request){kernels, n, false, is_odd_real(job)}));
+    return ordered_to_fold(job, choose_factors(request_for(job, kernels, false)));
 }
 
 static void consider_across_lines(const axis_job *job, const kernel_set *kernels, int lane_loop, double least,
@@ -202,7 +207,7 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
                         line_processing_cost(job, kernels);
     const double conjugating = (STRIDED_COST / 2 + HERMITIAN_COST / (double)n) * kernels->lanes;
     const axis_method within_line = {WITHIN_LINE, kernels,
-                                     .factors = choose_factors((factor_request){kernels, n, true, is_odd_real(job)})};
+                                     .factors = choose_factors(request_for(job, kernels, true))};
 
     if (!is_odd_real(job) && has_plain_line(job, FROM, kernels) && has_plain_line(job, TO, kernels)) {
         const axis_method whole = {WITHIN_LINE, kernels, .factors = whole_line_factors(kernels, n)};
@@ -225,7 +230,7 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
 
         if (padded != tried && may_beat(best, kernels, growth * least_line_cost(kernels, padded) + fixed)) {
             const axis_method m = {WITHIN_CONVOLUTION, kernels, .padded = padded,
-                                   .factors = choose_factors((factor_request){kernels, padded, true, false})};
+                                   .factors = choose_factors((factor_request){kernels, padded, .within_line = true})};
 
             consider(m, growth * m.factors.cost + fixed, best);
         }
