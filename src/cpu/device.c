@@ -11,6 +11,7 @@
 #include "cpu/run/pool.h"
 #include "cpu/run/rotation.h"
 #include "cpu/run/scale.h"
+#include "cpu/short_products.h"
 #include "cpu/spectra.h"
 #include "cpu/tiny.h"
 
@@ -91,6 +92,12 @@ static brim_status measure_plan(brim_device *device, const problem *p, size_t *w
     if (tiny_suits(p, as_cpu(device)->isa))
         return BRIM_OK;
 
+    bool wrapped;
+
+    TRY(short_products_suit(p, as_cpu(device)->isa, &wrapped));
+    if (wrapped)
+        return BRIM_OK;
+
     cpu_plan *made = host_zeroed(1, sizeof *made);
 
     if (!made)
@@ -101,6 +108,7 @@ static brim_status measure_plan(brim_device *device, const problem *p, size_t *w
     return BRIM_OK;
 }
 
+/* Or short products: either is one allocation, and a call needs nothing but its direct kernel. */
 static bool is_tiny(const device_plan *plan)
 {
     return plan->direct && plan->direct != cpu_execute_directly;
@@ -108,12 +116,17 @@ static bool is_tiny(const device_plan *plan)
 
 static void describe_plan(const device_plan *plan, text *description)
 {
+    if (wrapped_line(plan)) {
+        text_append(description, "a product with the window or the spectrum, around\n");
+        plan = wrapped_line(plan);
+    }
     (is_tiny(plan) ? tiny_describe : cpu_plan_describe)(plan, description);
 }
 
 static void destroy_plan(brim_device *device, device_plan *plan)
 {
-    (void)device;
+    if (wrapped_line(plan))
+        destroy_plan(device, wrapped_line(plan));
     if (!is_tiny(plan))
         cpu_plan_release((cpu_plan *)plan);
     free(plan);
@@ -123,6 +136,13 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
 {
     if (tiny_suits(p, as_cpu(device)->isa))
         return tiny_create(p, as_cpu(device)->isa, plan);
+
+    bool wrapped = false;
+
+    if (!*plan)
+        TRY(short_products_suit(p, as_cpu(device)->isa, &wrapped));
+    if (wrapped)
+        return short_products_create(device, p, as_cpu(device)->isa, plan);
 
     const int threads = atomic_load(&device->threads);
     cpu_plan *made = *plan ? (cpu_plan *)*plan : host_zeroed(1, sizeof *made);

@@ -50,8 +50,6 @@ static void describe_butterflies(const pass *p, text *out)
         text_append(out, p->transposed ? ", twiddled and transposed" : ", twiddled");
     if (transposes_in_butterflies(p))
         text_append(out, has_spread_table(p) ? " in registers from a spread table" : " in registers");
-    if (p->centers[FROM] || p->centers[TO])
-        text_append(out, ", centring %s", !p->centers[TO] ? "the input" : p->centers[FROM] ? "both" : "the output");
     if (p->radices.copies_in || p->radices.copies_out)
         text_append(out, ", through scratch");
     text_append(out, ",");
@@ -82,6 +80,8 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
         text_append(out, "product with the factors");
     else
         text_append(out, "%s", line_passes[p->kind]);
+    if (p->centers[FROM] || p->centers[TO])
+        text_append(out, " centring %s,", !p->centers[TO] ? "the input" : p->centers[FROM] ? "both" : "the output");
     describe_endpoint(&p->endpoint[FROM], "from", out);
     describe_endpoint(&p->endpoint[TO], "to", out);
     if (p->lookahead.is_part)

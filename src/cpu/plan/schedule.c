@@ -148,6 +148,7 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
     job.view[TO].steps = (only_multiplies_real_axis(p, TO) ? first : last) && has_store_steps(p);
     job.only_multiplies_bins = only_multiplies_real_axis(p, job.kind == BRIM_C2R ? FROM : TO);
     for (side end = FROM; end < SIDE_COUNT; end++) {
+        job.centers[end] = s->centered_axes[end] >> d->axis & 1 && d->n == p->axes[d->axis].n;
         if (!job.view[end].steps)
             continue;
         job.view[end].needs_index = steps_need_index(p, end);
@@ -241,7 +242,7 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
     array_shape shape;
     int fixed_before = 0;
 
-    shape_problem(p, widest->kernels[p->precision], &shape);
+    shape_problem(p, widest->kernels[p->precision], s->centered_axes[FROM] | s->centered_axes[TO], &shape);
     s->item_bytes = shape.item_bytes;
     s->pass_count = 0;
     find_imaginary_parts(&shape, s);

@@ -123,15 +123,17 @@ static int64_t choose_row_group(const array_shape *shape)
     const int64_t column = shape->dimensions[shape->end_axis - 2].n;
     const int64_t row_bytes = bytes_from(shape, shape->end_axis - 1);
     const int64_t plane_bytes = column * row_bytes;
+    /* Twiddles can centre a column only between two even factors. */
+    const bool even = shape->centered_axes >> shape->dimensions[shape->end_axis - 2].axis & 1 && column % 4 == 0;
     int64_t group = 1;
 
     if (column <= (plane_bytes < k->shared_cache_bytes ? 2 * k->long_column : k->long_column) ||
         plane_bytes <= k->ungrouped_bytes)
         return 1;
-    for (int64_t count = 2; count <= k->longest_row_group; count++) {
+    for (int64_t count = 2; count <= k->longest_row_group; count += even ? 2 : 1) {
         const int64_t enough = 2 * count > k->longest_row_group ? 2 * k->short_column : k->short_column;
 
-        if (column % count == 0 && column / count <= MAX_TILE_LENGTH && column / group > enough &&
+        if (column % (even ? 2 * count : count) == 0 && column / count <= MAX_TILE_LENGTH && column / group > enough &&
             (count * row_bytes <= k->row_group_bytes || group < 4))
             group = count;
     }
@@ -210,11 +212,12 @@ static bool has_small_blocks(const array_shape *shape)
     return 2 * lanes >= min64(row[0].n, row[-1].n) + 1;
 }
 
-void shape_problem(const problem *p, const kernel_set *kernels, array_shape *shape)
+void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, array_shape *shape)
 {
     *shape = (array_shape){.problem = p,
                            .costs = costs_of(kernels),
                            .unit = problem_kind(p) == BRIM_R2R ? kernels->real_bytes : complex_bytes(kernels)};
+    shape->centered_axes = centered_axes;
     list_dimensions(shape);
     shape->between = choose_between(shape);
 

@@ -21,6 +21,7 @@ typedef struct array_shape {
     const costs *costs;
     ptrdiff_t unit;
     dimension dimensions[MAX_LOOPS];
+    uint32_t centered_axes; /* a bit for each whose twiddles are to centre it */
     int count;
     int first_axis;
     int end_axis;
@@ -29,7 +30,7 @@ typedef struct array_shape {
     size_t item_bytes;     /* of BUFFER_ITEM */
 } array_shape;
 
-void shape_problem(const problem *p, const kernel_set *kernels, array_shape *shape);
+void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, array_shape *shape);
 
 /* Of dimension `first` and all after it, on the frequency side. */
 int64_t bytes_from(const array_shape *shape, int first);
