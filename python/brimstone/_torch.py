@@ -15,6 +15,8 @@ from torch.autograd.forward_ad import unpack_dual
 from ._arrays import Library, Result, UnsupportedArrayError, ViewKey
 from ._view import View
 
+_GUARDS = getattr(getattr(torch._C, "_dynamo", None), "guards", None)  # older versions lack it
+
 
 class TracedTensorError(UnsupportedArrayError, RuntimeError):
     pass
@@ -91,10 +93,18 @@ class _PyTorch:
         return stream
 
     def allocator(self, shape: tuple[int, ...], dtype: str, device: str) -> Callable[[], torch.Tensor]:
-        # Given strides, PyTorch takes over a microsecond less. Its own for an empty tensor are as for a length of 1.
-        strides = View.packed([max(length, 1) for length in shape], dtype, device).strides
-        empty, kind, place = torch.empty_strided, getattr(torch, dtype), torch.device(device)
-        return lambda: empty(shape, strides, dtype=kind, device=place)
+        strides = View.packed([max(length, 1) for length in shape], dtype, device).strides  # as PyTorch's own are
+        kind, place = getattr(torch, dtype), torch.device(device)
+
+        def allocate() -> torch.Tensor:
+            return torch.empty_strided(shape, strides, dtype=kind, device=place)
+
+        # Compiled graphs allocate by this, on the current GPU. It saves a tenth of a tiny call's time.
+        direct = getattr(_GUARDS, "_empty_strided_cuda", None)
+        if place.type == "cpu" or direct is None:
+            return allocate
+        current, ordinal, lengths = torch._C._cuda_getDevice, place.index, tuple(shape)
+        return lambda: direct(lengths, strides, kind) if current() == ordinal else allocate()
 
     def on_device(self, function: Callable[..., Result]) -> Callable[..., Result]:
         return function  # each operation runs where its tensors are
