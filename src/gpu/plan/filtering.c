@@ -9,6 +9,7 @@
 #include "gpu/plan/tuning.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Lengths from here on are multiples of a cache line of values, so that strided tiles are full and aligned. */
 enum { LEAST_ALIGNED_LENGTH = 256, ALIGNED_VALUES = 16 };
@@ -39,14 +40,18 @@ static int64_t least_period(const convolution_problem *c, int axis)
     return c->circular ? convolution_span(c, axis) + c->taps.length[axis] - 1 : convolution_least_period(c, axis);
 }
 
+static int64_t smooth_multiple(int64_t least, int64_t grain)
+{
+    return grain * next_smooth(divide_up(least, grain), 7);
+}
+
 static int64_t whole_length(const convolution_problem *c, int axis)
 {
     const int64_t least = divide_up(least_period(c, axis), packing(c, axis));
-    const int64_t grain = least < LEAST_ALIGNED_LENGTH ? 1 : ALIGNED_VALUES;
 
     if (is_own_period(c, axis, c->signal.in.length[axis]))
         return c->signal.in.length[axis];
-    return grain * next_smooth(divide_up(least, grain), 7);
+    return smooth_multiple(least, least < LEAST_ALIGNED_LENGTH ? 1 : ALIGNED_VALUES);
 }
 
 /* It has no blocks if the length is too short. */
@@ -129,6 +134,11 @@ static bool is_oversized(const length_search *search, const problem *p)
     return false;
 }
 
+static int64_t odd_part(int64_t n)
+{
+    return n >> __builtin_ctzll((uint64_t)n);
+}
+
 static void try_lengths(length_search *search, const int64_t *lengths)
 {
     const convolution_problem *c = search->c;
@@ -143,8 +153,7 @@ static void try_lengths(length_search *search, const int64_t *lengths)
                                                   (SHARE_OF_BANDWIDTH * s.limits.multiprocessors);
 
     for (int axis = 0; axis < c->signal.rank; axis++)
-        if (lengths[axis] & (lengths[axis] - 1))
-            time *= 1 + MIXED_RADIX_COST / c->signal.rank;
+        time *= 1 + MIXED_RADIX_COST * log2((double)odd_part(lengths[axis])) / c->signal.rank;
     if (time >= search->best_time)
         return;
     search->best_time = time;
@@ -177,20 +186,28 @@ static void try_multiples(length_search *search)
     }
 }
 
-/* Then the powers of two on either side, and the whole, one axis at a time. */
+static void try_length(length_search *search, int axis, int64_t length)
+{
+    int64_t lengths[BRIM_MAX_RANK];
+
+    memcpy(lengths, search->best, sizeof lengths);
+    lengths[axis] = length;
+    if (length > 0 && length != search->best[axis])
+        try_lengths(search, lengths);
+}
+
+/* Then, one axis at a time, the powers of two on either side, and the whole with ever more factors of two. */
 static void try_neighbours(length_search *search, int axis)
 {
     const int64_t length = search->best[axis];
-    const int64_t others[] = {power_of_two_from(length + 1), power_of_two_from(length) / 2,
-                              whole_length(search->c, axis)};
-    int64_t lengths[BRIM_MAX_RANK] = {0};
+    int64_t whole = whole_length(search->c, axis);
 
-    for (int i = 0; i < search->c->signal.rank; i++)
-        lengths[i] = search->best[i];
-    for (int i = 0; i < COUNT_OF(others); i++) {
-        lengths[axis] = others[i];
-        if (others[i] > 0 && others[i] != length)
-            try_lengths(search, lengths);
+    try_length(search, axis, power_of_two_from(length + 1));
+    try_length(search, axis, power_of_two_from(length) / 2);
+    try_length(search, axis, whole);
+    while (odd_part(whole) > 1 && !is_own_period(search->c, axis, whole)) {
+        whole = smooth_multiple(whole, 2 * whole / odd_part(whole));
+        try_length(search, axis, whole);
     }
 }
 
