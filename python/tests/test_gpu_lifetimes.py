@@ -139,7 +139,7 @@ def test_the_interpreter_ends_under_a_daemon_thread_on_the_gpu(work):
     """)
 
 
-def test_a_graph_keeps_the_window_of_a_sliced_inverse_stft():
+def test_a_graph_keeps_the_windows_of_an_stft_and_its_inverse():
     run_program("""
         import torch
         from brimstone import signal
