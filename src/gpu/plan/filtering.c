@@ -154,6 +154,8 @@ static void try_lengths(length_search *search, const int64_t *lengths)
 
     for (int axis = 0; axis < c->signal.rank; axis++)
         time *= 1 + MIXED_RADIX_COST * log2((double)odd_part(lengths[axis])) / c->signal.rank;
+    if (c->signal.rank == 1 && lengths[0] < LEAST_ALIGNED_LENGTH && odd_part(lengths[0]) > 3)
+        time *= SHORT_ODD_SLOWDOWN;
     if (time >= search->best_time)
         return;
     search->best_time = time;

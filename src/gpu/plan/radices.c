@@ -207,9 +207,10 @@ static void start_search(stage_search *search)
                 search->primes[search->prime_count++] = (butterfly){{d, d}, {(int)factors.prime[f], 1}};
         }
     }
-    search->copy_cost = points <= SHORT_TRANSFORM_POINTS && narrow_sides(search->s, pass) == 0 && !pass->filters
-                            ? SHORT_COPY_COST
-                            : COPY_COST;
+    search->copy_cost =
+        points <= SHORT_TRANSFORM_POINTS && narrow_sides(search->s, pass) == 0 ? SHORT_COPY_COST : COPY_COST;
+    if (pass->filters) /* it would copy on the way back too, and already waits for arithmetic */
+        search->copy_cost = STAGE_COST;
 }
 
 /* Appends the next factor of a transformed dimension. */

@@ -40,11 +40,12 @@
 
 #define FILTERING_SLOWDOWN 0.35 /* added where a tile goes there and back, times the root of its size in these: */
 #define FILTERING_TILE_POINTS 4096.0
-#define FILTER_TRIPS 2.0      /* reading the filter, and a share of preparing it: for blocks against whole axes */
-#define MIXED_RADIX_COST 0.05 /* for each doubling of the odd part of a length, against more padding */
-#define MAX_PERIOD_PRIME 31   /* in a circular length that is transformed as it is, against padding to twice that */
-#define SLICE_L2_MULTIPLE 5   /* the work array's bound: shorter slices spend more time starting and draining kernels */
-#define MAX_TAPS_MULTIPLE 8   /* in each length of a block that exceeds that bound: shorter ones are mostly overlap */
+#define FILTER_TRIPS 2.0       /* reading the filter, and a share of preparing it: for blocks against whole axes */
+#define MIXED_RADIX_COST 0.05  /* for each doubling of the odd part of a length, against more padding */
+#define SHORT_ODD_SLOWDOWN 1.3 /* a short line with an odd part above 3, whose butterflies load ragged runs */
+#define MAX_PERIOD_PRIME 31    /* in a circular length that is transformed as it is, against padding to twice that */
+#define SLICE_L2_MULTIPLE 5 /* the work array's bound: shorter slices spend more time starting and draining kernels */
+#define MAX_TAPS_MULTIPLE 8 /* in each length of a block that exceeds that bound: shorter ones are mostly overlap */
 #define SHARING_TILE_BYTES 32768    /* a tile grows to this with items that share a filter too large for L2 */
 #define FILTERING_LAG_L2_SHARE 0.11 /* the least lag of three fused passes, since tiles that filter end late */
 #define TERM_RUN_SAVING 12          /* of CONVOLUTION_REGISTERS, in a sum of convolutions, which loads no filter */
