@@ -5,7 +5,7 @@
 
 enum { RING, REGISTERED, ORDINARY, CPU, COPY, ENTRANTS };
 
-/* The caller's chunks have 4 MB, as the ring's blocks and the copies do. */
+/* The caller's chunks and the copies have 4 MB. */
 enum { CHUNK_FRAMES = 2048, CHUNKS = ARRAY_FRAMES / CHUNK_FRAMES };
 
 /* Each of these gives the seconds for the samples of a whole array. */

@@ -112,9 +112,11 @@ static brim_status build_filter(brim_pipeline *p, brim_device *device, const bri
 {
     const framing f = filtering_frames(outputs);
     const size_t zero_bytes = (size_t)(f.leading_zeros * f.sample_bytes);
+    /* The end of each of the caller's chunks takes a slot of its own, so a GPU gets more and shorter blocks. */
+    const int64_t frames = divide_up(default_frames(device, &f), device_works_in_host_memory(device) ? 1 : 2);
 
     p->outputs = *outputs;
-    TRY(filtering_plan(&p->queue, device, filtering, &f, default_frames(device, &f)));
+    TRY(filtering_plan(&p->queue, device, filtering, &f, frames));
     TRY(make_ring(p, filtering->blocks));
     p->leftover = memset(p->queue.slots[0].samples - zero_bytes, 0, zero_bytes);
     return BRIM_OK;

@@ -17,7 +17,7 @@ enum {
     /* A thread copies about this much from memory in a cycle. */
     BYTES_PER_CYCLE = 4,
     /* A copy is one of many in a call or a stream, so it counts as this many when workers would have to be woken. */
-    COPIES_IN_A_CALL = 16,
+    COPIES_IN_A_CALL = 64,
 };
 
 static brim_status check_array(brim_device *device, const char *name, const void *first, size_t bytes,
