@@ -1,5 +1,6 @@
 """Listing devices, and the handles on them that all calls share."""
 
+import functools
 import os
 import warnings
 from typing import NamedTuple
@@ -33,14 +34,21 @@ def open_device(name: str, threads: int) -> _native.Device:
     return _handles.get(key) or _handles.setdefault(key, _native.Device(*key))
 
 
+@functools.lru_cache(maxsize=1)
+def _default_name(_setting: str | None) -> str:
+    """For that value of $BRIMSTONE_DEVICE. Opening a GPU only to learn its name takes milliseconds."""
+    return _native.Device("", 0).name
+
+
 def open_chosen_device(name: str | None, threads: int) -> _native.Device:
     """Open `name`, else $BRIMSTONE_DEVICE, else the first GPU, else the CPU, for a function that the user called."""
     if name:
         return open_device(name, threads)
-    chosen = _native.Device("", 0)
-    if chosen.name == "cpu" and not os.environ.get("BRIMSTONE_DEVICE"):
+    setting = os.environ.get("BRIMSTONE_DEVICE")
+    chosen = _default_name(setting)
+    if chosen == "cpu" and not setting:
         _warn_of_gpu_failure(stacklevel=3)
-    return open_device(chosen.name, threads)
+    return open_device(chosen, threads)
 
 
 def trim_devices() -> None:
@@ -50,6 +58,7 @@ def trim_devices() -> None:
 
 def _forget_gpus() -> None:
     """A forked child cannot use them, and opening one anew says so."""
+    _default_name.cache_clear()
     for key in list(_handles):
         if key[0] != "cpu":
             del _handles[key]
