@@ -25,7 +25,7 @@ typedef struct cost {
 
 /* Adds `axes` passes, and a reshape among `peers` ranks that are `spacing` apart, which overlaps them in rounds. The
  * box has `planes` along the dimension that is sliced, and each piece is packed or unpacked `copies` times. */
-static void add_stage(cost *c, const cluster *k, double box_bytes, int axes, int peers, int spacing, double planes,
+static void add_stage(cost *c, const cluster *k, double box_bytes, int axes, double peers, int spacing, double planes,
                       int copies)
 {
     const double piece = box_bytes / peers, trip = 2 * box_bytes / MEMORY_RATE;
@@ -43,7 +43,7 @@ static void add_stage(cost *c, const cluster *k, double box_bytes, int axes, int
 static cost model(const cluster *k, int ranks, int row)
 {
     const double n = (double)k->n, box_bytes = n * n * n * ELEMENT_BYTES / ranks;
-    const int column = ranks / row;
+    const double column = (double)ranks / row;
     cost c = {.seconds = 2 * box_bytes / MEMORY_RATE}; /* the last axis */
 
     if (row == 1) {
@@ -74,7 +74,8 @@ static cost checked_model(const cluster *k, int ranks, brim_mpi_split split)
     }
     agrees = agrees && schedule_create(&s, boxes, boxes + ranks, false) == BRIM_OK;
 
-    const cost c = model(k, ranks, agrees ? (int)(k->n / boxes[0].count[2]) : 1);
+    const int row = agrees ? (int)(k->n / larger(boxes[0].count[2], 1)) : 1;
+    const cost c = model(k, ranks, row);
 
     for (int rank = 0; rank < ranks && agrees; rank += ranks - 1) {
         brim_mpi_counts counts = {BRIM_MPI_COUNTS_INIT};

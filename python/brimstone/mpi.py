@@ -169,12 +169,12 @@ class Plan:
 
         `out` is packed. A plan that is in place needs an `out` that starts where `x` does, by default `x` itself.
         """
-        x, out = _together(self._comm, lambda: self._arrays(x, out))
-        library = library_of(x)
-        self._native.execute(library.address(x), library.address(out), library.stream(x))
-        return out
+        source, result = _together(self._comm, lambda: self._arrays(x, out))
+        library = library_of(source)
+        self._native.execute(library.address(source), library.address(result), library.stream(source))
+        return result
 
-    def _arrays(self, x: Any, out: Any) -> tuple[Any, Any]:
+    def _arrays(self, x: ArrayT, out: ArrayT | None) -> tuple[ArrayT, ArrayT]:
         library = library_of(x)
         x = library.writable(x, "x") if self._in_place else library.readable(x)
         given = view_of(x)

@@ -6,6 +6,7 @@
 
 #include <brimstone_mpi.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define LIBRARY "FFTW-MPI"
 
@@ -14,6 +15,8 @@ typedef struct distributed {
     report_counter *calls;
     brim_mpi_plan *first, *second; /* neither, for tuples of no numbers */
     twiddles *between;
+    bool is_in_place;
+    size_t input_bytes;
 } distributed;
 
 handle distributed_refuse(const char *reason)
@@ -23,7 +26,7 @@ handle distributed_refuse(const char *reason)
 }
 
 /* Real rows are padded, out of place too. The tuple is one more axis, which is not transformed. */
-static brim_mpi_box box_of(const request *q, const brim_fft *fft, slabs s, bool is_real)
+static brim_mpi_box box_of(const request *q, const brim_fft *fft, slabs s, bool is_real, size_t *bytes)
 {
     const int halved = q->kind == BRIM_R2C || q->kind == BRIM_C2R ? q->rank - 1 : -1;
     brim_mpi_box b = {0};
@@ -40,10 +43,11 @@ static brim_mpi_box box_of(const request *q, const brim_fft *fft, slabs s, bool 
         /* Nonsense wraps round, to be refused later. */
         stride = (int64_t)((uint64_t)stride * (uint64_t)(axis == halved && is_real ? 2 * bins : mine.count));
     }
+    *bytes = (size_t)stride * (is_real || q->kind == BRIM_R2R ? sizeof(real) : sizeof(pair));
     return b;
 }
 
-static bool plan_natively(brim_mpi_plan **plan, const request *q)
+static bool plan_natively(brim_mpi_plan **plan, const request *q, size_t *input_bytes)
 {
     brim_fft fft = {BRIM_FFT_INIT, .kind = q->kind, .precision = PRECISION, .rank = q->rank};
     brim_mpi_layout layout = {BRIM_MPI_LAYOUT_INIT, .skipped_axes = q->skipped_axes};
@@ -59,8 +63,8 @@ static bool plan_natively(brim_mpi_plan **plan, const request *q)
         layout.skipped_axes |= 1U << fft.rank;
         fft.n[fft.rank++] = q->howmany;
     }
-    layout.in = box_of(q, &fft, q->from, q->kind == BRIM_R2C);
-    layout.out = box_of(q, &fft, q->to, q->kind == BRIM_C2R);
+    layout.in = box_of(q, &fft, q->from, q->kind == BRIM_R2C, input_bytes);
+    layout.out = box_of(q, &fft, q->to, q->kind == BRIM_C2R, &(size_t){0});
 
     /* A bad BRIMSTONE_ variable fails every plan, and few programs say why they have none. */
     if (brim_device_open(&device, "cpu") != BRIM_OK || brim_device_set_threads(device, FFTW(planner_nthreads)()))
@@ -72,17 +76,32 @@ static bool plan_natively(brim_mpi_plan **plan, const request *q)
     return status == BRIM_OK;
 }
 
-static const char *execute(foreign_plan *plan, void *in, void *out)
+static const char *run(const distributed *d, void *in, void *out)
 {
-    const distributed *d = (distributed *)plan;
-
-    report_call(d->calls);
     if (d->first && brim_mpi_execute(d->first, in, out, NULL) != BRIM_OK)
         return brim_mpi_last_error();
     if (!d->second)
         return NULL;
     twiddles_apply(d->between, out);
     return brim_mpi_execute(d->second, out, out, NULL) == BRIM_OK ? NULL : brim_mpi_last_error();
+}
+
+/* FFTW's manual asks new arrays to be placed as the planned ones were, but programs get by without. */
+static const char *execute(foreign_plan *plan, void *in, void *out)
+{
+    const distributed *d = (distributed *)plan;
+
+    report_call(d->calls);
+    if ((in == out) == d->is_in_place || d->input_bytes == 0)
+        return run(d, in, out);
+    if (d->is_in_place)
+        return run(d, memmove(out, in, d->input_bytes), out);
+
+    void *copy = malloc(d->input_bytes);
+    const char *fault = copy ? run(d, memcpy(copy, in, d->input_bytes), out) : brim_status_name(BRIM_ERROR_MEMORY);
+
+    free(copy);
+    return fault;
 }
 
 static void destroy(foreign_plan *plan)
@@ -134,10 +153,13 @@ handle distributed_create(const request *first, twiddles *between, const request
         free(d);
         return distributed_refuse(brim_status_name(BRIM_ERROR_MEMORY));
     }
-    *d = (distributed){.foreign = {.execute = execute, .destroy = destroy}, .between = between};
+    *d = (distributed){.foreign = {.execute = execute, .destroy = destroy},
+                       .between = between,
+                       .is_in_place = first->in == first->out};
     if (!all_can)
         fault = fault ? fault : "out of memory, or a fault on another rank";
-    else if (first->howmany > 0 && (!plan_natively(&d->first, first) || (second && !plan_natively(&d->second, second))))
+    else if (first->howmany > 0 && (!plan_natively(&d->first, first, &d->input_bytes) ||
+                                    (second && !plan_natively(&d->second, second, &(size_t){0}))))
         fault = brim_mpi_last_error();
     if (fault) {
         FFTW(destroy_plan)(h);

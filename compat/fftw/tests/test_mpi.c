@@ -155,14 +155,18 @@ static void plans_give_the_same_arrays(int rank, int ranks)
     for (int i = 0; i < CASES; i++) {
         const problem p = draw_problem(ranks);
         const int out = !p.is_in_place;
-        handle plan = PLAN(FFTW, p, ours[0], ours[out]);
+        const bool has_new_arrays = draw(0, 2) == 0; /* which are placed the other way */
+        handle plan = PLAN(FFTW, p, ours[0], ours[has_new_arrays ? !out : out]);
         fftwl_plan oracle = PLAN(ORACLE, p, theirs[0], theirs[out]);
 
         EXPECT(plan || !oracle);
         for (int j = 0; j < NUMBERS && oracle; j++)
             theirs[0][j] = ours[0][j] = (real)((j * 7919L + rank) * j % 1009) / 1009 - (real)0.5;
         if (oracle) {
-            FFTW(execute)(plan);
+            if (has_new_arrays)
+                FFTW(mpi_execute_r2r)(plan, ours[0], ours[out]);
+            else
+                FFTW(execute)(plan);
             fftwl_execute(oracle);
             expect_same_output(&p, ours[out], theirs[out]);
             compared++;
