@@ -5,7 +5,7 @@ foreach(function malloc calloc brim_alloc brim_alloc_host memfd_create)
 endforeach()
 
 foreach(ranks RANGE 1 6)
-    add_mpi_test(mpi.cpu.${ranks} ${ranks} COMMAND $<TARGET_FILE:test_mpi> cpu random=100 sliced failures)
+    add_mpi_test(mpi.cpu.${ranks} ${ranks} COMMAND $<TARGET_FILE:test_mpi> cpu random=100 sliced bricks failures)
     add_mpi_test(mpi.cpu.${ranks}.long ${ranks} COMMAND $<TARGET_FILE:test_mpi> cpu random=3000 CONFIGURATIONS Full)
 endforeach()
 add_mpi_test(mpi.sim 4 COMMAND $<TARGET_FILE:test_mpi> sim random=60 failures)

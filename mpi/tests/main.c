@@ -1,5 +1,5 @@
-/* test_mpi TARGET WORD..., under mpirun. The words are random=COUNT, seed=SEED for one such case, sliced, failures and
- * huge. */
+/* test_mpi TARGET WORD..., under mpirun. The words are random=COUNT, seed=SEED for one such case, sliced, bricks,
+ * failures and huge. */
 #include "tests.h"
 
 #include <stdlib.h>
@@ -64,6 +64,23 @@ static void large_cases_take_few_reshapes_and_two_arrays(void)
     }
 }
 
+/* Each rank in turn takes half of what is left, along another axis. */
+static void bricks_take_three_reshapes(void)
+{
+    enum { EDGE = 24 };
+    test_case c = {{BRIM_FFT_INIT, .rank = 3, .n = {EDGE, EDGE, EDGE}}, {BRIM_MPI_LAYOUT_INIT}};
+    brim_mpi_box *b = &c.layout.in;
+
+    *b = (brim_mpi_box){.count = {EDGE, EDGE, EDGE}};
+    for (int i = 0; i <= the.rank && i < the.ranks - 1; i++) {
+        b->count[i % 3] /= 2;
+        b->start[i % 3] += i < the.rank ? b->count[i % 3] : 0;
+    }
+    c.layout.out = *b;
+    (void)snprintf(the.current_case, sizeof the.current_case, "bricks");
+    EXPECT(try_case(&c).reshapes == (the.ranks == 1 ? 0 : the.ranks < 4 ? 2 : 3));
+}
+
 /* Rank 0 hands a row of more than 2^31 bytes to the last, contiguous and then from every other element. */
 static void a_message_may_exceed_an_int(void)
 {
@@ -101,6 +118,8 @@ static void run(const char *word)
         random_cases_match_one_process(number, 1);
     else if (strcmp(word, "sliced") == 0)
         large_cases_take_few_reshapes_and_two_arrays();
+    else if (strcmp(word, "bricks") == 0)
+        bricks_take_three_reshapes();
     else if (strcmp(word, "failures") == 0)
         test_failures();
     else if (strcmp(word, "huge") == 0)
