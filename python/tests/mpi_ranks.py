@@ -59,8 +59,8 @@ def test_boxes_are_the_callers_own():
 
 
 def test_input_of_any_layout_is_left_alone_unless_it_is_out():
-    x = noise((8, 8), np.complex128)
-    plan = Plan("fft2", x.shape, out_box=np.s_[8 * RANK // RANKS : 8 * (RANK + 1) // RANKS], device=DEVICE)
+    x = noise((3 * RANKS, 8), np.complex128)
+    plan = Plan("fft2", x.shape, out_box=np.s_[3 * RANK : 3 * RANK + 3], device=DEVICE)
     columns = xp.asfortranarray(xp.asarray(x.real[plan.in_box]))
     assert_holds(plan(columns), scipy.fft.fft2(x.real), plan.out_box)
     assert_holds(columns, x.real, plan.in_box)
