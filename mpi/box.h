@@ -45,7 +45,7 @@ typedef struct grid {
 box grid_box(const grid *g, const box *whole, int rank);
 
 /* The memory that a call works on. */
-typedef enum array_name { INPUT, OUTPUT, FIRST_WORK, SECOND_WORK, SENT, RECEIVED, SCRATCH, ARRAYS } array_name;
+typedef enum array_name { INPUT, OUTPUT, FIRST_WORK, SECOND_WORK, PACKED, SCRATCH, ARRAYS } array_name;
 
 typedef struct view {
     array_name array;

@@ -40,7 +40,7 @@ brim_status brim_mpi_execute(brim_mpi_plan *plan, const void *in, void *out, bri
 
     const group *g = plan->group;
     const int last = plan->schedule.count - 1;
-    char *const homes[HOMES] = {g->work.memory, g->pinned.memory, g->shared.memory, out};
+    char *const homes[HOMES] = {g->work.memory, g->pinned.memory, g->shared.memory};
     call c = {&plan->plans, {(char *)in, out}, stream};
     brim_status status = BRIM_OK;
 
@@ -49,10 +49,13 @@ brim_status brim_mpi_execute(brim_mpi_plan *plan, const void *in, void *out, bri
             c.arrays[a] = homes[plan->places[a].home] + plan->places[a].offset;
     TRY_TOGETHER(g->comm, check_arrays(plan, in, out));
     for (int i = 0; i < last; i++) {
+        call exchange = c;
+
+        exchange.arrays[PACKED] = c.arrays[plan->packed_in[i]];
         if (plan->shares_memory)
             TRY_TOGETHER(g->comm, local_run(&plan->work[i], 0, &c));
         else
-            status = reshape_run(&plan->reshapes[i], &plan->work[i], &c, g->comm, status);
+            status = reshape_run(&plan->reshapes[i], &plan->work[i], &exchange, g->comm, status);
     }
     UNLESS_FAILED(status, local_run(&plan->work[last], 0, &c));
     if (status != BRIM_OK) /* nothing may stay queued on the caller's arrays */

@@ -6,7 +6,7 @@
 #include "reshape.h"
 
 /* The memory that an array of the plan's own is part of. */
-typedef enum home { IN_WORK, IN_PINNED, IN_SHARED, IN_OUTPUT, HOMES } home;
+typedef enum home { IN_WORK, IN_PINNED, IN_SHARED, HOMES } home;
 
 typedef struct place {
     home home;
@@ -22,6 +22,7 @@ struct brim_mpi_plan {
     local_plans plans;
     local_work work[MOST_STAGES];
     reshape reshapes[MOST_STAGES - 1];
+    array_name packed_in[MOST_STAGES - 1]; /* what serves each reshape as PACKED */
     place places[ARRAYS];
     brim_mpi_counts counts;
     char *description;

@@ -37,7 +37,7 @@ static brim_status plan_message(message *m, const reshape_request *q, local_plan
     view v = w == SENDING ? q->from : q->to;
 
     if (q->packing == PACK_ALL || (q->packing == PACK_SCATTERED && !view_is_contiguous(&v, &piece))) {
-        v = view_placed(view_packed(w == SENDING ? SENT : RECEIVED, v.element_bytes, &piece), &piece, *packed_bytes);
+        v = view_placed(view_packed(PACKED, v.element_bytes, &piece), &piece, *packed_bytes);
         *packed_bytes += (box_volume(&piece) * v.element_bytes + PIECE_ALIGNMENT - 1) & -(int64_t)PIECE_ALIGNMENT;
         if (!(m->copy = malloc(sizeof *m->copy)))
             return OUT_OF_MEMORY();
@@ -49,11 +49,11 @@ static brim_status plan_message(message *m, const reshape_request *q, local_plan
 }
 
 /* Each rank starts with its neighbour, so that they do not all send to the same one at first. */
-static brim_status plan_way(reshape *r, const reshape_request *q, local_plans *plans, int slice, way w)
+static brim_status plan_way(reshape *r, const reshape_request *q, local_plans *plans, int slice, way w,
+                            int64_t *packed_bytes)
 {
     const int ranks = q->schedule->ranks;
     round *this = &r->round[slice];
-    int64_t packed_bytes = 0;
 
     if (!(this->messages[w] = calloc((size_t)ranks, sizeof(message))))
         return OUT_OF_MEMORY();
@@ -66,10 +66,9 @@ static brim_status plan_way(reshape *r, const reshape_request *q, local_plans *p
             message *m = &this->messages[w][this->count[w]++];
 
             *m = (message){.peer = peer, .type = MPI_DATATYPE_NULL};
-            TRY(plan_message(m, q, plans, w, piece, &packed_bytes));
+            TRY(plan_message(m, q, plans, w, piece, packed_bytes));
         }
     }
-    r->packed_bytes[w] = larger(r->packed_bytes[w], packed_bytes);
     return BRIM_OK;
 }
 
@@ -85,9 +84,11 @@ brim_status reshape_create(reshape *r, const reshape_request *request, local_pla
     r->rounds = rounds;
     for (int slice = 0; slice < rounds; slice++) {
         const box kept = schedule_piece(s, request->stage, slice, request->rank, request->rank);
+        int64_t packed_bytes = 0;
 
-        TRY(plan_way(r, request, plans, slice, SENDING));
-        TRY(plan_way(r, request, plans, slice, RECEIVING));
+        TRY(plan_way(r, request, plans, slice, SENDING, &packed_bytes));
+        TRY(plan_way(r, request, plans, slice, RECEIVING, &packed_bytes));
+        r->packed_bytes = larger(r->packed_bytes, packed_bytes);
         TRY(plan_copy(&r->round[slice].kept, request, plans, kept, request->from, request->to));
     }
     return BRIM_OK;

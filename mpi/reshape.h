@@ -6,7 +6,7 @@
 #include "local.h"
 #include "schedule.h"
 
-/* Which pieces go by way of a packed copy, in the arrays SENT and RECEIVED. */
+/* Which pieces go by way of a packed copy, in the array PACKED. */
 typedef enum packing {
     PACK_NONE,      /* MPI walks host memory as fast as a copy would */
     PACK_SCATTERED, /* but a GPU's with a call to the driver for each row */
@@ -17,7 +17,7 @@ typedef struct reshape {
     int rounds;
     struct round *round;
     MPI_Request *requests;
-    int64_t packed_bytes[2]; /* the most that a round sends and receives that way */
+    int64_t packed_bytes; /* the most that one round needs */
 } reshape;
 
 typedef struct reshape_request {

@@ -96,6 +96,25 @@ static brim_status plan_work(brim_mpi_plan *plan, int64_t *bytes)
     return BRIM_OK;
 }
 
+/* Packed pieces go to an array that the reshape leaves idle, if there is one: the caller's output, or a work array. */
+static array_name array_for_packing(const brim_mpi_plan *plan, int index)
+{
+    const array_name from = plan->work[index].to.array, to = plan->work[index + 1].from.array;
+    const view *out = &plan->part.views[AFTER];
+    const box *b = &plan->part.boxes[AFTER];
+    const bool output_is_input = index == 0 && (plan->schedule.problem.fft.flags & BRIM_IN_PLACE);
+
+    if (plan->packing == PACK_ALL)
+        return PACKED;
+    if (to != OUTPUT && !output_is_input && view_is_contiguous(out, b) &&
+        plan->reshapes[index].packed_bytes <= box_volume(b) * out->element_bytes)
+        return OUTPUT;
+    for (array_name a = FIRST_WORK; a <= SECOND_WORK; a++)
+        if (a != from && a != to)
+            return a;
+    return PACKED;
+}
+
 static brim_status plan_reshapes(brim_mpi_plan *plan, int64_t *bytes)
 {
     const int rank = plan->group->rank;
@@ -104,38 +123,18 @@ static brim_status plan_reshapes(brim_mpi_plan *plan, int64_t *bytes)
         const reshape_request q = {&plan->schedule, i, rank, plan->work[i].to, plan->work[i + 1].from, plan->packing};
 
         TRY(reshape_create(&plan->reshapes[i], &q, &plan->plans));
-        bytes[SENT] = larger(bytes[SENT], plan->reshapes[i].packed_bytes[0]);
-        bytes[RECEIVED] = larger(bytes[RECEIVED], plan->reshapes[i].packed_bytes[1]);
+        plan->packed_in[i] = array_for_packing(plan, i);
+        bytes[plan->packed_in[i]] = larger(bytes[plan->packed_in[i]], plan->reshapes[i].packed_bytes);
     }
     schedule_count(&plan->schedule, rank, &plan->counts);
     return BRIM_OK;
 }
 
-/* The caller's output is idle until the last stage writes it, and may hold packed pieces meanwhile. */
-static int64_t idle_output_bytes(const brim_mpi_plan *plan)
-{
-    const view *v = &plan->part.views[AFTER];
-    const box *b = &plan->part.boxes[AFTER];
-    const bool is_in_use =
-        (plan->schedule.problem.fft.flags & BRIM_IN_PLACE) || is_direct(plan, plan->schedule.count - 1, AFTER);
-
-    return is_in_use || !view_is_contiguous(v, b) ? 0 : box_volume(b) * v->element_bytes;
-}
-
-static int64_t aligned(int64_t offset)
-{
-    return (offset + ARRAY_ALIGNMENT - 1) & -(int64_t)ARRAY_ALIGNMENT;
-}
-
-static home home_for(const brim_mpi_plan *plan, array_name array, int64_t bytes, const int64_t *used)
+static home home_for(const brim_mpi_plan *plan, array_name array)
 {
     if (array == FIRST_WORK && plan->shares_memory)
         return IN_SHARED;
-    if (array != SENT && array != RECEIVED)
-        return IN_WORK;
-    if (plan->packing == PACK_ALL)
-        return IN_PINNED;
-    return aligned(used[IN_OUTPUT]) + bytes <= idle_output_bytes(plan) ? IN_OUTPUT : IN_WORK;
+    return array == PACKED && plan->packing == PACK_ALL ? IN_PINNED : IN_WORK;
 }
 
 brim_status stages_plan(brim_mpi_plan *plan)
@@ -149,9 +148,9 @@ brim_status stages_plan(brim_mpi_plan *plan)
         TRY(plan_reshapes(plan, bytes));
     bytes[SCRATCH] = (int64_t)plan->plans.scratch_bytes;
     for (array_name a = FIRST_WORK; a < ARRAYS; a++) {
-        const home h = home_for(plan, a, bytes[a], used);
+        const home h = home_for(plan, a);
 
-        plan->places[a] = (place){h, bytes[a] ? aligned(used[h]) : 0};
+        plan->places[a] = (place){h, bytes[a] ? (used[h] + ARRAY_ALIGNMENT - 1) & -(int64_t)ARRAY_ALIGNMENT : 0};
         used[h] = larger(used[h], plan->places[a].offset + bytes[a]);
     }
     plan->counts.reshapes = plan->schedule.count - 1;

@@ -37,7 +37,7 @@ static void large_cases_take_few_reshapes_and_two_arrays(void)
     enum { SCRATCH_BYTES = 1 << 19 }; /* for the rank's own transforms, and for uneven parts */
     const bool has_pencils = the.ranks == 4 || the.ranks == 6;
 
-    for (int i = 0; i < (the.target->kind == TARGET_SIMULATOR ? 2 : 6); i++) {
+    for (int i = 0; i < (the.target->kind == TARGET_SIMULATOR ? 3 : 6); i++) {
         static const brim_kind kinds[] = {BRIM_R2C, BRIM_C2R, BRIM_C2C};
         const brim_fft fft = {BRIM_FFT_INIT,
                               .kind = kinds[i % 3],
