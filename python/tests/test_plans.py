@@ -104,6 +104,17 @@ def test_the_plan_used_least_recently_goes_first(small_cache):
     assert [plan.shape for plan in plan_cache._plans.values()] == [(8,)]
 
 
+def test_a_full_cache_makes_room_for_several_plans_at_once(small_cache):
+    plan_cache.max_bytes = 3_000_000
+    counts = []
+    for rows in range(1, 500):
+        fft.fft(np.ones((rows, 8), "c8"))
+        assert plan_cache.bytes <= plan_cache.max_bytes
+        counts.append(len(plan_cache))
+    assert min(np.diff(counts)) < -1
+    assert plan_cache.bytes > 0.9 * plan_cache.max_bytes
+
+
 RESIDENT = """
         import mmap
         def resident():

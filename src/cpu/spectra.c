@@ -60,8 +60,8 @@ static void sum_directly(const complex_double *in, int64_t count, complex_double
                          double scale)
 {
     complex_double roots[MAX_SUMMED_LENGTH];
-    long_complex sums[MAX_SUMMED_LENGTH];
-    long_complex scratch[MAX_SUMMED_LENGTH];
+    long_complex sums[MAX_SUMMED_LENGTH] = {0};
+    long_complex scratch[MAX_SUMMED_LENGTH] = {0};
 
     put_all_roots(roots, n, sign);
     sum_recursively(in, count, 1, roots, n, sums, scratch);

@@ -8,6 +8,7 @@
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -171,6 +172,28 @@ static void a_large_prime_factor_needs_no_table_as_long_as_the_axis(void **state
     assert_in_range(memory_size("c2c 16777472 f64"), 1, 32 << 20); /* 256 * 65537 */
 }
 
+static void calls_that_try_one_thread_give_the_same_bits(void **state)
+{
+    enum { POINTS = 1 << 17, CALLS = 140 }; /* beyond a second trial */
+    static float in[2 * POINTS], first[2 * POINTS], out[2 * POINTS];
+    const brim_fft fft = {BRIM_FFT_INIT, .n = {POINTS}};
+    brim_plan *plan;
+
+    (void)state;
+    for (int i = 0; i < 2 * POINTS; i++)
+        in[i] = (float)(i % 1021);
+    assert_int_equal(brim_device_set_threads(device, 2), BRIM_OK);
+    assert_int_equal(brim_plan_fft(&plan, device, &fft), BRIM_OK);
+    assert_non_null(strstr(brim_plan_describe(plan), "2 threads"));
+    assert_int_equal(brim_execute(plan, in, first, NULL), BRIM_OK);
+    for (int call = 1; call < CALLS; call++) {
+        memset(out, 0, sizeof out);
+        assert_int_equal(brim_execute(plan, in, out, NULL), BRIM_OK);
+        assert_memory_equal(out, first, sizeof out);
+    }
+    brim_plan_destroy(plan);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +203,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_plan_says_what_the_allocator_holds_for_it),
         cmocka_unit_test(a_short_transform_has_a_small_plan),
         cmocka_unit_test(a_large_prime_factor_needs_no_table_as_long_as_the_axis),
+        cmocka_unit_test(calls_that_try_one_thread_give_the_same_bits),
     };
     const target *isa = target_named(argc > 1 ? argv[1] : "cpu");
     const int status = isa ? target_open(isa, &device) : 1;

@@ -7,7 +7,7 @@ enum { OTHER_NARROW, OTHER_WIDE, XEON_NARROW, XEON_WIDE, ZEN5_NARROW, ZEN5_WIDE,
 
 static const costs columns[COLUMNS] = {
 #define CYCLES(name, a, b, c, d, e, f) \
-    [0].name = a, [1].name = b, [2].name = c, [3].name = d, [4].name = e, [5].name = f,
+    [0].name = (a), [1].name = (b), [2].name = (c), [3].name = (d), [4].name = (e), [5].name = (f),
 #define LIMIT CYCLES
 #include "cpu/plan/cost_table.inc"
 };
