@@ -117,6 +117,22 @@ def test_a_convolution_keeps_half_precision_unless_autocast_is_on(dtype, device)
         assert [each.dtype for each in value_and_gradients(function, x, h.to(dtype))] == [wide, dtype, dtype]
 
 
+@each_device
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: ours.stft(x, 10),
+        lambda x: ours.irfft2(x, s=(6, 16), modes=(3, 12)),
+        lambda x: ours.fftconvolve(x, x[:1, :1]),
+    ],
+    ids=["padding", "even modes", "one tap"],
+)
+def test_complex32_works_where_pytorchs_own_operations_lack_it(function, device):
+    x = random((3, 7), torch.complex64, device).to(torch.complex32)
+    assert function(x).dtype in (torch.float16, torch.complex32)
+    assert_same_gradients(function, function, x, limit=2e-3)
+
+
 @pytest.mark.parametrize(
     ("second", "options", "error"),
     [

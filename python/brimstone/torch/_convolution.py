@@ -3,7 +3,7 @@
 from torch import Tensor
 
 from .._convolution_request import ModeName, geometry_of_items
-from ._arguments import Integers, distinct_dims, result_dtype, without_tensor
+from ._arguments import Integers, distinct_dims, result_dtype, wide_dtype, without_tensor
 from ._convolution_operator import convolve
 
 
@@ -27,7 +27,7 @@ def fftconvolve(in1: Tensor, in2: Tensor, mode: ModeName = "full", axes: Integer
         raise RuntimeError(*error.args) from None
     dtype = result_dtype(in1, in2)
     if not geometry.axes:
-        return in1.to(dtype) * in2.to(dtype)
+        return (in1.to(wide_dtype(dtype)) * in2.to(wide_dtype(dtype))).to(dtype)
     offsets = [geometry.offset(in1.shape[axis], in2.shape[axis]) for axis in geometry.axes]
     summed = [axis - in1.ndim for axis in geometry.axes]
     return convolve(in1, in2, summed, offsets, geometry.shape, mode == "circular", False, dtype)

@@ -55,8 +55,8 @@ def _weights(x: Tensor, window: Tensor | None, n: int, length: int, dtype: torch
 
 
 def _padded(x: Tensor, samples: int, mode: str) -> Tensor:
-    # Most modes take only some ranks, and allow an empty batch only in the first dimension.
-    rows = x.unsqueeze(0).flatten(0, -2).unsqueeze(1)
+    # Most modes take only some ranks, and allow an empty batch only in the first dimension. They lack complex32.
+    rows = (x.to(wide_dtype(x.dtype)) if x.is_complex() else x).unsqueeze(0).flatten(0, -2).unsqueeze(1)
     return pad(rows, [samples, samples], mode).view(*x.shape[:-1], x.shape[-1] + 2 * samples)
 
 

@@ -120,7 +120,7 @@ def _with_even_real_modes(
     *leading, halved = dims
     odd, bins = [*modes[:-1], modes[-1] + 1], [modes[-1] // 2, 1]
     if name in _REAL_OUTPUT:
-        rest, last = x.split(bins, halved)
+        rest, last = x.to(wide_dtype(x.dtype)).split(bins, halved)
         return transform(torch.cat([rest, last / 2], halved), name, dims, lengths, odd, norm, False, False, dtype)
     rest, last = transform(x, name, dims, lengths, odd, norm, False, False, wide_dtype(dtype)).split(bins, halved)
     mirrored = last.flip(leading).roll([1] * len(leading), leading) if leading else last
