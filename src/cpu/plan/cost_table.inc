@@ -27,7 +27,7 @@ CYCLES(thrashing,                  6,      6,      6,      6,      6,      6)
 /* Through scratch, to spare it that. */
 CYCLES(copy,                     2.5,    2.3,    2.5,    2.3,    2.5,    2.3)
 /* A vector from two cache lines. */
-CYCLES(split_load,               0.5,    0.5,    0.5,    0.5,    0.5,    0.8)
+CYCLES(split_load,               0.5,    0.5,    0.5,      1,    0.5,    0.8)
 /* A vector into two. */
 CYCLES(split_store,                1,      1,      1,      1,      1,      1)
 /* A lone line's wait for overlapping stores. */
@@ -53,11 +53,11 @@ CYCLES(fused_transpose,          3.1,    2.3,    3.1,    2.3,    2.4,      3)
 /* More, without a twiddle for every number. */
 CYCLES(short_table,              1.3,    1.3,    1.3,    1.3,    1.3,    1.3)
 /* Up to this, a twiddle for every number. */
-LIMIT(whole_table_bytes,       384*K,  384*K,  768*K,  384*K,  384*K,  384*K)
+LIMIT(whole_table_bytes,       384*K,  384*K,  768*K,  512*K,  384*K,  384*K)
 /* Doubled parts save a load, and take room. */
 LIMIT(spread_table_bytes,        8*K,    8*K,    8*K,    8*K,    8*K,    8*K)
 /* Transposing between two butterflies. */
-CYCLES(whole_line,                 2,      3,      2,      3,    1.8,    2.5)
+CYCLES(whole_line,                 2,      3,      2,    3.6,    1.8,    2.5)
 /* More, if the line fills the registers. */
 CYCLES(whole_line_spill,         2.6,      1,    2.6,      1,    2.6,      1)
 
@@ -75,7 +75,7 @@ CYCLES(real_tile,                  2,      2,      2,      2,      2,      2)
 /* Staging adjacent numbers. */
 CYCLES(convert,                    2,      2,      2,      2,      2,      2)
 /* Times as much, with the next narrower vectors. */
-CYCLES(narrower,                 1.6,    1.1,    1.6,    1.1,    1.6,    1.5)
+CYCLES(narrower,                 1.6,    1.1,    1.6,    1.3,    1.6,    1.5)
 /* Each stage of a tile beyond the first level. */
 CYCLES(second_cache,            0.35,    0.7,   0.35,    0.7,   0.35,   0.55)
 /* Through main memory, in long runs. */
@@ -95,9 +95,9 @@ CYCLES(far_rows,                 1.3,    3.1,    1.3,    3.1,    1.3,    3.1)
 /* In the shared one. */
 LIMIT(shared_cache_bytes,        4*M,    4*M,    4*M,    4*M,    4*M,    4*M)
 /* In the second, beside the other array. */
-LIMIT(near_array_bytes,        256*K,  256*K,  256*K,  256*K,  256*K,   64*K)
+LIMIT(near_array_bytes,        256*K,  256*K,  256*K,  512*K,  256*K,   64*K)
 /* The same, for the tiles of columns. */
-LIMIT(near_columns_bytes,      256*K,  256*K,  256*K,  512*K,  256*K,  512*K)
+LIMIT(near_columns_bytes,      256*K,  256*K,  512*K,  512*K,  256*K,  512*K)
 /* In the second, between a line's own passes. */
 LIMIT(near_line_bytes,         384*K,  768*K,  384*K,  768*K,  384*K,  768*K)
 
@@ -111,19 +111,19 @@ LIMIT(long_tile_bytes,         192*K,  192*K,  192*K,  192*K,  192*K,   96*K)
 /* Its runs. */
 LIMIT(far_run_bytes,             512,    512,    512,    128,    512,    512)
 /* A tile of one stage, which needs no scratch. */
-LIMIT(direct_tile_bytes,        32*K,   32*K,   64*K,   32*K,   64*K,  128*K)
+LIMIT(direct_tile_bytes,        32*K,   32*K,   64*K,   64*K,   64*K,  128*K)
 /* Beyond this, those are like other tiles. */
 LIMIT(direct_array_bytes,        1*M,    1*M,    1*M,    1*M,    1*M,    1*M)
 /* Runs where the stride leaves few sets to use. */
 LIMIT(crowded_run_bytes,         256,    256,    256,    256,    256,    256)
 /* The limit of such a tile. */
-LIMIT(crowded_tile_bytes,       32*K,   32*K,   32*K,   16*K,   32*K,   32*K)
+LIMIT(crowded_tile_bytes,       32*K,   32*K,   16*K,   16*K,   32*K,   32*K)
 /* Runs for a short line from afar. */
 LIMIT(short_line_run_bytes,      256,    256,     64,    1*K,    256,    256)
 /* The limit of such a tile. */
 LIMIT(short_line_tile_bytes,    32*K,   32*K,   32*K,   32*K,   32*K,   16*K)
 /* Very short lines that one call does. */
-LIMIT(line_group_bytes,          4*K,    4*K,    4*K,    2*K,    8*K,    8*K)
+LIMIT(line_group_bytes,          4*K,    4*K,    4*K,    4*K,    8*K,    8*K)
 
 /* ---- Lines. */
 /* Up to this, in the destination between passes. */
@@ -143,7 +143,7 @@ LIMIT(unhinted_part_bytes,    1024*M,    2*M,    2*M,    2*M, 1024*M, 1024*M)
 /* A larger one would evict the present one. */
 LIMIT(ahead_part_bytes,        256*K,  256*K,  256*K,  256*K,  256*K,  256*K)
 /* The same for lines up to `soon_line_bytes`. */
-LIMIT(unhinted_short_bytes,      1*M,   96*K,    1*M,   96*K,    1*M,  384*K)
+LIMIT(unhinted_short_bytes,      1*M,   96*K,  256*K,   96*K,    1*M,  384*K)
 
 /* ---- Columns. A long one makes narrow tiles, so a short factor of it is done with a group of rows. */
 /* Such a length, or twice this in the shared cache. */
@@ -159,9 +159,9 @@ LIMIT(ungrouped_bytes,         384*K,  384*K,  384*K,  384*K,  384*K,  384*K)
 /* From this size, planes are finished one by one. */
 LIMIT(plane_bytes,              16*K,   16*K,   16*K,   16*K,   16*K,   16*K)
 /* An item up to this size lies in the workspace between axes. */
-LIMIT(buffered_item_bytes,       4*K,    4*K,    4*K,    4*K,    4*K,    4*K)
+LIMIT(buffered_item_bytes,       4*K,    4*K,    4*K,    1*K,    4*K,    4*K)
 /* The same if its rows are not whole cache lines. */
-LIMIT(ragged_item_bytes,        64*K,   64*K,   16*K,   16*K,   64*K,   64*K)
+LIMIT(ragged_item_bytes,        64*K,   64*K,   16*K,    1*K,   64*K,   64*K)
 /* From this size, its rows are aligned there. */
 LIMIT(padded_row_bytes,          512,    512,    512,    512,    512,    512)
 /* clang-format on */

@@ -23,6 +23,8 @@ enum {
 #define INNER_SPLIT_PENALTY 1.25
 /* And this much more than one thread, or too few of the passes would divide. */
 #define MINGLING_PENALTY 1.5
+/* A second thread is tried from this many shares, since the plan stops using it wherever it loses. */
+#define LEAST_TRIED_SHARES 1.2
 
 static size_t staggered(size_t bytes)
 {
@@ -97,7 +99,10 @@ static int threads_inside(const nest_node *node, int most)
 
     for (const nest_node *child = node->child; child; child = child->next)
         passes++;
-    return (int)fmax(1, fmin(most, node->iteration_cycles / fmax(MINGLED_SHARE_CYCLES, MINGLED_PASS_CYCLES * passes)));
+
+    const double repaid = node->iteration_cycles / fmax(MINGLED_SHARE_CYCLES, MINGLED_PASS_CYCLES * passes);
+
+    return (int)fmin(most, fmax(repaid, repaid >= LEAST_TRIED_SHARES ? 2 : 1));
 }
 
 static int useful_threads(const nest_node *node, int most)
