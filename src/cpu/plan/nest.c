@@ -11,9 +11,10 @@ enum {
     /* Where the data must move between their caches: for all of the passes together, and for each on average. */
     MINGLED_SHARE_CYCLES = 140000,
     MINGLED_PASS_CYCLES = 55000,
-    /* With more threads or more work than this, that gains wherever they run. */
+    /* With more threads or more work than this, they gain wherever they run. */
     FEW_THREADS = 4,
-    SURE_GAIN_CYCLES = 4000000,
+    SURE_SEPARATE_CYCLES = 100000,
+    SURE_MINGLED_CYCLES = 4000000,
     /* Loads wait for earlier stores at the same place in another page, so buffers start at different places. */
     PAGE_BYTES = 4096,
     STAGGER_BYTES = 9 * 128,
@@ -189,6 +190,16 @@ static bool is_flat(const nest *n)
     return true;
 }
 
+static bool may_lose(const nest *n)
+{
+    const nest_node *root = n->nodes;
+
+    if (n->threads == 1 || n->threads > FEW_THREADS)
+        return false;
+    return root->threads == 1 ? root->iteration_cycles < SURE_MINGLED_CYCLES
+                              : root->iteration_cycles * (double)root->iterations < SURE_SEPARATE_CYCLES;
+}
+
 brim_status nest_passes(const schedule *s, int threads, nest *n)
 {
     *n = (nest){.nodes = host_zeroed(2 * (size_t)s->pass_count, sizeof(nest_node)), .scratch = lay_out_scratch(s)};
@@ -198,8 +209,7 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
     assign_threads(n, s, n->nodes, (int)min64(threads, 1 + CPU_SPARE_BYTES / (int64_t)max_size(n->scratch.bytes, 1)));
     for (int i = 0; i < n->node_count; i++)
         n->threads = (int)max64(n->threads, n->nodes[i].threads);
-    n->may_lose =
-        n->threads > n->nodes->threads && n->threads <= FEW_THREADS && n->nodes->iteration_cycles < SURE_GAIN_CYCLES;
+    n->may_lose = may_lose(n);
     n->is_flat = is_flat(n);
     n->offset[BUFFER_LINE] = n->scratch.bytes * (size_t)n->threads;
     n->offset[BUFFER_ITEM] = n->offset[BUFFER_LINE] + buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes));

@@ -1,6 +1,6 @@
-/* Whether a plan whose threads pass data between their caches should use them. That gains half between cores that share
- * a cache, and can lose as much between chiplets, and a virtual machine's processors move from one to the other within
- * seconds. So every so often a few calls try the other way. Results are the same either way. */
+/* Whether a plan should use its threads, if they pass data between their caches or have little work. That gains half
+ * between cores that share a cache, and can lose as much between chiplets, and a virtual machine's processors move from
+ * one to the other within seconds. So every so often a few calls try the other way. Results are the same either way. */
 #ifndef BRIM_CPU_RUN_SHARING_H
 #define BRIM_CPU_RUN_SHARING_H
 
