@@ -5,9 +5,6 @@
 #include <fftw3.h>
 #include <stdlib.h>
 
-/* FFTW_MEASURE gains little after this long. */
-#define PLANNING_SECONDS 5.0
-
 enum { TO_GRID, TO_MODES, DIRECTIONS };
 
 typedef struct round_trip {
@@ -61,7 +58,6 @@ static void destroy(job *j)
     static void plan_with_##prefix(round_trip *t, int rank, const int *n, int batch, int points, int bins)          \
     {                                                                                                               \
         void *grid = t->grid.data, *padded = t->padded.data;                                                        \
-        prefix##_set_timelimit(PLANNING_SECONDS);                                                                   \
         t->fftw[TO_GRID] =                                                                                          \
             prefix##_plan_many_dft_c2r(rank, n, batch, padded, NULL, 1, bins, grid, NULL, 1, points, FFTW_MEASURE); \
         t->fftw[TO_MODES] =                                                                                         \
