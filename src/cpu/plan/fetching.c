@@ -50,6 +50,9 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
                                      (p->endpoint[s].buffer != BUFFER_LINE || w->line_bytes > k->shared_cache_bytes);
         return;
     }
+
+    const bool is_copied = first->kind == PASS_COPY;
+
     while (first->kind != PASS_BUTTERFLIES)
         first++;
     while (last->kind != PASS_BUTTERFLIES)
@@ -58,9 +61,13 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
         look_ahead(job, first, TO, 0);
         return;
     }
+
+    /* A source that is copied first is finished with sooner, so both ends of the next line can be fetched in time. */
+    const bool is_early = is_copied && first != last;
+
     if (!share_memory(w, &job->view[FROM], &job->view[TO]))
-        look_ahead(job, first, TO, 0);
-    look_ahead(job, last, FROM, 1);
+        look_ahead(job, is_early ? last : first, TO, is_early);
+    look_ahead(job, is_early ? first : last, FROM, 1);
 }
 
 void fetch_next_part(const array_shape *shape, int shared, buffer b, pass *p)
