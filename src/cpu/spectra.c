@@ -204,3 +204,23 @@ brim_status bluestein_spectrum(int64_t n, int64_t padded, int sign, complex_doub
 {
     return spectrum_new(BY_BLUESTEIN, n, padded, sign, spectrum);
 }
+
+/* The sequence is the conjugate chirp from 1 - n to n/2. */
+brim_status bluestein_half_spectrum(int64_t n, int64_t padded, int sign, complex_double **spectrum)
+{
+    complex_double *sequence = host_zeroed((size_t)padded, sizeof *sequence);
+    complex_double *numbers = sequence ? host_aligned((size_t)padded, sizeof *numbers) : NULL;
+    const spectrum_table s = {BY_BLUESTEIN, n, padded, sign, 1, sizeof(double), .numbers = numbers};
+    brim_status status = numbers ? put_chirp(sizeof(double), numbers, n, -sign, 1) : BRIM_ERROR_MEMORY;
+
+    for (int64_t j = 1 - n; status == BRIM_OK && j <= n / 2; j++)
+        sequence[j < 0 ? padded + j : j] = numbers[abs64(j)];
+    if (status == BRIM_OK)
+        status = transform_into(&s, sequence, padded, -1, isa_baseline(), 1);
+    free(sequence);
+    if (status == BRIM_OK)
+        *spectrum = numbers;
+    else
+        free(numbers);
+    return status;
+}

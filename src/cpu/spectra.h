@@ -18,6 +18,9 @@ brim_status rader_spectrum(int64_t prime, int sign, complex_double **spectrum);
  * DFT of x with `sign` is X[k] = c[k] * B(S * F(x * c))[k]. */
 brim_status bluestein_spectrum(int64_t n, int64_t padded, int sign, complex_double **spectrum);
 
+/* The same for bins 0 to n/2 alone, which need only padded >= n + n/2. */
+brim_status bluestein_half_spectrum(int64_t n, int64_t padded, int sign, complex_double **spectrum);
+
 /* Fills the list of spectra that a new plan has made room for, with the kernels and threads that it may use. */
 brim_status fill_spectra(const struct spectrum_table *list, const struct isa *widest, int threads);
 

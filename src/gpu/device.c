@@ -13,10 +13,11 @@
 #include "gpu/runtime/stream.h"
 #include "gpu/scale.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { OLDEST_ARCHITECTURE = 75, LARGEST_CLUSTER = 16 };
+enum { OLDEST_ARCHITECTURE = 75, LARGEST_CLUSTER = 16, LEAST_MEMORY_RATE = 50000 };
 
 /* What the driver tells of a GPU without a context. */
 typedef struct gpu_facts {
@@ -35,6 +36,8 @@ static driver_result read_attributes(const gpu_driver *driver, gpu_facts *facts)
     int shared_per_block = 0;
     int shared_per_multiprocessor = 0;
     int l2_bytes = 0;
+    int memory_kilohertz = 0;
+    int bus_bits = 0;
     gpu_limits *limits = &facts->limits;
     const struct {
         int attribute;
@@ -46,6 +49,8 @@ static driver_result read_attributes(const gpu_driver *driver, gpu_facts *facts)
                   {DRIVER_DEVICE_SHARED_PER_BLOCK, &shared_per_block},
                   {DRIVER_DEVICE_SHARED_PER_MULTIPROCESSOR, &shared_per_multiprocessor},
                   {DRIVER_DEVICE_L2_BYTES, &l2_bytes},
+                  {DRIVER_DEVICE_MEMORY_KILOHERTZ, &memory_kilohertz},
+                  {DRIVER_DEVICE_BUS_BITS, &bus_bits},
                   {DRIVER_DEVICE_HAS_POOLS, &facts->has_pools},
                   {DRIVER_DEVICE_HAS_CLUSTERS, &facts->has_clusters}};
     driver_result result = DRIVER_SUCCESS;
@@ -57,6 +62,8 @@ static driver_result read_attributes(const gpu_driver *driver, gpu_facts *facts)
     limits->shared_per_block = shared_per_block;
     limits->shared_per_multiprocessor = shared_per_multiprocessor;
     limits->l2_bytes = l2_bytes;
+    /* Two transfers a cycle. A GPU that shares the host's memory may report no clock. */
+    limits->memory_rate = max64(LEAST_MEMORY_RATE, 2 * (int64_t)memory_kilohertz * (bus_bits / CHAR_BIT) / 1000);
     return result;
 }
 

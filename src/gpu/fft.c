@@ -4,6 +4,8 @@
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
+#include "cpu/run/limits.h"
+#include "cpu/run/threads.h"
 #include "gpu/codegen/kernel.h"
 #include "gpu/codegen/steps.h"
 #include "gpu/fft_plan.h"
@@ -19,6 +21,8 @@
 
 #include <stddef.h>
 #include <stdlib.h>
+
+#define COMPILING_CYCLES 3e8 /* a guess at the time of a plan's kernels */
 
 static const gpu_filtering NO_FILTERING;
 
@@ -45,15 +49,62 @@ brim_status gpu_plan_measure(brim_device *device, const problem *p, size_t *work
     return status;
 }
 
-static brim_status load_kernel(gpu_device *gpu, const gpu_schedule *s, int first, bool aligned, gpu_kernel **kernel)
+typedef struct kernel_request {
+    gpu_device *gpu;
+    const gpu_plan *plan;
+    bool aligned;
+} kernel_request;
+
+/* The slot of the kernel that starts with this pass, if there is one and it is still to be loaded. */
+static gpu_kernel_slot *empty_slot(const kernel_request *r, int pass)
 {
+    gpu_kernel_slot *slot = r->aligned ? &r->plan->kernels[pass].aligned : &r->plan->kernels[pass].unaligned;
+
+    return *slot || (pass > 0 && r->plan->schedule.passes[pass - 1].fused_with_next) ? NULL : slot;
+}
+
+static brim_status load_kernel(const kernel_request *r, int pass)
+{
+    gpu_kernel_slot *slot = empty_slot(r, pass);
+    gpu_kernel *loaded;
     ir_kernel code;
-    brim_status status = gpu_kernel_build(s, first, aligned, &code);
+
+    if (!slot)
+        return BRIM_OK;
+
+    brim_status status = gpu_kernel_build(&r->plan->schedule, pass, r->aligned, &code);
 
     if (status == BRIM_OK)
-        status = gpu_kernel_load(gpu, &code, kernel);
+        status = gpu_kernel_load(r->gpu, &code, &loaded);
+    if (status == BRIM_OK)
+        gpu_kernel_publish(r->gpu, slot, loaded);
     ir_release(&code.body);
     return status;
+}
+
+static void try_loading(const void *request, int thread, int64_t first, int64_t end)
+{
+    (void)thread;
+    for (int64_t pass = first; pass < end; pass++)
+        (void)load_kernel(request, (int)pass);
+}
+
+/* Compiling is most of planning, so threads share it. What one fails at is tried again here, for the message. */
+static brim_status load_kernels(gpu_device *gpu, const gpu_plan *plan, bool aligned)
+{
+    const kernel_request request = {gpu, plan, aligned};
+    const int passes = plan->schedule.pass_count;
+    int wanted = 0;
+    int threads;
+
+    for (int pass = 0; pass < passes; pass++)
+        wanted += empty_slot(&request, pass) != NULL;
+    if (wanted > 1 && default_thread_count(&threads) == BRIM_OK)
+        threads_run(&(thread_job){try_loading, &request, passes, (int)min64(threads, passes), COMPILING_CYCLES,
+                                  COMPILING_CYCLES});
+    for (int pass = 0; pass < passes; pass++)
+        TRY(load_kernel(&request, pass));
+    return BRIM_OK;
 }
 
 static brim_status load_tables(gpu_device *gpu, gpu_plan *plan)
@@ -89,10 +140,9 @@ static brim_status load_schedule(gpu_device *gpu, gpu_plan *plan)
     for (int i = 0; i < 2; i++)
         plan->scale[i] = gpu_real_parameter(gpu_scale_parameter(p, i), p->precision);
     TRY(load_tables(gpu, plan));
-    for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
-        TRY(load_kernel(gpu, s, i, true, &plan->kernels[i].aligned));
+    TRY(load_kernels(gpu, plan, true));
+    for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i]))
         plan->base.memory_bytes += gpu_kernel_bytes(plan->kernels[i].aligned);
-    }
     return BRIM_OK;
 }
 
@@ -299,15 +349,5 @@ brim_status gpu_plan_add_clusterless(gpu_device *gpu, gpu_plan *plan)
 
 brim_status gpu_plan_add_unaligned(gpu_device *gpu, const gpu_plan *plan)
 {
-    const gpu_schedule *s = &plan->schedule;
-
-    for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
-        gpu_kernel *loaded = NULL;
-
-        if (plan->kernels[i].unaligned)
-            continue;
-        TRY(load_kernel(gpu, s, i, false, &loaded));
-        gpu_kernel_publish(gpu, &plan->kernels[i].unaligned, loaded);
-    }
-    return BRIM_OK;
+    return load_kernels(gpu, plan, false);
 }

@@ -9,7 +9,7 @@
 #include "gpu/step_tables.h"
 
 typedef struct pass_kernels {
-    gpu_kernel *aligned;
+    gpu_kernel_slot aligned;
     gpu_kernel_slot unaligned; /* rarely wanted, so compiled by the first call that needs it */
 } pass_kernels;
 

@@ -77,7 +77,7 @@ static brim_status launch_passes(const gpu_queue *queue, const gpu_plan *whole, 
 
         parameters[PARAMETER_ROUNDS] = (uint64_t)rounds;
         if (pass->fused_with_next)
-            TRY(gpu_fill(&queue->gpu->base, counters, 0, (size_t)rounds * UNIT_COUNTER_BYTES, call->stream));
+            TRY(gpu_fill(&queue->gpu->base, counters, 0, (size_t)(rounds + 1) * UNIT_COUNTER_BYTES, call->stream));
         TRY(gpu_launch(queue, aligned ? whole->kernels[i].aligned : whole->kernels[i].unaligned,
                        kernel_blocks(pass, rounds), parameters));
     }

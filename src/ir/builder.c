@@ -49,6 +49,7 @@ const ir_op_traits ir_ops[IR_OP_COUNT] = {
     [IR_CLUSTER_WAIT] = {"cluster_wait", 0, false, true},
     [IR_SIGNAL] = {"signal", 1, false, true},
     [IR_AWAIT] = {"await", 2, false, true},
+    [IR_TICKET] = {"ticket", 1, false, true},
     [IR_AWAIT_PREVIOUS_KERNEL] = {"await_previous_kernel", 0, false, true},
     [IR_ADMIT_NEXT_KERNEL] = {"admit_next_kernel", 0, false, true},
 };
@@ -360,6 +361,11 @@ static void emit_counter_op(ir_builder *b, ir_op op, ir_value address, ir_value 
 void ir_signal(ir_builder *b, ir_value address, ir_value guard)
 {
     emit_counter_op(b, IR_SIGNAL, address, IR_NONE, guard);
+}
+
+ir_value ir_ticket(ir_builder *b, ir_value address, ir_value guard)
+{
+    return ir_emit(b, (ir_instruction){.op = IR_TICKET, .type = IR_I32, .arg = {address}, .guard = guard});
 }
 
 void ir_await(ir_builder *b, ir_value address, ir_value count, ir_value guard)

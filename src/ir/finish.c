@@ -52,6 +52,7 @@ static bool types_agree(const ir_builder *b, const ir_instruction *i)
         return first == IR_BOOL;
     case IR_SIGNAL:
     case IR_AWAIT:
+    case IR_TICKET:
         return first == IR_I64 && second != IR_I64;
     default:
         for (int a = 0; a < ir_ops[i->op].operands; a++)

@@ -73,8 +73,9 @@ typedef enum ir_op {
     IR_CLUSTER_ARRIVE, /* with the next, a barrier over the cluster in two halves. A block's shared memory exists for */
     IR_CLUSTER_WAIT,   /* its peers only from its first arrival to its last wait */
     IR_SIGNAL,         /* where `guard` is true: publishes what was ordered before, and adds 1 to the global I32 at a */
-    IR_AWAIT, /* where `guard` is true: waits until that counter is at least I32 b. Only earlier blocks may be awaited
-               */
+    IR_AWAIT,  /* where `guard` is true: waits until that counter is at least I32 b. Await only blocks that have started
+                */
+    IR_TICKET, /* where `guard` is true: adds 1 to the global I32 at a, and gives what it held. It orders nothing */
     IR_AWAIT_PREVIOUS_KERNEL, /* lets the kernel start before the stream's previous one ends, and waits for it here */
     IR_ADMIT_NEXT_KERNEL,     /* a next kernel that has the above may start */
     IR_OP_COUNT
@@ -195,6 +196,7 @@ ir_value ir_repeat(ir_builder *b, int count);
 /* Any of the operations without operands, from IR_BARRIER on. */
 void ir_synchronize(ir_builder *b, ir_op op);
 void ir_signal(ir_builder *b, ir_value address, ir_value guard);
+ir_value ir_ticket(ir_builder *b, ir_value address, ir_value guard);
 void ir_await(ir_builder *b, ir_value address, ir_value count, ir_value guard);
 
 /* ---- The whole ---- */

@@ -5,6 +5,11 @@ foreach(name simulator device lifetimes schedules)
     set_tests_properties(gpu.${name} PROPERTIES LABELS sanitize)
 endforeach()
 
+add_executable(test_contention test_contention.c)
+target_link_libraries(test_contention PRIVATE brimstone_harness)
+add_test(NAME gpu.contention COMMAND test_contention)
+set_tests_properties(gpu.contention PROPERTIES SKIP_RETURN_CODE 77)
+
 find_package(CUDAToolkit QUIET)
 if(CUDAToolkit_FOUND)
     add_executable(test_cuda_header test_cuda_header.c)

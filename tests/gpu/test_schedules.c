@@ -1,6 +1,7 @@
 /* Each kind of GPU schedule, on a simulated GPU so small that cheap cases reach it. A case first shows that it gets the
  * kind that it is here for: a change to the rules must not leave one untested. */
 #include "convolution_trial.h"
+#include "gpu/plan/costs.h"
 #include "simulator/simulator.h"
 #include "target.h"
 #include "trial.h"
@@ -31,12 +32,18 @@ static void assert_real_bins_are_exact(const trial *t, const char *line)
     }
 }
 
-/* Gives the workspace's size. */
+/* Gives the workspace's size. A case that asks for fused passes is planned as if memory and clusters were slow, so that
+ * it does not hang on the finer points of the estimate. */
 static size_t assert_right_with(const char *line, const char *words)
 {
+    const gpu_cost_table usual = gpu_costs;
     trial t;
     size_t workspace = 0;
 
+    if (strcmp(words, "through L2") == 0) {
+        gpu_costs.memory_share /= 100;
+        gpu_costs.cluster_start *= 1e6;
+    }
     if (trial_begin(&t, device, line) && trial_plan(&t)) {
         if (!strstr(brim_plan_describe(t.plan), words))
             fail_msg("'%s' is not in the plan of %s:\n%s", words, line, brim_plan_describe(t.plan));
@@ -47,6 +54,7 @@ static size_t assert_right_with(const char *line, const char *words)
 
     const verdict v = trial_end(&t);
 
+    gpu_costs = usual;
     if (v.failed)
         fail_msg("%s: %s", line, v.reason);
     return workspace;
@@ -78,6 +86,17 @@ static void a_ring_holds_a_few_items_of_any_batch(void **state)
     assert_in_range(assert_right_with("c2r 81x81 b24", "through L2"), item_bytes / 2, 5 * item_bytes);
 }
 
+static void an_even_c2r_needs_workspace_only_for_the_last_bin_of_each_row(void **state)
+{
+    const size_t bin_bytes = 2 * sizeof(float);
+
+    (void)state;
+    assert_in_range(assert_right_with("c2r 64x128 b12 twice", "through L2"), 1, 2 * bin_bytes * 64 * 12);
+    assert_in_range(assert_right_with("c2r 90x64x100 misaligned", "through L2"), 1, 2 * bin_bytes * 90 * 64);
+    assert_right_with("c2r 4096x6 b2 part=1 f64", "pass 2: out -> out");
+    assert_right_with("c2r 134x30x22 splitin steps=3", "pass 2: out -> out");
+}
+
 static void clusters_share_rows_columns_and_real_data(void **state)
 {
     (void)state;
@@ -96,9 +115,19 @@ static void large_primes_are_stages_of_a_pass(void **state)
     assert_right_with("c2r 167x6", "167(Bluestein");
 }
 
-static void a_prime_beyond_any_tile_takes_several_passes(void **state)
+static void short_primes_in_double_are_one_butterfly(void **state)
 {
     (void)state;
+    assert_right_with("c2c 37 b40 f64", " 37 copy");
+    assert_right_with("r2c 47 b40 f64", " 47 copy");
+}
+
+static void a_prime_beyond_any_tile_is_convolved_along_its_whole_axis(void **state)
+{
+    (void)state;
+    assert_right_with("c2c 1031 b3", "whole-axis Bluestein");
+    assert_right_with("r2c 1031 b3 f64 inplace", "1600 points"); /* half of the bins need less padding */
+    assert_right_with("c2c 4099 b20", "through L2");
     assert_right_with("c2c 4099 b2", "whole-axis Bluestein");
     assert_right_with("r2c 3x4099 inplace", "whole-axis Bluestein");
     assert_right_with("c2r 4099x4 f64", "whole-axis Bluestein");
@@ -309,9 +338,11 @@ int main(void)
         cmocka_unit_test(fused_pairs_hand_over_in_the_output),
         cmocka_unit_test(fused_pairs_work_beside_a_third_pass),
         cmocka_unit_test(a_ring_holds_a_few_items_of_any_batch),
+        cmocka_unit_test(an_even_c2r_needs_workspace_only_for_the_last_bin_of_each_row),
         cmocka_unit_test(clusters_share_rows_columns_and_real_data),
         cmocka_unit_test(large_primes_are_stages_of_a_pass),
-        cmocka_unit_test(a_prime_beyond_any_tile_takes_several_passes),
+        cmocka_unit_test(short_primes_in_double_are_one_butterfly),
+        cmocka_unit_test(a_prime_beyond_any_tile_is_convolved_along_its_whole_axis),
         cmocka_unit_test(a_tight_cap_keeps_the_dc_and_nyquist_bins_apart),
         cmocka_unit_test(real_bins_are_found_in_merged_dimensions),
         cmocka_unit_test(a_centred_transform_needs_no_work_array),

@@ -196,17 +196,17 @@ static void peer_never_arrives(bench *k)
     ir_end(k->b);
 }
 
-/* Each block reads what the one before it wrote. */
+/* All blocks write the same words. It may await those with lower tickets, but not those with lower indices. */
 static void awaits_a_later_block(bench *k)
 {
     const ir_value counter = ir_parameter(k->b, IR_I64, COUNTERS);
     const ir_value leader = ir_is(k->b, k->thread, 0);
+    const ir_value ticket = ir_ticket(k->b, ir_plus(k->b, counter, sizeof(int32_t)), leader);
 
     k->blocks = 3;
-    ir_await(k->b, counter, ir_plus(k->b, ir_block(k->b), k->planted), leader);
+    ir_await(k->b, counter, k->planted ? ir_block(k->b) : ticket, leader);
     ir_synchronize(k->b, IR_BARRIER);
-    get(k, IR_GLOBAL, global_word(k, DATA, own_place(k)));
-    put(k, IR_GLOBAL, global_word(k, DATA, ir_plus(k->b, own_place(k), THREADS)));
+    put(k, IR_GLOBAL, global_word(k, DATA, k->thread));
     ir_synchronize(k->b, IR_BARRIER);
     ir_signal(k->b, counter, leader);
 }

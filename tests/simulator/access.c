@@ -240,7 +240,9 @@ static const char *use_counter(block *b, const step *s, int thread, place at)
 
     if (!history_at(at.region, at.offset)->write && !at.region->pinned)
         return "reads unwritten memory";
-    if (s->ir.op == IR_SIGNAL) {
+    if (s->ir.op == IR_TICKET)
+        ((int64_t *)block_register(b, s->out[0]))[thread] = *counter;
+    if (s->ir.op != IR_AWAIT) {
         ++*counter;
         return NULL;
     }

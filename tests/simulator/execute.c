@@ -1,4 +1,5 @@
-/* Runs a launch: clusters in order, and the blocks of one cluster in turns between its barriers. */
+/* Runs a launch: clusters from the last to the first, as nothing may count on their order, and the blocks of one
+ * cluster in turns between its barriers. */
 #include "simulator/machine.h"
 
 #include <stdarg.h>
@@ -137,6 +138,7 @@ static bool run_step(block *b, const step *s)
         return step_access(b, s);
     case IR_SIGNAL:
     case IR_AWAIT:
+    case IR_TICKET:
         return step_counter(b, s);
     case IR_IF:
     case IR_LOOP:
@@ -247,7 +249,7 @@ bool launch_run(launch *l)
     l->first_tick = ++clock_ticks;
     for (int rank = 0; rank < size && equipped; rank++)
         equipped = equip_block(&cluster[rank], l, cluster);
-    for (int64_t first = 0; first < l->blocks && equipped && !l->fault[0]; first += size)
+    for (int64_t first = l->blocks - size; first >= 0 && equipped && !l->fault[0]; first -= size)
         run_cluster(l, cluster, first);
     for (int rank = 0; rank < size && cluster; rank++) {
         free(cluster[rank].registers);

@@ -35,6 +35,37 @@ static void dump_ptx(const char *ptx)
         report_fault("cannot write into the folder that BRIMSTONE_SIMULATOR_PTX names");
 }
 
+/* The image that it makes is its one input. */
+typedef struct linker {
+    const void *ptx;
+    size_t bytes;
+} linker;
+
+static driver_result link_create(unsigned count, const int *options, void **values, void **link)
+{
+    (void)count;
+    (void)options;
+    (void)values;
+    return object_create(link, sizeof(linker));
+}
+
+static driver_result link_add(void *link, int input, const void *ptx, size_t bytes, const char *name, unsigned count,
+                              const int *options, void **values)
+{
+    const bool sound =
+        input == DRIVER_JIT_INPUT_PTX && bytes == strlen(ptx) + 1 && name && !count && !options && !values;
+
+    *(linker *)link = (linker){ptx, bytes};
+    return sound ? call_end(call_begin(true)) : DRIVER_ERROR_INVALID_VALUE;
+}
+
+static driver_result link_complete(void *link, void **image, size_t *bytes)
+{
+    *image = (void *)((linker *)link)->ptx;
+    *bytes = ((linker *)link)->bytes;
+    return call_end(call_begin(true));
+}
+
 static driver_result module_load(void **loaded, const void *ptx, unsigned count, const int *options, void **values)
 {
     const driver_result result = object_create(loaded, sizeof(module));
@@ -243,6 +274,10 @@ static driver_result launch_kernel(const driver_launch *shape, void *function, v
 
 void add_module_calls(gpu_driver *driver)
 {
+    driver->link_create = link_create;
+    driver->link_add = link_add;
+    driver->link_complete = link_complete;
+    driver->link_destroy = object_destroy;
     driver->module_load = module_load;
     driver->module_unload = module_unload;
     driver->module_function = module_function;

@@ -7,11 +7,11 @@
 enum { MAX_GPUS = 4, MAX_PUSHED = 8 };
 
 const simulator_model SIMULATOR_H100 = {
-    {90, 132, 2048, 16, 227 << 10, 228 << 10, 50 << 20}, (size_t)2 << 30, 13000, 1, false};
+    {90, 132, 2048, 16, 227 << 10, 228 << 10, 50 << 20, 3352000}, (size_t)2 << 30, 13000, 1, false};
 const simulator_model SIMULATOR_TURING = {
-    {75, 40, 1024, 1, 64 << 10, 64 << 10, 4 << 20}, (size_t)2 << 30, 12000, 1, false};
+    {75, 40, 1024, 1, 64 << 10, 64 << 10, 4 << 20, 320000}, (size_t)2 << 30, 12000, 1, false};
 const simulator_model SIMULATOR_TINY = {
-    {90, 2, 2048, 4, 16 << 10, 17 << 10, 256 << 10}, (size_t)256 << 20, 13000, 1, false};
+    {90, 2, 2048, 4, 16 << 10, 17 << 10, 256 << 10, 51000}, (size_t)256 << 20, 13000, 1, false};
 
 simulator_state simulator;
 
@@ -146,6 +146,8 @@ static driver_result device_attribute(int *value, int attribute, int device)
                               [DRIVER_DEVICE_THREADS_PER_MULTIPROCESSOR] = limits->threads_per_multiprocessor,
                               [DRIVER_DEVICE_SHARED_PER_BLOCK] = limits->shared_per_block,
                               [DRIVER_DEVICE_SHARED_PER_MULTIPROCESSOR] = limits->shared_per_multiprocessor,
+                              [DRIVER_DEVICE_MEMORY_KILOHERTZ] = limits->memory_rate,
+                              [DRIVER_DEVICE_BUS_BITS] = 4000, /* a byte a microsecond for each kilohertz */
                               [DRIVER_DEVICE_L2_BYTES] = limits->l2_bytes,
                               [DRIVER_DEVICE_HAS_POOLS] = !simulator.model.lacks_pools,
                               [DRIVER_DEVICE_HAS_CLUSTERS] = limits->max_cluster > 1};

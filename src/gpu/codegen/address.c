@@ -120,6 +120,32 @@ ir_value comes_in_both_halves(const pass_builder *pb, ir_value bin)
     return ir_or(b, ir_is(b, low, 0), ir_is(b, ir_times(b, low, 2), n));
 }
 
+/* Passes of a C2R that meet in its output keep each row's last bin, for which the row has no room, in the work array.
+ */
+static ir_value locate_in_real_rows(const pass_builder *pb, const tile_index *index, const element *e)
+{
+    ir_builder *b = pb->b;
+    const int last = pb->s->problem.rank - 1;
+    const int64_t n = pb->s->problem.axes[last].n;
+    const int64_t bytes = element_bytes(pb->s);
+    const ir_value bin = e->axis_index[last];
+    const ir_value inside = ir_below(b, bin, n / 2);
+    int64_t weights[MAX_DIMS] = {0};
+
+    for (int d = 0; d < pb->pass->dim_count; d++)
+        weights[d] = pb->pass->dims[d].stride[e->at] / n;
+
+    const ir_value zero = ir_int(b, IR_I32, 0);
+    const ir_value row = weighted_sum(pb, index, weights, zero);
+    const int64_t least_row = ir_at(b, row)->least; /* the rest is common to a work item's values */
+    const ir_value pitch = ir_select(b, inside, ir_plus(b, zero, n / 2 * bytes), ir_plus(b, zero, bytes));
+    const ir_value start = ir_select(b, inside, ir_mad(b, bin, bytes, ir_parameter(b, IR_I64, PARAMETER_OUT)),
+                                     ir_parameter(b, IR_I64, PARAMETER_WORK));
+    const ir_value common = ir_mul(b, ir_convert(b, IR_I64, ir_plus(b, row, -least_row)), pitch);
+
+    return ir_mad(b, pitch, least_row, ir_add(b, start, common));
+}
+
 /* The addresses of a complex element's two parts, or of a real element and of the next along the real sub-transform.
  * Along a real-to-real line, the element's shift says all. */
 static void locate(const pass_builder *pb, const tile_index *index, const element *e, ir_value *address)
@@ -131,6 +157,11 @@ static void locate(const pass_builder *pb, const tile_index *index, const elemen
     const bool split = is_split(pb, e->at);
     int64_t strides[MAX_DIMS] = {0};
 
+    if (buffer == BUFFER_OUT && !is_callers(pb, e->at) && problem_kind(&pb->s->problem) == BRIM_C2R) {
+        address[0] = locate_in_real_rows(pb, index, e);
+        address[1] = ir_plus(b, address[0], bytes);
+        return;
+    }
     for (int d = 0; d < pass->dim_count; d++)
         if (!meets_line(pb, e->at) || pass->dims[d].axis != pass->r2r_axis)
             strides[d] = pass->dims[d].stride[e->at] * bytes;

@@ -8,6 +8,7 @@
 #include "gpu/codegen/widen.h"
 #include "gpu/plan/geometry.h"
 #include "gpu/plan/r2r.h"
+#include "gpu/plan/tuning.h"
 
 #include <stdio.h>
 
@@ -69,6 +70,16 @@ static void find_last_lanes(pass_builder *pb)
     }
 }
 
+/* Whether nothing touches a line of the input again once a tile has loaded it. */
+static bool is_last_reader(const gpu_schedule *s, const gpu_pass *pass)
+{
+    const bool shares_lines =
+        meets_mirrored_bins(s, pass, SIDE_IN) ||
+        (tile_run_bytes(s, pass, SIDE_IN) <= LONGEST_RUN_BYTES && !runs_are_aligned(s, pass, SIDE_IN, GPU_LINE_BYTES));
+
+    return pass->buffer[SIDE_IN] != pass->buffer[SIDE_OUT] && !loads_bins_twice(pass) && !shares_lines;
+}
+
 static pass_builder start_pass(ir_builder *b, const gpu_schedule *s, int index, bool aligned)
 {
     const gpu_pass *pass = &s->passes[index];
@@ -81,7 +92,7 @@ static pass_builder start_pass(ir_builder *b, const gpu_schedule *s, int index, 
         pb.origin[d] = ir_int(b, IR_I32, 0);
     /* What the next pass will read should push everything else out of L2. */
     if (s->pass_count > 1) {
-        pb.cache[SIDE_IN] = pass->buffer[SIDE_IN] != pass->buffer[SIDE_OUT] ? IR_CACHE_STREAMING : IR_CACHE_DEFAULT;
+        pb.cache[SIDE_IN] = is_last_reader(s, pass) ? IR_CACHE_STREAMING : IR_CACHE_DEFAULT;
         pb.cache[SIDE_OUT] = pass->last ? IR_CACHE_STREAMING : IR_CACHE_DEFAULT;
     }
     return pb;
@@ -137,12 +148,14 @@ static void build_single_pass(ir_builder *b, const gpu_schedule *s, int index, b
         build_stages(&pb);
 }
 
-/* Each unit has a count of the finished tiles of the kernel's first pass, and one of its second's. */
+/* After the count of tickets, each unit has one of the finished tiles of the kernel's first pass, and one of its
+ * second's. */
 static ir_value counter_of(ir_builder *b, ir_value unit, int link)
 {
     const ir_value counters = ir_parameter(b, IR_I64, PARAMETER_COUNTERS);
 
-    return ir_plus(b, ir_mad(b, unit, UNIT_COUNTER_BYTES, counters), link ? UNIT_COUNTER_BYTES / 2 : 0);
+    return ir_plus(b, ir_mad(b, unit, UNIT_COUNTER_BYTES, counters),
+                   UNIT_COUNTER_BYTES + (link ? UNIT_COUNTER_BYTES / 2 : 0));
 }
 
 /* `link` is the pass's place in the kernel that starts with pass `index`. */
@@ -179,13 +192,29 @@ static void build_fused_pass(pass_builder *pb, int index, int link, ir_value pos
     }
 }
 
-/* Each round of blocks has the first pass's tiles of one unit, then each later pass's of an earlier one. Blocks start
- * in the order of their numbers, so those that a block waits for are running or done. */
+/* CUDA does not promise that blocks start in the order of their indices, so each draws its number as it starts. */
+static ir_value draw_ticket(ir_builder *b, int threads)
+{
+    const ir_access word = {IR_SHARED, IR_I32, 1, IR_CACHE_DEFAULT};
+    const ir_value zero = ir_int(b, IR_I32, 0);
+    const ir_value leader = ir_is(b, ir_thread(b, threads), 0);
+    ir_value ticket = ir_ticket(b, ir_parameter(b, IR_I64, PARAMETER_COUNTERS), leader);
+
+    ir_store(b, word, zero, leader, &ticket);
+    ir_synchronize(b, IR_BARRIER);
+    ir_load(b, word, zero, IR_NONE, &ticket);
+    ir_synchronize(b, IR_BARRIER); /* the tile then takes that word */
+    return ir_max(b, ticket, zero);
+}
+
+/* Each round of blocks has the first pass's tiles of one unit, then each later pass's of an earlier one. A block waits
+ * only for lower tickets, whose blocks are running or done. */
 static void build_fused_passes(ir_builder *b, const gpu_schedule *s, int index, bool aligned)
 {
     const gpu_pass *passes = &s->passes[index];
-    const ir_value round = ir_div(b, ir_block(b), round_tiles(passes));
-    const ir_value place = ir_rem(b, ir_block(b), round_tiles(passes));
+    const ir_value ticket = draw_ticket(b, s->tiles[index].threads);
+    const ir_value round = ir_div(b, ticket, round_tiles(passes));
+    const ir_value place = ir_rem(b, ticket, round_tiles(passes));
     ir_value reached = ir_below(b, place, pass_tiles(passes, 1)); /* the place is this pass's or an earlier one's */
     const ir_value zero = ir_int(b, IR_I32, 0);
     int64_t start = 0;
@@ -215,6 +244,7 @@ brim_status gpu_kernel_build(const gpu_schedule *s, int first, bool aligned, ir_
 
     *kernel = (ir_kernel){.threads = tile->threads,
                           .cluster = pass->cluster,
+                          .shared_bytes = pass->fused_with_next ? sizeof(int32_t) : 0,
                           .resident_blocks = tile->resident_blocks,
                           .parameter_count = factor_parameter(&s->problem, SIDE_OUT, s->problem.store.after.count)};
     for (int i = 0; i < kernel_passes(pass); i++)

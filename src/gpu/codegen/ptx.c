@@ -287,6 +287,10 @@ static void print_control(const printer *p, ir_value v)
         print_guard(p, i);
         text_append(p->out, "red.release.gpu.global.add.s32 [%s], 1;\n", name(p, i->arg[0]).text);
         break;
+    case IR_TICKET:
+        print_guard(p, i);
+        text_append(p->out, "atom.relaxed.gpu.global.add.s32 %s, [%s], 1;\n", name(p, v).text, name(p, i->arg[0]).text);
+        break;
     case IR_AWAIT:
         print_await(p, v);
         break;

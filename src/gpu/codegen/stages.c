@@ -26,16 +26,18 @@ static const struct {
     [STAGE_REORDER] = {load_reordered, finish_reordered},
 };
 
-static tile_point decode(const pass_builder *pb, const gpu_stage *stage, ir_value number)
+/* `number` counts the items of the fixed loops, and `turn` those of the others. */
+static tile_point decode(const pass_builder *pb, const gpu_stage *stage, ir_value number, ir_value turn)
 {
     ir_builder *b = pb->b;
     tile_point point = {0};
 
     for (int i = 0; i < stage->loop_count; i++) {
         const gpu_item_loop loop = stage->loops[i];
-        const ir_value value = ir_rem(b, number, loop.size);
+        ir_value *rest = i < stage->fixed_loops ? &number : &turn;
+        const ir_value value = ir_rem(b, *rest, loop.size);
 
-        number = ir_div(b, number, loop.size);
+        *rest = ir_div(b, *rest, loop.size);
         if (loop.inner != NO_INDEX) {
             point.inner[loop.inner] = value;
         } else if (loop.factor == 0 && pb->pass->cluster > 1 && !stage->remote) {
@@ -57,14 +59,17 @@ work_item item_of_round(const pass_builder *pb, int stage_index, ir_value round)
     work_item item = {.stage = stage,
                       .from_global = stage_index == 0,
                       .to_global = stage_index == pb->tile->stage_count - 1 && !pb->pass->keeps_results};
-    ir_value number = ir_mad(b, round, pb->tile->threads, pb->thread);
+    const ir_value thread = ir_min(b, pb->thread, ir_int(b, IR_I32, stage->round_items - 1));
+    const int fixed = items_in_loops(stage, stage->fixed_loops);
+    ir_value turn = ir_mad(b, round, stage->round_items / fixed, ir_div(b, thread, fixed));
 
-    item.exists = ir_below(b, number, share);
+    item.exists = ir_below(b, turn, share / fixed);
     if (stage->remote) {
-        number = ir_mad(b, pb->rank, share, number);
-        item.exists = ir_and(b, item.exists, ir_below(b, number, stage->items));
+        turn = ir_mad(b, pb->rank, share, turn);
+        item.exists = ir_and(b, item.exists, ir_below(b, turn, stage->items));
     }
-    item.point = decode(pb, stage, ir_min(b, number, ir_int(b, IR_I32, stage->items - 1)));
+    item.point =
+        decode(pb, stage, ir_rem(b, thread, fixed), ir_min(b, turn, ir_int(b, IR_I32, stage->items / fixed - 1)));
     return item;
 }
 
@@ -113,31 +118,46 @@ static int group_of(const pass_builder *pb, int stage_index)
     const int loads =
         stage->points *
         (stage->kind == STAGE_PREPROCESS && pb->s->problem.rank > 1 && pb->pass->r2r_axis == NO_INDEX ? 2 : 1);
-    const int64_t bytes = stage_index == 0 ? HOISTED_BYTES : UNROLLED_BYTES;
 
-    if (pb->pads) /* it is rare, so it should not raise the kernel's registers */
+    if (stage_index > 0 || pb->pads) /* padding is rare, so it should not raise the kernel's registers */
         return 1;
-    return (int)max64(1, min64(MAX_GROUP, bytes / value_bytes(pb->s, pb->pass) / loads));
+    return (int)max64(1, min64(MAX_GROUP, HOISTED_BYTES / value_bytes(pb->s, pb->pass) / loads));
 }
 
-/* Groups of rounds are a loop, since the driver's compiler takes its time by the instruction. */
+/* A loop is quicker to compile and to fetch. But it works out the indices of each round, which in unrolled code are
+ * mostly constant offsets, and only a large butterfly outweighs that. */
+static bool is_looped(const pass_builder *pb, int stage_index)
+{
+    const gpu_stage *stage = &pb->tile->stages[stage_index];
+
+    const bool large = (stage->kind == STAGE_BUTTERFLY || stage->kind == STAGE_CONVOLUTION) &&
+                       stage->points * value_bytes(pb->s, pb->pass) >= LOOPED_ITEM_BYTES;
+
+    return (large || pb->pads) && !(stage_index == 0 && stage->remote);
+}
+
 void build_stage(const pass_builder *pb, int stage_index)
 {
     ir_builder *b = pb->b;
     const gpu_stage *stage = &pb->tile->stages[stage_index];
-    const int rounds = (int)divide_up(block_items(pb->pass, stage), pb->tile->threads);
+    const int rounds = (int)divide_up(block_items(pb->pass, stage), stage->round_items);
     const int group = group_of(pb, stage_index);
+    const bool some_idle = stage->round_items < pb->tile->threads;
 
-    if (rounds > group && !(stage_index == 0 && stage->remote)) {
+    if (some_idle)
+        ir_if(b, ir_below(b, pb->thread, stage->round_items));
+    if (rounds > group && is_looped(pb, stage_index)) {
         const int iterations = (int)divide_up(rounds, group);
         const int even_group = (int)divide_up(rounds, iterations);
 
         build_rounds(pb, stage_index, ir_times(b, ir_repeat(b, iterations), even_group), even_group);
         ir_end(b);
-        return;
+    } else {
+        for (int first = 0; first < rounds; first += group)
+            build_rounds(pb, stage_index, ir_int(b, IR_I32, first), (int)min64(group, rounds - first));
     }
-    for (int first = 0; first < rounds; first += group)
-        build_rounds(pb, stage_index, ir_int(b, IR_I32, first), (int)min64(group, rounds - first));
+    if (some_idle)
+        ir_end(b);
 }
 
 /* Few tiles have frames that overhang their signal, so the others get a version that loads without looking. */

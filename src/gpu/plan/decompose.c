@@ -79,9 +79,11 @@ static bool order_bins(const gpu_schedule *s, int count, subtransform *part)
 }
 
 /* For Bluestein's method. Its factors of two let clusters divide it, and keep the runs of its tiles aligned. */
-static int64_t padded_length(int64_t n)
+static int64_t padded_length(const problem_axis *fft)
 {
-    return GPU_WARP * next_smooth(divide_up(2 * n - 2, GPU_WARP), 5);
+    const int64_t least = fft->kind == BRIM_R2C ? fft->n + fft->n / 2 : 2 * fft->n - 2;
+
+    return GPU_WARP * next_smooth(divide_up(least, GPU_WARP), 5);
 }
 
 static bool split_axis(const gpu_schedule *s, int axis, axis_split split, decomposition *parts)
@@ -92,7 +94,7 @@ static bool split_axis(const gpu_schedule *s, int axis, axis_split split, decomp
     const int real_at = !axis_is_halved(&fft) || split.convolved ? NO_INDEX
                         : fft.kind == BRIM_R2C                   ? 0
                                                                  : split.count - 1;
-    const int64_t n = split.convolved ? padded_length(fft.n) : fft.n;
+    const int64_t n = split.convolved ? padded_length(&fft) : fft.n;
     const bool keeps_apart = parts->low_memory && split.count > 1 && problem_kind(p) != BRIM_R2R;
     int64_t lengths[MAX_AXIS_SUBTRANSFORMS];
     int64_t done = 1;
@@ -112,6 +114,7 @@ static bool split_axis(const gpu_schedule *s, int axis, axis_split split, decomp
                            .direct = direct,
                            .dc_nyquist_apart = i == real_at && keeps_apart && lengths[i] > 2,
                            .convolved = split.convolved,
+                           .transposes_last = split.transposes_last,
                            .mirrored = i == 1 && split.count == 2 && !split.convolved && r2r_is_type1(&p->axes[axis])};
         if (!order_bins(s, split.count, &parts->list[parts->count - 1]))
             return false;
@@ -195,7 +198,7 @@ typedef struct work_dim {
     int64_t *stride;
 } work_dim;
 
-/* Packs the dimensions in the output's order, so that the last pass reads as it writes. */
+/* Packs the dimensions in the output's order, so that the last pass reads as it writes, unless that pass transposes. */
 static void lay_out_work(const problem *p, const decomposition *parts, int active_axis, meeting_array *array)
 {
     const int64_t element_scalars = problem_kind(p) == BRIM_R2R && active_axis == NO_INDEX ? 1 : 2;
@@ -206,9 +209,10 @@ static void lay_out_work(const problem *p, const decomposition *parts, int activ
     for (int i = 0; i < parts->count; i++) {
         const subtransform *part = &parts->list[i];
         /* A convolved axis must stay in one stretch, as other passes see it whole. */
-        const int64_t weight = part->convolved       ? 1
-                               : part->counts_blocks ? p->axes[part->axis].n
-                                                     : weight_during(p, part, active_axis, SIDE_OUT);
+        const int64_t weight = part->convolved ? 1
+                               : part->counts_blocks
+                                   ? p->axes[part->axis].n
+                                   : weight_during(p, part, active_axis, part->transposes_last ? SIDE_IN : SIDE_OUT);
         const int64_t values = problem_kind(p) == BRIM_R2R ? count_during(p, part, active_axis) : kept_count(part);
 
         dims[count++] = (work_dim){values, weight * abs64(p->out.stride[part->axis]),
@@ -253,6 +257,28 @@ static bool output_holds_blocks(const problem *p, const gpu_filtering *filtering
     return p->out.form == ELEMENT_INTERLEAVED && filtering->step == 1;
 }
 
+/* Whether the rows of a real output are of even length and leave no gaps, so that each holds all its bins but one. */
+static bool rows_hold_bins(const problem *p, const decomposition *parts)
+{
+    const int last = p->rank - 1;
+    const int64_t n = p->axes[last].n;
+    int64_t rows = 1;
+    int64_t last_start = 0;
+
+    if (problem_kind(p) != BRIM_C2R || problem_in_place(p) || problem_has_modes(p) || p->out.stride[last] != 1 ||
+        !is_half_length(&parts->list[parts->count - 1]))
+        return false;
+    for (int i = 0; i < last + p->batch_rank; i++) {
+        const iodim dim = i < last ? problem_axis_as_batch(p, i, p->axes[i].n) : problem_batch(p, i - last);
+
+        if (dim.count > 1 && (dim.out_stride <= 0 || dim.out_stride % n != 0))
+            return false;
+        rows *= dim.count;
+        last_start += (dim.count - 1) * dim.out_stride;
+    }
+    return last_start == (rows - 1) * n;
+}
+
 static gpu_buffer middle_buffer(const problem *p, const decomposition *parts)
 {
     const bool moves_elements = parts->count > p->rank || parts->moves[SIDE_IN];
@@ -268,7 +294,7 @@ static gpu_buffer middle_buffer(const problem *p, const decomposition *parts)
             return BUFFER_WORK;
     if (parts->symmetric_length[p->rank - 1] || (problem_in_place(p) && moves_elements))
         return BUFFER_WORK;
-    if (p->out.form != ELEMENT_REAL)
+    if (p->out.form != ELEMENT_REAL || rows_hold_bins(p, parts))
         return BUFFER_OUT;
     return problem_in_place(p) ? BUFFER_IN : BUFFER_WORK;
 }
@@ -289,6 +315,12 @@ static void lay_out_middle(const problem *p, decomposition *parts)
         middle->stride[i] = weight_during(p, &parts->list[i], NO_INDEX, SIDE_OUT) * array->stride[parts->list[i].axis];
     for (int i = 0; i < p->batch_rank; i++)
         middle->stride[parts->count + i] = array->batch_stride[i];
+    if (middle->buffer == BUFFER_OUT && problem_kind(p) == BRIM_C2R) {
+        middle->stride[parts->count - 1] = 2;
+        middle->work_scalars = 2 * problem_items(p);
+        for (int axis = 0; axis < p->rank - 1; axis++)
+            middle->work_scalars *= p->axes[axis].n;
+    }
 }
 
 bool split_axes(const gpu_schedule *s, const axis_split *splits, decomposition *parts)

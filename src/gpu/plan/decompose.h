@@ -13,6 +13,7 @@ typedef struct axis_split {
     int count;
     bool convolved; /* Bluestein's method over the whole axis: the sub-transforms are those of its padded length */
     bool stretched; /* as in r2r_is_direct() */
+    bool transposes_last; /* a work array keeps the order of the input, and not of the output */
 } axis_split;
 
 typedef struct subtransform {
@@ -25,6 +26,7 @@ typedef struct subtransform {
     bool counts_blocks;    /* no transform, but the overlap-save blocks of its axis */
     int64_t filter_weight;
     bool convolved;
+    bool transposes_last;
     bool mirrored; /* the second of two of a type I axis, whose input is symmetric, so that half of it is kept */
 } subtransform;
 

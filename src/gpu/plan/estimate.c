@@ -1,43 +1,31 @@
 #include "gpu/plan/estimate.h"
 
 #include "core/integers.h"
+#include "gpu/plan/costs.h"
 #include "gpu/plan/geometry.h"
 #include "gpu/plan/primes.h"
 #include "gpu/plan/tuning.h"
 
 #include <math.h>
 
-/* Whether every run starts on a sector boundary and fills whole sectors, given an aligned array. */
-static bool runs_are_aligned(const gpu_schedule *s, const gpu_pass *pass, side at, int64_t run)
-{
-    for (int d = 0; d < pass->dim_count; d++) {
-        const int64_t stride = tile_stride_bytes(s, pass, at, d);
+enum {
+    PAGE_BYTES = 2 << 20,
+    MOST_OVERLAPPING_BLOCKS = 16,
+    USUAL_FUSED_BLOCKS = 5 /* on a multiprocessor: registers seldom allow more */
+};
 
-        if (pass->dims[d].count > 1 && stride >= run && stride % GPU_SECTOR_BYTES != 0)
-            return false;
-    }
-    return run % GPU_SECTOR_BYTES == 0;
-}
+#define TYPICAL_PADDING 1.03 /* of a tile in shared memory */
 
-static double run_slowdown(const gpu_schedule *s, const gpu_pass *pass, side at, int64_t run)
-{
-    const double shortness = fmax(0, SHORT_RUN_BYTES / (double)run - SHORT_RUN_BYTES / GPU_LINE_BYTES);
-
-    const double raggedness = RAGGED_RUN_BYTES / (double)run * (at == SIDE_IN ? RAGGED_LOAD_SHARE : 1);
-
-    return 1 + shortness + (runs_are_aligned(s, pass, at, run) ? 0 : raggedness);
-}
-
-static double cluster_slowdown(const gpu_pass *pass, int resident)
-{
-    const int doublings = floor_log2(pass->cluster);
-    const double slowdown = (1 + CLUSTER_SLOWDOWN * (doublings + 1)) * (resident == 1 ? LONE_CLUSTER_SLOWDOWN : 1);
-
-    if (!pass->half_length)
-        return slowdown;
-    return slowdown * (pass->kind == BRIM_R2C ? 1 + POSTPROCESS_CLUSTER_SLOWDOWN * doublings * doublings
-                                              : 1 + PREPROCESS_CLUSTER_SLOWDOWN * doublings);
-}
+/* Microseconds, summed over a kernel's passes. */
+typedef struct demand {
+    double memory;
+    double cache;
+    double blocks; /* of one multiprocessor's, if they ran one after another and waited for no data */
+    double waves;  /* how many those are */
+    int64_t tile_bytes;
+    int butterfly;
+    bool clustered;
+} demand;
 
 /* A cluster deals out the first factor of some dimension, which is the least significant one of the output. Gives the
  * output run that the best such dimension leaves, or 0 if there is none. */
@@ -66,51 +54,153 @@ static double filled_share(const gpu_pass *pass)
     return share;
 }
 
-/* A large tile leaves few other blocks to compute while it loads. */
-static double occupancy_slowdown(const gpu_schedule *s, const gpu_pass *pass, bool fused, int resident)
+/* By one block. */
+static double pages_spanned(const gpu_schedule *s, const gpu_pass *pass, side at, int64_t run)
 {
-    if (fused && problem_kind(&s->problem) == BRIM_R2R)
-        return 1 + FUSED_R2R_TILE_SLOWDOWN * (double)pass->tile_bytes / (double)s->limits.shared_per_multiprocessor;
-    return resident == 1 ? ONE_BLOCK_SLOWDOWN : resident == 2 ? TWO_BLOCK_SLOWDOWN : 1;
-}
-
-static double narrow_slowdown(const gpu_schedule *s, const gpu_pass *pass)
-{
-    return 1 + narrow_sides(s, pass) *
-                   (pass->cluster > 1 ? NARROW_CLUSTER_SLOWDOWN * floor_log2(pass->cluster) : -NARROW_SAVING);
-}
-
-double estimate_time(const gpu_schedule *s, const gpu_pass *pass, side cached_side, double arithmetic_slowdown)
-{
-    const double block_points = tile_points(pass) / pass->cluster;
-    const double block_traffic = 2 * block_points * (double)value_bytes(s, pass);
-    const double blocks = (double)planned_tiles(pass) * pass->cluster;
-    const int resident = blocks_by_shared_memory(&s->limits, pass->tile_bytes);
-    int64_t run[SIDE_COUNT] = {tile_run_bytes(s, pass, SIDE_IN), tile_run_bytes(s, pass, SIDE_OUT)};
-    /* Real lines that came through L2 are stored over themselves there. */
-    const bool stores_in_cache =
-        cached_side == SIDE_IN && pass->lines[SIDE_OUT] && pass->buffer[SIDE_IN] == pass->buffer[SIDE_OUT];
-    double slowdown = occupancy_slowdown(s, pass, cached_side != SIDE_COUNT, resident) * narrow_slowdown(s, pass);
+    double bytes = 0;
     double runs = 1;
 
-    if (pass->cluster > 1) {
-        const int64_t dealt_run = cluster_run_bytes(s, pass);
+    for (int d = 0; d < pass->dim_count; d++) {
+        const int64_t stride = tile_stride_bytes(s, pass, at, d);
 
-        run[SIDE_OUT] = min64(run[SIDE_OUT], dealt_run * (dealt_run % GPU_SECTOR_BYTES ? 1 : CLUSTER_RUN_MERGING));
-        if (run[SIDE_OUT] == 0 || block_points < LEAST_CLUSTER_POINTS)
-            return IMPOSSIBLE_TIME;
-        slowdown *= cluster_slowdown(pass, resident);
+        bytes += (double)stride * (pass->dims[d].extent - 1);
+        runs *= stride >= run ? pass->dims[d].extent : 1;
     }
+    return fmin(runs, 1 + bytes / PAGE_BYTES) / pass->cluster;
+}
+
+/* Rises from 0 to 1, and is a half at 1. */
+static double soft_step(double x, int steepness)
+{
+    const double power = __builtin_powi(x, steepness);
+
+    return power / (1 + power);
+}
+
+static double shortness(int64_t run)
+{
+    return fmax(0, 1 / (double)run - 1.0 / GPU_LINE_BYTES);
+}
+
+static void add_traffic(const gpu_schedule *s, const gpu_pass *pass, side at, bool cached, demand *sum)
+{
+    const gpu_cost_table *c = &gpu_costs;
+    const double scalars = pass->kind == BRIM_R2R || is_odd_real(pass) ? 1 : 2;
+    const double bytes =
+        all_tiles(pass) * tile_points(pass) * filled_share(pass) * scalars * (double)side_scalar_bytes(s, pass, at);
+    const int64_t run = tile_run_bytes(s, pass, at);
+    const bool ragged = !runs_are_aligned(s, pass, at, GPU_SECTOR_BYTES);
+    const bool mirrored = meets_mirrored_bins(s, pass, at);
+    const double page_misses =
+        soft_step(pages_spanned(s, pass, at, run) / c->cached_pages, 3) / (double)max64(run, GPU_LINE_BYTES);
+    double in_cache = 1 + c->short_cached_run * shortness(run) + c->cached_page_miss * page_misses;
+
+    if (ragged || mirrored)
+        in_cache += (at == SIDE_IN ? c->ragged_cached_load : c->ragged_cached_store) / (double)run;
+    if (at == SIDE_OUT && pass->cluster > 1)
+        in_cache += c->dealt_run * shortness(cluster_run_bytes(s, pass));
+    sum->cache += bytes * in_cache / (c->cache_rate * s->limits.multiprocessors);
+    if (cached)
+        return;
+
+    const double uneven = ragged * (at == SIDE_IN ? c->ragged_load : c->ragged_store) + mirrored * c->mirrored_run;
+    const double in_memory = 1 + c->short_run * shortness(run) + uneven / (double)run + c->page_miss * page_misses;
+    const double misses = soft_step(bytes / (double)s->limits.l2_bytes / c->cached_share, 4);
+
+    sum->memory += bytes * misses * in_memory / (c->memory_share * (double)s->limits.memory_rate);
+}
+
+/* Picoseconds for each point. */
+static double arithmetic(const gpu_schedule *s, const gpu_pass *pass)
+{
+    const gpu_cost_table *c = &gpu_costs;
+    const tile_primes *primes = &pass->primes;
+    const int doublings = floor_log2(pass->cluster);
+    double time = c->stage * ceil(primes->doublings / floor_log2(max_radix(s, false)) - 1e-9) +
+                  c->doubling * primes->doublings + c->odd_doubling * primes->odd_doublings +
+                  c->prime_term * primes->terms + c->rader_doubling * primes->rader_doublings +
+                  c->bluestein_doubling * primes->bluestein_doublings +
+                  (doublings ? c->cluster_doubling * (doublings + 1) : 0);
+
     if (pass->filters)
-        slowdown *= 1 + FILTERING_SLOWDOWN * sqrt(tile_points(pass) / FILTERING_TILE_POINTS);
+        time *= c->filtering_factor;
+    if (pass->twiddle_n)
+        time += c->twiddle;
+    if (pass->half_length)
+        time += c->half_length + (pass->kind == BRIM_R2C ? c->remote_postprocess * doublings : 0);
+    time += c->real_line * (pass->lines[SIDE_IN] + pass->lines[SIDE_OUT]) / 2;
+    return time * (s->problem.precision == BRIM_DOUBLE ? c->double_factor : 1) / (pass->kind == BRIM_R2R ? 2 : 1);
+}
+
+static void add_pass(const gpu_schedule *s, const gpu_pass *pass, const bool *cached, demand *sum)
+{
+    const gpu_cost_table *c = &gpu_costs;
+    const double waves = blocks_per_multiprocessor(s, pass);
+    const double start = c->block_start + c->cluster_start * floor_log2(pass->cluster) +
+                         (cached[SIDE_IN] || cached[SIDE_OUT] ? c->fused_start : 0);
+
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
-        runs += (run_slowdown(s, pass, at, run[at]) - 1) / 2 *
-                (at == cached_side || stores_in_cache ? CACHED_RUN_SHARE : 1);
-    slowdown *= runs * arithmetic_slowdown * (1 - EMPTY_LANE_SAVING * (1 - filled_share(pass))) *
-                (pass->twiddle_n ? TWIDDLE_SLOWDOWN : 1);
+        add_traffic(s, pass, at, cached[at], sum);
+    sum->blocks += waves * (start + 1e-6 * arithmetic(s, pass) * tile_points(pass) / pass->cluster);
+    sum->waves += waves;
+    sum->clustered |= pass->cluster > 1;
+    sum->tile_bytes = max64(sum->tile_bytes, pass->tile_bytes);
+    sum->butterfly = (int)max64(sum->butterfly, pass->primes.largest);
+}
 
-    const double share = SHARE_OF_BANDWIDTH * s->limits.multiprocessors / blocks;
+static int fitting_blocks(const gpu_schedule *s, const demand *sum)
+{
+    const int64_t bytes = (int64_t)(TYPICAL_PADDING * (double)sum->tile_bytes);
 
-    return LAUNCH_TIME + (pass->cluster > 1 ? CLUSTER_TIME : 0) +
-           slowdown * block_traffic / fmin(share, LONE_BLOCK_RATE);
+    return (int)min64(MOST_OVERLAPPING_BLOCKS, blocks_by_shared_memory(&s->limits, bytes));
+}
+
+static double time_of(const gpu_schedule *s, const demand *sum, double block_slowdown)
+{
+    const gpu_cost_table *c = &gpu_costs;
+    const int fitting = fitting_blocks(s, sum);
+    const double crowding = (double)sum->butterfly / max_radix(s, false);
+    const double resident = fmin(sum->waves, fitting) / (1 + c->butterfly_crowding * crowding * crowding);
+    const double blocks = (sum->blocks + c->exposed_cache * sum->cache) * block_slowdown *
+                          (fitting == 1 ? 1 + c->lone_block + (sum->clustered ? c->lone_cluster : 0) : 1) /
+                          pow(fmax(1, resident), c->overlap_power);
+
+    return c->launch + pow(pow(sum->memory, c->sharpness) + pow(sum->cache, c->sharpness) + pow(blocks, c->sharpness),
+                           1 / c->sharpness);
+}
+
+double estimate_pass(const gpu_schedule *s, const gpu_pass *pass, side cached_side)
+{
+    demand sum = {0};
+
+    if (pass->cluster > 1 &&
+        (cluster_run_bytes(s, pass) == 0 || tile_points(pass) < LEAST_CLUSTER_POINTS * pass->cluster))
+        return IMPOSSIBLE_TIME;
+    add_pass(s, pass, (const bool[]){cached_side == SIDE_IN, cached_side == SIDE_OUT}, &sum);
+    return time_of(s, &sum, 1);
+}
+
+double estimate_kernel(const gpu_schedule *s, const gpu_pass *passes)
+{
+    const int count = kernel_passes(passes);
+    demand sum = {0};
+
+    if (count == 1)
+        return estimate_pass(s, passes, SIDE_COUNT);
+
+    const gpu_cost_table *c = &gpu_costs;
+    const bool passes_through = passes->buffer[SIDE_OUT] != passes[count - 1].buffer[SIDE_OUT];
+    const bool ring = passes_through && count == 2 && passes->first && passes[1].last;
+
+    for (int i = 0; i < count; i++)
+        add_pass(s, &passes[i], (const bool[]){i > 0, i < count - 1}, &sum);
+
+    /* The units between the first pass and the next must all stay in L2. */
+    const double running = (double)min64(USUAL_FUSED_BLOCKS, fitting_blocks(s, &sum)) * s->limits.multiprocessors;
+    const double units = 1 + ceil(running / (double)round_tiles(passes));
+    const double share = units * unit_bytes(s, passes) / (double)s->limits.l2_bytes;
+
+    sum.cache *= 1 + c->fused_cache;
+    sum.memory *= 1 + c->spill * pow(share, 4) + (passes_through && !ring ? c->write_back : 0);
+    return c->launch + time_of(s, &sum, ring ? 1 + c->ring_wait : 1);
 }

@@ -1,4 +1,4 @@
-/* The time of a pass, as that of a copy times a slowdown for each thing that the pass does less well. */
+/* The time of a kernel, from what its passes ask of device memory, of L2 and of the multiprocessors. */
 #ifndef BRIM_GPU_PLAN_ESTIMATE_H
 #define BRIM_GPU_PLAN_ESTIMATE_H
 
@@ -7,7 +7,10 @@
 /* The time of a pass that fits no tile. It is finite, so that of two impossible schedules the closer one wins. */
 #define IMPOSSIBLE_TIME 1e30
 
-/* In microseconds. `cached_side` is the one that stays in L2, or SIDE_COUNT. */
-double estimate_time(const gpu_schedule *s, const gpu_pass *pass, side cached_side, double arithmetic_slowdown);
+/* In microseconds, for the kernel that starts with this pass. */
+double estimate_kernel(const gpu_schedule *s, const gpu_pass *passes);
+
+/* The same for one pass of it alone. `cached_side` is the one that stays in L2, or SIDE_COUNT. */
+double estimate_pass(const gpu_schedule *s, const gpu_pass *pass, side cached_side);
 
 #endif

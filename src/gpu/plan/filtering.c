@@ -149,8 +149,7 @@ static void try_lengths(length_search *search, const int64_t *lengths)
 
     const gpu_schedule s = {.problem = job.problem, .filtering = job.filtering, .limits = *search->limits};
     double time = gpu_schedule_estimate(&s) + FILTER_TRIPS * (double)c->filters *
-                                                  (double)problem_item_bytes(&s.problem) /
-                                                  (SHARE_OF_BANDWIDTH * s.limits.multiprocessors);
+                                                  (double)problem_item_bytes(&s.problem) / (double)s.limits.memory_rate;
 
     for (int axis = 0; axis < c->signal.rank; axis++)
         time *= 1 + MIXED_RADIX_COST * log2((double)odd_part(lengths[axis])) / c->signal.rank;

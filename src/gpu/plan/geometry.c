@@ -3,6 +3,8 @@
 #include "core/integers.h"
 #include "gpu/plan/tuning.h"
 
+#include <math.h>
+
 /* The driver keeps this much shared memory for itself in every block. */
 enum { RESERVED_SHARED_BYTES = 1024 };
 
@@ -58,7 +60,19 @@ int64_t planned_tiles(const gpu_pass *pass)
     return pass_tiles(pass, pass->dims[pass->batch_dim].count);
 }
 
-static int64_t side_scalar_bytes(const gpu_schedule *s, const gpu_pass *pass, side at)
+double all_tiles(const gpu_pass *pass)
+{
+    return (double)planned_tiles(pass) * (double)pass_units(pass, pass->dims[pass->batch_dim].count);
+}
+
+double blocks_per_multiprocessor(const gpu_schedule *s, const gpu_pass *pass)
+{
+    const double usable = s->limits.multiprocessors * (pass->cluster > 2 ? CLUSTERED_SHARE : 1);
+
+    return ceil(all_tiles(pass) * pass->cluster / usable);
+}
+
+int64_t side_scalar_bytes(const gpu_schedule *s, const gpu_pass *pass, side at)
 {
     const problem_array *array = at == SIDE_IN ? &s->problem.in : &s->problem.out;
 
@@ -120,6 +134,26 @@ static int64_t follow_run(const gpu_schedule *s, const gpu_pass *pass, side at, 
 int64_t tile_run_bytes(const gpu_schedule *s, const gpu_pass *pass, side at)
 {
     return follow_run(s, pass, at, 0, NULL);
+}
+
+bool runs_are_aligned(const gpu_schedule *s, const gpu_pass *pass, side at, int64_t bytes)
+{
+    const int64_t run = tile_run_bytes(s, pass, at);
+
+    for (int d = 0; d < pass->dim_count; d++) {
+        const int64_t stride = tile_stride_bytes(s, pass, at, d);
+
+        if (pass->dims[d].count > 1 && stride >= run && stride % bytes != 0)
+            return false;
+    }
+    return run % bytes == 0;
+}
+
+bool meets_mirrored_bins(const gpu_schedule *s, const gpu_pass *pass, side at)
+{
+    const brim_kind kind = problem_kind(&s->problem);
+
+    return pass->symmetric_length && (at == SIDE_IN ? pass->first && kind == BRIM_C2R : pass->last && kind == BRIM_R2C);
 }
 
 void widen_for_run(const gpu_schedule *s, int64_t wanted, gpu_pass *pass)

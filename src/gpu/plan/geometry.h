@@ -10,6 +10,8 @@ int64_t pass_tiles(const gpu_pass *pass, int64_t batch);
 /* Units of a fused pair. */
 int64_t pass_units(const gpu_pass *pass, int64_t batch);
 
+int64_t side_scalar_bytes(const gpu_schedule *s, const gpu_pass *pass, side at);
+
 /* How many of its two sides are half or bfloat16. */
 int narrow_sides(const gpu_schedule *s, const gpu_pass *pass);
 
@@ -19,11 +21,21 @@ int64_t tile_stride_bytes(const gpu_schedule *s, const gpu_pass *pass, side at, 
 /* How many contiguous bytes a tile has in a row. */
 int64_t tile_run_bytes(const gpu_schedule *s, const gpu_pass *pass, side at);
 
+/* Whether every run starts and ends at a multiple of `bytes`, given an aligned array. */
+bool runs_are_aligned(const gpu_schedule *s, const gpu_pass *pass, side at, int64_t bytes);
+
+/* Whether half of that side's values are conjugates of the caller's bins, which they go through backwards. */
+bool meets_mirrored_bins(const gpu_schedule *s, const gpu_pass *pass, side at);
+
 /* How many blocks with this much shared memory fit on a multiprocessor. */
 int blocks_by_shared_memory(const gpu_limits *limits, int64_t bytes);
 
 /* pass_tiles() for the planned batch. */
 int64_t planned_tiles(const gpu_pass *pass);
+
+/* The same in all units together, and how many of their blocks the busiest multiprocessor gets. */
+double all_tiles(const gpu_pass *pass);
+double blocks_per_multiprocessor(const gpu_schedule *s, const gpu_pass *pass);
 
 double tile_points(const gpu_pass *pass);
 

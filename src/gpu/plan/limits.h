@@ -22,6 +22,7 @@ typedef struct gpu_limits {
     int64_t shared_per_block; /* bytes, after opting in */
     int64_t shared_per_multiprocessor;
     int64_t l2_bytes;
+    int64_t memory_rate; /* bytes a microsecond, at the peak */
 } gpu_limits;
 
 #endif

@@ -9,6 +9,9 @@
 /* Padded lengths that Bluestein's method considers: a slightly longer one may need a stage less. */
 enum { PADDED_CANDIDATES = 8 };
 
+/* From here on, a butterfly is mostly sums whose length grows with its prime. */
+enum { LEAST_SUMMED_PRIME = 7 };
+
 double stage_cost(int points)
 {
     return STAGE_COST + RADIX_COST * points * points;
@@ -23,7 +26,10 @@ int max_radix(const gpu_schedule *s, bool idle)
 
 int max_direct_prime(const gpu_schedule *s)
 {
-    return s->problem.precision == BRIM_DOUBLE ? MAX_DOUBLE_PRIME : MAX_FLOAT_PRIME;
+    if (s->problem.precision == BRIM_FLOAT)
+        return MAX_FLOAT_PRIME;
+    return (int64_t)problem_item_bytes(&s->problem) <= SHORT_ITEM_POINTS * element_bytes(s) ? MAX_SHORT_DOUBLE_PRIME
+                                                                                            : MAX_DOUBLE_PRIME;
 }
 
 typedef struct inner_search {
@@ -117,19 +123,53 @@ factor_method plan_convolution(const gpu_schedule *s, int prime, gpu_convolution
     return rader ? FACTOR_RADER : FACTOR_BLUESTEIN;
 }
 
-void add_prime_costs(const gpu_schedule *s, int length, prime_costs *costs)
+bool has_huge_butterfly(const gpu_schedule *s, const gpu_pass *pass)
 {
-    const prime_factors factors = factorize(length);
+    return pass->kind != BRIM_R2R && value_bytes(s, pass) * pass->primes.butterfly > HUGE_ITEM_BYTES;
+}
 
-    for (int f = 0; f < factors.count; f++) {
-        gpu_convolution c;
+/* For a prime whose butterflies each point goes through `times` times. */
+static void add_butterflies(int prime, int times, tile_primes *primes)
+{
+    primes->terms += prime >= LEAST_SUMMED_PRIME ? times * prime : 0;
+    primes->largest = (int)max64(primes->largest, prime);
+}
 
-        if (factors.prime[f] <= max_direct_prime(s)) {
-            costs->butterfly = (int)max64(costs->butterfly, factors.prime[f]);
-            continue;
-        }
-        costs->slowdown *=
-            plan_convolution(s, (int)factors.prime[f], &c) == FACTOR_RADER ? RADER_SLOWDOWN : BLUESTEIN_SLOWDOWN;
-        costs->room *= (double)c.room / (double)factors.prime[f];
+static void add_convolved_prime(const gpu_schedule *s, int prime, tile_primes *primes)
+{
+    const prime_factors inner = factorize(prime - 1);
+    gpu_convolution c;
+
+    if (plan_convolution(s, prime, &c) == FACTOR_RADER) {
+        primes->rader_doublings += log2(prime);
+        for (int f = 0; f < inner.count; f++)
+            add_butterflies((int)inner.prime[f], 2, primes);
+    } else {
+        primes->bluestein_doublings += log2(2 * prime);
     }
+    primes->room *= (double)c.room / prime;
+}
+
+tile_primes primes_of_tile(const gpu_schedule *s, const gpu_pass *pass)
+{
+    const bool whole_lines = pass->kind == BRIM_R2R;
+    tile_primes primes = {.room = 1, .butterfly = 1};
+
+    for (const gpu_dim *dim = pass->dims; dim < pass->dims + pass->dim_count; dim++) {
+        const prime_factors factors = factorize(dim->transformed ? dim->extent : 1);
+
+        for (int f = 0; f < factors.count; f++) {
+            const int prime = (int)factors.prime[f];
+
+            if (prime > max_direct_prime(s) && !whole_lines) {
+                add_convolved_prime(s, prime, &primes);
+                continue;
+            }
+            primes.doublings += log2(prime);
+            primes.odd_doublings += prime > 2 ? log2(prime) : 0;
+            primes.butterfly = (int)max64(primes.butterfly, whole_lines ? dim->extent : prime);
+            add_butterflies(prime, 1, &primes);
+        }
+    }
+    return primes;
 }

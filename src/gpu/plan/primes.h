@@ -4,13 +4,6 @@
 
 #include "gpu/plan/schedule.h"
 
-/* Against a length with small primes only. */
-typedef struct prime_costs {
-    double room;
-    double slowdown;
-    int butterfly; /* the largest prime that is transformed directly */
-} prime_costs;
-
 /* Of a stage of butterflies with this many points, in instructions a point. */
 double stage_cost(int points);
 
@@ -24,7 +17,8 @@ int max_direct_prime(const gpu_schedule *s);
 bool uses_rader(int prime);
 factor_method plan_convolution(const gpu_schedule *s, int prime, gpu_convolution *c);
 
-/* Multiplies in the costs of each large prime in `length`. */
-void add_prime_costs(const gpu_schedule *s, int length, prime_costs *costs);
+bool has_huge_butterfly(const gpu_schedule *s, const gpu_pass *pass);
+
+tile_primes primes_of_tile(const gpu_schedule *s, const gpu_pass *pass);
 
 #endif

@@ -61,12 +61,11 @@ static double coalescing_cost(const stage_search *search, side at, const butterf
     return fmax(0, run_cost(run) - run_cost(search->run[at]));
 }
 
-/* A cluster pre-processes C2R as it loads: reading each bin twice costs less than crossing the cluster twice. */
 static bool has_real_stage(const gpu_pass *pass, side at)
 {
     if (!pass->half_length)
         return false;
-    return pass->kind == BRIM_R2C ? at == SIDE_OUT : at == SIDE_IN && pass->cluster == 1;
+    return pass->kind == BRIM_R2C ? at == SIDE_OUT : at == SIDE_IN && !loads_bins_twice(pass);
 }
 
 /* Only a tile that has whole contiguous lines gains from one. */

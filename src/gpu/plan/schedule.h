@@ -158,6 +158,10 @@ typedef struct gpu_stage {
     gpu_item_loop loops[MAX_FACTORS + MAX_INNER_FACTORS]; /* the first varies between neighbouring threads */
     int items;                                            /* in the whole cluster if remote, else in a block */
     int points;                                           /* in an item */
+    /* Threads take the items in rounds. A round is a whole number of turns of the first `fixed_loops` loops, so a
+     * thread keeps its place in those, and works out what follows from it once. */
+    int round_items;
+    int fixed_loops;
 } gpu_stage;
 
 /* In a cluster, factor 0 is dealt out over the blocks in consecutive ranges. */
@@ -204,6 +208,18 @@ typedef struct gpu_multiplier {
     table_offset table;
 } gpu_multiplier;
 
+/* What the prime factors of a tile's lengths ask of it. Doublings are logarithms of their products. */
+typedef struct tile_primes {
+    double doublings; /* of those that butterflies take */
+    double odd_doublings;
+    double rader_doublings;
+    double bluestein_doublings;
+    double room;   /* slots in shared memory for each point */
+    int terms;     /* the sum of the butterflies' primes from 7 on */
+    int butterfly; /* the largest prime that is transformed directly, or the longest real line */
+    int largest;   /* prime in any butterfly */
+} tile_primes;
+
 typedef struct gpu_pass {
     bool first; /* applies the problem's load steps */
     bool last;  /* and its store steps */
@@ -234,6 +250,7 @@ typedef struct gpu_pass {
     gpu_multiplier spectrum; /* Bluestein's, or none for a convolution's filter */
     bool keeps_results;      /* the last stage leaves them in shared memory */
 
+    tile_primes primes;
     int cluster;
     bool idle;          /* too few tiles to fill the GPU */
     int64_t tile_bytes; /* in one block, before padding */
@@ -304,6 +321,18 @@ static inline bool sets_nyquist_bins_aside(const gpu_schedule *s)
     return aside;
 }
 
+/* Whether it transforms real data at full length. */
+static inline bool is_odd_real(const gpu_pass *pass)
+{
+    return pass->real_dim != NO_INDEX && !pass->half_length;
+}
+
+/* A cluster pre-processes C2R as it loads: reading each bin twice costs less than crossing the cluster twice. */
+static inline bool loads_bins_twice(const gpu_pass *pass)
+{
+    return pass->half_length && pass->kind == BRIM_C2R && pass->cluster > 1;
+}
+
 static inline bool is_convolution(const gpu_factor *factor)
 {
     return factor->method == FACTOR_RADER || factor->method == FACTOR_BLUESTEIN;
@@ -318,6 +347,16 @@ static inline int inner_factor_of(const gpu_convolution *c, int phase)
 static inline bool is_last_phase(const gpu_convolution *c, int phase)
 {
     return phase == 2 * c->count - 2;
+}
+
+/* Work items in one turn of a stage's first loops. */
+static inline int items_in_loops(const gpu_stage *stage, int loops)
+{
+    int items = 1;
+
+    for (int i = 0; i < loops; i++)
+        items *= stage->loops[i].size;
+    return items;
 }
 
 /* Work items for each block. */

@@ -151,6 +151,20 @@ static double try_stretching(const gpu_schedule *s, axis_split *splits, double b
     return time;
 }
 
+/* Some pass over a long line must transpose. Where there is a work array, that may be the last instead of the first. */
+static double try_transposing_last(const gpu_schedule *s, axis_split *split, double best)
+{
+    if (s->problem.rank > 1 || split->count == 1 || split->convolved || s->low_memory ||
+        s->filtering.role != FILTERING_NONE)
+        return best;
+    split->transposes_last = true;
+
+    const double time = judge_splits(s, split);
+
+    split->transposes_last = time < best;
+    return fmin(time, best);
+}
+
 /* One axis at a time. While an axis fits no tile, the others' choices cannot be told apart, so go round again. */
 static double choose_splits(const gpu_schedule *s, axis_split *splits)
 {
@@ -179,7 +193,7 @@ static double choose_splits(const gpu_schedule *s, axis_split *splits)
                 best = try_splits(s, axis, true, splits, best);
         }
     }
-    return problem_kind(p) == BRIM_R2R ? try_stretching(s, splits, best) : best;
+    return problem_kind(p) == BRIM_R2R ? try_stretching(s, splits, best) : try_transposing_last(s, splits, best);
 }
 
 /* Where one fused pair is the whole schedule and its units are whole stretches of the work array, makes that a ring
@@ -251,7 +265,7 @@ static brim_status make_passes(gpu_schedule *s, const decomposition *parts, cons
         make_kernel(s, parts, from, choices[from], pass);
         s->pass_count += kernel_passes(pass);
         if (pass->fused_with_next)
-            s->counter_bytes = max64(s->counter_bytes, pass_units(pass, batch) * UNIT_COUNTER_BYTES);
+            s->counter_bytes = max64(s->counter_bytes, (pass_units(pass, batch) + 1) * UNIT_COUNTER_BYTES);
     }
     place_work(s, parts);
     for (int i = 0; i < parts->count; i++)

@@ -10,6 +10,8 @@
 /* Each takes a factor of the tile. */
 enum { MAX_LANE_DIMS = 6 };
 
+enum { FUSED_TILE_SIZES = 3 };
+
 typedef struct shape_bounds {
     int max_cluster;
     int64_t full_bytes; /* a tile grows to about this */
@@ -34,28 +36,37 @@ static int next_lane_dim(const gpu_pass *pass)
     return NO_INDEX;
 }
 
+static int64_t enough_tiles(const gpu_schedule *s)
+{
+    return (int64_t)BLOCKS_TO_FILL * s->limits.multiprocessors;
+}
+
 /* `bytes_per_point` includes the room that convolutions need. */
 static void fill_tile(const gpu_schedule *s, const shape_bounds *bounds, double bytes_per_point, gpu_pass *pass)
 {
-    const int64_t enough_tiles = (int64_t)BLOCKS_TO_FILL * s->limits.multiprocessors;
-
     for (int d = next_lane_dim(pass); d != NO_INDEX; d = next_lane_dim(pass)) {
         const double points = tile_points(pass);
         const double bytes = points * bytes_per_point;
 
         if (bytes * NEARLY_FULL_FACTOR > (double)bounds->full_bytes || 2 * bytes > (double)bounds->most_bytes ||
-            (points >= LEAST_TILE_POINTS && planned_tiles(pass) < 2 * enough_tiles))
+            (points >= LEAST_TILE_POINTS && planned_tiles(pass) < 2 * enough_tiles(s)))
             break;
         pass->dims[d].extent = (int)min64(pass->dims[d].count, 2 * (int64_t)pass->dims[d].extent);
     }
-    for (int d = 0; d < pass->dim_count; d++) {
-        gpu_dim *dim = &pass->dims[d];
+}
+
+/* Spares a dimension of few tiles a nearly empty last one, at the price of their alignment. Says whether it did. */
+static bool even_out_tiles(gpu_pass *pass)
+{
+    const double points = tile_points(pass);
+
+    for (gpu_dim *dim = pass->dims; dim < pass->dims + pass->dim_count; dim++) {
         const int64_t tiles = divide_up(dim->count, dim->extent);
 
         if (!dim->transformed && tiles <= FEW_TILES)
             dim->extent = (int)divide_up(dim->count, tiles);
     }
-    pass->idle = planned_tiles(pass) * pass->cluster < enough_tiles;
+    return tile_points(pass) < points;
 }
 
 /* A filter that is too large to stay in L2 is read once for all the items of a tile. A fused tile has one. */
@@ -71,44 +82,57 @@ static void share_filter(const gpu_schedule *s, const shape_bounds *bounds, doub
             dim->extent *= 2;
 }
 
+static void try_clusters(const gpu_schedule *s, const shape_bounds *bounds, gpu_pass *candidate, gpu_pass *best)
+{
+    const double tile_bytes = tile_points(candidate) * candidate->primes.room * (double)value_bytes(s, candidate);
+
+    for (int cluster = 1; cluster <= bounds->max_cluster; cluster *= 2) {
+        if (ceil(tile_bytes / cluster) > (double)bounds->most_bytes)
+            continue;
+        candidate->cluster = cluster;
+        candidate->idle = planned_tiles(candidate) * cluster < enough_tiles(s);
+        candidate->tile_bytes = (int64_t)ceil(tile_bytes / cluster);
+        candidate->time = estimate_pass(s, candidate, bounds->cached_side);
+        if (candidate->time * LARGER_TILE_GAIN < best->time)
+            *best = *candidate;
+    }
+}
+
+/* The extents of a pass that was shaped before count for nothing. */
 static void shape_within(const gpu_schedule *s, shape_bounds bounds, gpu_pass *pass)
 {
-    const gpu_pass bare = *pass;
-    prime_costs costs = {1, 1, 1};
+    gpu_pass bare = *pass;
+    double tried_points = 0;
 
+    for (gpu_dim *dim = bare.dims; dim < bare.dims + bare.dim_count; dim++) {
+        dim->extent = dim->transformed ? dim->extent : 1;
+        dim->counts_units = false;
+    }
     pass->time = IMPOSSIBLE_TIME;
     if (tile_points(&bare) * (double)value_bytes(s, pass) > (double)(bounds.most_bytes * bounds.max_cluster))
         return;
-    for (int d = 0; d < bare.dim_count; d++) {
-        if (pass->kind == BRIM_R2R)
-            costs.butterfly = (int)max64(costs.butterfly, bare.dims[d].extent);
-        else
-            add_prime_costs(s, bare.dims[d].extent, &costs);
-    }
+    if (bare.primes.room == 0)
+        bare.primes = primes_of_tile(s, &bare);
 
-    const double bytes_per_point = costs.room * (double)value_bytes(s, pass);
+    const double bytes_per_point = bare.primes.room * (double)value_bytes(s, pass);
 
     /* A large butterfly makes few work items, and a warp needs one for each thread. */
-    bounds.full_bytes = max64(bounds.full_bytes, value_bytes(s, pass) * costs.butterfly * LEAST_PRIME_ITEMS);
+    const int64_t items = has_huge_butterfly(s, &bare) ? GPU_WARP : LEAST_PRIME_ITEMS;
+
+    bounds.full_bytes = max64(bounds.full_bytes, value_bytes(s, pass) * bare.primes.butterfly * items);
 
     for (int64_t run = element_bytes(s) / 2; run <= LONGEST_RUN_BYTES; run *= 2) {
-        for (int cluster = 1; cluster <= bounds.max_cluster; cluster *= 2) {
-            gpu_pass candidate = bare;
+        gpu_pass candidate = bare;
 
-            candidate.cluster = cluster;
-            widen_for_run(s, run < element_bytes(s) ? 1 : run, &candidate);
-            fill_tile(s, &bounds, bytes_per_point, &candidate);
-            share_filter(s, &bounds, bytes_per_point, &candidate);
-
-            const double bytes = ceil(tile_points(&candidate) * bytes_per_point / cluster);
-
-            if (bytes > (double)bounds.most_bytes)
-                continue;
-            candidate.tile_bytes = (int64_t)bytes;
-            candidate.time = estimate_time(s, &candidate, bounds.cached_side, costs.slowdown);
-            if (candidate.time * LARGER_TILE_GAIN < pass->time)
-                *pass = candidate;
-        }
+        widen_for_run(s, run < element_bytes(s) ? 1 : run, &candidate);
+        fill_tile(s, &bounds, bytes_per_point, &candidate);
+        share_filter(s, &bounds, bytes_per_point, &candidate);
+        if (tile_points(&candidate) == tried_points)
+            continue;
+        tried_points = tile_points(&candidate);
+        try_clusters(s, &bounds, &candidate, pass);
+        if (even_out_tiles(&candidate))
+            try_clusters(s, &bounds, &candidate, pass);
     }
 }
 
@@ -148,53 +172,57 @@ static double mark_units(const gpu_schedule *s, gpu_pass *passes, int count)
     return unit_bytes(s, passes);
 }
 
-/* `unit` is a unit's share of L2. */
-static double fused_time(const gpu_pass *passes, int count, double unit)
-{
-    double share = FUSED_SHARE + FUSED_UNIT_COST * unit * unit;
-    double filtering_time = 0;
-    double other_time = 0;
-
-    /* Nothing overwrites the array that they meet in while it is in L2, unless it is a ring. */
-    if (passes->buffer[SIDE_OUT] != passes[count - 1].buffer[SIDE_OUT])
-        share += passes->first ? FUSED_RING_COST : FUSED_WRITE_BACK_COST;
-    for (int i = 0; i < count; i++)
-        *(passes[i].filters ? &filtering_time : &other_time) += passes[i].time;
-    /* A pass that filters waits for arithmetic, so the whole saving is of the others' time. */
-    return filtering_time > 0 ? filtering_time + (2 * share - 1) * other_time : share * other_time;
-}
-
-double shape_fused_passes(const gpu_schedule *s, gpu_pass *passes, int count)
+/* Gives the largest tile's bytes, or 0 if a pass has no tile within the bound. */
+static int64_t shape_alike(const gpu_schedule *s, gpu_pass *passes, int count, int64_t most_bytes)
 {
     int largest = 0;
 
     for (int i = 0; i < count; i++) {
-        shape_within(s, (shape_bounds){1, FULL_TILE_BYTES, s->limits.shared_per_block, i ? SIDE_IN : SIDE_OUT},
-                     &passes[i]);
+        shape_within(s, (shape_bounds){1, FULL_TILE_BYTES, most_bytes, i ? SIDE_IN : SIDE_OUT}, &passes[i]);
         if (passes[i].time >= IMPOSSIBLE_TIME)
-            return IMPOSSIBLE_TIME;
+            return 0;
         if (passes[i].tile_bytes >= passes[largest].tile_bytes)
             largest = i;
     }
 
     /* All get the largest one's shared memory and threads, so the others should use them. */
     const int64_t full_bytes = passes[largest].tile_bytes;
-    const int64_t most_bytes = min64(s->limits.shared_per_block, (int64_t)((double)full_bytes * FUSED_TILE_SLACK));
+    const int64_t room = min64(s->limits.shared_per_block, (int64_t)((double)full_bytes * FUSED_TILE_SLACK));
 
-    for (int i = 0; i < count; i++) {
-        if (i == largest)
-            continue;
-        for (gpu_dim *dim = passes[i].dims; dim < passes[i].dims + passes[i].dim_count; dim++)
-            dim->extent = dim->transformed ? dim->extent : 1;
-        shape_within(s, (shape_bounds){1, full_bytes, most_bytes, i ? SIDE_IN : SIDE_OUT}, &passes[i]);
-    }
+    for (int i = 0; i < count; i++)
+        if (i != largest)
+            shape_within(s, (shape_bounds){1, full_bytes, room, i ? SIDE_IN : SIDE_OUT}, &passes[i]);
+    return full_bytes;
+}
 
+static double fused_time(const gpu_schedule *s, gpu_pass *passes, int count)
+{
     const double unit = mark_units(s, passes, count) / (double)s->limits.l2_bytes;
 
     if (unit > FUSED_UNIT_L2_SHARE ||
         unit * (double)pass_units(passes, passes->dims[passes->batch_dim].count) < FUSED_TOTAL_L2_SHARE)
         return IMPOSSIBLE_TIME;
+    return estimate_kernel(s, passes);
+}
+
+/* A tile that suits one pass may leave too few blocks for the others, so smaller ones are tried too. */
+double shape_fused_passes(const gpu_schedule *s, gpu_pass *passes, int count)
+{
+    double best_time = IMPOSSIBLE_TIME;
+    int64_t best_bound = 0;
+    int64_t bound = s->limits.shared_per_block;
+
     for (int i = 0; i < count - 1; i++)
         passes[i].fused_with_next = true;
-    return fused_time(passes, count, unit);
+    for (int tries = 0; tries < FUSED_TILE_SIZES; tries++) {
+        const int64_t bytes = shape_alike(s, passes, count, bound);
+        const double time = bytes ? fused_time(s, passes, count) : IMPOSSIBLE_TIME;
+
+        if (time >= best_time)
+            break;
+        best_time = time;
+        best_bound = bound;
+        bound = bytes * 3 / 4;
+    }
+    return best_bound && shape_alike(s, passes, count, best_bound) ? fused_time(s, passes, count) : IMPOSSIBLE_TIME;
 }

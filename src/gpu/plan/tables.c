@@ -7,6 +7,7 @@
 #include "cpu/spectra.h"
 #include "gpu/plan/r2r.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -120,6 +121,18 @@ static brim_status add_rader_order(tables *t, int prime, gpu_convolution *c)
     return BRIM_OK;
 }
 
+/* Each bin of Rader's spectrum but the first is a Gauss sum, whose magnitude is known. That takes half of its error. */
+static void restore_magnitudes(int prime, complex_double *spectrum)
+{
+    const long double magnitude = sqrtl(prime) / (prime - 1);
+
+    for (complex_double *bin = spectrum + 1; bin < spectrum + prime - 1; bin++) {
+        const long double gain = magnitude / hypotl(bin->re, bin->im);
+
+        *bin = (complex_double){(double)(gain * bin->re), (double)(gain * bin->im)};
+    }
+}
+
 static brim_status add_convolution(tables *t, int sign, gpu_factor *factor)
 {
     gpu_convolution *c = &factor->convolution;
@@ -134,6 +147,7 @@ static brim_status add_convolution(tables *t, int sign, gpu_factor *factor)
         TRY(reserve(t, c->length, sizeof(uint16_t), &c->elements));
         TRY(add_rader_order(t, factor->size, c));
         TRY(rader_spectrum(factor->size, sign, &spectrum));
+        restore_magnitudes(factor->size, spectrum);
     } else {
         for (int j = 0; j < factor->size; j++)
             set_short(t, c->slots, j, slot_of(c, j));
@@ -153,6 +167,7 @@ static brim_status add_convolution(tables *t, int sign, gpu_factor *factor)
 static brim_status add_axis_spectrum(tables *t, const problem *p, gpu_pass *pass)
 {
     gpu_multiplier *multiplier = &pass->spectrum;
+    const problem_axis fft = axis_fft(&p->axes[multiplier->axis]);
     const gpu_dim *top = pass->dims;
     complex_double *spectrum;
 
@@ -162,7 +177,7 @@ static brim_status add_axis_spectrum(tables *t, const problem *p, gpu_pass *pass
     const int64_t padded = top->count * top->weight[SIDE_OUT];
 
     TRY(reserve_complex(t, padded, &multiplier->table));
-    TRY(bluestein_spectrum(axis_fft(&p->axes[multiplier->axis]).n, padded, p->sign, &spectrum));
+    TRY((fft.kind == BRIM_R2C ? bluestein_half_spectrum : bluestein_spectrum)(fft.n, padded, p->sign, &spectrum));
     for (int64_t k = 0; k < padded; k++) {
         int64_t index = 0;
         int64_t rest = k;

@@ -7,6 +7,7 @@
 #include "gpu/plan/filtering.h"
 #include "gpu/plan/geometry.h"
 #include "gpu/plan/layout.h"
+#include "gpu/plan/primes.h"
 #include "gpu/plan/r2r.h"
 #include "gpu/plan/radices.h"
 #include "gpu/plan/tuning.h"
@@ -27,6 +28,8 @@ static int64_t live_values(const gpu_schedule *s, const gpu_pass *pass, const gp
 
     if (stage->kind != STAGE_BUTTERFLY)
         return stage->points;
+    if (stage == tile->stages && loads_bins_twice(pass))
+        return stage->points * 3 / 2;
     if (pass->kind == BRIM_R2R && stage->factor_count > 0 && factor->method == FACTOR_DIRECT)
         return stage->points - factor->size + r2r_direct_scalars(&s->problem.axes[pass->dims[factor->dim].axis]);
     return stage->points + min64(largest_prime_factor(stage->points) - 2, PILED_VALUES);
@@ -35,14 +38,17 @@ static int64_t live_values(const gpu_schedule *s, const gpu_pass *pass, const gp
 static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, int threads)
 {
     const gpu_stage *first = &tile->stages[0];
+    const bool real_loads = is_odd_real(pass) && pass->kind == BRIM_R2C;
+    const int least_spare = s->problem.precision == BRIM_DOUBLE ? DOUBLE_SPARE_REGISTERS : FLOAT_SPARE_REGISTERS;
     const int64_t loaded = divide_up(block_items(pass, first), threads) * first->points;
-    int64_t registers = min64(loaded * value_bytes(s, pass), HOISTED_BYTES) / 4 + SPARE_REGISTERS / 2;
+    int64_t registers =
+        min64(loaded * value_bytes(s, pass), HOISTED_BYTES) / 4 / (real_loads ? 2 : 1) + least_spare / 2;
 
     for (int i = 0; i < tile->stage_count; i++) {
         const gpu_stage *stage = &tile->stages[i];
         const int spare = stage->kind == STAGE_CONVOLUTION || pass->filters ? CONVOLUTION_REGISTERS
                           : pass->keeps_results                             ? RUN_REGISTERS
-                                                                            : SPARE_REGISTERS;
+                                                                            : least_spare;
 
         registers = max64(registers, live_values(s, pass, tile, stage) * value_bytes(s, pass) / 4 + spare);
     }
@@ -75,19 +81,60 @@ static int resident_blocks(const gpu_schedule *s, const gpu_pass *passes, const 
     return (int)blocks;
 }
 
-/* Points that the busiest thread handles, over all stages. */
-static double thread_points(const gpu_pass *pass, const gpu_tile *tile, int threads)
+/* What the indices of a stage's loops from `first` on cost an item. A bin's partner and root cost most. */
+static double index_points(const gpu_pass *pass, const gpu_tile *tile, const gpu_stage *stage, int first)
+{
+    const bool pairs = stage->kind == STAGE_PREPROCESS || stage->kind == STAGE_POSTPROCESS;
+    bool moves_bin = false;
+    double points = 0;
+
+    for (int i = first; i < stage->loop_count; i++) {
+        const gpu_factor *factor = &tile->factors[stage->loops[i].factor];
+
+        points += factor->method == FACTOR_LANES ? 0 : LOOP_INDEX_POINTS;
+        moves_bin |= factor->dim == pass->real_dim;
+    }
+    return points + (pairs && moves_bin ? PAIRING_POINTS : 0);
+}
+
+/* Gives the points that the busiest thread handles. */
+static double choose_rounds(const gpu_pass *pass, const gpu_tile *tile, int threads, gpu_stage *stage)
+{
+    const double first_round = index_points(pass, tile, stage, 0);
+    double least = INFINITY;
+
+    for (int loops = 0; loops <= (stage->remote ? 0 : stage->loop_count); loops++) {
+        const int round_items = threads - threads % items_in_loops(stage, loops);
+
+        if (round_items == 0 || (stage->filters && round_items < threads)) /* its threads may keep sums, too */
+            break;
+
+        const double rounds = (double)divide_up(block_items(pass, stage), round_items);
+        const double points =
+            rounds * stage->points + first_round + (rounds - 1) * index_points(pass, tile, stage, loops);
+
+        if (points < least) {
+            least = points;
+            stage->round_items = round_items;
+            stage->fixed_loops = loops;
+        }
+    }
+    return least;
+}
+
+/* The same over all stages. */
+static double thread_points(const gpu_pass *pass, gpu_tile *tile, int threads)
 {
     double points = 0;
 
     for (int i = 0; i < tile->stage_count; i++)
-        points += (double)divide_up(block_items(pass, &tile->stages[i]), threads) * tile->stages[i].points;
+        points += choose_rounds(pass, tile, threads, &tile->stages[i]);
     return points;
 }
 
 /* The time that a multiprocessor spends on each tile: its arithmetic, slowed if too few warps hide one another's
  * latency, and the wait for memory, which resident blocks share. */
-static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, const gpu_tile *tiles, int count, int threads)
+static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, gpu_tile *tiles, int count, int threads)
 {
     const int resident = resident_blocks(s, passes, tiles, count, threads);
     const double warps = (double)divide_up(threads, GPU_WARP);
@@ -96,9 +143,11 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, const 
     if (resident == 0)
         return INFINITY;
     for (int i = 0; i < count; i++) {
-        const double sharing = passes[i].idle ? 1 : resident;
+        const double sharing = fmin(resident, blocks_per_multiprocessor(s, &passes[i]));
         const double points = thread_points(&passes[i], &tiles[i], threads) + tiles[i].stage_count * STAGE_SETUP_POINTS;
-        const double wait = MEMORY_WAIT_POINTS + (filter_misses_l2(s, &passes[i]) ? FILTER_WAIT_POINTS : 0);
+        const double wait = MEMORY_WAIT_POINTS * (is_odd_real(&passes[i]) ? ODD_REAL_WAIT : 1) +
+                            (filter_misses_l2(s, &passes[i]) ? FILTER_WAIT_POINTS : 0) +
+                            (passes[i].cluster > 1 ? CLUSTER_WAIT_POINTS : 0);
 
         cost += points * (warps + FETCH_WARPS + HIDING_WARPS / sharing) + wait / sharing;
     }
@@ -108,13 +157,22 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, const 
 /* One block size for the `count` passes of a kernel. */
 static void choose_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_tile *tiles, int count)
 {
-    int best = GPU_WARP;
+    /* With one warp, the copies around a huge butterfly would unroll beyond the instruction cache. */
+    const int fewest = has_huge_butterfly(s, passes) ? 2 * GPU_WARP : GPU_WARP;
+    int best = fewest;
+    double least = INFINITY;
 
-    for (int threads = 2 * GPU_WARP; threads <= GPU_MAX_THREADS; threads += GPU_WARP)
-        if (threads_cost(s, passes, tiles, count, threads) < threads_cost(s, passes, tiles, count, best))
+    for (int threads = fewest; threads <= GPU_MAX_THREADS; threads += GPU_WARP) {
+        const double cost = threads_cost(s, passes, tiles, count, threads);
+
+        if (cost < least) {
+            least = cost;
             best = threads;
+        }
+    }
     for (int i = 0; i < count; i++) {
         tiles[i].threads = best;
+        thread_points(&passes[i], &tiles[i], best);
         tiles[i].resident_blocks = resident_blocks(s, passes, tiles, count, best);
     }
 }
@@ -127,7 +185,7 @@ static int choose_lag(const gpu_schedule *s, const gpu_pass *passes, const gpu_t
 
     if (kernel_passes(passes) == MAX_KERNEL_PASSES)
         lag = fmax(lag, FILTERING_LAG_L2_SHARE * (double)s->limits.l2_bytes / unit_bytes(s, passes));
-    return (int)min64((int64_t)lag, passes->ring_slots ? (passes->ring_slots - 1) / 2 : INT32_MAX);
+    return (int)min64((int64_t)lag, passes->ring_slots ? passes->ring_slots / 2 : INT32_MAX);
 }
 
 /* Decimation in time undoes the stages in reverse, from the order in which they left the bins. */

@@ -23,6 +23,8 @@ enum {
 
 enum {
     DRIVER_DEVICE_MULTIPROCESSORS = 16,
+    DRIVER_DEVICE_MEMORY_KILOHERTZ = 36,
+    DRIVER_DEVICE_BUS_BITS = 37,
     DRIVER_DEVICE_L2_BYTES = 38,
     DRIVER_DEVICE_THREADS_PER_MULTIPROCESSOR = 39,
     DRIVER_DEVICE_MAJOR = 75,
@@ -45,7 +47,7 @@ enum {
 
 enum { DRIVER_MEMORY_HOST = 1, DRIVER_MEMORY_DEVICE = 2 };
 enum { DRIVER_FUNCTION_DYNAMIC_SHARED = 8, DRIVER_FUNCTION_LARGE_CLUSTERS = 14 };
-enum { DRIVER_JIT_ERROR_LOG = 5, DRIVER_JIT_ERROR_LOG_BYTES = 6 };
+enum { DRIVER_JIT_INPUT_PTX = 1, DRIVER_JIT_ERROR_LOG = 5, DRIVER_JIT_ERROR_LOG_BYTES = 6 };
 enum { DRIVER_LAUNCH_EARLY = 6 };
 enum { DRIVER_STREAM_NON_BLOCKING = 1, DRIVER_EVENT_NO_TIMING = 2, DRIVER_CAPTURE_RELAXED = 2 };
 enum { DRIVER_CAPTURE_NONE = 0, DRIVER_CAPTURE_ACTIVE = 1, DRIVER_USER_OBJECT_NO_SYNC = 1 };
@@ -134,8 +136,13 @@ typedef struct driver_pool_properties {
     X(event_record, cuEventRecord, "", (void *event, brim_stream stream)) \
     X(event_query, cuEventQuery, "", (void *event)) \
     X(event_synchronize, cuEventSynchronize, "", (void *event)) \
+    X(link_create, cuLinkCreate, "_v2", (unsigned count, const int *options, void **values, void **link)) \
+    X(link_add, cuLinkAddData, "_v2", (void *link, int input, const void *data, size_t bytes, const char *name, \
+                                       unsigned count, const int *options, void **values)) \
+    X(link_complete, cuLinkComplete, "", (void *link, void **image, size_t *bytes)) \
+    X(link_destroy, cuLinkDestroy, "", (void *link)) \
     X(module_load, cuModuleLoadDataEx, "", \
-      (void **module, const void *ptx, unsigned count, const int *options, void **values)) \
+      (void **module, const void *image, unsigned count, const int *options, void **values)) \
     X(module_unload, cuModuleUnload, "", (void *module)) \
     X(module_function, cuModuleGetFunction, "", (void **function, void *module, const char *name)) \
     X(function_set, cuFuncSetAttribute, "", (void *function, int attribute, int value)) \

@@ -13,7 +13,7 @@ enum { IDLE_KERNELS = 64, IDLE_BYTES = 32 << 20 };
 /* What the driver keeps on the host for a module, however short. */
 enum { MODULE_BYTES = 50000 };
 
-enum { EARLY_LAUNCH_ARCHITECTURE = 90 };
+enum { EARLY_LAUNCH_ARCHITECTURE = 90, LOG_BYTES = STATUS_MESSAGE_BYTES / 2 };
 
 struct gpu_kernel {
     void *function;
@@ -57,16 +57,36 @@ static driver_result prepare_function(const gpu_driver *driver, const ir_kernel 
     return result;
 }
 
-static brim_status compile(gpu_device *gpu, const ir_kernel *code, gpu_kernel *kernel)
+/* Given the text itself, the loader would compile it under a lock that all threads share. The linker takes none. */
+static driver_result link_and_load(const gpu_driver *driver, const char *name, gpu_kernel *kernel, char *log)
 {
     static const int OPTIONS[] = {DRIVER_JIT_ERROR_LOG, DRIVER_JIT_ERROR_LOG_BYTES};
-    char log[STATUS_MESSAGE_BYTES / 2] = "";
-    void *values[] = {log, (void *)(sizeof log - 1)};
+    void *values[] = {log, (void *)(LOG_BYTES - 1)};
+    const text *ptx = &kernel->ptx;
+    void *link;
+    void *image;
+    size_t bytes;
+    driver_result result = driver->link_create(2, OPTIONS, values, &link);
+
+    if (result != DRIVER_SUCCESS)
+        return result;
+    result = driver->link_add(link, DRIVER_JIT_INPUT_PTX, ptx->characters, ptx->length + 1, name, 0, NULL, NULL);
+    if (result == DRIVER_SUCCESS)
+        result = driver->link_complete(link, &image, &bytes);
+    if (result == DRIVER_SUCCESS)
+        result = driver->module_load(&kernel->module, image, 0, NULL, NULL);
+    driver->link_destroy(link);
+    return result;
+}
+
+static brim_status compile(gpu_device *gpu, const ir_kernel *code, gpu_kernel *kernel)
+{
+    char log[LOG_BYTES] = "";
 
     if (!gpu_driver_begin_compiling())
         return FAIL(BRIM_ERROR_DEVICE, "no kernel can be compiled while the process exits");
 
-    driver_result result = gpu->driver->module_load(&kernel->module, kernel->ptx.characters, 2, OPTIONS, values);
+    driver_result result = link_and_load(gpu->driver, code->name, kernel, log);
 
     if (result == DRIVER_SUCCESS) {
         result = prepare_function(gpu->driver, code, kernel);
