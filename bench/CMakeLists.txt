@@ -11,6 +11,9 @@ target_link_libraries(brimstone-bench PRIVATE bench_checks ${CMAKE_DL_LIBS})
 add_executable(brimstone-tune tune.c)
 target_link_libraries(brimstone-tune PRIVATE bench_checks brimstone_internal)
 
+add_executable(brimstone-tune-gpu tune_gpu.c)
+target_link_libraries(brimstone-tune-gpu PRIVATE bench_checks brimstone_internal)
+
 if(BRIMSTONE_TESTS)
     add_subdirectory(tests)
 endif()
