@@ -3,8 +3,7 @@
 #include "cpu/plan/centering.h"
 
 typedef struct map_writer {
-    index_map map;
-    int count;
+    segment *unused;
     int64_t next; /* the first index that has no segment yet */
     int64_t length;
     int64_t shift; /* the array's element j + shift, modulo its length, is what would be element j uncentred */
@@ -12,10 +11,12 @@ typedef struct map_writer {
 
 static void add_segment(map_writer *w, int64_t count, int64_t element, segment_kind kind)
 {
+    const segment added = {w->next + count, element - w->next, kind};
+
     if (count <= 0)
         return;
-    w->map.segments[w->count++] = (segment){w->next + count, element - w->next, kind};
-    w->next += count;
+    w->next = added.end;
+    *w->unused++ = added;
 }
 
 /* The next indices are those of `count` elements of the uncentred array, from `first` on. */
@@ -51,15 +52,13 @@ index_map map_axis(const problem *p, side s, int axis)
 {
     const problem_array *array = s == FROM ? &p->in : &p->out;
     const int64_t modes = (s == FROM ? p->load.modes : p->store.modes)[axis];
-    map_writer w = {.map = {.axis = axis, .stride = array->stride[axis] * (ptrdiff_t)scalar_bytes(array->scalar)},
-                    .next = 0,
-                    .length = array->length[axis],
-                    .shift = centers_by_moving(p, s, axis) ? array->length[axis] / 2 : 0};
+    index_map map = {.axis = axis, .stride = array->stride[axis] * (ptrdiff_t)scalar_bytes(array->scalar)};
+    map_writer w = {map.segments, 0, array->length[axis], centers_by_moving(p, s, axis) ? array->length[axis] / 2 : 0};
 
     if (modes > 0 && p->axes[axis].kind != BRIM_R2R)
         add_modes(&w, &p->axes[axis], s, modes);
     else
         add_elements(&w, 0, w.length, SEGMENT_HELD);
     add_zeros_until(&w, INT64_MAX);
-    return w.map;
+    return map;
 }

@@ -141,7 +141,8 @@ static bool keeps_bins_real(const problem *p, const pass *part)
 /* Whether the output's element at `index` has only real factors. Those of a call are not known yet. */
 static bool has_real_factors(const problem *p, const factor_set *set, const int64_t *index)
 {
-    for (const step_factor *f = set->factor; f < set->factor + set->count; f++) {
+    for (int i = 0; i < set->count; i++) {
+        const step_factor *f = &set->factor[i];
         ptrdiff_t offset = 0;
 
         for (int a = 0; a < p->rank; a++)
