@@ -24,15 +24,14 @@ static ir_value move_to_conjugate_bin(const pass_builder *pb, element *e)
     return upper;
 }
 
-/* Bluestein's chirp or spectrum, or 1. */
+/* Bluestein's chirp, or 1. */
 static ir_complex multiplier_of(const pass_builder *pb, element *e)
 {
     const gpu_multiplier *multiplier = &pb->pass->multiplier[e->at];
 
     if (multiplier->kind == MULTIPLIER_NONE)
         return (ir_complex){ir_real(pb->b, pb->real, 1), ir_real(pb->b, pb->real, 0)};
-    if (multiplier->kind == MULTIPLIER_CHIRP)
-        e->guard = ir_and(pb->b, e->guard, ir_below(pb->b, e->axis_index[multiplier->axis], multiplier->limit));
+    e->guard = ir_and(pb->b, e->guard, ir_below(pb->b, e->axis_index[multiplier->axis], multiplier->limit));
     return table_complex(pb, multiplier->table, e->axis_index[multiplier->axis], e->guard);
 }
 
