@@ -50,6 +50,20 @@ static bool can_center(const pass *first, side s, int64_t n)
     return first->elements.count == n && first->radices.count > 1;
 }
 
+/* A lone stage has no twiddles. A second one costs less than a sweep on each side. */
+static void split_lone_stage(pass *p)
+{
+    enum { SECOND_RADIX = 4 };
+    const int first = p->radices.stage[0].radix / SECOND_RADIX;
+
+    if (p->radices.stage[0].radix % SECOND_RADIX != 0 || first < 2)
+        return;
+    p->period = 0; /* if it was 1, for the scale, the new twiddles carry that */
+    p->radices.count = 2;
+    p->radices.stage[0] = (radix_choice){BY_CODELET, first, codelet_of(p->kernels, first), 0};
+    p->radices.stage[1] = (radix_choice){BY_CODELET, SECOND_RADIX, codelet_of(p->kernels, SECOND_RADIX), 0};
+}
+
 /* The earlier stages must decide the parity of a bin. An odd radix is never one of those that can only come first. */
 static void put_even_stage_early(radix_sequence *r, int64_t n)
 {
@@ -73,7 +87,9 @@ bool center_in_twiddles(const problem *p, schedule *s)
             continue;
         while (first->kind != PASS_BUTTERFLIES || first->elements.axis != a)
             first++;
-        if (s->centered_axes[FROM] >> a & 1 && first->elements.count == n && first->radices.count > 1)
+        if (first->elements.count == n && first->radices.count == 1)
+            split_lone_stage(first);
+        if (first->elements.count == n && first->radices.count > 1 && s->centered_axes[FROM] >> a & 1)
             put_even_stage_early(&first->radices, n);
         for (side end = FROM; end < SIDE_COUNT; end++) {
             first->centers[end] = s->centered_axes[end] >> a & 1;
