@@ -21,7 +21,7 @@ CYCLES(twiddle,                  1.7,    1.1,    1.7,    1.1,    1.4,      1)
 /* Inputs beyond `ways`, per register's worth. */
 CYCLES(crowded_load,             2.1,    0.5,    2.1,  0.125,    2.1,    0.7)
 /* Outputs, likewise. */
-CYCLES(crowded_store,            2.2,      2,    2.2,      2,    2.2,      3)
+CYCLES(crowded_store,            2.2,      2,    2.2,      2,    2.2,      5)
 /* Times that, if they miss the second level too. */
 CYCLES(thrashing,                  6,      6,      6,      6,      6,      6)
 /* Through scratch, to spare it that. */
@@ -103,11 +103,11 @@ LIMIT(near_line_bytes,         384*K,  768*K,  384*K,  768*K,  384*K,  768*K)
 
 /* ---- Tiles. Longer runs make better use of distant memory, and smaller tiles stay nearer. */
 /* A tile that stays in the first level with both of its ends. */
-LIMIT(near_tile_bytes,          16*K,    8*K,    8*K,    8*K,   16*K,   16*K)
+LIMIT(near_tile_bytes,          16*K,    8*K,    8*K,    8*K,   16*K,    8*K)
 /* A tile from afar, which leaves the second level room for the next. */
-LIMIT(far_tile_bytes,           32*K,  128*K,   32*K,  128*K,   32*K,   32*K)
+LIMIT(far_tile_bytes,           32*K,  128*K,   32*K,  128*K,   32*K,   64*K)
 /* Its limit with runs of half the length. */
-LIMIT(long_tile_bytes,         192*K,  192*K,  192*K,  192*K,  192*K,   96*K)
+LIMIT(long_tile_bytes,         192*K,  192*K,  192*K,  192*K,  192*K,  192*K)
 /* Its runs. */
 LIMIT(far_run_bytes,             512,    512,    512,    128,    512,    512)
 /* A tile of one stage, which needs no scratch. */
@@ -135,9 +135,9 @@ LIMIT(soon_line_bytes,           8*K,    8*K,    8*K,   16*K,    8*K,    8*K)
 /* Up to this, prefetching only costs time. */
 LIMIT(unhinted_bytes,            2*M,    1*M,    2*M,    1*M,    2*M,    2*M)
 /* The same for tiles. */
-LIMIT(unhinted_tile_bytes,       2*M,    1*M,    2*M,    1*M,    2*M,    4*M)
+LIMIT(unhinted_tile_bytes,       2*M,    1*M,    2*M,    1*M,    2*M,    2*M)
 /* The same for those of real-to-real lines. */
-LIMIT(unhinted_r2r_bytes,        2*M,    1*M,    2*M,    1*M,    2*M,    1*M)
+LIMIT(unhinted_r2r_bytes,        1*M,    1*M,    1*M,    1*M,    1*M,    1*M)
 /* The same for the next item or plane. */
 LIMIT(unhinted_part_bytes,    1024*M,    2*M,    2*M,    2*M, 1024*M, 1024*M)
 /* A larger one would evict the present one. */
@@ -149,7 +149,7 @@ LIMIT(unhinted_short_bytes,      1*M,   96*K,  256*K,   96*K,    1*M,  384*K)
 /* Such a length, or twice this in the shared cache. */
 LIMIT(long_column,               128,    128,    128,    128,     64,     64)
 /* The factor grows until this is left. */
-LIMIT(short_column,               32,     32,     32,     32,     32,     16)
+LIMIT(short_column,               32,     32,     32,     32,     32,      8)
 /* And until it is this long. */
 LIMIT(longest_row_group,          32,     32,     32,     32,     32,     32)
 /* A group, which is read again from the second level. */

@@ -115,7 +115,8 @@ static factorization r2r_across_lines(const axis_job *job, const kernel_set *ker
 
 static factor_request request_for(const axis_job *job, const kernel_set *kernels, bool within_line)
 {
-    return (factor_request){kernels, complex_length(job), within_line, is_odd_real(job), {job->centers[FROM], job->centers[TO]}};
+    return (factor_request){
+        kernels, complex_length(job), within_line, is_odd_real(job), {job->centers[FROM], job->centers[TO]}};
 }
 
 /* Across lines, the order of the factors matters little, and only the last decides which bins share a tile. */
@@ -206,8 +207,7 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
     const double ends = line_endpoint_cost(job, kernels, FROM) + line_endpoint_cost(job, kernels, TO) +
                         line_processing_cost(job, kernels);
     const double conjugating = (STRIDED_COST / 2 + HERMITIAN_COST / (double)n) * kernels->lanes;
-    const axis_method within_line = {WITHIN_LINE, kernels,
-                                     .factors = choose_factors(request_for(job, kernels, true))};
+    const axis_method within_line = {WITHIN_LINE, kernels, .factors = choose_factors(request_for(job, kernels, true))};
 
     if (!is_odd_real(job) && has_plain_line(job, FROM, kernels) && has_plain_line(job, TO, kernels)) {
         const axis_method whole = {WITHIN_LINE, kernels, .factors = whole_line_factors(kernels, n)};
@@ -226,7 +226,8 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
         const int64_t square = (int64_t)kernels->lanes * kernels->lanes;
         const int64_t padded = square * next_smooth(divide_up(2 * n - 2, square), (int)largest);
         const double growth = 2 * (double)padded / (double)n;
-        const double fixed = (growth + 1) * costs_of(kernels)->line_pass + ends;
+        const double fixed =
+            (growth + 1) * costs_of(kernels)->line_pass + ends + (is_odd_real(job) ? STRIDED_COST * kernels->lanes : 0);
 
         if (padded != tried && may_beat(best, kernels, growth * least_line_cost(kernels, padded) + fixed)) {
             const axis_method m = {WITHIN_CONVOLUTION, kernels, .padded = padded,

@@ -15,7 +15,7 @@ enum {
     /* Long sequences cost about as much as if every stage had this radix. */
     TYPICAL_RADIX = 16,
     /* In each transform of a convolution that outgrows the first cache level. */
-    CONVOLUTION_STAGES = 3,
+    CONVOLUTION_STAGES = 2,
 };
 
 /* Looks for the codelets that finish a radix sequence. */
