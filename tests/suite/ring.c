@@ -246,6 +246,18 @@ static brim_status transform_in_pieces(brim_device *device)
     return status;
 }
 
+/* Items that move in place cross together, as a large one does. */
+static brim_status transform_as_one_item(brim_device *device)
+{
+    static float x[3][2 * N];
+    const brim_fft *fft =
+        FFT(.n = {N}, .batch = COUNT_OF(x), .flags = BRIM_IN_PLACE, .steps = STEPS(.output_modes = {5}));
+    const brim_status status = brim_transform_host(device, fft, x, x);
+
+    brim_device_trim(device);
+    return status;
+}
+
 static brim_status process_registered(brim_device *device)
 {
     static float in[2 * BLOCKS * FRAMES][2 * N];
@@ -264,7 +276,7 @@ static brim_status process_registered(brim_device *device)
 }
 
 static brim_status (*const JOBS[])(brim_device *device) = {stream_plain, stream_folded, transform_in_pieces,
-                                                           process_registered};
+                                                           transform_as_one_item, process_registered};
 
 static void a_failure_of_any_driver_call_is_reported_without_a_hang_or_a_leak(void **state)
 {
