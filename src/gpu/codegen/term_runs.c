@@ -6,7 +6,6 @@
 #include "gpu/codegen/butterflies.h"
 #include "gpu/codegen/stages.h"
 #include "gpu/codegen/steps.h"
-#include "gpu/plan/filtering.h"
 
 static int middle_stage(const pass_builder *pb)
 {

@@ -14,9 +14,6 @@ typedef struct filtering_job {
 /* The job that applies a prepared filter, with the lengths whose estimated time is least. */
 brim_status gpu_filtering_choose(const convolution_problem *c, const gpu_limits *limits, filtering_job *job);
 
-/* The most that a thread keeps of each spectrum, in a run of terms. */
-enum { MAX_RUN_BINS = 32 };
-
 /* One pass that sums `c->run`, or no passes where that does not fit a block. Release it even after a failure. */
 brim_status gpu_schedule_term_runs(gpu_schedule *s, const convolution_problem *c, const gpu_limits *limits);
 

@@ -20,6 +20,7 @@ enum {
     MAX_FACTORS = 20,
     MAX_INNER_FACTORS = 5,
     MAX_STAGE_FACTORS = 2,
+    MAX_RUN_BINS = 32, /* that a thread keeps of each spectrum, in a run of terms */
     MAX_STAGES = 24,
     MAX_ITEM_POINTS = 128,  /* a real line, which takes half the registers of as many complex values */
     UNIT_COUNTER_BYTES = 8, /* in the workspace, for each unit of fused passes */

@@ -4,7 +4,6 @@
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
-#include "gpu/plan/filtering.h"
 #include "gpu/plan/geometry.h"
 #include "gpu/plan/layout.h"
 #include "gpu/plan/primes.h"
