@@ -6,7 +6,7 @@
 /* ---- Convolution plans ---- */
 
 #define FILTER_TRIPS 2.0       /* reading the filter, and a share of preparing it: for blocks against whole axes */
-#define MIXED_RADIX_COST 0.05  /* for each doubling of the odd part of a length, against more padding */
+#define MIXED_RADIX_COST 0.03  /* for each doubling of the odd part of a length, against more padding */
 #define SHORT_ODD_SLOWDOWN 1.3 /* a short line with an odd part above 3, whose butterflies load ragged runs */
 #define MAX_PERIOD_PRIME 31    /* in a circular length that is transformed as it is, against padding to twice that */
 #define SLICE_L2_MULTIPLE 5 /* the work array's bound: shorter slices spend more time starting and draining kernels */
