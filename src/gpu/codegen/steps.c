@@ -21,9 +21,7 @@ static bool has_nyquist_bin(const problem *p, side at, int axis)
 step_needs gpu_step_needs(const problem *p)
 {
     const int last = p->rank - 1;
-    step_needs needs = {.moves = {p->load.modes[last] > 0, p->store.modes[last] > 0},
-
-                        .window_step = 1};
+    step_needs needs = {.moves = {p->load.modes[last] > 0, p->store.modes[last] > 0}, .window_step = 1};
 
     if (problem_kind(p) == BRIM_C2C && has_nyquist_bin(p, SIDE_OUT, last))
         needs.nyquist_gap = p->axes[last].n - p->store.modes[last];

@@ -117,7 +117,7 @@ static bool joins_nyquist_bins(const stage_search *search, const sequence *q)
     const int64_t gap = search->s->needs.nyquist_gap;
 
     return gap && search->pass->last && search->pass->multiplier[SIDE_OUT].kind == MULTIPLIER_NONE &&
-           search->prime_count == 0 && gap % (search->s->problem.axes[0].n / q->stages[q->count - 1].radix[0]) == 0;
+           search->prime_count == 0 && gap * q->stages[q->count - 1].radix[0] % search->s->problem.axes[0].n == 0;
 }
 
 static void search_from(stage_search *search, double cost);
