@@ -183,6 +183,13 @@ static void a_centred_transform_needs_no_work_array(void **state)
     assert_int_equal(assert_right_with("c2c 16384x3 cin cout", "pass 2"), 0);
 }
 
+static void passes_that_meet_in_real_rows_centre_them(void **state)
+{
+    (void)state;
+    assert_right_with("c2r 47x280 cin cout", "out -> out");
+    assert_right_with("c2r 48x280 b2 cin cout", "out -> out");
+}
+
 static void a_shift_that_leaves_its_tile_meets_in_the_work_array(void **state)
 {
     (void)state;
@@ -346,6 +353,7 @@ int main(void)
         cmocka_unit_test(a_tight_cap_keeps_the_dc_and_nyquist_bins_apart),
         cmocka_unit_test(real_bins_are_found_in_merged_dimensions),
         cmocka_unit_test(a_centred_transform_needs_no_work_array),
+        cmocka_unit_test(passes_that_meet_in_real_rows_centre_them),
         cmocka_unit_test(a_shift_that_leaves_its_tile_meets_in_the_work_array),
         cmocka_unit_test(modes_and_factors_reach_every_kind_of_pass),
         cmocka_unit_test(short_real_to_real_axes_share_one_pass),

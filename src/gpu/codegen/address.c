@@ -136,7 +136,9 @@ static ir_value locate_in_real_rows(const pass_builder *pb, const tile_index *in
         weights[d] = pb->pass->dims[d].stride[e->at] / n;
 
     const ir_value zero = ir_int(b, IR_I32, 0);
-    const ir_value row = weighted_sum(pb, index, weights, zero);
+    const int64_t least_shift = ir_at(b, e->shift)->least; /* centring moves an element by whole rows */
+    const ir_value shifted_rows = ir_plus(b, ir_div(b, ir_plus(b, e->shift, -least_shift), n), least_shift / n);
+    const ir_value row = weighted_sum(pb, index, weights, shifted_rows);
     const int64_t least_row = ir_at(b, row)->least; /* the rest is common to a work item's values */
     const ir_value pitch = ir_select(b, inside, ir_plus(b, zero, n / 2 * bytes), ir_plus(b, zero, bytes));
     const ir_value start = ir_select(b, inside, ir_mad(b, bin, bytes, ir_parameter(b, IR_I64, PARAMETER_OUT)),
