@@ -58,7 +58,7 @@ static bool can_work_in_destination(const writer *w, const view *from, const vie
         return has_lanes_in_destination(w);
     if (!is_contiguous(to))
         return bytes >= CPU_SPARE_BYTES;
-    return bytes > k->near_line_bytes || (bytes <= k->resident_line_bytes && !ragged && !passing);
+    return bytes > k->buffered_line_bytes || (bytes <= k->resident_line_bytes && !ragged && !passing);
 }
 
 static intermediate halfcomplex_intermediate(writer *w, const view *from, const view *to)

@@ -21,7 +21,7 @@ CYCLES(twiddle,                  1.7,    1.1,    1.7,    1.1,    1.4,      1)
 /* Inputs beyond `ways`, per register's worth. */
 CYCLES(crowded_load,             2.1,    0.5,    2.1,  0.125,    2.1,    0.7)
 /* Outputs, likewise. */
-CYCLES(crowded_store,            2.2,      2,    2.2,      2,    2.2,      5)
+CYCLES(crowded_store,            2.2,      2,    2.2,    2.6,    2.2,      5)
 /* Times that, if they miss the second level too. */
 CYCLES(thrashing,                  6,      6,      6,      6,      6,      6)
 /* Through scratch, to spare it that. */
@@ -99,7 +99,7 @@ LIMIT(near_array_bytes,        256*K,  256*K,  256*K,  512*K,  256*K,   64*K)
 /* The same, for the tiles of columns. */
 LIMIT(near_columns_bytes,      256*K,  256*K,  512*K,  512*K,  256*K,  512*K)
 /* In the second, between a line's own passes. */
-LIMIT(near_line_bytes,         384*K,  768*K,  384*K,  768*K,  384*K,  768*K)
+LIMIT(near_line_bytes,         384*K,  768*K,  384*K,  384*K,  384*K,  768*K)
 
 /* ---- Tiles. Longer runs make better use of distant memory, and smaller tiles stay nearer. */
 /* A tile that stays in the first level with both of its ends. */
@@ -115,7 +115,7 @@ LIMIT(direct_tile_bytes,        32*K,   32*K,   64*K,   64*K,   64*K,  128*K)
 /* Beyond this, those are like other tiles. */
 LIMIT(direct_array_bytes,        1*M,    1*M,    1*M,    1*M,    1*M,    1*M)
 /* Runs where the stride leaves few sets to use. */
-LIMIT(crowded_run_bytes,         256,    256,    256,    256,    256,    256)
+LIMIT(crowded_run_bytes,         256,    256,    256,    128,    256,    256)
 /* The limit of such a tile. */
 LIMIT(crowded_tile_bytes,       32*K,   32*K,   16*K,   16*K,   32*K,   32*K)
 /* Runs for a short line from afar. */
@@ -128,6 +128,8 @@ LIMIT(line_group_bytes,          4*K,    4*K,    4*K,    4*K,    8*K,    8*K)
 /* ---- Lines. */
 /* Up to this, in the destination between passes. */
 LIMIT(resident_line_bytes,      32*K,   32*K,   32*K,   32*K,   16*K,   32*K)
+/* And beyond this, since a buffer would crowd the second level. */
+LIMIT(buffered_line_bytes,     384*K,  384*K,  384*K,  384*K,  384*K,  384*K)
 /* Two lines in and two out fit the second level. */
 LIMIT(short_line_bytes,        128*K,  128*K,  128*K,  128*K,  128*K,  128*K)
 /* Up to this, prefetched into the first level. */
