@@ -116,7 +116,7 @@ static int group_of(const pass_builder *pb, int stage_index)
 {
     const gpu_stage *stage = &pb->tile->stages[stage_index];
     const int loads =
-        stage->points *
+        stage->points * (1 + factors_in_flight(pb)) *
         (stage->kind == STAGE_PREPROCESS && pb->s->problem.rank > 1 && pb->pass->r2r_axis == NO_INDEX ? 2 : 1);
 
     if (stage_index > 0 || pb->pads) /* padding is rare, so it should not raise the kernel's registers */

@@ -175,6 +175,21 @@ ir_complex apply_factors(const pass_builder *pb, const element *e, ir_complex va
     return value;
 }
 
+int factors_in_flight(const pass_builder *pb)
+{
+    const factor_list *factors = &pb->s->problem.load.before;
+    int count = 0;
+
+    for (int f = 0; pb->pass->first && f < factors->count; f++) {
+        bool varies = false;
+
+        for (const gpu_dim *dim = pb->pass->dims; dim < pb->pass->dims + pb->pass->batch_dim; dim++)
+            varies |= dim->transformed && factors->factor[f].stride[dim->axis] != 0;
+        count += varies;
+    }
+    return count;
+}
+
 void store_after_loading_factors(const pass_builder *pb, ir_value start)
 {
     ir_builder *b = pb->b;

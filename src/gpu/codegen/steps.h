@@ -50,6 +50,9 @@ ir_complex apply_store_steps(const pass_builder *pb, const element *e, ir_comple
 ir_complex apply_scale(const pass_builder *pb, ir_complex value);
 ir_complex apply_factors(const pass_builder *pb, const element *e, ir_complex value);
 
+/* How many of the input's factors differ between the values of one butterfly, and so are loaded with each. */
+int factors_in_flight(const pass_builder *pb);
+
 /* Moves the global stores from instruction `start` on behind the loads of their factors. The assembler must assume that
  * a store may change a factor, so it would wait for each load in turn. */
 void store_after_loading_factors(const pass_builder *pb, ir_value start);
