@@ -43,6 +43,11 @@ def _transform(family: Family, request: Request, a: NDArray[Any], out: Any) -> A
         if isinstance(axes, tuple) and len(axes) > _MOST_REORDERED_AXES and not out.flags.c_contiguous:
             out[...] = _transform(family, request, np.ascontiguousarray(a), None)
             return out
+    elif type(out) is np.ndarray and not out.flags.c_contiguous and not (out.flags.fnc and a.flags.fnc):
+        # NumPy's bits do not depend on where the result lies, and ours may.
+        if (out.shape, out.dtype.name) == _result_of(family, request, NUMPY.key(a)):
+            out[...] = _transform(family, request, a, None)
+            return out
     return call(plan_cache, family, request, 1, None, out, a)
 
 
