@@ -96,7 +96,8 @@ static brim_status plan_work(brim_mpi_plan *plan, int64_t *bytes)
     return BRIM_OK;
 }
 
-/* Packed pieces go to an array that the reshape leaves idle, if there is one: the caller's output, or a work array. */
+/* Packed pieces go to an array that the reshape leaves idle, if there is one: the caller's output, or a work array.
+ * Otherwise they go to pinned memory, so that the device never holds a third array. */
 static array_name array_for_packing(const brim_mpi_plan *plan, int index)
 {
     const array_name from = plan->work[index].to.array, to = plan->work[index + 1].from.array;
@@ -134,7 +135,7 @@ static home home_for(const brim_mpi_plan *plan, array_name array)
 {
     if (array == FIRST_WORK && plan->shares_memory)
         return IN_SHARED;
-    return array == PACKED && plan->packing == PACK_ALL ? IN_PINNED : IN_WORK;
+    return array == PACKED ? IN_PINNED : IN_WORK;
 }
 
 brim_status stages_plan(brim_mpi_plan *plan)

@@ -57,12 +57,10 @@ static void large_cases_take_few_reshapes_and_two_arrays(void)
 
         const brim_mpi_counts counts = try_case(&c);
         const int64_t array_bytes = bytes_in(&c, fft.kind == BRIM_C2R ? &c.layout.in : &c.layout.out);
-        /* In place, no array is idle for the round of pieces that a GPU packs in its own memory. */
-        const bool packs_on_top = fft.flags && the.target->kind != TARGET_CPU && counts.pinned_bytes == 0;
 
         EXPECT(counts.reshapes == (the.ranks == 1 ? 0 : is_pencils || returns ? 2 : 1));
         EXPECT(i > 1 || counts.messages >= 2 * (the.ranks - 1));
-        EXPECT(counts.workspace_bytes <= 2 * array_bytes + SCRATCH_BYTES + (packs_on_top ? array_bytes : 0));
+        EXPECT(counts.workspace_bytes <= 2 * array_bytes + SCRATCH_BYTES);
     }
 }
 
