@@ -117,7 +117,7 @@ static void load_item(const scenario *s, const exact *in, int64_t first, int64_t
     for (int64_t j = first; j < first + elements; j++) {
         const long double zero = s->steps.input_zero;
         long double weight = 1;
-        int64_t index[BRIM_MAX_RANK];
+        int64_t index[BRIM_MAX_RANK] = {0};
         int64_t rest = j;
 
         for (int i = g->rank - 1; i >= 0; rest /= length[i--]) {
@@ -194,7 +194,7 @@ static long double store_item(const scenario *s, const grid *g, exact *out, int6
     const int64_t *length = s->out.count + s->out.rank - g->rank;
 
     for (int64_t bin = 0; bin < elements; bin++) {
-        int64_t index[BRIM_MAX_RANK];
+        int64_t index[BRIM_MAX_RANK] = {0};
         int64_t to = first;
         int64_t rest = bin;
         int64_t stride = 1;

@@ -178,7 +178,7 @@ static void a_cap_is_met_by_slicing_any_batch_dimension(void **state)
 /* 2 by 5 interleaved items, of a length that fits no tile, so that a GPU needs workspace for each. */
 static void items_that_trade_places_reach_the_device_in_slices(void **state)
 {
-    const int64_t n = 10007;
+    const int64_t n = 30011;
     size_t cap = 0;
     trial t;
 
@@ -186,7 +186,7 @@ static void items_that_trade_places_reach_the_device_in_slices(void **state)
     if (suite.target->kind == TARGET_CPU)
         skip(); /* its workspace does not grow with the batch */
     for (int capped = 0; capped < 2; capped++) {
-        begin_with_shapes(&t, "c2c 10007 f64 inplace workspace", (shape){3, {2, 5, n}, {1, 2, 10}},
+        begin_with_shapes(&t, "c2c 30011 f64 inplace workspace", (shape){3, {2, 5, n}, {1, 2, 10}},
                           (shape){3, {2, 5, n}, {6 * n, n, 1}});
         t.scenario.fft.max_workspace = cap;
         if (capped && trial_complete(&t))

@@ -26,8 +26,9 @@ INLINE multiplier load_factors(const char *from)
 /* Reads half a vector. */
 INLINE vector load_doubled(const char *from)
 {
-    const char *const halves[] = {from, from};
-    const vector x = CHUNKS == 2 ? load_chunks(halves) : LANES == 2 ? load_number(from) : splat(*(const real *)from);
+    const vector x = CHUNKS == 2  ? load_chunks((const char *const[]){from, from})
+                     : LANES == 2 ? load_number(from)
+                                  : splat(*(const real *)from);
 
     return SHUFFLE(x, x, FIRST_HALF_TWICE);
 }

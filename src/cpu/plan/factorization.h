@@ -15,8 +15,8 @@ typedef struct factorization {
 typedef struct factor_request {
     const kernel_set *kernels;
     int64_t n;
-    bool within_line; /* the lanes come from the line itself */
-    bool hermitian;   /* only half of the first pass's outputs are kept */
+    bool within_line;         /* the lanes come from the line itself */
+    bool hermitian;           /* only half of the first pass's outputs are kept */
     bool centers[SIDE_COUNT]; /* its twiddles should, which takes an even first factor, or an even rest */
 } factor_request;
 

@@ -31,7 +31,7 @@ typedef struct axis_job {
     bool from_is_spare;        /* the source may be overwritten */
     bool to_is_spare;          /* so may the destination, before its store steps are done */
     bool only_multiplies_bins; /* as plan/steps.h says of a real axis */
-    bool centers[SIDE_COUNT]; /* its twiddles are to centre that side, if they can */
+    bool centers[SIDE_COUNT];  /* its twiddles are to centre that side, if they can */
     bool low_memory;           /* workspace matters more than time */
     int64_t reach;             /* bytes touched since these numbers last were */
     uint32_t indexed;          /* a bit for each dimension along which its steps change */
