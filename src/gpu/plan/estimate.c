@@ -122,6 +122,8 @@ static double arithmetic(const gpu_schedule *s, const gpu_pass *pass)
                   c->bluestein_doubling * primes->bluestein_doublings +
                   (doublings ? c->cluster_doubling * (doublings + 1) : 0);
 
+    if (is_odd_real(pass))
+        time *= c->odd_real_factor;
     if (pass->filters)
         time *= c->filtering_factor;
     if (pass->twiddle_n)
@@ -195,9 +197,9 @@ double estimate_kernel(const gpu_schedule *s, const gpu_pass *passes)
     for (int i = 0; i < count; i++)
         add_pass(s, &passes[i], (const bool[]){i > 0, i < count - 1}, &sum);
 
-    /* The units between the first pass and the next must all stay in L2. */
+    /* The units between the first pass and the last must all stay in L2. */
     const double running = (double)min64(USUAL_FUSED_BLOCKS, fitting_blocks(s, &sum)) * s->limits.multiprocessors;
-    const double units = 1 + ceil(running / (double)round_tiles(passes));
+    const double units = fmax(count, 1 + ceil(running / (double)round_tiles(passes)));
     const double share = units * unit_bytes(s, passes) / (double)s->limits.l2_bytes;
 
     sum.cache *= 1 + c->fused_cache;

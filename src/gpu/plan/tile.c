@@ -144,9 +144,10 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, gpu_ti
     for (int i = 0; i < count; i++) {
         const double sharing = fmin(resident, blocks_per_multiprocessor(s, &passes[i]));
         const double points = thread_points(&passes[i], &tiles[i], threads) + tiles[i].stage_count * STAGE_SETUP_POINTS;
-        const double wait = MEMORY_WAIT_POINTS * (is_odd_real(&passes[i]) ? ODD_REAL_WAIT : 1) +
-                            (filter_misses_l2(s, &passes[i]) ? FILTER_WAIT_POINTS : 0) +
-                            (passes[i].cluster > 1 ? CLUSTER_WAIT_POINTS : 0);
+        const double wait =
+            MEMORY_WAIT_POINTS * (is_odd_real(&passes[i]) && s->problem.precision == BRIM_FLOAT ? ODD_REAL_WAIT : 1) +
+            (filter_misses_l2(s, &passes[i]) ? FILTER_WAIT_POINTS : 0) +
+            (passes[i].cluster > 1 ? CLUSTER_WAIT_POINTS : 0);
 
         cost += points * (warps + FETCH_WARPS + HIDING_WARPS / sharing) + wait / sharing;
     }

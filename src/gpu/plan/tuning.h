@@ -71,11 +71,11 @@
 #define STAGE_SETUP_POINTS 1.0   /* a stage's addresses and barrier: against many threads with little each */
 #define LOOP_INDEX_POINTS 0.1    /* each index that changes from round to round: against threads that sit a stage out */
 #define PAIRING_POINTS 4.0       /* finding a bin's partner and root, in pre- or post-processing */
-#define FETCH_WARPS 2.0          /* fetching the code, which only one block's warps share: against long threads */
+#define FETCH_WARPS 3.0          /* fetching the code, which only one block's warps share: against long threads */
 #define HIDING_WARPS 6.0         /* with this many warps resident, arithmetic runs at half speed */
 #define MEMORY_WAIT_POINTS 400.0 /* for more resident blocks */
 #define CLUSTER_WAIT_POINTS 400.0 /* added where a block waits for its peers too */
-#define ODD_REAL_WAIT 3.0         /* times that, where a point brings half of its bytes, so that fewer are in flight */
+#define ODD_REAL_WAIT 3.0         /* times that, where a point brings only a float, so that few bytes are in flight */
 #define FLOAT_SPARE_REGISTERS 20  /* beside a butterfly's own: fewer spills against more resident blocks */
 #define DOUBLE_SPARE_REGISTERS 28
 #define CONVOLUTION_REGISTERS 44 /* the same in a convolution, which looks up more */
