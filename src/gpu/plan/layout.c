@@ -206,6 +206,23 @@ static void list_middle_loops(const layout *l, gpu_tile *tile)
         list_loops(tile, l->order, &tile->stages[i]);
 }
 
+/* An odd R2C stores only the lower half of its bins, so its last stage need not visit the others. */
+static void skip_upper_bins(const gpu_pass *pass, gpu_tile *tile)
+{
+    gpu_stage *stage = &tile->stages[tile->stage_count - 1];
+
+    if (!is_odd_real(pass) || pass->kind != BRIM_R2C || pass->cluster > 1)
+        return;
+    for (gpu_item_loop *loop = stage->loops; loop < stage->loops + stage->loop_count; loop++) {
+        const gpu_factor *factor = &tile->factors[loop->factor];
+
+        if (loop->inner == NO_INDEX && factor->dim == pass->real_dim &&
+            factor->weight[SIDE_OUT] * factor->size == pass->dims[factor->dim].extent)
+            loop->size = loop->size / 2 + 1;
+    }
+    stage->items = items_in_loops(stage, stage->loop_count);
+}
+
 void choose_layout(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
 {
     layout best = candidate_layout(s, pass, tile, SIDE_IN);
@@ -219,6 +236,7 @@ void choose_layout(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
     list_loops(tile, best.order, &tile->stages[0]);
     if (search.exchanges == 0)
         return;
+    skip_upper_bins(pass, tile);
 
     search.dense_bytes = apply(&best, search.banks, tile) * value_bytes(s, pass);
     for (int candidate = 0; candidate < candidates; candidate++) {
