@@ -35,6 +35,10 @@ def _result_of(family: Family, request: Request, key: ViewKey) -> tuple[tuple[in
     return family.result(request, [NUMPY.view(key)])
 
 
+def _is_scattered(out: Any, a: NDArray[Any]) -> bool:
+    return type(out) is np.ndarray and not out.flags.c_contiguous and not (out.flags.fnc and a.flags.fnc)
+
+
 def _transform(family: Family, request: Request, a: NDArray[Any], out: Any) -> Any:
     if out is None and not a.flags.c_contiguous and a.ndim > 1:
         shape, dtype = _result_of(family, request, NUMPY.key(a))
@@ -43,11 +47,9 @@ def _transform(family: Family, request: Request, a: NDArray[Any], out: Any) -> A
         if isinstance(axes, tuple) and len(axes) > _MOST_REORDERED_AXES and not out.flags.c_contiguous:
             out[...] = _transform(family, request, np.ascontiguousarray(a), None)
             return out
-    elif type(out) is np.ndarray and not out.flags.c_contiguous and not (out.flags.fnc and a.flags.fnc):
-        # NumPy's bits do not depend on where the result lies, and ours may.
-        if (out.shape, out.dtype.name) == _result_of(family, request, NUMPY.key(a)):
-            out[...] = _transform(family, request, a, None)
-            return out
+    elif _is_scattered(out, a) and (out.shape, out.dtype.name) == _result_of(family, request, NUMPY.key(a)):
+        out[...] = _transform(family, request, a, None)  # NumPy's bits do not depend on where the result lies
+        return out
     return call(plan_cache, family, request, 1, None, out, a)
 
 

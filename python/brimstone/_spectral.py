@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -13,7 +14,7 @@ from ._cache import PlanCache
 from ._call import Operation, call
 from ._descriptor import Descriptor, Factor, Steps
 from ._dtypes import DType, is_complex, precision_for, wide_dtype, widened
-from ._dynamo import never_compiled
+from ._dynamo import DYNAMO, is_compiling, uncompiled
 from ._native import MAX_FACTORS, Direction, Kind
 from ._nodes import ZEROS, Context, Node, converter, launcher, running
 from ._planner import Family, batch_axes, descriptor_of
@@ -83,11 +84,14 @@ def options_of(
     for is_after, factors in (False, before), (True, after):
         if factors is None:
             continue
-        several = isinstance(factors, _SEQUENCES) and _is_tuple_of_factors(factors)
-        for index, factor in enumerate(factors) if several else ((0, factors),):
+        if not (isinstance(factors, _SEQUENCES) and _is_tuple_of_factors(factors)):
+            arrays += (beside(x, factors),)
+            places += (_place(is_after, None),)
+            continue
+        for index, factor in enumerate(factors):
             if factor is not None:
                 arrays += (beside(x, factor),)
-                places += (_place(is_after, (index, len(factors)) if several and arrays[-1].ndim == 1 else None),)
+                places += (_place(is_after, (index, len(factors)) if arrays[-1].ndim == 1 else None),)
     counts: Any = None if modes is None else as_tuple(modes, "modes")
     if counts and not isinstance(modes, _SEQUENCES) and np.ndim(modes) == 0:  # type: ignore[arg-type]
         counts = counts[0]
@@ -294,7 +298,6 @@ def _running(context: Context, descriptor: Descriptor, operands: list[_Operand],
     return Node(run, (plan,), descriptor.in_place)
 
 
-@never_compiled
 def call_with(
     cache: PlanCache,
     operation: Operation,
@@ -306,5 +309,7 @@ def call_with(
     spectral: tuple[Centered, Integers, Factors, Factors],
 ) -> Any:
     """call() for a Spectral operation, with the caller's `centered`, `modes`, `before` and `after`."""
+    if DYNAMO in sys.modules and is_compiling():
+        return uncompiled(call_with)(cache, operation, request, workers, dtype, out, x, spectral)
     options, factors = options_of(request, *spectral, x)
     return call(cache, operation, options, workers, dtype, out, x, factors)
