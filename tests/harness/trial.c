@@ -69,6 +69,7 @@ bool trial_plan(trial *t)
             return true;
         brim_plan_destroy(t->plan);
         t->plan = sliced;
+        t->scenario.fft.max_workspace = fft.max_workspace;
         succeeded(&t->verdict, status);
     }
     if (fft.max_workspace && brim_plan_workspace_size(t->plan) > fft.max_workspace)
