@@ -332,7 +332,8 @@ void cpu_execute(const cpu_plan *plan, const device_call *call)
 {
     alignas(CACHE_LINE_BYTES) char stack[STACK_WORKSPACE_BYTES];
 
-    execute_in(plan, call, plan->nest.is_on_stack ? stack : call->workspace);
+    /* A plan that needs no workspace still adds offsets of 0 to it, which C forbids for NULL. */
+    execute_in(plan, call, plan->nest.is_on_stack || !call->workspace ? stack : call->workspace);
 }
 
 /* Out of line, as is the next, so that the shortest transforms do not pay for its stack. */
