@@ -22,11 +22,11 @@ typedef struct sum_node {
 static brim_status sum_execute(const plan_node *node, const device_call *call)
 {
     const sum_node *sum = (const sum_node *)node;
-    char *terms = (char *)call->workspace + sum->filter_bytes;
+    char *terms = workspace_from(call, sum->filter_bytes);
     device_call child = {.in = {call->filter},
                          .out = {call->workspace},
                          .batch = sum->batch[0],
-                         .workspace = (char *)call->workspace + node->workspace_bytes,
+                         .workspace = workspace_from(call, node->workspace_bytes),
                          .stream = call->stream,
                          .filter = sum->filter_bytes ? call->workspace : call->filter};
 

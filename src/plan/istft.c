@@ -44,7 +44,7 @@ static brim_status istft_execute(const plan_node *node, const device_call *call)
         child.in[0] = (const char *)call->in[0] + first * frame_bytes;
         child.out[0] = call->workspace;
         child.batch = istft->batch_unit ? call->batch * istft->batch_unit : frames;
-        child.workspace = (char *)call->workspace + node->workspace_bytes;
+        child.workspace = workspace_from(call, node->workspace_bytes);
         if (frames > 0)
             TRY(node_execute(node->children[0], &child));
         TRY(istft->device->ops->overlap_add->execute(istft->device, istft->plan, &slice));

@@ -49,6 +49,12 @@ static inline brim_status node_execute(const plan_node *node, const device_call 
     return node->kind->execute(node, call);
 }
 
+/* The call's workspace from `offset` on. A tree that needs none has NULL. */
+static inline void *workspace_from(const device_call *call, size_t offset)
+{
+    return call->workspace ? (char *)call->workspace + offset : NULL;
+}
+
 /* Also takes NULL, and a tree that was built or compiled only in part. */
 void node_destroy(plan_node *node);
 

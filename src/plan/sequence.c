@@ -30,7 +30,7 @@ static brim_status sequence_execute(const plan_node *node, const device_call *ca
             child.in[1] = NULL;
         }
         child.batch = link->first_item_only ? 1 : call->batch * max64(link->batch_unit, 1);
-        child.workspace = (char *)call->workspace + node->workspace_bytes;
+        child.workspace = workspace_from(call, node->workspace_bytes);
         TRY(node_execute(node->children[i], &child));
     }
     return BRIM_OK;

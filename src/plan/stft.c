@@ -88,7 +88,7 @@ static brim_status stft_execute(const plan_node *node, const device_call *call)
                                     : (const char *)call->in[0] + in * (int64_t)scalar_bytes(s->frame.in.scalar);
         child.out[0] = (char *)call->out[0] + out * (int64_t)scalar_bytes(s->frame.out.scalar);
         child.batch = call->batch * range->batch_unit;
-        child.workspace = (char *)call->workspace + node->workspace_bytes;
+        child.workspace = workspace_from(call, node->workspace_bytes);
         TRY(node_execute(node->children[i], &child));
     }
     return BRIM_OK;
