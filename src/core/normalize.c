@@ -1,6 +1,7 @@
 #include "core/normalize.h"
 
 #include "core/integers.h"
+#include "core/status.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -48,6 +49,15 @@ int batch_normalize(iodim *batch, int rank)
 {
     qsort(batch, (size_t)rank, sizeof *batch, by_falling_output_stride);
     return merge_batches(batch, rank);
+}
+
+brim_status problem_fit_batch(problem *p, iodim *batch, int rank, const char *subject)
+{
+    rank = 1 + batch_normalize(batch + 1, rank - 1);
+    if (rank > BRIM_MAX_RANK)
+        return FAIL(BRIM_ERROR_LIMIT, "%s has %d separate dimensions, beyond BRIM_MAX_RANK", subject, rank);
+    problem_set_batch(p, batch, rank);
+    return BRIM_OK;
 }
 
 /* A real-to-real transform of one point only multiplies it, so that becomes part of the scale. */

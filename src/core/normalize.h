@@ -14,4 +14,8 @@ void problem_normalize_batch(problem *p);
 /* Drops those of count 1, sorts the rest by falling output stride and merges them. Returns how many remain. */
 int batch_normalize(iodim *batch, int rank);
 
+/* Gives the problem these batch dimensions, with all but the first normalised. If too many remain, the message starts
+ * with `subject`. */
+brim_status problem_fit_batch(problem *p, iodim *batch, int rank, const char *subject);
+
 #endif

@@ -9,6 +9,8 @@
 #include "plan/loop.h"
 #include "plan/sequence.h"
 
+static const char LAYOUT_WITH_MODES[] = "with modes, this layout";
+
 /* The axes from `first` up to `end`. */
 typedef struct axis_range {
     int first;
@@ -45,15 +47,6 @@ static problem_array intermediate_of(const problem *p, axis_range done)
     return packed_array(p, length);
 }
 
-static brim_status set_batch(problem *p, iodim *batch, int rank)
-{
-    rank = 1 + batch_normalize(batch + 1, rank - 1);
-    if (rank > BRIM_MAX_RANK)
-        return FAIL(BRIM_ERROR_LIMIT, "with modes, this layout has %d separate dimensions, beyond BRIM_MAX_RANK", rank);
-    problem_set_batch(p, batch, rank);
-    return BRIM_OK;
-}
-
 /* Keeps the axes of `kept`. The others have the same length in both arrays, and join the batch. */
 static brim_status keep_axes(problem *p, axis_range kept)
 {
@@ -68,7 +61,7 @@ static brim_status keep_axes(problem *p, axis_range kept)
     p->rank = kept.end - kept.first;
     for (int axis = 0; axis < p->rank; axis++)
         problem_copy_axis(p, kept.first + axis, p, axis);
-    TRY(set_batch(p, batch, rank));
+    TRY(problem_fit_batch(p, batch, rank, LAYOUT_WITH_MODES));
     problem_normalize(p);
     return BRIM_OK;
 }
@@ -138,7 +131,7 @@ static brim_status add_real_bins(brim_device *device, const problem *p, plan_nod
         else if (p->store.centered[axis])
             offset += half * (int64_t)scalar_bytes(p->out.scalar);
     }
-    TRY(set_batch(&bins, batch, rank));
+    TRY(problem_fit_batch(&bins, batch, rank, LAYOUT_WITH_MODES));
     problem_normalize(&bins);
 
     const sequence_link link = {.reworks_output = true, .offset = offset, .batch_unit = bins.batch[0] / p->batch[0]};

@@ -29,10 +29,6 @@ static brim_status as_copy(problem *p)
         batch[rank++] = problem_batch(p, i);
     for (int i = 0; i < p->rank; i++)
         batch[rank++] = problem_axis_as_batch(p, i, p->in.length[i]);
-    rank = 1 + batch_normalize(batch + 1, rank - 1);
-    if (rank > BRIM_MAX_RANK)
-        return FAIL(BRIM_ERROR_LIMIT,
-                    "this in-place layout moves its lines and has %d separate dimensions, beyond BRIM_MAX_RANK", rank);
     *p = (problem){.precision = p->precision,
                    .sign = p->sign,
                    .in = {p->in.scalar, p->in.form, .length = {1}},
@@ -41,8 +37,7 @@ static brim_status as_copy(problem *p)
                    .store = {.scale = 1},
                    .out = {p->out.scalar, p->out.form, .length = {1}},
                    .max_workspace = p->max_workspace};
-    problem_set_batch(p, batch, rank);
-    return BRIM_OK;
+    return problem_fit_batch(p, batch, rank, "this in-place layout moves its lines and");
 }
 
 /* Adds the child that fills the copy, or the one that empties it. The copy holds bins, so C2R transforms while it
