@@ -116,30 +116,36 @@ static plan_array array_of(const problem *p, const problem_array *array)
     return (plan_array){array_is_split(array), scalar_bytes(array->scalar), footprint_extent(&f, 1), f};
 }
 
-static void list_factors(const problem *p, const problem_array *array, const factor_list *list, plan_factors *listed)
+static plan_factors list_factors(const problem *p, const problem_array *array, const factor_list *list,
+                                 plan_array *room)
 {
+    int count = 0;
+
     for (const factor_array *f = list->factor; f < list->factor + list->count && !f->table; f++) {
         const problem_array factor = factor_as_array(p, f, array);
 
-        listed->array[listed->count++] = array_of(p, &factor);
+        room[count++] = array_of(p, &factor);
     }
+    return (plan_factors){count, room};
 }
 
 /* A plan with all but its tree. NULL if there is no memory. */
 static brim_plan *plan_new(brim_device *device, const problem *p, batch_size batch)
 {
-    brim_plan *plan = host_zeroed(1, sizeof *plan);
+    const size_t bytes = sizeof(brim_plan) + (size_t)(p->load.before.count + p->store.after.count) * sizeof(plan_array);
+    brim_plan *plan = host_zeroed(1, bytes);
 
     if (!plan)
         return NULL;
+    plan->memory_bytes = bytes;
     plan->device = device_retain(device);
     plan->in_place = problem_in_place(p);
     plan->first_count = batch.first_count;
     plan->batch_unit = batch.empty ? 0 : p->batch[0] / batch.first_count;
     plan->in = array_of(p, &p->in);
     plan->out = array_of(p, &p->out);
-    list_factors(p, &p->in, &p->load.before, &plan->before);
-    list_factors(p, &p->out, &p->store.after, &plan->after);
+    plan->before = list_factors(p, &p->in, &p->load.before, plan->factor_arrays);
+    plan->after = list_factors(p, &p->out, &p->store.after, plan->factor_arrays + plan->before.count);
     return plan;
 }
 
@@ -147,14 +153,12 @@ static brim_plan *plan_new(brim_device *device, const problem *p, batch_size bat
 static brim_status plan_finish(brim_plan *made, brim_status status, brim_plan **plan)
 {
     if (status == BRIM_OK && made->tree) {
-        node_describe(made->tree, &made->description);
+        made->memory_bytes += node_memory_bytes(made->tree);
         made->workspace_bytes = tree_workspace_bytes(made->tree);
         made->shortcut = shortcut_of(made);
     }
-    if (status == BRIM_OK) {
-        text_append(&made->description, "workspace: %zu bytes\n", made->workspace_bytes);
-        status = text_status(&made->description);
-    }
+    if (status == BRIM_OK)
+        status = text_status(&made->heading);
     if (status == BRIM_OK)
         *plan = made;
     else
@@ -177,7 +181,7 @@ brim_status brim_plan_fft(brim_plan **plan, brim_device *device, const brim_fft 
 
     if (!made)
         return BRIM_ERROR_MEMORY;
-    describe_problem(&made->description, device, &r);
+    describe_problem(&made->heading, device, &r);
     if (!r.batch.empty)
         status = r.steps.spectrum ? create_tree_with_spectrum(made, &r.problem, r.steps.spectrum)
                                   : create_tree(made, &r.problem);
@@ -225,7 +229,7 @@ brim_status brim_plan_convolution(brim_plan **plan, brim_device *device, const b
     made->filter.first_tap_bytes = r.first_tap * (ptrdiff_t)scalar_bytes(c->taps.scalar);
     made->filter.scalar_bytes = scalar_bytes(c->taps.scalar);
     made->filter.taps = footprint_extent(&taps, 0);
-    describe_convolution(&made->description, device, &r);
+    describe_convolution(&made->heading, device, &r);
     return plan_finish(made, r.batch.empty ? BRIM_OK : create_convolution_tree(made, c), plan);
 }
 
@@ -258,7 +262,7 @@ brim_status brim_plan_stft(brim_plan **plan, brim_device *device, const brim_stf
         return BRIM_ERROR_MEMORY;
     made->in = array_of(&r.arrays, &r.arrays.in);
     made->out = array_of(&r.arrays, &r.arrays.out);
-    describe_frames(&made->description, "STFT", device, &r.arrays, r.stft.framing.hop);
+    describe_frames(&made->heading, "STFT", device, &r.arrays, r.stft.framing.hop);
     return plan_finish(made, r.frame.batch.empty ? BRIM_OK : create_stft_tree(made, &r.stft), plan);
 }
 
@@ -283,9 +287,10 @@ brim_status brim_plan_istft(brim_plan **plan, brim_device *device, const brim_is
 
     if (!made)
         return BRIM_ERROR_MEMORY;
-    made->after.count = 0; /* it has the shape of a frame, not of the signal */
-    list_factors(p, &(problem_array){.length = {1, p->axes[1].n}}, &p->store.after, &made->after);
-    describe_frames(&made->description, "inverse STFT", device, p, s.hop);
+    /* It has the shape of a frame, not of the signal. */
+    made->after = list_factors(p, &(problem_array){.length = {1, p->axes[1].n}}, &p->store.after,
+                               made->factor_arrays + made->before.count);
+    describe_frames(&made->heading, "inverse STFT", device, p, s.hop);
     return plan_finish(made, batch.empty ? BRIM_OK : create_istft_tree(made, &s), plan);
 }
 
@@ -299,7 +304,8 @@ void brim_plan_destroy(brim_plan *plan)
     if (!plan)
         return;
     node_destroy(plan->tree);
-    text_release(&plan->description);
+    text_release(&plan->heading);
+    free(plan->description);
     device_release(plan->device);
     free(plan);
 }
@@ -331,12 +337,26 @@ brim_status brim_fft_workspace_size(brim_device *device, const brim_fft *fft, si
 
 size_t brim_plan_memory_size(const brim_plan *plan)
 {
-    if (!plan)
-        return 0;
-    return sizeof *plan + plan->description.capacity + (plan->tree ? node_memory_bytes(plan->tree) : 0);
+    return plan ? plan->memory_bytes + plan->heading.capacity : 0;
+}
+
+/* Of threads that ask at once, the first to finish keeps its text. Without memory there is still the heading. */
+static const char *description_of(brim_plan *plan)
+{
+    text whole = {0};
+
+    text_append(&whole, "%s", plan->heading.characters);
+    if (plan->tree)
+        node_describe(plan->tree, &whole);
+    text_append(&whole, "workspace: %zu bytes\n", plan->workspace_bytes);
+    if (whole.failed || !atomic_compare_exchange_strong(&plan->description, &(char *){NULL}, whole.characters))
+        text_release(&whole);
+    return plan->description ? plan->description : plan->heading.characters;
 }
 
 const char *brim_plan_describe(const brim_plan *plan)
 {
-    return plan ? plan->description.characters : "";
+    if (!plan)
+        return "";
+    return plan->description ? plan->description : description_of((brim_plan *)plan);
 }

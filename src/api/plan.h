@@ -5,6 +5,8 @@
 #include "core/footprint.h"
 #include "plan/node.h"
 
+#include <stdatomic.h>
+
 /* What a call's pointers are checked against. */
 typedef struct plan_array {
     bool split;
@@ -16,7 +18,7 @@ typedef struct plan_array {
 /* The factors that each call passes for one side. */
 typedef struct plan_factors {
     int count;
-    plan_array array[BRIM_MAX_FACTORS];
+    const plan_array *array;
 } plan_factors;
 
 /* All that a call of a small plan looks at, unless something about it is unusual. */
@@ -52,7 +54,10 @@ struct brim_plan {
     bool convolves;
     bool takes_taps; /* in place of a prepared filter */
     plan_filter filter;
-    text description;
+    text heading;
+    _Atomic(char *) description; /* written when it is first asked for, since a short plan would feel the time */
+    size_t memory_bytes;
+    plan_array factor_arrays[];
 };
 
 #endif

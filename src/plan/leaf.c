@@ -1,12 +1,15 @@
 #include "plan/leaf.h"
 
+#include "core/memory.h"
 #include "core/status.h"
+
+#include <stdlib.h>
 
 typedef struct leaf_node {
     plan_node node;
     brim_device *device;
     device_plan *plan; /* until compiled, NULL or a draft */
-    problem problem;
+    problem *problem;  /* until compiled */
 } leaf_node;
 
 static brim_status leaf_execute(const plan_node *node, const device_call *call)
@@ -27,7 +30,9 @@ static brim_status leaf_compile(plan_node *node)
 {
     leaf_node *leaf = (leaf_node *)node;
 
-    TRY(leaf->device->ops->plan_create(leaf->device, &leaf->problem, &leaf->plan));
+    TRY(leaf->device->ops->plan_create(leaf->device, leaf->problem, &leaf->plan));
+    free(leaf->problem);
+    leaf->problem = NULL;
     node->workspace_bytes = leaf->plan->workspace_bytes;
     node->memory_bytes += leaf->plan->memory_bytes;
     return BRIM_OK;
@@ -37,6 +42,7 @@ static void leaf_release(plan_node *node)
 {
     leaf_node *leaf = (leaf_node *)node;
 
+    free(leaf->problem);
     if (leaf->plan)
         leaf->device->ops->plan_destroy(leaf->device, leaf->plan);
 }
@@ -52,7 +58,10 @@ brim_status leaf_create(brim_device *device, const problem *p, plan_node **node)
         return BRIM_ERROR_MEMORY;
     *node = &leaf->node;
     leaf->device = device;
-    leaf->problem = *p;
+    leaf->problem = host_resized(NULL, 1, sizeof *p);
+    if (!leaf->problem)
+        return BRIM_ERROR_MEMORY;
+    *leaf->problem = *p;
     return device->ops->plan_measure(device, p, &leaf->node.workspace_bytes, &leaf->plan);
 }
 
@@ -80,7 +89,7 @@ const device_plan *leaf_plan(const plan_node *node)
 void leaves_grant(plan_node *tree, size_t bytes)
 {
     if (tree->kind == &LEAF)
-        ((leaf_node *)tree)->problem.max_workspace = tree->workspace_bytes + bytes;
+        ((leaf_node *)tree)->problem->max_workspace = tree->workspace_bytes + bytes;
     for (int i = 0; i < tree->child_count; i++)
         leaves_grant(tree->children[i], bytes);
 }

@@ -1,7 +1,6 @@
 /* Surrounds the transform of one axis with the passes that make it real, or a convolution. */
 #include "cpu/plan/writer.h"
 
-#include "core/memory.h"
 #include "core/status.h"
 
 /* Two transforms, the six passes along a line that can surround them, and one for the store steps' factors. */
@@ -175,16 +174,6 @@ void add_factors_pass(schedule *s, const axis_job *last, const axis_method *meth
 
     if (s->pass_count > 2) /* the first pass joins no other */
         p->joined = (int)min64(p->joined, p[-1].joined);
-}
-
-brim_status make_room_for_passes(schedule *s, int count)
-{
-    pass *passes = host_resized(s->passes, (size_t)s->pass_count + (size_t)count, sizeof(pass));
-
-    if (!passes)
-        return BRIM_ERROR_MEMORY;
-    s->passes = passes;
-    return BRIM_OK;
 }
 
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method)

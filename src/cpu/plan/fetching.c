@@ -15,8 +15,8 @@ static void look_ahead(const axis_job *job, pass *p, side end, int later)
     ahead->offset = later ? job->around[job->around_count - 1].stride[end] : 0;
     ahead->lane_bytes = divide_up((int64_t)((double)(viewed_length(job) * v->unit) * (1 - v->absent)), p->lanes.count);
     for (int i = 0; i < job->around_count; i++)
-        ahead->stride[i] = job->around[i].stride[end];
-    ahead->stride[p->tile_loop] = ahead->lane_bytes * tile_lanes(p);
+        p->loops[i].ahead_stride = job->around[i].stride[end];
+    p->loops[p->tile_loop].ahead_stride = ahead->lane_bytes * tile_lanes(p);
 }
 
 /* Whether a tile uses most of the cache lines that its runs or rows span. */
@@ -86,8 +86,8 @@ void fetch_next_part(const array_shape *shape, int shared, buffer b, pass *p)
     *ahead = (lookahead){b, bytes, divide_up(bytes, lanes), .is_part = true};
     lanes = p->lanes.count;
     for (int i = p->loop_count - 1; i >= 0; i--) {
-        ahead->stride[i] = i < shared ? shape->dimensions[i].stride[b]
-                                      : ahead->lane_bytes * (i == p->tile_loop ? tile_lanes(p) : lanes);
+        p->loops[i].ahead_stride = i < shared ? shape->dimensions[i].stride[b]
+                                              : ahead->lane_bytes * (i == p->tile_loop ? tile_lanes(p) : lanes);
         lanes *= i == p->tile_loop ? 1 : p->loops[i].count;
     }
 }

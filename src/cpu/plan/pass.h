@@ -30,6 +30,7 @@ typedef struct loop {
     int64_t index_stride[SIDE_COUNT]; /* how far each iteration moves that index */
     int64_t exponent;                 /* and the exponent of the twiddles */
     bool follows_batch;               /* a call with a smaller batch changes the count */
+    ptrdiff_t ahead_stride;           /* of its pass's lookahead */
     int64_t channels; /* if not 0, lanes come in groups of the whole batch, of which a smaller one leaves gaps */
 } loop;
 
@@ -88,8 +89,7 @@ typedef struct lookahead {
     buffer buffer;
     ptrdiff_t offset;
     ptrdiff_t lane_bytes; /* the share for each lane; 0 for no line */
-    ptrdiff_t stride[MAX_LOOPS];
-    bool is_part; /* it is a whole item or plane instead */
+    bool is_part;         /* it is a whole item or plane instead */
 } lookahead;
 
 /* The last tile of a pass takes what lanes are left. */
@@ -138,9 +138,9 @@ typedef struct pass {
     int64_t factor_lengths[MAX_FACTORS]; /* of its whole line, where that is half-complex */
 
     int loop_count;
-    int joined;    /* how many of the outermost loops run around the pass before as well */
-    int tile_loop; /* which one walks the lanes, a tile at a time */
-    loop loops[MAX_LOOPS];
+    int joined;       /* how many of the outermost loops run around the pass before as well */
+    int tile_loop;    /* which one walks the lanes, a tile at a time */
+    loop *loops;      /* they follow those of the pass before */
     bool takes_turns; /* the innermost is over interleaved lines, which each do a tile in turn */
 
     lookahead lookahead;
@@ -158,11 +158,18 @@ typedef struct pass {
 typedef struct schedule {
     pass *passes;
     int pass_count;
+    loop *loops;
     size_t item_bytes;
     uint32_t centered_axes[SIDE_COUNT]; /* a bit for each whose twiddles centre that side */
     /* From a real part to its imaginary one, or from a real number to the next. 0 where only a call can tell. */
     ptrdiff_t imaginary[BUFFER_COUNT];
 } schedule;
+
+/* Where the loops of a further pass would go. */
+static inline loop *loops_end(const schedule *s)
+{
+    return s->pass_count ? s->passes[s->pass_count - 1].loops + s->passes[s->pass_count - 1].loop_count : s->loops;
+}
 
 /* Shifting one side by half of its length alternates the signs of the other. */
 static inline double centering_sign(const bool *centers, int64_t in_index, int64_t out_index)

@@ -79,17 +79,22 @@ static void search_codelets(search *s, int next, int n)
     for (int i = next; i < s->count && r->count < MAX_STAGES; i++) {
         const int radix = s->codelet[i]->radix;
 
-        if (radix > n || n % radix != 0 || (r->count > 0 && radix > LARGEST_COMMON_RADIX))
+        if (radix > n || (r->count > 0 && radix > LARGEST_COMMON_RADIX) || n % radix != 0)
+            continue;
+
+        const double staged = cost + s->cost[i] + (r->count ? s->costs->twiddle : 0);
+        const double least_rest = s->least_bit_cost * floor_log2(n / radix);
+
+        if (staged + least_rest >= s->best.cost) /* before the crowding, which takes longer to price */
             continue;
 
         const double loads = r->count ? 0 : s->costs->crowded_load * crowding(s, radix, s->ends.in_stride);
         const double stores = radix < n ? 0 : s->costs->crowded_store * crowding(s, radix, s->ends.out_stride);
 
-        r->cost = cost + s->cost[i] + (r->count ? s->costs->twiddle : 0) + lesser(loads, s->costs->copy) +
-                  lesser(stores, s->costs->copy);
+        r->cost = staged + lesser(loads, s->costs->copy) + lesser(stores, s->costs->copy);
         r->copies_in = r->count ? r->copies_in : loads > s->costs->copy;
         r->copies_out = stores > s->costs->copy;
-        if (r->cost + s->least_bit_cost * floor_log2(n / radix) >= s->best.cost)
+        if (r->cost + least_rest >= s->best.cost)
             continue;
 
         r->stage[r->count++] = (radix_choice){BY_CODELET, radix, s->codelet[i], 0};

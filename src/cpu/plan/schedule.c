@@ -1,15 +1,11 @@
 /* Orders the axes of a problem, and decides which loops they share. */
 #include "cpu/plan/plan.h"
 
-#include "core/memory.h"
 #include "core/status.h"
 #include "cpu/plan/centering.h"
 #include "cpu/plan/channels.h"
 #include "cpu/plan/shape.h"
 #include "cpu/plan/writer.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 /* A larger item would come back from main memory for a pass of its own. */
 enum { SWEPT_ITEM_BYTES = 16 << 20 };
@@ -224,19 +220,6 @@ static void place_scale(schedule *s, double scale)
         chosen->period = 1;
 }
 
-/* Each axis has made room for the most passes that it could need. Shrinking in place would leave holes in the heap. */
-static brim_status trim_passes(schedule *s)
-{
-    pass *kept = host_zeroed((size_t)s->pass_count, sizeof *kept);
-
-    if (!kept)
-        return BRIM_ERROR_MEMORY;
-    memcpy(kept, s->passes, (size_t)s->pass_count * sizeof *kept);
-    free(s->passes);
-    s->passes = kept;
-    return BRIM_OK;
-}
-
 static brim_status schedule_axes(const problem *p, const isa *widest, bool low_memory, schedule *s)
 {
     array_shape shape;
@@ -288,5 +271,5 @@ brim_status schedule_problem(const problem *p, const isa *widest, bool low_memor
 
         TRY(schedule_axes(&rest, widest, low_memory, s));
     } while (!center_in_twiddles(p, s));
-    return trim_passes(s);
+    return make_room_for_passes(s, 0);
 }

@@ -1,11 +1,39 @@
 #include "cpu/plan/writer.h"
 
+#include "core/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
 enum {
     /* What a pass along a line takes at once: its table for a real transform is this long too. */
     LINE_TILE_BYTES = 32 << 10,
     /* A guess, for each vector, at any kernel but butterflies. */
     OP_CYCLES = 2,
 };
+
+/* Passes and their loops are one allocation. Resizing it in place would leave holes in the heap. */
+brim_status make_room_for_passes(schedule *s, int count)
+{
+    const size_t pass_bytes = (size_t)(s->pass_count + count) * sizeof(pass);
+    const size_t loop_count = s->pass_count ? (size_t)(loops_end(s) - s->loops) : 0;
+    pass *passes = host_resized(NULL, pass_bytes + (loop_count + (size_t)count * MAX_LOOPS) * sizeof(loop), 1);
+
+    if (!passes)
+        return BRIM_ERROR_MEMORY;
+
+    loop *loops = (loop *)((char *)passes + pass_bytes);
+
+    for (int i = 0; i < s->pass_count; i++) {
+        passes[i] = s->passes[i];
+        passes[i].loops = memcpy(loops + (s->passes[i].loops - s->loops), s->passes[i].loops,
+                                 (size_t)s->passes[i].loop_count * sizeof(loop));
+    }
+    free(s->passes);
+    s->passes = passes;
+    s->loops = loops;
+    return BRIM_OK;
+}
 
 view new_line(writer *w, int64_t bytes)
 {
@@ -47,9 +75,11 @@ pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to)
 {
     const view *views[] = {from, to};
     const bool first = w->schedule->pass_count == w->first_pass;
+    loop *loops = loops_end(w->schedule);
     pass *p = &w->schedule->passes[w->schedule->pass_count++];
 
     *p = (pass){.kind = kind, .kernels = w->kernels, .sign = w->job->sign, .scale = 1, .loaded = 1, .stored = 1};
+    p->loops = loops;
     p->unit = kind == PASS_R2R || kind == PASS_PACK || kind == PASS_UNPACK ? w->kernels->real_bytes
                                                                            : complex_bytes(w->kernels);
     p->vector_lanes = (int)(vector_bytes(w->kernels) / p->unit);

@@ -56,6 +56,7 @@ void arrange_fetching(writer *w);
  * that waiting for memory is not left to the first axis alone. */
 void fetch_next_part(const array_shape *shape, int shared, buffer b, pass *p);
 
+/* For that many more, and no others. It moves those that there are. */
 brim_status make_room_for_passes(schedule *s, int count);
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method);
 

@@ -56,7 +56,7 @@ static inline void locate_tile(const pass *p, cursor *c)
     for (int i = 0; i < p->loop_count; i++) {
         from += c->index[i] * p->loops[i].stride[FROM];
         to += c->index[i] * p->loops[i].stride[TO];
-        ahead += c->index[i] * p->lookahead.stride[i];
+        ahead += c->index[i] * p->loops[i].ahead_stride;
     }
     c->pass = p;
     tile->area[AREA_FROM] = c->base[p->endpoint[FROM].buffer] + from;
@@ -124,7 +124,7 @@ static void start_short_pass(short_pass *w, const pass *p, cursor *c, int innerm
     w->end = r->ops + r->count;
     w->step[AREA_FROM] = p->loops[innermost].stride[FROM];
     w->step[AREA_TO] = p->loops[innermost].stride[TO];
-    w->step[AREA_AHEAD] = p->lookahead.stride[innermost];
+    w->step[AREA_AHEAD] = p->loops[innermost].ahead_stride;
 }
 
 /* Makes the pass's one kernel do `lines` lines, each with its own part of the line buffer. */
