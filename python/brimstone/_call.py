@@ -83,28 +83,25 @@ def make_plan(key: Key) -> CallPlan:
     operation, arguments, threads, library, operand_keys, asked_dtype, out_key, in_place = key
     operands = list(map(library.view, operand_keys))
     device = operands[0].device
-    if others := {operand.device for operand in operands} - {device}:
-        raise ValueError(f"the arrays are on {device} and on {others.pop()}, but must be on one device")
+    for other in operands:
+        if other.device != device:
+            raise ValueError(f"the arrays are on {device} and on {other.device}, but must be on one device")
     shape, dtype = operation.result(arguments, operands)
     given = None if out_key is None else library.view(out_key)
     if asked_dtype is not None:
         dtype = _other_dtype(dtype, name_of(asked_dtype), "dtype is")
     elif given and given.dtype in NARROW_DTYPES:
         dtype = _other_dtype(dtype, given.dtype, "out is of")
+    if given:
+        _check_out(given, shape, dtype, device)
     out = given or View.packed(shape, dtype, device)
-    _check_out(out, shape, dtype, device)
     context = Context(library, retry_for_memory(device, open_device, device, threads))
     node = retry_for_memory(device, operation.plan, arguments, operands, out, in_place, context)
     may_overlap = given is not None and not node.may_alias
-    return CallPlan(
-        key=key,
-        run=library.on_device(node.run),
-        allocate=library.allocator(shape, dtype, device),
-        overlaps=[(index, x.distances_that_meet(out)) for index, x in enumerate(operands)] if may_overlap else [],
-        memory_bytes=_ENTRY_BYTES + sum(leaf.memory_bytes for leaf in node.leaves),
-        shape=shape,
-        node=node,
-    )
+    overlaps = [(index, x.distances_that_meet(out)) for index, x in enumerate(operands)] if may_overlap else ()
+    memory_bytes = _ENTRY_BYTES + sum([leaf.memory_bytes for leaf in node.leaves])
+    allocate = library.allocator(shape, dtype, device)
+    return CallPlan(key, library.on_device(node.run), allocate, overlaps, shape, node, memory_bytes)
 
 
 def _other_dtype(usual: str, asked: str, subject: str) -> str:

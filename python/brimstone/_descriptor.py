@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ._native import Direction, Input, Kind, Mode, Output, Pad, Precision, R2r, Storage
 
 
-@dataclass
+@dataclass(slots=True)
 class Layout:
     in_stride: Sequence[int]
     out_stride: Sequence[int]
@@ -15,7 +15,7 @@ class Layout:
     batch_out_stride: Sequence[int]
 
 
-@dataclass
+@dataclass(slots=True)
 class Factor:
     complex: bool
     shape: Sequence[int]
@@ -23,7 +23,7 @@ class Factor:
     values: bytes = b""
 
 
-@dataclass
+@dataclass(slots=True)
 class Steps:
     input: Input = Input.FLOATING
     input_zero: float = 0.0
@@ -41,7 +41,7 @@ class Steps:
     after: Sequence[Factor] = ()
 
 
-@dataclass
+@dataclass(slots=True)
 class Descriptor:
     kind: Kind
     direction: Direction
@@ -57,7 +57,7 @@ class Descriptor:
     steps: Steps | None = None
 
 
-@dataclass
+@dataclass(slots=True)
 class ConvolutionDescriptor:
     mode: Mode
     precision: Precision
@@ -74,7 +74,7 @@ class ConvolutionDescriptor:
     sum_batch: bool = False
 
 
-@dataclass
+@dataclass(slots=True)
 class StftDescriptor:
     precision: Precision
     complex: bool
@@ -88,7 +88,7 @@ class StftDescriptor:
     layout: Layout
 
 
-@dataclass
+@dataclass(slots=True)
 class IstftDescriptor:
     precision: Precision
     complex: bool

@@ -36,6 +36,7 @@ def is_complex(dtype: str) -> bool:
     return "complex" in dtype
 
 
+@functools.cache
 def precision_for(dtype: str) -> Precision:
     """Promote as scipy.fft does."""
     if dtype in ("float96", "float128", "complex192", "complex256"):
@@ -66,5 +67,6 @@ def storage_for(dtype: str) -> Storage:
     return NARROW_DTYPES.get(dtype, Storage.FLOATING)
 
 
+@functools.cache
 def input_for(dtype: str) -> Input:
     return INTEGER_INPUTS.get(dtype) or Input[storage_for(dtype).name]

@@ -104,12 +104,15 @@ def leaf(context: Context, descriptor: Descriptor) -> Node:
 
 def running(context: Context, plan: _native.Plan, in_place: bool = False) -> Node:
     """Run a native plan. It also takes offsets in bytes into the operand and the output."""
-    address, stream, execute = context.library.address, context.library.stream, plan.execute
-    launch = launcher(context, plan, execute)
+    address, execute = context.library.address, plan.execute
 
-    # A tiny transform feels each call more, so these two go around the launcher.
+    # A tiny transform feels each call more, so this and the next go around the launcher.
     def run_on_cpu(out: Array, x: Array, x_offset: int = 0, out_offset: int = 0) -> None:
         execute(address(x) + x_offset, address(out) + out_offset, 0, 0)
+
+    if context.device.name == "cpu":
+        return Node(run_on_cpu, (plan,), in_place, plan.small_call)
+    stream, launch = context.library.stream, launcher(context, plan, execute)
 
     def run_without_workspace(out: Array, x: Array, x_offset: int = 0, out_offset: int = 0) -> None:
         try:
@@ -120,8 +123,7 @@ def running(context: Context, plan: _native.Plan, in_place: bool = False) -> Nod
     def run_on_gpu(out: Array, x: Array, x_offset: int = 0, out_offset: int = 0) -> None:
         launch(x, address(x) + x_offset, address(out) + out_offset)
 
-    run = run_on_cpu if context.device.name == "cpu" else run_on_gpu if plan.workspace_bytes else run_without_workspace
-    return Node(run, (plan,), in_place, plan.small_call)
+    return Node(run_on_gpu if plan.workspace_bytes else run_without_workspace, (plan,), in_place, plan.small_call)
 
 
 def loop(body: Node, offsets: Sequence[tuple[int, int]]) -> Node:

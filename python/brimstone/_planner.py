@@ -1,10 +1,11 @@
 """Transforms as operations: their result types, and the rules that turn one into a tree of native plans."""
 
+import functools
 import operator
 from typing import SupportsIndex, TypeAlias
 
 from ._descriptor import Descriptor, Layout, Steps
-from ._dtypes import input_for, is_complex, precision_for, storage_for, wide_dtype, widened
+from ._dtypes import WIDE_DTYPES, input_for, is_complex, precision_for, storage_for, wide_dtype, widened
 from ._hermitian import with_conjugate_half
 from ._native import MAX_RANK, Direction, Kind, R2r
 from ._nodes import COPY, ZEROS, Context, Node, leaf, loop, on_a_copy, sequence
@@ -13,6 +14,9 @@ from ._view import View
 
 # Real input halves the innermost axis of at least this length. A shorter one gains less than an outer one loses.
 _LONG_AXIS = 16
+
+# A call that is being planned asks for its result and then for its plan, and a short transform feels the repetition.
+_latest_problem = functools.lru_cache(maxsize=1)(problem_of)
 
 
 class Family(Transform):
@@ -27,17 +31,17 @@ class Family(Transform):
     def result(self, request: Request, operands: list[View]) -> tuple[tuple[int, ...], str]:
         [x] = operands
         dtype = self.result_dtype(x.dtype)
-        problem = problem_of(self, request, x.shape)
+        problem = _latest_problem(self, request, x.shape)
         return x.resized(problem.out_lengths()).shape, dtype if problem.n else x.dtype
 
     def plan(self, request: Request, operands: list[View], out: View, in_place: bool, context: Context) -> Node:
         [x] = operands
-        problem = problem_of(self, request, x.shape)
+        problem = _latest_problem(self, request, x.shape)
         if 0 in x.shape:
             return ZEROS
         if not problem.n:
             return COPY
-        cropped = x.resized({axis: min(x.shape[axis], n) for axis, n in problem.in_lengths().items()})
+        cropped = x.cropped(problem.in_lengths())
         dtype = wide_dtype(precision_for(out.dtype), is_complex(x.dtype) or self.kind == Kind.C2R)
         if widened(x.dtype) == dtype and not x.flaw:
             return _transform(context, problem, cropped, out, in_place)
@@ -123,25 +127,23 @@ def descriptor_of(problem: Problem, x: View, out: View, batch: list[int], in_pla
     """It is in place only if it can be."""
     present = [x.shape[axis] for axis in problem.n]
     pads = present != list(problem.in_lengths().values())
-    steps = Steps(input=input_for(x.dtype), input_length=present if pads else (), storage=storage_for(out.dtype))
-    return Descriptor(
-        problem.kind,
-        problem.direction,
-        precision_for(x.dtype),
-        list(problem.n.values()),
-        scale=problem.scale,
-        in_place=in_place and not pads and storage_for(x.dtype) == storage_for(out.dtype),
-        orthogonal=problem.orthogonal,
-        r2r=[] if problem.r2r is None else [problem.r2r] * len(problem.n),
-        layout=Layout(
-            in_stride=[x.strides[axis] for axis in problem.n],
-            out_stride=[out.strides[axis] for axis in problem.n],
-            batch=[x.shape[axis] for axis in batch],
-            batch_in_stride=[x.strides[axis] for axis in batch],
-            batch_out_stride=[out.strides[axis] for axis in batch],
-        ),
-        steps=None if steps == Steps() else steps,
+    descriptor = Descriptor(problem.kind, problem.direction, precision_for(x.dtype), list(problem.n.values()))
+    descriptor.scale, descriptor.orthogonal = problem.scale, problem.orthogonal
+    descriptor.in_place = in_place and not pads and storage_for(x.dtype) == storage_for(out.dtype)
+    descriptor.layout = Layout(
+        [x.strides[axis] for axis in problem.n],
+        [out.strides[axis] for axis in problem.n],
+        [x.shape[axis] for axis in batch],
+        [x.strides[axis] for axis in batch],
+        [out.strides[axis] for axis in batch],
     )
+    if problem.r2r is not None:
+        descriptor.r2r = [problem.r2r] * len(problem.n)
+    if pads or x.dtype not in WIDE_DTYPES or out.dtype not in WIDE_DTYPES:
+        descriptor.steps = Steps(
+            input_for(x.dtype), input_length=present if pads else (), storage=storage_for(out.dtype)
+        )
+    return descriptor
 
 
 def _directly(context: Context, problem: Problem, x: View, out: View, in_place: bool) -> Node:

@@ -81,7 +81,7 @@ def resolve_axes(ndim: int, s: tuple[int, ...] | None, axes: tuple[int, ...] | N
         if s is not None and len(s) > ndim:
             raise ValueError("shape requires more axes than are present")
         return list(range(0 if s is None else ndim - len(s), ndim))
-    if not all(-ndim <= axis < ndim for axis in axes):
+    if axes and not -ndim <= min(axes) <= max(axes) < ndim:
         raise AxisError(f"axes exceeds dimensionality of input: {axes} for {ndim} dimensions")
     resolved = [axis % ndim for axis in axes]
     if len(set(resolved)) < len(resolved):
@@ -92,18 +92,19 @@ def resolve_axes(ndim: int, s: tuple[int, ...] | None, axes: tuple[int, ...] | N
 
 
 def _check_lengths(lengths: list[int]) -> None:
-    if any(n < 1 for n in lengths):
+    if lengths and min(lengths) < 1:
         raise ValueError(f"invalid number of data points ({lengths if len(lengths) > 1 else lengths[0]}) specified")
-    if any(n > MAX_LENGTH for n in lengths) or math.prod(lengths) > MAX_ELEMENTS:
+    if lengths and (max(lengths) > MAX_LENGTH or math.prod(lengths) > MAX_ELEMENTS):
         raise ValueError(f"the transform is too large: it may have {MAX_ELEMENTS} points, and {MAX_LENGTH} on an axis")
 
 
-def _scale(norm: Norm, direction: Direction, points: int) -> float:
-    if norm == "ortho":
-        return 1 / math.sqrt(points)
-    if norm not in (None, "backward", "forward"):
+def _scale(norm: Norm, transform: Transform, lengths: list[int]) -> float:
+    if norm not in (None, "backward", "ortho", "forward"):
         raise ValueError(f'Invalid norm value {norm!r}, should be "backward", "ortho" or "forward"')
-    return 1 / points if (norm == "forward") == (direction == Direction.FORWARD) else 1.0
+    if norm != "ortho" and (norm == "forward") != (transform.direction == Direction.FORWARD):
+        return 1.0
+    points = math.prod(map(transform.period, lengths))
+    return 1 / (math.sqrt(points) if norm == "ortho" else points)
 
 
 def problem_of(transform: Transform, request: Request, shape: tuple[int, ...]) -> Problem:
@@ -120,6 +121,5 @@ def problem_of(transform: Transform, request: Request, shape: tuple[int, ...]) -
     _check_lengths(n)
     if r2r == R2r.DCT1 and 1 in n:
         raise ValueError(f"n is 1 along axis {axes[n.index(1)]}, but a DCT of type 1 needs at least 2 points")
-    scale = _scale(norm, direction, math.prod(map(transform.period, n)))
     orthogonal = r2r is not None and (norm == "ortho" if orthogonalize is None else orthogonalize)
-    return Problem(kind, direction, dict(zip(axes, n, strict=True)), scale, r2r, orthogonal)
+    return Problem(kind, direction, dict(zip(axes, n, strict=True)), _scale(norm, transform, n), r2r, orthogonal)

@@ -41,7 +41,13 @@ class View(NamedTuple):
 
     def resized(self, lengths: Mapping[int, int]) -> "View":
         """The same memory with other lengths along some axes."""
-        return View(tuple([lengths.get(axis, length) for axis, length in enumerate(self.shape)]), *self[1:])
+        shape = tuple([lengths.get(axis, length) for axis, length in enumerate(self.shape)])
+        return self if shape == self.shape else View(shape, *self[1:])
+
+    def cropped(self, lengths: Mapping[int, int]) -> "View":
+        """The same with at most those lengths."""
+        excess = {axis: n for axis, n in lengths.items() if n < self.shape[axis]}
+        return self.resized(excess) if excess else self
 
     def parts(self) -> "View":
         """A complex array as real numbers, with the two parts along a new last axis."""
@@ -95,4 +101,6 @@ class View(NamedTuple):
 
 
 def has_whole_strides(shape: Sequence[int], byte_strides: Sequence[int], itemsize: int) -> bool:
+    if math.gcd(*byte_strides) % itemsize == 0:  # the usual case, and quick
+        return True
     return not any(stride % itemsize for length, stride in zip(shape, byte_strides, strict=True) if length > 1)
