@@ -16,6 +16,8 @@ typedef struct butterfly_io {
     ptrdiff_t out_stride;
     const vector *held; /* NULL, or the inputs */
     const char *twiddles;
+    const char *by; /* the outputs' multipliers */
+    ptrdiff_t by_stride;
     vector times_i;  /* what makes a swapped number i times the number, or -i in a forward transform */
     vector *scratch; /* a prime's terms, or the outputs that are yet to be transposed */
     prefetcher *ahead;
@@ -26,6 +28,16 @@ typedef void butterfly(const butterfly_io *io);
 INLINE bool transposes(butterfly_variant variant)
 {
     return variant == TRANSPOSING || variant == TRANSPOSING_SPREAD;
+}
+
+INLINE bool starts_with_twiddles(butterfly_variant variant)
+{
+    return variant == TWIDDLED || variant == TWIDDLED_MULTIPLYING;
+}
+
+INLINE bool multiplies(butterfly_variant variant)
+{
+    return variant == MULTIPLYING || variant == TWIDDLED_MULTIPLYING;
 }
 
 /* Inputs a quarter of the radix apart are used together. They share a base, and addressing modes do the rest. */
@@ -47,7 +59,7 @@ INLINE vector load_input(const butterfly_io *io, ptrdiff_t index)
 
     const vector x = loaded_once(load_vector(strided_address(io->in, io->in_stride, index, io->radix)));
 
-    if (io->variant != TWIDDLED)
+    if (!starts_with_twiddles(io->variant))
         return x;
     if (index == 0)
         return x * splat(*(const real *)io->twiddles);
@@ -56,6 +68,8 @@ INLINE vector load_input(const butterfly_io *io, ptrdiff_t index)
 
 INLINE void store_output(const butterfly_io *io, ptrdiff_t index, vector x)
 {
+    if (multiplies(io->variant))
+        x = product(x, load_multipliers(strided_address(io->by, io->by_stride, index, io->radix)));
     if (transposes(io->variant))
         io->scratch[index] = x;
     else
@@ -86,6 +100,7 @@ INLINE void transpose_outputs(const butterfly_io *io)
     UNROLLED
     for (ptrdiff_t next = 0; next < io->radix; next += LANES) {
         const bool overlaps = next + LANES > io->radix;
+        const ptrdiff_t first = overlaps ? io->radix - LANES : next;
         vector x[LANES];
         char *run[LANES];
 
@@ -93,8 +108,16 @@ INLINE void transpose_outputs(const butterfly_io *io)
             keep_prefetching(io->ahead);
         UNROLLED
         for (int j = 0; j < LANES; j++) {
-            x[j] = twiddled_output(io, (overlaps ? io->radix - LANES : next) + j);
+            x[j] = twiddled_output(io, first + j);
             run[j] = strided_address(io->out, io->out_stride, j, LANES);
+        }
+        if (io->variant == TRANSPOSING && __builtin_expect(io->by != NULL, 0)) {
+            UNROLLED
+            for (int j = 0; j < LANES; j++) {
+                x[j] = product(x[j], load_multiplier(io->by + (first + j) * COMPLEX_BYTES));
+                if (next * COMPLEX_BYTES % CACHE_LINE_BYTES == 0)
+                    prefetch_line((uintptr_t)run[j] + (uintptr_t)(io->op->next_out + next * COMPLEX_BYTES));
+            }
         }
         store_columns(run, next * COMPLEX_BYTES - (overlaps ? io->op->out.back : 0), x);
     }
@@ -118,20 +141,30 @@ INLINE void each_butterfly(const tile_op *op, const char *from, char *to, const 
     do {
         ptrdiff_t left = op->run_bytes;
 
-        if (transposes(variant))
-            io.twiddles = op->table + tile->first_lane * (table_bytes / LANES);
-        io.in = variant == TWIDDLED ? from + op->order[group] * op->in.pitch : from;
+        if (transposes(variant)) {
+            io.twiddles = op->table + (op->twiddled ? 0 : tile->first_lane * (table_bytes / LANES));
+            io.by = op->twiddled ? tile->multipliers : NULL;
+        }
+        if (multiplies(variant))
+            io.by = tile->multipliers + group * op->by.pitch;
+        io.in = starts_with_twiddles(variant) ? from + op->order[group] * op->in.pitch : from;
         io.out = to;
         do {
             if (__builtin_expect(left == op->ragged_bytes, 0)) {
                 io.in -= op->in.back;
                 io.out -= transposes(variant) ? op->in_overlap * op->out_stride : op->out.back;
+                if (multiplies(variant))
+                    io.by -= op->by.back;
             }
 
             io.twiddles = opaque(io.twiddles); /* or each twiddle's address would be kept, and spill */
             io.in_stride = op->in_stride;
             io.out_stride = op->out_stride;
+            io.by = multiplies(variant) || variant == TRANSPOSING ? opaque(io.by) : NULL;
+            io.by_stride = op->by_stride;
             compute(&io);
+            if (multiplies(variant))
+                io.by += op->by_step;
             if (transposes(variant)) {
                 transpose_outputs(&io);
                 io.twiddles += table_bytes;
@@ -139,7 +172,7 @@ INLINE void each_butterfly(const tile_op *op, const char *from, char *to, const 
             io.in += VECTOR_BYTES;
             io.out += transposes(variant) ? LANES * io.out_stride : VECTOR_BYTES;
         } while ((left -= VECTOR_BYTES) > 0);
-        if (variant == TWIDDLED)
+        if (starts_with_twiddles(variant))
             io.twiddles += radix * COMPLEX_BYTES;
         else
             from += op->in.pitch;

@@ -28,9 +28,16 @@ INLINE void copy_runs(const tile_op op, const char *from, char *to, const char *
 static void copy_tile(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
     if (op->twiddled)
-        copy_runs(*op, from, to, tile->area[AREA_TWIDDLES]);
+        copy_runs(*op, from, to, tile->multipliers);
     else
         copy_runs(*op, from, to, NULL);
+}
+
+/* Backwards, so that the numbers may lie where the vectors go. */
+static void repeat_numbers(const char *from, char *to, ptrdiff_t count)
+{
+    while (count-- > 0)
+        store_vector(to + count * VECTOR_BYTES, load_number(from + count * COMPLEX_BYTES));
 }
 
 /* Where the row of each lane of vector `index` starts. Where there are too few, the spare lanes repeat the last. */
@@ -123,7 +130,7 @@ INLINE void transpose_squares(const tile_op op, const char *from, char *to, cons
 static void transpose_tile(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
     if (op->twiddled)
-        transpose_squares(*op, from, to, op->table, tile->area[AREA_TWIDDLES]);
+        transpose_squares(*op, from, to, op->table, tile->multipliers);
     else
         transpose_squares(*op, from, to, op->table + tile->first_lane * op->elements * COMPLEX_BYTES, NULL);
 }

@@ -22,7 +22,7 @@ typedef enum area {
     AREA_AHEAD, /* its share of a line that a later pass works on */
     AREA_FIRST, /* the rest are in a thread's scratch: two tiles, */
     AREA_SECOND,
-    AREA_TWIDDLES, /* a complex number for each element, */
+    AREA_TWIDDLES, /* a complex number or a vector for each element, */
     AREA_PRIMES,   /* and room for the butterflies of primes */
     AREA_COUNT
 } area;
@@ -52,6 +52,7 @@ static inline int prefetch_points(ptrdiff_t radix, ptrdiff_t vector_bytes)
 typedef struct tile_state {
     char *area[AREA_COUNT];
     ptrdiff_t first_lane;
+    const char *multipliers; /* of the tile's results; an earlier kernel of its list points at them */
 } tile_state;
 
 typedef struct tile_op tile_op;
@@ -68,7 +69,7 @@ struct tile_op {
     ptrdiff_t lanes;
     ptrdiff_t run_bytes; /* of the vectors that hold those */
     const char *table;
-    bool twiddled; /* multiply by AREA_TWIDDLES too */
+    bool twiddled; /* multiply each element by its own of the tile's multipliers too */
 
     /* Butterflies. */
     int sign;
@@ -79,6 +80,12 @@ struct tile_op {
     const int32_t *order;   /* with twiddles: where each group's inputs lie */
     const struct stage *stage;
     hint hint;
+    ptrdiff_t next_out; /* if not 0, a transposition prefetches this far beyond what it stores */
+
+    /* MULTIPLYING butterflies find the tile's multipliers as they do their outputs, but with these distances. */
+    span by;
+    ptrdiff_t by_stride;
+    ptrdiff_t by_step; /* along a run: a vector's bytes, or 0 if one vector serves the whole run */
 
     /* Real pre- and post-processing. */
     ptrdiff_t half; /* the complex transform's length */
@@ -97,13 +104,16 @@ static inline void run_ops(const tile_op *op, const tile_op *end, const tile_sta
 
 /* A first stage is plain, and the others start with twiddles. A lone one may end with twiddles and a transposition.
  * Their table may be spread: a vector of real parts, each twice, and then one of imaginary parts. If a line has only
- * one vector of such butterflies, its second factor can follow while it is still in registers. */
+ * one vector of such butterflies, its second factor can follow while it is still in registers. A last stage
+ * may multiply its outputs as it stores them. */
 typedef enum butterfly_variant {
     PLAIN,
     TWIDDLED,
     TRANSPOSING,
     TRANSPOSING_SPREAD,
     WHOLE_LINE,
+    MULTIPLYING,
+    TWIDDLED_MULTIPLYING,
     BUTTERFLY_VARIANTS
 } butterfly_variant;
 
@@ -113,7 +123,7 @@ typedef struct codelet {
     tile_kernel *variants[BUTTERFLY_VARIANTS]; /* NULL for those that the radix does not suit */
 } codelet;
 
-/* Larger radices have only PLAIN and TRANSPOSING. */
+/* Larger radices have only PLAIN, TRANSPOSING and MULTIPLYING. */
 enum { MAX_CODELETS = 32, LARGEST_COMMON_RADIX = 32 };
 
 /* Outputs of a prime that are summed at once: more reuse each load, fewer leave less of the last block idle. */

@@ -26,9 +26,15 @@ INLINE void prefetch_run(uintptr_t start, int bytes)
         __builtin_prefetch((const char *)start + offset);
 }
 
-INLINE void keep_prefetching(prefetcher *p)
+INLINE void prefetch_line(uintptr_t address)
 {
     enum { INTO_SECOND_LEVEL = 2 };
+
+    __builtin_prefetch((const char *)address, 0, INTO_SECOND_LEVEL);
+}
+
+INLINE void keep_prefetching(prefetcher *p)
+{
     const hint *h = p->hint;
 
     if (__builtin_expect(p->runs_left == 0, 1))
@@ -37,14 +43,11 @@ INLINE void keep_prefetching(prefetcher *p)
     int left = h->line_pairs;
 
     do {
-        const char *line = (const char *)p->at;
-
         if (h->soon) {
-            __builtin_prefetch(line);
-            __builtin_prefetch(line + CACHE_LINE_BYTES);
+            prefetch_run(p->at, LINE_PAIR_BYTES);
         } else {
-            __builtin_prefetch(line, 0, INTO_SECOND_LEVEL);
-            __builtin_prefetch(line + CACHE_LINE_BYTES, 0, INTO_SECOND_LEVEL);
+            prefetch_line(p->at);
+            prefetch_line(p->at + CACHE_LINE_BYTES);
         }
         p->at += LINE_PAIR_BYTES;
         if (p->at >= p->run_end) {

@@ -31,3 +31,11 @@ void stage_ops(const stages *all, place from, area between, place to, ptrdiff_t 
         op->run = s->variants[i == 0 ? PLAIN : TWIDDLED];
     }
 }
+
+void multiply_outputs(tile_op *last, span by, ptrdiff_t step)
+{
+    last->run = last->stage->variants[last->stage->before == 1 ? MULTIPLYING : TWIDDLED_MULTIPLYING];
+    last->by = by;
+    last->by_stride = last->stage->before * by.pitch;
+    last->by_step = step;
+}

@@ -51,4 +51,8 @@ typedef struct place {
  * through `between`, which may be its source if it is in adjacent, padded runs there, but not its destination. */
 void stage_ops(const stages *all, place from, area between, place to, ptrdiff_t run_bytes, tile_op *ops);
 
+/* Makes the op of a last stage, which has a codelet, multiply its outputs. Each element has a run of multipliers, in
+ * which vectors lie `step` apart. */
+void multiply_outputs(tile_op *last, span by, ptrdiff_t step);
+
 #endif

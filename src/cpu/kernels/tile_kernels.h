@@ -137,6 +137,7 @@ typedef struct tile_kernels {
     tile_kernel *copy;   /* between runs */
     tile_kernel *gather; /* from rows to padded runs */
     tile_kernel *scatter;
+    void (*repeat)(const char *from, char *to, ptrdiff_t count); /* each complex number fills a vector */
 
     /* A transposition from padded runs, whose lanes and elements each fill a vector: lane j of element k goes to
      * lane k of element j, times a twiddle. For each vector of j, the table has a vector for each k. Unless `twiddled`

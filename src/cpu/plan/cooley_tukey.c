@@ -10,7 +10,7 @@ enum { CROWDED_PITCH = 512 };
 /* Between the elements that butterflies reach where they lie. */
 static ptrdiff_t butterfly_stride(const pass *p, side s)
 {
-    const bool reached = !p->endpoint[s].staged && p->endpoint[s].layout != LAYOUT_ROWS && !(s == TO && p->period);
+    const bool reached = !p->endpoint[s].staged && p->endpoint[s].layout != LAYOUT_ROWS && !(s == TO && p->transposed);
 
     return reached ? p->elements.stride[s] : 0;
 }

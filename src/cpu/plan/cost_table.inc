@@ -64,8 +64,8 @@ CYCLES(whole_line_spill,         2.6,      1,    2.6,      1,    2.6,      1)
 /* ---- A pass. */
 /* Finding a tile, for all of its vectors. */
 CYCLES(tile,                      70,     70,     70,     70,     70,     70)
-/* The copy that applies a middle pass's twiddles. */
-CYCLES(twiddle_pass,               2,      2,      2,      2,      2,      2)
+/* The twiddles that a middle pass ends with. */
+CYCLES(twiddle_pass,             1.5,    1.5,    1.5,    1.5,    1.5,    1.5)
 /* Real processing, or a product along a line. */
 CYCLES(line_pass,                2.5,    2.5,   1.25,    2.5,    2.5,    2.5)
 /* Starting real processing, for the whole line. */
@@ -88,6 +88,8 @@ CYCLES(far_tile,                 2.4,    4.2,    2.4,    4.2,    2.4,    2.5)
 CYCLES(far_run,                  2.3,    3.8,    2.3,    3.8,    2.3,    3.8)
 /* Each doubling of what a transposition writes. */
 CYCLES(far_transpose,            1.3,    1.8,    1.3,    1.8,    1.3,    0.6)
+/* A transposition of its own, during which nothing is prefetched. */
+CYCLES(far_lone_transpose,         2,      3,      2,      3,      2,      3)
 /* Interleaved rows prefetch less well than one. */
 CYCLES(far_rows,                 1.3,    3.1,    1.3,    3.1,    1.3,    3.1)
 
@@ -114,10 +116,10 @@ LIMIT(far_run_bytes,             512,    512,    512,    128,    512,    512)
 LIMIT(direct_tile_bytes,        32*K,   32*K,   64*K,   64*K,   64*K,  128*K)
 /* Beyond this, those are like other tiles. */
 LIMIT(direct_array_bytes,        1*M,    1*M,    1*M,    1*M,    1*M,    1*M)
-/* Runs where the stride leaves few sets to use. */
-LIMIT(crowded_run_bytes,         256,    256,    256,    128,    256,    256)
+/* Runs where a stride of whole ways leaves few sets to use. */
+LIMIT(crowded_run_bytes,         512,    512,    512,    256,    512,    512)
 /* The limit of such a tile. */
-LIMIT(crowded_tile_bytes,       32*K,   32*K,   16*K,   16*K,   32*K,   32*K)
+LIMIT(crowded_tile_bytes,       32*K,   32*K,   16*K,   16*K,   32*K,   64*K)
 /* Runs for a short line from afar. */
 LIMIT(short_line_run_bytes,      256,    256,     64,    1*K,    256,    256)
 /* The limit of such a tile. */
@@ -133,7 +135,7 @@ LIMIT(buffered_line_bytes,     384*K,  384*K,  384*K,  384*K,  384*K,  384*K)
 /* Two lines in and two out fit the second level. */
 LIMIT(short_line_bytes,        128*K,  128*K,  128*K,  128*K,  128*K,  128*K)
 /* Up to this, prefetched into the first level. */
-LIMIT(soon_line_bytes,           8*K,    8*K,    8*K,   16*K,    8*K,    8*K)
+LIMIT(soon_line_bytes,           8*K,    8*K,    8*K,   16*K,   16*K,   16*K)
 /* Up to this, prefetching only costs time. */
 LIMIT(unhinted_bytes,            2*M,    1*M,    2*M,    1*M,    2*M,    2*M)
 /* The same for tiles. */

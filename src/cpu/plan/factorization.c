@@ -127,10 +127,11 @@ static double first_transpose_cost(const factorizer *s, const factorization *f, 
     /* The twiddles and the transposed output compete with the tile for the cache. */
     const double crowding =
         s->far ? k->far_transpose * doublings(FIRST_CACHE_BYTES, f->length[0] * k->far_run_bytes) : 0;
+    const double either = crowding + (whole_table ? 0 : k->short_table);
 
-    if (whole_table && first->is_one_codelet && !s->request.hermitian)
-        return k->fused_transpose + crowding;
-    return transpose_cost(kernels, f->length[0], k->twiddled_transpose) + (whole_table ? 0 : k->short_table) + crowding;
+    if (first->is_one_codelet && !s->request.hermitian)
+        return k->fused_transpose + either;
+    return transpose_cost(kernels, f->length[0], k->twiddled_transpose) + either + (s->far ? k->far_lone_transpose : 0);
 }
 
 static int64_t kept_bins(const factorizer *s, const factorization *f)

@@ -30,8 +30,8 @@ static bool has_dense_runs(const pass *p, side s)
     return !at->staged || (at->symmetry == SYMMETRY_NONE && !at->halfcomplex && stride > 0 && stride <= 4 * p->unit);
 }
 
-/* Short lines are fetched whole and in order: the destination during the first pass of butterflies, and the next
- * source during the last. Otherwise each tile fetches the next. */
+/* Short lines are fetched whole and in order: the destination during the first pass of butterflies, or the next one
+ * if that pass already writes there, and the next source during the last. Otherwise each tile fetches the next. */
 static void aim_prefetches(const writer *w, pass *first, pass *last)
 {
     const axis_job *job = w->job;
@@ -66,7 +66,7 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
     const bool is_early = is_copied && first != last;
 
     if (!share_memory(w, &job->view[FROM], &job->view[TO]))
-        look_ahead(job, is_early ? last : first, TO, is_early);
+        look_ahead(job, is_early ? last : first, TO, is_early || first->endpoint[TO].buffer != BUFFER_LINE);
     look_ahead(job, is_early ? first : last, FROM, 1);
 }
 

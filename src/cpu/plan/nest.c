@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "cpu/plan/job.h"
+#include "cpu/plan/tile_twiddles.h"
 
 #include <math.h>
 
@@ -161,8 +162,7 @@ static scratch_layout lay_out_scratch(const schedule *s)
     size_t primes = 0;
 
     for (const pass *p = s->passes; p < s->passes + s->pass_count; p++) {
-        twiddles =
-            max_size(twiddles, (size_t)(p->period && !p->whole_table ? p->stored * complex_bytes(p->kernels) : 0));
+        twiddles = max_size(twiddles, (size_t)tile_twiddles_scratch(p));
         tile = max_size(tile, (size_t)(scratch_runs(p) * tile_capacity(p) * vector_bytes(p->kernels)));
         primes = max_size(primes, (size_t)(prime_scratch(&p->radices) * vector_bytes(p->kernels)));
         for (const r2r_axis *a = p->r2r; a < p->r2r + p->r2r_count; a++)

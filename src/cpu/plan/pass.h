@@ -151,7 +151,8 @@ typedef struct pass {
     const stages *stages;
     root_table roots;
     const char *table[TILE_KINDS];
-    bool whole_table; /* it has every lane of a transposing pass, not just one tile's */
+    const char *tile_twiddles; /* see tile_twiddles.h; NULL if each tile computes its own */
+    bool whole_table;          /* it has every lane of a transposing pass, not just one tile's */
     const struct kernel_list *list[TILE_KINDS];
 } pass;
 
@@ -187,17 +188,30 @@ static inline bool has_fixed_lanes(const pass *p)
     return !p->lanes.follows_batch && p->lanes.channels == 0;
 }
 
+/* And every output of that codelet is kept. */
+static inline bool ends_with_codelet(const pass *p)
+{
+    return p->radices.count > 0 && p->radices.stage[p->radices.count - 1].codelet && p->stored == p->elements.count;
+}
+
 /* The butterflies of a lone stage can transpose their outputs while those are still in registers. */
 static inline bool transposes_in_butterflies(const pass *p)
 {
-    return p->whole_table && p->radices.count == 1 && p->radices.stage[0].codelet && p->stored == p->elements.count;
+    return p->transposed && p->radices.count == 1 && ends_with_codelet(p);
+}
+
+/* Without a transposition, the last stage can apply the twiddles as it stores. */
+static inline bool twiddles_in_butterflies(const pass *p)
+{
+    return p->period && !p->transposed && ends_with_codelet(p);
 }
 
 static inline bool has_spread_table(const pass *p)
 {
     if (p->whole_line)
         return true;
-    return transposes_in_butterflies(p) && p->radices.stage[0].codelet->variants[TRANSPOSING_SPREAD] &&
+    return p->whole_table && transposes_in_butterflies(p) &&
+           p->radices.stage[0].codelet->variants[TRANSPOSING_SPREAD] &&
            2 * p->period * complex_bytes(p->kernels) <= costs_of(p->kernels)->spread_table_bytes;
 }
 
@@ -210,8 +224,10 @@ static inline bool is_direct(const pass *p)
         p->real_processing != REAL_NONE || !has_fixed_lanes(p) || p->lanes.count < p->vector_lanes ||
         p->endpoint[FROM].staged || p->endpoint[TO].staged || p->endpoint[FROM].layout == LAYOUT_ROWS)
         return false;
-    return transposes_in_butterflies(p) || (!p->period && p->endpoint[TO].layout != LAYOUT_ROWS &&
-                                            !p->radices.copies_out && p->stored == p->elements.count && !overlaps);
+    if (p->period)
+        return p->whole_table && transposes_in_butterflies(p);
+    return p->endpoint[TO].layout != LAYOUT_ROWS && !p->radices.copies_out && p->stored == p->elements.count &&
+           !overlaps;
 }
 
 static inline bool is_prefetched_soon(const pass *p)

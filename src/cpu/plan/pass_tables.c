@@ -3,6 +3,7 @@
 
 #include "core/status.h"
 #include "cpu/plan/r2r_kinds.h"
+#include "cpu/plan/tile_twiddles.h"
 
 /* For each vector of a padded run of the pass's first `count` lanes, writes a vector for each k that it stores. Lane j
  * has the root with exponent j * k. Constant arguments make this several times as fast, and short plans feel it. */
@@ -144,6 +145,7 @@ static brim_status make_butterfly_tables(table_store *store, pass *p)
         TRY(make_packing(store, p, 0, FROM));
     if (p->period)
         TRY(make_roots(store, p));
+    TRY(make_tile_twiddles(store, p));
     if (p->transposed)
         return make_lane_tables(store, p, transpose_table_new);
     return p->real_processing == REAL_NONE ? BRIM_OK : make_real_tile_table(store, p);

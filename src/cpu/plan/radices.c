@@ -50,14 +50,25 @@ double codelet_cost(const kernel_set *kernels, const codelet *c)
     return k->stage + (k->operation * c->operations + k->butterfly) / c->radix + k->spill * spills;
 }
 
+/* How many of a butterfly's inputs share a set of the first level. Those at a multiple of a way nearly do so too, as in
+ * rows of n/2 + 1 bins, and each of them then lies in two cache lines. */
+static int64_t inputs_in_a_set(int radix, int64_t distance)
+{
+    const int64_t skew = (distance + CACHE_LINE_BYTES) % LINE_PAIR_BYTES - CACHE_LINE_BYTES;
+    const int64_t apart = CACHE_WAY_BYTES / min64((distance - skew) & (skew - distance), CACHE_WAY_BYTES);
+
+    return skew ? min64(radix, LINE_PAIR_BYTES / abs64(skew)) / apart : radix / apart;
+}
+
 /* How badly the inputs of a butterfly evict each other from the cache, where elements lie `stride` apart. */
 static double crowding(const search *s, int radix, ptrdiff_t stride)
 {
-    if (stride == 0 || radix <= s->costs->ways)
+    const int64_t distance = s->n / radix * abs64(stride);
+
+    if (distance < LINE_PAIR_BYTES || radix <= s->costs->ways)
         return 0;
 
-    const int64_t distance = s->n / radix * abs64(stride);
-    const int64_t sharing = radix * min64(distance & -distance, CACHE_WAY_BYTES) / CACHE_WAY_BYTES;
+    const int64_t sharing = inputs_in_a_set(radix, distance);
     const bool thrashes =
         radix * min64(distance & -distance, SECOND_WAY_BYTES) > SECOND_WAYS * (int64_t)SECOND_WAY_BYTES;
 

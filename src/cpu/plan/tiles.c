@@ -18,7 +18,7 @@ int64_t least_tile_vectors(const kernel_set *kernels, int64_t elements, ptrdiff_
 {
     const costs *k = costs_of(kernels);
     const int64_t period = min64(abs64(stride) & -abs64(stride), CACHE_WAY_BYTES);
-    const int64_t run = min64(min64(k->crowded_run_bytes, period), k->crowded_tile_bytes / elements);
+    const int64_t run = min64(k->crowded_run_bytes * period / CACHE_WAY_BYTES, k->crowded_tile_bytes / elements);
 
     return elements * period > k->ways * CACHE_WAY_BYTES
                ? run / CACHE_LINE_BYTES * CACHE_LINE_BYTES / vector_bytes(kernels)

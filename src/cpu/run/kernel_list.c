@@ -1,5 +1,6 @@
 #include "cpu/run/kernel_list.h"
 
+#include "cpu/plan/tile_twiddles.h"
 #include "cpu/run/r2r_list.h"
 #include "cpu/run/tile.h"
 
@@ -49,8 +50,8 @@ static bool stores_from_butterflies(const list_writer *w)
     const pass *p = w->pass;
     const bool overlaps = p->in_place && w->list->lanes % p->kernels->lanes != 0;
 
-    if (p->period || p->real_processing == REAL_POSTPROCESS || p->endpoint[TO].layout == LAYOUT_ROWS ||
-        p->radices.copies_out)
+    if ((p->period && !twiddles_in_butterflies(p)) || p->real_processing == REAL_POSTPROCESS ||
+        p->endpoint[TO].layout == LAYOUT_ROWS || p->radices.copies_out)
         return false;
     return p->stored == p->elements.count && (p->radices.count > 1 || !overlaps);
 }
@@ -72,9 +73,12 @@ static void transform(list_writer *w)
                                       : has_spread_table(w->pass) ? TRANSPOSING_SPREAD
                                                                   : TRANSPOSING];
         op->table = w->table;
+        op->twiddled = has_tile_twiddles(w->pass);
         op->in_overlap = round_up(w->list->lanes, w->pass->kernels->lanes) - w->list->lanes;
         op->ragged_bytes = op->in_overlap ? vector_bytes(w->pass->kernels) : 0;
     }
+    if (twiddles_in_butterflies(w->pass))
+        multiply_outputs(&w->list->ops[w->list->count + count - 1], (span){.pitch = vector_bytes(w->pass->kernels)}, 0);
 
     const int gathers = w->list->count > 0 && w->list->ops[w->list->count - 1].run == w->kernels->gather;
 
@@ -85,12 +89,10 @@ static void transform(list_writer *w)
 static void store(list_writer *w)
 {
     const pass *p = w->pass;
-    const bool twiddled = p->period && !p->whole_table;
+    const bool twiddled = has_tile_twiddles(p) && !twiddles_in_butterflies(p);
 
     if (p->real_processing == REAL_POSTPROCESS)
         add_real_processing(w, w->kernels->process_real_tile, w->now, p->elements.count);
-    if (twiddled)
-        add_op(w, compute_twiddles, w->now, p->stored)->to = AREA_TWIDDLES;
     if (p->transposed && w->in_scratch) {
         add_op(w, w->kernels->transpose, endpoint_place(w, TO), p->stored)->twiddled = twiddled;
     } else if (p->endpoint[TO].layout == LAYOUT_ROWS && !p->transposed) {
@@ -111,6 +113,7 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
     list_writer w = {.pass = p,
                      .kernels = p->kernels->tile,
                      .table = p->table[kind],
+                     .kind = kind,
                      .list = result,
                      .unit = p->unit,
                      .run_bytes = divide_up(lanes, p->vector_lanes) * vector_bytes(p->kernels),
@@ -120,6 +123,8 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
     result->lanes = lanes;
     result->count = 0;
     if (p->kind == PASS_BUTTERFLIES) {
+        if (has_tile_twiddles(p))
+            add_op(&w, find_twiddles, w.now, p->stored)->to = AREA_TWIDDLES;
         load(&w);
         if (p->radices.count > 0)
             transform(&w);

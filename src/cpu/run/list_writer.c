@@ -92,22 +92,35 @@ static void spread_hint(const list_writer *w, tile_op *ops, int count, hint whol
     }
 }
 
+/* From this tile to the next. After the last of its loop comes the first of another round. */
+static ptrdiff_t next_tile_offset(const list_writer *w, side s)
+{
+    const pass *p = w->pass;
+    ptrdiff_t back = 0;
+
+    for (int i = p->loop_count - 1; i > 0; i--) {
+        if (i == p->tile_loop && w->kind == LAST_TILE)
+            back = (p->loops[i].count - 1) * p->loops[i].stride[s];
+        else if (p->loops[i].count > 1)
+            return p->loops[i].stride[s] - back;
+    }
+    return p->loops[0].stride[s] - back;
+}
+
 static void hint_next_tile(const list_writer *w, tile_op *ops, int count, side s)
 {
     const pass *p = w->pass;
     const bool by_lanes = is_by_lanes(p, s);
     const int64_t elements = (int64_t)ceil((double)(s == FROM ? p->loaded : p->stored) * (1 - p->endpoint[s].absent));
     const ptrdiff_t step = !p->endpoint[s].staged ? w->unit : by_lanes ? p->elements.stride[s] : p->lanes.stride[s];
-    int next = p->loop_count - 1;
+    const int64_t lanes = max64(w->list->lanes, min64(tile_lanes(p), p->lanes.count));
 
-    while (next > 0 && p->loops[next].count == 1)
-        next--;
     spread_hint(w, ops, count,
                 (hint){.area = s == FROM ? AREA_FROM : AREA_TO,
-                       .offset = p->loops[next].stride[s],
-                       .run_bytes = step * (by_lanes ? elements : w->list->lanes),
+                       .offset = next_tile_offset(w, s),
+                       .run_bytes = step * (by_lanes ? elements : lanes),
                        .pitch = by_lanes ? p->lanes.stride[s] : p->elements.stride[s],
-                       .runs = by_lanes ? w->list->lanes : elements});
+                       .runs = by_lanes ? lanes : elements});
 }
 
 void add_hints(const list_writer *w, tile_op *ops, int count)
@@ -123,6 +136,8 @@ void add_hints(const list_writer *w, tile_op *ops, int count)
                            .runs = 1,
                            .soon = is_prefetched_soon(p),
                            .end = p->endpoint[TO].buffer == BUFFER_LINE ? AREA_FROM : AREA_TO});
+    if (transposes_in_butterflies(p) && p->endpoint[TO].far)
+        ops[count - 1].next_out = next_tile_offset(w, TO);
     if (for_stores > 0)
         hint_next_tile(w, ops, for_stores, TO);
     if (p->endpoint[FROM].far)

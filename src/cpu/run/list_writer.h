@@ -4,7 +4,7 @@
 
 #include "cpu/plan/pass.h"
 
-/* The stages, and at most three kernels before them and five after. */
+/* The stages, and at most four kernels before them and four after. */
 enum { MAX_OPS = MAX_STAGES + 8 };
 
 typedef struct kernel_list {
@@ -18,6 +18,7 @@ typedef struct kernel_list {
 typedef struct list_writer {
     const pass *pass;
     const tile_kernels *kernels;
+    tile_kind kind;
     const char *table;
     kernel_list *list;
     ptrdiff_t unit;

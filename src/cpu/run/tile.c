@@ -1,21 +1,19 @@
 #include "cpu/run/tile.h"
 
+#include "cpu/plan/tile_twiddles.h"
+
 #include <string.h>
 
-void compute_twiddles(const tile_op *op, const char *from, char *to, const tile_state *tile)
+void find_twiddles(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
-    const pass *p = ((const cursor *)tile)->pass;
-    const int64_t *index = ((const cursor *)tile)->index;
-    const kernel_set kernels = *p->kernels;
-    const root_table roots = p->roots;
-    int64_t exponent = 0;
+    cursor *at = (cursor *)tile;
 
     (void)from;
-    for (int i = 0; i < p->loop_count; i++)
-        exponent += index[i] * p->loops[i].exponent;
-    for (int64_t k = 0; k < op->elements; k++)
-        put_complex(kernels.real_bytes, to, k,
-                    complex_scaled(root_at(&roots, k * exponent), p->scale * centering_sign(p->centers, exponent, k)));
+    at->tile.multipliers = tile_twiddles_at(at->pass, at->index, to);
+    if (twiddles_in_butterflies(at->pass)) {
+        at->pass->kernels->tile->repeat(at->tile.multipliers, to, op->elements);
+        at->tile.multipliers = to;
+    }
 }
 
 void compute_real_twiddle(const tile_op *op, const char *from, char *to, const tile_state *tile)

@@ -47,8 +47,10 @@ tile_kernel convert_halfcomplex;
 /* The step between a real line and a complex one, with the one factor of its bins. */
 tile_kernel multiply_real_line;
 
-/* Write AREA_TWIDDLES: each element's twiddle for the tile's first lane, or the root for that lane. */
-tile_kernel compute_twiddles;
+/* Makes the tile's multipliers each element's twiddle for its first lane, repeated if its last stage applies them. */
+tile_kernel find_twiddles;
+
+/* Writes the root for that lane to AREA_TWIDDLES. */
 tile_kernel compute_real_twiddle;
 
 /* Packs or unpacks a tile's groups of a real-to-real line. */

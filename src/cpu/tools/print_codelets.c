@@ -14,7 +14,9 @@ static const char *const variant_names[] = {[PLAIN] = "PLAIN",
                                             [TWIDDLED] = "TWIDDLED",
                                             [TRANSPOSING] = "TRANSPOSING",
                                             [TRANSPOSING_SPREAD] = "TRANSPOSING_SPREAD",
-                                            [WHOLE_LINE] = "WHOLE_LINE"};
+                                            [WHOLE_LINE] = "WHOLE_LINE",
+                                            [MULTIPLYING] = "MULTIPLYING",
+                                            [TWIDDLED_MULTIPLYING] = "TWIDDLED_MULTIPLYING"};
 
 /* Every factor but i is real, and treats both parts of a number alike. So the butterfly is the one for real inputs, run
  * on whole complex numbers, and each of its bins gives the two outputs k and -k. */
@@ -197,7 +199,8 @@ static const char table_row[] =
     "    r <= LARGEST_COMMON_RADIX ? radix_##r##_TWIDDLED : NULL, \\\n"
     "    r >= LANES ? radix_##r##_TRANSPOSING : NULL, \\\n"
     "    r >= LANES && r <= LARGEST_COMMON_RADIX ? radix_##r##_TRANSPOSING_SPREAD : NULL, \\\n"
-    "    r >= LANES && r <= LARGEST_COMMON_RADIX && LANES > 1 ? radix_##r##_WHOLE_LINE : NULL}}\n";
+    "    r >= LANES && r <= LARGEST_COMMON_RADIX && LANES > 1 ? radix_##r##_WHOLE_LINE : NULL, \\\n"
+    "    radix_##r##_MULTIPLYING, r <= LARGEST_COMMON_RADIX ? radix_##r##_TWIDDLED_MULTIPLYING : NULL}}\n";
 
 static void print_table(FILE *file, const char *name, char **radices, int count)
 {
