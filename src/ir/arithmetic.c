@@ -54,6 +54,8 @@ static ir_value floating_add(ir_builder *b, ir_value x, ir_value y)
 
     if (is_real_constant(b, x, 0) || is_real_constant(b, y, 0))
         return is_real_constant(b, x, 0) ? y : x;
+    if (u.value == v.value && (u.factor == v.factor || u.factor == -v.factor))
+        return times(b, u.value, u.factor + v.factor);
     if (u.factor == v.factor)
         return times(b, emit_like(b, IR_ADD, u.value, v.value, IR_NONE), u.factor);
     if (u.factor == -v.factor && u.factor > 0)

@@ -59,10 +59,34 @@ ir_complex ir_rotate(ir_builder *b, ir_complex x, int64_t k, int64_t n)
     return times_constant(b, ir_cadd(b, rotated, times_constant(b, x, root.re / root.im)), root.im);
 }
 
+static bool is_zero(const ir_builder *b, ir_value x)
+{
+    return ir_at(b, x)->op == IR_CONSTANT && ir_at(b, x)->real == 0;
+}
+
+void mirror_lower_bins(ir_builder *b, ir_complex *v, int n)
+{
+    for (int k = 0; 2 * k <= n; k++) {
+        if (2 * k % n == 0)
+            v[k].im = ir_real(b, ir_at(b, v[k].re)->type, 0);
+        else
+            v[n - k] = ir_conjugate(b, v[k]);
+    }
+}
+
+static bool are_hermitian(ir_builder *b, const ir_complex *v, int n)
+{
+    for (int k = 1; 2 * k <= n; k++)
+        if (!is_zero(b, v[0].im) || v[n - k].re != v[k].re || v[n - k].im != ir_neg(b, v[k].im))
+            return false;
+    return true;
+}
+
 /* Conjugate-pair split radix: the two odd quarters share one factored-out constant. */
 static void build_power_of_two(ir_builder *b, ir_complex *v, int n, int sign)
 {
     const int quarter = n / 4;
+    const bool hermitian = are_hermitian(b, v, n);
     ir_complex even[MAX_BUTTERFLY / 2] = {0};
     ir_complex after[MAX_BUTTERFLY / 4] = {0};
     ir_complex before[MAX_BUTTERFLY / 4] = {0};
@@ -79,7 +103,7 @@ static void build_power_of_two(ir_builder *b, ir_complex *v, int n, int sign)
 
     for (int k = 0; k < quarter; k++) {
         const ir_complex x = ir_rotate(b, after[k], (int64_t)sign * k, n);
-        const ir_complex y = ir_rotate(b, before[k], (int64_t)-sign * k, n);
+        const ir_complex y = hermitian ? ir_conjugate(b, x) : ir_rotate(b, before[k], (int64_t)-sign * k, n);
         const ir_complex sum = ir_cadd(b, x, y);
         const ir_complex rotated = times_i(b, ir_csub(b, x, y), sign);
 
@@ -90,26 +114,40 @@ static void build_power_of_two(ir_builder *b, ir_complex *v, int n, int sign)
     }
 }
 
+/* Adds up terms[j] * factors[j] for j from 1 to `count`, onto `sum`. Small terms go first, which rounds less. */
+static ir_complex weighted_sum(ir_builder *b, ir_complex sum, const ir_complex *terms, double *factors, int count)
+{
+    for (int added = 0; added < count; added++) {
+        int next = 1;
+
+        for (int j = 2; j <= count; j++)
+            next = fabs(factors[j]) < fabs(factors[next]) ? j : next;
+        sum = ir_cadd(b, sum, times_constant(b, terms[next], factors[next]));
+        factors[next] = INFINITY;
+    }
+    return sum;
+}
+
 /* The sum over j of sin(2 pi j k / n) * differences[j], with the largest sine factored out as in ir_rotate(). */
 static ir_complex sine_sum(ir_builder *b, const ir_complex *differences, int k, int n)
 {
+    double sines[MAX_BUTTERFLY / 2] = {0};
     int lead = 1;
 
-    for (int j = 2; j <= n / 2; j++)
-        if (fabs(root_of_unity((int64_t)j * k, n).im) > fabs(root_of_unity((int64_t)lead * k, n).im))
-            lead = j;
+    for (int j = 1; j <= n / 2; j++) {
+        sines[j] = root_of_unity((int64_t)j * k, n).im;
+        lead = fabs(sines[j]) > fabs(sines[lead]) ? j : lead;
+    }
 
-    const double largest = root_of_unity((int64_t)lead * k, n).im;
-    ir_complex sum = differences[lead];
+    const double largest = sines[lead];
 
     for (int j = 1; j <= n / 2; j++)
-        if (j != lead)
-            sum = ir_cadd(b, sum, times_constant(b, differences[j], root_of_unity((int64_t)j * k, n).im / largest));
-    return times_constant(b, sum, largest);
+        sines[j] = j == lead ? 0 : sines[j] / largest;
+    return times_constant(b, weighted_sum(b, differences[lead], differences, sines, n / 2), largest);
 }
 
 /* Pairs j with n - j, which leaves real factors only. */
-static void build_odd_prime(ir_builder *b, ir_complex *v, int n, int sign)
+static void build_odd_sums(ir_builder *b, ir_complex *v, int n, int sign)
 {
     const ir_complex first = v[0];
     ir_complex sums[MAX_BUTTERFLY / 2] = {0};
@@ -121,11 +159,12 @@ static void build_odd_prime(ir_builder *b, ir_complex *v, int n, int sign)
         v[0] = ir_cadd(b, v[0], sums[j]);
     }
     for (int k = 1; k <= n / 2; k++) {
-        ir_complex cosines = first;
+        double factors[MAX_BUTTERFLY / 2] = {0};
 
         for (int j = 1; j <= n / 2; j++)
-            cosines = ir_cadd(b, cosines, times_constant(b, sums[j], root_of_unity((int64_t)j * k, n).re));
+            factors[j] = root_of_unity((int64_t)j * k, n).re;
 
+        const ir_complex cosines = weighted_sum(b, first, sums, factors, n / 2);
         const ir_complex sines = times_i(b, sine_sum(b, differences, k, n), sign);
 
         v[k] = ir_cadd(b, cosines, sines);
@@ -138,6 +177,7 @@ static void build_two_factors(ir_builder *b, ir_complex *v, int n1, int n2, int 
 {
     const int n = n1 * n2;
     const bool coprime = gcd64(n1, n2) == 1;
+    const bool hermitian = are_hermitian(b, v, n);
     ir_complex grid[MAX_BUTTERFLY] = {0};
 
     for (int j2 = 0; j2 < n2; j2++) {
@@ -149,8 +189,11 @@ static void build_two_factors(ir_builder *b, ir_complex *v, int n1, int n2, int 
         for (int k1 = 0; k1 < n1; k1++)
             grid[k1 * n2 + j2] = coprime ? column[k1] : ir_rotate(b, column[k1], (int64_t)sign * k1 * j2, n);
     }
-    for (int row = 0; row < n; row += n2)
+    for (int row = 0; row < n; row += n2) {
+        if (hermitian)
+            mirror_lower_bins(b, &grid[row], n2);
         build_dft(b, &grid[row], n2, sign);
+    }
     for (int k = 0; k < n; k++)
         v[k] = grid[k % n1 * n2 + (coprime ? k % n2 : k / n1)];
 }
@@ -158,7 +201,7 @@ static void build_two_factors(ir_builder *b, ir_complex *v, int n1, int n2, int 
 static bool are_real(const ir_builder *b, const ir_complex *v, int n)
 {
     for (int j = 0; j < n; j++)
-        if (ir_at(b, v[j].im)->op != IR_CONSTANT || ir_at(b, v[j].im)->real != 0)
+        if (!is_zero(b, v[j].im))
             return false;
     return true;
 }
@@ -194,7 +237,7 @@ void build_dft(ir_builder *b, ir_complex *v, int n, int sign)
     } else if (prime == 2) {
         build_power_of_two(b, v, n, sign);
     } else if (n == prime) {
-        build_odd_prime(b, v, n, sign);
+        build_odd_sums(b, v, n, sign);
     } else {
         const int n1 = power == n ? prime : power;
 

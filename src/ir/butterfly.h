@@ -25,4 +25,7 @@ ir_complex ir_rotate(ir_builder *b, ir_complex x, int64_t k, int64_t n);
  * and unused outputs drop out, which gives the real and the pruned butterflies. */
 void build_dft(ir_builder *b, ir_complex *v, int n, int sign);
 
+/* Makes v[0 .. n - 1] Hermitian from its lower half. build_dft() then does half the work, and gives real outputs. */
+void mirror_lower_bins(ir_builder *b, ir_complex *v, int n);
+
 #endif

@@ -119,7 +119,19 @@ static void short_primes_in_double_are_one_butterfly(void **state)
 {
     (void)state;
     assert_right_with("c2c 37 b40 f64", " 37 copy");
-    assert_right_with("r2c 47 b40 f64", " 47 copy");
+    assert_right_with("r2c 47 b40 f64", " 47(real) copy");
+}
+
+static void odd_real_lines_keep_half_of_their_bins(void **state)
+{
+    (void)state;
+    assert_right_with("r2c 243 b70", "(real)");
+    assert_right_with("c2r 243 b70 inplace", "(real)");
+    assert_right_with("r2c 1125 b20 inplace", "(real)");
+    assert_right_with("c2r 675 b20 f64 steps=3", "(real)");
+    assert_right_with("r2c 201 b20 layout=7", "3(real) 67(Rader");
+    assert_right_with("c2r 415 b9", "5(real)");
+    assert_right_with("r2c 50625", "(real)");
 }
 
 static void a_prime_beyond_any_tile_is_convolved_along_its_whole_axis(void **state)
@@ -349,6 +361,7 @@ int main(void)
         cmocka_unit_test(clusters_share_rows_columns_and_real_data),
         cmocka_unit_test(large_primes_are_stages_of_a_pass),
         cmocka_unit_test(short_primes_in_double_are_one_butterfly),
+        cmocka_unit_test(odd_real_lines_keep_half_of_their_bins),
         cmocka_unit_test(a_prime_beyond_any_tile_is_convolved_along_its_whole_axis),
         cmocka_unit_test(a_tight_cap_keeps_the_dc_and_nyquist_bins_apart),
         cmocka_unit_test(real_bins_are_found_in_merged_dimensions),

@@ -7,8 +7,7 @@
 #include "gpu/codegen/tile.h"
 #include "gpu/plan/tables.h"
 
-/* The first factor varies fastest along an item's values. */
-static tile_point point_of_value(const pass_builder *pb, const work_item *item, int number)
+tile_point point_of_value(const pass_builder *pb, const work_item *item, int number)
 {
     tile_point point = item->point;
 
@@ -22,7 +21,7 @@ static tile_point point_of_value(const pass_builder *pb, const work_item *item, 
 }
 
 /* The pass's own twiddles are made as a stage's are: a root for every few values, times a few shared ones. */
-static int64_t twiddle_offset(const pass_builder *pb, const gpu_stage *stage, side at, int number)
+int64_t twiddle_offset(const pass_builder *pb, const gpu_stage *stage, side at, int number)
 {
     int64_t offset = 0;
 
@@ -48,9 +47,10 @@ void load_butterfly(const pass_builder *pb, const work_item *item, ir_complex *v
 static void apply_twiddles(const pass_builder *pb, const gpu_factor *factor, table_offset table, ir_value j,
                            ir_complex *line)
 {
-    const int lower = factor->weight[SIDE_IN];
+    const int lower = factor->weight[time_side(pb->pass)];
+    const int bins = pb->pass->hermitian ? factor->room : factor->size;
 
-    for (int k = 1; k < factor->size && lower > 1; k++)
+    for (int k = 1; k < bins && lower > 1; k++)
         line[k] = ir_cmul(pb->b, line[k], table_twiddle(pb, table, lower, j, k));
 }
 
@@ -69,6 +69,11 @@ static void transform_line(const pass_builder *pb, const work_item *item, int d,
     } else if (inverse) {
         apply_twiddles(pb, factor, factor->inverse_twiddles, j, line);
         build_dft(pb->b, line, factor->size, -pb->pass->sign);
+    } else if (time_side(pb->pass) == SIDE_OUT) {
+        apply_twiddles(pb, factor, factor->twiddles, j, line);
+        if (d == 0)
+            mirror_lower_bins(pb->b, line, factor->size);
+        build_dft(pb->b, line, factor->size, pb->pass->sign);
     } else {
         build_dft(pb->b, line, factor->size, pb->pass->sign);
         apply_twiddles(pb, factor, factor->twiddles, j, line);

@@ -39,7 +39,7 @@ void finish_prime(const pass_builder *pb, const work_item *item, ir_complex *v)
     ir_builder *b = pb->b;
     const int f = item->stage->factor[0];
     const gpu_factor *factor = &pb->tile->factors[f];
-    const int lower = factor->weight[SIDE_IN];
+    const int lower = factor->weight[time_side(pb->pass)];
     ir_complex sum;
     ir_value guard;
     tile_point point;

@@ -2,6 +2,7 @@
 
 #include "core/integers.h"
 #include "gpu/codegen/butterflies.h"
+#include "gpu/codegen/hermitian.h"
 #include "gpu/codegen/padding.h"
 #include "gpu/codegen/primes.h"
 #include "gpu/codegen/real.h"
@@ -10,7 +11,7 @@
 #include "gpu/plan/tuning.h"
 
 /* A pre- or post-processing item has one pair more than half its points. */
-enum { MAX_ITEM_VALUES = MAX_ITEM_POINTS + 2, MAX_GROUP = 16 };
+enum { MAX_ITEM_VALUES = MAX_ITEM_POINTS + 2, MAX_GROUP = 32 };
 
 /* Each kind of stage loads an item's values, and then computes and stores them. */
 typedef void (*item_action)(const pass_builder *pb, const work_item *item, ir_complex *v);
@@ -24,6 +25,9 @@ static const struct {
     [STAGE_PREPROCESS] = {load_real_pairs, finish_real_pairs},
     [STAGE_POSTPROCESS] = {load_real_pairs, finish_real_pairs},
     [STAGE_REORDER] = {load_reordered, finish_reordered},
+    [STAGE_REAL_COPY] = {load_real_copy, finish_real_copy},
+    [STAGE_REAL_BUTTERFLY] = {load_real_butterfly, finish_real_butterfly},
+    [STAGE_UNFOLD] = {load_unfolded, finish_unfolded},
 };
 
 /* `number` counts the items of the fixed loops, and `turn` those of the others. */
@@ -116,12 +120,13 @@ static int group_of(const pass_builder *pb, int stage_index)
 {
     const gpu_stage *stage = &pb->tile->stages[stage_index];
     const int loads =
-        stage->points * (1 + factors_in_flight(pb)) *
+        stage_values(stage) * (1 + factors_in_flight(pb)) *
         (stage->kind == STAGE_PREPROCESS && pb->s->problem.rank > 1 && pb->pass->r2r_axis == NO_INDEX ? 2 : 1);
 
     if (stage_index > 0 || pb->pads) /* padding is rare, so it should not raise the kernel's registers */
         return 1;
-    return (int)max64(1, min64(MAX_GROUP, HOISTED_BYTES / value_bytes(pb->s, pb->pass) / loads));
+    return (int)max64(1, min64(stage->kind == STAGE_REAL_COPY ? MAX_GROUP : MAX_GROUP / 2,
+                               HOISTED_BYTES / value_bytes(pb->s, pb->pass) / loads));
 }
 
 /* A loop is quicker to compile and to fetch. But it works out the indices of each round, which in unrolled code are
@@ -130,8 +135,7 @@ static bool is_looped(const pass_builder *pb, int stage_index)
 {
     const gpu_stage *stage = &pb->tile->stages[stage_index];
 
-    const bool large = (stage->kind == STAGE_BUTTERFLY || stage->kind == STAGE_CONVOLUTION) &&
-                       stage->points * value_bytes(pb->s, pb->pass) >= LOOPED_ITEM_BYTES;
+    const bool large = !pairs_values(stage) && stage_values(stage) * value_bytes(pb->s, pb->pass) >= LOOPED_ITEM_BYTES;
 
     return (large || pb->pads) && !(stage_index == 0 && stage->remote);
 }

@@ -23,6 +23,14 @@ static ir_access locate(const pass_builder *pb, const tile_point *point, bool re
     return (ir_access){remote ? IR_CLUSTER : IR_SHARED, pb->real, pb->pass->kind == BRIM_R2R ? 1 : 2, IR_CACHE_DEFAULT};
 }
 
+ir_value shared_address(const pass_builder *pb, const tile_point *point)
+{
+    ir_value address;
+
+    locate(pb, point, false, IR_NONE, &address);
+    return address;
+}
+
 ir_complex shared_load(const pass_builder *pb, const tile_point *point, bool remote, ir_value guard)
 {
     ir_value address;
@@ -85,6 +93,6 @@ ir_value lower_index(const pass_builder *pb, const tile_point *point, int factor
 
     for (int d = pb->tile->factor_count - 1; d > factor; d--)
         if (factors[d].dim == factors[factor].dim)
-            index = ir_mad(pb->b, point->index[d], factors[d].weight[SIDE_IN], index);
+            index = ir_mad(pb->b, point->index[d], factors[d].weight[time_side(pb->pass)], index);
     return index;
 }

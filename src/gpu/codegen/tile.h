@@ -4,6 +4,7 @@
 
 #include "gpu/codegen/builder.h"
 
+ir_value shared_address(const pass_builder *pb, const tile_point *point);
 ir_complex shared_load(const pass_builder *pb, const tile_point *point, bool remote, ir_value guard);
 void shared_store(const pass_builder *pb, const tile_point *point, bool remote, ir_value guard, ir_complex value);
 

@@ -42,7 +42,7 @@ static int64_t global_stride(const gpu_schedule *s, const gpu_pass *pass, const 
 }
 
 /* Lists a stage's loops, taking the factors in `order`. */
-static void list_loops(const gpu_tile *tile, const int *order, gpu_stage *stage)
+static void list_loops(const gpu_pass *pass, const gpu_tile *tile, const int *order, gpu_stage *stage)
 {
     const bool real = stage->kind == STAGE_PREPROCESS || stage->kind == STAGE_POSTPROCESS;
 
@@ -51,8 +51,14 @@ static void list_loops(const gpu_tile *tile, const int *order, gpu_stage *stage)
         const int d = order[i];
         const gpu_factor *factor = &tile->factors[d];
         const gpu_convolution *c = &factor->convolution;
-        int size = factor->method == FACTOR_DIRECT && !stage->remote ? factor->room : factor->size;
+        int size = factor->method == FACTOR_DIRECT && !stage->remote && stage->kind != STAGE_REAL_COPY ? factor->room
+                                                                                                       : factor->size;
 
+        if (stage->kind == STAGE_UNFOLD && factor->method != FACTOR_LANES) {
+            if (d > 0)
+                continue;
+            size = pass->dims[factor->dim].extent / stage->points / 2 + 1;
+        }
         if (real && d == stage->factor[0])
             size = size / 2 + 1;
         if (stage->kind == STAGE_REORDER && d == stage->factor[0])
@@ -104,11 +110,37 @@ static int64_t apply(const layout *l, int banks, gpu_tile *tile)
     return size;
 }
 
-/* How many times longer than without conflicts one of the stage's accesses takes. */
-static double conflict_slowdown(const gpu_tile *tile, const gpu_stage *stage, int banks)
+/* Slots into the tile, of the item that gives bin j in an unfolding stage. */
+static int unfolded_offset(const gpu_tile *tile, const gpu_stage *stage, int j)
 {
+    const gpu_factor *factor = tile->factors;
+    const bool mirrored = j % factor->size >= factor->room;
+    const gpu_factor *end = tile->factors + tile->factor_count;
+    int offset = 0;
+
+    for (j -= mirrored; factor < end && factor->method != FACTOR_LANES; j /= factor->size, factor++)
+        if (!is_butterfly_factor(stage, (int)(factor - tile->factors)))
+            offset += factor->shared_stride * (mirrored ? factor->size - 1 - j % factor->size : j % factor->size);
+    return offset;
+}
+
+/* What a value of a loop adds to an item's address, in units of its accesses. */
+static int loop_offset(const gpu_tile *tile, const gpu_stage *stage, gpu_item_loop loop, int value)
+{
+    const int stride = tile->factors[loop.factor].shared_stride * loop_slot_weight(tile, loop);
+
+    if (stage->kind == STAGE_REAL_COPY)
+        return loop.factor == 0 ? value / 2 * 2 * stride + value % 2 : 2 * stride * value;
+    return stage->kind == STAGE_UNFOLD && loop.factor == 0 ? unfolded_offset(tile, stage, value) : stride * value;
+}
+
+/* How many times longer than without conflicts one of the stage's accesses takes. */
+static double conflict_slowdown(const gpu_tile *tile, const gpu_stage *stage, int complex_banks)
+{
+    const int banks = complex_banks * (stage->kind == STAGE_REAL_COPY ? 2 : 1);
     const int threads = (int)min64(SAMPLE_THREADS, stage->items);
     int values[COUNT_OF(stage->loops)] = {0};
+    int offsets[COUNT_OF(stage->loops)] = {0};
     int address = 0;
     int wavefronts = 0;
 
@@ -119,14 +151,12 @@ static double conflict_slowdown(const gpu_tile *tile, const gpu_stage *stage, in
         for (int thread = first; thread < min64(first + banks, threads); thread++) {
             worst = (int)max64(worst, ++hits[address & (banks - 1)]);
             for (int i = 0; i < stage->loop_count; i++) {
-                const gpu_item_loop loop = stage->loops[i];
-                const int stride = tile->factors[loop.factor].shared_stride * loop_slot_weight(tile, loop);
-
-                address += stride;
-                if (++values[i] < loop.size)
+                values[i] = values[i] + 1 < stage->loops[i].size ? values[i] + 1 : 0;
+                address -= offsets[i];
+                offsets[i] = loop_offset(tile, stage, stage->loops[i], values[i]);
+                address += offsets[i];
+                if (values[i] > 0)
                     break;
-                values[i] = 0;
-                address -= stride * loop.size;
             }
         }
         wavefronts += worst;
@@ -200,10 +230,10 @@ static layout candidate_layout(const gpu_schedule *s, const gpu_pass *pass, cons
 }
 
 /* The stages between the two ends are free to follow the layout. */
-static void list_middle_loops(const layout *l, gpu_tile *tile)
+static void list_middle_loops(const gpu_pass *pass, const layout *l, gpu_tile *tile)
 {
     for (int i = 1; i < tile->stage_count - 1; i++)
-        list_loops(tile, l->order, &tile->stages[i]);
+        list_loops(pass, tile, l->order, &tile->stages[i]);
 }
 
 /* An odd R2C stores only the lower half of its bins, so its last stage need not visit the others. */
@@ -211,7 +241,7 @@ static void skip_upper_bins(const gpu_pass *pass, gpu_tile *tile)
 {
     gpu_stage *stage = &tile->stages[tile->stage_count - 1];
 
-    if (!is_odd_real(pass) || pass->kind != BRIM_R2C || pass->cluster > 1)
+    if (!is_odd_real(pass) || pass->hermitian || pass->kind != BRIM_R2C || pass->cluster > 1)
         return;
     for (gpu_item_loop *loop = stage->loops; loop < stage->loops + stage->loop_count; loop++) {
         const gpu_factor *factor = &tile->factors[loop->factor];
@@ -232,8 +262,8 @@ void choose_layout(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
     const int candidates = pass->cluster > 1 ? 1 : SIDE_COUNT + tile->factor_count;
     double best_cost = INFINITY;
 
-    list_loops(tile, candidate_layout(s, pass, tile, SIDE_OUT).order, &tile->stages[tile->stage_count - 1]);
-    list_loops(tile, best.order, &tile->stages[0]);
+    list_loops(pass, tile, candidate_layout(s, pass, tile, SIDE_OUT).order, &tile->stages[tile->stage_count - 1]);
+    list_loops(pass, tile, best.order, &tile->stages[0]);
     if (search.exchanges == 0)
         return;
     skip_upper_bins(pass, tile);
@@ -242,7 +272,7 @@ void choose_layout(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
     for (int candidate = 0; candidate < candidates; candidate++) {
         layout l = candidate_layout(s, pass, tile, candidate);
 
-        list_middle_loops(&l, tile);
+        list_middle_loops(pass, &l, tile);
 
         const double cost = improve_remainders(&search, &l);
 
@@ -251,6 +281,6 @@ void choose_layout(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
             best_cost = cost;
         }
     }
-    list_middle_loops(&best, tile);
+    list_middle_loops(pass, &best, tile);
     tile->shared_bytes = apply(&best, search.banks, tile) * value_bytes(s, pass);
 }

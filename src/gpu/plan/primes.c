@@ -150,6 +150,27 @@ static void add_convolved_prime(const gpu_schedule *s, int prime, tile_primes *p
     primes->room *= (double)c.room / prime;
 }
 
+bool can_be_hermitian(const gpu_schedule *s, const gpu_pass *pass)
+{
+    if (pass->real_dim == NO_INDEX || pass->r2r_axis != NO_INDEX || s->low_memory || s->runs.sums.frames)
+        return false;
+    for (int d = 0; d < pass->dim_count; d++)
+        if (pass->dims[d].transformed && d != pass->real_dim)
+            return false;
+
+    const prime_factors factors = factorize(pass->dims[pass->real_dim].count);
+    int64_t direct = 1;
+    int convolved = 0;
+
+    for (int f = 0; f < factors.count; f++) {
+        if (factors.prime[f] > max_direct_prime(s))
+            convolved++;
+        else
+            direct *= factors.prime[f];
+    }
+    return direct >= LEAST_REAL_RADIX && convolved <= 1;
+}
+
 tile_primes primes_of_tile(const gpu_schedule *s, const gpu_pass *pass)
 {
     const bool whole_lines = pass->kind == BRIM_R2R;
@@ -171,5 +192,7 @@ tile_primes primes_of_tile(const gpu_schedule *s, const gpu_pass *pass)
             add_butterflies(prime, 1, &primes);
         }
     }
+    if (is_odd_real(pass) && can_be_hermitian(s, pass))
+        primes.room *= 2.0 / LEAST_REAL_RADIX;
     return primes;
 }

@@ -4,6 +4,9 @@
 
 #include "gpu/plan/schedule.h"
 
+/* Of a Hermitian tile's first factor. Two of its three bins are kept. */
+enum { LEAST_REAL_RADIX = 3 };
+
 /* Of a stage of butterflies with this many points, in instructions a point. */
 double stage_cost(int points);
 
@@ -18,6 +21,9 @@ bool uses_rader(int prime);
 factor_method plan_convolution(const gpu_schedule *s, int prime, gpu_convolution *c);
 
 bool has_huge_butterfly(const gpu_schedule *s, const gpu_pass *pass);
+
+/* Whether a block's tile for a real line can be Hermitian. One of odd length then is. */
+bool can_be_hermitian(const gpu_schedule *s, const gpu_pass *pass);
 
 tile_primes primes_of_tile(const gpu_schedule *s, const gpu_pass *pass);
 

@@ -61,6 +61,18 @@ static double coalescing_cost(const stage_search *search, side at, const butterf
     return fmax(0, run_cost(run) - run_cost(search->run[at]));
 }
 
+/* The same on the side of a Hermitian tile's bins. A C2R loads those that one real butterfly needs, and an R2C's last
+ * stage stores half of what a complex one would. */
+static double bin_coalescing_cost(const stage_search *search, const sequence *q, side at)
+{
+    const gpu_pass *pass = search->pass;
+    const int lower = pass->dims[pass->real_dim].extent / q->stages[q->count - 1].radix[0];
+    const int bins = (at == SIDE_IN && q->count + search->prime_count > 1 ? q->stages[0].radix[0] : lower) / 2 + 1;
+    const int64_t run = min64(search->run[at], tile_stride_bytes(search->s, pass, at, pass->real_dim) * bins);
+
+    return fmax(0, run_cost(run) - run_cost(search->run[at])) * (at == SIDE_IN ? RAGGED_LOAD_SHARE : 1);
+}
+
 static bool has_real_stage(const gpu_pass *pass, side at)
 {
     if (!pass->half_length)
@@ -87,15 +99,18 @@ static bool takes_radix(const stage_search *search, int dim, int radix)
 /* Bluestein's inner factors keep the elements in order, so only Rader's scatter them. */
 static double end_cost(const stage_search *search, const sequence *q, side at)
 {
-    const bool prime = at == SIDE_IN ? q->count == 0 : search->prime_count > 0;
+    const bool first = at == time_side(search->pass);
+    const bool prime = first ? q->count == 0 : search->prime_count > 0;
 
     if (has_real_stage(search->pass, at) || has_reorder_stage(search, at) || q->count + search->prime_count == 0 ||
         (at == SIDE_OUT && search->pass->keeps_results))
         return 0;
+    if (search->pass->hermitian && !first)
+        return prime ? INFINITY : bin_coalescing_cost(search, q, at);
     if (!prime)
-        return coalescing_cost(search, at, &q->stages[at == SIDE_IN ? 0 : q->count - 1]);
+        return coalescing_cost(search, at, &q->stages[first ? 0 : q->count - 1]);
 
-    const butterfly *stage = &search->primes[at == SIDE_IN ? 0 : search->prime_count - 1];
+    const butterfly *stage = &search->primes[first ? 0 : search->prime_count - 1];
 
     return uses_rader(stage->radix[0]) ? coalescing_cost(search, at, stage) : 0;
 }
@@ -120,6 +135,11 @@ static bool joins_nyquist_bins(const stage_search *search, const sequence *q)
            search->prime_count == 0 && gap * q->stages[q->count - 1].radix[0] % search->s->problem.axes[0].n == 0;
 }
 
+static bool is_real_butterfly(const stage_search *search, int number)
+{
+    return search->pass->hermitian && number == 0;
+}
+
 static void search_from(stage_search *search, double cost);
 
 static void try_stage(stage_search *search, butterfly stage, double cost)
@@ -127,9 +147,9 @@ static void try_stage(stage_search *search, butterfly stage, double cost)
     sequence *q = &search->trial;
 
     q->stages[q->count++] = stage;
-    cost += stage_cost(stage.radix[0] * stage.radix[1]);
+    cost += stage_cost(is_real_butterfly(search, q->count - 1) ? stage.radix[0] / 2 : stage.radix[0] * stage.radix[1]);
     if (q->count == 1)
-        cost += fmin(search->copy_cost, end_cost(search, q, SIDE_IN)) + cluster_cost(search, &stage);
+        cost += fmin(search->copy_cost, end_cost(search, q, time_side(search->pass))) + cluster_cost(search, &stage);
     for (int i = 0; i < MAX_STAGE_FACTORS; i++)
         search->rest[stage.dim[i]] /= stage.radix[i];
     search_from(search, cost);
@@ -154,13 +174,20 @@ static void try_partners(stage_search *search, int first, int radix, double cost
 static void search_from(stage_search *search, double cost)
 {
     const bool whole_lines = search->pass->kind == BRIM_R2R;
-    const int largest = whole_lines ? MAX_ITEM_POINTS : (int)max64(search->max_radix, max_direct_prime(search->s));
+    const bool real = is_real_butterfly(search, search->trial.count);
+    const int composite = search->max_radix * (real ? 2 : 1);
+    const int largest = whole_lines ? MAX_ITEM_POINTS : (int)max64(composite, max_direct_prime(search->s));
     int64_t left = 1;
 
     for (int i = 0; i < search->dim_count; i++)
         left *= search->rest[search->dims[i]];
     if (left == 1) {
-        cost += fmin(search->copy_cost, end_cost(search, &search->trial, SIDE_OUT));
+        cost += fmin(search->copy_cost, end_cost(search, &search->trial, !time_side(search->pass)));
+        if (search->pass->hermitian) { /* the later stages have a little more than half of the bins */
+            const int radix = search->trial.stages[0].radix[0];
+
+            cost += STAGE_COST * (search->trial.count - 1 + 3 * search->prime_count) * (2 - radix % 2) / radix;
+        }
         if (search->s->needs.nyquist_gap && !joins_nyquist_bins(search, &search->trial))
             cost += NYQUIST_KERNEL_COST;
         if (cost < search->best_cost) {
@@ -172,14 +199,14 @@ static void search_from(stage_search *search, double cost)
 
     double least = cost;
 
-    for (int64_t reach = 1; reach < left; reach *= whole_lines ? largest : search->max_radix)
+    for (int64_t reach = 1 + real; reach < left; reach *= whole_lines ? largest : search->max_radix)
         least += STAGE_COST;
     if (least >= search->best_cost || search->trial.count == MAX_BUTTERFLY_STAGES)
         return;
-    for (int radix = largest; radix > 1; radix--)
+    for (int radix = largest; radix >= (real ? LEAST_REAL_RADIX : 2); radix--)
         for (int i = 0; i < search->dim_count; i++)
             if (takes_radix(search, search->dims[i], radix) &&
-                (whole_lines || radix <= search->max_radix || largest_prime_factor(radix) == radix))
+                (whole_lines || radix <= composite || largest_prime_factor(radix) == radix))
                 try_partners(search, i, radix, cost);
 }
 
@@ -219,11 +246,14 @@ static int add_factor(const gpu_pass *pass, int dim, int size, gpu_tile *tile)
 
     for (int i = 0; i < tile->factor_count; i++)
         done *= tile->factors[i].dim == dim ? tile->factors[i].size : 1;
-    tile->factors[tile->factor_count] = (gpu_factor){.method = FACTOR_DIRECT,
-                                                     .dim = dim,
-                                                     .size = size,
-                                                     .weight = {pass->dims[dim].extent / done / size, done},
-                                                     .room = tile->factor_count == 0 ? size / pass->cluster : size};
+
+    gpu_factor *factor = &tile->factors[tile->factor_count];
+
+    *factor = (gpu_factor){.method = FACTOR_DIRECT, .dim = dim, .size = size, .room = size};
+    factor->weight[time_side(pass)] = pass->dims[dim].extent / done / size;
+    factor->weight[!time_side(pass)] = done;
+    if (tile->factor_count == 0)
+        factor->room = pass->hermitian ? size / 2 + 1 : size / pass->cluster;
     return tile->factor_count++;
 }
 
@@ -235,7 +265,8 @@ static gpu_stage *add_stage(gpu_tile *tile, stage_kind kind)
 
 static void add_butterfly(const gpu_pass *pass, const butterfly *chosen, gpu_tile *tile)
 {
-    gpu_stage *stage = add_stage(tile, STAGE_BUTTERFLY);
+    gpu_stage *stage =
+        add_stage(tile, pass->hermitian && tile->factor_count == 0 ? STAGE_REAL_BUTTERFLY : STAGE_BUTTERFLY);
 
     for (int i = 0; i < MAX_STAGE_FACTORS && chosen->radix[i] > 1; i++) {
         stage->factor[stage->factor_count++] = add_factor(pass, chosen->dim[i], chosen->radix[i], tile);
@@ -286,7 +317,7 @@ static void plan_pairing_stage(const stage_search *search, side at, const gpu_ti
 static void add_end_stage(const stage_search *search, side at, gpu_tile *tile)
 {
     const bool needs_last_stage =
-        at == SIDE_OUT &&
+        at != time_side(search->pass) &&
         (tile->stage_count == 0 || (search->pass->cluster > 1 && search->best.count + search->prime_count == 1));
 
     if (has_real_stage(search->pass, at))
@@ -295,7 +326,21 @@ static void add_end_stage(const stage_search *search, side at, gpu_tile *tile)
         add_stage(tile, STAGE_REORDER);
     else if (needs_last_stage ||
              (!(at == SIDE_OUT && search->pass->filters) && end_cost(search, &search->best, at) > search->copy_cost))
-        add_stage(tile, STAGE_BUTTERFLY);
+        add_stage(tile, search->pass->hermitian && at == time_side(search->pass) ? STAGE_REAL_COPY : STAGE_BUTTERFLY);
+}
+
+/* A convolution's stages keep their phases. */
+static void reverse_stages(gpu_tile *tile)
+{
+    for (gpu_stage *low = tile->stages, *high = low + tile->stage_count - 1; low < high; low++, high--) {
+        const gpu_stage stage = *low;
+
+        *low = *high;
+        *high = stage;
+    }
+    for (gpu_stage *stage = tile->stages; stage < tile->stages + tile->stage_count; stage++)
+        if (stage->kind == STAGE_CONVOLUTION)
+            stage->phase = 2 * tile->factors[stage->factor[0]].convolution.count - 2 - stage->phase;
 }
 
 /* A copy of long rows takes one column of the tile to an item, whose values then share their index arithmetic. */
@@ -332,9 +377,9 @@ static void finish_stages(const stage_search *search, gpu_tile *tile)
 
         const side at = stage == tile->stages ? SIDE_IN : SIDE_OUT;
 
-        if (stage->kind == STAGE_PREPROCESS || stage->kind == STAGE_POSTPROCESS || stage->kind == STAGE_REORDER)
+        if (pairs_values(stage))
             plan_pairing_stage(search, at, tile, stage);
-        else if (stage->factor_count == 0)
+        else if (stage->kind == STAGE_BUTTERFLY && stage->factor_count == 0)
             plan_copy_stage(search, at, tile, stage);
     }
 }
@@ -348,14 +393,18 @@ brim_status choose_stages(const gpu_schedule *s, const gpu_pass *pass, gpu_tile 
     if (search.best_cost == INFINITY)
         return FAIL(BRIM_ERROR_INTERNAL, "no radices suit a tile of %lld bytes", (long long)pass->tile_bytes);
 
-    add_end_stage(&search, SIDE_IN, tile);
+    add_end_stage(&search, time_side(pass), tile);
     for (int i = 0; i < search.best.count; i++)
         add_butterfly(pass, &search.best.stages[i], tile);
     if (joins_nyquist_bins(&search, &search.best))
         tile->stages[tile->stage_count - 1].adds_nyquist_bins = true;
     for (int i = 0; i < search.prime_count; i++)
         add_convolution(s, pass, &search.primes[i], tile);
-    add_end_stage(&search, SIDE_OUT, tile);
+    add_end_stage(&search, !time_side(pass), tile);
+    if (time_side(pass) == SIDE_OUT)
+        reverse_stages(tile);
+    else if (pass->hermitian && tile->stages[tile->stage_count - 1].kind == STAGE_BUTTERFLY)
+        tile->stages[tile->stage_count - 1].kind = STAGE_UNFOLD;
     finish_stages(&search, tile);
     return BRIM_OK;
 }

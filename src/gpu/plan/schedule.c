@@ -25,8 +25,9 @@ static void describe_stage(const gpu_tile *tile, const gpu_stage *stage, text *o
     else if (stage->factor_count == 0 || tile->factors[stage->factor[0]].method == FACTOR_LANES)
         text_append(out, " copy");
     else
-        for (int i = 0; stage->kind == STAGE_BUTTERFLY && i < stage->factor_count; i++)
-            text_append(out, "%s%d", i ? "x" : " ", tile->factors[stage->factor[i]].size);
+        for (int i = 0; stage->kind != STAGE_CONVOLUTION && i < stage->factor_count; i++)
+            text_append(out, "%s%d%s", i ? "x" : " ", tile->factors[stage->factor[i]].size,
+                        stage->kind == STAGE_REAL_BUTTERFLY ? "(real)" : "");
 }
 
 static void describe_pass(const gpu_pass *pass, const gpu_tile *tile, text *out)

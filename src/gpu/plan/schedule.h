@@ -136,7 +136,12 @@ typedef enum stage_kind {
     STAGE_CONVOLUTION,
     STAGE_PREPROCESS,  /* C2R: Hermitian bins to a complex spectrum of half the length */
     STAGE_POSTPROCESS, /* R2C: the reverse */
-    STAGE_REORDER      /* a copy in the order of a real-to-real line */
+    STAGE_REORDER,     /* a copy in the order of a real-to-real line */
+
+    /* In a Hermitian tile. */
+    STAGE_REAL_COPY,
+    STAGE_REAL_BUTTERFLY, /* along factor 0 */
+    STAGE_UNFOLD /* R2C's last butterfly, or a copy. Its loop for factor 0 runs through half of all but its own */
 } stage_kind;
 
 /* A stage's work items are numbered as by nested loops, of which this is one. */
@@ -238,6 +243,9 @@ typedef struct gpu_pass {
     int batch_dim;    /* its count is a kernel argument */
     int real_dim;     /* the transformed one that is real on one side, or NO_INDEX */
     bool half_length; /* it runs as a complex transform of half the length */
+    /* Or its tile is Hermitian: factor 0 has real butterflies, and only the lower half of their bins is kept. A C2R
+     * takes the R2C's stages in reverse, by decimation in time. gpu_schedule_tiles() decides. */
+    bool hermitian;
     /* Nonzero where the real axis takes several passes: the length of its real sub-transform, of which the workspace
      * holds the lower half. The caller's complex array then has the other bins, by conjugate symmetry. */
     int64_t symmetric_length;
@@ -328,6 +336,12 @@ static inline bool is_odd_real(const gpu_pass *pass)
     return pass->real_dim != NO_INDEX && !pass->half_length;
 }
 
+/* The side whose most significant factor is the tile's first. */
+static inline side time_side(const gpu_pass *pass)
+{
+    return pass->hermitian && pass->kind == BRIM_C2R ? SIDE_OUT : SIDE_IN;
+}
+
 /* A cluster pre-processes C2R as it loads: reading each bin twice costs less than crossing the cluster twice. */
 static inline bool loads_bins_twice(const gpu_pass *pass)
 {
@@ -348,6 +362,17 @@ static inline int inner_factor_of(const gpu_convolution *c, int phase)
 static inline bool is_last_phase(const gpu_convolution *c, int phase)
 {
     return phase == 2 * c->count - 2;
+}
+
+static inline bool pairs_values(const gpu_stage *stage)
+{
+    return stage->kind == STAGE_PREPROCESS || stage->kind == STAGE_POSTPROCESS || stage->kind == STAGE_REORDER;
+}
+
+/* An item's points, counting two real ones as one. */
+static inline int stage_values(const gpu_stage *stage)
+{
+    return stage->kind == STAGE_REAL_BUTTERFLY ? (stage->points + 1) / 2 : stage->points;
 }
 
 /* Work items in one turn of a stage's first loops. */

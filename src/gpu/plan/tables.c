@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_SUMMED_LENGTH = 280 }; /* of a convolution in double; the work grows with its square */
+
 typedef struct tables {
     int real_bytes;
     char *memory;
@@ -133,6 +135,49 @@ static void restore_magnitudes(int prime, complex_double *spectrum)
     }
 }
 
+typedef struct long_complex {
+    long double re;
+    long double im;
+} long_complex;
+
+static long_complex long_root(int64_t k, int64_t n)
+{
+    const long double angle = 2 * M_PIl * (long double)(k % n) / (long double)n;
+
+    return (long_complex){cosl(angle), sinl(angle)};
+}
+
+/* The few stages of a short convolution round so little that its tables' errors would show. So this sums the spectrum
+ * that cpu/spectra.h defines from roots in long double, and takes the chirp from those too. */
+static void sum_short_spectrum(const tables *t, int sign, const gpu_factor *factor, complex_double *spectrum)
+{
+    const gpu_convolution *c = &factor->convolution;
+    const bool rader = factor->method == FACTOR_RADER;
+    const int64_t prime = factor->size;
+    const int64_t generator = primitive_root(prime);
+    long_complex roots[MAX_SUMMED_LENGTH];
+    long_complex terms[MAX_SUMMED_LENGTH] = {0};
+
+    for (int64_t j = 0, power = 1; j < c->length; j++, power = power * generator % prime) {
+        roots[j] = long_root(j, c->length);
+        if (rader) {
+            terms[j] = long_root(sign * power, prime);
+        } else if (j < prime) {
+            terms[j] = terms[j ? c->length - j : 0] = long_root(-sign * j * j, 2 * prime);
+            set_complex(t, c->weights, j, (complex_double){(double)terms[j].re, (double)-terms[j].im});
+        }
+    }
+    for (int k = 0; k < c->length; k++) {
+        long_complex sum = {0};
+
+        for (int j = 0, power = 0; j < c->length; j++, power += power + k < c->length ? k : k - c->length) {
+            sum.re += terms[j].re * roots[power].re - terms[j].im * roots[power].im;
+            sum.im += terms[j].re * roots[power].im + terms[j].im * roots[power].re;
+        }
+        spectrum[k] = (complex_double){(double)(sum.re / c->length), (double)(sum.im / c->length)};
+    }
+}
+
 static brim_status add_convolution(tables *t, int sign, gpu_factor *factor)
 {
     gpu_convolution *c = &factor->convolution;
@@ -154,6 +199,8 @@ static brim_status add_convolution(tables *t, int sign, gpu_factor *factor)
         TRY(add_chirp(t, factor->size, sign, &c->weights));
         TRY(bluestein_spectrum(factor->size, c->length, sign, &spectrum));
     }
+    if (t->real_bytes == sizeof(double) && c->length <= MAX_SUMMED_LENGTH)
+        sum_short_spectrum(t, sign, factor, spectrum);
     for (int k = 0; k < c->length; k++) {
         const int index = index_of_frequency(c, k);
 
@@ -195,7 +242,7 @@ static brim_status add_pass_tables(tables *t, const problem *p, gpu_pass *pass, 
 {
     for (gpu_factor *factor = tile->factors; factor < tile->factors + tile->factor_count; factor++) {
         if (factor->method == FACTOR_DIRECT)
-            TRY(add_twiddles(t, factor->size, factor->weight[SIDE_IN], pass->sign, &factor->twiddles));
+            TRY(add_twiddles(t, factor->size, factor->weight[time_side(pass)], pass->sign, &factor->twiddles));
         if (factor->method == FACTOR_DIRECT && pass->filters)
             TRY(add_twiddles(t, factor->size, factor->weight[SIDE_IN], -pass->sign, &factor->inverse_twiddles));
         if (is_convolution(factor))

@@ -25,7 +25,9 @@ static int64_t live_values(const gpu_schedule *s, const gpu_pass *pass, const gp
 {
     const gpu_factor *factor = &tile->factors[stage->factor[0]];
 
-    if (stage->kind != STAGE_BUTTERFLY)
+    if (stage->kind == STAGE_REAL_BUTTERFLY)
+        return stage_values(stage) + min64(largest_prime_factor(stage->points) - 2, PILED_VALUES) / 2;
+    if (stage->kind != STAGE_BUTTERFLY && stage->kind != STAGE_UNFOLD)
         return stage->points;
     if (stage == tile->stages && loads_bins_twice(pass))
         return stage->points * 3 / 2;
@@ -37,7 +39,7 @@ static int64_t live_values(const gpu_schedule *s, const gpu_pass *pass, const gp
 static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, int threads)
 {
     const gpu_stage *first = &tile->stages[0];
-    const bool real_loads = is_odd_real(pass) && pass->kind == BRIM_R2C;
+    const bool real_loads = is_odd_real(pass) && (pass->kind == BRIM_R2C || first->kind == STAGE_REAL_BUTTERFLY);
     const int least_spare = s->problem.precision == BRIM_DOUBLE ? DOUBLE_SPARE_REGISTERS : FLOAT_SPARE_REGISTERS;
     const int64_t loaded = divide_up(block_items(pass, first), threads) * first->points;
     int64_t registers =
@@ -93,7 +95,8 @@ static double index_points(const gpu_pass *pass, const gpu_tile *tile, const gpu
         points += factor->method == FACTOR_LANES ? 0 : LOOP_INDEX_POINTS;
         moves_bin |= factor->dim == pass->real_dim;
     }
-    return points + (pairs && moves_bin ? PAIRING_POINTS : 0);
+    return points + (stage->kind == STAGE_UNFOLD && moves_bin ? UNFOLDING_POINTS : 0) +
+           (pairs && moves_bin ? PAIRING_POINTS : 0);
 }
 
 /* Gives the points that the busiest thread handles. */
@@ -109,8 +112,8 @@ static double choose_rounds(const gpu_pass *pass, const gpu_tile *tile, int thre
             break;
 
         const double rounds = (double)divide_up(block_items(pass, stage), round_items);
-        const double points =
-            rounds * stage->points + first_round + (rounds - 1) * index_points(pass, tile, stage, loops);
+        const double points = rounds * stage_values(stage) * (stage->kind == STAGE_REAL_COPY ? 0.5 : 1) + first_round +
+                              (rounds - 1) * index_points(pass, tile, stage, loops);
 
         if (points < least) {
             least = points;
@@ -145,7 +148,9 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, gpu_ti
         const double sharing = fmin(resident, blocks_per_multiprocessor(s, &passes[i]));
         const double points = thread_points(&passes[i], &tiles[i], threads) + tiles[i].stage_count * STAGE_SETUP_POINTS;
         const double wait =
-            MEMORY_WAIT_POINTS * (is_odd_real(&passes[i]) && s->problem.precision == BRIM_FLOAT ? ODD_REAL_WAIT : 1) +
+            MEMORY_WAIT_POINTS * (is_odd_real(&passes[i]) && !passes[i].hermitian && s->problem.precision == BRIM_FLOAT
+                                      ? ODD_REAL_WAIT
+                                      : 1) +
             (filter_misses_l2(s, &passes[i]) ? FILTER_WAIT_POINTS : 0) +
             (passes[i].cluster > 1 ? CLUSTER_WAIT_POINTS : 0);
 
@@ -207,6 +212,7 @@ brim_status gpu_schedule_tiles(gpu_schedule *s)
     if (!s->tiles)
         return BRIM_ERROR_MEMORY;
     for (int i = 0; i < s->pass_count; i++) {
+        s->passes[i].hermitian = is_odd_real(&s->passes[i]) && can_be_hermitian(s, &s->passes[i]);
         TRY(choose_stages(s, &s->passes[i], &s->tiles[i]));
         choose_layout(s, &s->passes[i], &s->tiles[i]);
         if (s->passes[i].filters)

@@ -62,6 +62,7 @@
 #define RADIX_COST 0.004           /* times the radix squared: favours equal radices, which keep all threads busy */
 #define SHORT_RUN_COST 256.0       /* over the bytes in a run: more requests for the same data */
 #define RAGGED_RUN_COST 600.0      /* the same, for runs that end inside a sector */
+#define RAGGED_LOAD_SHARE 0.5      /* of those two, for the bins of a Hermitian tile: L1 joins their loads */
 #define POSTPROCESS_RUN_BYTES 128  /* rows of bins are never aligned, so it shares indices only from this run up */
 #define NYQUIST_KERNEL_COST 4.0    /* a last radix that leaves two Nyquist bins for another kernel to add */
 #define PADDING_COST 4.0           /* a tile 25% larger is as bad as a two-way bank conflict in every access */
@@ -71,6 +72,7 @@
 #define STAGE_SETUP_POINTS 1.0   /* a stage's addresses and barrier: against many threads with little each */
 #define LOOP_INDEX_POINTS 0.1    /* each index that changes from round to round: against threads that sit a stage out */
 #define PAIRING_POINTS 4.0       /* finding a bin's partner and root, in pre- or post-processing */
+#define UNFOLDING_POINTS 1.0     /* finding a bin in a Hermitian tile */
 #define FETCH_WARPS 3.0          /* fetching the code, which only one block's warps share: against long threads */
 #define HIDING_WARPS 6.0         /* with this many warps resident, arithmetic runs at half speed */
 #define MEMORY_WAIT_POINTS 400.0 /* for more resident blocks */
