@@ -45,8 +45,6 @@ INLINE void combine_dc_and_nyquist(const real *in, real *out, ptrdiff_t last, re
     }
 }
 
-#define REALS_OF_BOTH(i) ((i) % 2 ? (i)-1 + PARTS : (i))
-
 static void process_real_tile(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
     const real weight = (real)op->weight;
@@ -57,12 +55,12 @@ static void process_real_tile(const tile_op *op, const char *from, char *to, con
 
     (void)from, (void)tile;
     for (ptrdiff_t index = 0; index < vectors; index++) {
-        const vector x = op->from_real ? low[index] : SHUFFLE(low[index], high[index], REALS_OF_BOTH);
+        const vector x = op->from_real ? low[index] : SHUFFLE(low[index], high[index], FIRST_PARTS);
         const vector ends = multiply_add(x, minus_plus(-1), swapped(x)) * splat(op->from_real ? 2 * weight : weight);
 
-        low[index] = op->from_real ? SHUFFLE(ends, splat(0), REALS_OF_BOTH) : ends;
+        low[index] = op->from_real ? SHUFFLE(ends, splat(0), FIRST_PARTS) : ends;
         if (op->from_real)
-            high[index] = SHUFFLE(swapped(ends), splat(0), REALS_OF_BOTH);
+            high[index] = SHUFFLE(swapped(ends), splat(0), FIRST_PARTS);
     }
     for (low += vectors, high -= vectors; low <= high; low += vectors, high -= vectors, twiddles += COMPLEX_BYTES) {
         const multiplier twiddle = load_multiplier(twiddles);

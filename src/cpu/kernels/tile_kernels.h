@@ -137,6 +137,9 @@ typedef struct tile_kernels {
     tile_kernel *copy;   /* between runs */
     tile_kernel *gather; /* from rows to padded runs */
     tile_kernel *scatter;
+    tile_kernel *gather_odd_reals; /* see odd_rows.h */
+    tile_kernel *gather_hartley;
+    tile_kernel *scatter_hartley;
     void (*repeat)(const char *from, char *to, ptrdiff_t count); /* each complex number fills a vector */
 
     /* A transposition from padded runs, whose lanes and elements each fill a vector: lane j of element k goes to

@@ -9,6 +9,8 @@
 #define COMPLEX_BYTES ((ptrdiff_t)2 * REAL_BYTES)
 
 #define SWAPPED_PARTS(i) ((i) ^ 1)
+#define FIRST_PARTS(i) ((i) % 2 ? (i)-1 + PARTS : (i)) /* of two vectors, side by side */
+#define SECOND_PARTS(i) (FIRST_PARTS(i) + 1)
 #define LANES_BACKWARDS(i) ((i) ^ (PARTS - 2))
 
 /* The compiler cannot see where the result came from, and so cannot rewrite sums with it. */

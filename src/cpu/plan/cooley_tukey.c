@@ -191,8 +191,14 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
         p->endpoint[TO].halfcomplex = factors_product(f, 0, current + 1);
         memcpy(p->factor_lengths, f->length, sizeof p->factor_lengths);
     }
-    lay_out_endpoint(p, FROM);
-    lay_out_endpoint(p, TO);
+    for (side s = FROM; s < SIDE_COUNT; s++) {
+        if (has_odd_rows(w->job, w->method, s)) {
+            p->endpoint[s].layout = LAYOUT_ROWS;
+            p->endpoint[s].staged = false;
+        } else {
+            lay_out_endpoint(p, s);
+        }
+    }
     p->radices = choose_radices(w->kernels, (int)p->elements.count,
                                 (tile_ends){butterfly_stride(p, FROM), butterfly_stride(p, TO)});
     p->whole_table = p->transposed && has_whole_table(w->kernels, p->period, f->count);

@@ -137,6 +137,15 @@ static inline bool is_plain(const view *v)
     return v->packed && !v->steps && v->symmetry == SYMMETRY_NONE;
 }
 
+/* Whether a tile of whole lines has kernels for that side of an odd real transform, and need not stage it. */
+static inline bool has_odd_rows(const axis_job *job, const axis_method *m, side s)
+{
+    const view *v = &job->view[s];
+
+    return m->vectorization == ACROSS_LINES && m->factors.count == 1 && v->symmetry != SYMMETRY_NONE && v->packed &&
+           !v->steps && v->stride == v->unit && job->n > 2 * (int64_t)m->kernels->chunk_lanes;
+}
+
 static inline view without_steps(view v)
 {
     v.steps = v.needs_index = false;

@@ -6,6 +6,7 @@
 /* Cycles for each vector. They need only rank the choices. */
 #define PACKING_COST 2.0 /* packing or unpacking across lines */
 #define LINE_PACKING_COST 3.0
+#define ODD_ROWS_SHARE 0.7 /* of a transposition, since a real row has half the bytes */
 
 /* Cycles for each number that is staged alone, each run of staged numbers, and each odd real line that is cut up. */
 #define STRIDED_COST 1.5
@@ -57,6 +58,8 @@ static double tile_endpoint_cost(const axis_job *job, const axis_method *m, side
                                    ? STRIDED_COST * width
                                    : transpose_cost(m->kernels, length, costs_of(m->kernels)->transpose);
 
+    if (has_odd_rows(job, m, which))
+        return ODD_ROWS_SHARE * transposing;
     if (lanes && is_plain(v) && lanes->stride[which] == v->unit && lanes->count >= width)
         return 0;
     if (lanes && is_plain(v) && lanes->stride[which] == v->unit)

@@ -183,6 +183,12 @@ static inline bool is_r2r(const pass *p)
     return p->unit == p->kernels->real_bytes;
 }
 
+/* What the kernels that reach that side have to make of its symmetry. Staging leaves them none. */
+static inline symmetry unstaged_symmetry(const pass *p, side s)
+{
+    return p->endpoint[s].staged ? SYMMETRY_NONE : p->endpoint[s].symmetry;
+}
+
 static inline bool has_fixed_lanes(const pass *p)
 {
     return !p->lanes.follows_batch && p->lanes.channels == 0;

@@ -4,12 +4,21 @@
 #include "cpu/run/r2r_list.h"
 #include "cpu/run/tile.h"
 
+static tile_kernel *gathering_kernel(const list_writer *w)
+{
+    const symmetry of_rows = unstaged_symmetry(w->pass, FROM);
+
+    if (of_rows == SYMMETRY_NONE)
+        return w->kernels->gather;
+    return of_rows == SYMMETRY_REAL ? w->kernels->gather_odd_reals : w->kernels->gather_hartley;
+}
+
 static void bring_to_scratch(list_writer *w)
 {
     const bool from_rows = w->pass->endpoint[FROM].layout == LAYOUT_ROWS;
 
     if (!w->in_scratch)
-        add_op(w, from_rows ? w->kernels->gather : w->kernels->copy, spare_tile(w), w->pass->loaded);
+        add_op(w, from_rows ? gathering_kernel(w) : w->kernels->copy, spare_tile(w), w->pass->loaded);
     w->in_scratch = true;
 }
 
@@ -80,7 +89,7 @@ static void transform(list_writer *w)
     if (twiddles_in_butterflies(w->pass))
         multiply_outputs(&w->list->ops[w->list->count + count - 1], (span){.pitch = vector_bytes(w->pass->kernels)}, 0);
 
-    const int gathers = w->list->count > 0 && w->list->ops[w->list->count - 1].run == w->kernels->gather;
+    const int gathers = w->list->count > 0 && w->list->ops[w->list->count - 1].run == gathering_kernel(w);
 
     add_hints(w, &w->list->ops[w->list->count - gathers], count + gathers);
     w->list->count += count;
@@ -98,7 +107,8 @@ static void store(list_writer *w)
     } else if (p->endpoint[TO].layout == LAYOUT_ROWS && !p->transposed) {
         if (twiddled)
             add_op(w, w->kernels->copy, w->now, p->stored)->twiddled = true;
-        add_op(w, w->kernels->scatter, endpoint_place(w, TO), p->stored);
+        add_op(w, unstaged_symmetry(p, TO) ? w->kernels->scatter_hartley : w->kernels->scatter, endpoint_place(w, TO),
+               p->stored);
     } else if (w->in_scratch) {
         add_op(w, w->kernels->copy, endpoint_place(w, TO), p->stored)->twiddled = twiddled;
     }

@@ -111,7 +111,8 @@ static void hint_next_tile(const list_writer *w, tile_op *ops, int count, side s
 {
     const pass *p = w->pass;
     const bool by_lanes = is_by_lanes(p, s);
-    const int64_t elements = (int64_t)ceil((double)(s == FROM ? p->loaded : p->stored) * (1 - p->endpoint[s].absent));
+    const int64_t numbers = s == FROM && !unstaged_symmetry(p, s) ? p->loaded : p->stored;
+    const int64_t elements = (int64_t)ceil((double)numbers * (1 - p->endpoint[s].absent));
     const ptrdiff_t step = !p->endpoint[s].staged ? w->unit : by_lanes ? p->elements.stride[s] : p->lanes.stride[s];
     const int64_t lanes = max64(w->list->lanes, min64(tile_lanes(p), p->lanes.count));
 
