@@ -8,12 +8,14 @@ static void look_ahead(const axis_job *job, pass *p, side end, int later)
 {
     const view *v = &job->view[end];
     lookahead *ahead = &p->lookahead;
+    const int64_t numbers =
+        is_odd_real(job) && (end == FROM) == (job->kind == BRIM_C2R) ? job->n / 2 + 1 : viewed_length(job);
 
-    if (!v->packed || v->stride != v->unit || v->symmetry != SYMMETRY_NONE || (later && job->around_count == 0))
+    if (!v->packed || v->stride != v->unit || (later && job->around_count == 0))
         return;
     ahead->buffer = v->buffer;
     ahead->offset = later ? job->around[job->around_count - 1].stride[end] : 0;
-    ahead->lane_bytes = divide_up((int64_t)((double)(viewed_length(job) * v->unit) * (1 - v->absent)), p->lanes.count);
+    ahead->lane_bytes = divide_up((int64_t)((double)(numbers * v->unit) * (1 - v->absent)), p->lanes.count);
     for (int i = 0; i < job->around_count; i++)
         p->loops[i].ahead_stride = job->around[i].stride[end];
     p->loops[p->tile_loop].ahead_stride = ahead->lane_bytes * tile_lanes(p);
@@ -30,6 +32,20 @@ static bool has_dense_runs(const pass *p, side s)
     return !at->staged || (at->symmetry == SYMMETRY_NONE && !at->halfcomplex && stride > 0 && stride <= 4 * p->unit);
 }
 
+/* The bytes touched since that end's numbers last were. The item buffer is used again for each item, and the output
+ * that follows it has not been touched at all. */
+static int64_t reach_of(const writer *w, side end)
+{
+    const axis_job *job = w->job;
+    int64_t bytes = complex_length(job) * complex_bytes(w->kernels) * job->layers.count;
+
+    if (end == FROM || (job->view[FROM].buffer == BUFFER_ITEM) == (job->view[TO].buffer == BUFFER_ITEM))
+        return job->reach;
+    for (int i = 0; i < job->around_count; i++)
+        bytes *= job->around[i].stride[TO] ? job->around[i].count : 1;
+    return bytes;
+}
+
 /* Short lines are fetched whole and in order: the destination during the first pass of butterflies, or the next one
  * if that pass already writes there, and the next source during the last. Otherwise each tile fetches the next. */
 static void aim_prefetches(const writer *w, pass *first, pass *last)
@@ -40,16 +56,19 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
     const bool by_tiles = w->method->vectorization == ACROSS_LINES || line_bytes > k->short_line_bytes;
     const bool soon = line_bytes <= k->soon_line_bytes;
     const int64_t tile_limit = first->kind == PASS_R2R ? k->unhinted_r2r_bytes : k->unhinted_tile_bytes;
+    const int64_t limit = by_tiles ? tile_limit : soon ? k->unhinted_short_bytes : k->unhinted_bytes;
+    const bool far[] = {reach_of(w, FROM) > limit, reach_of(w, TO) > limit};
 
-    if (job->reach <= (by_tiles ? tile_limit : soon ? k->unhinted_short_bytes : k->unhinted_bytes))
-        return;
-    if (by_tiles) {
-        for (pass *p = first; p <= last; p++)
-            for (side s = FROM; s < SIDE_COUNT; s++)
-                p->endpoint[s].far = has_dense_runs(p, s) &&
-                                     (p->endpoint[s].buffer != BUFFER_LINE || w->line_bytes > k->shared_cache_bytes);
-        return;
+    for (pass *p = first; p <= last && by_tiles; p++) {
+        for (side s = FROM; s < SIDE_COUNT; s++) {
+            endpoint *at = &p->endpoint[s];
+
+            at->far = has_dense_runs(p, s) && (at->buffer == BUFFER_LINE ? w->line_bytes > k->shared_cache_bytes
+                                                                         : far[p == first && s == FROM ? FROM : TO]);
+        }
     }
+    if (by_tiles || (!far[FROM] && !far[TO]))
+        return;
 
     const bool is_copied = first->kind == PASS_COPY;
 
@@ -65,9 +84,10 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
     /* A source that is copied first is finished with sooner, so both ends of the next line can be fetched in time. */
     const bool is_early = is_copied && first != last;
 
-    if (!share_memory(w, &job->view[FROM], &job->view[TO]))
+    if (far[TO] && !share_memory(w, &job->view[FROM], &job->view[TO]))
         look_ahead(job, is_early ? last : first, TO, is_early || first->endpoint[TO].buffer != BUFFER_LINE);
-    look_ahead(job, is_early ? first : last, FROM, 1);
+    if (far[FROM])
+        look_ahead(job, is_early ? first : last, FROM, 1);
 }
 
 void fetch_next_part(const array_shape *shape, int shared, buffer b, pass *p)
