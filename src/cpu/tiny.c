@@ -11,9 +11,16 @@
 #include <float.h>
 #include <math.h>
 
-/* Direct sums are taken up to this many vector multiplications. Passes are quick for even or complex lengths of small
- * primes, and otherwise spend most of their time on converting or on Bluestein's method. */
-enum { MOST_PRODUCTS_IF_SMOOTH = 120, MOST_PRODUCTS = 1200 };
+/* Direct sums are taken up to this many vector multiplications, by what passes would do instead. */
+enum {
+    MOST_BESIDE_WHOLE_LINE = 64, /* one kernel, and real processing */
+    MOST_BESIDE_PASSES = 120,
+    MOST_BESIDE_REAL_PASSES = 200,
+    MOST_BESIDE_CONVERSIONS = 1200, /* of an odd real line, or Bluestein's method */
+};
+
+/* And an odd real line's terms must stay in the first cache level. */
+enum { MOST_TERM_BYTES = 40 << 10 };
 
 /* Likewise for a real-to-real line, and for a block, whose passes would leave most lanes empty. */
 enum { MOST_R2R_PRODUCTS = 200, MOST_BLOCK_PRODUCTS = 400 };
@@ -53,21 +60,32 @@ static tiny_choice choose_matrices(const problem *p, const isa *set)
     return (tiny_choice){pays && fits ? set->tiny[p->precision]->sums[BRIM_R2R] : NULL, kernels};
 }
 
+static int64_t most_products(const problem *p, const kernel_set *kernels)
+{
+    const int64_t n = p->axes[0].n;
+
+    if (largest_prime_factor(n) > LARGEST_CODELET_PRIME)
+        return MOST_BESIDE_CONVERSIONS;
+    if (problem_kind(p) == BRIM_C2C)
+        return n % (p->precision == BRIM_DOUBLE ? 2 : 4) == 0 ? 0 : MOST_BESIDE_PASSES;
+    if (n % 2 != 0)
+        return min64(MOST_BESIDE_CONVERSIONS, MOST_TERM_BYTES / vector_bytes(kernels));
+    return n % 8 == 0 ? MOST_BESIDE_WHOLE_LINE : MOST_BESIDE_REAL_PASSES;
+}
+
 static tiny_choice choose_sums(const problem *p, const isa *set)
 {
     const brim_kind kind = problem_kind(p);
     const int64_t n = p->axes[0].n;
 
-    while (set && set->kernels[p->precision]->lanes > n / 2)
+    while (set && set->kernels[p->precision]->lanes > summed_outputs(n))
         set = isa_narrower(set);
     if (!set)
         return (tiny_choice){NULL, NULL};
 
     const kernel_set *kernels = set->kernels[p->precision];
-    const bool smooth = largest_prime_factor(n) <= LARGEST_CODELET_PRIME && (kind == BRIM_C2C || n % 2 == 0);
-    const int64_t products = n / 2 * vectors_for(kernels, n / 2) * (kind == BRIM_C2C ? 2 : 1);
-    const bool is_whole_line = smooth && kind == BRIM_C2C && n % 4 == 0; /* one kernel of a pass then does it all */
-    const bool pays = !is_whole_line && products <= (smooth ? MOST_PRODUCTS_IF_SMOOTH : MOST_PRODUCTS);
+    const int64_t products = n / 2 * vectors_for(kernels, summed_outputs(n)) * (kind == BRIM_C2C ? 2 : 1);
+    const bool pays = products <= most_products(p, kernels);
 
     return (tiny_choice){pays ? set->tiny[p->precision]->sums[kind] : NULL, kernels};
 }
@@ -93,33 +111,28 @@ bool tiny_suits(const problem *p, const isa *widest)
 
 static int64_t terms_bytes(const problem *p, const kernel_set *kernels)
 {
-    const int64_t half = p->axes[0].n / 2;
+    const int64_t n = p->axes[0].n;
 
     return problem_kind(p) == BRIM_R2R ? r2r_matrices_bytes(p, kernels)
-                                       : half * vectors_for(kernels, half) * vector_bytes(kernels);
+                                       : n / 2 * vectors_for(kernels, summed_outputs(n)) * vector_bytes(kernels);
 }
 
 /* kernels/tiny_sums.h gives their order. */
 static void fill_terms(const problem *p, const kernel_set *kernels, char *terms)
 {
     const int64_t n = p->axes[0].n;
-    const int64_t vectors = vectors_for(kernels, n / 2);
+    const int64_t outputs = summed_outputs(n);
+    const double weight = p->store.scale * (problem_kind(p) == BRIM_C2R ? 2 : 1);
     complex_double roots[LONGEST_TINY];
     int64_t at = 0;
 
     put_all_roots(roots, n, p->sign);
-    for (int64_t block = 0; block < vectors; block += TINY_BLOCK) {
-        for (int64_t j = 1; 2 * j <= n; j++) {
-            const double weight = p->store.scale * (problem_kind(p) == BRIM_C2R && 2 * j != n ? 2 : 1);
+    for (int64_t j = 1; 2 * j <= n; j++) {
+        for (int64_t v = 0; v < vectors_for(kernels, outputs); v++) {
+            int64_t power = j * (1 + vector_start(v, outputs, kernels->lanes)) % n;
 
-            for (int64_t v = block; v < min64(block + TINY_BLOCK, vectors); v++) {
-                int64_t power = j * (1 + vector_start(v, n / 2, kernels->lanes)) % n;
-
-                for (int lane = 0; lane < kernels->lanes; lane++, power += power + j < n ? j : j - n) {
-                    put_real(kernels->real_bytes, terms, at++, weight * roots[power].re);
-                    put_real(kernels->real_bytes, terms, at++, weight * roots[power].im);
-                }
-            }
+            for (int lane = 0; lane < kernels->lanes; lane++, power += power + j < n ? j : j - n)
+                put_complex(kernels->real_bytes, terms, at++, complex_scaled(roots[power], weight));
         }
     }
 }

@@ -5,7 +5,7 @@
 
 #include "core/device.h"
 
-enum { LONGEST_TINY = 128, LONGEST_TINY_CODELET = 32 };
+enum { LONGEST_TINY = 128, LONGEST_TINY_CODELET = 24 };
 
 /* Each kernel's plan starts with this. */
 typedef struct tiny_plan {
@@ -22,12 +22,15 @@ typedef struct tiny_plan {
 typedef struct tiny_kernels {
     /* Straight-line code, by brim_kind and length. NULL for most lengths. */
     direct_kernel *const (*codelets)[LONGEST_TINY_CODELET + 1];
-    /* Direct sums, by brim_kind, for any length whose half fills a vector, and for R2R of any. */
+    /* Direct sums, by brim_kind, for any length whose summed outputs fill a vector, and for R2R of any. */
     direct_kernel *sums[BRIM_R2R + 1];
 } tiny_kernels;
 
-/* Direct sums keep this many vectors of results in registers at a time. */
-enum { TINY_BLOCK = 4 };
+/* How many outputs of a direct sum have terms of their own. Symmetry gives the others. */
+static inline ptrdiff_t summed_outputs(ptrdiff_t n)
+{
+    return n >> (n % 2 == 0 ? 2 : 1);
+}
 
 /* A tiny real-to-real transform has at most this many vectors of results. */
 enum { MOST_TINY_VECTORS = 128 };

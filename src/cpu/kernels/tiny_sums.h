@@ -1,8 +1,9 @@
 /* Tiny transforms as direct sums, with inputs j and n - j and outputs k and n - k taken together, which saves three
- * quarters of the work. A lane is an output k from 1 to n/2, and the last vector steps back to overlap the one before.
+ * quarters of the work. Odd and even j are summed apart. If n is even, their difference gives output n/2 - k, which
+ * saves half of the rest. A lane is an output k from 1 to summed_outputs(), and the last vector steps back.
  *
- * The plan's `terms` have, for each block of TINY_BLOCK vectors and then each j from 1 to n/2, the block's vectors of
- * scale * (cos, sign * sin)(2 pi j k / n). For C2R they are doubled, unless j is its own partner. */
+ * The plan's `terms` have, for each j from 1 to n/2, vectors of scale * (cos, sign * sin)(2 pi j k / n). For C2R they
+ * are doubled. */
 #ifndef BRIM_CPU_KERNELS_TINY_SUMS_H
 #define BRIM_CPU_KERNELS_TINY_SUMS_H
 
@@ -11,8 +12,10 @@
 
 #include <string.h>
 
-#define REALS_AND_ZEROS(i) ((i) % 2 ? PARTS : (i))
 #define EVENS_THEN_ODDS_BACKWARDS(i) ((i) < LANES ? 2 * (i) : 2 * (PARTS - (i)) - 1)
+
+/* The vectors of outputs whose sums fit the registers. */
+enum { SUM_BLOCK = 4, COMPLEX_SUM_BLOCK = VECTOR_REGISTERS > 16 ? 4 : 2 };
 
 typedef struct sum_call {
     brim_kind kind;
@@ -20,7 +23,16 @@ typedef struct sum_call {
     real scale;
     const real *in;
     real *out;
+    ptrdiff_t outputs;
+    ptrdiff_t row_bytes; /* of the terms for one j */
 } sum_call;
+
+/* Over the odd j or the even ones. For real data, `cosines` has the sums of sines too, in its second parts. */
+typedef struct partial_sums {
+    vector cosines[SUM_BLOCK];
+    vector sines[SUM_BLOCK];
+    vector total; /* of the paired inputs */
+} partial_sums;
 
 /* What j and n - j contribute: for real input their sum and difference, in the two parts of each lane. */
 INLINE vector paired_inputs(const sum_call *c, ptrdiff_t j)
@@ -30,7 +42,7 @@ INLINE vector paired_inputs(const sum_call *c, ptrdiff_t j)
 
     const vector bin = load_number((const char *)(c->in + 2 * j));
 
-    return 2 * j == c->n ? SHUFFLE(bin, splat(0), REALS_AND_ZEROS) : bin;
+    return 2 * j == c->n ? SHUFFLE(bin * splat((real)0.5), splat(0), FIRST_PARTS) : bin;
 }
 
 /* `cosines` and `sines` are the sums for the outputs from k on. For real data the first holds both. */
@@ -52,77 +64,97 @@ INLINE void store_sums(const sum_call *c, ptrdiff_t k, vector cosines, vector si
     }
 }
 
-/* Output 0, from the plain sum of the paired inputs. */
-INLINE void store_total(const sum_call *c, vector first, vector total, vector last)
+/* Output 0 or n/2, whose roots are real. */
+INLINE void store_total(const sum_call *c, ptrdiff_t k, vector first, vector total)
 {
-    const vector rest = c->kind == BRIM_C2R && c->n % 2 == 0 ? multiply_add(last, splat((real)-0.5), total) : total;
-    const vector sum = multiply_add(rest, splat(c->kind == BRIM_C2R ? 2 * c->scale : c->scale), first);
+    const vector sum = multiply_add(total, splat(c->kind == BRIM_C2R ? 2 * c->scale : c->scale), first);
 
-    c->out[0] = sum[0];
+    c->out[c->kind == BRIM_C2R ? k : 2 * k] = sum[0];
     if (c->kind != BRIM_C2R)
-        c->out[1] = c->kind == BRIM_C2C ? sum[1] : 0;
+        c->out[2 * k + 1] = c->kind == BRIM_C2C ? sum[1] : 0;
+}
+
+INLINE void add_terms(const sum_call *c, ptrdiff_t j, const char *terms, int vectors, partial_sums *s)
+{
+    const bool complex = c->kind == BRIM_C2C;
+    const vector low = complex ? load_number((const char *)(c->in + 2 * j)) : splat(0);
+    const vector high = complex && 2 * j != c->n ? load_number((const char *)(c->in + 2 * (c->n - j))) : splat(0);
+    const vector paired = complex ? low + high : paired_inputs(c, j);
+
+    s->total += paired;
+    UNROLLED
+    for (ptrdiff_t v = 0; v < vectors; v++) {
+        if (complex) {
+            const multiplier term = load_multipliers(terms + v * VECTOR_BYTES);
+
+            s->cosines[v] = multiply_add(paired, term.re, s->cosines[v]);
+            s->sines[v] = multiply_add(low - high, term.im, s->sines[v]);
+        } else {
+            s->cosines[v] = multiply_add(paired, load_vector(terms + v * VECTOR_BYTES), s->cosines[v]);
+        }
+    }
 }
 
 INLINE void sum_block(const sum_call *c, const char *terms, ptrdiff_t first_vector, int vectors)
 {
+    const ptrdiff_t half = c->n / 2;
     const vector zeroth = c->kind == BRIM_C2C ? load_number((const char *)c->in) : splat(c->in[0]);
     const vector scaled = zeroth * splat(c->scale);
-    const vector first = c->kind == BRIM_C2C ? scaled : SHUFFLE(scaled, splat(0), REALS_AND_ZEROS);
-    vector cosines[TINY_BLOCK] = {first, first, first, first};
-    vector sines[TINY_BLOCK] = {0};
-    vector total = {0};
-    vector paired = {0};
+    const vector first = c->kind == BRIM_C2C ? scaled : SHUFFLE(scaled, splat(0), FIRST_PARTS);
+    partial_sums even = {.cosines = {first, first, first, first}};
+    partial_sums odd = {0};
+    ptrdiff_t j = 1;
 
-    for (ptrdiff_t j = 1; 2 * j <= c->n; j++, terms += (ptrdiff_t)vectors * VECTOR_BYTES) {
-        const vector low = c->kind == BRIM_C2C ? load_number((const char *)(c->in + 2 * j)) : first;
-        const vector high =
-            c->kind == BRIM_C2C && 2 * j != c->n ? load_number((const char *)(c->in + 2 * (c->n - j))) : splat(0);
-
-        paired = c->kind == BRIM_C2C ? low + high : paired_inputs(c, j);
-        total += paired;
-        UNROLLED
-        for (ptrdiff_t v = 0; v < vectors; v++) {
-            if (c->kind == BRIM_C2C) {
-                const multiplier term = load_multipliers(terms + v * VECTOR_BYTES);
-
-                cosines[v] = multiply_add(paired, term.re, cosines[v]);
-                sines[v] = multiply_add(low - high, term.im, sines[v]);
-            } else {
-                cosines[v] = multiply_add(paired, load_vector(terms + v * VECTOR_BYTES), cosines[v]);
-            }
-        }
+    for (; j < half; j += 2, terms += 2 * c->row_bytes) {
+        add_terms(c, j, terms, vectors, &odd);
+        add_terms(c, j + 1, terms + c->row_bytes, vectors, &even);
     }
+    if (j == half)
+        add_terms(c, j, terms, vectors, &odd);
     UNROLLED
-    for (ptrdiff_t v = 0; v < vectors; v++)
-        store_sums(c, 1 + vector_start(first_vector + v, c->n / 2, LANES), cosines[v], sines[v]);
+    for (ptrdiff_t v = 0; v < vectors; v++) {
+        const ptrdiff_t k = 1 + vector_start(first_vector + v, c->outputs, LANES);
+        const vector cosines = reversed(even.cosines[v] - odd.cosines[v]);
+
+        store_sums(c, k, even.cosines[v] + odd.cosines[v], even.sines[v] + odd.sines[v]);
+        if (c->n % 2 == 0)
+            store_sums(c, half - k - (LANES - 1), c->kind == BRIM_C2C ? cosines : cosines * minus_plus(-1),
+                       reversed(odd.sines[v] - even.sines[v]));
+    }
     if (first_vector == 0)
-        store_total(c, first, total, paired);
+        store_total(c, 0, first, even.total + odd.total);
+    if (first_vector == 0 && c->n % 2 == 0)
+        store_total(c, half, first, even.total - odd.total);
 }
 
 INLINE void sum_directly(const device_plan *base, const void *in, void *out, brim_kind kind)
 {
     const tiny_plan *plan = (const tiny_plan *)base;
-    const ptrdiff_t half = plan->n / 2;
-    const ptrdiff_t vectors = (half + LANES - 1) / LANES;
-    const ptrdiff_t numbers = kind == BRIM_C2C ? 2 * plan->n : kind == BRIM_R2C ? plan->n : 2 * half + 2;
+    const ptrdiff_t n = (unsigned)plan->n;
+    const ptrdiff_t vectors = (summed_outputs(n) + LANES - 1) / LANES;
+    const int block = kind == BRIM_C2C ? COMPLEX_SUM_BLOCK : SUM_BLOCK;
+    const ptrdiff_t reals = kind == BRIM_C2C ? 2 * n : kind == BRIM_R2C ? n : n / 2 * 2 + 2;
     real copy[2 * LONGEST_TINY];
-    const sum_call c = {kind, plan->n, *(const real *)&plan->scale,
-                        in == out && vectors > TINY_BLOCK ? memcpy(copy, in, (size_t)numbers * REAL_BYTES) : in, out};
+    const sum_call c = {.kind = kind,
+                        .n = n,
+                        .scale = *(const real *)&plan->scale,
+                        .in = in == out && vectors > block ? memcpy(copy, in, (size_t)reals * REAL_BYTES) : in,
+                        .out = out,
+                        .outputs = summed_outputs(n),
+                        .row_bytes = vectors * VECTOR_BYTES};
 
-    for (ptrdiff_t done = 0; done < vectors; done += TINY_BLOCK) {
-        const char *terms = plan->terms + done * half * VECTOR_BYTES;
+    for (ptrdiff_t done = 0; done < vectors; done += block) {
+        const char *terms = plan->terms + done * VECTOR_BYTES;
 
-        if (vectors - done == 1)
+        if (vectors - done >= block)
+            sum_block(&c, terms, done, block);
+        else if (vectors - done == 1)
             sum_block(&c, terms, done, 1);
         else if (vectors - done == 2)
             sum_block(&c, terms, done, 2);
-        else if (vectors - done == 3)
-            sum_block(&c, terms, done, 3);
         else
-            sum_block(&c, terms, done, TINY_BLOCK);
+            sum_block(&c, terms, done, 3);
     }
-    if (kind == BRIM_R2C && c.n % 2 == 0) /* its sines are 0, but an infinity times those is not */
-        c.out[c.n + 1] = 0;
 }
 
 static void sum_c2c(const device_plan *plan, const void *in, void *out)

@@ -56,10 +56,19 @@ static bool stores_after_transform(const writer *w, const view *to)
            has_pass_for_steps(w->job, to, TO, w->kernels);
 }
 
+static void add_as_complex_line(writer *w, const view *from, const view *to)
+{
+    const view line = new_line(w, w->job->n * complex_bytes(w->kernels));
+
+    add_line_pass(w, PASS_COPY, from, &line, w->job->n);
+    add_transform(w, &line, &line, w->job->sign);
+    add_line_pass(w, PASS_COPY, &line, to, w->job->n / 2 + 1);
+}
+
 void add_complex_line(writer *w, const view *from, const view *to)
 {
-    if (w->method->vectorization == WITHIN_CONVOLUTION) {
-        add_bluestein(w, from, to);
+    if (w->method->keeps_all_bins) {
+        (w->method->vectorization == WITHIN_CONVOLUTION ? add_bluestein : add_as_complex_line)(w, from, to);
         return;
     }
 

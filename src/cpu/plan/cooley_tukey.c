@@ -24,8 +24,7 @@ typedef struct intermediate {
 static int64_t factor_points(const writer *w, int which, bool transformed)
 {
     const int64_t length = w->method->factors.length[which];
-    const bool halved =
-        is_odd_real(w->job) && w->method->vectorization != WITHIN_CONVOLUTION && which == 0 && transformed;
+    const bool halved = is_odd_real(w->job) && !w->method->keeps_all_bins && which == 0 && transformed;
 
     return halved ? length / 2 + 1 : length;
 }

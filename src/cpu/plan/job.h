@@ -60,6 +60,7 @@ typedef struct axis_method {
     const kernel_set *kernels;
     int lane_loop; /* ACROSS_LINES: which of `around` gives the lanes; -1 for a single lane */
     int64_t padded;
+    bool keeps_all_bins; /* an odd real line is copied into a complex one, and its result out of that */
     factorization factors;
     double cost; /* cycles for each number */
 } axis_method;

@@ -12,11 +12,14 @@
 #define STRIDED_COST 1.5
 #define RUN_COST 15.0
 #define HERMITIAN_COST 800.0
+#define COPIED_LINE_COST 250.0       /* or that is copied whole */
 #define LINE_PACKING_START_COST 45.0 /* for each line; waiting for distant memory hides half of it */
 
 enum {
     /* Lengths whose primes stop here are promised little workspace, so only short ones may become convolutions. */
     LARGEST_SMOOTH_PRIME = 199,
+    /* Up to this size, converting an odd real line a run at a time costs more than keeping half of its bins saves. */
+    COMPLEX_COPY_BYTES = 16 << 10,
     /* Beyond this length, wide vectors always fill. */
     NARROW_VECTOR_LENGTH = 2048,
     /* A tile of whole real-to-real lines may be this large for each vector of them, and its primes take more. */
@@ -209,8 +212,15 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
     const int64_t prime = largest_prime_factor(n);
     const double ends = line_endpoint_cost(job, kernels, FROM) + line_endpoint_cost(job, kernels, TO) +
                         line_processing_cost(job, kernels);
-    const double conjugating = (STRIDED_COST / 2 + HERMITIAN_COST / (double)n) * kernels->lanes;
-    const axis_method within_line = {WITHIN_LINE, kernels, .factors = choose_factors(request_for(job, kernels, true))};
+    const bool as_complex = is_odd_real(job) && !job->low_memory && n * complex_bytes(kernels) <= COMPLEX_COPY_BYTES;
+    const double conjugating =
+        (STRIDED_COST / 2 + (as_complex ? COPIED_LINE_COST : HERMITIAN_COST) / (double)n) * kernels->lanes;
+    factor_request request = request_for(job, kernels, true);
+
+    request.hermitian &= !as_complex;
+
+    const axis_method within_line = {WITHIN_LINE, kernels, .keeps_all_bins = as_complex,
+                                     .factors = choose_factors(request)};
 
     if (!is_odd_real(job) && has_plain_line(job, FROM, kernels) && has_plain_line(job, TO, kernels)) {
         const axis_method whole = {WITHIN_LINE, kernels, .factors = whole_line_factors(kernels, n)};
@@ -233,7 +243,7 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
             (growth + 1) * costs_of(kernels)->line_pass + ends + (is_odd_real(job) ? STRIDED_COST * kernels->lanes : 0);
 
         if (padded != tried && may_beat(best, kernels, growth * least_line_cost(kernels, padded) + fixed)) {
-            const axis_method m = {WITHIN_CONVOLUTION, kernels, .padded = padded,
+            const axis_method m = {WITHIN_CONVOLUTION, kernels, .padded = padded, .keeps_all_bins = true,
                                    .factors = choose_factors((factor_request){kernels, padded, .within_line = true})};
 
             consider(m, growth * m.factors.cost + fixed, best);

@@ -87,17 +87,17 @@ pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to)
     p->in_place = share_memory(w, from, to);
     p->joined = first ? w->job->joined : w->shared;
     for (side s = FROM; s < SIDE_COUNT; s++)
-        p->endpoint[s] = (endpoint){
-            .buffer = views[s]->buffer,
-            .offset = views[s]->offset,
-            .staged = !is_plain(views[s]),
-            .layout = views[s]->padded ? LAYOUT_PADDED : LAYOUT_RUNS,
-            .steps = views[s]->steps,
-            .needs_index = is_indexed(views[s]),
-            .absent = views[s]->absent,
-            .symmetry = views[s]->symmetry,
-            .bin_stride = views[s]->stride,
-            .paired_period = w->method->vectorization == WITHIN_CONVOLUTION ? w->job->n : w->method->factors.length[0]};
+        p->endpoint[s] =
+            (endpoint){.buffer = views[s]->buffer,
+                       .offset = views[s]->offset,
+                       .staged = !is_plain(views[s]),
+                       .layout = views[s]->padded ? LAYOUT_PADDED : LAYOUT_RUNS,
+                       .steps = views[s]->steps,
+                       .needs_index = is_indexed(views[s]),
+                       .absent = views[s]->absent,
+                       .symmetry = views[s]->symmetry,
+                       .bin_stride = views[s]->stride,
+                       .paired_period = w->method->keeps_all_bins ? w->job->n : w->method->factors.length[0]};
     for (int i = 0; i < w->job->around_count; i++)
         if (w->method->vectorization != ACROSS_LINES || i != w->method->lane_loop)
             p->loops[p->loop_count++] = loop_for_pass(w, p, &w->job->around[i]);

@@ -1,13 +1,14 @@
 /* Prints whole tiny transforms as straight-line C, on scalars of either precision.
  * Usage: print_tiny OUTPUT */
+#include "core/factor.h"
 #include "cpu/kernels/tiny.h"
 #include "ir/butterfly.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Beyond these, two passes over whole vectors are faster, and for odd lengths direct sums are. */
-enum { LONGEST_OF_ANY_FACTORS = 16 };
+/* Beyond these, vectors are faster: in a pass, or in a direct sum. */
+enum { LONGEST_OF_ANY_FACTORS = 15, LARGEST_PRIME = 11 };
 
 static const char *const kind_names[] = {[BRIM_C2C] = "c2c", [BRIM_R2C] = "r2c", [BRIM_C2R] = "c2r"};
 
@@ -21,7 +22,8 @@ typedef struct printer {
 
 static bool is_wanted(brim_kind kind, int n)
 {
-    return n >= 2 && (n <= LONGEST_OF_ANY_FACTORS || (kind != BRIM_C2C && (n == 20 || n % 8 == 0)));
+    return n >= 2 && largest_prime_factor(n) <= LARGEST_PRIME &&
+           (n <= LONGEST_OF_ANY_FACTORS || (kind != BRIM_C2C && n % 4 == 0));
 }
 
 /* Parameter j is input j. A complex transform is the real one on whole complex numbers, whose sums of cosines and of
