@@ -26,7 +26,7 @@ static int next_loop_dim(const gpu_pass *pass, bool units, const bool *done)
             key = MAX_DIMS - d;
         if (d == pass->batch_dim)
             key = INT64_MAX - 1;
-        if (!done[d] && !dim->transformed && dim->counts_units == units && key < least) {
+        if (!done[d] && !dim->transformed && (!units || dim->unit_extent) && key < least) {
             next = d;
             least = key;
         }
@@ -34,7 +34,7 @@ static int next_loop_dim(const gpu_pass *pass, bool units, const bool *done)
     return next;
 }
 
-/* Sets the origin along the dimensions that count units, or along the others. */
+/* Moves the origin to a unit, or on to a tile. */
 static void decode_origin(pass_builder *pb, bool units, ir_value number)
 {
     ir_builder *b = pb->b;
@@ -42,13 +42,33 @@ static void decode_origin(pass_builder *pb, bool units, ir_value number)
     bool done[MAX_DIMS] = {false};
 
     for (int d = next_loop_dim(pass, units, done); d != NO_INDEX; d = next_loop_dim(pass, units, done)) {
-        const int64_t tiles = divide_up(pass->dims[d].count, pass->dims[d].extent);
+        const gpu_dim *dim = &pass->dims[d];
+        const int64_t tiles = tiles_along(pass, d, dim->count, units);
+        const bool unbounded = d == pass->batch_dim && (units || !dim->unit_extent);
 
-        pb->origin[d] = ir_times(b, d == pass->batch_dim ? number : ir_rem(b, number, tiles), pass->dims[d].extent);
-        if (d != pass->batch_dim)
+        pb->origin[d] = ir_mad(b, unbounded ? number : ir_rem(b, number, tiles), units ? dim->unit_extent : dim->extent,
+                               pb->origin[d]);
+        if (!unbounded)
             number = ir_div(b, number, tiles);
         done[d] = true;
     }
+}
+
+static ir_value count_along(const pass_builder *pb, int d)
+{
+    return d == pb->pass->batch_dim ? ir_parameter(pb->b, IR_I64, PARAMETER_BATCH)
+                                    : ir_int(pb->b, IR_I64, pb->pass->dims[d].count);
+}
+
+/* The last unit along a dimension may have tiles beyond its end. */
+static ir_value tile_exists(const pass_builder *pb)
+{
+    ir_value exists = ir_bool(pb->b, true);
+
+    for (int d = 0; d < pb->pass->dim_count; d++)
+        if (pb->pass->dims[d].unit_extent > pb->pass->dims[d].extent)
+            exists = ir_and(pb->b, exists, ir_less(pb->b, pb->origin[d], count_along(pb, d)));
+    return exists;
 }
 
 static void find_last_lanes(pass_builder *pb)
@@ -62,9 +82,8 @@ static void find_last_lanes(pass_builder *pb)
         if (dim->transformed || dim->extent == 1 || (!batch && dim->count % dim->extent == 0))
             continue;
 
-        const ir_value count = batch ? ir_parameter(b, IR_I64, PARAMETER_BATCH) : ir_int(b, IR_I64, dim->count);
         const ir_value last =
-            ir_min(b, ir_plus(b, ir_sub(b, count, pb->origin[d]), -1), ir_int(b, IR_I64, dim->extent - 1));
+            ir_min(b, ir_plus(b, ir_sub(b, count_along(pb, d), pb->origin[d]), -1), ir_int(b, IR_I64, dim->extent - 1));
 
         pb->last_lane[d] = ir_convert(b, IR_I32, ir_max(b, last, ir_int(b, IR_I64, 0)));
     }
@@ -185,7 +204,9 @@ static void build_fused_pass(pass_builder *pb, int index, int link, ir_value pos
     /* A producer waits only to store, so a barrier between its stages will do. */
     if (consumer || (slots && pb->tile->stage_count == 1))
         ir_synchronize(b, IR_BARRIER);
+    ir_if(b, tile_exists(pb));
     build_stages(pb);
+    ir_end(b);
     if (producer || slots) {
         ir_synchronize(b, IR_BARRIER);
         ir_signal(b, counter_of(b, position, link), leader);

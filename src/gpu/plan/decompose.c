@@ -30,6 +30,21 @@ static bool balance(int64_t n, int count, int even_at, int64_t *lengths)
     return true;
 }
 
+/* False if the real sub-transform of an even length would be odd. */
+static bool choose_lengths(int64_t n, axis_split split, int real_at, int64_t *lengths)
+{
+    if (!split.end_length)
+        return balance(n, split.count, real_at, lengths);
+
+    const int end = split.at_last_end ? split.count - 1 : 0;
+    const int rest_at = !split.at_last_end;
+
+    lengths[end] = split.end_length;
+    return balance(n / split.end_length, split.count - 1,
+                   real_at == NO_INDEX || real_at == end ? NO_INDEX : real_at - rest_at, lengths + rest_at) &&
+           (real_at == NO_INDEX || lengths[real_at] % 2 == n % 2);
+}
+
 /* A real sub-transform keeps up to one bin more than half, so a short one swells the work array. It takes primes from
  * the other sub-transforms, and failing that trades places with the longest. */
 static void lengthen_real_subtransform(const problem *p, int count, int real_at, int64_t *lengths)
@@ -69,7 +84,7 @@ static bool add_blocks(const gpu_blocks *blocks, int axis, decomposition *parts)
  * sub-transforms each fit a block, so that a schedule without clusters can have the same. */
 static bool order_bins(const gpu_schedule *s, int count, subtransform *part)
 {
-    const int first_count = s->filtering.parts[part->axis];
+    const int first_count = s->filtering.splits[part->axis].count;
 
     if (s->filtering.role == FILTERING_NONE)
         return true;
@@ -78,12 +93,14 @@ static bool order_bins(const gpu_schedule *s, int count, subtransform *part)
     return count == 1 || part->n * element_bytes(s) <= s->limits.shared_per_block;
 }
 
-/* For Bluestein's method. Its factors of two let clusters divide it, and keep the runs of its tiles aligned. */
-static int64_t padded_length(const problem_axis *fft)
+/* Factors of two let clusters divide the padded length of Bluestein's method, and keep the runs of its tiles aligned.
+ */
+int64_t split_length(const problem_axis *axis, bool convolved)
 {
-    const int64_t least = fft->kind == BRIM_R2C ? fft->n + fft->n / 2 : 2 * fft->n - 2;
+    const problem_axis fft = axis_fft(axis);
+    const int64_t least = fft.kind == BRIM_R2C ? fft.n + fft.n / 2 : 2 * fft.n - 2;
 
-    return GPU_WARP * next_smooth(divide_up(least, GPU_WARP), 5);
+    return convolved ? GPU_WARP * next_smooth(divide_up(least, GPU_WARP), 5) : fft.n;
 }
 
 static bool split_axis(const gpu_schedule *s, int axis, axis_split split, decomposition *parts)
@@ -94,12 +111,12 @@ static bool split_axis(const gpu_schedule *s, int axis, axis_split split, decomp
     const int real_at = !axis_is_halved(&fft) || split.convolved ? NO_INDEX
                         : fft.kind == BRIM_R2C                   ? 0
                                                                  : split.count - 1;
-    const int64_t n = split.convolved ? padded_length(&fft) : fft.n;
+    const int64_t n = direct ? fft.n : split_length(&p->axes[axis], split.convolved);
     const bool keeps_apart = parts->low_memory && split.count > 1 && problem_kind(p) != BRIM_R2R;
     int64_t lengths[MAX_AXIS_SUBTRANSFORMS];
     int64_t done = 1;
 
-    if (parts->count + split.count > MAX_SUBTRANSFORMS || !balance(n, split.count, real_at, lengths))
+    if (parts->count + split.count > MAX_SUBTRANSFORMS || !choose_lengths(n, split, real_at, lengths))
         return false;
     if (real_at != NO_INDEX)
         lengthen_real_subtransform(p, split.count, real_at, lengths);
@@ -139,20 +156,27 @@ static void add_operations(decomposition *parts, int axis, bool with_real)
 
 /* Neighbours in memory are neighbours here, so that they can share a tile. The real sub-transform comes first for R2C
  * and last for C2R, which halves the data in between. */
-static void order_operations(const problem *p, decomposition *parts)
+static void order_operations(const problem *p, const axis_split *splits, decomposition *parts)
 {
+    int outwards[BRIM_MAX_RANK] = {p->rank - 1};
+    int count = 1;
+
+    for (int beside_rows = 1; beside_rows >= 0; beside_rows--)
+        for (int axis = p->rank - 2; axis >= 0; axis--)
+            if (splits[axis].beside_rows == beside_rows)
+                outwards[count++] = axis;
     if (problem_kind(p) != BRIM_C2R) {
         /* A real-to-real axis of one point is a copy, which any other axis's pass makes anyway. */
-        for (int axis = p->rank - 1; axis >= 0; axis--)
-            if (problem_kind(p) != BRIM_R2R || p->axes[axis].n > 1 || (axis == 0 && parts->operation_count == 0))
-                add_operations(parts, axis, true);
+        for (const int *axis = outwards; axis < outwards + count; axis++)
+            if (problem_kind(p) != BRIM_R2R || p->axes[*axis].n > 1 || (*axis == 0 && parts->operation_count == 0))
+                add_operations(parts, *axis, true);
         for (int m = parts->operation_count - 1; m >= 0 && parts->filtering->role == FILTERING_APPLIES; m--)
             parts->operations[parts->operation_count++] = (operation){parts->operations[m].subtransform, true};
         return;
     }
     add_operations(parts, p->rank - 1, false);
-    for (int axis = 0; axis < p->rank - 1; axis++)
-        add_operations(parts, axis, true);
+    while (--count > 0)
+        add_operations(parts, outwards[count], true);
     if (parts->list[parts->count - 1].real)
         parts->operations[parts->operation_count++] = (operation){parts->count - 1, false};
 }
@@ -331,7 +355,7 @@ bool split_axes(const gpu_schedule *s, const axis_split *splits, decomposition *
     for (int axis = 0; axis < p->rank; axis++)
         if (!add_blocks(&s->filtering.blocks[axis], axis, parts) || !split_axis(s, axis, splits[axis], parts))
             return false;
-    order_operations(p, parts);
+    order_operations(p, splits, parts);
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
         place_centering(s, at, parts);
     lay_out_middle(p, parts);

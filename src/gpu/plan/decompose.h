@@ -9,13 +9,6 @@ enum { MAX_AXIS_SUBTRANSFORMS = 8, MAX_OPERATIONS = 2 * MAX_SUBTRANSFORMS };
 /* Shorter real sub-transforms gain nothing from the half-length method. */
 enum { LEAST_HALVED_LENGTH = 4 };
 
-typedef struct axis_split {
-    int count;
-    bool convolved; /* Bluestein's method over the whole axis: the sub-transforms are those of its padded length */
-    bool stretched; /* as in r2r_is_direct() */
-    bool transposes_last; /* a work array keeps the order of the input, and not of the output */
-} axis_split;
-
 typedef struct subtransform {
     int axis;
     int64_t n;
@@ -103,6 +96,9 @@ static inline bool turns_back_at(const decomposition *parts, int m)
 {
     return m > 0 && m < parts->operation_count && parts->operations[m].inverse && !parts->operations[m - 1].inverse;
 }
+
+/* What an axis's sub-transforms multiply to. */
+int64_t split_length(const problem_axis *axis, bool convolved);
 
 /* False if a length has too few prime factors for its split. */
 bool split_axes(const gpu_schedule *s, const axis_split *splits, decomposition *parts);

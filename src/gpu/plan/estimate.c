@@ -48,9 +48,9 @@ static double filled_share(const gpu_pass *pass)
 {
     double share = 1;
 
-    for (int d = 0; d < pass->dim_count; d++)
-        if (!pass->dims[d].transformed)
-            share *= (double)pass->dims[d].count / (double)round_up(pass->dims[d].count, pass->dims[d].extent);
+    for (const gpu_dim *dim = pass->dims; dim < pass->dims + pass->dim_count; dim++)
+        if (!dim->transformed)
+            share *= (double)dim->count / (double)round_up(dim->count, max64(dim->extent, dim->unit_extent));
     return share;
 }
 

@@ -312,7 +312,7 @@ filtering_job gpu_filtering_preparation(const convolution_problem *c, const filt
     for (int axis = 0; axis < p->rank; axis++) {
         p->store.scale /= (double)p->axes[axis].n;
         job.filtering.blocks[axis] = (gpu_blocks){.count = 1, .slices = 1};
-        job.filtering.parts[axis] = s->filtering.parts[axis];
+        job.filtering.splits[axis] = s->filtering.splits[axis];
     }
     for (int i = 0; i < p->batch_rank; i++)
         if (c->filter_stride[i])

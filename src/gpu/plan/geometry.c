@@ -13,11 +13,14 @@ int blocks_by_shared_memory(const gpu_limits *limits, int64_t bytes)
     return (int)max64(1, limits->shared_per_multiprocessor / (bytes + RESERVED_SHARED_BYTES));
 }
 
-static int64_t tiles_along(const gpu_pass *pass, int d, int64_t batch)
+int64_t tiles_along(const gpu_pass *pass, int d, int64_t batch, bool units)
 {
     const gpu_dim *dim = &pass->dims[d];
+    const int64_t count = d == pass->batch_dim ? batch : dim->count;
 
-    return dim->transformed ? 1 : divide_up(d == pass->batch_dim ? batch : dim->count, dim->extent);
+    if (units)
+        return dim->unit_extent ? divide_up(count, dim->unit_extent) : 1;
+    return dim->transformed ? 1 : divide_up(dim->unit_extent ? dim->unit_extent : count, dim->extent);
 }
 
 static int64_t count_tiles(const gpu_pass *pass, int64_t batch, bool units)
@@ -25,7 +28,7 @@ static int64_t count_tiles(const gpu_pass *pass, int64_t batch, bool units)
     int64_t tiles = 1;
 
     for (int d = 0; d < pass->dim_count; d++)
-        if (pass->dims[d].counts_units == units && __builtin_mul_overflow(tiles, tiles_along(pass, d, batch), &tiles))
+        if (__builtin_mul_overflow(tiles, tiles_along(pass, d, batch, units), &tiles))
             return INT64_MAX / GPU_MAX_THREADS;
     return tiles;
 }

@@ -10,6 +10,9 @@ int64_t pass_tiles(const gpu_pass *pass, int64_t batch);
 /* Units of a fused pair. */
 int64_t pass_units(const gpu_pass *pass, int64_t batch);
 
+/* What one dimension adds to either. */
+int64_t tiles_along(const gpu_pass *pass, int d, int64_t batch, bool units);
+
 int64_t side_scalar_bytes(const gpu_schedule *s, const gpu_pass *pass, side at);
 
 /* How many of its two sides are half or bfloat16. */

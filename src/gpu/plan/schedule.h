@@ -33,6 +33,17 @@ typedef enum side { SIDE_IN, SIDE_OUT, SIDE_COUNT } side;
 /* Bytes into the plan's one block of tables. */
 typedef int64_t table_offset;
 
+/* The Cooley-Tukey split of an axis. */
+typedef struct axis_split {
+    int count;
+    int64_t end_length; /* of the first sub-transform, with the others as even as they can be; or 0 if all are */
+    bool at_last_end;   /* it is that of the last instead */
+    bool convolved;     /* Bluestein's method over the whole axis: the sub-transforms are those of its padded length */
+    bool stretched;     /* as in r2r_is_direct() */
+    bool transposes_last; /* a work array keeps the order of the input, and not of the output */
+    bool beside_rows;     /* no other axis is transformed between this one and the last */
+} axis_split;
+
 /* ---- All that planning knows of the problem's load and store steps. codegen/steps.c fills it in ---- */
 
 typedef struct step_needs {
@@ -70,9 +81,9 @@ typedef struct gpu_filtering {
     int64_t step;   /* of the decimation */
     gpu_blocks blocks[BRIM_MAX_RANK];
     problem_array filter;
-    /* The sub-transforms of each axis in the first schedule, or 0 until that is made. Bins lie in the filter as they
-     * leave them in place, so an axis of several has just those in every other schedule too. */
-    int parts[BRIM_MAX_RANK];
+    /* Those of the first schedule, or zeros until that is made. Bins lie in the filter as the sub-transforms leave them
+     * in place, so an axis of several has just those in every other schedule too. */
+    axis_split splits[BRIM_MAX_RANK];
     /* Nonzero if the problem is one slice of the job. The last loop steps by the problem's first batch dimension, and
      * the others by one. */
     int loop_count;
@@ -193,9 +204,9 @@ typedef struct gpu_dim {
     int64_t weight[SIDE_COUNT]; /* in the axis's index */
     int64_t twiddle_weight[2];  /* in the two multiplicands of the twiddle's exponent */
     bool transformed;
-    int extent;         /* values in a tile */
-    bool counts_units;  /* of a fused pair */
-    bool counts_blocks; /* of a convolution */
+    int extent;          /* values in a tile */
+    int64_t unit_extent; /* values in a unit of fused passes, or 0 if that has them all */
+    bool counts_blocks;  /* of a convolution */
     int64_t filter_stride;
 
     /* Dimensions that lie one after another are merged into one, and the others' counts become 1. */

@@ -1,200 +1,19 @@
 #include "gpu/plan/search.h"
 
-#include "core/factor.h"
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
 #include "core/workspace.h"
 #include "gpu/plan/dc_nyquist.h"
+#include "gpu/plan/estimate.h"
 #include "gpu/plan/geometry.h"
-#include "gpu/plan/pass.h"
-#include "gpu/plan/primes.h"
-#include "gpu/plan/r2r.h"
-#include "gpu/plan/shape.h"
+#include "gpu/plan/grouping.h"
+#include "gpu/plan/splits.h"
 #include "gpu/plan/tuning.h"
 
 #include <math.h>
-#include <string.h>
 
-enum {
-    MAX_TILED_PRIME = 199, /* up to here the workspace is promised to be small, so an axis is not convolved for speed */
-    LEAST_RING_SLOTS = 3,  /* one being written, one waiting, one being read */
-    SHORT_AXIS_SHARE = 4   /* an axis stays whole if this many of its column tiles fit in a block */
-};
-
-/* The fastest kernels for the operations from some point on. The first ends at operation `end`. */
-typedef struct kernel_choice {
-    double time;
-    int fused_at; /* where that kernel's second pass starts, or 0 */
-    int end;
-} kernel_choice;
-
-/* Around a pass that filters, a third pass may mirror the first. */
-static int pass_count_of(const decomposition *parts, int from, kernel_choice choice)
-{
-    const int middle = (from + choice.end) / 2;
-    const bool mirrored = from + choice.end == 2 * middle && turns_back_at(parts, middle) && choice.fused_at < middle;
-
-    return !choice.fused_at ? 1 : mirrored ? MAX_KERNEL_PASSES : 2;
-}
-
-/* Builds the passes of a kernel, and gives its time; infinite if the operations cannot go together. */
-static double make_kernel(const gpu_schedule *s, const decomposition *parts, int from, kernel_choice choice,
-                          gpu_pass *passes)
-{
-    const problem *p = &s->problem;
-
-    if (!choice.fused_at) {
-        if (!make_pass(p, parts, from, choice.end, true, &passes[0]))
-            return INFINITY;
-        shape_pass(s, &passes[0]);
-        return passes[0].time;
-    }
-
-    const int count = pass_count_of(parts, from, choice);
-    const int starts[] = {from, choice.fused_at, count == 2 ? choice.end : from + choice.end - choice.fused_at,
-                          choice.end};
-
-    for (int i = 0; i < count; i++)
-        if (!make_pass(p, parts, starts[i], starts[i + 1], false, &passes[i]))
-            return INFINITY;
-    /* Two long real-to-real axes lay out the same memory differently, so one must finish before the other starts. */
-    if (passes[0].lines[SIDE_OUT] && !passes[0].lines[SIDE_IN] && !passes[1].lines[SIDE_OUT])
-        return INFINITY;
-
-    const double time = shape_fused_passes(s, passes, count);
-
-    return time < IMPOSSIBLE_TIME ? time : INFINITY;
-}
-
-static double choose_kernels(const gpu_schedule *s, const decomposition *parts, kernel_choice *choices)
-{
-    gpu_pass passes[MAX_KERNEL_PASSES];
-
-    choices[parts->operation_count] = (kernel_choice){0};
-    for (int from = parts->operation_count - 1; from >= 0; from--) {
-        choices[from] = (kernel_choice){.time = INFINITY};
-        for (int end = from + 1; end <= min64(parts->operation_count, from + 2 * MAX_PASS_SUBTRANSFORMS); end++) {
-            for (int middle = from; middle < end; middle++) {
-                kernel_choice choice = {.fused_at = middle > from ? middle : 0, .end = end};
-
-                choice.time = make_kernel(s, parts, from, choice, passes) + choices[end].time;
-                if (choice.time < choices[from].time)
-                    choices[from] = choice;
-            }
-        }
-    }
-    return choices[0].time;
-}
-
-/* Counts the axes that still fit no tile, then the time, so that mending one axis of two shows as progress. */
-static double judge_splits(const gpu_schedule *s, const axis_split *splits)
-{
-    decomposition parts;
-    kernel_choice choices[MAX_OPERATIONS + 1];
-    gpu_pass pass;
-    uint32_t impossible_axes = 0;
-
-    if (!split_axes(s, splits, &parts))
-        return INFINITY;
-
-    const double time = choose_kernels(s, &parts, choices);
-
-    for (int m = 0; m < parts.operation_count && time >= IMPOSSIBLE_TIME; m++)
-        if (!parts.operations[m].inverse &&
-            make_kernel(s, &parts, m, (kernel_choice){.end = m + 1 + turns_back_at(&parts, m + 1)}, &pass) >=
-                IMPOSSIBLE_TIME)
-            impossible_axes |= 1U << parts.list[parts.operations[m].subtransform].axis;
-    return impossible_axes ? IMPOSSIBLE_TIME * __builtin_popcount(impossible_axes) : time;
-}
-
-static double try_splits(const gpu_schedule *s, int axis, bool convolved, axis_split *splits, double best)
-{
-    /* A real-to-real line is gathered and scattered by different passes of a convolved axis. */
-    const int fewest = convolved && problem_kind(&s->problem) != BRIM_R2R ? 1 : 2;
-    axis_split chosen = splits[axis];
-
-    for (int subtransforms = fewest; subtransforms <= MAX_AXIS_SUBTRANSFORMS; subtransforms++) {
-        /* A type I axis in three or more parts keeps twice as much between them. */
-        if (s->low_memory && r2r_is_type1(&s->problem.axes[axis]) && subtransforms > 2 && best < IMPOSSIBLE_TIME)
-            break;
-        splits[axis] = (axis_split){.count = subtransforms, .convolved = convolved};
-
-        const double time = judge_splits(s, splits);
-
-        if (time < best) {
-            best = time;
-            chosen = splits[axis];
-        } else if (time < IMPOSSIBLE_TIME && subtransforms > 2) {
-            break;
-        }
-    }
-    splits[axis] = chosen;
-    return best;
-}
-
-/* Long real-to-real butterflies pay only by sharing a pass, so they are tried for all axes at once. */
-static double try_stretching(const gpu_schedule *s, axis_split *splits, double best)
-{
-    axis_split stretched[BRIM_MAX_RANK];
-
-    for (int axis = 0; axis < s->problem.rank; axis++) {
-        stretched[axis] = splits[axis];
-        stretched[axis].stretched = true;
-    }
-
-    const double time = judge_splits(s, stretched) * STRETCHED_SLOWDOWN;
-
-    if (time >= best)
-        return best;
-    memcpy(splits, stretched, (size_t)s->problem.rank * sizeof *splits);
-    return time;
-}
-
-/* Some pass over a long line must transpose. Where there is a work array, that may be the last instead of the first. */
-static double try_transposing_last(const gpu_schedule *s, axis_split *split, double best)
-{
-    if (s->problem.rank > 1 || split->count == 1 || split->convolved || s->low_memory ||
-        s->filtering.role != FILTERING_NONE)
-        return best;
-    split->transposes_last = true;
-
-    const double time = judge_splits(s, split);
-
-    split->transposes_last = time < best;
-    return fmin(time, best);
-}
-
-/* One axis at a time. While an axis fits no tile, the others' choices cannot be told apart, so go round again. */
-static double choose_splits(const gpu_schedule *s, axis_split *splits)
-{
-    const problem *p = &s->problem;
-    double points = (double)problem_items(p);
-
-    for (int axis = 0; axis < p->rank; axis++) {
-        splits[axis] = (axis_split){.count = (int)max64(1, s->filtering.parts[axis])};
-        points *= (double)axis_fft(&p->axes[axis]).n;
-    }
-
-    double best = judge_splits(s, splits);
-
-    for (int rounds = best >= IMPOSSIBLE_TIME && p->rank > 1 ? 2 : 1; rounds > 0; rounds--) {
-        for (int axis = p->rank - 1; axis >= 0; axis--) {
-            const int64_t n = axis_fft(&p->axes[axis]).n;
-            const int64_t prime = largest_prime_factor(n);
-
-            if (n * GPU_LINE_BYTES * SHORT_AXIS_SHARE <= s->limits.shared_per_block || s->filtering.parts[axis] > 1)
-                continue;
-            best = try_splits(s, axis, false, splits, best);
-            /* Over the whole axis, Bluestein's method reads tables that are larger than the axis. That beats a prime in
-             * a tile only where too few tiles would leave multiprocessors idle. */
-            if ((prime > MAX_TILED_PRIME && points / (double)prime < s->limits.multiprocessors) ||
-                (prime > max_direct_prime(s) && best >= IMPOSSIBLE_TIME))
-                best = try_splits(s, axis, true, splits, best);
-        }
-    }
-    return problem_kind(p) == BRIM_R2R ? try_stretching(s, splits, best) : try_transposing_last(s, splits, best);
-}
+enum { LEAST_RING_SLOTS = 3 }; /* one being written, one waiting, one being read */
 
 /* Where one fused pair is the whole schedule and its units are whole stretches of the work array, makes that a ring
  * buffer. Gives the scalars that it then has. */
@@ -287,8 +106,8 @@ static brim_status choose_passes(gpu_schedule *s)
                     (long long)s->limits.shared_per_block);
     choose_kernels(s, &parts, choices);
     for (int axis = 0; axis < s->problem.rank && s->filtering.role == FILTERING_APPLIES; axis++)
-        if (s->filtering.parts[axis] == 0)
-            s->filtering.parts[axis] = splits[axis].count;
+        if (s->filtering.splits[axis].count == 0)
+            s->filtering.splits[axis] = splits[axis];
     return make_passes(s, &parts, choices);
 }
 

@@ -106,7 +106,7 @@ static void shape_within(const gpu_schedule *s, shape_bounds bounds, gpu_pass *p
 
     for (gpu_dim *dim = bare.dims; dim < bare.dims + bare.dim_count; dim++) {
         dim->extent = dim->transformed ? dim->extent : 1;
-        dim->counts_units = false;
+        dim->unit_extent = 0;
     }
     pass->time = IMPOSSIBLE_TIME;
     if (tile_points(&bare) * (double)value_bytes(s, pass) > (double)(bounds.most_bytes * bounds.max_cluster))
@@ -153,22 +153,40 @@ void shape_pass(const gpu_schedule *s, gpu_pass *pass)
     shape_within(s, (shape_bounds){max_cluster, full_bytes, s->limits.shared_per_block, SIDE_COUNT}, pass);
 }
 
-/* A unit is everything that any of the passes' tiles reach across. Gives its bytes, or infinity. */
+/* A unit has whole tiles of every pass. Gives 0 if it needs all of the dimension for that. */
+static int64_t least_unit_extent(const gpu_pass *passes, int count, int d)
+{
+    int64_t extent = 1;
+
+    for (int i = 0; i < count; i++) {
+        const gpu_dim *dim = &passes[i].dims[d];
+
+        if (dim->transformed || dim->count != passes->dims[d].count)
+            return 0;
+        extent *= dim->extent / gcd64(extent, dim->extent);
+    }
+    return extent < passes->dims[d].count || d == passes->batch_dim ? extent : 0;
+}
+
+static void set_unit_extent(gpu_pass *passes, int count, int d, int64_t extent)
+{
+    for (int i = 0; i < count; i++)
+        passes[i].dims[d].unit_extent = extent;
+}
+
+/* Gives a unit's bytes. A small one takes in neighbouring columns, so that they meet device memory together. */
 static double mark_units(const gpu_schedule *s, gpu_pass *passes, int count)
 {
+    for (int d = 0; d < passes->dim_count; d++)
+        set_unit_extent(passes, count, d, least_unit_extent(passes, count, d));
     for (int d = 0; d < passes->dim_count; d++) {
-        bool looped = true;
+        const gpu_dim *dim = &passes->dims[d];
 
-        for (int i = 0; i < count; i++) {
-            const gpu_dim *dim = &passes[i].dims[d];
-
-            looped &= !dim->transformed && dim->extent == 1 && dim->count == passes->dims[d].count;
-        }
-        for (int i = 0; i < count; i++)
-            passes[i].dims[d].counts_units = looped;
+        while (dim->unit_extent && 2 * dim->unit_extent < dim->count &&
+               dim->unit_extent * tile_stride_bytes(s, passes, SIDE_IN, d) < UNIT_RUN_BYTES &&
+               unit_bytes(s, passes) <= SMALL_UNIT_L2_SHARE * (double)s->limits.l2_bytes)
+            set_unit_extent(passes, count, d, 2 * dim->unit_extent);
     }
-    if (!passes->dims[passes->batch_dim].counts_units)
-        return INFINITY;
     return unit_bytes(s, passes);
 }
 

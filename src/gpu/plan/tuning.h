@@ -40,6 +40,8 @@
 #define CLUSTERED_SHARE 0.9      /* of the multiprocessors that large clusters can use, as each lies within one group */
 #define LONGEST_RUN_BYTES 512    /* the most contiguous bytes that a strided tile asks for */
 #define FUSED_UNIT_L2_SHARE 0.3  /* the most of L2 that one unit of a fused pair may take */
+#define SMALL_UNIT_L2_SHARE 0.03 /* up to here a unit may double its columns */
+#define UNIT_RUN_BYTES 1024      /* which it does until they are this wide */
 #define FUSED_TOTAL_L2_SHARE 1.0 /* less data than this gains as much from running backwards */
 #define FUSED_LAG_WAVES 1.0      /* blocks between a producer and its consumer: fewer stall, more leave L2 */
 #define RING_L2_SHARE 0.33       /* a longer ring stalls less; a shorter one stays in L2 */
