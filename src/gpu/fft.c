@@ -8,6 +8,7 @@
 #include "cpu/run/threads.h"
 #include "gpu/codegen/kernel.h"
 #include "gpu/codegen/steps.h"
+#include "gpu/counters.h"
 #include "gpu/fft_plan.h"
 #include "gpu/plan/dc_nyquist.h"
 #include "gpu/plan/filtering.h"
@@ -139,6 +140,8 @@ static brim_status load_schedule(gpu_device *gpu, gpu_plan *plan)
         return BRIM_ERROR_MEMORY;
     for (int i = 0; i < 2; i++)
         plan->scale[i] = gpu_real_parameter(gpu_scale_parameter(p, i), p->precision);
+    if (s->counter_bytes)
+        TRY(gpu_counters_prepare(gpu));
     TRY(load_tables(gpu, plan));
     TRY(load_kernels(gpu, plan, true));
     for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i]))

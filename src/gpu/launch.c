@@ -6,6 +6,7 @@
 #include "gpu/codegen/padding.h"
 #include "gpu/codegen/steps.h"
 #include "gpu/codegen/widen.h"
+#include "gpu/counters.h"
 #include "gpu/fft.h"
 #include "gpu/fft_plan.h"
 #include "gpu/plan/dc_nyquist.h"
@@ -77,7 +78,7 @@ static brim_status launch_passes(const gpu_queue *queue, const gpu_plan *whole, 
 
         parameters[PARAMETER_ROUNDS] = (uint64_t)rounds;
         if (pass->fused_with_next)
-            TRY(gpu_fill(&queue->gpu->base, counters, 0, (size_t)(rounds + 1) * UNIT_COUNTER_BYTES, call->stream));
+            TRY(gpu_counters_clear(queue, counters, rounds + 1));
         TRY(gpu_launch(queue, aligned ? whole->kernels[i].aligned : whole->kernels[i].unaligned,
                        kernel_blocks(pass, rounds), parameters));
     }

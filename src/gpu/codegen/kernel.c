@@ -219,6 +219,9 @@ static ir_value draw_ticket(ir_builder *b, int threads)
     const ir_access word = {IR_SHARED, IR_I32, 1, IR_CACHE_DEFAULT};
     const ir_value zero = ir_int(b, IR_I32, 0);
     const ir_value leader = ir_is(b, ir_thread(b, threads), 0);
+
+    ir_synchronize(b, IR_AWAIT_PREVIOUS_KERNEL);
+
     ir_value ticket = ir_ticket(b, ir_parameter(b, IR_I64, PARAMETER_COUNTERS), leader);
 
     ir_store(b, word, zero, leader, &ticket);
@@ -228,33 +231,35 @@ static ir_value draw_ticket(ir_builder *b, int threads)
     return ir_max(b, ticket, zero);
 }
 
-/* Each round of blocks has the first pass's tiles of one unit, then each later pass's of an earlier one. A block waits
- * only for lower tickets, whose blocks are running or done. */
+/* Each round of tickets has a unit's worth of every pass's tiles, spread evenly, and a later pass lags behind. A block
+ * waits only for lower tickets, whose blocks are running or done. */
 static void build_fused_passes(ir_builder *b, const gpu_schedule *s, int index, bool aligned)
 {
     const gpu_pass *passes = &s->passes[index];
     const ir_value ticket = draw_ticket(b, s->tiles[index].threads);
     const ir_value round = ir_div(b, ticket, round_tiles(passes));
-    const ir_value place = ir_rem(b, ticket, round_tiles(passes));
-    ir_value reached = ir_below(b, place, pass_tiles(passes, 1)); /* the place is this pass's or an earlier one's */
     const ir_value zero = ir_int(b, IR_I32, 0);
-    int64_t start = 0;
+    ir_value place = ir_rem(b, ticket, round_tiles(passes)); /* among those that earlier passes leave */
+    ir_value left = ir_bool(b, true);
 
     for (int link = 0; link < kernel_passes(passes); link++) {
         pass_builder pb = start_pass(b, s, index + link, aligned);
-        const int64_t end = start + pass_tiles(pb.pass, 1);
-        const ir_value position = ir_plus(b, round, -(int64_t)link * passes->lag);
-        ir_value runs = link ? ir_not(b, ir_or(b, reached, ir_less(b, position, zero))) : IR_NONE;
+        const int64_t tiles = pass_tiles(pb.pass, 1);
+        const int64_t places = round_tiles(pb.pass);
+        const ir_value share = ir_times(b, place, tiles);
+        const ir_value taken = ir_convert(b, IR_I32, ir_div(b, share, places));
+        const ir_value passes_on = ir_below(b, ir_rem(b, share, places), places - tiles);
+        const int64_t lag_units = divide_up(pb.pass->lag, tiles);
+        const ir_value tile = ir_plus(b, taken, lag_units * tiles - pb.pass->lag);
+        const ir_value position = ir_plus(b, ir_add(b, round, ir_div(b, tile, tiles)), -lag_units);
+        const ir_value exists = ir_and(b, ir_not(b, ir_less(b, position, zero)),
+                                       ir_less(b, position, ir_parameter(b, IR_I32, PARAMETER_ROUNDS)));
 
-        if (pb.pass->fused_with_next) {
-            reached = ir_below(b, place, end);
-            runs = ir_and(b, link ? ir_and(b, runs, reached) : reached,
-                          ir_less(b, position, ir_parameter(b, IR_I32, PARAMETER_ROUNDS)));
-        }
-        ir_if(b, runs);
-        build_fused_pass(&pb, index, link, ir_max(b, position, zero), ir_max(b, ir_plus(b, place, -start), zero));
+        ir_if(b, ir_and(b, ir_and(b, left, ir_not(b, passes_on)), exists));
+        build_fused_pass(&pb, index, link, ir_max(b, position, zero), ir_rem(b, tile, tiles));
         ir_end(b);
-        start = end;
+        left = ir_and(b, left, passes_on);
+        place = ir_max(b, ir_sub(b, place, taken), zero);
     }
 }
 

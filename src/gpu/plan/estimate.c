@@ -3,16 +3,13 @@
 #include "core/integers.h"
 #include "gpu/plan/costs.h"
 #include "gpu/plan/geometry.h"
+#include "gpu/plan/lag.h"
 #include "gpu/plan/primes.h"
 #include "gpu/plan/tuning.h"
 
 #include <math.h>
 
-enum {
-    PAGE_BYTES = 2 << 20,
-    MOST_OVERLAPPING_BLOCKS = 16,
-    USUAL_FUSED_BLOCKS = 5 /* on a multiprocessor: registers seldom allow more */
-};
+enum { PAGE_BYTES = 2 << 20, MOST_OVERLAPPING_BLOCKS = 16 };
 
 #define TYPICAL_PADDING 1.03 /* of a tile in shared memory */
 
@@ -198,9 +195,7 @@ double estimate_kernel(const gpu_schedule *s, const gpu_pass *passes)
         add_pass(s, &passes[i], (const bool[]){i > 0, i < count - 1}, &sum);
 
     /* The units between the first pass and the last must all stay in L2. */
-    const double running = (double)min64(USUAL_FUSED_BLOCKS, fitting_blocks(s, &sum)) * s->limits.multiprocessors;
-    const double units = fmax(count, 1 + ceil(running / (double)round_tiles(passes)));
-    const double share = units * unit_bytes(s, passes) / (double)s->limits.l2_bytes;
+    const double share = (count - 1) * likely_lag_units(s, passes) * unit_bytes(s, passes) / (double)s->limits.l2_bytes;
 
     sum.cache *= 1 + c->fused_cache;
     sum.memory *= 1 + c->spill * pow(share, 4) + (passes_through && !ring ? c->write_back : 0);

@@ -55,7 +55,7 @@ double unit_bytes(const gpu_schedule *s, const gpu_pass *pass)
 
 bool filter_misses_l2(const gpu_schedule *s, const gpu_pass *pass)
 {
-    return pass->filters && (double)problem_item_bytes(&s->problem) > FUSED_UNIT_L2_SHARE * (double)s->limits.l2_bytes;
+    return pass->filters && (double)problem_item_bytes(&s->problem) > FILTER_L2_SHARE * (double)s->limits.l2_bytes;
 }
 
 int64_t planned_tiles(const gpu_pass *pass)
@@ -181,7 +181,9 @@ int64_t kernel_rounds(const gpu_pass *pass, int64_t batch)
 
 int64_t kernel_blocks(const gpu_pass *pass, int64_t rounds)
 {
+    const gpu_pass *last = pass + kernel_passes(pass) - 1;
+
     if (pass->fused_with_next)
-        return (rounds + (int64_t)pass->lag * (kernel_passes(pass) - 1)) * round_tiles(pass);
+        return (rounds + divide_up(last->lag, pass_tiles(last, 1))) * round_tiles(pass);
     return rounds * pass->cluster;
 }

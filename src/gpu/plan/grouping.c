@@ -20,7 +20,7 @@ double make_kernel(const gpu_schedule *s, const decomposition *parts, int from, 
     const problem *p = &s->problem;
 
     if (!choice.fused_at) {
-        if (!make_pass(p, parts, from, choice.end, true, &passes[0]))
+        if (!make_pass(p, parts, from, choice.end, UINT64_MAX, &passes[0]))
             return INFINITY;
         shape_pass(s, &passes[0]);
         return passes[0].time;
@@ -30,8 +30,12 @@ double make_kernel(const gpu_schedule *s, const decomposition *parts, int from, 
     const int starts[] = {from, choice.fused_at, count == 2 ? choice.end : from + choice.end - choice.fused_at,
                           choice.end};
 
+    uint64_t transformed = 0; /* the other dimensions count units, so every pass must see them alike */
+
+    for (int m = from; m < choice.end; m++)
+        transformed |= UINT64_C(1) << parts->operations[m].subtransform;
     for (int i = 0; i < count; i++)
-        if (!make_pass(p, parts, starts[i], starts[i + 1], false, &passes[i]))
+        if (!make_pass(p, parts, starts[i], starts[i + 1], transformed, &passes[i]))
             return INFINITY;
     /* Two long real-to-real axes lay out the same memory differently, so one must finish before the other starts. */
     if (passes[0].lines[SIDE_OUT] && !passes[0].lines[SIDE_IN] && !passes[1].lines[SIDE_OUT])

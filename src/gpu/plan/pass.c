@@ -164,16 +164,18 @@ static void merge_into(gpu_pass *pass, int inner, int outer)
 }
 
 /* Rows of odd length, once merged, give tiles that are full and aligned. */
-static void merge_dims(const problem *p, const decomposition *parts, gpu_pass *pass)
+static void merge_dims(const problem *p, const decomposition *parts, uint64_t mergeable, gpu_pass *pass)
 {
+    for (int d = 0; d < pass->dim_count; d++)
+        if (index_is_needed(p, parts, pass, &pass->dims[d]))
+            mergeable &= ~(UINT64_C(1) << d);
     for (int inner = 0; inner < pass->dim_count; inner++) {
         gpu_dim *low = &pass->dims[inner];
 
-        for (int outer = 0; outer < pass->dim_count && low->count > 1 && !index_is_needed(p, parts, pass, low);
-             outer++) {
+        for (int outer = 0; outer < pass->dim_count && low->count > 1 && mergeable >> inner & 1; outer++) {
             gpu_dim *high = &pass->dims[outer];
 
-            if (high == low || high->count == 1 || index_is_needed(p, parts, pass, high) ||
+            if (high == low || high->count == 1 || !(mergeable >> outer & 1) ||
                 high->stride[SIDE_IN] != low->count * low->stride[SIDE_IN] ||
                 high->stride[SIDE_OUT] != low->count * low->stride[SIDE_OUT])
                 continue;
@@ -197,7 +199,7 @@ static void start_r2r_pass(const problem *p, const decomposition *parts, int fro
     }
 }
 
-bool make_pass(const problem *p, const decomposition *parts, int from, int to, bool merge, gpu_pass *pass)
+bool make_pass(const problem *p, const decomposition *parts, int from, int to, uint64_t mergeable, gpu_pass *pass)
 {
     /* A pass that reaches a multiply by a spectrum goes back through the same sub-transforms. */
     int turn = from;
@@ -228,7 +230,7 @@ bool make_pass(const problem *p, const decomposition *parts, int from, int to, b
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
         for (int axis = 0; axis < p->rank; axis++)
             pass->centers[at][axis] = from <= parts->centering[at][axis] && parts->centering[at][axis] < to;
-    if (merge && parts->filtering->role == FILTERING_NONE)
-        merge_dims(p, parts, pass);
+    if (parts->filtering->role == FILTERING_NONE)
+        merge_dims(p, parts, mergeable, pass);
     return true;
 }

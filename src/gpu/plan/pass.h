@@ -5,7 +5,7 @@
 #include "gpu/plan/decompose.h"
 
 /* Makes the pass that does operations `from` to `to` - 1, but for its tile's shape. False if they cannot share a pass.
- * Without `merge`, dimension i is the same sub-transform in every pass. */
-bool make_pass(const problem *p, const decomposition *parts, int from, int to, bool merge, gpu_pass *pass);
+ * Dimension i is the same sub-transform in every pass, unless `mergeable` has bit i. */
+bool make_pass(const problem *p, const decomposition *parts, int from, int to, uint64_t mergeable, gpu_pass *pass);
 
 #endif

@@ -279,7 +279,7 @@ typedef struct gpu_pass {
     /* A fused pair is one kernel. Its blocks alternate between this pass on one unit of the data and the next pass on
      * an earlier unit, which is still in L2. A pass that filters may be fused with both its neighbours. */
     bool fused_with_next;
-    int lag;        /* units */
+    int64_t lag;    /* of its tiles, by which it trails the kernel's first pass */
     int ring_slots; /* nonzero if the work array holds just this many batch items, so that none has to leave L2 */
 } gpu_pass;
 

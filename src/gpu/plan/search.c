@@ -8,12 +8,8 @@
 #include "gpu/plan/estimate.h"
 #include "gpu/plan/geometry.h"
 #include "gpu/plan/grouping.h"
+#include "gpu/plan/lag.h"
 #include "gpu/plan/splits.h"
-#include "gpu/plan/tuning.h"
-
-#include <math.h>
-
-enum { LEAST_RING_SLOTS = 3 }; /* one being written, one waiting, one being read */
 
 /* Where one fused pair is the whole schedule and its units are whole stretches of the work array, makes that a ring
  * buffer. Gives the scalars that it then has. */
@@ -26,10 +22,7 @@ static int64_t try_ring(gpu_schedule *s, int64_t work_scalars)
     if (s->pass_count != 2 || !pass->fused_with_next || pass->buffer[SIDE_OUT] != BUFFER_WORK ||
         pass_units(pass, batch) != batch || item_scalars * batch != work_scalars)
         return work_scalars;
-
-    const double fitting = RING_L2_SHARE * (double)s->limits.l2_bytes / (double)(item_scalars * element_bytes(s)) * 2;
-
-    pass->ring_slots = (int)fmax(LEAST_RING_SLOTS, fitting);
+    pass->ring_slots = ring_slots_wanted(s, pass);
     return min64(batch, pass->ring_slots) * item_scalars;
 }
 

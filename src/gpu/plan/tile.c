@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "core/status.h"
 #include "gpu/plan/geometry.h"
+#include "gpu/plan/lag.h"
 #include "gpu/plan/layout.h"
 #include "gpu/plan/primes.h"
 #include "gpu/plan/r2r.h"
@@ -182,17 +183,6 @@ static void choose_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_ti
     }
 }
 
-/* Enough units between a producer and its consumer that the first has ended when the second starts. */
-static int choose_lag(const gpu_schedule *s, const gpu_pass *passes, const gpu_tile *tile)
-{
-    const double running = (double)s->limits.multiprocessors * tile->resident_blocks;
-    double lag = ceil(FUSED_LAG_WAVES * running / (double)round_tiles(passes));
-
-    if (kernel_passes(passes) == MAX_KERNEL_PASSES)
-        lag = fmax(lag, FILTERING_LAG_L2_SHARE * (double)s->limits.l2_bytes / unit_bytes(s, passes));
-    return (int)min64((int64_t)lag, passes->ring_slots ? passes->ring_slots / 2 : INT32_MAX);
-}
-
 /* Decimation in time undoes the stages in reverse, from the order in which they left the bins. */
 static void add_inverse_stages(gpu_tile *tile)
 {
@@ -221,7 +211,7 @@ brim_status gpu_schedule_tiles(gpu_schedule *s)
     for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
         choose_threads(s, &s->passes[i], &s->tiles[i], kernel_passes(&s->passes[i]));
         if (s->passes[i].fused_with_next)
-            s->passes[i].lag = choose_lag(s, &s->passes[i], &s->tiles[i]);
+            choose_lags(s, &s->passes[i], s->tiles[i].resident_blocks);
     }
     return BRIM_OK;
 }

@@ -14,6 +14,7 @@
 #define SHARING_TILE_BYTES 32768    /* a tile grows to this with items that share a filter too large for L2 */
 #define FILTERING_LAG_L2_SHARE 0.11 /* the least lag of three fused passes, since tiles that filter end late */
 #define TERM_RUN_SAVING 12          /* of CONVOLUTION_REGISTERS, in a sum of convolutions, which loads no filter */
+#define FILTER_L2_SHARE 0.3         /* a larger filter does not stay in L2 from one item to the next */
 #define FILTER_WAIT_POINTS 100.0    /* added to MEMORY_WAIT_POINTS for a filter too large for L2 */
 
 /* ---- The STFT and its inverse ---- */
@@ -39,12 +40,12 @@
 #define BLOCKS_TO_FILL 2         /* for each multiprocessor, before tiles grow */
 #define CLUSTERED_SHARE 0.9      /* of the multiprocessors that large clusters can use, as each lies within one group */
 #define LONGEST_RUN_BYTES 512    /* the most contiguous bytes that a strided tile asks for */
-#define FUSED_UNIT_L2_SHARE 0.3  /* the most of L2 that one unit of a fused pair may take */
+#define FUSED_UNIT_L2_SHARE 0.4  /* the most of L2 that one unit of a fused pair may take */
 #define SMALL_UNIT_L2_SHARE 0.03 /* up to here a unit may double its columns */
 #define UNIT_RUN_BYTES 1024      /* which it does until they are this wide */
 #define FUSED_TOTAL_L2_SHARE 1.0 /* less data than this gains as much from running backwards */
-#define FUSED_LAG_WAVES 1.0      /* blocks between a producer and its consumer: fewer stall, more leave L2 */
-#define RING_L2_SHARE 0.33       /* a longer ring stalls less; a shorter one stays in L2 */
+#define FUSED_LAG_WAVES 0.8      /* blocks between a producer and its consumer: fewer stall, more leave L2 */
+#define RING_SLACK_WAVES 0.5     /* the same before a ring's slot is used again */
 
 /* ---- Stages, in instructions a point ---- */
 

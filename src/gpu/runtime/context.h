@@ -52,6 +52,7 @@ struct gpu_device {
     gpu_kernel_slot scale_kernels[GPU_SCALE_VARIANTS];
     gpu_kernel_slot fold_kernels[GPU_FOLD_VARIANTS];
     gpu_kernel_slot rotation_kernels[GPU_ROTATION_VARIANTS];
+    gpu_kernel_slot clearing_kernel;
 
     pthread_mutex_t lock; /* for the rest; never held during a call that waits */
     struct stream_use *streams;
