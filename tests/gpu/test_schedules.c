@@ -16,6 +16,7 @@
 #include <cmocka.h>
 
 static brim_device *device;
+static gpu_cost_table usual_costs;
 
 static void assert_real_bins_are_exact(const trial *t, const char *line)
 {
@@ -32,18 +33,25 @@ static void assert_real_bins_are_exact(const trial *t, const char *line)
     }
 }
 
-/* Gives the workspace's size. A case that asks for fused passes is planned as if memory and clusters were slow, so that
- * it does not hang on the finer points of the estimate. */
+/* A case that asks for fused passes is planned as if memory and clusters were slow, so that it does not hang on the
+ * finer points of the estimate. */
+static void set_costs_for(const char *words)
+{
+    gpu_costs = usual_costs;
+    if (strstr(words, "through L2")) {
+        gpu_costs.memory_share /= 100;
+        gpu_costs.cluster_start *= 1e6;
+        gpu_costs.cut_run = gpu_costs.ragged_cut = 0;
+    }
+}
+
+/* Gives the workspace's size. */
 static size_t assert_right_with(const char *line, const char *words)
 {
-    const gpu_cost_table usual = gpu_costs;
     trial t;
     size_t workspace = 0;
 
-    if (strcmp(words, "through L2") == 0) {
-        gpu_costs.memory_share /= 100;
-        gpu_costs.cluster_start *= 1e6;
-    }
+    set_costs_for(words);
     if (trial_begin(&t, device, line) && trial_plan(&t)) {
         if (!strstr(brim_plan_describe(t.plan), words))
             fail_msg("'%s' is not in the plan of %s:\n%s", words, line, brim_plan_describe(t.plan));
@@ -54,7 +62,6 @@ static size_t assert_right_with(const char *line, const char *words)
 
     const verdict v = trial_end(&t);
 
-    gpu_costs = usual;
     if (v.failed)
         fail_msg("%s: %s", line, v.reason);
     return workspace;
@@ -74,6 +81,25 @@ static void fused_pairs_work_beside_a_third_pass(void **state)
     (void)state;
     assert_right_with("c2c 45x63x75", "through L2");
     assert_right_with("r2c 45x63x150", "through L2");
+}
+
+static void two_passes_share_the_middle_axis_of_a_volume(void **state)
+{
+    (void)state;
+    assert_right_with("c2c 24x48x48", "pass 2: out -> out, 24 points of axis 0, 4 points of axis 1");
+    assert_right_with("r2c 24x48x96", "pass 2: out -> out, 24 points of axis 0, 4 points of axis 1");
+    assert_right_with("c2r 24x48x96", "pass 1: in -> out, 24 points of axis 0, 4 points of axis 1");
+    assert_right_with("c2c 24x48x48 cin cout before=1 after=2", "24 points of axis 0, 4 points of axis 1");
+}
+
+/* The last strip of the odd lengths is narrower, and some of its tiles lie beyond the array. */
+static void the_passes_of_long_columns_meet_in_strips(void **state)
+{
+    (void)state;
+    assert_right_with("c2c 59049 twice", "through L2, in strips");
+    assert_right_with("c2c 243x729 splitout", "through L2, in strips");
+    assert_right_with("r2c 98415 f64", "through L2, in strips");
+    assert_right_with("c2r 15x15x1000 b2 part=1", "through L2, in strips");
 }
 
 static void a_ring_holds_a_few_items_of_any_batch(void **state)
@@ -152,6 +178,7 @@ static void a_long_axis_with_a_large_prime_needs_no_tables_of_its_length(void **
     brim_plan *plan;
 
     (void)state;
+    set_costs_for("");
     assert_int_equal(target_open(target_named("sim"), &large), EXIT_SUCCESS);
     assert_int_equal(brim_plan_fft(&plan, large, &(brim_fft){BRIM_FFT_INIT, .n = {n}}), BRIM_OK);
     assert_in_range(brim_plan_memory_size(plan), 1, n / 4);
@@ -188,18 +215,18 @@ static void real_bins_are_found_in_merged_dimensions(void **state)
 static void a_centred_transform_needs_no_work_array(void **state)
 {
     (void)state;
-    assert_int_equal(assert_right_with("c2c 135x30x22 cin cout", "pass 2"), 0);
+    assert_int_equal(assert_right_with("c2c 135x30x22 cin cout leanest", "pass 2"), 0);
     assert_int_equal(assert_right_with("c2c 64x64 cin cout inplace", "clusters"), 0);
-    assert_int_equal(assert_right_with("r2c 135x30x22 cin cout inplace", "pass 2"), 0);
-    assert_int_equal(assert_right_with("c2r 135x30x22 cin cout inplace", "pass 2"), 0);
+    assert_int_equal(assert_right_with("r2c 135x30x22 cin cout inplace leanest", "pass 2"), 0);
+    assert_int_equal(assert_right_with("c2r 135x30x22 cin cout inplace leanest", "pass 2"), 0);
     assert_int_equal(assert_right_with("c2c 16384x3 cin cout", "pass 2"), 0);
 }
 
 static void passes_that_meet_in_real_rows_centre_them(void **state)
 {
     (void)state;
-    assert_right_with("c2r 47x280 cin cout", "out -> out");
-    assert_right_with("c2r 48x280 b2 cin cout", "out -> out");
+    assert_right_with("c2r 47x280 cin cout leanest", "out -> out");
+    assert_right_with("c2r 48x280 b2 cin cout leanest", "out -> out");
 }
 
 static void a_shift_that_leaves_its_tile_meets_in_the_work_array(void **state)
@@ -283,6 +310,7 @@ static size_t assert_convolution_has(brim_convolution descriptor, const char *wo
 {
     brim_plan *plan;
 
+    set_costs_for(words);
     assert_int_equal(brim_plan_convolution(&plan, device, &descriptor), BRIM_OK);
     if (!strstr(brim_plan_describe(plan), words))
         fail_msg("'%s' is not in the plan:\n%s", words, brim_plan_describe(plan));
@@ -356,6 +384,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fused_pairs_hand_over_in_the_output),
         cmocka_unit_test(fused_pairs_work_beside_a_third_pass),
+        cmocka_unit_test(two_passes_share_the_middle_axis_of_a_volume),
+        cmocka_unit_test(the_passes_of_long_columns_meet_in_strips),
         cmocka_unit_test(a_ring_holds_a_few_items_of_any_batch),
         cmocka_unit_test(an_even_c2r_needs_workspace_only_for_the_last_bin_of_each_row),
         cmocka_unit_test(clusters_share_rows_columns_and_real_data),
@@ -380,6 +410,7 @@ int main(void)
         cmocka_unit_test(a_long_axis_with_a_large_prime_needs_no_tables_of_its_length), /* last: it changes the model */
     };
 
+    usual_costs = gpu_costs;
     if (target_open(target_named("sim-tiny"), &device) != EXIT_SUCCESS)
         return EXIT_FAILURE;
 

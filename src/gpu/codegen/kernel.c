@@ -94,7 +94,7 @@ static bool is_last_reader(const gpu_schedule *s, const gpu_pass *pass)
 {
     const bool shares_lines =
         meets_mirrored_bins(s, pass, SIDE_IN) ||
-        (tile_run_bytes(s, pass, SIDE_IN) <= LONGEST_RUN_BYTES && !runs_are_aligned(s, pass, SIDE_IN, GPU_LINE_BYTES));
+        (tile_run_bytes(s, pass, SIDE_IN) <= LONGEST_RUN_BYTES && run_alignment(s, pass, SIDE_IN) < GPU_LINE_BYTES);
 
     return pass->buffer[SIDE_IN] != pass->buffer[SIDE_OUT] && !loads_bins_twice(pass) && !shares_lines;
 }

@@ -17,8 +17,9 @@ enum { PAGE_BYTES = 2 << 20, MOST_OVERLAPPING_BLOCKS = 16 };
 typedef struct demand {
     double memory;
     double cache;
-    double blocks; /* of one multiprocessor's, if they ran one after another and waited for no data */
-    double waves;  /* how many those are */
+    double spread_loads; /* the same for the unused parts of lines, which take room in L1 while they are awaited */
+    double blocks;       /* of one multiprocessor's, if they ran one after another and waited for no data */
+    double waves;        /* how many those are */
     int64_t tile_bytes;
     int butterfly;
     bool clustered;
@@ -79,32 +80,71 @@ static double shortness(int64_t run)
     return fmax(0, 1 / (double)run - 1.0 / GPU_LINE_BYTES);
 }
 
+/* How many more pieces of `grain` bytes a run touches than it fills. */
+static double overhang(int64_t alignment, int64_t grain)
+{
+    return fmax(0, 1 - (double)alignment / (double)grain);
+}
+
+/* Of the bytes on that side, those that cross to device memory. The arrays stay in L2 only if all fit. But a kernel
+ * starts with what the one before it wrote last, and if it overwrites that, it is never written back. */
+static double missing_share(const gpu_schedule *s, const gpu_pass *pass, side at, double bytes)
+{
+    const gpu_cost_table *c = &gpu_costs;
+    const double size = bytes / (double)s->limits.l2_bytes;
+    const bool has_work = pass->buffer[SIDE_IN] == BUFFER_WORK || pass->buffer[SIDE_OUT] == BUFFER_WORK;
+    const double arrays = 2 + has_work - problem_in_place(&s->problem);
+    const double share = soft_step(size * arrays / c->cached_share, 4);
+
+    if (at == SIDE_IN ? pass->first : pass->last || pass->buffer[SIDE_OUT] == BUFFER_WORK)
+        return share;
+    return share * soft_step(size / c->handed_share, 2);
+}
+
+/* Whether runs that end inside a sector have their neighbours in another unit, and so are far apart in time. */
+static bool units_cut_runs(const gpu_schedule *s, const gpu_pass *pass, side at, int64_t run)
+{
+    for (int d = 0; d < pass->dim_count; d++)
+        if (pass->dims[d].unit_extent && pass->dims[d].count > 1 && tile_stride_bytes(s, pass, at, d) < run)
+            return true;
+    return false;
+}
+
 static void add_traffic(const gpu_schedule *s, const gpu_pass *pass, side at, bool cached, demand *sum)
 {
     const gpu_cost_table *c = &gpu_costs;
+    const bool loads = at == SIDE_IN;
     const double scalars = pass->kind == BRIM_R2R || is_odd_real(pass) ? 1 : 2;
     const double bytes =
         all_tiles(pass) * tile_points(pass) * filled_share(pass) * scalars * (double)side_scalar_bytes(s, pass, at);
     const int64_t run = tile_run_bytes(s, pass, at);
-    const bool ragged = !runs_are_aligned(s, pass, at, GPU_SECTOR_BYTES);
     const bool mirrored = meets_mirrored_bins(s, pass, at);
-    const double page_misses =
-        soft_step(pages_spanned(s, pass, at, run) / c->cached_pages, 3) / (double)max64(run, GPU_LINE_BYTES);
-    double in_cache = 1 + c->short_cached_run * shortness(run) + c->cached_page_miss * page_misses;
+    const int64_t alignment = mirrored ? element_bytes(s) : run_alignment(s, pass, at);
+    const double lines = overhang(alignment, GPU_LINE_BYTES) / (double)run;
+    const double sectors = (alignment < GPU_SECTOR_BYTES) / (double)run;
+    const double scattered = soft_step(pages_spanned(s, pass, at, run) / c->cached_pages, 3);
+    const double page_misses = scattered / (double)max64(run, GPU_LINE_BYTES);
+    double in_cache = 1 + c->cached_page_miss * page_misses +
+                      (loads ? c->cached_load_line * lines + c->ragged_cached_load * sectors
+                             : c->cached_store_line * lines + c->ragged_cached_store * sectors);
 
-    if (ragged || mirrored)
-        in_cache += (at == SIDE_IN ? c->ragged_cached_load : c->ragged_cached_store) / (double)run;
-    if (at == SIDE_OUT && pass->cluster > 1)
+    if (!loads && pass->cluster > 1)
         in_cache += c->dealt_run * shortness(cluster_run_bytes(s, pass));
     sum->cache += bytes * in_cache / (c->cache_rate * s->limits.multiprocessors);
+    if (loads)
+        sum->spread_loads += bytes * GPU_LINE_BYTES * lines / (c->cache_rate * s->limits.multiprocessors);
     if (cached)
         return;
 
-    const double uneven = ragged * (at == SIDE_IN ? c->ragged_load : c->ragged_store) + mirrored * c->mirrored_run;
-    const double in_memory = 1 + c->short_run * shortness(run) + uneven / (double)run + c->page_miss * page_misses;
-    const double misses = soft_step(bytes / (double)s->limits.l2_bytes / c->cached_share, 4);
+    double in_memory =
+        1 + c->page_miss * page_misses + mirrored * c->mirrored_run / (double)run +
+        (loads ? c->short_load * shortness(run) + c->ragged_load * sectors
+               : c->short_store * shortness(run) + (c->ragged_store + c->scattered_store * scattered) * sectors);
 
-    sum->memory += bytes * misses * in_memory / (c->memory_share * (double)s->limits.memory_rate);
+    if (units_cut_runs(s, pass, at, run))
+        in_memory += c->cut_run / (double)run + c->ragged_cut * sectors;
+    sum->memory +=
+        bytes * missing_share(s, pass, at, bytes) * in_memory / (c->memory_share * (double)s->limits.memory_rate);
 }
 
 /* Picoseconds for each point. */
@@ -160,7 +200,9 @@ static double time_of(const gpu_schedule *s, const demand *sum, double block_slo
     const int fitting = fitting_blocks(s, sum);
     const double crowding = (double)sum->butterfly / max_radix(s, false);
     const double resident = fmin(sum->waves, fitting) / (1 + c->butterfly_crowding * crowding * crowding);
-    const double blocks = (sum->blocks + c->exposed_cache * sum->cache) * block_slowdown *
+    const double full = (double)(fitting * sum->tile_bytes) / (double)s->limits.shared_per_multiprocessor;
+    const double starved = c->starved_load * __builtin_powi(full, 8) * sum->spread_loads;
+    const double blocks = (sum->blocks + c->exposed_cache * sum->cache + starved) * block_slowdown *
                           (fitting == 1 ? 1 + c->lone_block + (sum->clustered ? c->lone_cluster : 0) : 1) /
                           pow(fmax(1, resident), c->overlap_power);
 

@@ -139,17 +139,18 @@ int64_t tile_run_bytes(const gpu_schedule *s, const gpu_pass *pass, side at)
     return follow_run(s, pass, at, 0, NULL);
 }
 
-bool runs_are_aligned(const gpu_schedule *s, const gpu_pass *pass, side at, int64_t bytes)
+int64_t run_alignment(const gpu_schedule *s, const gpu_pass *pass, side at)
 {
     const int64_t run = tile_run_bytes(s, pass, at);
+    int64_t bits = run | GPU_LINE_BYTES;
 
     for (int d = 0; d < pass->dim_count; d++) {
         const int64_t stride = tile_stride_bytes(s, pass, at, d);
 
-        if (pass->dims[d].count > 1 && stride >= run && stride % bytes != 0)
-            return false;
+        if (pass->dims[d].count > 1 && stride >= run)
+            bits |= stride;
     }
-    return run % bytes == 0;
+    return bits & -bits;
 }
 
 bool meets_mirrored_bins(const gpu_schedule *s, const gpu_pass *pass, side at)

@@ -24,8 +24,8 @@ int64_t tile_stride_bytes(const gpu_schedule *s, const gpu_pass *pass, side at, 
 /* How many contiguous bytes a tile has in a row. */
 int64_t tile_run_bytes(const gpu_schedule *s, const gpu_pass *pass, side at);
 
-/* Whether every run starts and ends at a multiple of `bytes`, given an aligned array. */
-bool runs_are_aligned(const gpu_schedule *s, const gpu_pass *pass, side at, int64_t bytes);
+/* The largest power of two, up to a cache line, at whose multiples every run of an aligned array starts and ends. */
+int64_t run_alignment(const gpu_schedule *s, const gpu_pass *pass, side at);
 
 /* Whether half of that side's values are conjugates of the caller's bins, which they go through backwards. */
 bool meets_mirrored_bins(const gpu_schedule *s, const gpu_pass *pass, side at);

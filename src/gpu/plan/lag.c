@@ -8,6 +8,7 @@
 
 enum {
     USUAL_FUSED_BLOCKS = 5, /* on a multiprocessor: registers seldom allow more */
+    LEAST_RING_SLOTS = 3,   /* one being written, one waiting, one being read */
     ROUNDING_TILES = 2      /* by which a tile's ticket may come before its even share of a round */
 };
 
@@ -25,13 +26,22 @@ static int likely_resident_blocks(const gpu_schedule *s, const gpu_pass *passes)
     return (int)blocks;
 }
 
-double lag_units(const gpu_schedule *s, const gpu_pass *passes, int resident_blocks)
+static double units_in_l2(const gpu_schedule *s, const gpu_pass *passes, double share)
 {
-    const double lag = 1 + FUSED_LAG_WAVES * units_in_wave(s, passes, resident_blocks);
+    return share * (double)s->limits.l2_bytes / unit_bytes(s, passes);
+}
 
-    if (kernel_passes(passes) < MAX_KERNEL_PASSES)
-        return lag;
-    return fmax(lag, FILTERING_LAG_L2_SHARE * (double)s->limits.l2_bytes / unit_bytes(s, passes));
+/* Enough that a unit's last producer has ended when its first consumer starts, if L2 holds that much. */
+static double lag_units(const gpu_schedule *s, const gpu_pass *passes, int resident_blocks)
+{
+    const double wave = units_in_wave(s, passes, resident_blocks);
+    const double cached = units_in_l2(s, passes, LAG_L2_SHARE) / (kernel_passes(passes) - 1) - 1;
+    const double gap = fmax(LEAST_LAG_WAVES * wave, fmin(MOST_LAG_WAVES * wave, cached));
+
+    if (passes->ring_slots)
+        return 1 + fmin(gap, RING_LAG_SHARE * (passes->ring_slots - 2));
+    return 1 + (kernel_passes(passes) < MAX_KERNEL_PASSES ? gap
+                                                          : fmax(gap, units_in_l2(s, passes, FILTERING_LAG_L2_SHARE)));
 }
 
 double likely_lag_units(const gpu_schedule *s, const gpu_pass *passes)
@@ -41,9 +51,7 @@ double likely_lag_units(const gpu_schedule *s, const gpu_pass *passes)
 
 int ring_slots_wanted(const gpu_schedule *s, const gpu_pass *passes)
 {
-    const double slack = RING_SLACK_WAVES * units_in_wave(s, passes, likely_resident_blocks(s, passes));
-
-    return 1 + (int)ceil(likely_lag_units(s, passes) + slack);
+    return (int)fmax(LEAST_RING_SLOTS, units_in_l2(s, passes, RING_L2_SHARE));
 }
 
 void choose_lags(const gpu_schedule *s, gpu_pass *passes, int resident_blocks)

@@ -4,13 +4,10 @@
 
 #include "gpu/plan/schedule.h"
 
-/* In units, at least one: enough that a unit's last producer has ended when its first consumer starts. */
-double lag_units(const gpu_schedule *s, const gpu_pass *passes, int resident_blocks);
-
-/* The same before the tiles are laid out, when the resident blocks are a guess. */
+/* In units, before the tiles are laid out. */
 double likely_lag_units(const gpu_schedule *s, const gpu_pass *passes);
 
-/* Of a ring between two passes, so that a slot's last consumer has ended when its next producer stores. */
+/* Of a ring between two passes. */
 int ring_slots_wanted(const gpu_schedule *s, const gpu_pass *passes);
 
 void choose_lags(const gpu_schedule *s, gpu_pass *passes, int resident_blocks);

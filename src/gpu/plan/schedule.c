@@ -30,6 +30,14 @@ static void describe_stage(const gpu_tile *tile, const gpu_stage *stage, text *o
                         stage->kind == STAGE_REAL_BUTTERFLY ? "(real)" : "");
 }
 
+static bool has_narrow_units(const gpu_pass *pass)
+{
+    for (int d = 0; d < pass->dim_count; d++)
+        if (pass->dims[d].unit_extent > 1)
+            return true;
+    return false;
+}
+
 static void describe_pass(const gpu_pass *pass, const gpu_tile *tile, text *out)
 {
     static const char *const buffers[] = {[BUFFER_IN] = "in", [BUFFER_OUT] = "out", [BUFFER_WORK] = "work"};
@@ -57,7 +65,7 @@ static void describe_pass(const gpu_pass *pass, const gpu_tile *tile, text *out)
     if (pass->multiplier[SIDE_IN].kind != MULTIPLIER_NONE || pass->multiplier[SIDE_OUT].kind != MULTIPLIER_NONE)
         text_append(out, "; whole-axis Bluestein");
     if (pass->fused_with_next)
-        text_append(out, "; feeds the next pass through L2");
+        text_append(out, "; feeds the next pass through L2%s", has_narrow_units(pass) ? ", in strips" : "");
 }
 
 void gpu_schedule_describe(const gpu_schedule *s, text *out)

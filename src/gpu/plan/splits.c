@@ -26,6 +26,14 @@ typedef struct split_search {
     double time;
 } split_search;
 
+/* One fused pair needs only a ring. */
+static bool has_large_work_array(const gpu_schedule *s, const decomposition *parts, const kernel_choice *choices)
+{
+    const double bytes = (double)parts->middle.work_scalars * (double)precision_bytes(s->problem.precision);
+
+    return choices[0].end < parts->operation_count && bytes > LARGE_WORK_L2_MULTIPLE * (double)s->limits.l2_bytes;
+}
+
 /* Counts the axes that still fit no tile, then the time, so that mending one axis of two shows as progress. */
 static double judge_splits(const gpu_schedule *s, const axis_split *splits)
 {
@@ -44,7 +52,9 @@ static double judge_splits(const gpu_schedule *s, const axis_split *splits)
             make_kernel(s, &parts, m, (kernel_choice){.end = m + 1 + turns_back_at(&parts, m + 1)}, &pass) >=
                 IMPOSSIBLE_TIME)
             impossible_axes |= 1U << parts.list[parts.operations[m].subtransform].axis;
-    return impossible_axes ? IMPOSSIBLE_TIME * __builtin_popcount(impossible_axes) : time;
+    if (impossible_axes)
+        return IMPOSSIBLE_TIME * __builtin_popcount(impossible_axes);
+    return has_large_work_array(s, &parts, choices) ? time * LARGE_WORK_GAIN : time;
 }
 
 /* Gives the time with this split of the axis, which stays if it is the best. */

@@ -44,8 +44,13 @@
 #define SMALL_UNIT_L2_SHARE 0.03 /* up to here a unit may double its columns */
 #define UNIT_RUN_BYTES 1024      /* which it does until they are this wide */
 #define FUSED_TOTAL_L2_SHARE 1.0 /* less data than this gains as much from running backwards */
-#define FUSED_LAG_WAVES 0.8      /* blocks between a producer and its consumer: fewer stall, more leave L2 */
-#define RING_SLACK_WAVES 0.5     /* the same before a ring's slot is used again */
+#define LEAST_LAG_WAVES 0.8      /* blocks between a unit's last producer and its first consumer: fewer stall */
+#define MOST_LAG_WAVES 1.3       /* more gain nothing */
+#define LAG_L2_SHARE 0.33        /* between those two, what the lag may hold: more leaves L2 */
+#define RING_L2_SHARE 0.35       /* a longer ring stalls less; a shorter one stays in L2 */
+#define RING_LAG_SHARE 0.75      /* of a ring's waiting slots, those that wait for a consumer and not for a producer */
+#define LARGE_WORK_L2_MULTIPLE 8 /* a work array larger than this times L2 takes memory that the caller may miss */
+#define LARGE_WORK_GAIN 1.15     /* so it must promise this much */
 
 /* ---- Stages, in instructions a point ---- */
 
