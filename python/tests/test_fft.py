@@ -40,6 +40,16 @@ def test_strided_views_work(name):
         assert_like_scipy(name, view)
 
 
+@pytest.mark.parametrize("double", [False, True])
+@pytest.mark.parametrize("name", ["fftn", "rfftn", "irfftn", "dctn"])
+def test_interleaved_channels_of_any_count_work(name, double):
+    for channels in range(2, 10):
+        for lengths in (8192,), (1125,), (6, 150):
+            x = input_for("rfft" if name == "dctn" else name, (*lengths, channels), double)
+            for view in x, x[..., ::-1], x[..., 1:]:
+                assert_like_scipy(name, view, s=lengths, axes=range(len(lengths)))
+
+
 @pytest.mark.parametrize("dtype", ["?", "i1", "u2", "i8", "f2", "f4", "f8", "c8", "c16", ">f4", ">c16"])
 def test_dtypes_are_promoted_as_scipy_does(dtype):
     x = (abs(random(12, "f8")) * 9).astype(dtype)

@@ -129,6 +129,15 @@ typedef struct store_conversion {
     wide_real gain;   /* FORM_DECIBELS: multiplies the power */
 } store_conversion;
 
+/* More channels fill the chunks of a vector, and are gathered and scattered as a tile's rows are. */
+enum { MOST_SHUFFLED_CHANNELS = 7 };
+
+/* How many vectors of each channel are shuffled at a time: an even number in all. */
+static inline int channel_block_vectors(ptrdiff_t channels)
+{
+    return channels % 2 ? 2 : 1;
+}
+
 /* `count` elements from `x`, which may be only a part of the call's. */
 typedef void scale_kernel(const brim_scaling *scaling, char *x, ptrdiff_t count);
 
@@ -173,6 +182,9 @@ typedef struct tile_kernels {
 
     /* Adds the staged complex numbers that lie `distance` further on to those of the patch. */
     void (*add)(const patch *p, ptrdiff_t distance);
+
+    /* To the staging or from it, where the patch's rows are a few packed channels, of at least a block of pixels. */
+    void (*shuffle_channels)(const patch *p, bool reals, bool separates);
 
     /* From the staging to adjacent numbers, which may be the same ones, times at least one factor. */
     void (*multiply)(const patch *p, const patch_factors *by);

@@ -3,21 +3,41 @@
 #include "core/status.h"
 #include "cpu/plan/writer.h"
 
+/* Cycles for starting a transposition, and finding the lines that it makes. */
+#define TRANSPOSITION_START_COST 100.0
+/* Beside passes across lines, the rows take room in the caches that no price counts. */
+#define SEPARATION_MARGIN 1.2
+
 enum {
     /* More fill the runs of tiles across lines. */
     MOST_CHANNELS = 63,
     /* Of the array, at a time: more spares calls, and fewer divide more evenly among threads. */
     CHANNEL_TILE_BYTES = 32 << 10,
+    /* Lines that span more come from main memory in each pass. */
+    FAR_SPAN_BYTES = 16 << 20,
+    /* Lines that span a multiple of this have no factor whose stride spreads over a cache's sets. */
+    CROWDED_SPAN_BYTES = 64 * CACHE_WAY_BYTES,
 };
 
 static bool is_real(const axis_job *job, side s)
 {
-    return job->kind == (s == FROM ? BRIM_R2C : BRIM_C2R);
+    return job->kind == BRIM_R2R || job->kind == (s == FROM ? BRIM_R2C : BRIM_C2R);
 }
 
-static ptrdiff_t number_bytes(const problem *p, const axis_job *job, side s)
+static ptrdiff_t number_bytes(const axis_job *job, side s, ptrdiff_t real_bytes)
 {
-    return (ptrdiff_t)precision_bytes(p->precision) * (is_real(job, s) ? 1 : 2);
+    return real_bytes * (is_real(job, s) ? 1 : 2);
+}
+
+/* The job's view of an even real line has a pair of reals for each number. */
+static int numbers_per_view(const axis_job *job, side s)
+{
+    return is_real(job, s) && is_even_real(job) ? 2 : 1;
+}
+
+static int64_t line_numbers(const axis_job *job, side s)
+{
+    return is_real(job, s) || job->kind == BRIM_C2C ? job->n : job->n / 2 + 1;
 }
 
 static const loop *channels_of(const axis_job *job)
@@ -25,54 +45,122 @@ static const loop *channels_of(const axis_job *job)
     return &job->around[job->around_count - 1];
 }
 
-/* The widest that can transpose so few channels without moving each number alone. NULL if there is none. */
+/* The widest that can transpose the side without moving each number alone. NULL if there is none. */
 static const kernel_set *transposing_kernels(const problem *p, const isa *set, const axis_job *job, side s)
 {
+    const view *v = &job->view[s];
+    const int64_t channels = channels_of(job)->count;
+    const ptrdiff_t unit = number_bytes(job, s, (ptrdiff_t)precision_bytes(p->precision));
+
+    if (v->steps || !(v->packed || is_real(job, s)) || abs64(channels_of(job)->stride[s]) != unit ||
+        line_numbers(job, s) * unit < 2 * CACHE_LINE_BYTES)
+        return NULL;
     for (; set; set = isa_narrower(set)) {
         const kernel_set *k = set->kernels[p->precision];
 
-        if ((is_real(job, s) ? 2 * k->chunk_lanes : s == FROM ? k->chunk_lanes : k->lanes) <= channels_of(job)->count)
+        if (can_shuffle(channels, v->stride / numbers_per_view(job, s), unit) ||
+            channels >= (is_real(job, s) ? 2 * k->chunk_lanes
+                         : s == FROM     ? k->chunk_lanes
+                                         : k->lanes))
             return k;
     }
     return NULL;
 }
 
-static int64_t row_bytes(const problem *p, const axis_job *job)
+/* An odd number of cache lines, which spreads the rows over a cache's sets. */
+static int64_t row_bytes(const axis_job *job, ptrdiff_t real_bytes)
 {
-    const int64_t bytes = (complex_length(job) + 1) * 2 * (int64_t)precision_bytes(p->precision);
+    const side wider = job->kind == BRIM_R2C ? TO : FROM;
 
-    return (divide_up(bytes, CACHE_LINE_BYTES) | 1) * CACHE_LINE_BYTES;
+    return (divide_up(line_numbers(job, wider) * number_bytes(job, wider, real_bytes), CACHE_LINE_BYTES) | 1) *
+           CACHE_LINE_BYTES;
 }
 
-bool separates_channels(const problem *p, const isa *widest, const axis_job *job)
+static void move_to_rows(axis_job *job, side s, ptrdiff_t real_bytes)
 {
-    if (job->kind == BRIM_R2R || is_odd_real(job) || job->low_memory || job->around_count == 0 ||
-        complex_length(job) <= MAX_TILE_LENGTH || channels_of(job)->count > MOST_CHANNELS ||
-        row_bytes(p, job) > CPU_SPARE_BYTES / 2 || array_is_split(&p->in) || array_is_split(&p->out))
+    const ptrdiff_t unit = number_bytes(job, s, real_bytes) * numbers_per_view(job, s);
+    view *v = &job->view[s];
+
+    *v = (view){BUFFER_CHANNELS, .stride = unit,          .index_stride = 1,
+                .packed = true,  .symmetry = v->symmetry, .unit = unit};
+    for (int i = 0; i < job->around_count; i++)
+        job->around[i].stride[s] = i < job->fixed ? 0 : row_bytes(job, real_bytes);
+    *(s == FROM ? &job->from_is_spare : &job->to_is_spare) = true;
+    job->in_place = false;
+}
+
+/* For each number of the complex transform. */
+static double transposition_cost(const axis_job *job, const kernel_set *kernels, side s)
+{
+    const double vectors =
+        (double)(line_numbers(job, s) * number_bytes(job, s, kernels->real_bytes)) / (double)vector_bytes(kernels);
+
+    return (vectors * costs_of(kernels)->transpose + TRANSPOSITION_START_COST / (double)channels_of(job)->count) /
+           (double)complex_length(job);
+}
+
+/* Passes across long lines have short runs, and no price counts their waiting where those are far or crowded. */
+static bool defeats_caches(const axis_job *job)
+{
+    const int64_t bytes = abs64(viewed_length(job) * job->view[FROM].stride);
+
+    return job->n > MAX_TILE_LENGTH && (bytes > FAR_SPAN_BYTES || bytes % CROWDED_SPAN_BYTES == 0);
+}
+
+bool separates_channels(const problem *p, const isa *widest, const axis_job *job, const axis_method *usual,
+                        separation *result)
+{
+    if (job->low_memory || job->period || job->r2r[1] || job->around_count <= job->fixed ||
+        channels_of(job)->count > MOST_CHANNELS)
         return false;
+
+    const ptrdiff_t real_bytes = (ptrdiff_t)precision_bytes(p->precision);
+    const int64_t bytes = row_bytes(job, real_bytes) * channels_of(job)->count;
+    const kernel_set **kernels = result->kernels;
+    double cost = 0;
+
     for (side s = FROM; s < SIDE_COUNT; s++)
-        if (job->view[s].steps || channels_of(job)->stride[s] != number_bytes(p, job, s) ||
-            !transposing_kernels(p, widest, job, s))
-            return false;
-    return true;
+        kernels[s] = transposing_kernels(p, widest, job, s);
+    /* A single axis is promised as much workspace as its array. */
+    if (!(kernels[FROM] || kernels[TO]) || (p->rank > 1 ? bytes : row_bytes(job, real_bytes)) > CPU_SPARE_BYTES / 2)
+        return false;
+    result->job = *job;
+    result->job.fixed = job->around_count - 1;
+    result->job.joined = kernels[FROM] ? result->job.fixed : job->joined;
+    result->job.reach = kernels[FROM] && kernels[TO] ? bytes : job->reach;
+    for (side s = FROM; s < SIDE_COUNT; s++) {
+        if (kernels[s]) {
+            move_to_rows(&result->job, s, real_bytes);
+            cost += transposition_cost(job, kernels[s], s);
+        }
+    }
+    result->method = choose_method(&result->job, widest, p->precision);
+    if (result->method.vectorization == ACROSS_LINES)
+        return false;
+    cost = (cost + result->method.cost) * (usual->vectorization == ACROSS_LINES ? SEPARATION_MARGIN : 1);
+    return cost < usual->cost || defeats_caches(job);
 }
 
-/* Between the array on side `s` and the rows of `separate`. Its lanes run along the lines, and its elements across. */
-static void add_transposition(schedule *all, const problem *p, const isa *widest, const axis_job *job, side s,
-                              const axis_job *separate)
+/* Between the array on side `s` and the rows. Its lanes run along the lines, and its elements across. */
+static brim_status add_transposition(schedule *all, const axis_job *job, const separation *how, side s)
 {
     const side other = s == FROM ? TO : FROM;
-    const axis_method along = {WITHIN_LINE, .kernels = transposing_kernels(p, widest, job, s)};
-    const ptrdiff_t unit = number_bytes(p, job, s);
+    const axis_method along = {WITHIN_LINE, .kernels = how->kernels[s]};
     axis_job outer = *job;
-    writer w = {all, &outer, &along, along.kernels, .first_pass = -1, .shared = s == FROM ? 0 : separate->fixed};
-    loop line = {is_real(job, s) || job->kind == BRIM_C2C ? job->n : job->n / 2 + 1, .axis = job->axis};
+    writer w = {all, &outer, &along, along.kernels, -1, .shared = s == FROM ? job->joined : how->job.fixed};
 
-    outer.view[other] = separate->view[other];
+    if (!along.kernels)
+        return BRIM_OK;
+    TRY(make_room_for_passes(all, 1));
+
+    const ptrdiff_t unit = number_bytes(job, s, along.kernels->real_bytes);
+    loop line = {line_numbers(job, s), .axis = job->axis};
+
+    outer.view[other] = how->job.view[s];
     outer.around_count--;
     for (int i = 0; i < job->around_count; i++)
-        outer.around[i].stride[other] = separate->around[i].stride[other];
-    line.stride[s] = job->view[s].stride / (is_real(job, s) ? 2 : 1);
+        outer.around[i].stride[other] = how->job.around[i].stride[s];
+    line.stride[s] = job->view[s].stride / numbers_per_view(job, s);
     line.stride[other] = unit;
 
     pass *made = begin_pass(&w, PASS_CHANNELS, &outer.view[FROM], &outer.view[TO]);
@@ -80,32 +168,18 @@ static void add_transposition(schedule *all, const problem *p, const isa *widest
     made->unit = unit;
     made->vector_lanes = (int)(vector_bytes(w.kernels) / unit);
     made->elements = outer.around[outer.around_count];
-    made->endpoint[s].staged = false;
-    made->endpoint[s].layout = LAYOUT_ROWS;
+    made->endpoint[FROM].staged = made->endpoint[TO].staged = false;
     add_tile_loop(made, line, CHANNEL_TILE_BYTES / vector_bytes(w.kernels) / made->elements.count);
     guess_cycles(&w, made);
+    return BRIM_OK;
 }
 
-brim_status add_separated_channels(schedule *s, const problem *p, const isa *widest, const axis_job *job)
+brim_status add_separated_channels(schedule *s, const axis_job *job, const separation *how)
 {
-    const ptrdiff_t unit = 2 * (ptrdiff_t)precision_bytes(p->precision);
-    axis_job separate = *job;
+    const int64_t bytes = channels_of(job)->count * row_bytes(job, how->method.kernels->real_bytes);
 
-    separate.fixed = separate.joined = job->around_count - 1;
-    separate.from_is_spare = separate.to_is_spare = true;
-    for (side end = FROM; end < SIDE_COUNT; end++) {
-        separate.view[end] = (view){BUFFER_ITEM, .stride = unit, .index_stride = 1, .packed = true, .unit = unit};
-        for (int i = 0; i < job->around_count; i++)
-            separate.around[i].stride[end] = i < separate.fixed ? 0 : row_bytes(p, job);
-    }
-    s->item_bytes = (size_t)(channels_of(job)->count * row_bytes(p, job));
-
-    const axis_method method = choose_method(&separate, widest, p->precision);
-
-    TRY(make_room_for_passes(s, 1));
-    add_transposition(s, p, widest, job, FROM, &separate);
-    TRY(add_axis_passes(s, &separate, &method));
-    TRY(make_room_for_passes(s, 1));
-    add_transposition(s, p, widest, job, TO, &separate);
-    return BRIM_OK;
+    s->channel_bytes = max_size(s->channel_bytes, (size_t)bytes);
+    TRY(add_transposition(s, job, how, FROM));
+    TRY(add_axis_passes(s, &how->job, &how->method));
+    return add_transposition(s, job, how, TO);
 }

@@ -6,7 +6,8 @@
 
 static void describe_endpoint(const endpoint *at, const char *direction, text *out)
 {
-    static const char *const buffers[BUFFER_COUNT] = {"input", "output", "item buffer", "line buffer"};
+    static const char *const buffers[BUFFER_COUNT] = {"input", "output", "item buffer", "line buffer",
+                                                      "channel buffer"};
 
     text_append(out, " %s the %s%s", direction, buffers[at->buffer],
                 at->halfcomplex ? " (half-complex)"

@@ -26,12 +26,14 @@ enum {
     R2R_TILE_BYTES = 2 << 20,
 };
 
-static double staging_cost(const costs *k, int lanes, const view *v, ptrdiff_t stride, int64_t run)
+/* A store into a cache line of its own must fetch the line, and write it back. */
+static double staging_cost(const costs *k, int lanes, const view *v, side s, ptrdiff_t stride, int64_t run)
 {
     const double each = abs64(stride) == v->unit ? k->convert : STRIDED_COST * lanes;
     const double lines = abs64(stride) > 2 * v->unit ? STRIDED_COST * lanes : 0;
+    const double written = s == TO && abs64(stride) >= CACHE_LINE_BYTES ? lines : 0;
 
-    return each + lines + RUN_COST * lanes / (double)run;
+    return each + lines + written + RUN_COST * lanes / (double)run;
 }
 
 /* A vector of complex numbers has this many vectors of the job's own. */
@@ -46,7 +48,7 @@ static double line_endpoint_cost(const axis_job *job, const kernel_set *kernels,
 
     if (is_contiguous(v))
         return 0;
-    return staging_cost(costs_of(kernels), viewed_lanes(job, kernels), v, v->stride, viewed_length(job)) *
+    return staging_cost(costs_of(kernels), viewed_lanes(job, kernels), v, which, v->stride, viewed_length(job)) *
            viewed_share(job);
 }
 
@@ -71,8 +73,8 @@ static double tile_endpoint_cost(const axis_job *job, const axis_method *m, side
         return transposing + (is_far(job, m->kernels) ? costs_of(m->kernels)->far_rows : 0);
     if (lanes && (!has_rows ||
                   stages_by_lanes(job->n * job->layers.count, lanes, lanes->stride[which], v->stride, is_indexed(v))))
-        return staging_cost(costs_of(m->kernels), width, v, lanes->stride[which], min64(lanes->count, 64));
-    return transposing + staging_cost(costs_of(m->kernels), width, v, v->stride, job->n);
+        return staging_cost(costs_of(m->kernels), width, v, which, lanes->stride[which], min64(lanes->count, 64));
+    return transposing + staging_cost(costs_of(m->kernels), width, v, which, v->stride, job->n);
 }
 
 static void consider(axis_method option, double vector_cost, axis_method *best)

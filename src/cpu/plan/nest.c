@@ -87,10 +87,20 @@ static nest_node *add_node(nest *n, const pass *first, const pass *end, int firs
     return node;
 }
 
+static bool transposes_channels(const nest_node *node)
+{
+    bool any = node->pass->kind == PASS_CHANNELS;
+
+    for (const nest_node *child = node->child; child; child = child->next)
+        any |= transposes_channels(child);
+    return any;
+}
+
 /* A node with several passes has whole lines inside it, and the root has whole items. */
 static void find_thread_bytes(const nest *n, const schedule *s, nest_node *node)
 {
     node->thread_bytes[BUFFER_LINE] = node->child ? staggered(line_bytes_inside(node)) : 0;
+    node->thread_bytes[BUFFER_CHANNELS] = node->child && transposes_channels(node) ? staggered(s->channel_bytes) : 0;
     node->thread_bytes[BUFFER_ITEM] = node == n->nodes ? staggered(s->item_bytes) : 0;
 }
 
@@ -109,7 +119,8 @@ static int threads_inside(const nest_node *node, int most)
 
 static int useful_threads(const nest_node *node, int most)
 {
-    const size_t own_bytes = node->thread_bytes[BUFFER_LINE] + node->thread_bytes[BUFFER_ITEM];
+    const size_t own_bytes =
+        node->thread_bytes[BUFFER_LINE] + node->thread_bytes[BUFFER_CHANNELS] + node->thread_bytes[BUFFER_ITEM];
     const double repaid = fmin(most, node->iteration_cycles * (double)node->iterations / SEPARATE_SHARE_CYCLES);
 
     return (int)max64(
@@ -202,7 +213,7 @@ static bool may_lose(const nest *n)
 
 brim_status nest_passes(const schedule *s, int threads, nest *n)
 {
-    *n = (nest){.nodes = host_zeroed(2 * (size_t)s->pass_count, sizeof(nest_node)), .scratch = lay_out_scratch(s)};
+    *n = (nest){.nodes = host_zeroed(3 * (size_t)s->pass_count, sizeof(nest_node)), .scratch = lay_out_scratch(s)};
     if (!n->nodes)
         return BRIM_ERROR_MEMORY;
     add_node(n, s->passes, s->passes + s->pass_count, 0);
@@ -212,7 +223,8 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
     n->may_lose = may_lose(n);
     n->is_flat = is_flat(n);
     n->offset[BUFFER_LINE] = n->scratch.bytes * (size_t)n->threads;
-    n->offset[BUFFER_ITEM] = n->offset[BUFFER_LINE] + buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes));
+    n->offset[BUFFER_CHANNELS] = n->offset[BUFFER_LINE] + buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes));
+    n->offset[BUFFER_ITEM] = n->offset[BUFFER_CHANNELS] + buffer_bytes(n, BUFFER_CHANNELS, s->channel_bytes);
     n->workspace_bytes = n->offset[BUFFER_ITEM] + buffer_bytes(n, BUFFER_ITEM, s->item_bytes);
     n->is_on_stack = n->is_flat && n->workspace_bytes <= STACK_WORKSPACE_BYTES;
     return BRIM_OK;

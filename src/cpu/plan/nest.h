@@ -44,7 +44,7 @@ typedef struct sharing_record {
     _Atomic int64_t least[2]; /* nanoseconds for an item, the usual way and the other */
 } sharing_record;
 
-/* The workspace has every thread's scratch, then BUFFER_LINE, then BUFFER_ITEM. */
+/* The workspace has every thread's scratch, then BUFFER_LINE, BUFFER_CHANNELS and BUFFER_ITEM. */
 typedef struct nest {
     nest_node *nodes; /* the root is first; free() them */
     int node_count;

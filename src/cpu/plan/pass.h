@@ -16,8 +16,9 @@ enum { MAX_FACTORS = 6, MAX_LOOPS = 2 * BRIM_MAX_RANK + 3 * MAX_FACTORS + 2, NO_
 typedef enum buffer {
     BUFFER_IN,
     BUFFER_OUT,
-    BUFFER_ITEM, /* workspace: a batch item between two axes */
-    BUFFER_LINE, /* workspace: a line, or a tile's width of them, between two passes of one axis */
+    BUFFER_ITEM,     /* workspace: a batch item between two axes */
+    BUFFER_LINE,     /* workspace: a line, or a tile's width of them, between two passes of one axis */
+    BUFFER_CHANNELS, /* workspace: interleaved lines, each in a row of its own */
     BUFFER_COUNT
 } buffer;
 
@@ -161,6 +162,7 @@ typedef struct schedule {
     int pass_count;
     loop *loops;
     size_t item_bytes;
+    size_t channel_bytes;
     uint32_t centered_axes[SIDE_COUNT]; /* a bit for each whose twiddles centre that side */
     /* From a real part to its imaginary one, or from a real number to the next. 0 where only a call can tell. */
     ptrdiff_t imaginary[BUFFER_COUNT];

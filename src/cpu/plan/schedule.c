@@ -13,17 +13,25 @@ enum { SWEPT_ITEM_BYTES = 16 << 20 };
 /* More would fill a tile by themselves. */
 enum { FEW_CHANNELS = 63 };
 
+/* Otherwise, as in Fortran order, its planes share cache lines, and the other axes need it for their lanes. */
+static bool has_planes_apart(const array_shape *shape, int position)
+{
+    const ptrdiff_t *plane = shape->dimensions[position].stride;
+    const ptrdiff_t *row = shape->dimensions[shape->count - 1].stride;
+
+    return abs64(plane[BUFFER_OUT]) > abs64(row[BUFFER_OUT]) &&
+           (plane[BUFFER_IN] == 0 || abs64(plane[BUFFER_IN]) >= min64(abs64(row[BUFFER_IN]), CACHE_LINE_BYTES));
+}
+
 /* How many dimensions are loops around the work on dimension `own` and its neighbours. */
 static int fixed_dimensions(const array_shape *shape, int own)
 {
-    const ptrdiff_t row_stride = abs64(shape->dimensions[shape->count - 1].stride[BUFFER_OUT]);
     int fixed = shape->first_axis;
 
     if (shape->problem->rank == 1 + shape->has_small_blocks)
         return 0;
     while (fixed < own && fixed + 2 + shape->has_small_blocks < shape->end_axis &&
-           bytes_from(shape, fixed + 1) >= shape->costs->plane_bytes &&
-           abs64(shape->dimensions[fixed].stride[BUFFER_OUT]) > row_stride)
+           bytes_from(shape, fixed + 1) >= shape->costs->plane_bytes && has_planes_apart(shape, fixed))
         fixed++;
     return fixed;
 }
@@ -188,7 +196,8 @@ static void find_imaginary_parts(const array_shape *shape, schedule *s)
     const problem *p = shape->problem;
     const dimension *last = &shape->dimensions[shape->end_axis - 1];
 
-    s->imaginary[BUFFER_ITEM] = s->imaginary[BUFFER_LINE] = (ptrdiff_t)precision_bytes(p->precision);
+    for (buffer b = BUFFER_ITEM; b < BUFFER_COUNT; b++)
+        s->imaginary[b] = (ptrdiff_t)precision_bytes(p->precision);
     s->imaginary[BUFFER_IN] = array_is_split(&p->in) ? 0 : (ptrdiff_t)scalar_bytes(p->in.scalar);
     s->imaginary[BUFFER_OUT] = array_is_split(&p->out) ? 0 : (ptrdiff_t)scalar_bytes(p->out.scalar);
     if (problem_kind(p) == BRIM_R2C)
@@ -227,6 +236,7 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
 
     shape_problem(p, widest->kernels[p->precision], s->centered_axes[FROM] | s->centered_axes[TO], &shape);
     s->item_bytes = shape.item_bytes;
+    s->channel_bytes = 0;
     s->pass_count = 0;
     find_imaginary_parts(&shape, s);
 
@@ -238,20 +248,22 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
         axis_job job = job_of(&shape, s, own, i == 0, i == axes - 1);
 
         job.low_memory = low_memory;
-        if (p->rank == 1 && !s->centered_axes[FROM] && !s->centered_axes[TO] && separates_channels(p, widest, &job)) {
-            TRY(add_separated_channels(s, p, widest, &job));
-            break;
-        }
 
         const bool factors_follow = i == axes - 1 && takes_factors_apart(&shape, own, widest, &job);
         axis_method method = choose_method(&job, widest, p->precision);
 
         if (!method.kernels)
             return FAIL(BRIM_ERROR_INTERNAL, "no method was found to transform a length of %lld", (long long)job.n);
-        consider_merging_channels(p, widest, &job, &method);
         job.joined = (int)min64(fixed_before, job.fixed);
         fixed_before = job.fixed;
-        TRY(add_axis_passes(s, &job, &method));
+        consider_merging_channels(p, widest, &job, &method);
+
+        separation apart;
+
+        if (!factors_follow && separates_channels(p, widest, &job, &method, &apart))
+            TRY(add_separated_channels(s, &job, &apart));
+        else
+            TRY(add_axis_passes(s, &job, &method));
         if (i == 1 || (i == 2 && !problem_in_place(p)))
             fetch_next_part(&shape, job.joined, i == 1 ? BUFFER_IN : BUFFER_OUT, &s->passes[s->pass_count - 1]);
         if (factors_follow)

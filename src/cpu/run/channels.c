@@ -1,24 +1,49 @@
 #include "cpu/run/tile.h"
 
-#include <string.h>
+#include "cpu/plan/channels.h"
+
+/* Whole vectors of the patch's pixels, from `first` on. */
+static void transpose_vectors(const pass *p, const patch *all, ptrdiff_t first, ptrdiff_t count, const tile_state *tile)
+{
+    const tile_kernels *k = p->kernels->tile;
+    char *pixels = all->data + first * all->stride;
+    char *rows = all->staging + first * p->unit;
+    const span of_pixels = {.pitch = all->stride};
+    const span of_rows = {.pitch = all->staging_pitch};
+
+    if (p->endpoint[TO].buffer == BUFFER_CHANNELS)
+        (is_r2r(p) ? k->gather_reals : k->gather)(
+            &(tile_op){.in = of_pixels, .out = of_rows, .elements = all->rows, .lanes = count, .layers = 1}, pixels,
+            rows, tile);
+    else
+        (is_r2r(p) ? k->scatter_reals : k->scatter)(
+            &(tile_op){.in = of_rows, .out = of_pixels, .elements = all->rows, .lanes = count, .layers = 1}, rows,
+            pixels, tile);
+}
 
 void transpose_channels(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
     const cursor *at = (const cursor *)tile;
     const pass *p = at->pass;
-    const tile_kernels *k = p->kernels->tile;
-    const bool separates = p->endpoint[FROM].layout == LAYOUT_ROWS;
-    const bool reals = p->unit == p->kernels->real_bytes;
-    const tile_op vectors = {.in.pitch = (separates ? &p->lanes : &p->elements)->stride[FROM],
-                             .out.pitch = (separates ? &p->elements : &p->lanes)->stride[TO],
-                             .elements = p->elements.follows_batch ? at->batch : p->elements.count,
-                             .lanes = op->lanes - op->lanes % p->vector_lanes,
-                             .layers = 1};
+    const side array = p->endpoint[TO].buffer == BUFFER_CHANNELS ? FROM : TO;
+    char *const ends[] = {(char *)from, to};
+    patch all = {.data = ends[array],
+                 .stride = p->lanes.stride[array],
+                 .count = op->lanes,
+                 .rows = p->elements.follows_batch ? at->batch : p->elements.count,
+                 .staging = ends[!array],
+                 .staging_pitch = p->elements.stride[!array]};
 
-    (separates ? (reals ? k->gather_reals : k->gather) : (reals ? k->scatter_reals : k->scatter))(&vectors, from, to,
-                                                                                                  tile);
-    for (ptrdiff_t lane = vectors.lanes; lane < op->lanes; lane++)
-        for (ptrdiff_t e = 0; e < vectors.elements; e++)
-            memcpy(to + lane * p->lanes.stride[TO] + e * p->elements.stride[TO],
-                   from + lane * p->lanes.stride[FROM] + e * p->elements.stride[FROM], (size_t)p->unit);
+    if (p->elements.stride[array] < 0) {
+        all.data -= (all.rows - 1) * p->unit;
+        all.staging += (all.rows - 1) * all.staging_pitch;
+        all.staging_pitch = -all.staging_pitch;
+    }
+    if (can_shuffle(all.rows, all.stride, p->unit) && all.count >= channel_block_vectors(all.rows) * p->vector_lanes) {
+        p->kernels->tile->shuffle_channels(&all, is_r2r(p), array == FROM);
+        return;
+    }
+    transpose_vectors(p, &all, 0, all.count - all.count % p->vector_lanes, tile);
+    if (all.count % p->vector_lanes)
+        transpose_vectors(p, &all, all.count - p->vector_lanes, p->vector_lanes, tile);
 }

@@ -1,0 +1,82 @@
+/* Separates a few packed channels into a row for each, or interleaves them again.
+ *
+ * Either is a transposition. Zipping the two halves of an array doubles each index, modulo one less than its length,
+ * and unzipping halves it. A block of 2^m pixels is therefore separated by m zips, however many channels it has; and
+ * one of 2^m channels by m unzips, however many pixels. */
+#ifndef BRIM_CPU_KERNELS_CHANNELS_H
+#define BRIM_CPU_KERNELS_CHANNELS_H
+
+#include "cpu/kernels/bundles.h"
+#include "cpu/kernels/tile_kernels.h"
+
+/* The same patterns as for reals, on complex numbers. */
+#define EVEN_NUMBERS(i) (2 * (i) - (i) % 2)
+#define ODD_NUMBERS(i) (EVEN_NUMBERS(i) + 2)
+#define WOVEN_NUMBERS_LOW(i) ((i) / 4 * 2 + (i) % 2 + (i) / 2 % 2 * PARTS)
+#define WOVEN_NUMBERS_HIGH(i) (WOVEN_NUMBERS_LOW((i) + PARTS) % (2 * PARTS))
+
+INLINE void zip_vectors(vector *x, int count, bool reals, bool unzips)
+{
+    vector y[2 * MOST_SHUFFLED_CHANNELS];
+
+    UNROLLED
+    for (int i = 0; i < count / 2; i++) {
+        const vector a = x[unzips ? 2 * i : i];
+        const vector b = x[unzips ? 2 * i + 1 : count / 2 + i];
+
+        if (unzips) {
+            y[i] = reals ? SHUFFLE(a, b, EVENS) : SHUFFLE(a, b, EVEN_NUMBERS);
+            y[count / 2 + i] = reals ? SHUFFLE(a, b, ODDS) : SHUFFLE(a, b, ODD_NUMBERS);
+        } else {
+            y[2 * i] = reals ? SHUFFLE(a, b, WOVEN_LOW) : SHUFFLE(a, b, WOVEN_NUMBERS_LOW);
+            y[2 * i + 1] = reals ? SHUFFLE(a, b, WOVEN_HIGH) : SHUFFLE(a, b, WOVEN_NUMBERS_HIGH);
+        }
+    }
+    UNROLLED
+    for (int i = 0; i < count; i++)
+        x[i] = y[i];
+}
+
+/* The last block steps back. */
+INLINE void shuffle_blocks(const patch p, int channels, bool reals, bool separates)
+{
+    const int depth = channel_block_vectors(channels);
+    const int pixels = depth * (reals ? PARTS : LANES);
+    const bool by_channels = (channels & (channels - 1)) == 0 && channels < pixels;
+    const int rounds = __builtin_ctz((unsigned)(by_channels ? channels : pixels));
+    const ptrdiff_t last = (p.count - pixels) * (reals ? REAL_BYTES : COMPLEX_BYTES);
+
+    for (ptrdiff_t next = 0; next < last + depth * VECTOR_BYTES; next += depth * VECTOR_BYTES) {
+        const ptrdiff_t at = next < last ? next : last;
+        char *place[2][2 * MOST_SHUFFLED_CHANNELS];
+        vector x[2 * MOST_SHUFFLED_CHANNELS];
+
+        UNROLLED
+        for (ptrdiff_t i = 0; i < channels * depth; i++) {
+            place[true][i] = p.data + at * channels + i * VECTOR_BYTES;
+            place[false][i] = p.staging + i / depth * p.staging_pitch + at + i % depth * VECTOR_BYTES;
+            x[i] = loaded_once(load_vector(place[separates][i]));
+        }
+        UNROLLED
+        for (int round = 0; round < rounds; round++)
+            zip_vectors(x, channels * depth, reals, by_channels == separates);
+        UNROLLED
+        for (int i = 0; i < channels * depth; i++)
+            store_vector(place[!separates][i], x[i]);
+    }
+}
+
+static void shuffle_channels(const patch *p, bool reals, bool separates)
+{
+    UNROLLED
+    for (int channels = 2; channels <= MOST_SHUFFLED_CHANNELS; channels++) {
+        if (channels != p->rows)
+            continue;
+        if (reals)
+            separates ? shuffle_blocks(*p, channels, true, true) : shuffle_blocks(*p, channels, true, false);
+        else
+            separates ? shuffle_blocks(*p, channels, false, true) : shuffle_blocks(*p, channels, false, false);
+    }
+}
+
+#endif
