@@ -94,6 +94,19 @@ INLINE vector twiddled_output(const butterfly_io *io, ptrdiff_t index)
     return index == 0 ? io->scratch[0] * twiddles.re : product(io->scratch[index], twiddles);
 }
 
+/* A long line's outputs take the tile's own twiddles too, and prefetch where the next tile's will go. */
+INLINE void finish_far_outputs(const butterfly_io *io, vector x[LANES], ptrdiff_t first, ptrdiff_t offset)
+{
+    uintptr_t ahead = (uintptr_t)io->out + (uintptr_t)(io->op->next_out + offset);
+
+    UNROLLED
+    for (int j = 0; j < LANES; j++, ahead += (uintptr_t)io->op->out_stride) {
+        x[j] = product(x[j], load_multiplier(io->by + (first + j) * COMPLEX_BYTES));
+        if (offset % CACHE_LINE_BYTES == 0)
+            prefetch_line(ahead);
+    }
+}
+
 /* A vector's count of outputs at a time become a vector in the run of each lane. */
 INLINE void transpose_outputs(const butterfly_io *io)
 {
@@ -102,24 +115,15 @@ INLINE void transpose_outputs(const butterfly_io *io)
         const bool overlaps = next + LANES > io->radix;
         const ptrdiff_t first = overlaps ? io->radix - LANES : next;
         vector x[LANES];
-        char *run[LANES];
 
         if (next > 0 && next * VECTOR_BYTES % PREFETCH_INTERVAL_BYTES == 0)
             keep_prefetching(io->ahead);
         UNROLLED
-        for (int j = 0; j < LANES; j++) {
+        for (int j = 0; j < LANES; j++)
             x[j] = twiddled_output(io, first + j);
-            run[j] = strided_address(io->out, io->out_stride, j, LANES);
-        }
-        if (io->variant == TRANSPOSING && __builtin_expect(io->by != NULL, 0)) {
-            UNROLLED
-            for (int j = 0; j < LANES; j++) {
-                x[j] = product(x[j], load_multiplier(io->by + (first + j) * COMPLEX_BYTES));
-                if (next * COMPLEX_BYTES % CACHE_LINE_BYTES == 0)
-                    prefetch_line((uintptr_t)run[j] + (uintptr_t)(io->op->next_out + next * COMPLEX_BYTES));
-            }
-        }
-        store_columns(run, next * COMPLEX_BYTES - (overlaps ? io->op->out.back : 0), x);
+        if (io->variant == TRANSPOSING && __builtin_expect(io->by != NULL, 0))
+            finish_far_outputs(io, x, first, next * COMPLEX_BYTES);
+        store_square(io->out - (overlaps ? io->op->out.back : 0), io->op->out_stride, next * COMPLEX_BYTES, x);
     }
 }
 

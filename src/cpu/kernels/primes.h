@@ -4,6 +4,23 @@
 
 #include "cpu/kernels/butterfly.h"
 
+/* One of `shares` parts of the butterfly's prefetching, which would stall it if it came all at once. */
+INLINE void prefetch_share(const butterfly_io *io, ptrdiff_t shares)
+{
+    if (io->ahead->runs_left == 0)
+        return;
+    for (ptrdiff_t left = prefetch_points(io->radix, VECTOR_BYTES); left > 0; left -= shares)
+        keep_prefetching(io->ahead);
+}
+
+INLINE void run_convolution_stages(const butterfly_io *io, const convolution *c, const tile_state *areas)
+{
+    for (const tile_op *op = c->forward; op < c->forward + c->stage_count; op++) {
+        prefetch_share(io, (ptrdiff_t)2 * c->stage_count);
+        run_ops(op, op + 1, areas);
+    }
+}
+
 /* The plain sum, but with inputs j and -j and outputs k and -k taken together, which saves three quarters of it. */
 INLINE void odd_prime_butterfly(const butterfly_io *io)
 {
@@ -27,6 +44,7 @@ INLINE void odd_prime_butterfly(const butterfly_io *io)
         vector cosines[ODD_BLOCK] = {first, first, first, first};
         vector sines[ODD_BLOCK] = {splat(0)};
 
+        prefetch_share(io, (half + ODD_BLOCK - 1) / ODD_BLOCK);
         for (ptrdiff_t j = 0; j < half; j++) {
             UNROLLED
             for (int k = 0; k < ODD_BLOCK; k++, weights += 2) {
@@ -41,15 +59,17 @@ INLINE void odd_prime_butterfly(const butterfly_io *io)
     }
 }
 
-/* Convolves the first `length` vectors of `x`, using those after them as scratch, and adds `bias` to each result.
+/* Convolves the first `length` vectors of scratch, using those after them too, and adds `bias` to each result.
  * Returns their former sum. The inverse transform is a second forward one, so result k lands at index -k. */
-INLINE vector convolve(const convolution *c, vector *x, vector bias)
+INLINE vector convolve(const butterfly_io *io, vector bias)
 {
+    const convolution *c = &io->op->stage->convolution;
+    vector *x = io->scratch;
     vector *bins = x + c->length;
     const tile_state there = {.area = {(char *)x, (char *)bins, [AREA_PRIMES] = (char *)(bins + c->length)}};
     const tile_state back = {.area = {(char *)bins, (char *)x, [AREA_PRIMES] = (char *)(bins + c->length)}};
 
-    run_ops(c->forward, c->forward + c->stage_count, &there);
+    run_convolution_stages(io, c, &there);
 
     const vector total = bins[0];
     const char *spectrum = c->spectrum;
@@ -57,7 +77,7 @@ INLINE vector convolve(const convolution *c, vector *x, vector bias)
     for (vector *bin = bins, *end = bins + c->length; bin < end; bin++, spectrum += COMPLEX_BYTES)
         *bin = product(*bin, load_multiplier(spectrum));
     bins[0] += bias;
-    run_ops(c->forward, c->forward + c->stage_count, &back);
+    run_convolution_stages(io, c, &back);
     return total;
 }
 
@@ -70,7 +90,7 @@ INLINE void rader_butterfly(const butterfly_io *io)
 
     for (ptrdiff_t j = 0; j < length; j++)
         io->scratch[j] = load_input(io, powers[j]);
-    store_output(io, 0, first + convolve(&io->op->stage->convolution, io->scratch, first));
+    store_output(io, 0, first + convolve(io, first));
     for (ptrdiff_t k = 0; k < length; k++)
         store_output(io, powers[k], io->scratch[k]);
 }
@@ -87,7 +107,7 @@ INLINE void bluestein_butterfly(const butterfly_io *io)
         io->scratch[j] = product(load_input(io, j), load_multiplier(chirp + j * COMPLEX_BYTES));
     for (ptrdiff_t j = radix; j < length; j++)
         io->scratch[j] = zero;
-    convolve(&io->op->stage->convolution, io->scratch, zero);
+    convolve(io, zero);
     store_output(io, 0, io->scratch[0]);
     for (ptrdiff_t k = 1; k < radix; k++)
         store_output(io, k, product(io->scratch[length - k], load_multiplier(chirp + k * COMPLEX_BYTES)));
@@ -95,8 +115,6 @@ INLINE void bluestein_butterfly(const butterfly_io *io)
 
 INLINE void prime_butterfly(const butterfly_io *io)
 {
-    for (int point = 0; point < prefetch_points(io->radix, VECTOR_BYTES); point++)
-        keep_prefetching(io->ahead);
     if (io->op->stage->method == BY_RADER)
         rader_butterfly(io);
     else if (io->op->stage->method == BY_BLUESTEIN)

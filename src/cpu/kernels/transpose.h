@@ -86,23 +86,22 @@ INLINE void load_columns(vector column[CHUNK_LANES], const char *const row[LANES
     transpose(column, CHUNK_LANES, CHUNK_LANES);
 }
 
-/* Number j at row[i] + offset becomes lane i of column[j], from the last row to the first. Shuffles are scarce with the
- * widest vectors, so there the stores do the part that crosses chunks. */
+/* Number j at row[i] + offset becomes lane i of column[j], from the last row to the first. */
 INLINE void store_columns(char *const row[LANES], ptrdiff_t offset, vector column[LANES])
 {
-    const int side = VECTOR_BYTES == CACHE_LINE_BYTES ? CHUNK_LANES : LANES;
-
-    transpose(column, LANES, side);
+    transpose_square(column);
     UNROLLED
-    for (int i = LANES - 1; i >= 0; i--) {
-        UNROLLED
-        for (int j = 0; j < LANES; j += side) {
-            if (side == LANES)
-                store_vector(row[i] + offset, column[i]);
-            else
-                store_chunk(row[i] + offset + j * COMPLEX_BYTES, column[j + i % side], i / side);
-        }
-    }
+    for (int i = LANES - 1; i >= 0; i--)
+        store_vector(row[i] + offset, column[i]);
+}
+
+/* The same for rows that lie a pitch apart. Each address comes from the one before, or they would all be kept. */
+INLINE void store_square(char *row, ptrdiff_t pitch, ptrdiff_t offset, vector column[LANES])
+{
+    transpose_square(column);
+    UNROLLED
+    for (int i = 0; i < LANES; i++, row = opaque(row + pitch))
+        store_vector(row + offset, column[i]);
 }
 
 #endif

@@ -21,12 +21,16 @@ typedef struct intermediate {
     ptrdiff_t stride[MAX_FACTORS];
 } intermediate;
 
+static bool keeps_half(const writer *w)
+{
+    return is_odd_real(w->job) && !w->method->keeps_all_bins;
+}
+
 static int64_t factor_points(const writer *w, int which, bool transformed)
 {
     const int64_t length = w->method->factors.length[which];
-    const bool halved = is_odd_real(w->job) && !w->method->keeps_all_bins && which == 0 && transformed;
 
-    return halved ? length / 2 + 1 : length;
+    return keeps_half(w) && which == 0 && transformed ? length / 2 + 1 : length;
 }
 
 static int64_t factors_product(const factorization *f, int first, int end)
@@ -57,7 +61,9 @@ static bool can_work_in_destination(const writer *w, const view *from, const vie
         return has_lanes_in_destination(w);
     if (!is_contiguous(to))
         return bytes >= CPU_SPARE_BYTES;
-    return bytes > k->buffered_line_bytes || (bytes <= k->resident_line_bytes && !ragged && !passing);
+    if (bytes > k->buffered_line_bytes)
+        return true;
+    return !ragged && !passing && (bytes <= k->resident_line_bytes || w->job->reach > k->buffered_array_bytes);
 }
 
 static intermediate halfcomplex_intermediate(writer *w, const view *from, const view *to)
@@ -93,7 +99,7 @@ static intermediate choose_intermediate(writer *w, const view *from, const view 
             vector_bytes(w->kernels) * min64(w->tile_vectors + 1, divide_up(w->lanes.count, w->kernels->lanes));
     for (int i = 1; i < f->count; i++) {
         middle.stride[i] = middle.stride[i - 1] * factor_points(w, i - 1, true);
-        if (padded)
+        if (padded && (across_lines || i == f->count - 1 || middle.stride[i] % vector_bytes(w->kernels) != 0))
             middle.stride[i] = uncrowded(round_up(middle.stride[i], vector_bytes(w->kernels)), w->kernels);
     }
     if (resident)
@@ -123,6 +129,17 @@ static loop factor_loop(const writer *w, int i, int current, const view *from, c
         .index_stride = {from->index_stride * in_weight, to->index_stride * out_weight},
         .exponent = i > current ? in_weight : 0,
     };
+}
+
+/* Within a line, the factors that are done with give a later pass its lanes, as far as each continues the one before.
+ */
+static bool extends_lanes(const writer *w, loop *lanes, const loop *next)
+{
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        if (next->stride[s] != lanes->count * lanes->stride[s] || keeps_half(w))
+            return false;
+    lanes->count *= next->count;
+    return true;
 }
 
 static void add_lanes_of_lines(const writer *w, pass *p)
@@ -177,14 +194,18 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
     p->transposed = !across_lines && current == 0;
     if (across_lines)
         add_lanes_of_lines(w, p);
+
+    loop lanes = factor_loop(w, lane_factor, current, from, to, middle);
+
     for (int depth = 0; depth < f->count; depth++) {
         const int i = across_lines && current > 0 ? f->count - 1 - depth : depth; /* the next tile is the nearest */
+        const loop l = factor_loop(w, i, current, from, to, middle);
 
-        if (i != current && (across_lines || i != lane_factor))
-            p->loops[p->loop_count++] = factor_loop(w, i, current, from, to, middle);
+        if (i != current && (across_lines || (i != lane_factor && !(i < current && extends_lanes(w, &lanes, &l)))))
+            p->loops[p->loop_count++] = l;
     }
     if (!across_lines)
-        add_tile_loop(p, factor_loop(w, lane_factor, current, from, to, middle), vectors_within_line(w, &p->elements));
+        add_tile_loop(p, lanes, vectors_within_line(w, &p->elements));
     if (is_halfcomplex(w->job, w->method)) {
         p->endpoint[FROM].halfcomplex = current > 0 ? factors_product(f, 0, current) : 0;
         p->endpoint[TO].halfcomplex = factors_product(f, 0, current + 1);

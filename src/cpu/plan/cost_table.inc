@@ -132,10 +132,14 @@ LIMIT(line_group_bytes,          4*K,    4*K,    4*K,    4*K,    8*K,    8*K)
 LIMIT(resident_line_bytes,      32*K,   32*K,   32*K,   32*K,   16*K,   32*K)
 /* And beyond this, since a buffer would crowd the second level. */
 LIMIT(buffered_line_bytes,     384*K,  384*K,  384*K,  384*K,  384*K,  384*K)
+/* And in a larger array that is not prefetched, since only a first pass writes in order. */
+LIMIT(buffered_array_bytes,    512*K,  512*K,  512*K,  512*K,  512*K,  512*K)
 /* Two lines in and two out fit the second level. */
 LIMIT(short_line_bytes,        128*K,  128*K,  128*K,  128*K,  128*K,  128*K)
 /* Up to this, prefetched into the first level. */
 LIMIT(soon_line_bytes,           8*K,    8*K,    8*K,   16*K,   16*K,   16*K)
+/* The same for a tile. */
+LIMIT(soon_tile_bytes,           1*K,    1*K,    1*K,    1*K,    1*K,    1*K)
 /* Up to this, prefetching only costs time. */
 LIMIT(unhinted_bytes,            2*M,    1*M,    2*M,    1*M,    2*M,    2*M)
 /* The same for tiles. */

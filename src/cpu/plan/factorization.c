@@ -125,9 +125,11 @@ static double first_transpose_cost(const factorizer *s, const factorization *f, 
     const costs *k = costs_of(kernels);
     const bool whole_table = has_whole_table(kernels, s->request.n, f->count);
     /* The twiddles and the transposed output compete with the tile for the cache. */
-    const double crowding =
-        s->far ? k->far_transpose * doublings(FIRST_CACHE_BYTES, f->length[0] * k->far_run_bytes) : 0;
-    const double either = crowding + (whole_table ? 0 : k->short_table);
+    const double crowding = k->far_transpose * doublings(FIRST_CACHE_BYTES, f->length[0] * k->far_run_bytes);
+    /* Between two factors its runs are adjacent, and otherwise far apart. */
+    const double gaps =
+        f->count > 2 ? k->far_run * doublings(f->length[0] * complex_bytes(kernels), k->far_run_bytes) : 0;
+    const double either = (s->far ? crowding + gaps : 0) + (whole_table ? 0 : k->short_table);
 
     if (first->is_one_codelet && !s->request.hermitian)
         return k->fused_transpose + either;
@@ -139,7 +141,7 @@ static int64_t kept_bins(const factorizer *s, const factorization *f)
     return s->request.hermitian ? f->length[0] / 2 + 1 : f->length[0];
 }
 
-/* Within a line, the last factor gives the first pass its lanes, and the first factor gives the others theirs. */
+/* Within a line, the last factor gives the first pass its lanes, and the earlier factors give the others theirs. */
 static double factorization_cost(const factorizer *s, const factorization *f, const factor_price *first,
                                  bool ends_in_one_codelet, double later)
 {
@@ -151,11 +153,11 @@ static double factorization_cost(const factorizer *s, const factorization *f, co
                          s->request.n * complex_bytes(kernels) <= costs_of(kernels)->line_group_bytes &&
                          first->is_one_codelet && ends_in_one_codelet && !s->request.hermitian;
 
-    /* A second pass whose tile has every lane reads without gaps. */
-    for (int i = 1; i < f->count && !grouped; i++) {
-        const bool gapless = i == 1 && kept <= kernels->lanes * choose_tile_vectors(kernels, f->length[i], s->far);
+    /* A pass whose tile has every lane reads without gaps. */
+    for (int64_t i = 1, lanes = kept; i < f->count && !grouped; lanes *= s->request.hermitian ? 1 : f->length[i], i++) {
+        const bool gapless = lanes <= kernels->lanes * choose_tile_vectors(kernels, f->length[i], s->far);
 
-        later += tile_cost(kernels, f->length[i], s->request.within_line ? kept : INT32_MAX, s->far && !gapless);
+        later += tile_cost(kernels, f->length[i], s->request.within_line ? lanes : INT32_MAX, s->far && !gapless);
     }
     later *= (double)kept / (double)f->length[0];
     if (!s->request.within_line)

@@ -20,7 +20,7 @@ typedef struct radix_sequence {
 } radix_sequence;
 
 /* The largest prime that has a codelet, and the largest that may be summed directly. */
-enum { LARGEST_CODELET_PRIME = 13, LARGEST_SUMMED_PRIME = 199 };
+enum { LARGEST_CODELET_PRIME = 23, LARGEST_SUMMED_PRIME = 199 };
 
 /* Between a tile's elements where its first stage loads them and its last stores them; 0 in scratch. */
 typedef struct tile_ends {
