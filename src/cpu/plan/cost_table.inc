@@ -107,7 +107,7 @@ LIMIT(near_line_bytes,         384*K,  768*K,  384*K,  384*K,  384*K,  768*K)
 /* A tile that stays in the first level with both of its ends. */
 LIMIT(near_tile_bytes,          16*K,    8*K,    8*K,    8*K,   16*K,    8*K)
 /* A tile from afar, which leaves the second level room for the next. */
-LIMIT(far_tile_bytes,           32*K,  128*K,   32*K,  128*K,   32*K,   64*K)
+LIMIT(far_tile_bytes,           32*K,  128*K,   32*K,  128*K,   32*K,   32*K)
 /* Its limit with runs of half the length. */
 LIMIT(long_tile_bytes,         192*K,  192*K,  192*K,  192*K,  192*K,  192*K)
 /* Its runs. */
@@ -138,8 +138,6 @@ LIMIT(buffered_array_bytes,    512*K,  512*K,  512*K,  512*K,  512*K,  512*K)
 LIMIT(short_line_bytes,        128*K,  128*K,  128*K,  128*K,  128*K,  128*K)
 /* Up to this, prefetched into the first level. */
 LIMIT(soon_line_bytes,           8*K,    8*K,    8*K,   16*K,   16*K,   16*K)
-/* The same for a tile. */
-LIMIT(soon_tile_bytes,           1*K,    1*K,    1*K,    1*K,    1*K,    1*K)
 /* Up to this, prefetching only costs time. */
 LIMIT(unhinted_bytes,            2*M,    1*M,    2*M,    1*M,    2*M,    2*M)
 /* The same for tiles. */

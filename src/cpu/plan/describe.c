@@ -90,8 +90,7 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
     else if (p->lookahead.lane_bytes > 0)
         text_append(out, is_prefetched_soon(p) ? ", prefetching lines into the first level" : ", prefetching lines");
     else if (p->endpoint[FROM].far || p->endpoint[TO].far)
-        text_append(out,
-                    are_tiles_prefetched_soon(p) ? ", prefetching tiles into the first level" : ", prefetching tiles");
+        text_append(out, ", prefetching tiles");
     if (p->takes_turns)
         text_append(out, ", lines in turn");
     if (parent->line_group > 1)

@@ -75,7 +75,8 @@ static radix_sequence factor_radices(factorizer *s, int length, side end)
 
     if (is_rough(s, length))
         return typical_radices(kernels, length, &s->primes);
-    return choose_radices_knowing(kernels, length, (tile_ends){stride, end == TO ? stride : 0}, &s->primes);
+    return choose_radices_knowing(kernels, length, (tile_ends){stride, end == TO ? stride : 0, CACHE_LINE_BYTES},
+                                  &s->primes);
 }
 
 /* For the pass that loads the line, or for any later one. */

@@ -113,7 +113,7 @@ static factorization r2r_across_lines(const axis_job *job, const kernel_set *ker
                                 largest_prime_factor(n) > MAX_TILE_LENGTH))
         return (factorization){.cost = INFINITY};
 
-    const radix_sequence r = choose_radices(kernels, (int)n, IN_SCRATCH);
+    const radix_sequence r = choose_radices(kernels, (int)n, in_scratch(2 * vector_bytes(kernels)));
 
     return (factorization){1,
                            {length},
@@ -149,8 +149,8 @@ static factorization factors_across_lines(const axis_job *job, const kernel_set 
     if (job->kind == BRIM_R2R)
         return r2r_across_lines(job, kernels, lanes);
     if (n <= MAX_TILE_LENGTH) {
-        const radix_sequence r =
-            choose_radices(kernels, (int)n, (tile_ends){job->view[FROM].stride, job->view[TO].stride});
+        const radix_sequence r = choose_radices(
+            kernels, (int)n, (tile_ends){job->view[FROM].stride, job->view[TO].stride, vector_bytes(kernels)});
         const double cost = pass_cost(kernels, n, &r, false) + tile_cost(kernels, n, lanes, false);
 
         return (factorization){1, {n}, .cost = cost + (is_even_real(job) ? costs_of(kernels)->real_tile : 0)};

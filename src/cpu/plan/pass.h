@@ -243,11 +243,6 @@ static inline bool is_prefetched_soon(const pass *p)
     return !p->lookahead.is_part && p->lookahead.lane_bytes * p->lanes.count <= costs_of(p->kernels)->soon_line_bytes;
 }
 
-static inline bool are_tiles_prefetched_soon(const pass *p)
-{
-    return p->elements.count * p->tile_vectors * vector_bytes(p->kernels) <= costs_of(p->kernels)->soon_tile_bytes;
-}
-
 /* A partial vector overlaps the one before it, so the two stay in one tile. */
 static inline int64_t tile_count(const pass *p, int64_t lanes)
 {

@@ -19,10 +19,13 @@ void add_r2r_tiles(writer *w)
     p->elements = line_loop(job);
     p->layers = job->layers;
     p->loaded = p->stored = job->n * job->layers.count;
-    for (int i = 0; i < MAX_TILE_AXES && job->r2r[i] && job->n > 1; i++)
-        p->r2r[p->r2r_count++] = (r2r_axis){
-            *job->r2r[i], choose_radices(w->kernels, (int)r2r_complex_length(job->r2r[i]), IN_SCRATCH), NULL, {NULL}};
     add_tile_loop(p, w->lanes, w->tile_vectors);
+    for (int i = 0; i < MAX_TILE_AXES && job->r2r[i] && job->n > 1; i++) {
+        const tile_ends ends = in_scratch(2 * p->loaded / job->r2r[i]->n * p->tile_vectors * vector_bytes(w->kernels));
+
+        p->r2r[p->r2r_count++] =
+            (r2r_axis){*job->r2r[i], .radices = choose_radices(w->kernels, (int)r2r_complex_length(job->r2r[i]), ends)};
+    }
     lay_out_endpoint(p, FROM);
     lay_out_endpoint(p, TO);
     guess_cycles(w, p);

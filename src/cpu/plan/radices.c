@@ -28,7 +28,7 @@ typedef struct search {
     int count;
     const codelet *codelet[MAX_CODELETS]; /* those that divide the length */
     double cost[MAX_CODELETS];
-    bool crowds; /* the first stage's loads may */
+    bool crowds; /* the first stage may */
     radix_sequence so_far;
     radix_sequence best;
 } search;
@@ -76,8 +76,17 @@ static double crowding(const search *s, int radix, ptrdiff_t stride)
            (thrashes ? s->costs->thrashing : 1);
 }
 
+/* At an end of the tile, where a copy through scratch may cost less; or in scratch, where `stride` is 0. */
+static double crowding_cost(const search *s, int radix, ptrdiff_t stride, double weight, bool *copies)
+{
+    const double cost = weight * crowding(s, radix, stride ? stride : s->ends.run_bytes);
+
+    *copies = stride && cost > s->costs->copy;
+    return *copies ? s->costs->copy : cost;
+}
+
 /* Extends `so_far` by codelets from number `next` on whose product is `n`. Radices fall, so that the largest needs no
- * twiddles, unless that would crowd the first stage's loads. */
+ * twiddles, unless that would crowd the first stage. */
 static void search_codelets(search *s, int next, int n)
 {
     radix_sequence *r = &s->so_far;
@@ -99,12 +108,12 @@ static void search_codelets(search *s, int next, int n)
         if (staged + least_rest >= s->best.cost) /* before the crowding, which takes longer to price */
             continue;
 
-        const double loads = r->count ? 0 : s->costs->crowded_load * crowding(s, radix, s->ends.in_stride);
-        const double stores = radix < n ? 0 : s->costs->crowded_store * crowding(s, radix, s->ends.out_stride);
-
-        r->cost = staged + lesser(loads, s->costs->copy) + lesser(stores, s->costs->copy);
-        r->copies_in = r->count ? r->copies_in : loads > s->costs->copy;
-        r->copies_out = stores > s->costs->copy;
+        r->cost = staged;
+        if (r->count == 0)
+            r->cost += crowding_cost(s, radix, s->ends.in_stride, s->costs->crowded_load, &r->copies_in);
+        if (r->count == 0 || radix == n)
+            r->cost +=
+                crowding_cost(s, radix, radix == n ? s->ends.out_stride : 0, s->costs->crowded_store, &r->copies_out);
         if (r->cost + least_rest >= s->best.cost)
             continue;
 
@@ -151,7 +160,8 @@ static void consider_convolution(const kernel_set *kernels, radix_choice option,
         return;
 
     const double cost = convolution_cost(
-        kernels, option, rough ? typical : choose_radices(kernels, option.convolution, IN_SCRATCH).cost);
+        kernels, option,
+        rough ? typical : choose_radices(kernels, option.convolution, in_scratch(vector_bytes(kernels))).cost);
 
     if (cost < *best_cost) {
         *best = option;
@@ -238,7 +248,8 @@ radix_sequence choose_radices_knowing(const kernel_set *kernels, int n, tile_end
     const int rest = add_primes(kernels, n, known, &s.so_far);
 
     list_codelets(&s, rest);
-    s.crowds = s.count > 0 && crowding(&s, s.codelet[0]->radix, ends.in_stride) > 0;
+    s.crowds = s.count > 0 && (crowding(&s, s.codelet[0]->radix, ends.in_stride) > 0 ||
+                               crowding(&s, s.codelet[0]->radix, ends.run_bytes) > 0);
     search_codelets(&s, 0, rest);
     return s.best;
 }

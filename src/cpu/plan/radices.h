@@ -26,9 +26,13 @@ enum { LARGEST_CODELET_PRIME = 23, LARGEST_SUMMED_PRIME = 199 };
 typedef struct tile_ends {
     ptrdiff_t in_stride;
     ptrdiff_t out_stride;
+    ptrdiff_t run_bytes; /* which is their distance there; 0 if it is not known */
 } tile_ends;
 
-#define IN_SCRATCH ((tile_ends){0, 0})
+static inline tile_ends in_scratch(ptrdiff_t run_bytes)
+{
+    return (tile_ends){.run_bytes = run_bytes};
+}
 
 /* Of a first stage. */
 double codelet_cost(const kernel_set *kernels, const codelet *c);

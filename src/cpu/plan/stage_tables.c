@@ -87,7 +87,7 @@ static brim_status make_powers(table_store *store, stage *s)
 static brim_status make_convolution(table_store *store, const kernel_set *kernels, spectrum_table spectrum,
                                     convolution *c)
 {
-    const radix_sequence r = choose_radices(kernels, (int)spectrum.length, IN_SCRATCH);
+    const radix_sequence r = choose_radices(kernels, (int)spectrum.length, in_scratch(vector_bytes(kernels)));
     const stages *inner = stages_new(store, kernels, &r, -1, 1, NULL);
     tile_op *ops = inner ? table_new(store, r.count, sizeof *ops) : NULL;
     const span packed = {.pitch = vector_bytes(kernels)};

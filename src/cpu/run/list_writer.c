@@ -121,8 +121,7 @@ static void hint_next_tile(const list_writer *w, tile_op *ops, int count, side s
                        .offset = next_tile_offset(w, s),
                        .run_bytes = step * (by_lanes ? elements : lanes),
                        .pitch = by_lanes ? p->lanes.stride[s] : p->elements.stride[s],
-                       .runs = by_lanes ? lanes : elements,
-                       .soon = are_tiles_prefetched_soon(p)});
+                       .runs = by_lanes ? lanes : elements});
 }
 
 void add_hints(const list_writer *w, tile_op *ops, int count)
