@@ -1,5 +1,6 @@
 /* The CPU device in its process: limits, environment variables, workers, signals and fork. */
 #include "cpu/run/limits.h"
+#include "cpu/run/sharing.h"
 
 #include <brimstone.h>
 
@@ -242,6 +243,57 @@ static void the_environment_forces_an_instruction_set(void **state)
     assert_setting_refused("BRIMSTONE_ISA", "mmx");
 }
 
+/* The mean of made-up times, where the first call of each way takes twice as long. With 0, no worker helps. */
+static double mean_time(sharing_record *record, int calls, int64_t with_threads, int64_t alone)
+{
+    bool was_alone = record->alone;
+    int64_t total = 0;
+
+    for (int i = 0; i < calls; i++) {
+        const bool is_alone = record->alone != record->in_trial;
+        const bool helped = !is_alone && with_threads > 0;
+        const int64_t time = (helped ? with_threads : alone) * (is_alone == was_alone ? 1 : 2);
+
+        sharing_note(record, (sharing_turn){is_alone, record->in_trial, .helped = helped}, time);
+        total += time;
+        was_alone = is_alone;
+    }
+    return (double)total / calls;
+}
+
+static void a_plan_keeps_to_its_faster_way_and_loses_little_by_trials(void **state)
+{
+    (void)state;
+    for (int64_t with_threads = 500; with_threads <= 2000; with_threads += 150) {
+        for (int starts_alone = 0; starts_alone < 2; starts_alone++) {
+            sharing_record record = {.alone = starts_alone};
+
+            mean_time(&record, 100, with_threads, 1000);
+            assert_true(mean_time(&record, 10000, with_threads, 1000) < 1.03 * (double)min64(with_threads, 1000));
+        }
+    }
+}
+
+static void a_plan_leaves_threads_soon_after_they_slow_down(void **state)
+{
+    sharing_record record = {0};
+
+    (void)state;
+    mean_time(&record, 200, 500, 1000);
+    assert_false(record.alone);
+    mean_time(&record, 16, 1500, 1000);
+    assert_true(record.alone);
+}
+
+static void calls_that_no_worker_helps_decide_nothing(void **state)
+{
+    sharing_record record = {0};
+
+    (void)state;
+    assert_true(mean_time(&record, 200, 0, 1000) == 1000);
+    assert_false(record.alone);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -253,6 +305,9 @@ int main(void)
         cmocka_unit_test_setup(openmps_variable_lowers_the_thread_count, clear_environment),
         cmocka_unit_test_setup(the_environment_forces_an_instruction_set, clear_environment),
         cmocka_unit_test(the_least_quota_of_nested_cgroups_counts),
+        cmocka_unit_test(a_plan_keeps_to_its_faster_way_and_loses_little_by_trials),
+        cmocka_unit_test(a_plan_leaves_threads_soon_after_they_slow_down),
+        cmocka_unit_test(calls_that_no_worker_helps_decide_nothing),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

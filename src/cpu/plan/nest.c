@@ -16,17 +16,19 @@ enum {
     FEW_THREADS = 4,
     SURE_SEPARATE_CYCLES = 100000,
     SURE_MINGLED_CYCLES = 4000000,
+    /* With less, a plan starts on one thread, and takes more only if a trial of them gains. */
+    LIKELY_MINGLED_CYCLES = 500000,
     /* Loads wait for earlier stores at the same place in another page, so buffers start at different places. */
     PAGE_BYTES = 4096,
     STAGGER_BYTES = 9 * 128,
 };
 
 /* Splitting the passes inside a loop instead costs barriers and cache misses, so it must promise this much more. */
-#define INNER_SPLIT_PENALTY 1.25
+#define INNER_SPLIT_PENALTY 1.4
 /* And this much more than one thread, or too few of the passes would divide. */
 #define MINGLING_PENALTY 1.5
 /* A second thread is tried from this many shares, since the plan stops using it wherever it loses. */
-#define LEAST_TRIED_SHARES 1.2
+#define LEAST_TRIED_SHARES 0.6
 
 static size_t staggered(size_t bytes)
 {
@@ -221,6 +223,7 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
     for (int i = 0; i < n->node_count; i++)
         n->threads = (int)max64(n->threads, n->nodes[i].threads);
     n->may_lose = may_lose(n);
+    n->sharing.alone = n->nodes->threads == 1 && n->nodes->iteration_cycles < LIKELY_MINGLED_CYCLES;
     n->is_flat = is_flat(n);
     n->offset[BUFFER_LINE] = n->scratch.bytes * (size_t)n->threads;
     n->offset[BUFFER_CHANNELS] = n->offset[BUFFER_LINE] + buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes));

@@ -37,11 +37,18 @@ typedef struct scratch_layout {
     size_t bytes;
 } scratch_layout;
 
+enum { KEPT_TIMES = 3 };
+
 /* What run/sharing.c has seen of a plan's calls. It is all of a plan that changes. */
 typedef struct sharing_record {
-    atomic_uint calls;
-    atomic_bool alone;
-    _Atomic int64_t least[2]; /* nanoseconds for an item, the usual way and the other */
+    atomic_bool taken; /* by a caller, who then owns the plain fields */
+    atomic_bool alone; /* is the usual way */
+    bool in_trial;
+    int64_t calls;                /* of this trial */
+    int64_t timed;                /* calls since the last trial began or ended */
+    int64_t rest;                 /* of those until the next */
+    int64_t times[2][KEPT_TIMES]; /* the latest nanoseconds for an item, with threads and alone */
+    int64_t beaten_time;          /* of the way that lost the last trial */
 } sharing_record;
 
 /* The workspace has every thread's scratch, then BUFFER_LINE, BUFFER_CHANNELS and BUFFER_ITEM. */

@@ -242,12 +242,12 @@ static void run_node(const nest_node *node, cursor *c)
         run_iterations(node, c, 0, iterations);
         return;
     }
-    threads_run(&(thread_job){.work = run_share,
-                              .context = &(shared_node){node, c},
-                              .items = iterations,
-                              .threads = (int)threads,
-                              .cycles = node->iteration_cycles * (double)iterations,
-                              .call_cycles = c->call_cycles});
+    c->turn.helped |= threads_run(&(thread_job){.work = run_share,
+                                                .context = &(shared_node){node, c},
+                                                .items = iterations,
+                                                .threads = (int)threads,
+                                                .cycles = node->iteration_cycles * (double)iterations,
+                                                .call_cycles = c->call_cycles});
     c->call_cycles = 0;
 }
 

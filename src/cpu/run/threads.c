@@ -69,21 +69,26 @@ static bool relax(unsigned spins)
     return true;
 }
 
-static void do_shares(int thread)
+/* Returns how many items it did. */
+static int64_t do_shares(int thread)
 {
     const thread_job job = pool.job;
     const int64_t claim = pool.claim;
+    int64_t done = 0;
 
     for (int i = 0; i < job.threads; i++) {
         worker_slot *share = &pool.slots[(thread + i) % job.threads];
 
         while (atomic_load_explicit(&share->next, memory_order_relaxed) < share->end) {
             const int64_t first = atomic_fetch_add_explicit(&share->next, claim, memory_order_relaxed);
+            const int64_t end = min64(first + claim, share->end);
 
-            if (first < share->end)
-                job.work(job.context, thread, first, min64(first + claim, share->end));
+            if (first < end)
+                job.work(job.context, thread, first, end);
+            done += max64(0, end - first);
         }
     }
+    return done;
 }
 
 /* Whoever clears `asleep` decides whether `wake_up` is posted, so it is posted once for each wait. */
@@ -226,31 +231,37 @@ static void invite_workers(const thread_job *job)
         atomic_store(&pool.slots[i].invited, true);
 }
 
-static void share_job(const thread_job *job)
+static bool share_job(const thread_job *job)
 {
     open_job(job);
     invite_workers(job);
     wake_one();
-    do_shares(0);
+
+    const bool helped = do_shares(0) < job->items;
+
     atomic_fetch_sub(&pool.admitted, ADMITTING);
     for (unsigned spins = 1; atomic_load(&pool.admitted) != 0; spins++)
         relax(spins);
+    return helped;
 }
 
-void threads_run(const thread_job *job)
+bool threads_run(const thread_job *job)
 {
+    bool helped = false;
+
     if (job->threads < 2 || atomic_exchange_explicit(&pool.taken, true, memory_order_acquire)) {
         job->work(job->context, 0, 0, job->items);
-        return;
+        return false;
     }
     if (pool.workers < job->threads - 1)
         start_workers(job->threads - 1);
     pool.streak_cycles =
         job->call_cycles + (nanoseconds() - pool.last_finish < SPIN_NANOSECONDS / 4 ? pool.streak_cycles : 0);
     if (worth_waking(1) || !atomic_load(&pool.slots[1].asleep))
-        share_job(job);
+        helped = share_job(job);
     else
         job->work(job->context, 0, 0, job->items);
     pool.last_finish = nanoseconds();
     atomic_store_explicit(&pool.taken, false, memory_order_release);
+    return helped;
 }

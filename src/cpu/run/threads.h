@@ -2,6 +2,7 @@
 #ifndef BRIM_CPU_RUN_THREADS_H
 #define BRIM_CPU_RUN_THREADS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct thread_job {
@@ -16,8 +17,9 @@ typedef struct thread_job {
 } thread_job;
 
 /* Returns when every item is done. Workers use the caller's floating-point mode. The caller does whatever they do not,
- * so this succeeds even if none can be started, or if they are busy with another caller's job. */
-void threads_run(const thread_job *job);
+ * so this succeeds even if none can be started, or if they are busy with another caller's job. True if
+ * they did any. */
+bool threads_run(const thread_job *job);
 
 /* On a monotonic clock. */
 int64_t nanoseconds(void);
