@@ -21,7 +21,7 @@ CYCLES(twiddle,                  1.7,    1.1,    1.7,    1.1,    1.4,      1)
 /* Inputs beyond `ways`, per register's worth. */
 CYCLES(crowded_load,             2.1,    0.5,    2.1,  0.125,    2.1,    0.7)
 /* Outputs, likewise. */
-CYCLES(crowded_store,            2.2,      2,    2.2,    2.6,    2.2,      5)
+CYCLES(crowded_store,            2.2,      2,    2.2,    2.6,      4,      5)
 /* Times that, if they miss the second level too. */
 CYCLES(thrashing,                  6,      6,      6,      6,      6,      6)
 /* Through scratch, to spare it that. */
@@ -37,7 +37,7 @@ LIMIT(ways,                        6,      8,      6,      8,      6,      8)
 
 /* ---- A prime without a codelet. */
 /* Each input, if it is summed directly. */
-CYCLES(sum_term,                 0.4,    0.4,    0.4,    0.4,    0.4,   0.45)
+CYCLES(sum_term,                 0.4,    0.4,    0.4,    0.4,    0.4,   0.55)
 /* A trip through scratch. */
 CYCLES(gather,                   1.6,    1.6,    1.6,    1.6,    1.6,    1.6)
 /* Starting a convolution, for all of its vectors. */
@@ -55,7 +55,7 @@ CYCLES(short_table,              1.3,    1.3,    1.3,    1.3,    1.3,    1.3)
 /* Up to this, a twiddle for every number. */
 LIMIT(whole_table_bytes,       384*K,  384*K,  768*K,  512*K,  384*K,  384*K)
 /* Doubled parts save a load, and take room. */
-LIMIT(spread_table_bytes,        8*K,    8*K,    8*K,    8*K,    8*K,    8*K)
+LIMIT(spread_table_bytes,        8*K,    8*K,    8*K,    8*K,   16*K,    8*K)
 /* Transposing between two butterflies. */
 CYCLES(whole_line,                 2,      3,      2,    3.6,    1.8,    2.5)
 /* More, if the line fills the registers. */
@@ -79,17 +79,17 @@ CYCLES(narrower,                 1.6,    1.1,    1.6,    1.3,    1.6,    1.5)
 /* Each stage of a tile beyond the first level. */
 CYCLES(second_cache,            0.35,    0.7,   0.35,    0.7,   0.35,   0.55)
 /* Through main memory, in long runs. */
-CYCLES(far,                      5.1,    7.1,    5.1,    7.1,    5.1,      9)
+CYCLES(far,                      5.1,    7.1,    5.1,    7.1,    5.1,     13)
 /* The part of that which a pass through the shared cache takes. */
-CYCLES(shared_part,              0.7,    0.7,    0.7,    0.7,    0.7,    0.7)
+CYCLES(shared_part,              0.7,    0.7,    0.7,    0.7,    0.7,    0.5)
 /* Each doubling of a tile beyond `far_tile_bytes`. */
-CYCLES(far_tile,                 2.4,    4.2,    2.4,    4.2,    2.4,    2.5)
+CYCLES(far_tile,                 2.4,    4.2,    2.4,    4.2,    1.2,    1.2)
 /* Each halving of its runs. */
 CYCLES(far_run,                  2.3,    3.8,    2.3,    3.8,    2.3,    3.8)
 /* Each doubling of what a transposition writes. */
 CYCLES(far_transpose,            1.3,    1.8,    1.3,    1.8,    1.3,    0.6)
 /* A transposition of its own, during which nothing is prefetched. */
-CYCLES(far_lone_transpose,         2,      3,      2,      3,      2,      3)
+CYCLES(far_lone_transpose,         2,      3,      2,      3,      2,      6)
 /* Interleaved rows prefetch less well than one. */
 CYCLES(far_rows,                 1.3,    3.1,    1.3,    3.1,    1.3,    3.1)
 
@@ -123,11 +123,13 @@ LIMIT(crowded_tile_bytes,       32*K,   32*K,   16*K,   16*K,   32*K,   64*K)
 /* Runs for a short line from afar. */
 LIMIT(short_line_run_bytes,      256,    256,     64,    1*K,    256,    256)
 /* The limit of such a tile. */
-LIMIT(short_line_tile_bytes,    32*K,   32*K,   32*K,   32*K,   32*K,   16*K)
+LIMIT(short_line_tile_bytes,    32*K,   32*K,   32*K,   32*K,   32*K,   32*K)
 /* Very short lines that one call does. */
 LIMIT(line_group_bytes,          4*K,    4*K,    4*K,    4*K,    8*K,    8*K)
 
 /* ---- Lines. */
+/* The last factor of a line that has more than two, where its runs crowd the caches. */
+LIMIT(far_last_length,            64,     64,     64,     64,     64,     64)
 /* Up to this, in the destination between passes. */
 LIMIT(resident_line_bytes,      32*K,   32*K,   32*K,   32*K,   16*K,   32*K)
 /* And beyond this, since a buffer would crowd the second level. */
@@ -149,7 +151,7 @@ LIMIT(unhinted_part_bytes,    1024*M,    2*M,    2*M,    2*M, 1024*M, 1024*M)
 /* A larger one would evict the present one. */
 LIMIT(ahead_part_bytes,        256*K,  256*K,  256*K,  256*K,  256*K,  256*K)
 /* The same for lines up to `soon_line_bytes`. */
-LIMIT(unhinted_short_bytes,      1*M,   96*K,  256*K,   96*K,    1*M,  384*K)
+LIMIT(unhinted_short_bytes,      1*M,   96*K,  256*K,   96*K,    1*M,    1*M)
 
 /* ---- Columns. A long one makes narrow tiles, so a short factor of it is done with a group of rows. */
 /* Such a length, or twice this in the shared cache. */

@@ -16,6 +16,8 @@ enum {
     MAX_DIVISORS = 768,
     /* Factors average no less than this: a shorter one does too little to repay its pass. */
     SHORT_FACTOR = 16,
+    /* The runs of any short factor of a multiple of this lie at multiples of a cache's way. */
+    CROWDED_LENGTH = 1 << 15,
     /* Factorisations that are priced exactly, after all have been priced roughly: more take longer to plan. */
     FINALISTS = 10,
 };
@@ -97,10 +99,26 @@ static const factor_price *price_of(factorizer *s, int index, side end)
     return price;
 }
 
-/* The divisor of `rest` that is nearest to an equal share among `parts` factors; 0, the index of 1, for none. */
-static int nearest_share(const factorizer *s, int64_t rest, int parts)
+/* The last pass of a long line has its runs furthest apart, and they evict each other if they are many and the length
+ * has a large power of two. */
+static bool has_crowded_last_pass(const factorizer *s, int count)
 {
-    const double share = parts == 1 ? (double)rest : parts == 2 ? sqrt((double)rest) : pow((double)rest, 1.0 / parts);
+    return s->far && s->request.within_line && count > 2 && s->request.n % CROWDED_LENGTH == 0;
+}
+
+/* What the next of `parts` factors of `rest` should be, in a line of `count`. */
+static double next_share(const factorizer *s, int64_t rest, int parts, int count)
+{
+    const double equal = parts == 1 ? (double)rest : parts == 2 ? sqrt((double)rest) : pow((double)rest, 1.0 / parts);
+    const double last = (double)costs_of(s->request.kernels)->far_last_length;
+
+    return parts == 2 && has_crowded_last_pass(s, count) && equal > last ? (double)rest / last : equal;
+}
+
+/* The divisor of `rest` that is nearest to that; 0, the index of 1, for none. */
+static int nearest_share(const factorizer *s, int64_t rest, int parts, int count)
+{
+    const double share = next_share(s, rest, parts, count);
     int above = 1;
 
     for (int step = 1 << floor_log2(s->count); step > 0; step /= 2)
@@ -160,6 +178,8 @@ static double factorization_cost(const factorizer *s, const factorization *f, co
 
         later += tile_cost(kernels, f->length[i], s->request.within_line ? lanes : INT32_MAX, s->far && !gapless);
     }
+    if (has_crowded_last_pass(s, f->count))
+        later += costs_of(kernels)->far_run * doublings(costs_of(kernels)->far_last_length, last);
     later *= (double)kept / (double)f->length[0];
     if (!s->request.within_line)
         return first->cost + costs_of(kernels)->twiddle_pass + later;
@@ -198,7 +218,7 @@ static factorization try_factors(factorizer *s, int first, int count)
     double later = costs_of(s->request.kernels)->twiddle_pass * (count - 2);
 
     for (int i = 1; i < count; i++) {
-        index[i] = nearest_share(s, rest, count - i);
+        index[i] = nearest_share(s, rest, count - i, count);
         if (index[i] == 0)
             return f;
         f.length[i] = s->divisor[index[i]];

@@ -199,13 +199,14 @@ static bool has_plain_line(const axis_job *job, side s, const kernel_set *kernel
     return is_contiguous(&job->view[s]) || has_pass_for_steps(job, &job->view[s], s, kernels);
 }
 
-/* A load cannot take its vector from stores that are still under way if they overlap, and no other line hides that. */
+/* No other line hides a lone one's wait between its passes. It is longer where a load cannot take its vector from
+ * stores that are still under way, because they overlap. */
 static double forwarding_cost(const axis_job *job, const axis_method *m)
 {
     const int lanes = m->kernels->lanes;
-    const bool waits = job->around_count == 0 && m->factors.length[0] % lanes != 0;
+    const double wait = costs_of(m->kernels)->forwarding * (m->factors.length[0] % lanes != 0 ? 1 : 0.5);
 
-    return waits ? costs_of(m->kernels)->forwarding * lanes / (double)complex_length(job) : 0;
+    return job->around_count == 0 ? wait * lanes / (double)complex_length(job) : 0;
 }
 
 static void consider_within_line(const axis_job *job, const kernel_set *kernels, axis_method *best)

@@ -12,6 +12,8 @@ enum {
     /* Addresses this far apart share a set of the second cache level, wherever pages are large. */
     SECOND_WAY_BYTES = 64 << 10,
     SECOND_WAYS = 16,
+    /* A tile in scratch up to this size fits the first level however its sets are used. */
+    UNCROWDED_TILE_BYTES = 32 << 10,
     /* Long sequences cost about as much as if every stage had this radix. */
     TYPICAL_RADIX = 16,
     /* In each transform of a convolution that outgrows the first cache level. */
@@ -240,6 +242,7 @@ radix_sequence choose_radices_knowing(const kernel_set *kernels, int n, tile_end
     s.costs = costs_of(kernels);
     s.n = n;
     s.ends = ends;
+    s.ends.run_bytes *= n * ends.run_bytes > UNCROWDED_TILE_BYTES;
     s.so_far.count = 0;
     s.so_far.cost = 0;
     s.so_far.copies_in = s.so_far.copies_out = false;
@@ -249,7 +252,7 @@ radix_sequence choose_radices_knowing(const kernel_set *kernels, int n, tile_end
 
     list_codelets(&s, rest);
     s.crowds = s.count > 0 && (crowding(&s, s.codelet[0]->radix, ends.in_stride) > 0 ||
-                               crowding(&s, s.codelet[0]->radix, ends.run_bytes) > 0);
+                               crowding(&s, s.codelet[0]->radix, s.ends.run_bytes) > 0);
     search_codelets(&s, 0, rest);
     return s.best;
 }

@@ -1,5 +1,7 @@
 #include "cpu/run/list_writer.h"
 
+#include "cpu/plan/tile_twiddles.h"
+
 area take_spare(list_writer *w)
 {
     const area taken = w->spare;
@@ -127,7 +129,11 @@ static void hint_next_tile(const list_writer *w, tile_op *ops, int count, side s
 void add_hints(const list_writer *w, tile_op *ops, int count)
 {
     const pass *p = w->pass;
-    const int for_stores = !p->endpoint[TO].far || p->in_place ? 0 : p->endpoint[FROM].far ? count / 2 : count;
+    const bool transposes =
+        transposes_in_butterflies(p) && has_tile_twiddles(p); /* that kernel prefetches them itself */
+    const int for_stores = !p->endpoint[TO].far || p->in_place || transposes ? 0
+                           : p->endpoint[FROM].far                           ? count / 2
+                                                                             : count;
     const ptrdiff_t share = p->lookahead.lane_bytes * w->list->lanes;
 
     if (share > 0)
@@ -137,7 +143,7 @@ void add_hints(const list_writer *w, tile_op *ops, int count)
                            .runs = 1,
                            .soon = is_prefetched_soon(p),
                            .end = p->endpoint[TO].buffer == BUFFER_LINE ? AREA_FROM : AREA_TO});
-    if (transposes_in_butterflies(p) && p->endpoint[TO].far)
+    if (transposes && p->endpoint[TO].far)
         ops[count - 1].next_out = next_tile_offset(w, TO);
     if (for_stores > 0)
         hint_next_tile(w, ops, for_stores, TO);
