@@ -57,9 +57,9 @@ LIMIT(whole_table_bytes,       384*K,  384*K,  768*K,  512*K,  384*K,  384*K)
 /* Doubled parts save a load, and take room. */
 LIMIT(spread_table_bytes,        8*K,    8*K,    8*K,    8*K,   16*K,    8*K)
 /* Transposing between two butterflies. */
-CYCLES(whole_line,                 2,      3,      2,    3.6,    1.8,    2.5)
+CYCLES(whole_line,                 2,      3,      2,    3.6,    0.5,    0.5)
 /* More, if the line fills the registers. */
-CYCLES(whole_line_spill,         2.6,      1,    2.6,      1,    2.6,      1)
+CYCLES(whole_line_spill,         2.6,      1,    2.6,      1,    0.5,    0.5)
 
 /* ---- A pass. */
 /* Finding a tile, for all of its vectors. */
