@@ -1,6 +1,7 @@
 #include "cpu/compile.h"
 
 #include "core/status.h"
+#include "cpu/plan/multipliers.h"
 #include "cpu/run/kernel_list.h"
 
 #include <stdlib.h>
@@ -65,6 +66,7 @@ brim_status cpu_plan_compile(cpu_plan *plan, const problem *p, const isa *widest
         TRY(cpu_plan_draft(plan, p, widest));
     TRY(add_threads(plan, p->max_workspace, threads));
     TRY(make_pass_tables(&plan->tables, &plan->schedule));
+    TRY(make_multipliers(&plan->tables, p, &plan->schedule));
     for (int i = 0; i < plan->schedule.pass_count * TILE_KINDS; i++)
         TRY(make_kernel_list(&plan->tables, &plan->schedule.passes[i / TILE_KINDS], i % TILE_KINDS));
     TRY(translate_steps(&plan->tables, p, &plan->schedule, &plan->steps));

@@ -11,7 +11,7 @@
 #include "cpu/run/pool.h"
 #include "cpu/run/rotation.h"
 #include "cpu/run/scale.h"
-#include "cpu/short_products.h"
+#include "cpu/short_steps.h"
 #include "cpu/spectra.h"
 #include "cpu/tiny.h"
 
@@ -94,7 +94,7 @@ static brim_status measure_plan(brim_device *device, const problem *p, size_t *w
 
     bool wrapped;
 
-    TRY(short_products_suit(p, as_cpu(device)->isa, &wrapped));
+    TRY(short_steps_suit(p, as_cpu(device)->isa, &wrapped));
     if (wrapped)
         return BRIM_OK;
 
@@ -108,16 +108,16 @@ static brim_status measure_plan(brim_device *device, const problem *p, size_t *w
     return BRIM_OK;
 }
 
-/* Or short products: either is one allocation, and a call needs nothing but its direct kernel. */
+/* It is one allocation, and a call needs nothing but its direct kernel. */
 static bool is_tiny(const device_plan *plan)
 {
-    return plan->direct && plan->direct != cpu_execute_directly;
+    return plan->direct && plan->direct != cpu_execute_directly && !wrapped_line(plan);
 }
 
 static void describe_plan(const device_plan *plan, text *description)
 {
     if (wrapped_line(plan)) {
-        text_append(description, "a product with the window or the spectrum, around\n");
+        text_append(description, "a kernel for each step, around\n");
         plan = wrapped_line(plan);
     }
     (is_tiny(plan) ? tiny_describe : cpu_plan_describe)(plan, description);
@@ -125,8 +125,10 @@ static void describe_plan(const device_plan *plan, text *description)
 
 static void destroy_plan(brim_device *device, device_plan *plan)
 {
-    if (wrapped_line(plan))
-        destroy_plan(device, wrapped_line(plan));
+    if (wrapped_line(plan)) {
+        short_steps_destroy(device, plan);
+        return;
+    }
     if (!is_tiny(plan))
         cpu_plan_release((cpu_plan *)plan);
     free(plan);
@@ -140,9 +142,9 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
     bool wrapped = false;
 
     if (!*plan)
-        TRY(short_products_suit(p, as_cpu(device)->isa, &wrapped));
+        TRY(short_steps_suit(p, as_cpu(device)->isa, &wrapped));
     if (wrapped)
-        return short_products_create(device, p, as_cpu(device)->isa, plan);
+        return short_steps_create(device, p, as_cpu(device)->isa, plan);
 
     const int threads = atomic_load(&device->threads);
     cpu_plan *made = *plan ? (cpu_plan *)*plan : host_zeroed(1, sizeof *made);
@@ -166,10 +168,12 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
 static brim_status execute_plan(brim_device *device, const device_plan *plan, const device_call *call)
 {
     (void)device;
-    if (is_tiny(plan))
+    if (!plan->direct || plan->direct == cpu_execute_directly)
+        cpu_execute((const cpu_plan *)plan, call);
+    else if (is_tiny(plan))
         plan->direct(plan, call->in[0], call->out[0]);
     else
-        cpu_execute((const cpu_plan *)plan, call);
+        short_steps_execute(plan, call);
     return BRIM_OK;
 }
 

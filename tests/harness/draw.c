@@ -133,14 +133,28 @@ static void draw_load_steps(generator *g, scenario *s, bool packed)
         steps->hop = random_between(g, 1, item + 2);
 }
 
-static void draw_store_steps(generator *g, scenario *s)
+static void draw_spectrum(generator *g, scenario *s)
 {
     int64_t bins = 1;
 
     for (int i = 0; i < s->fft.rank; i++)
         bins *= modes_along(&s->fft, i, s->steps.output_modes[i], bins_along(&s->fft, i));
+    free((void *)s->steps.spectrum);
+    s->steps.spectrum = draw_reals(g, s->fft.precision, 2 * bins);
+}
+
+void scenario_draw_spectrum(scenario *s, uint64_t seed)
+{
+    generator g = generator_from(seed);
+
+    draw_spectrum(&g, s);
+    s->fft.steps = &s->steps;
+}
+
+static void draw_store_steps(generator *g, scenario *s)
+{
     if (one_in(g, 3))
-        s->steps.spectrum = draw_reals(g, s->fft.precision, 2 * bins);
+        draw_spectrum(g, s);
     if (!(s->fft.flags & (BRIM_IN_PLACE | BRIM_SPLIT_OUTPUT)) && !s->steps.storage)
         s->steps.output = (brim_output)random_between(g, BRIM_OUTPUT_VALUES, BRIM_OUTPUT_DECIBELS);
     s->steps.centered |= one_in(g, 3);

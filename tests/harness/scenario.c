@@ -13,6 +13,7 @@ typedef struct seeds {
     uint64_t modes_out;
     uint64_t before;
     uint64_t after;
+    uint64_t spectrum;
 } seeds;
 
 static bool take_switch(scenario *s, const char *word)
@@ -49,7 +50,8 @@ static bool take_seed(seeds *seed, const char *word)
         const char *name;
         uint64_t *seed;
     } named[] = {{"layout", &seed->layout},      {"steps", &seed->steps},   {"modesin", &seed->modes_in},
-                 {"modesout", &seed->modes_out}, {"before", &seed->before}, {"after", &seed->after}};
+                 {"modesout", &seed->modes_out}, {"before", &seed->before}, {"after", &seed->after},
+                 {"spectrum", &seed->spectrum}};
     double value;
 
     for (int i = 0; i < COUNT_OF(named); i++)
@@ -159,6 +161,8 @@ bool scenario_parse(scenario *s, const char *line, verdict *v)
         scenario_draw_modes(&s->fft, seed.modes_out, s->steps.output_modes);
     if (seed.steps)
         scenario_draw_steps(s, seed.steps, !seed.layout);
+    if (seed.spectrum)
+        scenario_draw_spectrum(s, seed.spectrum);
     pack_shapes(s);
     if (seed.layout)
         scenario_draw_layout(s, seed.layout);

@@ -3,6 +3,7 @@
  *     splitin splitout   separate real and imaginary arrays
  *     layout=SEED        random strides and extra batch dimensions; the problem's batch is the first dimension
  *     steps=SEED         random fused steps
+ *     spectrum=SEED      a random spectrum
  *     cin cout           a centred input, or output
  *     modesin=SEED       random low modes of the input; likewise modesout
  *     before=SEED        random factors of the input, with random shapes and strides; likewise after
@@ -87,6 +88,7 @@ void shape_draw_strides(generator *g, shape *a);
 /* For scenario_parse(): the random parts. */
 void scenario_draw_layout(scenario *s, uint64_t seed);
 void scenario_draw_steps(scenario *s, uint64_t seed, bool packed);
+void scenario_draw_spectrum(scenario *s, uint64_t seed);
 void scenario_draw_modes(const brim_fft *fft, uint64_t seed, int64_t *modes);
 void scenario_draw_factors(scenario *s, uint64_t seed, bool after);
 

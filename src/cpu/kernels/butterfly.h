@@ -166,6 +166,9 @@ INLINE void each_butterfly(const tile_op *op, const char *from, char *to, const 
             io.out_stride = op->out_stride;
             io.by = multiplies(variant) || variant == TRANSPOSING ? opaque(io.by) : NULL;
             io.by_stride = op->by_stride;
+            if (multiplies(variant) && __builtin_expect(op->by_ahead != 0, 0))
+                for (ptrdiff_t at = 0; at < radix * VECTOR_BYTES; at += CACHE_LINE_BYTES)
+                    prefetch_line((uintptr_t)io.by + (uintptr_t)(op->by_ahead + at));
             compute(&io);
             if (multiplies(variant))
                 io.by += op->by_step;
@@ -184,7 +187,8 @@ INLINE void each_butterfly(const tile_op *op, const char *from, char *to, const 
     } while (++group < op->elements);
 }
 
-/* Each of the op's elements is a packed line of `radix` vectors, which is read whole before any of it is written. */
+/* Each of the op's elements is a packed line of `radix` vectors, which is read whole before any of it is written.
+ * If the op has a `by_stride`, the tile has a vector of multipliers for each of the outputs, in their order here. */
 INLINE void each_line(const tile_op *op, const char *from, char *to, const tile_state *tile, butterfly *first_factor,
                       butterfly *second_factor, ptrdiff_t radix, vector *scratch)
 {
@@ -213,9 +217,23 @@ INLINE void each_line(const tile_op *op, const char *from, char *to, const tile_
             for (int j = 0; j < LANES; j++)
                 x[j] = twiddled_output(&io, k + j);
             transpose_square(x);
-            second_factor(&(butterfly_io){PLAIN, LANES, .out = to + k * COMPLEX_BYTES,
-                                          .out_stride = radix * COMPLEX_BYTES, .held = x, .times_i = times_i,
-                                          .ahead = &idle});
+
+            butterfly_io second = {PLAIN,
+                                   LANES,
+                                   .out = to + k * COMPLEX_BYTES,
+                                   .out_stride = radix * COMPLEX_BYTES,
+                                   .held = x,
+                                   .times_i = times_i,
+                                   .ahead = &idle};
+
+            if (__builtin_expect(op->by_stride == 0, 1)) {
+                second_factor(&second);
+                continue;
+            }
+            second.variant = MULTIPLYING;
+            second.by = tile->multipliers + next * VECTOR_BYTES;
+            second.by_stride = VECTOR_BYTES;
+            second_factor(&second);
         }
         from += op->in.pitch;
         to += op->out.pitch;

@@ -103,8 +103,13 @@ INLINE void multiply_vectors(const product_rows *r, factor_layout layout, factor
     {                                                        \
         multiply_vectors(r, along, across);                  \
     }
-#define DEFINE_PRODUCTS(along) \
-    DEFINE_PRODUCT(along, FACTOR_NONE) DEFINE_PRODUCT(along, FACTOR_PARTS) DEFINE_PRODUCT(along, FACTOR_COMPLEX)
+#define DEFINE_PRODUCTS(layout)                                                                                \
+    static void row_by_##layout(const char *from, char *to, const void *factors, ptrdiff_t bytes)              \
+    {                                                                                                          \
+        multiply_vectors(&(product_rows){from, .to = to, .bytes = bytes, .rows = 1, .along = factors}, layout, \
+                         FACTOR_NONE);                                                                         \
+    }                                                                                                          \
+    DEFINE_PRODUCT(layout, FACTOR_NONE) DEFINE_PRODUCT(layout, FACTOR_PARTS) DEFINE_PRODUCT(layout, FACTOR_COMPLEX)
 #define PRODUCTS_WITH(along)                                                             \
     {                                                                                    \
         by_##along##_FACTOR_NONE, by_##along##_FACTOR_PARTS, by_##along##_FACTOR_COMPLEX \

@@ -85,7 +85,8 @@ struct tile_op {
     /* MULTIPLYING butterflies find the tile's multipliers as they do their outputs, but with these distances. */
     span by;
     ptrdiff_t by_stride;
-    ptrdiff_t by_step; /* along a run: a vector's bytes, or 0 if one vector serves the whole run */
+    ptrdiff_t by_step;  /* along a run: a vector's bytes, or 0 if one vector serves the whole run */
+    ptrdiff_t by_ahead; /* if not 0, they lie in order, and each butterfly prefetches those that are this far on */
 
     /* Real pre- and post-processing. */
     ptrdiff_t half; /* the complex transform's length */

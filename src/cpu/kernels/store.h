@@ -134,10 +134,33 @@ INLINE void reduce_rows(patch p, store_conversion how, output_form form, ptrdiff
                    step);
 }
 
+INLINE void store_powers(const char *from, char *to)
+{
+    vector x[2];
+
+    load_bundles(from, 2, x);
+    store_vector(to, x[0] * x[0] + x[1] * x[1]);
+}
+
+/* The last vector steps back, where the compiler's own loop would finish a number at a time. */
+static inline void row_power(const char *from, char *to, const void *factors, ptrdiff_t bytes)
+{
+    const ptrdiff_t last = bytes / 2 - VECTOR_BYTES;
+
+    (void)factors;
+#pragma GCC unroll 2
+    for (ptrdiff_t at = 0; at < last; at += VECTOR_BYTES)
+        store_powers(from + 2 * at, to + at);
+    store_powers(from + 2 * last, to + last);
+}
+
 /* A real for each staged complex number. They are adjacent, and only differences may run backwards. */
 static void store_reduced(const patch *p, store_conversion how)
 {
-    if (how.form == FORM_POWER)
+    if (how.form == FORM_POWER && p->count >= PARTS)
+        for (ptrdiff_t row = 0; row < p->rows; row++)
+            row_power(p->staging + row * p->staging_pitch, p->data + row * p->pitch, NULL, p->count * COMPLEX_BYTES);
+    else if (how.form == FORM_POWER)
         reduce_rows(*p, how, FORM_POWER, 1);
     else if (how.form == FORM_DECIBELS)
         reduce_rows(*p, how, FORM_DECIBELS, 1);

@@ -106,6 +106,9 @@ typedef struct product_rows {
 /* For rows of at least a vector. */
 typedef void product_kernel(const product_rows *r);
 
+/* For one row of `bytes`, which may be too short to repay the loops over several. It and its result fill a vector. */
+typedef void row_kernel(const char *from, char *to, const void *factors, ptrdiff_t bytes);
+
 /* How numbers are converted on their way in: x - zero. */
 typedef struct load_conversion {
     scalar_type type;
@@ -189,6 +192,8 @@ typedef struct tile_kernels {
     /* From the staging to adjacent numbers, which may be the same ones, times at least one factor. */
     void (*multiply)(const patch *p, const patch_factors *by);
     product_kernel *products[FACTOR_SCATTERED][FACTOR_DOUBLED]; /* by the layout along the rows, and across them */
+    row_kernel *row_products[FACTOR_SCATTERED];
+    row_kernel *row_power; /* which takes no factors, and cannot work in place */
 
     scale_kernel *scale;
     void (*fold)(const device_fold *fold);

@@ -81,6 +81,8 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
         text_append(out, "product with the factors");
     else
         text_append(out, "%s", line_passes[p->kind]);
+    if (p->multiplier_bytes)
+        text_append(out, " times the spectrum,");
     if (p->centers[FROM] || p->centers[TO])
         text_append(out, " centring %s,", !p->centers[TO] ? "the input" : p->centers[FROM] ? "both" : "the output");
     describe_endpoint(&p->endpoint[FROM], "from", out);

@@ -32,6 +32,7 @@ typedef struct loop {
     int64_t exponent;                 /* and the exponent of the twiddles */
     bool follows_batch;               /* a call with a smaller batch changes the count */
     ptrdiff_t ahead_stride;           /* of its pass's lookahead */
+    ptrdiff_t multipliers_stride;     /* and of the spectrum that it multiplies by */
     int64_t channels; /* if not 0, lanes come in groups of the whole batch, of which a smaller one leaves gaps */
 } loop;
 
@@ -131,9 +132,11 @@ typedef struct pass {
 
     /* If not 0, element k is stored times the root of this order, to the power of k times the loops' exponent. */
     int64_t period;
-    bool transposed;          /* the lanes add to that exponent, and change places with the elements */
-    bool whole_line;          /* and then its butterflies go on to transform those elements too */
-    bool centers[SIDE_COUNT]; /* its twiddles, or else those of its last stage, centre that side of the axis */
+    bool transposed;            /* the lanes add to that exponent, and change places with the elements */
+    bool whole_line;            /* and then its butterflies go on to transform those elements too */
+    bool centers[SIDE_COUNT];   /* its twiddles, or else those of its last stage, centre that side of the axis */
+    ptrdiff_t multiplier_bytes; /* if not 0, its last stage applies the spectrum: see multipliers.h */
+    bool shares_multipliers;    /* between its lanes */
     multiplier_kind multiplier;
     int64_t valid;
     int64_t factor_lengths[MAX_FACTORS]; /* of its whole line, where that is half-complex */
@@ -151,6 +154,7 @@ typedef struct pass {
     /* Made with the plan. */
     const stages *stages;
     root_table roots;
+    const char *multipliers;
     const char *table[TILE_KINDS];
     const char *tile_twiddles; /* see tile_twiddles.h; NULL if each tile computes its own */
     bool whole_table;          /* it has every lane of a transposing pass, not just one tile's */

@@ -98,7 +98,7 @@ static const char *real_line_table_new(table_store *store, const pass *p, int64_
 }
 
 /* A chirp is shared with an earlier pass if it can be, and its spectrum is computed from that. */
-static brim_status make_multipliers(table_store *store, const schedule *s, pass *p)
+static brim_status make_product_table(table_store *store, const schedule *s, pass *p)
 {
     spectrum_table wanted = {BY_BLUESTEIN, p->period, p->lanes.count,
                              p->sign,      p->scale,  .real_bytes = p->kernels->real_bytes};
@@ -178,7 +178,7 @@ static brim_status make_tables(table_store *store, const schedule *s, pass *p)
         TRY(make_roots(store, p));
         return make_lane_tables(store, p, real_line_table_new);
     case PASS_MULTIPLY:
-        return make_multipliers(store, s, p);
+        return make_product_table(store, s, p);
     default:
         return BRIM_OK;
     }

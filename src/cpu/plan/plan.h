@@ -12,6 +12,7 @@ typedef struct cpu_plan {
      */
     bool has_bare_kernels;
     const tile_op *only_op;
+    tile_state only_tile;
     schedule schedule;
     nest nest;
     problem_steps steps;

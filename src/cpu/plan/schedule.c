@@ -4,6 +4,7 @@
 #include "core/status.h"
 #include "cpu/plan/centering.h"
 #include "cpu/plan/channels.h"
+#include "cpu/plan/multipliers.h"
 #include "cpu/plan/shape.h"
 #include "cpu/plan/writer.h"
 
@@ -275,13 +276,28 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
 }
 
 /* Only a schedule shows which axes its twiddles can centre, and what they leave to the steps changes it. */
-brim_status schedule_problem(const problem *p, const isa *widest, bool low_memory, schedule *s)
+static brim_status schedule_centering(const problem *p, const isa *widest, bool low_memory, schedule *s)
 {
-    *s = (schedule){.centered_axes = {axes_for_twiddles(p, FROM), axes_for_twiddles(p, TO)}};
+    for (side end = FROM; end < SIDE_COUNT; end++)
+        s->centered_axes[end] = axes_for_twiddles(p, end);
     do {
         const problem rest = without_centering(p, s->centered_axes);
 
         TRY(schedule_axes(&rest, widest, low_memory, s));
     } while (!center_in_twiddles(p, s));
+    return BRIM_OK;
+}
+
+brim_status schedule_problem(const problem *p, const isa *widest, bool low_memory, schedule *s)
+{
+    *s = (schedule){0};
+    if (has_lone_spectrum(p)) {
+        const problem bare = without_spectrum(p);
+
+        TRY(schedule_centering(&bare, widest, low_memory, s));
+        if (multiply_in_butterflies(p, s))
+            return make_room_for_passes(s, 0);
+    }
+    TRY(schedule_centering(p, widest, low_memory, s));
     return make_room_for_passes(s, 0);
 }

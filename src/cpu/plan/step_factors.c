@@ -100,26 +100,35 @@ static brim_status add_phases(const factor_writer *w, int axis, bool from_middle
     return table ? BRIM_OK : BRIM_ERROR_MEMORY;
 }
 
+step_factor given_factor(const problem *p, side s, int slot)
+{
+    const factor_array *given = &given_factors(p, s)->factor[slot];
+    step_factor f = {given->table, slot, .complex = given->complex};
+
+    for (int d = 0; d < p->rank + p->batch_rank; d++)
+        f.stride[d] = stride_along(p, given, d) * (ptrdiff_t)precision_bytes(p->precision);
+    return f;
+}
+
 static brim_status add_given(const factor_writer *w, int slot)
 {
     const problem *p = w->problem;
-    const factor_array *given = &given_factors(p, w->side)->factor[slot];
     step_factor *f = &w->set->factor[w->set->count++];
-    ptrdiff_t bytes = (ptrdiff_t)w->real_bytes * (given->complex ? 2 : 1);
 
-    *f = (step_factor){.slot = slot, .complex = given->complex};
-    for (int d = 0; d < p->rank + p->batch_rank; d++) {
-        f->stride[d] = stride_along(p, given, d) * w->real_bytes;
-        bytes += f->stride[d] * ((d < p->rank ? w->length[d] : p->batch[d - p->rank]) - 1);
-    }
-    if (!given->table)
+    *f = given_factor(p, w->side, slot);
+    if (!f->table)
         return BRIM_OK;
+
+    ptrdiff_t bytes = (ptrdiff_t)w->real_bytes * (f->complex ? 2 : 1);
+
+    for (int d = 0; d < p->rank + p->batch_rank; d++)
+        bytes += f->stride[d] * ((d < p->rank ? w->length[d] : p->batch[d - p->rank]) - 1);
 
     char *copy = table_new(w->store, 1, bytes);
 
     if (!copy)
         return BRIM_ERROR_MEMORY;
-    f->table = memcpy(copy, given->table, (size_t)bytes);
+    f->table = memcpy(copy, f->table, (size_t)bytes);
     return BRIM_OK;
 }
 

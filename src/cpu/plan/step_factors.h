@@ -24,6 +24,9 @@ int count_factors(const problem *p, side s);
 /* A bit for each dimension along which some factor changes. */
 uint32_t factor_dimensions(const problem *p, side s);
 
+/* One of the problem's own, with the table that the problem has, if any. */
+step_factor given_factor(const problem *p, side s, int slot);
+
 /* `twiddled` has a bit for each axis of this same side that the twiddles centre, which `p` no longer says. */
 brim_status list_step_factors(table_store *store, const problem *p, side s, uint32_t twiddled, factor_set *set);
 

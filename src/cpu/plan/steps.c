@@ -2,6 +2,7 @@
 
 #include "core/status.h"
 #include "cpu/plan/centering.h"
+#include "cpu/plan/multipliers.h"
 
 static bool stores_values(const problem *p)
 {
@@ -175,7 +176,8 @@ static void list_from(const problem *p, const factor_set *set, int axis, int64_t
     }
 }
 
-static brim_status list_real_bins(table_store *store, const problem *p, const schedule *s, problem_steps *steps)
+static brim_status list_real_bins(table_store *store, const problem *p, const schedule *s, const factor_set *factors,
+                                  problem_steps *steps)
 {
     int64_t index[BRIM_MAX_RANK];
     bool exact = true;
@@ -195,7 +197,7 @@ static brim_status list_real_bins(table_store *store, const problem *p, const sc
     *listed = (real_bins){.batch_rank = p->batch_rank};
     for (int i = 0; i < p->batch_rank; i++)
         listed->batch[i] = problem_batch(p, i);
-    list_from(p, &steps->indexed[TO].factors, 0, index, 0, listed);
+    list_from(p, factors, 0, index, 0, listed);
     steps->real_bins = listed;
     return BRIM_OK;
 }
@@ -239,11 +241,18 @@ static brim_status translate_indexed_steps(table_store *store, const problem *p,
     return sweeping ? plan_sweeps(store, sweeping, end, &steps->factors, &steps->sweeps) : BRIM_OK;
 }
 
-brim_status translate_steps(table_store *store, const problem *whole, const schedule *s, problem_steps *steps)
+store_conversion store_conversion_of(const problem *p)
 {
     static const output_form forms[] = {
         [BRIM_OUTPUT_VALUES] = FORM_COMPLEX, [BRIM_OUTPUT_POWER] = FORM_POWER, [BRIM_OUTPUT_DECIBELS] = FORM_DECIBELS};
-    const problem rest = without_centering(whole, s->centered_axes);
+
+    return (store_conversion){forms[p->store.output], p->out.scalar, .gain = wide_power(p->store.scale, 2)};
+}
+
+brim_status translate_steps(table_store *store, const problem *whole, const schedule *s, problem_steps *steps)
+{
+    const problem given = multiplies_spectrum(s) ? without_spectrum(whole) : *whole;
+    const problem rest = without_centering(&given, s->centered_axes);
     const problem *p = &rest;
     const bool scaled = p->store.output != BRIM_OUTPUT_DECIBELS && scale_in_twiddles(p) == 1;
 
@@ -253,9 +262,14 @@ brim_status translate_steps(table_store *store, const problem *whole, const sche
                              .load = {.type = p->in.scalar, .zero = p->load.zero},
                              .folded = folded_distance(p),
                              .scale = wide_power(scaled ? p->store.scale : 1, 1),
-                             .store = {forms[p->store.output], p->out.scalar, .gain = wide_power(p->store.scale, 2)}};
+                             .store = store_conversion_of(p)};
     for (side end = FROM; end < SIDE_COUNT; end++)
         if (steps_need_index(p, end))
             TRY(translate_indexed_steps(store, p, s, end, &steps->indexed[end]));
-    return list_real_bins(store, p, s, steps);
+    if (!multiplies_spectrum(s))
+        return list_real_bins(store, p, s, &steps->indexed[TO].factors, steps);
+
+    step_factor spectrum = given_factor(whole, TO, 0);
+
+    return list_real_bins(store, p, s, &(factor_set){NO_AXIS, 1, &spectrum}, steps);
 }

@@ -66,6 +66,8 @@ bool output_holds_bins(const problem *p);
 /* The scale, where a table of twiddles can carry it for nothing; otherwise 1, and it is a store step. */
 double scale_in_twiddles(const problem *p);
 
+store_conversion store_conversion_of(const problem *p);
+
 brim_status translate_steps(table_store *store, const problem *whole, const schedule *s, problem_steps *steps);
 
 #endif

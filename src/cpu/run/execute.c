@@ -45,6 +45,12 @@ __attribute__((noinline)) static void run_fewer_channels(const pass *p, int64_t 
     }
 }
 
+static inline void enter_pass(cursor *c, const pass *p)
+{
+    c->pass = p;
+    c->tile.multipliers = p->multipliers;
+}
+
 /* Points the cursor at the pass's tile. */
 static inline void locate_tile(const pass *p, cursor *c)
 {
@@ -58,7 +64,7 @@ static inline void locate_tile(const pass *p, cursor *c)
         to += c->index[i] * p->loops[i].stride[TO];
         ahead += c->index[i] * p->loops[i].ahead_stride;
     }
-    c->pass = p;
+    enter_pass(c, p);
     tile->area[AREA_FROM] = c->base[p->endpoint[FROM].buffer] + from;
     tile->area[AREA_TO] = c->base[p->endpoint[TO].buffer] + to;
     tile->area[AREA_AHEAD] = c->base[p->lookahead.buffer] + ahead;
@@ -167,7 +173,7 @@ static void run_short_lines(const nest_node *node, cursor *c, int64_t iterations
         for (short_pass *w = passes; w < end; w++) {
             if (regroups)
                 group_lines(w, lines);
-            c->pass = w->pass;
+            enter_pass(c, w->pass);
             for (int s = 0; s < AREA_FIRST; s++)
                 c->tile.area[s] = w->area[s] + iteration * w->step[s];
             run_ops(w->ops, w->end, &c->tile);
@@ -272,7 +278,7 @@ static void run_flat(const schedule *s, cursor *c)
     for (const pass *p = s->passes; p < s->passes + s->pass_count; p++) {
         const kernel_list *r = p->list[LAST_TILE];
 
-        c->pass = p;
+        enter_pass(c, p);
         tile->area[AREA_FROM] = c->base[p->endpoint[FROM].buffer] + p->endpoint[FROM].offset;
         tile->area[AREA_TO] = c->base[p->endpoint[TO].buffer] + p->endpoint[TO].offset;
         run_ops(r->ops, r->ops + r->count, tile);
@@ -344,8 +350,6 @@ __attribute__((noinline)) static void execute_item(const cpu_plan *plan, const v
     execute_in(plan, &(device_call){.in = {in}, .out = {out}, .batch = 1}, stack);
 }
 
-static const tile_state first_tile;
-
 __attribute__((noinline)) static void execute_bare_kernels(const cpu_plan *plan, const void *in, void *out)
 {
     alignas(CACHE_LINE_BYTES) char stack[STACK_WORKSPACE_BYTES];
@@ -358,7 +362,7 @@ __attribute__((noinline)) static void execute_bare_kernels(const cpu_plan *plan,
         const tile_op *op = p->list[LAST_TILE]->ops;
 
         op->run(op, base[p->endpoint[FROM].buffer] + p->endpoint[FROM].offset,
-                base[p->endpoint[TO].buffer] + p->endpoint[TO].offset, &first_tile);
+                base[p->endpoint[TO].buffer] + p->endpoint[TO].offset, &plan->only_tile);
     }
 }
 
@@ -376,7 +380,7 @@ void cpu_execute_directly(const device_plan *base, const void *in, void *out)
     const cpu_plan *plan = (const cpu_plan *)base;
 
     if (plan->only_op)
-        plan->only_op->run(plan->only_op, in, out, &first_tile);
+        plan->only_op->run(plan->only_op, in, out, &plan->only_tile);
     else if (plan->has_bare_kernels)
         execute_bare_kernels(plan, in, out);
     else
@@ -388,6 +392,7 @@ void allow_direct_calls(cpu_plan *plan)
     const pass *first = plan->schedule.passes;
 
     plan->base.direct = cpu_execute_directly;
+    plan->only_tile.multipliers = first[plan->schedule.pass_count - 1].multipliers;
     plan->has_bare_kernels = has_bare_kernels(plan);
     if (plan->has_bare_kernels && plan->schedule.pass_count == 1 && !first->endpoint[FROM].offset &&
         !first->endpoint[TO].offset)

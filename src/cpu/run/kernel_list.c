@@ -1,5 +1,6 @@
 #include "cpu/run/kernel_list.h"
 
+#include "cpu/plan/multipliers.h"
 #include "cpu/plan/tile_twiddles.h"
 #include "cpu/run/r2r_list.h"
 #include "cpu/run/tile.h"
@@ -88,6 +89,8 @@ static void transform(list_writer *w)
     }
     if (twiddles_in_butterflies(w->pass))
         multiply_outputs(&w->list->ops[w->list->count + count - 1], (span){.pitch = vector_bytes(w->pass->kernels)}, 0);
+    if (w->pass->multiplier_bytes)
+        read_multipliers(w->pass, &w->list->ops[w->list->count + count - 1]);
 
     const int gathers = w->list->count > 0 && w->list->ops[w->list->count - 1].run == gathering_kernel(w);
 
@@ -135,6 +138,8 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
     if (p->kind == PASS_BUTTERFLIES) {
         if (has_tile_twiddles(p))
             add_op(&w, find_twiddles, w.now, p->stored)->to = AREA_TWIDDLES;
+        if (has_tile_multipliers(p))
+            add_op(&w, find_multipliers, w.now, 1);
         load(&w);
         if (p->radices.count > 0)
             transform(&w);

@@ -1,5 +1,6 @@
 #include "cpu/run/tile.h"
 
+#include "cpu/plan/multipliers.h"
 #include "cpu/plan/tile_twiddles.h"
 
 #include <string.h>
@@ -14,6 +15,14 @@ void find_twiddles(const tile_op *op, const char *from, char *to, const tile_sta
         at->pass->kernels->tile->repeat(at->tile.multipliers, to, op->elements);
         at->tile.multipliers = to;
     }
+}
+
+void find_multipliers(const tile_op *op, const char *from, char *to, const tile_state *tile)
+{
+    cursor *at = (cursor *)tile;
+
+    (void)op, (void)from, (void)to;
+    at->tile.multipliers = tile_multipliers_at(at->pass, at->index);
 }
 
 void compute_real_twiddle(const tile_op *op, const char *from, char *to, const tile_state *tile)

@@ -50,6 +50,9 @@ tile_kernel multiply_real_line;
 /* Makes the tile's multipliers each element's twiddle for its first lane, repeated if its last stage applies them. */
 tile_kernel find_twiddles;
 
+/* Makes them its part of the spectrum. */
+tile_kernel find_multipliers;
+
 /* Writes the root for that lane to AREA_TWIDDLES. */
 tile_kernel compute_real_twiddle;
 

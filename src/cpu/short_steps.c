@@ -1,0 +1,313 @@
+#include "cpu/short_steps.h"
+
+#include "core/memory.h"
+#include "core/status.h"
+#include "cpu/compile.h"
+#include "cpu/plan/centering.h"
+#include "cpu/plan/multipliers.h"
+#include "cpu/tiny.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+
+/* Longer lines hardly feel what it takes to start a pass, and would need more of the stack. */
+enum { LONGEST_BYTES = (8 << 10) + CACHE_LINE_BYTES };
+
+typedef struct line_step {
+    row_kernel *kernel;
+    const void *operand; /* or NULL, and the call has it at `slot` */
+    ptrdiff_t bytes;
+    int slot;
+} line_step;
+
+typedef struct line_conversion {
+    const tile_kernels *kernels;
+    patch array; /* but for its addresses */
+    load_conversion load;
+    store_conversion store;
+} line_conversion;
+
+typedef struct short_steps {
+    device_plan base;
+    device_plan *line;
+    bool stages_output;
+    int count[SIDE_COUNT];
+    line_step step[SIDE_COUNT][MAX_STEP_FACTORS + 2]; /* with a window and a conversion */
+    line_conversion conversion[SIDE_COUNT];
+    table_store tables;
+} short_steps;
+
+static const problem_array *array_on(const problem *p, side s)
+{
+    return s == FROM ? &p->in : &p->out;
+}
+
+static bool converts(const problem *p, side s)
+{
+    return s == FROM ? problem_converts_input(p) : problem_converts_output(p) || p->store.output != BRIM_OUTPUT_VALUES;
+}
+
+static int number_parts(const problem *p, side s)
+{
+    return s == TO && p->store.output != BRIM_OUTPUT_VALUES ? 2 : array_scalars(array_on(p, s));
+}
+
+static ptrdiff_t line_bytes(const problem *p, side s)
+{
+    return array_on(p, s)->length[0] * number_parts(p, s) * (ptrdiff_t)precision_bytes(p->precision);
+}
+
+/* Centring stays with the line. */
+static problem outer_steps(const problem *p)
+{
+    return without_centering(p, (uint32_t[]){1, 1});
+}
+
+static bool has_steps(const problem *outer, side s)
+{
+    return converts(outer, s) || count_factors(outer, s) > 0;
+}
+
+static factor_layout layout_of(const problem *p, side s, const step_factor *f)
+{
+    return layout_along(&(patch_factor){.stride = f->stride[0], .complex = f->complex}, number_parts(p, s) == 1,
+                        (ptrdiff_t)precision_bytes(p->precision));
+}
+
+static bool suits_side(const problem *outer, side s)
+{
+    const problem_array *array = array_on(outer, s);
+    const ptrdiff_t bytes = line_bytes(outer, s);
+    bool adjacent = array->stride[0] == array_scalars(array);
+
+    for (int slot = 0; slot < (s == FROM ? outer->load.before : outer->store.after).count; slot++) {
+        const step_factor f = given_factor(outer, s, slot);
+
+        adjacent &= layout_of(outer, s, &f) != FACTOR_SCATTERED;
+    }
+    return !has_steps(outer, s) ||
+           (adjacent && bytes <= LONGEST_BYTES && bytes >= vector_bytes(isa_baseline()->kernels[outer->precision]));
+}
+
+static problem line_of(const problem *p, bool keeps_spectrum)
+{
+    const problem outer = outer_steps(p);
+    problem line = keeps_spectrum ? *p : without_spectrum(p);
+
+    if (has_steps(&outer, FROM) || converts(p, TO))
+        line.aliasing = ALIASING_NONE;
+    if (p->store.output != BRIM_OUTPUT_VALUES) {
+        line.out.form = ELEMENT_INTERLEAVED;
+        line.out.stride[0] = 2;
+    }
+    line.in.scalar = line.out.scalar = precision_scalar(p->precision);
+    line.load.zero = 0;
+    line.load.window[0] = NULL;
+    line.load.before.count = 0;
+    line.store.scale = p->store.output == BRIM_OUTPUT_DECIBELS ? 1 : p->store.scale;
+    line.store.output = BRIM_OUTPUT_VALUES;
+    return line;
+}
+
+/* Whether the line's plan is direct, and whether its butterflies can take a spectrum, which is sooner. */
+static brim_status examine_line(const problem *p, const isa *widest, bool *is_direct, bool *keeps_spectrum)
+{
+    const problem bare = line_of(p, false);
+    const problem whole = line_of(p, true);
+
+    *keeps_spectrum = false;
+    *is_direct = tiny_suits(&bare, widest);
+    if (*is_direct)
+        return BRIM_OK;
+
+    cpu_plan draft = {0};
+    const brim_status status = cpu_plan_draft(&draft, &bare, widest);
+
+    *is_direct = draft.nest.is_on_stack;
+    *keeps_spectrum = *is_direct && has_lone_spectrum(&whole) && multiply_in_butterflies(&whole, &draft.schedule);
+    cpu_plan_release(&draft);
+    return status;
+}
+
+brim_status short_steps_suit(const problem *p, const isa *widest, bool *suit)
+{
+    *suit = false;
+    if (p->rank > 1 || problem_items(p) > 1 || array_is_split(&p->in) || array_is_split(&p->out) ||
+        !(has_load_steps(p) || has_store_steps(p)))
+        return BRIM_OK;
+
+    const problem outer = outer_steps(p);
+    bool keeps_spectrum;
+
+    if (!(has_steps(&outer, FROM) || has_steps(&outer, TO)) || !suits_side(&outer, FROM) || !suits_side(&outer, TO))
+        return BRIM_OK;
+    TRY(examine_line(p, widest, suit, &keeps_spectrum));
+    *suit &= !keeps_spectrum || has_steps(&outer, FROM) || converts(p, TO);
+    return BRIM_OK;
+}
+
+static void load_line(const char *from, char *to, const void *conversion, ptrdiff_t bytes)
+{
+    const line_conversion *how = conversion;
+    patch whole = how->array;
+    patch_factors none;
+
+    (void)bytes;
+    whole.data = (char *)from;
+    whole.staging = to;
+    start_factors(&none, how->load.parts == 1);
+    how->kernels->load(&whole, how->load, &none);
+}
+
+static void store_line(const char *from, char *to, const void *conversion, ptrdiff_t bytes)
+{
+    const line_conversion *how = conversion;
+    patch whole = how->array;
+
+    (void)bytes;
+    whole.data = to;
+    whole.staging = (char *)from;
+    how->kernels->store(&whole, how->store);
+}
+
+/* Constant counts spare the shortest lines a tenth of their time. `call` is NULL if it passes no factors. */
+static inline __attribute__((always_inline)) void run_steps(const device_plan *base, const char *in, char *out,
+                                                            int before, int after, const device_call *call)
+{
+    const short_steps *plan = (const short_steps *)base;
+    alignas(CACHE_LINE_BYTES) char staging[SIDE_COUNT][LONGEST_BYTES];
+    char *result = after > 0 && plan->stages_output ? staging[TO] : out;
+
+    for (const line_step *s = plan->step[FROM]; s < plan->step[FROM] + before; s++, in = staging[FROM])
+        s->kernel(in, staging[FROM], call && !s->operand ? call->before[s->slot] : s->operand, s->bytes);
+    plan->line->direct(plan->line, in, result);
+    for (const line_step *s = plan->step[TO]; s < plan->step[TO] + after; s++)
+        s->kernel(result, s + 1 < plan->step[TO] + after ? result : out,
+                  call && !s->operand ? call->after[s->slot] : s->operand, s->bytes);
+}
+
+static void one_before(const device_plan *plan, const void *in, void *out)
+{
+    run_steps(plan, in, out, 1, 0, NULL);
+}
+
+static void one_after(const device_plan *plan, const void *in, void *out)
+{
+    run_steps(plan, in, out, 0, 1, NULL);
+}
+
+static void any_steps(const device_plan *plan, const void *in, void *out)
+{
+    const int *count = ((const short_steps *)plan)->count;
+
+    run_steps(plan, in, out, count[FROM], count[TO], NULL);
+}
+
+void short_steps_execute(const device_plan *plan, const device_call *call)
+{
+    const int *count = ((const short_steps *)plan)->count;
+
+    run_steps(plan, call->in[0], call->out[0], count[FROM], count[TO], call);
+}
+
+/* The widest whose vectors that many bytes fill, or NULL. */
+static const tile_kernels *kernels_for(const problem *p, const isa *set, ptrdiff_t bytes)
+{
+    while (set && vector_bytes(set->kernels[p->precision]) > bytes)
+        set = isa_narrower(set);
+    return set ? set->kernels[p->precision]->tile : NULL;
+}
+
+static void add_conversion(short_steps *plan, const problem *p, side s, const isa *widest)
+{
+    const problem_array *array = array_on(p, s);
+    const ptrdiff_t scalar = (ptrdiff_t)scalar_bytes(array->scalar);
+    const ptrdiff_t bytes = line_bytes(p, s);
+    const bool squares = s == TO && p->store.output == BRIM_OUTPUT_POWER && !problem_converts_output(p);
+    const tile_kernels *squaring = squares ? kernels_for(p, widest, bytes / 2) : NULL;
+    line_conversion *how = &plan->conversion[s];
+
+    *how = (line_conversion){widest->kernels[p->precision]->tile,
+                             {.stride = array->stride[0] * scalar, .imaginary = scalar, array->length[0], .rows = 1},
+                             {p->in.scalar, number_parts(p, FROM), p->load.zero},
+                             store_conversion_of(p)};
+    how->store.form = number_parts(p, TO) == 1 ? FORM_REAL : how->store.form;
+    plan->step[s][plan->count[s]++] = (line_step){squaring    ? squaring->row_power
+                                                  : s == FROM ? load_line
+                                                              : store_line,
+                                                  how, .bytes = bytes};
+}
+
+static brim_status add_products(short_steps *plan, const problem *outer, side s, const isa *widest)
+{
+    const ptrdiff_t bytes = line_bytes(outer, s);
+    factor_set factors;
+
+    TRY(list_step_factors(&plan->tables, outer, s, 0, &factors));
+    for (int i = 0; i < factors.count; i++) {
+        const step_factor *f = &factors.factor[i];
+
+        plan->step[s][plan->count[s]++] = (line_step){
+            kernels_for(outer, widest, bytes)->row_products[layout_of(outer, s, f)], f->table, bytes, f->slot};
+    }
+    return BRIM_OK;
+}
+
+static brim_status fill_plan(brim_device *device, const problem *p, const isa *widest, short_steps *made)
+{
+    bool is_direct;
+    bool keeps_spectrum;
+
+    TRY(examine_line(p, widest, &is_direct, &keeps_spectrum));
+
+    const problem line = line_of(p, keeps_spectrum);
+    const problem all = outer_steps(p);
+    const problem outer = keeps_spectrum ? without_spectrum(&all) : all;
+
+    TRY(device->ops->plan_create(device, &line, &made->line));
+    if (converts(p, FROM))
+        add_conversion(made, p, FROM, widest);
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        TRY(add_products(made, &outer, s, widest));
+    made->stages_output = converts(p, TO);
+    if (made->stages_output)
+        add_conversion(made, p, TO, widest);
+    made->base.direct = made->count[FROM] + made->count[TO] > 1 ? any_steps
+                        : made->count[FROM]                     ? one_before
+                                                                : one_after;
+    made->base.memory_bytes = allocated_bytes(made) + made->tables.bytes + made->line->memory_bytes;
+    return BRIM_OK;
+}
+
+brim_status short_steps_create(brim_device *device, const problem *p, const isa *widest, device_plan **plan)
+{
+    short_steps *made = host_zeroed(1, sizeof *made);
+
+    if (!made)
+        return BRIM_ERROR_MEMORY;
+
+    const brim_status status = fill_plan(device, p, widest, made);
+
+    if (status == BRIM_OK)
+        *plan = &made->base;
+    else
+        short_steps_destroy(device, &made->base);
+    return status;
+}
+
+device_plan *wrapped_line(const device_plan *plan)
+{
+    const bool wraps = plan->direct == one_before || plan->direct == one_after || plan->direct == any_steps;
+
+    return wraps ? ((const short_steps *)plan)->line : NULL;
+}
+
+void short_steps_destroy(brim_device *device, device_plan *plan)
+{
+    short_steps *own = (short_steps *)plan;
+
+    if (own->line)
+        device->ops->plan_destroy(device, own->line);
+    tables_release(&own->tables);
+    free(own);
+}
