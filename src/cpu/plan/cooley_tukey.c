@@ -219,9 +219,9 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
             lay_out_endpoint(p, s);
         }
     }
-    p->radices = choose_radices(
-        w->kernels, (int)p->elements.count,
-        (tile_ends){butterfly_stride(p, FROM), butterfly_stride(p, TO), p->tile_vectors * vector_bytes(w->kernels)});
+    p->radices = choose_radices(w->kernels, (int)p->elements.count,
+                                (tile_ends){butterfly_stride(p, FROM), butterfly_stride(p, TO),
+                                            p->tile_vectors * vector_bytes(w->kernels), p->period != 0});
     p->whole_table = p->transposed && has_whole_table(w->kernels, p->period, f->count);
     if (is_direct(p) && w->job->reach <= costs_of(w->kernels)->direct_array_bytes && (!across_lines || f->count == 1))
         widen_direct_tiles(p);

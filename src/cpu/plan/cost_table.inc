@@ -25,7 +25,9 @@ CYCLES(crowded_store,            2.2,      2,    2.2,    2.6,      4,      5)
 /* Times that, if they miss the second level too. */
 CYCLES(thrashing,                  6,      6,      6,      6,      6,      6)
 /* Through scratch, to spare it that. */
-CYCLES(copy,                     2.5,    2.3,    2.5,    2.3,    2.5,    2.3)
+CYCLES(copy,                     2.5,    2.3,    2.5,    2.3,    2.5,    1.5)
+/* The same where the copy applies the twiddles instead of the last stage. */
+CYCLES(twiddled_copy,              1,      1,      1,      1,      1,    0.5)
 /* A vector from two cache lines. */
 CYCLES(split_load,               0.5,    0.5,    0.5,      1,    0.5,    0.8)
 /* A vector into two. */
@@ -33,7 +35,7 @@ CYCLES(split_store,                1,      1,      1,      1,      1,      1)
 /* A lone line's wait for overlapping stores. */
 CYCLES(forwarding,                60,     60,     60,     60,     60,     60)
 /* The first level's ways, less other data's share. */
-LIMIT(ways,                        6,      8,      6,      8,      6,      8)
+LIMIT(ways,                        6,      8,      6,      8,      8,      8)
 
 /* ---- A prime without a codelet. */
 /* Each input, if it is summed directly. */
@@ -135,7 +137,7 @@ LIMIT(resident_line_bytes,      32*K,   32*K,   32*K,   32*K,   16*K,   32*K)
 /* And beyond this, since a buffer would crowd the second level. */
 LIMIT(buffered_line_bytes,     384*K,  384*K,  384*K,  384*K,  384*K,  384*K)
 /* And in a larger array that is not prefetched, since only a first pass writes in order. */
-LIMIT(buffered_array_bytes,    512*K,  512*K,  512*K,  512*K,  512*K,  512*K)
+LIMIT(buffered_array_bytes,   1024*M, 1024*M,  512*K,  512*K, 1024*M, 1024*M)
 /* Two lines in and two out fit the second level. */
 LIMIT(short_line_bytes,        128*K,  128*K,  128*K,  128*K,  128*K,  128*K)
 /* Up to this, prefetched into the first level. */
@@ -151,7 +153,7 @@ LIMIT(unhinted_part_bytes,    1024*M,    2*M,    2*M,    2*M, 1024*M, 1024*M)
 /* A larger one would evict the present one. */
 LIMIT(ahead_part_bytes,        256*K,  256*K,  256*K,  256*K,  256*K,  256*K)
 /* The same for lines up to `soon_line_bytes`. */
-LIMIT(unhinted_short_bytes,      1*M,   96*K,  256*K,   96*K,    1*M,    1*M)
+LIMIT(unhinted_short_bytes,      1*M,   96*K,  256*K,   96*K,    2*M,    2*M)
 
 /* ---- Columns. A long one makes narrow tiles, so a short factor of it is done with a group of rows. */
 /* Such a length, or twice this in the shared cache. */

@@ -77,8 +77,8 @@ static radix_sequence factor_radices(factorizer *s, int length, side end)
 
     if (is_rough(s, length))
         return typical_radices(kernels, length, &s->primes);
-    return choose_radices_knowing(kernels, length, (tile_ends){stride, end == TO ? stride : 0, CACHE_LINE_BYTES},
-                                  &s->primes);
+    return choose_radices_knowing(
+        kernels, length, (tile_ends){stride, end == TO ? stride : 0, .run_bytes = CACHE_LINE_BYTES}, &s->primes);
 }
 
 /* For the pass that loads the line, or for any later one. */
@@ -174,8 +174,11 @@ static double factorization_cost(const factorizer *s, const factorization *f, co
 
     /* A pass whose tile has every lane reads without gaps. */
     for (int64_t i = 1, lanes = kept; i < f->count && !grouped; lanes *= s->request.hermitian ? 1 : f->length[i], i++) {
-        const bool gapless = lanes <= kernels->lanes * choose_tile_vectors(kernels, f->length[i], s->far);
+        const int64_t widest = choose_tile_vectors(kernels, f->length[i], s->far);
+        const bool gapless = lanes <= kernels->lanes * widest;
 
+        if (i < f->count - 1) /* each of its twiddles first fills a vector */
+            later += costs_of(kernels)->convert * 2 / (double)min64(widest, vectors_for(kernels, lanes));
         later += tile_cost(kernels, f->length[i], s->request.within_line ? lanes : INT32_MAX, s->far && !gapless);
     }
     if (has_crowded_last_pass(s, f->count))

@@ -150,7 +150,8 @@ static factorization factors_across_lines(const axis_job *job, const kernel_set 
         return r2r_across_lines(job, kernels, lanes);
     if (n <= MAX_TILE_LENGTH) {
         const radix_sequence r = choose_radices(
-            kernels, (int)n, (tile_ends){job->view[FROM].stride, job->view[TO].stride, vector_bytes(kernels)});
+            kernels, (int)n,
+            (tile_ends){job->view[FROM].stride, job->view[TO].stride, vector_bytes(kernels), job->period != 0});
         const double cost = pass_cost(kernels, n, &r, false) + tile_cost(kernels, n, lanes, false);
 
         return (factorization){1, {n}, .cost = cost + (is_even_real(job) ? costs_of(kernels)->real_tile : 0)};

@@ -215,7 +215,7 @@ static inline bool transposes_in_butterflies(const pass *p)
 /* Without a transposition, the last stage can apply the twiddles as it stores. */
 static inline bool twiddles_in_butterflies(const pass *p)
 {
-    return p->period && !p->transposed && ends_with_codelet(p);
+    return p->period && !p->transposed && !p->radices.copies_out && ends_with_codelet(p);
 }
 
 static inline bool has_spread_table(const pass *p)

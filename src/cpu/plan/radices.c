@@ -12,8 +12,8 @@ enum {
     /* Addresses this far apart share a set of the second cache level, wherever pages are large. */
     SECOND_WAY_BYTES = 64 << 10,
     SECOND_WAYS = 16,
-    /* A tile in scratch up to this size fits the first level however its sets are used. */
-    UNCROWDED_TILE_BYTES = 32 << 10,
+    /* A tile in scratch is aligned, and has at least this many ways of the first level to itself. */
+    FIRST_WAYS = 8,
     /* Long sequences cost about as much as if every stage had this radix. */
     TYPICAL_RADIX = 16,
     /* In each transform of a convolution that outgrows the first cache level. */
@@ -63,28 +63,33 @@ static int64_t inputs_in_a_set(int radix, int64_t distance)
 }
 
 /* How badly the inputs of a butterfly evict each other from the cache, where elements lie `stride` apart. */
-static double crowding(const search *s, int radix, ptrdiff_t stride)
+static double crowding(const search *s, int radix, ptrdiff_t stride, int64_t ways)
 {
     const int64_t distance = s->n / radix * abs64(stride);
 
-    if (distance < LINE_PAIR_BYTES || radix <= s->costs->ways)
+    if (distance < LINE_PAIR_BYTES || radix <= ways)
         return 0;
 
     const int64_t sharing = inputs_in_a_set(radix, distance);
     const bool thrashes =
         radix * min64(distance & -distance, SECOND_WAY_BYTES) > SECOND_WAYS * (int64_t)SECOND_WAY_BYTES;
 
-    return lesser(doublings(s->costs->ways, sharing), 1) * radix / s->kernels->registers *
-           (thrashes ? s->costs->thrashing : 1);
+    return lesser(doublings(ways, sharing), 1) * radix / s->kernels->registers * (thrashes ? s->costs->thrashing : 1);
+}
+
+static double scratch_crowding(const search *s, int radix)
+{
+    return crowding(s, radix, s->ends.run_bytes, FIRST_WAYS);
 }
 
 /* At an end of the tile, where a copy through scratch may cost less; or in scratch, where `stride` is 0. */
-static double crowding_cost(const search *s, int radix, ptrdiff_t stride, double weight, bool *copies)
+static double crowding_cost(const search *s, int radix, ptrdiff_t stride, double weight, double copy, bool *copies)
 {
-    const double cost = weight * crowding(s, radix, stride ? stride : s->ends.run_bytes);
+    const double inside = weight * scratch_crowding(s, radix);
+    const double outside = stride ? weight * crowding(s, radix, stride, s->costs->ways) : inside;
 
-    *copies = stride && cost > s->costs->copy;
-    return *copies ? s->costs->copy : cost;
+    *copies = outside > inside + copy;
+    return *copies ? inside + copy : outside;
 }
 
 /* Extends `so_far` by codelets from number `next` on whose product is `n`. Radices fall, so that the largest needs no
@@ -112,10 +117,11 @@ static void search_codelets(search *s, int next, int n)
 
         r->cost = staged;
         if (r->count == 0)
-            r->cost += crowding_cost(s, radix, s->ends.in_stride, s->costs->crowded_load, &r->copies_in);
-        if (r->count == 0 || radix == n)
             r->cost +=
-                crowding_cost(s, radix, radix == n ? s->ends.out_stride : 0, s->costs->crowded_store, &r->copies_out);
+                crowding_cost(s, radix, s->ends.in_stride, s->costs->crowded_load, s->costs->copy, &r->copies_in);
+        if (r->count == 0 || radix == n)
+            r->cost += crowding_cost(s, radix, radix == n ? s->ends.out_stride : 0, s->costs->crowded_store,
+                                     s->ends.twiddled ? s->costs->twiddled_copy : s->costs->copy, &r->copies_out);
         if (r->cost + least_rest >= s->best.cost)
             continue;
 
@@ -242,7 +248,6 @@ radix_sequence choose_radices_knowing(const kernel_set *kernels, int n, tile_end
     s.costs = costs_of(kernels);
     s.n = n;
     s.ends = ends;
-    s.ends.run_bytes *= n * ends.run_bytes > UNCROWDED_TILE_BYTES;
     s.so_far.count = 0;
     s.so_far.cost = 0;
     s.so_far.copies_in = s.so_far.copies_out = false;
@@ -251,8 +256,9 @@ radix_sequence choose_radices_knowing(const kernel_set *kernels, int n, tile_end
     const int rest = add_primes(kernels, n, known, &s.so_far);
 
     list_codelets(&s, rest);
-    s.crowds = s.count > 0 && (crowding(&s, s.codelet[0]->radix, ends.in_stride) > 0 ||
-                               crowding(&s, s.codelet[0]->radix, s.ends.run_bytes) > 0);
+    s.crowds = s.count > 0 && crowding(&s, s.codelet[0]->radix, ends.in_stride, s.costs->ways) +
+                                      scratch_crowding(&s, s.codelet[0]->radix) >
+                                  0;
     search_codelets(&s, 0, rest);
     return s.best;
 }

@@ -27,6 +27,7 @@ typedef struct tile_ends {
     ptrdiff_t in_stride;
     ptrdiff_t out_stride;
     ptrdiff_t run_bytes; /* which is their distance there; 0 if it is not known */
+    bool twiddled;       /* a copy out of scratch would spare the last stage its closing twiddles */
 } tile_ends;
 
 static inline tile_ends in_scratch(ptrdiff_t run_bytes)
