@@ -1,5 +1,7 @@
 #include "gpu/codegen/ptx.h"
 
+#include "core/integers.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -19,18 +21,15 @@ typedef struct operand {
 
 typedef struct type_names {
     const char *suffix;
-    const char *unsigned_suffix;
     const char *bits_suffix;
     const char *register_prefix;
 } type_names;
 
 static const type_names types[] = {
-    [IR_BOOL] = {"pred", "pred", "pred", "%p"}, [IR_I32] = {"s32", "u32", "b32", "%r"},
-    [IR_I64] = {"s64", "u64", "b64", "%l"},     [IR_F32] = {"f32", "f32", "b32", "%f"},
-    [IR_F64] = {"f64", "f64", "b64", "%d"},     [IR_I8] = {"s8", "u8", "b8", "%r"},
-    [IR_U8] = {"u8", "u8", "b8", "%r"},         [IR_I16] = {"s16", "u16", "b16", "%r"},
-    [IR_U16] = {"u16", "u16", "b16", "%r"},     [IR_F16] = {"f16", NULL, NULL, NULL},
-    [IR_BF16] = {"bf16", NULL, NULL, NULL},
+    [IR_BOOL] = {"pred", "pred", "%p"}, [IR_I32] = {"s32", "b32", "%r"}, [IR_I64] = {"s64", "b64", "%l"},
+    [IR_F32] = {"f32", "b32", "%f"}, [IR_F64] = {"f64", "b64", "%d"}, [IR_I8] = {"s8", "b8", "%r"},
+    [IR_U8] = {"u8", "b8", "%r"}, [IR_I16] = {"s16", "b16", "%r"}, [IR_U16] = {"u16", "b16", "%r"},
+    [IR_F16] = {"f16", NULL, NULL}, [IR_BF16] = {"bf16", NULL, NULL},
 };
 
 /* Operations that print as "mnemonic.type result, operands". Explicit rounding stops the assembler from fusing
@@ -121,6 +120,40 @@ static void print_convert(const printer *p, ir_value v)
 
     text_append(p->out, "cvt%s.%s.%s %s, %s;\n", rounds ? ".rn" : "", types[i->type].suffix, types[from].suffix,
                 name(p, v).text, name(p, i->arg[0]).text);
+}
+
+/* The assembler would divide by a constant as by a variable, in some twenty instructions. The quotient is the high
+ * half of a product with the rounded-up reciprocal, shifted as far as the dividend's bound needs. */
+static void print_division(const printer *p, ir_value v)
+{
+    const ir_instruction *i = ir_at(p->b, v);
+    const type_names *type = &types[i->type];
+    const int bits = 8 * (int)ir_type_bytes(i->type);
+    const uint64_t divisor = (uint64_t)ir_at(p->b, i->arg[1])->integer;
+    const uint64_t most = bits == 64 ? INT64_MAX : (uint64_t)ir_at(p->b, i->arg[0])->most;
+    const operand result = name(p, v);
+    const operand x = name(p, i->arg[0]);
+    int shift = 0;
+
+    if ((divisor & (divisor - 1)) == 0) {
+        if (i->op == IR_DIV)
+            text_append(p->out, "shr.u%d %s, %s, %d;\n", bits, result.text, x.text, floor_log2((int64_t)divisor));
+        else
+            text_append(p->out, "and.b%d %s, %s, %lld;\n", bits, result.text, x.text, (long long)divisor - 1);
+        return;
+    }
+
+    __uint128_t unit = (__uint128_t)1 << bits;
+
+    for (; (divisor - unit % divisor) * most >= unit; unit *= 2)
+        shift++;
+    text_append(p->out, "mul.hi.u%d %s, %s, 0x%llX;\n", bits, result.text, x.text,
+                (unsigned long long)(unit / divisor + 1));
+    if (shift)
+        text_append(p->out, "shr.u%d %s, %s, %d;\n", bits, result.text, result.text, shift);
+    if (i->op == IR_REM)
+        text_append(p->out, "mad.lo.%s %s, %s, -%llu, %s;\n", type->suffix, result.text, result.text,
+                    (unsigned long long)divisor, x.text);
 }
 
 /* The operand of an access. Shared addresses in the IR start at 0, and here at the array. */
@@ -320,7 +353,7 @@ static void print_instruction(const printer *p, ir_value v)
         break;
     case IR_DIV:
     case IR_REM:
-        print_plain(p, v, ir_op_name(i->op), type->unsigned_suffix);
+        print_division(p, v);
         break;
     case IR_CONVERT:
         print_convert(p, v);
