@@ -141,6 +141,8 @@ static ir_complex sine_sum(ir_builder *b, const ir_complex *differences, int k, 
 
     const double largest = sines[lead];
 
+    if (n == 3 && b->accurate_thirds)
+        return ir_csub(b, differences[1], times_constant(b, differences[1], (double)(1 - sqrtl(0.75L))));
     for (int j = 1; j <= n / 2; j++)
         sines[j] = j == lead ? 0 : sines[j] / largest;
     return times_constant(b, weighted_sum(b, differences[lead], differences, sines, n / 2), largest);
@@ -236,7 +238,7 @@ void build_dft(ir_builder *b, ir_complex *v, int n, int sign)
         v[0] = sum;
     } else if (prime == 2) {
         build_power_of_two(b, v, n, sign);
-    } else if (n == prime) {
+    } else if (n == prime || (n == 9 && b->accurate_thirds)) {
         build_odd_sums(b, v, n, sign);
     } else {
         const int n1 = power == n ? prime : power;

@@ -22,7 +22,10 @@ ir_complex ir_conjugate(ir_builder *b, ir_complex x);
 ir_complex ir_rotate(ir_builder *b, ir_complex x, int64_t k, int64_t n);
 
 /* Replaces v[0 .. n - 1] by its DFT, in natural order, for any n up to MAX_BUTTERFLY. Constant zeros among the inputs
- * and unused outputs drop out, which gives the real and the pruned butterflies. */
+ * and unused outputs drop out, which gives the real and the pruned butterflies.
+ *
+ * The error of the constant sin(pi/3) adds up from one factor of 3 to the next. Where the builder has
+ * `accurate_thirds`, a sixth more arithmetic on those factors avoids that. */
 void build_dft(ir_builder *b, ir_complex *v, int n, int sign);
 
 /* Makes v[0 .. n - 1] Hermitian from its lower half. build_dft() then does half the work, and gives real outputs. */

@@ -126,6 +126,7 @@ typedef struct ir_builder {
     ir_value open[IR_MAX_DEPTH];
     int depth;
     ir_value last_barrier; /* a table is read again after it, as keeping its values would take registers */
+    bool accurate_thirds;  /* see build_dft() */
     brim_status status;
 } ir_builder;
 

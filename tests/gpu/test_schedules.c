@@ -148,6 +148,32 @@ static void short_primes_in_double_are_one_butterfly(void **state)
     assert_right_with("r2c 47 b40 f64", " 47(real) copy");
 }
 
+/* The bounds are 1.2 times the error of cuFFT 12.0 on an H100. */
+static void short_double_transforms_round_nearly_as_little_as_direct_sums(void **state)
+{
+    static const struct {
+        const char *line;
+        double bound;
+    } cases[] = {{"c2c 59 b200 f64", 2.39e-16},
+                 {"c2c 73 b200 f64", 2.61e-16},
+                 {"c2c 83 b200 f64", 2.72e-16},
+                 {"c2c 109 b200 f64", 3.1e-16},
+                 {"c2r 162 b200 f64", 2.23e-16}};
+
+    (void)state;
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        trial t;
+
+        if (trial_begin(&t, device, cases[i].line) && trial_plan(&t))
+            trial_complete(&t);
+
+        const verdict v = trial_end(&t);
+
+        if (v.failed || v.error > cases[i].bound)
+            fail_msg("%s: error %g %s", cases[i].line, v.error, v.reason);
+    }
+}
+
 static void odd_real_lines_keep_half_of_their_bins(void **state)
 {
     (void)state;
@@ -391,6 +417,7 @@ int main(void)
         cmocka_unit_test(clusters_share_rows_columns_and_real_data),
         cmocka_unit_test(large_primes_are_stages_of_a_pass),
         cmocka_unit_test(short_primes_in_double_are_one_butterfly),
+        cmocka_unit_test(short_double_transforms_round_nearly_as_little_as_direct_sums),
         cmocka_unit_test(odd_real_lines_keep_half_of_their_bins),
         cmocka_unit_test(a_prime_beyond_any_tile_is_convolved_along_its_whole_axis),
         cmocka_unit_test(a_tight_cap_keeps_the_dc_and_nyquist_bins_apart),

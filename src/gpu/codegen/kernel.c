@@ -105,6 +105,7 @@ static pass_builder start_pass(ir_builder *b, const gpu_schedule *s, int index, 
     pass_builder pb = {.b = b, .s = s, .pass = pass, .tile = &s->tiles[index], .aligned = aligned};
 
     pb.real = s->problem.precision == BRIM_DOUBLE ? IR_F64 : IR_F32;
+    b->accurate_thirds = pb.real == IR_F64; /* a float has that constant more nearly, and less time to spare */
     pb.thread = ir_thread(b, pb.tile->threads);
     pb.rank = ir_rem(b, ir_block(b), pass->cluster);
     for (int d = 0; d < pass->dim_count; d++)
