@@ -1,15 +1,21 @@
 """The path of every call: from an operation, its arguments and its arrays to a cached plan, and running that."""
 
+import functools
 import sys
 from collections.abc import Hashable
-from typing import Any, Protocol, SupportsIndex, TypeAlias
+from typing import Any, Protocol, SupportsIndex, TypeAlias, cast
 
-from ._arrays import Library, ViewKey, copy_of, library_of, retry_for_memory
+import numpy as np
+
+from ._arrays import NUMPY, Library, ViewKey, copy_of, library_of, retry_for_memory
 from ._cache import CallPlan, PlanCache
 from ._devices import open_device
 from ._dtypes import FLOATING_DTYPES, NARROW_DTYPES, DType, is_complex, name_of
 from ._dynamo import DYNAMO, is_compiling, uncompiled
+from ._lines import plan_line
 from ._nodes import Context, Node
+from ._planner import Family
+from ._request import Request
 from ._threads import threads_for
 from ._view import View
 
@@ -80,6 +86,17 @@ def call(
 
 
 def make_plan(key: Key) -> CallPlan:
+    operation, arguments, threads, library, operand_keys, asked_dtype, out_key, _ = key
+    if library is NUMPY and type(operation) is Family and asked_dtype is None and out_key is None:
+        context = Context(library, open_device("cpu", threads))
+        if line := plan_line(operation, cast("Request", arguments), operand_keys[0], context):
+            node, length, result_dtype = line
+            allocate = functools.partial(np.empty, length, result_dtype)
+            return CallPlan(key, node.run, allocate, (), (length,), node, _ENTRY_BYTES + node.leaves[0].memory_bytes)
+    return _general_plan(key)
+
+
+def _general_plan(key: Key) -> CallPlan:
     operation, arguments, threads, library, operand_keys, asked_dtype, out_key, in_place = key
     operands = list(map(library.view, operand_keys))
     device = operands[0].device

@@ -100,23 +100,32 @@ def _launches(context: Context, block: Sequence[_Run], out: View) -> list[tuple[
     return [(plan, first_source + source, first_target + target) for source, target in offsets]
 
 
+def _followed_by(context: Context, real_transform: Node, conjugate_copy: _native.ConjugateCopy) -> Node:
+    transform, leaves, may_alias, small_call = real_transform
+    address, copy = context.library.address, conjugate_copy.execute
+
+    def run(spectrum: Array, x: Array) -> None:
+        transform(spectrum, x)
+        copy(address(spectrum))
+
+    return Node(run, leaves, may_alias, small_call and functools.partial(small_call, afterwards=conjugate_copy))
+
+
+def with_conjugate_line(context: Context, real_transform: Node, n: int, itemsize: int) -> Node:
+    """with_conjugate_half() for a packed line of more than two points on the CPU."""
+    upper = (n - 1) // 2
+    return _followed_by(
+        context, real_transform, _native.ConjugateCopy(itemsize, [[[(upper, n - upper, 1, upper, -1)]]])
+    )
+
+
 def with_conjugate_half(context: Context, real_transform: Node, axes: Sequence[int], out: View) -> Node:
     """Follow a transform over `axes`, which halves the last of them, with filling the rest of `out`."""
     out.check_distinct("out")
     regions, transform = _regions(out.shape, axes), real_transform.run
-    address, current_stream = context.library.address, context.library.stream
     if out.device == "cpu":
-        conjugate_copy = _native_copy(regions, out)
-        copy, small_call = conjugate_copy.execute, real_transform.small_call
-
-        def run_on_cpu(spectrum: Array, x: Array) -> None:
-            transform(spectrum, x)
-            copy(address(spectrum))
-
-        return real_transform._replace(
-            run=run_on_cpu, small_call=small_call and functools.partial(small_call, afterwards=conjugate_copy)
-        )
-
+        return _followed_by(context, real_transform, _native_copy(regions, out))
+    address, current_stream = context.library.address, context.library.stream
     blocks = (block for region in regions for block in itertools.product(*region))
     launches = [launch for block in blocks for launch in _launches(context, block, out)]
     part_bytes = out.itemsize // 2

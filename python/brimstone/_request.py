@@ -98,7 +98,7 @@ def _check_lengths(lengths: list[int]) -> None:
         raise ValueError(f"the transform is too large: it may have {MAX_ELEMENTS} points, and {MAX_LENGTH} on an axis")
 
 
-def _scale(norm: Norm, transform: Transform, lengths: list[int]) -> float:
+def scale_for(norm: Norm, transform: Transform, lengths: list[int]) -> float:
     if norm not in (None, "backward", "ortho", "forward"):
         raise ValueError(f'Invalid norm value {norm!r}, should be "backward", "ortho" or "forward"')
     if norm != "ortho" and (norm == "forward") != (transform.direction == Direction.FORWARD):
@@ -122,4 +122,4 @@ def problem_of(transform: Transform, request: Request, shape: tuple[int, ...]) -
     if r2r == R2r.DCT1 and 1 in n:
         raise ValueError(f"n is 1 along axis {axes[n.index(1)]}, but a DCT of type 1 needs at least 2 points")
     orthogonal = r2r is not None and (norm == "ortho" if orthogonalize is None else orthogonalize)
-    return Problem(kind, direction, dict(zip(axes, n, strict=True)), _scale(norm, transform, n), r2r, orthogonal)
+    return Problem(kind, direction, dict(zip(axes, n, strict=True)), scale_for(norm, transform, n), r2r, orthogonal)

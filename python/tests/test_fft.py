@@ -1,3 +1,4 @@
+import itertools
 import pickle
 
 import numpy as np
@@ -30,6 +31,17 @@ def test_lengths_crop_and_pad_along_any_axes(name):
         choices = [(1, 0), (4, 0), (7, 1), (20, 1), (31, -1), (np.int64(8), np.int8(2))]
     for lengths, axes in choices:
         assert_like_scipy(name, x, lengths, axes)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])
+@pytest.mark.parametrize("name", [name for name in NAMES if name[-1] not in "2n"])
+def test_a_lone_line_gives_the_bits_of_a_batch_of_one(name, dtype):
+    function = getattr(fft, name)
+    for length, n, norm in itertools.product([2, 3, 4, 101, 200], [None, 2, 3, 64, 333], [None, "ortho", "forward"]):
+        x = random(length, dtype)
+        if name in ("rfft", "ihfft"):
+            x = x.real.copy()
+        np.testing.assert_array_equal(function(x, n, norm=norm), function(x[None], n, norm=norm)[0], strict=True)
 
 
 @pytest.mark.parametrize("name", NAMES)
