@@ -19,7 +19,9 @@ typedef struct transform_job {
     const void *addresses[SIDES];
     brim_run run;
     int shifted_axes[SIDES];
-    bool power;
+    double scale;
+    brim_output output;
+    int16_t *integers; /* or NULL; else `in` takes them converted */
 } transform_job;
 
 /* The words for a factor. It varies along the axis that follows "ik", or else along those that `batch` and `axes` say.
@@ -33,17 +35,19 @@ typedef struct factor_word {
 } factor_word;
 
 static const factor_word FACTOR_WORDS[] = {
-    {"ik", INPUT, true, false, false},      {"mask", INPUT, false, false, true},
-    {"window", INPUT, false, false, false}, {"propagator", INPUT, true, false, true},
-    {"coils", INPUT, true, true, true},     {"spectrum", OUTPUT, true, false, true},
-    {"weights", OUTPUT, false, false, true}};
+    {"ik", INPUT, true, false, false},       {"mask", INPUT, false, false, true},
+    {"window", INPUT, false, false, false},  {"propagator", INPUT, true, false, true},
+    {"coils", INPUT, true, true, true},      {"spectrum", OUTPUT, true, false, true},
+    {"weights", OUTPUT, false, false, true}, {"scale", OUTPUT, false, false, false}};
 
 static void run_separately(const transform_job *t)
 {
     const array *now = &t->in;
-    const array *values = t->power ? &t->bins : &t->base.result;
+    const array *values = t->output ? &t->bins : &t->base.result;
     const array *out = t->shifted_axes[OUTPUT] ? &t->unshifted[OUTPUT] : values;
 
+    if (t->integers)
+        convert_integers(t->integers, now);
     if (t->products[INPUT].row) {
         multiply(&t->products[INPUT], now->data, t->multiplied.data);
         now = &t->multiplied;
@@ -57,8 +61,8 @@ static void run_separately(const transform_job *t)
         shift(out, t->shifted_axes[OUTPUT], false, values);
     if (t->products[OUTPUT].row)
         multiply(&t->products[OUTPUT], values->data, values->data);
-    if (t->power)
-        take_power(values, &t->base.result);
+    if (t->output)
+        take_power(values, t->output == BRIM_OUTPUT_DECIBELS, &t->base.result);
 }
 
 static void run(const job *j, way w)
@@ -68,9 +72,10 @@ static void run(const job *j, way w)
     if (w == SEPARATE)
         run_separately(t);
     else if (w == BARE)
-        require(brim_execute(t->plans[BARE], t->in.data, t->power ? t->bins.data : j->result.data, NULL));
+        require(brim_execute(t->plans[BARE], t->in.data, t->output ? t->bins.data : j->result.data, NULL));
     else
-        require(brim_execute(t->plans[FUSED], t->in.data, j->result.data, t->run.size ? &t->run : NULL));
+        require(brim_execute(t->plans[FUSED], t->integers ? (char *)t->integers : t->in.data, j->result.data,
+                             t->run.size ? &t->run : NULL));
 }
 
 static void destroy(job *j)
@@ -83,6 +88,7 @@ static void destroy(job *j)
     }
     brim_plan_destroy(t->plans[FUSED]);
     brim_plan_destroy(t->plans[BARE]);
+    free(t->integers);
     array_free(&t->in);
     array_free(&t->multiplied);
     array_free(&t->bins);
@@ -101,16 +107,19 @@ static array new_factor(const brim_fft *fft, const factor_word *kind, int axis)
     return allocated(factor);
 }
 
-/* `window` and `spectrum` are held by the plan, and the others are passed with each call. */
+/* `scale`, `window` and `spectrum` are held by the plan, and the others are passed with each call. */
 static void add_factor(transform_job *t, const brim_fft *fft, const factor_word *kind, const char *rest,
                        brim_steps *steps, brim_factor *described)
 {
     const int last = fft->rank - 1;
+    const bool is_scale = strcmp(kind->word, "scale") == 0;
     array *factor = &t->factors[kind->side];
 
     array_free(factor);
-    *factor = new_factor(fft, kind, *rest ? (int)strtol(rest, NULL, 10) : last);
-    if (strcmp(kind->word, "window") == 0) {
+    *factor = new_factor(fft, kind, is_scale ? fft->rank : *rest ? (int)strtol(rest, NULL, 10) : last);
+    if (is_scale) {
+        t->scale = scalar_at(factor, 0);
+    } else if (strcmp(kind->word, "window") == 0) {
         double *window = resize((void *)steps->window[last], (size_t)factor->shape[fft->rank], sizeof *window);
 
         for (int64_t i = 0; i < factor->shape[fft->rank]; i++)
@@ -136,8 +145,12 @@ static bool add_step(transform_job *t, const brim_fft *fft, const char *word, br
             return true;
         }
     }
-    if (strcmp(word, "power") == 0) {
-        steps->output = BRIM_OUTPUT_POWER;
+    if (strcmp(word, "power") == 0 || strcmp(word, "decibels") == 0) {
+        steps->output = *word == 'p' ? BRIM_OUTPUT_POWER : BRIM_OUTPUT_DECIBELS;
+        return true;
+    }
+    if (strcmp(word, "int16") == 0) {
+        steps->input = BRIM_INPUT_INT16;
         return true;
     }
     steps->centered = 1;
@@ -160,9 +173,9 @@ static void allocate_arrays(transform_job *t, const brim_fft *fft)
     }
     if (t->factors[INPUT].data)
         t->multiplied = allocated(t->in);
-    if (t->power)
+    if (t->output)
         t->bins = allocated(result);
-    result.complex &= !t->power;
+    result.complex &= !t->output;
     t->base.result = allocated(result);
 }
 
@@ -179,10 +192,12 @@ job *steps_job(brim_device *device, const brim_fft *fft, char *words)
         known &= add_step(t, fft, word, &steps, described);
     t->shifted_axes[INPUT] = steps.centered_input ? fft->rank - (fft->kind == BRIM_C2R) : 0;
     t->shifted_axes[OUTPUT] = steps.centered ? fft->rank - (fft->kind == BRIM_R2C) : 0;
-    t->power = steps.output == BRIM_OUTPUT_POWER;
+    t->output = steps.output;
     fused.steps = &steps;
+    fused.scale = t->scale;
     if (known) {
         allocate_arrays(t, fft);
+        t->integers = steps.input ? new_integers(&t->in) : NULL;
         require(brim_plan_fft(&t->plans[FUSED], device, &fused));
         require(brim_plan_fft(&t->plans[BARE], device, fft));
     }

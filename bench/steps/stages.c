@@ -107,17 +107,27 @@ double difference(const array *a, const array *b)
 #define DEFINE_ROWS(real, parts, by_parts) DEFINE_ROW(real, parts, by_parts, 0) DEFINE_ROW(real, parts, by_parts, 1)
 
 /* The table goes by how many of the array and the factor are complex, and by whether the factor varies. */
-#define DEFINE_LOOPS(real)                                                                \
-    DEFINE_ROWS(real, 1, 1)                                                               \
-    DEFINE_ROWS(real, 2, 1)                                                               \
-    DEFINE_ROWS(real, 2, 2)                                                               \
-    static row_product *const rows_##real[3][2] = {{row_##real##_110, row_##real##_111},  \
-                                                   {row_##real##_210, row_##real##_211},  \
-                                                   {row_##real##_220, row_##real##_221}}; \
-    static void power_##real(const real *restrict x, real *restrict out, size_t count)    \
-    {                                                                                     \
-        for (size_t j = 0; j < count; j++)                                                \
-            out[j] = x[2 * j] * x[2 * j] + x[2 * j + 1] * x[2 * j + 1];                   \
+#define DEFINE_LOOPS(real)                                                                  \
+    DEFINE_ROWS(real, 1, 1)                                                                 \
+    DEFINE_ROWS(real, 2, 1)                                                                 \
+    DEFINE_ROWS(real, 2, 2)                                                                 \
+    static row_product *const rows_##real[3][2] = {{row_##real##_110, row_##real##_111},    \
+                                                   {row_##real##_210, row_##real##_211},    \
+                                                   {row_##real##_220, row_##real##_221}};   \
+    static void power_##real(const real *restrict x, real *restrict out, size_t count)      \
+    {                                                                                       \
+        for (size_t j = 0; j < count; j++)                                                  \
+            out[j] = x[2 * j] * x[2 * j] + x[2 * j + 1] * x[2 * j + 1];                     \
+    }                                                                                       \
+    static void decibels_##real(real *x, size_t count)                                      \
+    {                                                                                       \
+        for (size_t j = 0; j < count; j++)                                                  \
+            x[j] = 10 * _Generic(*x, float : log10f, double : log10)(x[j]);                 \
+    }                                                                                       \
+    static void convert_##real(const int16_t *restrict x, real *restrict out, size_t count) \
+    {                                                                                       \
+        for (size_t j = 0; j < count; j++)                                                  \
+            out[j] = x[j];                                                                  \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 DEFINE_LOOPS(float)
@@ -182,12 +192,33 @@ void shift(const array *from, int axes, bool back, const array *to)
     shift_from(from, 0, axes, back, from->data, to->data);
 }
 
-void take_power(const array *from, const array *to)
+void take_power(const array *from, bool decibels, const array *to)
 {
     if (from->precision == BRIM_DOUBLE)
         power_double((const double *)from->data, (double *)to->data, scalars_of(to));
     else
         power_float((const float *)from->data, (float *)to->data, scalars_of(to));
+    if (decibels && from->precision == BRIM_DOUBLE)
+        decibels_double((double *)to->data, scalars_of(to));
+    else if (decibels)
+        decibels_float((float *)to->data, scalars_of(to));
+}
+
+int16_t *new_integers(const array *like)
+{
+    int16_t *integers = resize(NULL, scalars_of(like), sizeof *integers);
+
+    for (size_t i = 0; i < scalars_of(like); i++)
+        integers[i] = (int16_t)mix_bits(i);
+    return integers;
+}
+
+void convert_integers(const int16_t *from, const array *to)
+{
+    if (to->precision == BRIM_DOUBLE)
+        convert_double(from, (double *)to->data, scalars_of(to));
+    else
+        convert_float(from, (float *)to->data, scalars_of(to));
 }
 
 static void copy_modes_from(const array *a, const array *b, int d, const char *from, char *to)

@@ -51,7 +51,11 @@ void multiply(const product *p, const char *from, char *to);
 /* fftshift, or with `back` ifftshift, along the first `axes` axes. */
 void shift(const array *from, int axes, bool back, const array *to);
 
-void take_power(const array *from, const array *to);
+void take_power(const array *from, bool decibels, const array *to);
+
+/* Random ones, for each scalar of the array. free() them. */
+int16_t *new_integers(const array *like);
+void convert_integers(const int16_t *from, const array *to);
 
 /* Between halved spectra of two sizes: copies the frequencies below the smaller Nyquist bin, and clears the rest. */
 void copy_modes(const array *from, const array *to);
