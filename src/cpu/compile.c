@@ -60,6 +60,13 @@ static brim_status make_kernel_list(table_store *store, pass *p, tile_kind kind)
     return BRIM_OK;
 }
 
+static brim_status make_kernel_lists(table_store *store, pass *p)
+{
+    TRY(make_kernel_list(store, p, LAST_TILE));
+    p->list[ORDINARY_TILE] = p->list[LAST_TILE];
+    return tile_count(p, p->lanes.count) > 1 ? make_kernel_list(store, p, ORDINARY_TILE) : BRIM_OK;
+}
+
 brim_status cpu_plan_compile(cpu_plan *plan, const problem *p, const isa *widest, int threads)
 {
     if (!plan->schedule.passes)
@@ -67,8 +74,8 @@ brim_status cpu_plan_compile(cpu_plan *plan, const problem *p, const isa *widest
     TRY(add_threads(plan, p->max_workspace, threads));
     TRY(make_pass_tables(&plan->tables, &plan->schedule));
     TRY(make_multipliers(&plan->tables, p, &plan->schedule));
-    for (int i = 0; i < plan->schedule.pass_count * TILE_KINDS; i++)
-        TRY(make_kernel_list(&plan->tables, &plan->schedule.passes[i / TILE_KINDS], i % TILE_KINDS));
+    for (int i = 0; i < plan->schedule.pass_count; i++)
+        TRY(make_kernel_lists(&plan->tables, &plan->schedule.passes[i]));
     TRY(translate_steps(&plan->tables, p, &plan->schedule, &plan->steps));
     plan->base.memory_bytes =
         allocated_bytes(plan->schedule.passes) + allocated_bytes(plan->nest.nodes) + plan->tables.bytes;
