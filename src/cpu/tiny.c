@@ -15,7 +15,7 @@
 enum {
     MOST_BESIDE_WHOLE_LINE = 64, /* one kernel, and real processing */
     MOST_BESIDE_PASSES = 120,
-    MOST_BESIDE_REAL_PASSES = 200,
+    MOST_BESIDE_REAL_PASSES = 256,
     MOST_BESIDE_CONVERSIONS = 1200, /* of an odd real line, or Bluestein's method */
 };
 
@@ -57,7 +57,7 @@ static tiny_choice choose_matrices(const problem *p, const isa *set)
     const bool pays = p->rank > 1 ? vectors * (n + rows) <= MOST_BLOCK_PRODUCTS : vectors * n <= MOST_R2R_PRODUCTS;
     const bool fits = max64(n, rows) <= LONGEST_R2R_MATRIX && vectors <= MOST_TINY_VECTORS;
 
-    return (tiny_choice){pays && fits ? set->tiny[p->precision]->sums[BRIM_R2R] : NULL, kernels};
+    return (tiny_choice){pays && fits ? set->tiny[p->precision]->matrices : NULL, kernels};
 }
 
 static int64_t most_products(const problem *p, const kernel_set *kernels)
@@ -87,7 +87,7 @@ static tiny_choice choose_sums(const problem *p, const isa *set)
     const int64_t products = n / 2 * vectors_for(kernels, summed_outputs(n)) * (kind == BRIM_C2C ? 2 : 1);
     const bool pays = products <= most_products(p, kernels);
 
-    return (tiny_choice){pays ? set->tiny[p->precision]->sums[kind] : NULL, kernels};
+    return (tiny_choice){pays ? set->tiny[p->precision]->sums[kind][n % 2] : NULL, kernels};
 }
 
 static tiny_choice choose(const problem *p, const isa *set)

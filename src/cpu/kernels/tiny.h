@@ -22,8 +22,9 @@ typedef struct tiny_plan {
 typedef struct tiny_kernels {
     /* Straight-line code, by brim_kind and length. NULL for most lengths. */
     direct_kernel *const (*codelets)[LONGEST_TINY_CODELET + 1];
-    /* Direct sums, by brim_kind, for any length whose summed outputs fill a vector, and for R2R of any. */
-    direct_kernel *sums[BRIM_R2R + 1];
+    /* Direct sums, by brim_kind and the length's last bit, for any length whose summed outputs fill a vector. */
+    direct_kernel *sums[BRIM_R2R][2];
+    direct_kernel *matrices; /* real-to-real */
 } tiny_kernels;
 
 /* How many outputs of a direct sum have terms of their own. Symmetry gives the others. */

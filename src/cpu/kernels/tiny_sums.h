@@ -15,10 +15,11 @@
 #define EVENS_THEN_ODDS_BACKWARDS(i) ((i) < LANES ? 2 * (i) : 2 * (PARTS - (i)) - 1)
 
 /* The vectors of outputs whose sums fit the registers. */
-enum { SUM_BLOCK = 4, COMPLEX_SUM_BLOCK = VECTOR_REGISTERS > 16 ? 4 : 2 };
+enum { SUM_BLOCK = 4, EVEN_COMPLEX_BLOCK = VECTOR_REGISTERS > 16 ? 4 : 2 };
 
 typedef struct sum_call {
     brim_kind kind;
+    bool is_even;
     ptrdiff_t n;
     real scale;
     const real *in;
@@ -34,15 +35,20 @@ typedef struct partial_sums {
     vector total; /* of the paired inputs */
 } partial_sums;
 
+INLINE bool is_middle(const sum_call *c, ptrdiff_t j)
+{
+    return c->is_even && 2 * j == c->n;
+}
+
 /* What j and n - j contribute: for real input their sum and difference, in the two parts of each lane. */
 INLINE vector paired_inputs(const sum_call *c, ptrdiff_t j)
 {
     if (c->kind == BRIM_R2C)
-        return multiply_add(splat(2 * j == c->n ? 0 : c->in[c->n - j]), minus_plus(-1), splat(c->in[j]));
+        return multiply_add(splat(is_middle(c, j) ? 0 : c->in[c->n - j]), minus_plus(-1), splat(c->in[j]));
 
     const vector bin = load_number((const char *)(c->in + 2 * j));
 
-    return 2 * j == c->n ? SHUFFLE(bin * splat((real)0.5), splat(0), FIRST_PARTS) : bin;
+    return is_middle(c, j) ? SHUFFLE(bin * splat((real)0.5), splat(0), FIRST_PARTS) : bin;
 }
 
 /* `cosines` and `sines` are the sums for the outputs from k on. For real data the first holds both. */
@@ -78,7 +84,7 @@ INLINE void add_terms(const sum_call *c, ptrdiff_t j, const char *terms, int vec
 {
     const bool complex = c->kind == BRIM_C2C;
     const vector low = complex ? load_number((const char *)(c->in + 2 * j)) : splat(0);
-    const vector high = complex && 2 * j != c->n ? load_number((const char *)(c->in + 2 * (c->n - j))) : splat(0);
+    const vector high = complex && !is_middle(c, j) ? load_number((const char *)(c->in + 2 * (c->n - j))) : splat(0);
     const vector paired = complex ? low + high : paired_inputs(c, j);
 
     s->total += paired;
@@ -103,39 +109,43 @@ INLINE void sum_block(const sum_call *c, const char *terms, ptrdiff_t first_vect
     const vector first = c->kind == BRIM_C2C ? scaled : SHUFFLE(scaled, splat(0), FIRST_PARTS);
     partial_sums even = {.cosines = {first, first, first, first}};
     partial_sums odd = {0};
+    /* Real sums of any length go apart, since each addition waits for the one before. */
+    const bool apart = c->is_even || c->kind != BRIM_C2C;
     ptrdiff_t j = 1;
 
     for (; j < half; j += 2, terms += 2 * c->row_bytes) {
-        add_terms(c, j, terms, vectors, &odd);
+        add_terms(c, j, terms, vectors, apart ? &odd : &even);
         add_terms(c, j + 1, terms + c->row_bytes, vectors, &even);
     }
     if (j == half)
-        add_terms(c, j, terms, vectors, &odd);
+        add_terms(c, j, terms, vectors, apart ? &odd : &even);
     UNROLLED
     for (ptrdiff_t v = 0; v < vectors; v++) {
         const ptrdiff_t k = 1 + vector_start(first_vector + v, c->outputs, LANES);
         const vector cosines = reversed(even.cosines[v] - odd.cosines[v]);
 
-        store_sums(c, k, even.cosines[v] + odd.cosines[v], even.sines[v] + odd.sines[v]);
-        if (c->n % 2 == 0)
+        store_sums(c, k, apart ? even.cosines[v] + odd.cosines[v] : even.cosines[v],
+                   apart ? even.sines[v] + odd.sines[v] : even.sines[v]);
+        if (c->is_even)
             store_sums(c, half - k - (LANES - 1), c->kind == BRIM_C2C ? cosines : cosines * minus_plus(-1),
                        reversed(odd.sines[v] - even.sines[v]));
     }
     if (first_vector == 0)
         store_total(c, 0, first, even.total + odd.total);
-    if (first_vector == 0 && c->n % 2 == 0)
+    if (first_vector == 0 && c->is_even)
         store_total(c, half, first, even.total - odd.total);
 }
 
-INLINE void sum_directly(const device_plan *base, const void *in, void *out, brim_kind kind)
+INLINE void sum_directly(const device_plan *base, const void *in, void *out, brim_kind kind, bool is_even)
 {
     const tiny_plan *plan = (const tiny_plan *)base;
     const ptrdiff_t n = (unsigned)plan->n;
     const ptrdiff_t vectors = (summed_outputs(n) + LANES - 1) / LANES;
-    const int block = kind == BRIM_C2C ? COMPLEX_SUM_BLOCK : SUM_BLOCK;
+    const int block = kind == BRIM_C2C && is_even ? EVEN_COMPLEX_BLOCK : SUM_BLOCK;
     const ptrdiff_t reals = kind == BRIM_C2C ? 2 * n : kind == BRIM_R2C ? n : n / 2 * 2 + 2;
     real copy[2 * LONGEST_TINY];
     const sum_call c = {.kind = kind,
+                        .is_even = is_even,
                         .n = n,
                         .scale = *(const real *)&plan->scale,
                         .in = in == out && vectors > block ? memcpy(copy, in, (size_t)reals * REAL_BYTES) : in,
@@ -157,19 +167,34 @@ INLINE void sum_directly(const device_plan *base, const void *in, void *out, bri
     }
 }
 
-static void sum_c2c(const device_plan *plan, const void *in, void *out)
+static void sum_even_c2c(const device_plan *plan, const void *in, void *out)
 {
-    sum_directly(plan, in, out, BRIM_C2C);
+    sum_directly(plan, in, out, BRIM_C2C, true);
 }
 
-static void sum_r2c(const device_plan *plan, const void *in, void *out)
+static void sum_even_r2c(const device_plan *plan, const void *in, void *out)
 {
-    sum_directly(plan, in, out, BRIM_R2C);
+    sum_directly(plan, in, out, BRIM_R2C, true);
 }
 
-static void sum_c2r(const device_plan *plan, const void *in, void *out)
+static void sum_even_c2r(const device_plan *plan, const void *in, void *out)
 {
-    sum_directly(plan, in, out, BRIM_C2R);
+    sum_directly(plan, in, out, BRIM_C2R, true);
+}
+
+static void sum_odd_c2c(const device_plan *plan, const void *in, void *out)
+{
+    sum_directly(plan, in, out, BRIM_C2C, false);
+}
+
+static void sum_odd_r2c(const device_plan *plan, const void *in, void *out)
+{
+    sum_directly(plan, in, out, BRIM_R2C, false);
+}
+
+static void sum_odd_c2r(const device_plan *plan, const void *in, void *out)
+{
+    sum_directly(plan, in, out, BRIM_C2R, false);
 }
 
 #endif
