@@ -134,7 +134,8 @@ static brim_status fill_bluestein(const spectrum_table *s, const void *chirp, co
         const complex_double a = get_complex(s->real_bytes, s->numbers, k);
         const complex_double b = get_complex(s->real_bytes, s->numbers, opposite);
         const complex_double twice = complex_scaled(last, k % 2 ? -1 : 1);
-        const complex_double bin = {a.re + b.re - twice.re - weight, twice.im - a.im - b.im};
+        const complex_double bin = {a.re + b.re - twice.re - weight,
+                                    (twice.im - a.im - b.im) * (s->conjugated ? -1 : 1)};
 
         put_complex(s->real_bytes, s->numbers, k, bin);
         put_complex(s->real_bytes, s->numbers, opposite, bin);
@@ -147,8 +148,11 @@ static brim_status fill_spectrum(const spectrum_table *s, table_store *temporary
 {
     if (s->real_bytes == sizeof(float) && s->length <= MAX_WIDENED_LENGTH) {
         complex_double *numbers = table_new(temporary, s->length, sizeof *numbers);
-        const spectrum_table wide = {s->method, s->n, s->length, s->sign, s->scale, sizeof(double), .numbers = numbers};
+        spectrum_table wide = *s;
 
+        wide.real_bytes = sizeof(double);
+        wide.chirp = NULL;
+        wide.numbers = numbers;
         TRY(numbers ? fill_spectrum(&wide, temporary, widest, threads) : BRIM_ERROR_MEMORY);
         for (int64_t k = 0; k < s->length; k++)
             put_complex(s->real_bytes, s->numbers, k, numbers[k]);

@@ -43,6 +43,8 @@ INLINE vector times_row(vector x, const char *row, ptrdiff_t offset, factor_layo
         return x * load_doubled(row + (size_t)offset / 2);
     case FACTOR_COMPLEX:
         return product(loaded_once(x), load_factors(row + offset));
+    case FACTOR_OF_CONJUGATES:
+        return product(x * minus_plus(-1), load_factors(row + offset));
     default:
         return x;
     }
@@ -103,12 +105,14 @@ INLINE void multiply_vectors(const product_rows *r, factor_layout layout, factor
     {                                                        \
         multiply_vectors(r, along, across);                  \
     }
-#define DEFINE_PRODUCTS(layout)                                                                                \
+#define DEFINE_ROW_PRODUCT(layout)                                                                             \
     static void row_by_##layout(const char *from, char *to, const void *factors, ptrdiff_t bytes)              \
     {                                                                                                          \
         multiply_vectors(&(product_rows){from, .to = to, .bytes = bytes, .rows = 1, .along = factors}, layout, \
                          FACTOR_NONE);                                                                         \
-    }                                                                                                          \
+    }
+#define DEFINE_PRODUCTS(layout) \
+    DEFINE_ROW_PRODUCT(layout)  \
     DEFINE_PRODUCT(layout, FACTOR_NONE) DEFINE_PRODUCT(layout, FACTOR_PARTS) DEFINE_PRODUCT(layout, FACTOR_COMPLEX)
 #define PRODUCTS_WITH(along)                                                             \
     {                                                                                    \
@@ -124,6 +128,7 @@ DEFINE_PRODUCTS(FACTOR_NONE)
 DEFINE_PRODUCTS(FACTOR_PARTS)
 DEFINE_PRODUCTS(FACTOR_COMPLEX)
 DEFINE_PRODUCTS(FACTOR_DOUBLED)
+DEFINE_ROW_PRODUCT(FACTOR_OF_CONJUGATES)
 
 INLINE void multiply_each(product_rows r, patch_factor f, factor_layout layout, ptrdiff_t unit)
 {

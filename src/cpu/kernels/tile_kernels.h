@@ -69,7 +69,8 @@ typedef enum factor_layout {
     FACTOR_PARTS, /* a real for each part */
     FACTOR_COMPLEX,
     FACTOR_DOUBLED, /* a real for each complex number */
-    FACTOR_SCATTERED
+    FACTOR_SCATTERED,
+    FACTOR_OF_CONJUGATES /* complex, and the numbers are conjugated first */
 } factor_layout;
 
 static inline factor_layout layout_along(const patch_factor *f, bool reals, ptrdiff_t real_bytes)
@@ -193,6 +194,7 @@ typedef struct tile_kernels {
     void (*multiply)(const patch *p, const patch_factors *by);
     product_kernel *products[FACTOR_SCATTERED][FACTOR_DOUBLED]; /* by the layout along the rows, and across them */
     row_kernel *row_products[FACTOR_SCATTERED];
+    row_kernel *row_of_conjugates;
     row_kernel *row_power; /* which takes no factors, and cannot work in place */
 
     scale_kernel *scale;

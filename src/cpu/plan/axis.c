@@ -15,21 +15,31 @@ static view loaded_line(writer *w, const view *from, const view *line, int64_t c
     return *line;
 }
 
-static void add_product(writer *w, multiplier_kind by, const view *from, const view *to, int64_t count, int64_t valid)
+static pass *add_product(writer *w, multiplier_kind by, const view *from, const view *to, int64_t count, int64_t valid)
 {
     pass *p = add_line_pass(w, PASS_MULTIPLY, from, to, count);
 
     p->multiplier = by;
     p->period = complex_length(w->job);
     p->valid = valid;
+    return p;
 }
 
-/* A circular convolution of the method's padded length, in place: forward, multiply by a spectrum, inverse. */
+/* The conjugate of a circular convolution of the method's padded length, in place. Its inverse transform is the forward
+ * one of conjugates, which needs no tables of its own. */
 static void add_convolution(writer *w, const view *line, multiplier_kind spectrum)
 {
+    schedule *s = w->schedule;
+    const int first = s->pass_count;
+
     add_transform(w, line, line, -1);
-    add_product(w, spectrum, line, line, w->method->padded, w->method->padded);
-    add_transform(w, line, line, 1);
+    add_product(w, spectrum, line, line, w->method->padded, w->method->padded)->conjugates = true;
+
+    const int second = s->pass_count;
+
+    add_transform(w, line, line, -1);
+    for (int i = second; i < s->pass_count; i++)
+        s->passes[i].repeats = second - first;
 }
 
 static void add_bluestein(writer *w, const view *from, const view *to)
@@ -42,7 +52,7 @@ static void add_bluestein(writer *w, const view *from, const view *to)
 
     add_product(w, BY_CHIRP, &source, &line, padded, n);
     add_convolution(w, &line, BY_CHIRP_SPECTRUM);
-    add_product(w, BY_CHIRP, &line, is_contiguous(to) ? to : &line, kept, kept);
+    add_product(w, BY_CHIRP, &line, is_contiguous(to) ? to : &line, kept, kept)->conjugates = true;
     if (!is_contiguous(to))
         add_line_pass(w, PASS_COPY, &line, to, kept);
 }

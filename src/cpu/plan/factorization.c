@@ -32,6 +32,7 @@ typedef struct factor_price {
 typedef struct factorizer {
     factor_request request;
     bool far;
+    bool may_crowd;
     bool rough; /* long factors are priced without searching for their radices */
     int count;
     known_primes primes;
@@ -81,10 +82,10 @@ static radix_sequence factor_radices(factorizer *s, int length, side end)
         kernels, length, (tile_ends){stride, end == TO ? stride : 0, .run_bytes = CACHE_LINE_BYTES}, &s->primes);
 }
 
-/* For the pass that loads the line, or for any later one. */
+/* For the pass that loads the line, or for any later one. They differ only where the line can crowd the cache. */
 static const factor_price *price_of(factorizer *s, int index, side end)
 {
-    factor_price *price = &s->price[index][end];
+    factor_price *price = &s->price[index][s->may_crowd ? end : TO];
 
     if (price->cost == 0 || (price->rough && !s->rough)) {
         const kernel_set *kernels = s->request.kernels;
@@ -283,6 +284,7 @@ factorization choose_factors(factor_request request)
 
     s.request = request;
     s.far = is_long_line(request.kernels, request.n);
+    s.may_crowd = request.n * complex_bytes(request.kernels) > costs_of(request.kernels)->ways * CACHE_WAY_BYTES;
     s.rough = true;
     s.count = s.primes.count = 0;
     list_divisors(&s);

@@ -139,6 +139,8 @@ typedef struct pass {
     bool shares_multipliers;    /* between its lanes */
     multiplier_kind multiplier;
     int64_t valid;
+    bool conjugates; /* the numbers, before it multiplies them */
+    int repeats;     /* if not 0, it is the same as the pass this many before, and shares its tables */
     int64_t factor_lengths[MAX_FACTORS]; /* of its whole line, where that is half-complex */
 
     int loop_count;

@@ -3,7 +3,9 @@
 
 #include "core/status.h"
 #include "cpu/plan/r2r_kinds.h"
+
 #include "cpu/plan/tile_twiddles.h"
+#include <string.h>
 
 /* For each vector of a padded run of the pass's first `count` lanes, writes a vector for each k that it stores. Lane j
  * has the root with exponent j * k. Constant arguments make this several times as fast, and short plans feel it. */
@@ -14,14 +16,17 @@ static inline __attribute__((always_inline)) void put_roots(const pass *p, char 
     const int64_t stored = p->stored;
     const root_table roots = p->roots;
     const double scale = p->whole_table ? p->scale : 1;
+    const bool centers[] = {p->centers[FROM], p->centers[TO]};
+    const double next_sign = centering_sign(centers, 1, 0);
 
     for (int64_t index = 0; index * lanes < count; index++) {
         const int64_t start = vector_start(index, count, lanes);
 
         for (int64_t k = 0; k < stored; k++, table += (ptrdiff_t)lanes * real_bytes * (spread ? 4 : 2)) {
-            for (int64_t lane = 0, exponent = start * k; lane < lanes; lane++, exponent += k) {
-                const double sign = centering_sign(p->centers, start + lane, p->whole_table ? k : 0);
-                const complex_double x = complex_scaled(root_at(&roots, exponent), scale * sign);
+            double weight = scale * centering_sign(centers, start, p->whole_table ? k : 0);
+
+            for (int64_t lane = 0, exponent = start * k; lane < lanes; lane++, exponent += k, weight *= next_sign) {
+                const complex_double x = complex_scaled(root_at(&roots, exponent), weight);
 
                 put_complex(real_bytes, table, lane, spread ? (complex_double){x.re, x.re} : x);
                 if (spread)
@@ -100,8 +105,13 @@ static const char *real_line_table_new(table_store *store, const pass *p, int64_
 /* A chirp is shared with an earlier pass if it can be, and its spectrum is computed from that. */
 static brim_status make_product_table(table_store *store, const schedule *s, pass *p)
 {
-    spectrum_table wanted = {BY_BLUESTEIN, p->period, p->lanes.count,
-                             p->sign,      p->scale,  .real_bytes = p->kernels->real_bytes};
+    spectrum_table wanted = {BY_BLUESTEIN,
+                             p->period,
+                             p->lanes.count,
+                             p->sign,
+                             p->scale,
+                             .real_bytes = p->kernels->real_bytes,
+                             .conjugated = p->conjugates};
 
     for (const pass *other = s->passes; other < p; other++)
         if (other->kind == PASS_MULTIPLY && other->multiplier == BY_CHIRP && other->period == p->period &&
@@ -163,11 +173,20 @@ static brim_status make_r2r_tables(table_store *store, pass *p)
     return BRIM_OK;
 }
 
+static brim_status share_tables(pass *p, const pass *earlier)
+{
+    p->stages = earlier->stages;
+    p->roots = earlier->roots;
+    p->tile_twiddles = earlier->tile_twiddles;
+    memcpy(p->table, earlier->table, sizeof p->table);
+    return BRIM_OK;
+}
+
 static brim_status make_tables(table_store *store, const schedule *s, pass *p)
 {
     switch (p->kind) {
     case PASS_BUTTERFLIES:
-        return make_butterfly_tables(store, p);
+        return p->repeats ? share_tables(p, p - p->repeats) : make_butterfly_tables(store, p);
     case PASS_R2R:
         return make_r2r_tables(store, p);
     case PASS_PACK:

@@ -13,6 +13,7 @@ typedef struct spectrum_table {
     double scale;
     int real_bytes;
     const void *chirp; /* NULL, or the plan's own for Bluestein's method, with a scale of 1 */
+    bool conjugated;   /* Bluestein's may be wanted so */
     void *numbers;
     const struct spectrum_table *earlier;
 } spectrum_table;

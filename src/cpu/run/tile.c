@@ -37,10 +37,13 @@ void multiply_line(const tile_op *op, const char *from, char *to, const tile_sta
 {
     const pass *p = ((const cursor *)tile)->pass;
     const int64_t valid = max64(0, min64(op->lanes, p->valid - tile->first_lane));
+    const char *table = op->table + min64(tile->first_lane, p->valid) * p->unit;
 
-    if (valid > 0)
-        multiply_by_table(p->kernels->tile, &(patch){to, .count = valid, .rows = 1, .staging = (char *)from},
-                          op->table + tile->first_lane * p->unit, p->unit);
+    if (p->conjugates)
+        p->kernels->tile->row_of_conjugates(from, to, table, valid * p->unit);
+    else if (valid > 0)
+        multiply_by_table(p->kernels->tile, &(patch){to, .count = valid, .rows = 1, .staging = (char *)from}, table,
+                          p->unit);
     if (valid < op->lanes)
         memset(to + valid * p->unit, 0, (size_t)((op->lanes - valid) * p->unit));
 }
