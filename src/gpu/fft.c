@@ -33,20 +33,20 @@ static size_t workspace_bytes_of(const gpu_schedule *s, size_t for_dc_nyquist)
     return (size_t)max64(s->work_bytes + s->counter_bytes, s->dc_nyquist_bytes + (int64_t)for_dc_nyquist);
 }
 
-brim_status gpu_plan_measure(brim_device *device, const problem *p, size_t *workspace_bytes, device_plan **draft)
+static brim_status measure(const gpu_device *gpu, const problem *p, gpu_schedule *s, size_t *workspace_bytes)
 {
     const step_needs needs = gpu_step_needs(p);
-    gpu_schedule s;
     size_t for_dc_nyquist = 0;
-    brim_status status = gpu_schedule_passes(&s, p, &NO_FILTERING, &needs, &gpu_of(device)->limits);
+    brim_status status = gpu_schedule_passes(s, p, &NO_FILTERING, &needs, &gpu->limits);
 
-    if (status == BRIM_OK && s.dc_nyquist_step) {
-        const problem dc_nyquist = dc_nyquist_problem(&s);
+    if (status == BRIM_OK && s->dc_nyquist_step) {
+        const problem dc_nyquist = dc_nyquist_problem(s);
+        gpu_schedule apart;
 
-        status = gpu_plan_measure(device, &dc_nyquist, &for_dc_nyquist, draft);
+        status = measure(gpu, &dc_nyquist, &apart, &for_dc_nyquist);
+        gpu_schedule_release(&apart);
     }
-    *workspace_bytes = workspace_bytes_of(&s, for_dc_nyquist);
-    gpu_schedule_release(&s);
+    *workspace_bytes = workspace_bytes_of(s, for_dc_nyquist);
     return status;
 }
 
@@ -182,7 +182,8 @@ static brim_status complete_plan(gpu_device *gpu, const problem *p, const gpu_fi
     gpu_schedule *s = &plan->schedule;
     filtering_job slice;
 
-    TRY(gpu_schedule_passes(s, p, filtering, &needs, limits));
+    if (!s->passes) /* a draft has them */
+        TRY(gpu_schedule_passes(s, p, filtering, &needs, limits));
     if (gpu_filtering_slice(s, &slice)) {
         gpu_schedule_release(s);
         return complete_plan(gpu, &slice.problem, &slice.filtering, needs, limits, plan);
@@ -240,6 +241,16 @@ static gpu_plan *start_plan(gpu_device *gpu)
     return made;
 }
 
+brim_status gpu_plan_measure(brim_device *device, const problem *p, size_t *workspace_bytes, device_plan **draft)
+{
+    gpu_plan *made = start_plan(gpu_of(device));
+
+    if (!made)
+        return BRIM_ERROR_MEMORY;
+    *draft = &made->base;
+    return measure(gpu_of(device), p, &made->schedule, workspace_bytes);
+}
+
 /* Hands the plan over, or destroys it if `status` is a failure. */
 static brim_status finish_plan(brim_device *device, brim_status status, gpu_plan *made, device_plan **plan)
 {
@@ -250,15 +261,17 @@ static brim_status finish_plan(brim_device *device, brim_status status, gpu_plan
     return status;
 }
 
-/* `c` is NULL for a transform. */
+/* `c` is NULL for a transform, and `*plan` NULL or a draft. */
 static brim_status create_plan(brim_device *device, const problem *p, const gpu_filtering *filtering,
                                const convolution_problem *c, device_plan **plan)
 {
     gpu_device *gpu = gpu_of(device);
-    gpu_plan *made = start_plan(gpu);
+    gpu_plan *made = *plan ? (gpu_plan *)*plan : start_plan(gpu);
 
+    *plan = NULL;
     if (!made)
         return BRIM_ERROR_MEMORY;
+    made->schedule.problem.max_workspace = p->max_workspace;
 
     brim_status status = step_tables_load(gpu, p, &made->steps);
 
@@ -315,6 +328,7 @@ brim_status gpu_convolution_create(brim_device *device, const convolution_proble
 
     TRY(gpu_filtering_choose(c, &gpu_of(device)->limits, &job));
     *filter_bytes = (size_t)c->filters * problem_item_bytes(&job.problem);
+    *plan = NULL;
     return create_plan(device, &job.problem, &job.filtering, c, plan);
 }
 

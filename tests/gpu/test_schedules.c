@@ -18,6 +18,8 @@
 static brim_device *device;
 static gpu_cost_table usual_costs;
 
+static const char TWO_LONE_PASSES[] = "pass 2";
+
 static void assert_real_bins_are_exact(const trial *t, const char *line)
 {
     const brim_fft *fft = &t->scenario.fft;
@@ -33,8 +35,7 @@ static void assert_real_bins_are_exact(const trial *t, const char *line)
     }
 }
 
-/* A case that asks for fused passes is planned as if memory and clusters were slow, so that it does not hang on the
- * finer points of the estimate. */
+/* So that a case does not hang on the finer points of the estimate, it is planned as if the other ways were slow. */
 static void set_costs_for(const char *words)
 {
     gpu_costs = usual_costs;
@@ -42,6 +43,10 @@ static void set_costs_for(const char *words)
         gpu_costs.memory_share /= 100;
         gpu_costs.cluster_start *= 1e6;
         gpu_costs.cut_run = gpu_costs.ragged_cut = 0;
+    }
+    if (words == TWO_LONE_PASSES) {
+        gpu_costs.launch *= 1e3;
+        gpu_costs.cluster_start = gpu_costs.fused_start = 1e6;
     }
 }
 
@@ -55,6 +60,8 @@ static size_t assert_right_with(const char *line, const char *words)
     if (trial_begin(&t, device, line) && trial_plan(&t)) {
         if (!strstr(brim_plan_describe(t.plan), words))
             fail_msg("'%s' is not in the plan of %s:\n%s", words, line, brim_plan_describe(t.plan));
+        if (words == TWO_LONE_PASSES)
+            assert_null(strstr(brim_plan_describe(t.plan), "pass 3"));
         workspace = brim_plan_workspace_size(t.plan);
         if (trial_complete(&t) && t.scenario.fft.kind == BRIM_R2C && !t.scenario.fft.steps)
             assert_real_bins_are_exact(&t, line);
@@ -83,13 +90,14 @@ static void fused_pairs_work_beside_a_third_pass(void **state)
     assert_right_with("r2c 45x63x150", "through L2");
 }
 
-static void two_passes_share_the_middle_axis_of_a_volume(void **state)
+/* No two of the axes fit a block together, so each pass must have a part of one. */
+static void two_passes_share_an_axis_of_a_volume(void **state)
 {
     (void)state;
-    assert_right_with("c2c 24x48x48", "pass 2: out -> out, 24 points of axis 0, 4 points of axis 1");
-    assert_right_with("r2c 24x48x96", "pass 2: out -> out, 24 points of axis 0, 4 points of axis 1");
-    assert_right_with("c2r 24x48x96", "pass 1: in -> out, 24 points of axis 0, 4 points of axis 1");
-    assert_right_with("c2c 24x48x48 cin cout before=1 after=2", "24 points of axis 0, 4 points of axis 1");
+    assert_right_with("c2c 48x48x48", TWO_LONE_PASSES);
+    assert_right_with("r2c 48x48x96", TWO_LONE_PASSES);
+    assert_right_with("c2r 48x48x96", TWO_LONE_PASSES);
+    assert_right_with("c2c 48x48x48 cin cout before=1 after=2 inplace", TWO_LONE_PASSES);
 }
 
 /* The last strip of the odd lengths is narrower, and some of its tiles lie beyond the array. */
@@ -99,7 +107,7 @@ static void the_passes_of_long_columns_meet_in_strips(void **state)
     assert_right_with("c2c 59049 twice", "through L2, in strips");
     assert_right_with("c2c 243x729 splitout", "through L2, in strips");
     assert_right_with("r2c 98415 f64", "through L2, in strips");
-    assert_right_with("c2r 15x15x1000 b2 part=1", "through L2, in strips");
+    assert_right_with("c2r 400x1500 b2 part=1", "through L2, in strips");
 }
 
 static void a_ring_holds_a_few_items_of_any_batch(void **state)
@@ -410,7 +418,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fused_pairs_hand_over_in_the_output),
         cmocka_unit_test(fused_pairs_work_beside_a_third_pass),
-        cmocka_unit_test(two_passes_share_the_middle_axis_of_a_volume),
+        cmocka_unit_test(two_passes_share_an_axis_of_a_volume),
         cmocka_unit_test(the_passes_of_long_columns_meet_in_strips),
         cmocka_unit_test(a_ring_holds_a_few_items_of_any_batch),
         cmocka_unit_test(an_even_c2r_needs_workspace_only_for_the_last_bin_of_each_row),

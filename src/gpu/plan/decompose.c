@@ -355,6 +355,9 @@ bool split_axes(const gpu_schedule *s, const axis_split *splits, decomposition *
     for (int axis = 0; axis < p->rank; axis++)
         if (!add_blocks(&s->filtering.blocks[axis], axis, parts) || !split_axis(s, axis, splits[axis], parts))
             return false;
+    parts->points = (double)problem_items(p) / (problem_kind(p) == BRIM_C2C ? 1 : 2);
+    for (int axis = 0; axis < p->rank; axis++)
+        parts->points *= (double)p->axes[axis].n * (double)max64(1, s->filtering.blocks[axis].count);
     order_operations(p, splits, parts);
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
         place_centering(s, at, parts);

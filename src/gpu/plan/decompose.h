@@ -82,6 +82,7 @@ typedef struct decomposition {
     bool low_memory;
     int count;
     subtransform list[MAX_SUBTRANSFORMS]; /* by axis, most significant in the input first */
+    double points;                        /* complex ones, that the pass with the fewest goes through */
     int operation_count;
     operation operations[MAX_OPERATIONS];
     int centering[SIDE_COUNT][BRIM_MAX_RANK]; /* the operation whose pass shifts a centred axis, or NO_INDEX */

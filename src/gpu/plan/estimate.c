@@ -9,17 +9,21 @@
 
 #include <math.h>
 
-enum { PAGE_BYTES = 2 << 20, MOST_OVERLAPPING_BLOCKS = 16 };
+enum { PAGE_BYTES = 2 << 20, MOST_OVERLAPPING_BLOCKS = 16, USUAL_ITEM_BYTES = 160 };
 
-#define TYPICAL_PADDING 1.03 /* of a tile in shared memory */
+#define LEAST_CACHE_SLOWDOWN 1.5 /* no kernel is estimated at less than this times its time in L2 */
+#define TYPICAL_PADDING 1.03     /* of a tile in shared memory */
 
 /* Microseconds, summed over a kernel's passes. */
 typedef struct demand {
     double memory;
     double cache;
+    double pages; /* translating addresses */
     double spread_loads; /* the same for the unused parts of lines, which take room in L1 while they are awaited */
     double blocks;       /* of one multiprocessor's, if they ran one after another and waited for no data */
     double waves;        /* how many those are */
+    double code;         /* the arithmetic in one thread's instructions, in all passes */
+    double fetches;      /* the same in all of one multiprocessor's blocks */
     int64_t tile_bytes;
     int butterfly;
     bool clustered;
@@ -123,8 +127,7 @@ static void add_traffic(const gpu_schedule *s, const gpu_pass *pass, side at, bo
     const double lines = overhang(alignment, GPU_LINE_BYTES) / (double)run;
     const double sectors = (alignment < GPU_SECTOR_BYTES) / (double)run;
     const double scattered = soft_step(pages_spanned(s, pass, at, run) / c->cached_pages, 3);
-    const double page_misses = scattered / (double)max64(run, GPU_LINE_BYTES);
-    double in_cache = 1 + c->cached_page_miss * page_misses +
+    double in_cache = 1 +
                       (loads ? c->cached_load_line * lines + c->ragged_cached_load * sectors
                              : c->cached_store_line * lines + c->ragged_cached_store * sectors);
 
@@ -133,18 +136,34 @@ static void add_traffic(const gpu_schedule *s, const gpu_pass *pass, side at, bo
     sum->cache += bytes * in_cache / (c->cache_rate * s->limits.multiprocessors);
     if (loads)
         sum->spread_loads += bytes * GPU_LINE_BYTES * lines / (c->cache_rate * s->limits.multiprocessors);
+    sum->pages += bytes / (double)run * scattered * c->page_miss / (c->cache_rate * s->limits.multiprocessors);
     if (cached)
         return;
 
     double in_memory =
-        1 + c->page_miss * page_misses + mirrored * c->mirrored_run / (double)run +
+        1 + mirrored * c->mirrored_run / (double)run +
         (loads ? c->short_load * shortness(run) + c->ragged_load * sectors
-               : c->short_store * shortness(run) + (c->ragged_store + c->scattered_store * scattered) * sectors);
+               : c->short_store * shortness(run) + c->ragged_store * sectors);
 
     if (units_cut_runs(s, pass, at, run))
         in_memory += c->cut_run / (double)run + c->ragged_cut * sectors;
     sum->memory +=
         bytes * missing_share(s, pass, at, bytes) * in_memory / (c->memory_share * (double)s->limits.memory_rate);
+}
+
+/* The items of a tile that have one filter share its loads. */
+static void add_filter_traffic(const gpu_schedule *s, const gpu_pass *pass, demand *sum)
+{
+    double all = (double)element_bytes(s);
+    double loaded = all * all_tiles(pass);
+
+    for (const gpu_dim *dim = pass->dims; dim < pass->dims + pass->dim_count; dim++) {
+        all *= dim->filter_stride ? (double)dim->count : 1;
+        loaded *= dim->filter_stride || dim->transformed ? dim->extent : 1;
+    }
+    sum->cache += loaded / (gpu_costs.cache_rate * s->limits.multiprocessors);
+    sum->memory +=
+        (filter_misses_l2(s, pass) ? loaded : all) / (gpu_costs.memory_share * (double)s->limits.memory_rate);
 }
 
 /* Picoseconds for each point. */
@@ -177,10 +196,16 @@ static void add_pass(const gpu_schedule *s, const gpu_pass *pass, const bool *ca
     const double waves = blocks_per_multiprocessor(s, pass);
     const double start = c->block_start + c->cluster_start * floor_log2(pass->cluster) +
                          (cached[SIDE_IN] || cached[SIDE_OUT] ? c->fused_start : 0);
+    const double point_time = 1e-6 * arithmetic(s, pass);
+    const double code = point_time * (double)max64(pass->primes.largest, USUAL_ITEM_BYTES / element_bytes(s));
 
     for (side at = SIDE_IN; at < SIDE_COUNT; at++)
         add_traffic(s, pass, at, cached[at], sum);
-    sum->blocks += waves * (start + 1e-6 * arithmetic(s, pass) * tile_points(pass) / pass->cluster);
+    if (pass->filters)
+        add_filter_traffic(s, pass, sum);
+    sum->code += code;
+    sum->fetches += waves * code;
+    sum->blocks += waves * (start + point_time * tile_points(pass) / pass->cluster);
     sum->waves += waves;
     sum->clustered |= pass->cluster > 1;
     sum->tile_bytes = max64(sum->tile_bytes, pass->tile_bytes);
@@ -202,11 +227,12 @@ static double time_of(const gpu_schedule *s, const demand *sum, double block_slo
     const double resident = fmin(sum->waves, fitting) / (1 + c->butterfly_crowding * crowding * crowding);
     const double full = (double)(fitting * sum->tile_bytes) / (double)s->limits.shared_per_multiprocessor;
     const double starved = c->starved_load * __builtin_powi(full, 8) * sum->spread_loads;
-    const double blocks = (sum->blocks + c->exposed_cache * sum->cache + starved) * block_slowdown *
+    const double fetching = c->fetch * sum->fetches * soft_step(1e3 * sum->code / c->cached_code, 4);
+    const double blocks = (sum->blocks + fetching + c->exposed_cache * sum->cache + starved) * block_slowdown *
                           (fitting == 1 ? 1 + c->lone_block + (sum->clustered ? c->lone_cluster : 0) : 1) /
                           pow(fmax(1, resident), c->overlap_power);
 
-    return c->launch + pow(pow(sum->memory, c->sharpness) + pow(sum->cache, c->sharpness) + pow(blocks, c->sharpness),
+    return c->launch + pow(pow(sum->memory, c->sharpness) + pow(sum->cache, c->sharpness) + pow(sum->pages, c->sharpness) + pow(blocks, c->sharpness),
                            1 / c->sharpness);
 }
 
@@ -219,6 +245,24 @@ double estimate_pass(const gpu_schedule *s, const gpu_pass *pass, side cached_si
         return IMPOSSIBLE_TIME;
     add_pass(s, pass, (const bool[]){cached_side == SIDE_IN, cached_side == SIDE_OUT}, &sum);
     return time_of(s, &sum, 1);
+}
+
+double least_kernel_time(const gpu_schedule *s, double bytes, double unit_bytes, const double *tile_bytes, int count)
+{
+    const gpu_cost_table *c = &gpu_costs;
+    const gpu_limits *limits = &s->limits;
+    const double size = bytes / (double)limits->l2_bytes;
+    const double narrowing = narrow_sides(s, &(gpu_pass){.first = true, .last = true}) ? 0.5 : 1;
+    const double memory = 2 * bytes * narrowing * soft_step(size / c->cached_share, 4) *
+                          soft_step(size / c->handed_share, 2) / (c->memory_share * (double)limits->memory_rate);
+    const double cache = 2 * count * bytes * narrowing / (c->cache_rate * limits->multiprocessors);
+
+    for (int i = 0; i < count; i++)
+        if (tile_bytes[i] > (double)(limits->shared_per_block * (count > 1 ? 1 : limits->max_cluster)))
+            return count > 1 ? INFINITY : IMPOSSIBLE_TIME;
+    if (count > 1 && unit_bytes > FUSED_UNIT_L2_SHARE * (double)limits->l2_bytes)
+        return INFINITY;
+    return c->launch + fmax(memory, LEAST_CACHE_SLOWDOWN * cache);
 }
 
 double estimate_kernel(const gpu_schedule *s, const gpu_pass *passes)

@@ -13,4 +13,8 @@ double estimate_kernel(const gpu_schedule *s, const gpu_pass *passes);
 /* The same for one pass of it alone. `cached_side` is the one that stays in L2, or SIDE_COUNT. */
 double estimate_pass(const gpu_schedule *s, const gpu_pass *pass, side cached_side);
 
+/* A lower bound on that for `count` passes over this many bytes, from the least that a unit and each tile would hold.
+ */
+double least_kernel_time(const gpu_schedule *s, double bytes, double unit_bytes, const double *tile_bytes, int count);
+
 #endif

@@ -16,7 +16,8 @@ int pass_count_of(const decomposition *parts, int from, kernel_choice choice);
 /* Builds the passes of a kernel, and gives its time; infinite if the operations cannot go together. */
 double make_kernel(const gpu_schedule *s, const decomposition *parts, int from, kernel_choice choice, gpu_pass *passes);
 
-/* Fills in a choice for each operation and one more, and gives the time of them all. */
-double choose_kernels(const gpu_schedule *s, const decomposition *parts, kernel_choice *choices);
+/* Fills in a choice for each operation and one more, and gives the time of them all. It may give infinity instead of a
+ * time from `limit` on. */
+double choose_kernels(const gpu_schedule *s, const decomposition *parts, double limit, kernel_choice *choices);
 
 #endif

@@ -38,10 +38,7 @@ static double lag_units(const gpu_schedule *s, const gpu_pass *passes, int resid
     const double cached = units_in_l2(s, passes, LAG_L2_SHARE) / (kernel_passes(passes) - 1) - 1;
     const double gap = fmax(LEAST_LAG_WAVES * wave, fmin(MOST_LAG_WAVES * wave, cached));
 
-    if (passes->ring_slots)
-        return 1 + fmin(gap, RING_LAG_SHARE * (passes->ring_slots - 2));
-    return 1 + (kernel_passes(passes) < MAX_KERNEL_PASSES ? gap
-                                                          : fmax(gap, units_in_l2(s, passes, FILTERING_LAG_L2_SHARE)));
+    return 1 + (passes->ring_slots ? fmin(gap, RING_LAG_SHARE * (passes->ring_slots - 2)) : gap);
 }
 
 double likely_lag_units(const gpu_schedule *s, const gpu_pass *passes)

@@ -11,6 +11,8 @@
 #include "gpu/plan/lag.h"
 #include "gpu/plan/splits.h"
 
+#include <math.h>
+
 /* Where one fused pair is the whole schedule and its units are whole stretches of the work array, makes that a ring
  * buffer. Gives the scalars that it then has. */
 static int64_t try_ring(gpu_schedule *s, int64_t work_scalars)
@@ -94,10 +96,10 @@ static brim_status choose_passes(gpu_schedule *s)
     decomposition parts;
     kernel_choice choices[MAX_OPERATIONS + 1];
 
-    if (choose_splits(s, splits) >= IMPOSSIBLE_TIME || !split_axes(s, splits, &parts))
+    if (choose_splits(s, !s->low_memory, splits) >= IMPOSSIBLE_TIME || !split_axes(s, splits, &parts))
         return FAIL(BRIM_ERROR_LIMIT, "these lengths cannot be split to fit %lld bytes of shared memory",
                     (long long)s->limits.shared_per_block);
-    choose_kernels(s, &parts, choices);
+    choose_kernels(s, &parts, INFINITY, choices);
     for (int axis = 0; axis < s->problem.rank && s->filtering.role == FILTERING_APPLIES; axis++)
         if (s->filtering.splits[axis].count == 0)
             s->filtering.splits[axis] = splits[axis];
@@ -108,7 +110,7 @@ double gpu_schedule_estimate(const gpu_schedule *s)
 {
     axis_split splits[BRIM_MAX_RANK] = {0};
 
-    return choose_splits(s, splits);
+    return choose_splits(s, false, splits);
 }
 
 brim_status gpu_schedule_passes(gpu_schedule *s, const problem *p, const gpu_filtering *filtering,

@@ -14,15 +14,17 @@
 enum {
     MAX_TILED_PRIME = 199, /* up to here the workspace is promised to be small, so an axis is not convolved for speed */
     SHORT_AXIS_SHARE = 4,  /* an axis is short if this many of its column tiles fit in a block */
-    MOST_UNEVEN_PARTS = 3,
-    STEPS_IN_OCTAVE = 2, /* of the lengths that are tried for an uneven sub-transform */
+    MOST_UNEVEN_PARTS = 3, /* or one less in a convolved axis, whose many passes are slow to try */
+    STEPS_IN_OCTAVE = 2,   /* of the lengths that are tried for an uneven sub-transform */
     LENGTH_STEPS = 18 * STEPS_IN_OCTAVE,
     ALIGNING_TWOS = 4 /* with this many factors of two, a sub-transform's runs are whole cache lines */
 };
 
 typedef struct split_search {
     const gpu_schedule *s;
-    axis_split *splits; /* the best so far */
+    bool uneven;
+    axis_split start[BRIM_MAX_RANK]; /* a trial changes one axis of these */
+    axis_split *best;
     double time;
 } split_search;
 
@@ -35,7 +37,7 @@ static bool has_large_work_array(const gpu_schedule *s, const decomposition *par
 }
 
 /* Counts the axes that still fit no tile, then the time, so that mending one axis of two shows as progress. */
-static double judge_splits(const gpu_schedule *s, const axis_split *splits)
+static double judge_splits(const gpu_schedule *s, const axis_split *splits, double best)
 {
     decomposition parts;
     kernel_choice choices[MAX_OPERATIONS + 1];
@@ -45,9 +47,9 @@ static double judge_splits(const gpu_schedule *s, const axis_split *splits)
     if (!split_axes(s, splits, &parts))
         return INFINITY;
 
-    const double time = choose_kernels(s, &parts, choices);
+    const double time = choose_kernels(s, &parts, best < IMPOSSIBLE_TIME ? best : INFINITY, choices);
 
-    for (int m = 0; m < parts.operation_count && time >= IMPOSSIBLE_TIME; m++)
+    for (int m = 0; m < parts.operation_count && fmin(time, best) >= IMPOSSIBLE_TIME; m++)
         if (!parts.operations[m].inverse &&
             make_kernel(s, &parts, m, (kernel_choice){.end = m + 1 + turns_back_at(&parts, m + 1)}, &pass) >=
                 IMPOSSIBLE_TIME)
@@ -57,35 +59,34 @@ static double judge_splits(const gpu_schedule *s, const axis_split *splits)
     return has_large_work_array(s, &parts, choices) ? time * LARGE_WORK_GAIN : time;
 }
 
-/* Gives the time with this split of the axis, which stays if it is the best. */
-static double try_split(split_search *search, int axis, axis_split split)
+static void try_split(split_search *search, int axis, axis_split split)
 {
-    const axis_split before = search->splits[axis];
+    const size_t bytes = (size_t)search->s->problem.rank * sizeof split;
+    axis_split trial[BRIM_MAX_RANK];
 
-    search->splits[axis] = split;
+    memcpy(trial, search->start, bytes);
+    trial[axis] = split;
 
-    const double time = judge_splits(search->s, search->splits);
+    const double time = judge_splits(search->s, trial, search->time);
 
-    if (time < search->time)
+    if (time < search->time) {
         search->time = time;
-    else
-        search->splits[axis] = before;
-    return time;
+        memcpy(search->best, trial, bytes);
+    }
 }
 
 /* Some pass over a long line must transpose, and where there is a work array that may be the last. Of several axes, a
  * split one may give a part to the pass over the rows. */
-static double try_orders(split_search *search, int axis, axis_split split)
+static void try_orders(split_search *search, int axis, axis_split split)
 {
     const gpu_schedule *s = search->s;
-    const double time = try_split(search, axis, split);
 
+    try_split(search, axis, split);
     split.transposes_last = s->problem.rank == 1;
     split.beside_rows = axis < s->problem.rank - 2 && problem_kind(&s->problem) != BRIM_R2R;
-    if (split.convolved || s->low_memory || s->filtering.role != FILTERING_NONE || time >= IMPOSSIBLE_TIME ||
-        !(split.transposes_last || split.beside_rows))
-        return time;
-    return fmin(time, try_split(search, axis, split));
+    if (!split.convolved && !s->low_memory && s->filtering.role == FILTERING_NONE &&
+        (split.transposes_last || split.beside_rows))
+        try_split(search, axis, split);
 }
 
 static int aligning_twos(int64_t n, int64_t divisor)
@@ -110,26 +111,20 @@ static void collect_divisors(int64_t n, const prime_factors *factors, int from, 
 
 /* An uneven split lets passes take equal shares of several axes, or the passes of a fused pair be shorter than a
  * third. */
-static double try_lengths(split_search *search, int axis, axis_split split)
+static void try_uneven(split_search *search, int axis, axis_split split)
 {
     const int64_t n = split_length(&search->s->problem.axes[axis], split.convolved);
-    double least = try_orders(search, axis, split);
-    int64_t lengths[LENGTH_STEPS] = {0};
-
-    if (split.count == 1 || split.count > MOST_UNEVEN_PARTS || search->s->low_memory)
-        return least;
-
     const prime_factors factors = factorize(n);
+    int64_t lengths[LENGTH_STEPS] = {0};
 
     collect_divisors(n, &factors, 0, 1, lengths);
     for (int step = 0; step < LENGTH_STEPS; step++) {
         split.end_length = lengths[step];
         for (int end = 0; split.end_length && end < split.count - 1; end++) {
             split.at_last_end = end;
-            least = fmin(least, try_orders(search, axis, split));
+            try_orders(search, axis, split);
         }
     }
-    return least;
 }
 
 static void try_counts(split_search *search, int axis, bool convolved, int most)
@@ -138,15 +133,16 @@ static void try_counts(split_search *search, int axis, bool convolved, int most)
 
     /* A real-to-real line is gathered and scattered by different passes of a convolved axis. */
     for (int count = convolved && problem_kind(p) != BRIM_R2R ? 1 : 2; count <= most; count++) {
+        const axis_split split = {.count = count, .convolved = convolved};
         const double before = search->time;
 
         /* A type I axis in three or more parts keeps twice as much between them. */
         if (search->s->low_memory && r2r_is_type1(&p->axes[axis]) && count > 2 && before < IMPOSSIBLE_TIME)
             break;
-
-        const double time = try_lengths(search, axis, (axis_split){.count = count, .convolved = convolved});
-
-        if (time >= before && time < IMPOSSIBLE_TIME && count > 2)
+        try_orders(search, axis, split);
+        if (count > 1 && count <= MOST_UNEVEN_PARTS - convolved && search->time < IMPOSSIBLE_TIME && search->uneven)
+            try_uneven(search, axis, split);
+        if (count > 2 && before < IMPOSSIBLE_TIME && search->time == before)
             break;
     }
 }
@@ -165,7 +161,7 @@ static void split_one_axis(split_search *search, int axis)
         return;
     if (n * GPU_LINE_BYTES * SHORT_AXIS_SHARE <= s->limits.shared_per_block) {
         /* It gains from a split only by sharing passes with its neighbours. */
-        if (axis < p->rank - 1 && problem_kind(p) != BRIM_R2R && !s->low_memory &&
+        if (axis < p->rank - 1 && problem_kind(p) != BRIM_R2R && search->uneven &&
             (int64_t)problem_item_bytes(p) > s->limits.shared_per_block)
             try_counts(search, axis, false, 2);
         return;
@@ -173,7 +169,7 @@ static void split_one_axis(split_search *search, int axis)
     try_counts(search, axis, false, MAX_AXIS_SUBTRANSFORMS);
     /* Over the whole axis, Bluestein's method reads tables that are larger than the axis. That beats a prime in a tile
      * only where too few tiles would leave multiprocessors idle. */
-    if ((prime > MAX_TILED_PRIME && primes < s->limits.multiprocessors) ||
+    if (search->start[axis].convolved || (prime > MAX_TILED_PRIME && primes < s->limits.multiprocessors) ||
         (prime > max_direct_prime(s) && search->time >= IMPOSSIBLE_TIME))
         try_counts(search, axis, true, MAX_AXIS_SUBTRANSFORMS);
 }
@@ -188,7 +184,7 @@ static double try_stretching(const gpu_schedule *s, axis_split *splits, double b
         stretched[axis].stretched = true;
     }
 
-    const double time = judge_splits(s, stretched) * STRETCHED_SLOWDOWN;
+    const double time = judge_splits(s, stretched, best) * STRETCHED_SLOWDOWN;
 
     if (time >= best)
         return best;
@@ -196,18 +192,23 @@ static double try_stretching(const gpu_schedule *s, axis_split *splits, double b
     return time;
 }
 
-/* One axis at a time. While an axis fits no tile, the others' choices cannot be told apart, so go round again. */
-double choose_splits(const gpu_schedule *s, axis_split *splits)
+/* Each round splits the one axis that gains most, since a small gain on one may rule out a large gain on another. */
+double choose_splits(const gpu_schedule *s, bool uneven, axis_split *splits)
 {
     const problem *p = &s->problem;
 
     for (int axis = 0; axis < p->rank; axis++)
         splits[axis] = s->filtering.splits[axis].count ? s->filtering.splits[axis] : (axis_split){.count = 1};
 
-    split_search search = {s, splits, judge_splits(s, splits)};
+    split_search search = {.s = s, .uneven = uneven, .best = splits, .time = judge_splits(s, splits, INFINITY)};
+    double before;
 
-    for (int rounds = search.time >= IMPOSSIBLE_TIME && p->rank > 1 ? 2 : 1; rounds > 0; rounds--)
+    do {
+        before = search.time;
+        memcpy(search.start, splits, (size_t)p->rank * sizeof *splits);
         for (int axis = p->rank - 1; axis >= 0; axis--)
             split_one_axis(&search, axis);
+        search.uneven &= before >= IMPOSSIBLE_TIME; /* one axis is enough to even out the passes */
+    } while (search.time < before && p->rank > 1);
     return problem_kind(p) == BRIM_R2R ? try_stretching(s, splits, search.time) : search.time;
 }

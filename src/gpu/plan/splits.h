@@ -5,7 +5,7 @@
 #include "gpu/plan/decompose.h"
 
 /* Fills in one for each axis, and gives the time of the fastest kernels for them; at least IMPOSSIBLE_TIME if none
- * fit. */
-double choose_splits(const gpu_schedule *s, axis_split *splits);
+ * fit. Trying uneven splits takes ten times as long, and they may need a work array. */
+double choose_splits(const gpu_schedule *s, bool uneven, axis_split *splits);
 
 #endif

@@ -17,7 +17,8 @@
 enum {
     MAX_RESIDENT_BLOCKS = 16,
     MAX_THREAD_REGISTERS = 255,
-    REGISTER_PARTITIONS = 4, /* a warp's registers lie in one quarter of a multiprocessor */
+    MAX_ADDRESS_OFFSET = 1 << 23, /* that an instruction holds */
+    REGISTER_PARTITIONS = 4,      /* a warp's registers lie in one quarter of a multiprocessor */
     REGISTER_GRAIN = 8
 };
 
@@ -37,6 +38,16 @@ static int64_t live_values(const gpu_schedule *s, const gpu_pass *pass, const gp
     return stage->points + min64(largest_prime_factor(stage->points) - 2, PILED_VALUES);
 }
 
+/* Whether the values of a butterfly lie too far apart to share one address in a register. */
+static bool has_far_values(const gpu_schedule *s, const gpu_pass *pass)
+{
+    for (int d = 0; d < pass->dim_count; d++)
+        for (side at = SIDE_IN; at < SIDE_COUNT && pass->dims[d].transformed; at++)
+            if (tile_stride_bytes(s, pass, at, d) * pass->dims[d].extent > MAX_ADDRESS_OFFSET)
+                return true;
+    return false;
+}
+
 static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, int threads)
 {
     const gpu_stage *first = &tile->stages[0];
@@ -54,6 +65,7 @@ static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const g
 
         registers = max64(registers, live_values(s, pass, tile, stage) * value_bytes(s, pass) / 4 + spare);
     }
+    registers += has_far_values(s, pass) ? FAR_REGISTERS : 0;
     if (s->filtering.run.terms) { /* a thread also keeps its bins of the taps and of the sum */
         const gpu_stage *middle = &tile->stages[tile->stage_count / 2];
         const int64_t bins = divide_up(middle->items, threads) * middle->points;
@@ -72,12 +84,24 @@ static int blocks_by_registers(int registers, int threads)
     return (int)(warps_each * REGISTER_PARTITIONS / divide_up(threads, GPU_WARP));
 }
 
+/* Loads wait in what shared memory leaves of L1. Short runs need more of it, and so do fused passes. */
+static int blocks_by_l1(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, bool fused)
+{
+    gpu_limits limits = s->limits;
+
+    if (pass->cluster > 1 || (!fused && tile_run_bytes(s, pass, SIDE_IN) > LONGEST_RUN_BYTES))
+        return MAX_RESIDENT_BLOCKS;
+    limits.shared_per_multiprocessor = (int64_t)(UNCROWDED_SHARE * (double)limits.shared_per_multiprocessor);
+    return (int)max64(2, blocks_by_shared_memory(&limits, tile->shared_bytes));
+}
+
 static int resident_blocks(const gpu_schedule *s, const gpu_pass *passes, const gpu_tile *tiles, int count, int threads)
 {
     int64_t blocks = min64(MAX_RESIDENT_BLOCKS, s->limits.threads_per_multiprocessor / round_up(threads, GPU_WARP));
 
     for (int i = 0; i < count; i++) {
         blocks = min64(blocks, blocks_by_shared_memory(&s->limits, tiles[i].shared_bytes));
+        blocks = min64(blocks, blocks_by_l1(s, &passes[i], &tiles[i], count > 1));
         blocks = min64(blocks, blocks_by_registers(registers_needed(s, &passes[i], &tiles[i], threads), threads));
     }
     return (int)blocks;
@@ -153,7 +177,7 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, gpu_ti
                                       ? ODD_REAL_WAIT
                                       : 1) +
             (filter_misses_l2(s, &passes[i]) ? FILTER_WAIT_POINTS : 0) +
-            (passes[i].cluster > 1 ? CLUSTER_WAIT_POINTS : 0);
+            (passes[i].cluster > 1 ? CLUSTER_WAIT_POINTS : 0) + (count > 1 ? FUSED_WAIT_POINTS : 0);
 
         cost += points * (warps + FETCH_WARPS + HIDING_WARPS / sharing) + wait / sharing;
     }

@@ -11,11 +11,10 @@
 #define MAX_PERIOD_PRIME 31    /* in a circular length that is transformed as it is, against padding to twice that */
 #define SLICE_L2_MULTIPLE 5 /* the work array's bound: shorter slices spend more time starting and draining kernels */
 #define MAX_TAPS_MULTIPLE 8 /* in each length of a block that exceeds that bound: shorter ones are mostly overlap */
-#define SHARING_TILE_BYTES 32768    /* a tile grows to this with items that share a filter too large for L2 */
-#define FILTERING_LAG_L2_SHARE 0.11 /* the least lag of three fused passes, since tiles that filter end late */
-#define TERM_RUN_SAVING 12          /* of CONVOLUTION_REGISTERS, in a sum of convolutions, which loads no filter */
-#define FILTER_L2_SHARE 0.3         /* a larger filter does not stay in L2 from one item to the next */
-#define FILTER_WAIT_POINTS 100.0    /* added to MEMORY_WAIT_POINTS for a filter too large for L2 */
+#define SHARING_TILE_BYTES 32768 /* a tile grows to this with items that share a filter too large for L2 */
+#define TERM_RUN_SAVING 12       /* of CONVOLUTION_REGISTERS, in a sum of convolutions, which loads no filter */
+#define FILTER_L2_SHARE 0.3      /* a larger filter does not stay in L2 from one item to the next */
+#define FILTER_WAIT_POINTS 100.0 /* added to MEMORY_WAIT_POINTS for a filter too large for L2 */
 
 /* ---- The STFT and its inverse ---- */
 
@@ -46,7 +45,7 @@
 #define FUSED_TOTAL_L2_SHARE 1.0 /* less data than this gains as much from running backwards */
 #define LEAST_LAG_WAVES 0.8      /* blocks between a unit's last producer and its first consumer: fewer stall */
 #define MOST_LAG_WAVES 1.3       /* more gain nothing */
-#define LAG_L2_SHARE 0.33        /* between those two, what the lag may hold: more leaves L2 */
+#define LAG_L2_SHARE 0.26        /* between those two, what the lag may hold: more leaves L2 */
 #define RING_L2_SHARE 0.35       /* a longer ring stalls less; a shorter one stays in L2 */
 #define RING_LAG_SHARE 0.75      /* of a ring's waiting slots, those that wait for a consumer and not for a producer */
 #define LARGE_WORK_L2_MULTIPLE 8 /* a work array larger than this times L2 takes memory that the caller may miss */
@@ -84,10 +83,13 @@
 #define FETCH_WARPS 3.0          /* fetching the code, which only one block's warps share: against long threads */
 #define HIDING_WARPS 6.0         /* with this many warps resident, arithmetic runs at half speed */
 #define MEMORY_WAIT_POINTS 400.0 /* for more resident blocks */
-#define CLUSTER_WAIT_POINTS 400.0 /* added where a block waits for its peers too */
-#define ODD_REAL_WAIT 3.0         /* times that, where a point brings only a float, so that few bytes are in flight */
-#define FLOAT_SPARE_REGISTERS 20  /* beside a butterfly's own: fewer spills against more resident blocks */
+#define CLUSTER_WAIT_POINTS 1000.0 /* added where a block waits for its peers too */
+#define FUSED_WAIT_POINTS 400.0    /* or for its ticket and its producers */
+#define UNCROWDED_SHARE 0.86       /* of shared memory: blocks that take more leave L1 too small */
+#define ODD_REAL_WAIT 3.0          /* times that, where a point brings only a float, so that few bytes are in flight */
+#define FLOAT_SPARE_REGISTERS 20   /* beside a butterfly's own: fewer spills against more resident blocks */
 #define DOUBLE_SPARE_REGISTERS 28
+#define FAR_REGISTERS 14         /* more for the addresses of values that lie megabytes apart */
 #define CONVOLUTION_REGISTERS 44 /* the same in a convolution, which looks up more */
 #define PILED_VALUES 20      /* outputs of a prime butterfly that wait in registers while its inputs are still needed */
 #define HOISTED_BYTES 256    /* that a thread loads before it computes, if its butterflies are smaller */
