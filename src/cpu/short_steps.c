@@ -20,12 +20,11 @@ typedef struct line_step {
     int slot;
 } line_step;
 
-typedef struct line_conversion {
+typedef struct line_store {
     const tile_kernels *kernels;
     patch array; /* but for its addresses */
-    load_conversion load;
-    store_conversion store;
-} line_conversion;
+    store_conversion conversion;
+} line_store;
 
 typedef struct short_steps {
     device_plan base;
@@ -33,7 +32,8 @@ typedef struct short_steps {
     bool stages_output;
     int count[SIDE_COUNT];
     line_step step[SIDE_COUNT][MAX_STEP_FACTORS + 2]; /* with a window and a conversion */
-    line_conversion conversion[SIDE_COUNT];
+    double zero;
+    line_store store;
     table_store tables;
 } short_steps;
 
@@ -146,28 +146,15 @@ brim_status short_steps_suit(const problem *p, const isa *widest, bool *suit)
     return BRIM_OK;
 }
 
-static void load_line(const char *from, char *to, const void *conversion, ptrdiff_t bytes)
+static void store_line(const char *from, char *to, const void *store, ptrdiff_t bytes)
 {
-    const line_conversion *how = conversion;
-    patch whole = how->array;
-    patch_factors none;
-
-    (void)bytes;
-    whole.data = (char *)from;
-    whole.staging = to;
-    start_factors(&none, how->load.parts == 1);
-    how->kernels->load(&whole, how->load, &none);
-}
-
-static void store_line(const char *from, char *to, const void *conversion, ptrdiff_t bytes)
-{
-    const line_conversion *how = conversion;
+    const line_store *how = store;
     patch whole = how->array;
 
     (void)bytes;
     whole.data = to;
     whole.staging = (char *)from;
-    how->kernels->store(&whole, how->store);
+    how->kernels->store(&whole, how->conversion);
 }
 
 /* Constant counts spare the shortest lines a tenth of their time. `call` is NULL if it passes no factors. */
@@ -218,24 +205,29 @@ static const tile_kernels *kernels_for(const problem *p, const isa *set, ptrdiff
     return set ? set->kernels[p->precision]->tile : NULL;
 }
 
-static void add_conversion(short_steps *plan, const problem *p, side s, const isa *widest)
+static void add_load(short_steps *plan, const problem *p, const isa *widest)
 {
-    const problem_array *array = array_on(p, s);
-    const ptrdiff_t scalar = (ptrdiff_t)scalar_bytes(array->scalar);
-    const ptrdiff_t bytes = line_bytes(p, s);
-    const bool squares = s == TO && p->store.output == BRIM_OUTPUT_POWER && !problem_converts_output(p);
-    const tile_kernels *squaring = squares ? kernels_for(p, widest, bytes / 2) : NULL;
-    line_conversion *how = &plan->conversion[s];
+    const ptrdiff_t bytes = line_bytes(p, FROM);
 
-    *how = (line_conversion){widest->kernels[p->precision]->tile,
-                             {.stride = array->stride[0] * scalar, .imaginary = scalar, array->length[0], .rows = 1},
-                             {p->in.scalar, number_parts(p, FROM), p->load.zero},
-                             store_conversion_of(p)};
-    how->store.form = number_parts(p, TO) == 1 ? FORM_REAL : how->store.form;
-    plan->step[s][plan->count[s]++] = (line_step){squaring    ? squaring->row_power
-                                                  : s == FROM ? load_line
-                                                              : store_line,
-                                                  how, .bytes = bytes};
+    plan->zero = p->load.zero;
+    plan->step[FROM][plan->count[FROM]++] =
+        (line_step){kernels_for(p, widest, bytes)->row_conversions[p->in.scalar], &plan->zero, .bytes = bytes};
+}
+
+static void add_store(short_steps *plan, const problem *p, const isa *widest)
+{
+    const ptrdiff_t scalar = (ptrdiff_t)scalar_bytes(p->out.scalar);
+    const ptrdiff_t bytes = line_bytes(p, TO);
+    const bool squares = p->store.output == BRIM_OUTPUT_POWER && !problem_converts_output(p);
+    const tile_kernels *squaring = squares ? kernels_for(p, widest, bytes / 2) : NULL;
+
+    plan->store = (line_store){widest->kernels[p->precision]->tile,
+                               {.stride = p->out.stride[0] * scalar, .imaginary = scalar, p->out.length[0], .rows = 1},
+                               store_conversion_of(p)};
+    if (number_parts(p, TO) == 1)
+        plan->store.conversion.form = FORM_REAL;
+    plan->step[TO][plan->count[TO]++] =
+        (line_step){squaring ? squaring->row_power : store_line, &plan->store, .bytes = bytes};
 }
 
 static brim_status add_products(short_steps *plan, const problem *outer, side s, const isa *widest)
@@ -266,12 +258,12 @@ static brim_status fill_plan(brim_device *device, const problem *p, const isa *w
 
     TRY(device->ops->plan_create(device, &line, &made->line));
     if (converts(p, FROM))
-        add_conversion(made, p, FROM, widest);
+        add_load(made, p, widest);
     for (side s = FROM; s < SIDE_COUNT; s++)
         TRY(add_products(made, &outer, s, widest));
     made->stages_output = converts(p, TO);
     if (made->stages_output)
-        add_conversion(made, p, TO, widest);
+        add_store(made, p, widest);
     made->base.direct = made->count[FROM] + made->count[TO] > 1 ? any_steps
                         : made->count[FROM]                     ? one_before
                                                                 : one_after;

@@ -177,14 +177,35 @@ INLINE int load_type(const patch *p, load_conversion how, const patch_factors *b
     return 0;
 }
 
-/* Out of line, so that numbers which need no converting do not pay for its set-up. */
-__attribute__((noinline)) static int convert_patch(const patch *p, load_conversion how, const patch_factors *by)
+/* Functions for each type. Within one, compilers merge the types again, and branch on them for each vector. */
+#define DEFINE_CONVERSION(type)                                                                     \
+    static int convert_##type(const patch *p, load_conversion how, const patch_factors *by)         \
+    {                                                                                               \
+        return load_type(p, how, by, type);                                                         \
+    }                                                                                               \
+    static void convert_row_##type(const char *from, char *to, const void *zero, ptrdiff_t bytes)   \
+    {                                                                                               \
+        load_adjacent((patch){(char *)from, .count = bytes / REAL_BYTES, .rows = 1, .staging = to}, \
+                      (load_conversion){type, 1, *(const double *)zero}, type, NULL, FACTOR_NONE);  \
+    }
+#define CONVERSION(type) [type] = convert_##type,
+#define ROW_CONVERSION(type) [type] = convert_row_##type,
+
+#define EACH_INTEGER_TYPE(f) f(SCALAR_INT8) f(SCALAR_UINT8) f(SCALAR_INT16) f(SCALAR_UINT16) f(SCALAR_INT32)
+#if REAL_BYTES == 4
+#define EACH_LOADED_TYPE(f) f(SCALAR_FLOAT) EACH_INTEGER_TYPE(f) f(SCALAR_HALF) f(SCALAR_BFLOAT16)
+#else
+#define EACH_LOADED_TYPE(f) f(SCALAR_DOUBLE) EACH_INTEGER_TYPE(f)
+#endif
+
+EACH_LOADED_TYPE(DEFINE_CONVERSION)
+
+static int convert_patch(const patch *p, load_conversion how, const patch_factors *by)
 {
-    UNROLLED
-    for (scalar_type type = SCALAR_INT8; type <= BY_PRECISION(SCALAR_BFLOAT16, SCALAR_INT32); type++)
-        if (type == how.type)
-            return load_type(p, how, by, type);
-    return load_type(p, how, by, SCALAR_REAL);
+    static int (*const conversions[])(const patch *, load_conversion,
+                                      const patch_factors *) = {EACH_LOADED_TYPE(CONVERSION)};
+
+    return conversions[how.type > SCALAR_DOUBLE ? how.type : SCALAR_REAL](p, how, by);
 }
 
 static void clear_rows(const product_rows *r)

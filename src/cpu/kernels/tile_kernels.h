@@ -195,7 +195,8 @@ typedef struct tile_kernels {
     product_kernel *products[FACTOR_SCATTERED][FACTOR_DOUBLED]; /* by the layout along the rows, and across them */
     row_kernel *row_products[FACTOR_SCATTERED];
     row_kernel *row_of_conjugates;
-    row_kernel *row_power; /* which takes no factors, and cannot work in place */
+    row_kernel *row_conversions[SCALAR_BFLOAT16 + 1]; /* to `bytes` of reals, less the double that stands for factors */
+    row_kernel *row_power;                            /* which takes no factors, and cannot work in place */
 
     scale_kernel *scale;
     void (*fold)(const device_fold *fold);
