@@ -11,9 +11,9 @@
 /* One arithmetic instruction. */
 CYCLES(operation,                0.3,   0.42,    0.3,   0.42,    0.3,   0.42)
 /* Its load and its store. */
-CYCLES(stage,                    0.9,    0.6,    0.9,    0.6,    0.9,    0.6)
+CYCLES(stage,                    0.9,    0.6,    0.9,    1.2,    0.9,    0.6)
 /* The loop around a butterfly, for all of its vectors. */
-CYCLES(butterfly,                  5,      4,      5,      4,    2.5,    2.5)
+CYCLES(butterfly,                  5,      4,     10,      4,    2.5,    2.5)
 /* Each time its values refill the registers. */
 CYCLES(spill,                    0.8,    0.7,    0.8,    0.7,    0.8,    1.4)
 /* A twiddle, after the first stage. */
@@ -59,7 +59,7 @@ LIMIT(whole_table_bytes,       384*K,  384*K,  768*K,  512*K,  384*K,  384*K)
 /* Doubled parts save a load, and take room. */
 LIMIT(spread_table_bytes,        8*K,    8*K,    8*K,    8*K,   16*K,    8*K)
 /* Transposing between two butterflies. */
-CYCLES(whole_line,                 2,      3,      2,    3.6,    0.5,    0.5)
+CYCLES(whole_line,                 2,      3,      2,    3.6,    1.5,    1.5)
 /* More, if the line fills the registers. */
 CYCLES(whole_line_spill,         2.6,      1,    2.6,      1,    0.5,    0.5)
 
@@ -107,7 +107,7 @@ LIMIT(near_line_bytes,         384*K,  768*K,  384*K,  384*K,  384*K,  768*K)
 
 /* ---- Tiles. Longer runs make better use of distant memory, and smaller tiles stay nearer. */
 /* A tile that stays in the first level with both of its ends. */
-LIMIT(near_tile_bytes,          16*K,    8*K,    8*K,    8*K,   16*K,    8*K)
+LIMIT(near_tile_bytes,          16*K,    8*K,    8*K,    4*K,   16*K,    8*K)
 /* A tile from afar, which leaves the second level room for the next. */
 LIMIT(far_tile_bytes,           32*K,  128*K,   32*K,  128*K,   32*K,   32*K)
 /* Its limit with runs of half the length. */
@@ -172,6 +172,8 @@ LIMIT(plane_bytes,              16*K,   16*K,   16*K,   16*K,   16*K,   16*K)
 LIMIT(buffered_item_bytes,       4*K,    4*K,    4*K,    1*K,    4*K,    4*K)
 /* The same if its rows are not whole cache lines. */
 LIMIT(ragged_item_bytes,        64*K,   64*K,   16*K,    1*K,   64*K,   64*K)
+/* And only up to this size in an array beyond `near_columns_bytes`. */
+LIMIT(far_item_bytes,              1,      1,      1,      1,      1,   16*K)
 /* From this size, its rows are aligned there. */
 LIMIT(padded_row_bytes,          512,    512,    512,    512,    512,    512)
 /* clang-format on */

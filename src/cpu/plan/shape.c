@@ -87,11 +87,12 @@ int64_t bytes_from(const array_shape *shape, int first)
 static bool gains_from_workspace(const array_shape *shape)
 {
     const bool ragged = bytes_from(shape, shape->end_axis - 1) % CACHE_LINE_BYTES != 0;
+    const costs *k = shape->costs;
+    const int64_t item_bytes = bytes_from(shape, shape->first_axis);
 
     return shape->problem->rank > 1 && problem_kind(shape->problem) != BRIM_R2R &&
-           bytes_from(shape, 0) <= shape->costs->near_columns_bytes &&
-           bytes_from(shape, shape->first_axis) <=
-               (ragged ? shape->costs->ragged_item_bytes : shape->costs->buffered_item_bytes);
+           item_bytes <= (ragged ? k->ragged_item_bytes : k->buffered_item_bytes) &&
+           (bytes_from(shape, 0) <= k->near_columns_bytes || item_bytes <= k->far_item_bytes);
 }
 
 static buffer choose_between(const array_shape *shape)
