@@ -7,7 +7,11 @@
 #define BRIM_CPU_KERNELS_CHANNELS_H
 
 #include "cpu/kernels/bundles.h"
+#include "cpu/kernels/prefetch.h"
 #include "cpu/kernels/tile_kernels.h"
+
+/* How far ahead a far array is prefetched: further hides more waiting, and takes more of the first cache level. */
+enum { PIXELS_AHEAD_BYTES = 4096, ROW_AHEAD_BYTES = 512 };
 
 /* The same patterns as for reals, on complex numbers. */
 #define EVEN_NUMBERS(i) (2 * (i) - (i) % 2)
@@ -37,8 +41,17 @@ INLINE void zip_vectors(vector *x, int count, bool reals, bool unzips)
         x[i] = y[i];
 }
 
+/* Of a later block than that `at` bytes into each row. */
+INLINE void prefetch_block(const patch *p, ptrdiff_t at, int channels, int bytes)
+{
+    prefetch_run((uintptr_t)p->data + (uintptr_t)(at * channels + PIXELS_AHEAD_BYTES), channels * bytes);
+    UNROLLED
+    for (int c = 0; c < channels; c++)
+        prefetch_run((uintptr_t)p->staging + (uintptr_t)(c * p->staging_pitch + at + ROW_AHEAD_BYTES), bytes);
+}
+
 /* The last block steps back. */
-INLINE void shuffle_blocks(const patch p, int channels, bool reals, bool separates)
+INLINE void shuffle_blocks(const patch p, int channels, bool reals, bool separates, bool far)
 {
     const int depth = channel_block_vectors(channels);
     const int pixels = depth * (reals ? PARTS : LANES);
@@ -51,6 +64,8 @@ INLINE void shuffle_blocks(const patch p, int channels, bool reals, bool separat
         char *place[2][2 * MOST_SHUFFLED_CHANNELS];
         vector x[2 * MOST_SHUFFLED_CHANNELS];
 
+        if (far)
+            prefetch_block(&p, at, channels, depth * VECTOR_BYTES);
         UNROLLED
         for (ptrdiff_t i = 0; i < channels * depth; i++) {
             place[true][i] = p.data + at * channels + i * VECTOR_BYTES;
@@ -66,16 +81,17 @@ INLINE void shuffle_blocks(const patch p, int channels, bool reals, bool separat
     }
 }
 
-static void shuffle_channels(const patch *p, bool reals, bool separates)
+static void shuffle_channels(const patch *p, bool reals, bool separates, bool far)
 {
     UNROLLED
     for (int channels = 2; channels <= MOST_SHUFFLED_CHANNELS; channels++) {
         if (channels != p->rows)
             continue;
         if (reals)
-            separates ? shuffle_blocks(*p, channels, true, true) : shuffle_blocks(*p, channels, true, false);
+            separates ? shuffle_blocks(*p, channels, true, true, far) : shuffle_blocks(*p, channels, true, false, far);
         else
-            separates ? shuffle_blocks(*p, channels, false, true) : shuffle_blocks(*p, channels, false, false);
+            separates ? shuffle_blocks(*p, channels, false, true, far)
+                      : shuffle_blocks(*p, channels, false, false, far);
     }
 }
 

@@ -133,8 +133,8 @@ typedef struct store_conversion {
     wide_real gain;   /* FORM_DECIBELS: multiplies the power */
 } store_conversion;
 
-/* More channels fill the chunks of a vector, and are gathered and scattered as a tile's rows are. */
-enum { MOST_SHUFFLED_CHANNELS = 7 };
+/* More channels would outgrow the registers, and are gathered and scattered as a tile's rows are. */
+enum { MOST_SHUFFLED_CHANNELS = 8 };
 
 /* How many vectors of each channel are shuffled at a time: an even number in all. */
 static inline int channel_block_vectors(ptrdiff_t channels)
@@ -188,7 +188,7 @@ typedef struct tile_kernels {
     void (*add)(const patch *p, ptrdiff_t distance);
 
     /* To the staging or from it, where the patch's rows are a few packed channels, of at least a block of pixels. */
-    void (*shuffle_channels)(const patch *p, bool reals, bool separates);
+    void (*shuffle_channels)(const patch *p, bool reals, bool separates, bool far);
 
     /* From the staging to adjacent numbers, which may be the same ones, times at least one factor. */
     void (*multiply)(const patch *p, const patch_factors *by);

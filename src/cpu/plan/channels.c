@@ -169,6 +169,7 @@ static brim_status add_transposition(schedule *all, const axis_job *job, const s
     made->vector_lanes = (int)(vector_bytes(w.kernels) / unit);
     made->elements = outer.around[outer.around_count];
     made->endpoint[FROM].staged = made->endpoint[TO].staged = false;
+    made->endpoint[s].far = job->reach > costs_of(w.kernels)->unhinted_tile_bytes;
     add_tile_loop(made, line, CHANNEL_TILE_BYTES / vector_bytes(w.kernels) / made->elements.count);
     guess_cycles(&w, made);
     return BRIM_OK;

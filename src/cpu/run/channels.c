@@ -40,7 +40,7 @@ void transpose_channels(const tile_op *op, const char *from, char *to, const til
         all.staging_pitch = -all.staging_pitch;
     }
     if (can_shuffle(all.rows, all.stride, p->unit) && all.count >= channel_block_vectors(all.rows) * p->vector_lanes) {
-        p->kernels->tile->shuffle_channels(&all, is_r2r(p), array == FROM);
+        p->kernels->tile->shuffle_channels(&all, is_r2r(p), array == FROM, p->endpoint[array].far);
         return;
     }
     transpose_vectors(p, &all, 0, all.count - all.count % p->vector_lanes, tile);
