@@ -48,7 +48,15 @@ def test_a_lone_line_gives_the_bits_of_a_batch_of_one(name, dtype):
 def test_strided_views_work(name):
     x = input_for(name, (6, 12, 20))
     frames = np.lib.stride_tricks.sliding_window_view(x[0, 0], 8)
-    for view in (x.T, x[::2, 1:, ::3], x[::-1, :, ::-2], x[:, None, 3], np.broadcast_to(x[0, 0], (4, 20)), frames):
+    for view in (
+        x.T,
+        x[::2, 1:, ::3],
+        x[::-1, :, ::-2],
+        x[..., ::-1],
+        x[:, None, 3],
+        np.broadcast_to(x[0, 0], (4, 20)),
+        frames,
+    ):
         assert_like_scipy(name, view)
 
 

@@ -86,6 +86,25 @@ INLINE void load_adjacent(patch p, load_conversion how, scalar_type type, const 
     }
 }
 
+/* The numbers are adjacent, but run backwards. The parts of each may do so too, as pairs of reals do. */
+INLINE void load_backwards(patch p, int parts, bool whole_numbers)
+{
+    const ptrdiff_t last = p.count * parts * REAL_BYTES - VECTOR_BYTES;
+
+    for (; p.rows > 0; p.rows--, p.data += p.pitch, p.staging += p.staging_pitch) {
+        for (ptrdiff_t next = 0; next < last + VECTOR_BYTES; next += VECTOR_BYTES) {
+            const ptrdiff_t at = next < last ? next : last;
+            vector x;
+
+            if (whole_numbers)
+                x = reversed(load_vector(p.data - at + COMPLEX_BYTES - VECTOR_BYTES));
+            else
+                load_bundles(p.data - at, -1, &x);
+            store_vector(p.staging + at, x);
+        }
+    }
+}
+
 /* The real parts are adjacent, and so are the imaginary ones if there are any. */
 INLINE void load_split(patch p, const load_conversion how, scalar_type type)
 {
@@ -164,7 +183,15 @@ INLINE int load_type(const patch *p, load_conversion how, const patch_factors *b
             load_adjacent(*p, how, type, NULL, FACTOR_NONE);
         return layout == FACTOR_PARTS || layout == FACTOR_DOUBLED;
     }
-    if (!by->reals && p->stride == (ptrdiff_t)scalar_bytes(type) && p->count >= PARTS)
+
+    const bool backwards = type == SCALAR_REAL && how.parts == (by->reals ? 1 : 2) &&
+                           p->stride == (ptrdiff_t)-how.parts * REAL_BYTES && p->count * how.parts >= PARTS;
+
+    if (backwards && (by->reals || p->imaginary == -REAL_BYTES))
+        load_backwards(*p, how.parts, false);
+    else if (backwards && p->imaginary == REAL_BYTES)
+        load_backwards(*p, 2, true);
+    else if (!by->reals && p->stride == (ptrdiff_t)scalar_bytes(type) && p->count >= PARTS)
         load_split(*p, how, type);
     else if (by->reals)
         load_scattered(*p, how.zero, type, PART_NONE);

@@ -158,14 +158,15 @@ static inline bool is_contiguous(const view *v)
     return is_plain(v) && v->stride == v->unit;
 }
 
-/* A short line's steps are a pass of their own, which takes several lines at a time and leaves the butterflies plain.
- * So are the store steps of any line that stays near, since its last tiles may have runs too short for their kernels.
- */
+/* A short line's steps are a pass of their own, which takes several lines at a time and leaves the butterflies plain,
+ * and so is gathering it. So are the store steps of any line that stays near, since its last tiles may have runs too
+ * short for their kernels. */
 static inline bool has_pass_for_steps(const axis_job *job, const view *v, side s, const kernel_set *kernels)
 {
     const costs *k = costs_of(kernels);
+    const bool copies = v->stride == v->unit ? v->steps : s == FROM;
 
-    return v->steps && !job->low_memory && job->kind != BRIM_R2R && !is_odd_real(job) && v->stride == v->unit &&
+    return copies && !job->low_memory && job->kind != BRIM_R2R && !is_odd_real(job) &&
            complex_length(job) * complex_bytes(kernels) <= (s == FROM ? k->line_group_bytes : k->near_line_bytes);
 }
 

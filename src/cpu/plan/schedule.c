@@ -29,7 +29,7 @@ static int fixed_dimensions(const array_shape *shape, int own)
 {
     int fixed = shape->first_axis;
 
-    if (shape->problem->rank == 1 + shape->has_small_blocks)
+    if (shape->problem->rank == 1 + shape->has_small_blocks || shape->has_tiny_items)
         return 0;
     while (fixed < own && fixed + 2 + shape->has_small_blocks < shape->end_axis &&
            bytes_from(shape, fixed + 1) >= shape->costs->plane_bytes && has_planes_apart(shape, fixed))
@@ -175,7 +175,7 @@ static bool takes_factors_apart(const array_shape *shape, int own, const isa *wi
 {
     const problem *p = shape->problem;
 
-    if (!only_multiplies_packed_items(p) || problem_item_bytes(p) > SWEPT_ITEM_BYTES)
+    if (!only_multiplies_packed_items(p) || shape->has_tiny_items || problem_item_bytes(p) > SWEPT_ITEM_BYTES)
         return false;
 
     axis_job bare = *job;

@@ -11,6 +11,9 @@ enum {
     COLUMN_POINT_BYTES = 256,
     /* A vector's width of real-to-real blocks up to this size stays in the first cache level. */
     SMALL_BLOCK_POINTS = 256,
+    /* Items of up to this many points take their lanes from the batch, if it has as many as the next. */
+    TINY_ITEM_POINTS = 48,
+    LEAST_TINY_ITEMS = 8,
 };
 
 static dimension dimension_of(const problem *p, int64_t count, int64_t in_stride, int64_t out_stride)
@@ -90,7 +93,7 @@ static bool gains_from_workspace(const array_shape *shape)
     const costs *k = shape->costs;
     const int64_t item_bytes = bytes_from(shape, shape->first_axis);
 
-    return shape->problem->rank > 1 && problem_kind(shape->problem) != BRIM_R2R &&
+    return shape->problem->rank > 1 && problem_kind(shape->problem) != BRIM_R2R && !shape->has_tiny_items &&
            item_bytes <= (ragged ? k->ragged_item_bytes : k->buffered_item_bytes) &&
            (bytes_from(shape, 0) <= k->near_columns_bytes || item_bytes <= k->far_item_bytes);
 }
@@ -188,7 +191,7 @@ static size_t lay_out_item(array_shape *shape)
     const bool roomy = bytes_from(shape, shape->first_axis) < 2 * (int64_t)CPU_SPARE_BYTES;
     ptrdiff_t bytes = shape->unit;
 
-    for (int i = shape->count - 1; i >= shape->first_axis; i--) {
+    for (int i = shape->count - 1; i >= (shape->has_tiny_items ? 0 : shape->first_axis); i--) {
         if (roomy && i == shape->count - 2 && bytes >= shape->costs->padded_row_bytes)
             bytes = (divide_up(bytes, CACHE_LINE_BYTES) | 1) * CACHE_LINE_BYTES;
         shape->dimensions[i].stride[BUFFER_ITEM] = bytes;
@@ -213,6 +216,16 @@ static bool has_small_blocks(const array_shape *shape)
     return 2 * lanes >= min64(row[0].n, row[-1].n) + 1;
 }
 
+/* Their axes cannot give each other a vector of lanes, or too few to repay starting a pass. */
+static bool has_tiny_items(const array_shape *shape)
+{
+    const problem *p = shape->problem;
+    const int64_t item_bytes = bytes_from(shape, shape->first_axis);
+
+    return p->rank > 1 && problem_kind(p) != BRIM_R2R && item_bytes <= TINY_ITEM_POINTS * shape->unit &&
+           bytes_from(shape, 0) >= LEAST_TINY_ITEMS * item_bytes;
+}
+
 void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, array_shape *shape)
 {
     *shape = (array_shape){.problem = p,
@@ -220,6 +233,7 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
                            .unit = problem_kind(p) == BRIM_R2R ? kernels->real_bytes : complex_bytes(kernels)};
     shape->centered_axes = centered_axes;
     list_dimensions(shape);
+    shape->has_tiny_items = has_tiny_items(shape);
     shape->between = choose_between(shape);
 
     /* Rows can change places only where they change arrays. */

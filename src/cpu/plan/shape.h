@@ -26,6 +26,7 @@ typedef struct array_shape {
     int first_axis;
     int end_axis;
     buffer between;        /* where the data lies between two axes */
+    bool has_tiny_items;   /* each axis takes the whole batch, which gives it lanes; the item buffer holds all of it */
     bool has_small_blocks; /* one pass transforms the last two axes */
     size_t item_bytes;     /* of BUFFER_ITEM */
 } array_shape;
