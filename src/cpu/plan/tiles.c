@@ -17,7 +17,8 @@ int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool fa
 int64_t least_tile_vectors(const kernel_set *kernels, int64_t elements, ptrdiff_t stride)
 {
     const costs *k = costs_of(kernels);
-    const int64_t period = min64(abs64(stride) & -abs64(stride), CACHE_WAY_BYTES);
+    const int64_t lines = abs64(stride) & -CACHE_LINE_BYTES; /* rows of n/2 + 1 bins crowd like those of n/2 */
+    const int64_t period = min64(lines & -lines, CACHE_WAY_BYTES);
     const int64_t run = min64(k->crowded_run_bytes * period / CACHE_WAY_BYTES, k->crowded_tile_bytes / elements);
 
     return elements * period > k->ways * CACHE_WAY_BYTES
