@@ -123,7 +123,13 @@ INLINE void transpose_outputs(const butterfly_io *io)
             x[j] = twiddled_output(io, first + j);
         if (io->variant == TRANSPOSING && __builtin_expect(io->by != NULL, 0))
             finish_far_outputs(io, x, first, next * COMPLEX_BYTES);
-        store_square(io->out - (overlaps ? io->op->out.back : 0), io->op->out_stride, next * COMPLEX_BYTES, x);
+
+        char *run = io->out - (overlaps ? io->op->out.back : 0);
+
+        if (HAS_WIDEST_VECTORS && io->op->spares_shuffles)
+            store_square(run, io->op->out_stride, next * COMPLEX_BYTES, x, true);
+        else
+            store_square(run, io->op->out_stride, next * COMPLEX_BYTES, x, false);
     }
 }
 

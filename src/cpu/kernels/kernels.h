@@ -80,7 +80,8 @@ struct tile_op {
     const int32_t *order;   /* with twiddles: where each group's inputs lie */
     const struct stage *stage;
     hint hint;
-    ptrdiff_t next_out; /* if not 0, a transposition prefetches this far beyond what it stores */
+    bool spares_shuffles; /* a transposition stores each vector in parts */
+    ptrdiff_t next_out;   /* if not 0, a transposition prefetches this far beyond what it stores */
 
     /* MULTIPLYING butterflies find the tile's multipliers as they do their outputs, but with these distances. */
     span by;

@@ -6,6 +6,7 @@
 
 #define CHUNKS (VECTOR_BYTES / CHUNK_BYTES)
 #define CHUNK_LANES (LANES / CHUNKS)
+#define HAS_WIDEST_VECTORS (VECTOR_BYTES == CACHE_LINE_BYTES)
 
 /* Of blocks of that many parts, the even ones or the odd ones of two vectors alternately. */
 #define EVEN_BLOCKS(i, parts) ((i) & (parts) ? (i) - (parts) + PARTS : (i))
@@ -41,7 +42,7 @@ INLINE void transpose(vector *x, int count, int side)
 /* The widest vectors move whole quarters, which takes no register for the pattern and spoils no operand. */
 INLINE void transpose_square(vector x[LANES])
 {
-    const int quarter_lanes = VECTOR_BYTES == CACHE_LINE_BYTES ? LANES / 4 : 0;
+    const int quarter_lanes = HAS_WIDEST_VECTORS ? LANES / 4 : 0;
 
     transpose(x, LANES, quarter_lanes ? quarter_lanes : LANES);
     UNROLLED
@@ -86,22 +87,41 @@ INLINE void load_columns(vector column[CHUNK_LANES], const char *const row[LANES
     transpose(column, CHUNK_LANES, CHUNK_LANES);
 }
 
+/* The widest vectors can leave the part of a transposition that crosses chunks to the stores, which spares a shuffle
+ * and takes a store. This transposes them as far as the other part. */
+INLINE void transpose_for_stores(vector column[LANES], bool in_chunks)
+{
+    if (in_chunks)
+        transpose(column, LANES, CHUNK_LANES);
+    else
+        transpose_square(column);
+}
+
+INLINE void store_row(char *row, const vector column[LANES], int i, bool in_chunks)
+{
+    if (!in_chunks)
+        store_vector(row, column[i]);
+    UNROLLED
+    for (int j = 0; in_chunks && j < LANES; j += CHUNK_LANES)
+        store_chunk(row + j * COMPLEX_BYTES, column[j + i % CHUNK_LANES], i / CHUNK_LANES);
+}
+
 /* Number j at row[i] + offset becomes lane i of column[j], from the last row to the first. */
 INLINE void store_columns(char *const row[LANES], ptrdiff_t offset, vector column[LANES])
 {
-    transpose_square(column);
+    transpose_for_stores(column, HAS_WIDEST_VECTORS);
     UNROLLED
     for (int i = LANES - 1; i >= 0; i--)
-        store_vector(row[i] + offset, column[i]);
+        store_row(row[i] + offset, column, i, HAS_WIDEST_VECTORS);
 }
 
 /* The same for rows that lie a pitch apart. Each address comes from the one before, or they would all be kept. */
-INLINE void store_square(char *row, ptrdiff_t pitch, ptrdiff_t offset, vector column[LANES])
+INLINE void store_square(char *row, ptrdiff_t pitch, ptrdiff_t offset, vector column[LANES], bool in_chunks)
 {
-    transpose_square(column);
+    transpose_for_stores(column, in_chunks);
     UNROLLED
     for (int i = 0; i < LANES; i++, row = opaque(row + pitch))
-        store_vector(row + offset, column[i]);
+        store_row(row + offset, column, i, in_chunks);
 }
 
 #endif

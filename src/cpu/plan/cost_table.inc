@@ -52,6 +52,8 @@ CYCLES(transpose,                4.2,    5.3,    4.2,   6.89,    4.2,    3.5)
 CYCLES(twiddled_transpose,       5.6,    5.4,    5.6,    5.4,    5.6,    5.4)
 /* The same at the end of a butterfly. */
 CYCLES(fused_transpose,          3.1,    2.3,    3.1,    2.3,    2.4,      3)
+/* Shuffles that start in a cycle. With one, wide vectors are stored in halves instead. */
+LIMIT(shuffle_ports,               1,      1,      1,      1,      2,      2)
 /* More, without a twiddle for every number. */
 CYCLES(short_table,              1.3,    1.3,    1.3,    1.3,    1.3,    1.3)
 /* Up to this, a twiddle for every number. */
@@ -91,7 +93,7 @@ CYCLES(far_run,                  2.3,    3.8,    2.3,    3.8,    2.3,    3.8)
 /* Each doubling of what a transposition writes. */
 CYCLES(far_transpose,            1.3,    1.8,    1.3,    1.8,    1.3,    0.6)
 /* A transposition of its own, during which nothing is prefetched. */
-CYCLES(far_lone_transpose,         2,      3,      2,      3,      2,      6)
+CYCLES(far_lone_transpose,         2,      3,      2,      8,      2,      6)
 /* Interleaved rows prefetch less well than one. */
 CYCLES(far_rows,                 1.3,    3.1,    1.3,    3.1,    1.3,    3.1)
 
@@ -113,7 +115,7 @@ LIMIT(far_tile_bytes,           32*K,  128*K,   32*K,  128*K,   32*K,   32*K)
 /* Its limit with runs of half the length. */
 LIMIT(long_tile_bytes,         192*K,  192*K,  192*K,  192*K,  192*K,  192*K)
 /* Its runs. */
-LIMIT(far_run_bytes,             512,    512,    512,    128,    512,    512)
+LIMIT(far_run_bytes,             512,    512,    512,    256,    512,    512)
 /* A tile of one stage, which needs no scratch. */
 LIMIT(direct_tile_bytes,        32*K,   32*K,   64*K,   64*K,   64*K,  128*K)
 /* Beyond this, those are like other tiles. */
@@ -159,7 +161,7 @@ LIMIT(unhinted_short_bytes,      1*M,   96*K,  256*K,   96*K,    2*M,    2*M)
 /* Such a length, or twice this in the shared cache. */
 LIMIT(long_column,               128,    128,    128,    128,     64,     64)
 /* The factor grows until this is left. */
-LIMIT(short_column,               32,     32,     32,     32,     32,      8)
+LIMIT(short_column,               32,     32,     32,     32,     16,      8)
 /* And until it is this long. */
 LIMIT(longest_row_group,          32,     32,     32,     32,     32,     32)
 /* A group, which is read again from the second level. */

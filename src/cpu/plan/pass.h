@@ -220,6 +220,11 @@ static inline bool twiddles_in_butterflies(const pass *p)
     return p->period && !p->transposed && !p->radices.copies_out && ends_with_codelet(p);
 }
 
+static inline bool stores_in_halves(const pass *p)
+{
+    return vector_bytes(p->kernels) == CACHE_LINE_BYTES && costs_of(p->kernels)->shuffle_ports < 2;
+}
+
 static inline bool has_spread_table(const pass *p)
 {
     if (p->whole_line)

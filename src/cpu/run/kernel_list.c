@@ -83,6 +83,7 @@ static void transform(list_writer *w)
                                       : has_spread_table(w->pass) ? TRANSPOSING_SPREAD
                                                                   : TRANSPOSING];
         op->table = w->table;
+        op->spares_shuffles = stores_in_halves(w->pass);
         op->twiddled = has_tile_twiddles(w->pass);
         op->in_overlap = round_up(w->list->lanes, w->pass->kernels->lanes) - w->list->lanes;
         op->ragged_bytes = op->in_overlap ? vector_bytes(w->pass->kernels) : 0;
