@@ -198,7 +198,8 @@ static void a_prime_beyond_any_tile_is_convolved_along_its_whole_axis(void **sta
 {
     (void)state;
     assert_right_with("c2c 1031 b3", "whole-axis Bluestein");
-    assert_right_with("r2c 1031 b3 f64 inplace", "1600 points"); /* half of the bins need less padding */
+    /* Half of the bins need less padding than twice the length. */
+    assert_in_range(assert_right_with("r2c 4099 f64 inplace", "whole-axis Bluestein"), 1, 2 * sizeof(double) * 7000);
     assert_right_with("c2c 4099 b20", "through L2");
     assert_right_with("c2c 4099 b2", "whole-axis Bluestein");
     assert_right_with("r2c 3x4099 inplace", "whole-axis Bluestein");
@@ -380,7 +381,7 @@ static void a_convolutions_workspace_grows_with_neither_batch_nor_signal(void **
             {BRIM_CONVOLUTION_INIT, .mode = BRIM_SAME, .n = {400000 * times}, .taps = {9000}},
             {BRIM_CONVOLUTION_INIT, .mode = BRIM_SAME, .rank = 2, .n = {700 * times, 650 * times}, .taps = {60, 60}},
             {BRIM_CONVOLUTION_INIT, .mode = BRIM_FULL, .rank = 3, .n = {90 * times, 90 * times, 90 * times},
-             .taps = {7, 7, 7}}};
+             .taps = {15, 15, 15}}};
 
         for (int i = 0; i < COUNT_OF(jobs); i++)
             assert_in_range(assert_convolution_has(jobs[i], "in slices"), 1, bound);

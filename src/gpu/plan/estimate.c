@@ -11,23 +11,32 @@
 
 enum { PAGE_BYTES = 2 << 20, MOST_OVERLAPPING_BLOCKS = 16, USUAL_ITEM_BYTES = 160 };
 
-#define LEAST_CACHE_SLOWDOWN 1.5 /* no kernel is estimated at less than this times its time in L2 */
+#define LEAST_CACHE_SLOWDOWN 1.5 /* hardly a kernel is estimated at less than this times its time in L2 */
 #define TYPICAL_PADDING 1.03     /* of a tile in shared memory */
 
 /* Microseconds, summed over a kernel's passes. */
 typedef struct demand {
     double memory;
     double cache;
-    double pages; /* translating addresses */
-    double spread_loads; /* the same for the unused parts of lines, which take room in L1 while they are awaited */
+    double pages;        /* translating addresses */
+    double loaded_lines; /* the same for the room that loads take in L1 while they are awaited */
     double blocks;       /* of one multiprocessor's, if they ran one after another and waited for no data */
     double waves;        /* how many those are */
     double code;         /* the arithmetic in one thread's instructions, in all passes */
     double fetches;      /* the same in all of one multiprocessor's blocks */
     int64_t tile_bytes;
-    int butterfly;
-    bool clustered;
 } demand;
+
+/* Bytes a microsecond. */
+static double memory_rate(const gpu_schedule *s)
+{
+    return gpu_costs.memory_share * (double)s->limits.memory_rate;
+}
+
+static double cache_rate(const gpu_schedule *s)
+{
+    return gpu_costs.cache_rate * s->limits.multiprocessors;
+}
 
 /* A cluster deals out the first factor of some dimension, which is the least significant one of the output. Gives the
  * output run that the best such dimension leaves, or 0 if there is none. */
@@ -114,41 +123,61 @@ static bool units_cut_runs(const gpu_schedule *s, const gpu_pass *pass, side at,
     return false;
 }
 
+static double tile_values(const gpu_pass *pass)
+{
+    return all_tiles(pass) * tile_points(pass) * filled_share(pass);
+}
+
+/* Padding is neither loaded nor stored. */
+static double side_bytes(const gpu_schedule *s, const gpu_pass *pass, side at)
+{
+    const problem *p = &s->problem;
+    const problem_array *array = array_at(p, at);
+    double scalars = tile_values(pass) * (pass->kind == BRIM_R2R || is_odd_real(pass) ? 1 : 2);
+
+    if ((at == SIDE_IN ? pass->first : pass->last) &&
+        (s->filtering.role != FILTERING_NONE || pass->multiplier[at].kind != MULTIPLIER_NONE)) {
+        double whole = (double)problem_items(p) * array_scalars(array);
+
+        for (int axis = 0; axis < p->rank; axis++)
+            whole *= (double)array->length[axis];
+        scalars = fmin(scalars, whole);
+    }
+    return scalars * (double)side_scalar_bytes(s, pass, at);
+}
+
 static void add_traffic(const gpu_schedule *s, const gpu_pass *pass, side at, bool cached, demand *sum)
 {
     const gpu_cost_table *c = &gpu_costs;
     const bool loads = at == SIDE_IN;
-    const double scalars = pass->kind == BRIM_R2R || is_odd_real(pass) ? 1 : 2;
-    const double bytes =
-        all_tiles(pass) * tile_points(pass) * filled_share(pass) * scalars * (double)side_scalar_bytes(s, pass, at);
+    const double bytes = side_bytes(s, pass, at);
     const int64_t run = tile_run_bytes(s, pass, at);
     const bool mirrored = meets_mirrored_bins(s, pass, at);
     const int64_t alignment = mirrored ? element_bytes(s) : run_alignment(s, pass, at);
     const double lines = overhang(alignment, GPU_LINE_BYTES) / (double)run;
     const double sectors = (alignment < GPU_SECTOR_BYTES) / (double)run;
     const double scattered = soft_step(pages_spanned(s, pass, at, run) / c->cached_pages, 3);
-    double in_cache = 1 +
-                      (loads ? c->cached_load_line * lines + c->ragged_cached_load * sectors
-                             : c->cached_store_line * lines + c->ragged_cached_store * sectors);
+    double in_cache =
+        1 + (loads ? c->cached_load_line * lines : c->cached_store_line * lines + c->ragged_cached_store * sectors);
 
     if (!loads && pass->cluster > 1)
         in_cache += c->dealt_run * shortness(cluster_run_bytes(s, pass));
-    sum->cache += bytes * in_cache / (c->cache_rate * s->limits.multiprocessors);
+    sum->cache += bytes * in_cache / cache_rate(s);
+    if (pass->multiplier[at].kind != MULTIPLIER_NONE)
+        sum->cache += bytes / cache_rate(s);
     if (loads)
-        sum->spread_loads += bytes * GPU_LINE_BYTES * lines / (c->cache_rate * s->limits.multiprocessors);
-    sum->pages += bytes / (double)run * scattered * c->page_miss / (c->cache_rate * s->limits.multiprocessors);
+        sum->loaded_lines += bytes * (1 + GPU_LINE_BYTES * lines) / cache_rate(s);
+    sum->pages += bytes / (double)run * scattered * c->page_miss / cache_rate(s);
     if (cached)
         return;
 
     double in_memory =
         1 + mirrored * c->mirrored_run / (double)run +
-        (loads ? c->short_load * shortness(run) + c->ragged_load * sectors
-               : c->short_store * shortness(run) + c->ragged_store * sectors);
+        (loads ? c->short_load * shortness(run) : c->short_store * shortness(run) + c->ragged_store * sectors);
 
     if (units_cut_runs(s, pass, at, run))
         in_memory += c->cut_run / (double)run + c->ragged_cut * sectors;
-    sum->memory +=
-        bytes * missing_share(s, pass, at, bytes) * in_memory / (c->memory_share * (double)s->limits.memory_rate);
+    sum->memory += bytes * missing_share(s, pass, at, bytes) * in_memory / memory_rate(s);
 }
 
 /* The items of a tile that have one filter share its loads. */
@@ -161,9 +190,8 @@ static void add_filter_traffic(const gpu_schedule *s, const gpu_pass *pass, dema
         all *= dim->filter_stride ? (double)dim->count : 1;
         loaded *= dim->filter_stride || dim->transformed ? dim->extent : 1;
     }
-    sum->cache += loaded / (gpu_costs.cache_rate * s->limits.multiprocessors);
-    sum->memory +=
-        (filter_misses_l2(s, pass) ? loaded : all) / (gpu_costs.memory_share * (double)s->limits.memory_rate);
+    sum->cache += loaded / cache_rate(s);
+    sum->memory += (filter_misses_l2(s, pass) ? loaded : all) / memory_rate(s);
 }
 
 /* Picoseconds for each point. */
@@ -172,12 +200,11 @@ static double arithmetic(const gpu_schedule *s, const gpu_pass *pass)
     const gpu_cost_table *c = &gpu_costs;
     const tile_primes *primes = &pass->primes;
     const int doublings = floor_log2(pass->cluster);
-    double time = c->stage * ceil(primes->doublings / floor_log2(max_radix(s, false)) - 1e-9) +
-                  c->doubling * primes->doublings + c->odd_doubling * primes->odd_doublings +
-                  c->prime_term * primes->terms + c->rader_doubling * primes->rader_doublings +
-                  c->bluestein_doubling * primes->bluestein_doublings +
-                  (doublings ? c->cluster_doubling * (doublings + 1) : 0);
+    double time = c->stage * primes->stages + c->doubling * primes->doublings +
+                  c->odd_doubling * primes->odd_doublings + c->prime_term * primes->terms +
+                  c->rader_doubling * primes->rader_doublings + c->bluestein_doubling * primes->bluestein_doublings;
 
+    time += c->cluster_exchange * (1 - 1.0 / pass->cluster) + c->cluster_doubling * doublings;
     if (is_odd_real(pass))
         time *= c->odd_real_factor;
     if (pass->filters)
@@ -186,6 +213,8 @@ static double arithmetic(const gpu_schedule *s, const gpu_pass *pass)
         time += c->twiddle;
     if (pass->half_length)
         time += c->half_length + (pass->kind == BRIM_R2C ? c->remote_postprocess * doublings : 0);
+    if (loads_bins_twice(pass))
+        time += c->bins_twice;
     time += c->real_line * (pass->lines[SIDE_IN] + pass->lines[SIDE_OUT]) / 2;
     return time * (s->problem.precision == BRIM_DOUBLE ? c->double_factor : 1) / (pass->kind == BRIM_R2R ? 2 : 1);
 }
@@ -194,7 +223,7 @@ static void add_pass(const gpu_schedule *s, const gpu_pass *pass, const bool *ca
 {
     const gpu_cost_table *c = &gpu_costs;
     const double waves = blocks_per_multiprocessor(s, pass);
-    const double start = c->block_start + c->cluster_start * floor_log2(pass->cluster) +
+    const double start = c->block_start + c->cluster_start * (pass->cluster > 1) +
                          (cached[SIDE_IN] || cached[SIDE_OUT] ? c->fused_start : 0);
     const double point_time = 1e-6 * arithmetic(s, pass);
     const double code = point_time * (double)max64(pass->primes.largest, USUAL_ITEM_BYTES / element_bytes(s));
@@ -207,9 +236,7 @@ static void add_pass(const gpu_schedule *s, const gpu_pass *pass, const bool *ca
     sum->fetches += waves * code;
     sum->blocks += waves * (start + point_time * tile_points(pass) / pass->cluster);
     sum->waves += waves;
-    sum->clustered |= pass->cluster > 1;
     sum->tile_bytes = max64(sum->tile_bytes, pass->tile_bytes);
-    sum->butterfly = (int)max64(sum->butterfly, pass->primes.largest);
 }
 
 static int fitting_blocks(const gpu_schedule *s, const demand *sum)
@@ -223,17 +250,14 @@ static double time_of(const gpu_schedule *s, const demand *sum, double block_slo
 {
     const gpu_cost_table *c = &gpu_costs;
     const int fitting = fitting_blocks(s, sum);
-    const double crowding = (double)sum->butterfly / max_radix(s, false);
-    const double resident = fmin(sum->waves, fitting) / (1 + c->butterfly_crowding * crowding * crowding);
     const double full = (double)(fitting * sum->tile_bytes) / (double)s->limits.shared_per_multiprocessor;
-    const double starved = c->starved_load * __builtin_powi(full, 8) * sum->spread_loads;
+    const double starved = c->starved_load * __builtin_powi(full, 8) * sum->loaded_lines;
     const double fetching = c->fetch * sum->fetches * soft_step(1e3 * sum->code / c->cached_code, 4);
-    const double blocks = (sum->blocks + fetching + c->exposed_cache * sum->cache + starved) * block_slowdown *
-                          (fitting == 1 ? 1 + c->lone_block + (sum->clustered ? c->lone_cluster : 0) : 1) /
-                          pow(fmax(1, resident), c->overlap_power);
+    const double blocks = (sum->blocks + fetching + starved) * block_slowdown * (fitting == 1 ? 1 + c->lone_block : 1) /
+                          pow(fmax(1, fmin(sum->waves, fitting)), c->overlap_power);
 
-    return c->launch + pow(pow(sum->memory, c->sharpness) + pow(sum->cache, c->sharpness) + pow(sum->pages, c->sharpness) + pow(blocks, c->sharpness),
-                           1 / c->sharpness);
+    return c->launch +
+           sqrt(sum->memory * sum->memory + sum->cache * sum->cache + sum->pages * sum->pages + blocks * blocks);
 }
 
 double estimate_pass(const gpu_schedule *s, const gpu_pass *pass, side cached_side)
@@ -254,8 +278,8 @@ double least_kernel_time(const gpu_schedule *s, double bytes, double unit_bytes,
     const double size = bytes / (double)limits->l2_bytes;
     const double narrowing = narrow_sides(s, &(gpu_pass){.first = true, .last = true}) ? 0.5 : 1;
     const double memory = 2 * bytes * narrowing * soft_step(size / c->cached_share, 4) *
-                          soft_step(size / c->handed_share, 2) / (c->memory_share * (double)limits->memory_rate);
-    const double cache = 2 * count * bytes * narrowing / (c->cache_rate * limits->multiprocessors);
+                          soft_step(size / c->handed_share, 2) / memory_rate(s);
+    const double cache = 2 * count * bytes * narrowing / cache_rate(s);
 
     for (int i = 0; i < count; i++)
         if (tile_bytes[i] > (double)(limits->shared_per_block * (count > 1 ? 1 : limits->max_cluster)))
@@ -283,7 +307,7 @@ double estimate_kernel(const gpu_schedule *s, const gpu_pass *passes)
     /* The units between the first pass and the last must all stay in L2. */
     const double share = (count - 1) * likely_lag_units(s, passes) * unit_bytes(s, passes) / (double)s->limits.l2_bytes;
 
-    sum.cache *= 1 + c->fused_cache;
-    sum.memory *= 1 + c->spill * pow(share, 4) + (passes_through && !ring ? c->write_back : 0);
-    return c->launch + time_of(s, &sum, ring ? 1 + c->ring_wait : 1);
+    sum.memory += (2 * c->spill * pow(share, 4) + (passes_through && !ring ? c->write_back : 0)) *
+                  side_bytes(s, passes, SIDE_OUT) / memory_rate(s);
+    return c->launch + time_of(s, &sum, 1 + ring * c->ring_wait);
 }

@@ -24,6 +24,14 @@ int max_radix(const gpu_schedule *s, bool idle)
     return idle ? (int)min64(radix, MAX_IDLE_RADIX) : radix;
 }
 
+int widest_radix(const gpu_schedule *s, const gpu_pass *pass)
+{
+    const bool plain = !pass->idle && !pass->filters && !pass->keeps_results && pass->r2r_axis == NO_INDEX &&
+                       pass->kind != BRIM_R2R && !is_odd_real(pass);
+
+    return (int)max64(max_radix(s, pass->idle), plain ? WIDE_DOUBLE_RADIX : 0);
+}
+
 int max_direct_prime(const gpu_schedule *s)
 {
     if (s->problem.precision == BRIM_FLOAT)
@@ -171,10 +179,30 @@ bool can_be_hermitian(const gpu_schedule *s, const gpu_pass *pass)
     return direct >= LEAST_REAL_RADIX && convolved <= 1;
 }
 
+/* Packs the primes, largest first, into butterflies. The search for radices seldom needs fewer. */
+static int count_stages(const gpu_schedule *s, const gpu_pass *pass, int64_t points)
+{
+    const prime_factors factors = factorize(points);
+    const int widest = widest_radix(s, pass);
+    int64_t radices[MAX_PRIME_FACTORS];
+    int count = 0;
+
+    for (int f = factors.count - 1; f >= 0; f--) {
+        int stage = 0;
+
+        while (stage < count && radices[stage] * factors.prime[f] > widest)
+            stage++;
+        radices[stage] = factors.prime[f] * (stage < count ? radices[stage] : 1);
+        count += stage == count;
+    }
+    return count;
+}
+
 tile_primes primes_of_tile(const gpu_schedule *s, const gpu_pass *pass)
 {
     const bool whole_lines = pass->kind == BRIM_R2R;
     tile_primes primes = {.room = 1, .butterfly = 1};
+    int64_t direct_points = 1;
 
     for (const gpu_dim *dim = pass->dims; dim < pass->dims + pass->dim_count; dim++) {
         const prime_factors factors = factorize(dim->transformed ? dim->extent : 1);
@@ -186,12 +214,14 @@ tile_primes primes_of_tile(const gpu_schedule *s, const gpu_pass *pass)
                 add_convolved_prime(s, prime, &primes);
                 continue;
             }
+            direct_points *= prime;
             primes.doublings += log2(prime);
             primes.odd_doublings += prime > 2 ? log2(prime) : 0;
             primes.butterfly = (int)max64(primes.butterfly, whole_lines ? dim->extent : prime);
             add_butterflies(prime, 1, &primes);
         }
     }
+    primes.stages = count_stages(s, pass, direct_points);
     if (is_odd_real(pass) && can_be_hermitian(s, pass))
         primes.room *= 2.0 / LEAST_REAL_RADIX;
     return primes;

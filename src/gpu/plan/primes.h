@@ -13,6 +13,9 @@ double stage_cost(int points);
 /* The largest composite butterfly. */
 int max_radix(const gpu_schedule *s, bool idle);
 
+/* The same for the butterflies of this pass, outside any convolution. */
+int widest_radix(const gpu_schedule *s, const gpu_pass *pass);
+
 /* The largest prime one. */
 int max_direct_prime(const gpu_schedule *s);
 

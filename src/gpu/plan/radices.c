@@ -148,6 +148,8 @@ static void try_stage(stage_search *search, butterfly stage, double cost)
 
     q->stages[q->count++] = stage;
     cost += stage_cost(is_real_butterfly(search, q->count - 1) ? stage.radix[0] / 2 : stage.radix[0] * stage.radix[1]);
+    if (stage.radix[0] * stage.radix[1] <= search->max_radix)
+        cost += WIDE_RADIX_COST * (double)max64(0, stage.radix[0] * stage.radix[1] - max_radix(search->s, false));
     if (q->count == 1)
         cost += fmin(search->copy_cost, end_cost(search, q, time_side(search->pass))) + cluster_cost(search, &stage);
     for (int i = 0; i < MAX_STAGE_FACTORS; i++)
@@ -386,7 +388,7 @@ static void finish_stages(const stage_search *search, gpu_tile *tile)
 
 brim_status choose_stages(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
 {
-    stage_search search = {.s = s, .pass = pass, .max_radix = max_radix(s, pass->idle), .best_cost = INFINITY};
+    stage_search search = {.s = s, .pass = pass, .max_radix = widest_radix(s, pass), .best_cost = INFINITY};
 
     start_search(&search);
     search_from(&search, 0);

@@ -232,6 +232,7 @@ typedef struct tile_primes {
     double rader_doublings;
     double bluestein_doublings;
     double room;   /* slots in shared memory for each point */
+    int stages;    /* of butterflies, likely */
     int terms;     /* the sum of the butterflies' primes from 7 on */
     int butterfly; /* the largest prime that is transformed directly, or the longest real line */
     int largest;   /* prime in any butterfly */

@@ -53,10 +53,12 @@
 
 /* ---- Stages, in instructions a point ---- */
 
-#define MAX_FLOAT_RADIX 32  /* fewer exchanges against more registers */
-#define MAX_DOUBLE_RADIX 16 /* the same number of registers */
-#define MAX_FLOAT_PRIME 59  /* a direct butterfly is more accurate than a convolution, but costs its prime a point */
-#define MAX_DOUBLE_PRIME 31 /* larger ones leave too few registers */
+#define MAX_FLOAT_RADIX 32   /* fewer exchanges against more registers */
+#define MAX_DOUBLE_RADIX 16  /* the same number of registers */
+#define WIDE_DOUBLE_RADIX 25 /* or this, where it saves a stage and nothing else needs the registers */
+#define WIDE_RADIX_COST 0.6  /* for each point beyond MAX_DOUBLE_RADIX */
+#define MAX_FLOAT_PRIME 59   /* a direct butterfly is more accurate than a convolution, but costs its prime a point */
+#define MAX_DOUBLE_PRIME 31  /* larger ones leave too few registers */
 #define MAX_SHORT_DOUBLE_PRIME 47  /* a convolution has up to 1.8 times the error, which nothing hides in an item */
 #define SHORT_ITEM_POINTS 384      /* of at most this many points */
 #define MAX_INNER_PRIME 31         /* in Rader's convolution, which pays for it twice */
