@@ -94,6 +94,8 @@ CYCLES(far_run,                  2.3,    3.8,    2.3,    3.8,    2.3,    3.8)
 CYCLES(far_transpose,            1.3,    1.8,    1.3,    1.8,    1.3,    0.6)
 /* A transposition of its own, during which nothing is prefetched. */
 CYCLES(far_lone_transpose,         2,      3,      2,      8,      2,      6)
+/* Two far passes whose lanes are too few for threads to share. It is set by timing two threads. */
+CYCLES(narrow_lanes,               0,      0,      0,     10,      0,      0)
 /* Interleaved rows prefetch less well than one. */
 CYCLES(far_rows,                 1.3,    3.1,    1.3,    3.1,    1.3,    3.1)
 

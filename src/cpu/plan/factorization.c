@@ -18,6 +18,8 @@ enum {
     SHORT_FACTOR = 16,
     /* The runs of any short factor of a multiple of this lie at multiples of a cache's way. */
     CROWDED_LENGTH = 1 << 15,
+    /* Two threads would each have too short a part of runs of up to this size. */
+    NARROW_LANES_BYTES = 1 << 10,
     /* Factorisations that are priced exactly, after all have been priced roughly: more take longer to plan. */
     FINALISTS = 10,
 };
@@ -213,6 +215,16 @@ static double centering_cost(const factorizer *s, int64_t first_factor)
     return sweeps * costs_of(s->request.kernels)->convert;
 }
 
+/* Threads divide the second of two passes by its lanes. Where those are few, each thread's runs are so short that its
+ * core prefetches the other's, and two are slower than one. */
+static double sharing_cost(const factorizer *s, const factorization *f)
+{
+    const bool is_narrow = f->length[0] * complex_bytes(s->request.kernels) <= NARROW_LANES_BYTES;
+
+    return s->far && s->request.within_line && f->count == 2 && is_narrow ? costs_of(s->request.kernels)->narrow_lanes
+                                                                          : 0;
+}
+
 /* Starts with divisor number `first`, and factors what is left as evenly as it can. */
 static factorization try_factors(factorizer *s, int first, int count)
 {
@@ -234,7 +246,7 @@ static factorization try_factors(factorizer *s, int first, int count)
         later += price_of(s, index[i], TO)->cost;
     f.cost =
         factorization_cost(s, &f, price_of(s, first, FROM), price_of(s, index[count - 1], TO)->is_one_codelet, later) +
-        surplus_cost(s, f.length[0]) + centering_cost(s, f.length[0]);
+        surplus_cost(s, f.length[0]) + centering_cost(s, f.length[0]) + sharing_cost(s, &f);
     return f;
 }
 
