@@ -1,8 +1,5 @@
 #include "cpu/plan/multipliers.h"
 
-#include "cpu/plan/centering.h"
-#include "cpu/plan/steps.h"
-
 #include <string.h>
 
 enum {
@@ -42,26 +39,6 @@ static last_stage last_stage_of(const pass *p, ptrdiff_t item_bytes)
 static ptrdiff_t run_bytes(const pass *p, const last_stage *last, int64_t lanes)
 {
     return last->radix * last->groups * max64(1, vectors_for(p->kernels, lanes)) * vector_bytes(p->kernels);
-}
-
-bool has_lone_spectrum(const problem *p)
-{
-    const factor_array *f = p->store.after.factor;
-
-    if (p->store.after.count != 1 || !f->table || !f->complex || f->stride[p->rank - 1] != 2)
-        return false;
-
-    const problem rest = without_centering(p, (uint32_t[]){axes_for_twiddles(p, FROM), axes_for_twiddles(p, TO)});
-
-    return factor_dimensions(&rest, TO) >> p->rank == 0 && only_multiplies_packed_items(&rest);
-}
-
-problem without_spectrum(const problem *p)
-{
-    problem bare = *p;
-
-    bare.store.after.count = 0;
-    return bare;
 }
 
 /* Says where each tile has its part of the table, and returns the size of that. */

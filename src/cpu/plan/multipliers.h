@@ -6,11 +6,6 @@
 
 #include "cpu/plan/tables.h"
 
-/* Whether the store steps may be nothing but such a spectrum, of packed items. */
-bool has_lone_spectrum(const problem *p);
-
-problem without_spectrum(const problem *p);
-
 /* Has the last pass of a schedule for the problem without it apply the spectrum. False if that cannot. */
 bool multiply_in_butterflies(const problem *p, schedule *s);
 
@@ -19,11 +14,6 @@ brim_status make_multipliers(table_store *store, const problem *p, schedule *s);
 
 /* Makes the op of that pass's last stage read it. */
 void read_multipliers(const pass *p, tile_op *last);
-
-static inline bool multiplies_spectrum(const schedule *s)
-{
-    return s->passes[s->pass_count - 1].multiplier_bytes > 0;
-}
 
 /* Whether the pass's tiles each have a part of the table. */
 static inline bool has_tile_multipliers(const pass *p)

@@ -174,6 +174,11 @@ typedef struct schedule {
     ptrdiff_t imaginary[BUFFER_COUNT];
 } schedule;
 
+static inline bool multiplies_spectrum(const schedule *s)
+{
+    return s->passes[s->pass_count - 1].multiplier_bytes > 0;
+}
+
 /* Where the loops of a further pass would go. */
 static inline loop *loops_end(const schedule *s)
 {

@@ -25,12 +25,13 @@ static inline __attribute__((always_inline)) void put_roots(const pass *p, char 
         for (int64_t k = 0; k < stored; k++, table += (ptrdiff_t)lanes * real_bytes * (spread ? 4 : 2)) {
             double weight = scale * centering_sign(centers, start, p->whole_table ? k : 0);
 
-            for (int64_t lane = 0, exponent = start * k; lane < lanes; lane++, exponent += k, weight *= next_sign) {
+            for (int64_t lane = 0, exponent = start * k; lane < lanes; lane++, exponent += k) {
                 const complex_double x = complex_scaled(root_at(&roots, exponent), weight);
 
                 put_complex(real_bytes, table, lane, spread ? (complex_double){x.re, x.re} : x);
                 if (spread)
                     put_complex(real_bytes, table, lanes + lane, (complex_double){x.im, x.im});
+                weight *= next_sign;
             }
         }
     }

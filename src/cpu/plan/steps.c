@@ -2,7 +2,6 @@
 
 #include "core/status.h"
 #include "cpu/plan/centering.h"
-#include "cpu/plan/multipliers.h"
 
 static bool stores_values(const problem *p)
 {
@@ -97,6 +96,26 @@ bool only_multiplies_packed_items(const problem *p)
         packed &= is_packed(p, after->factor[f].stride, after->factor[f].stride[p->rank - 1]);
     return packed && after->count > 0 && after->count == count_factors(p, TO) && only_multiplies(p, TO) &&
            !only_multiplies_real_axis(p, TO);
+}
+
+bool has_lone_spectrum(const problem *p)
+{
+    const factor_array *f = p->store.after.factor;
+
+    if (p->store.after.count != 1 || !f->table || !f->complex || f->stride[p->rank - 1] != 2)
+        return false;
+
+    const problem rest = without_centering(p, (uint32_t[]){axes_for_twiddles(p, FROM), axes_for_twiddles(p, TO)});
+
+    return factor_dimensions(&rest, TO) >> p->rank == 0 && only_multiplies_packed_items(&rest);
+}
+
+problem without_spectrum(const problem *p)
+{
+    problem bare = *p;
+
+    bare.store.after.count = 0;
+    return bare;
 }
 
 /* Lines cannot be moved where the other axes are still being read. */

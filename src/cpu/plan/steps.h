@@ -60,6 +60,11 @@ bool only_multiplies_real_axis(const problem *p, side s);
 /* Whether the store steps are only factors, and those and the output's items are each one run of numbers. */
 bool only_multiplies_packed_items(const problem *p);
 
+/* Whether the store steps may be nothing but a spectrum that the plan holds, of packed items. */
+bool has_lone_spectrum(const problem *p);
+
+problem without_spectrum(const problem *p);
+
 /* Whether the output array can hold the numbers between two axes, each where its result will be. */
 bool output_holds_bins(const problem *p);
 
