@@ -24,6 +24,8 @@ CYCLES(crowded_load,             2.1,    0.5,    2.1,  0.125,    2.1,    0.7)
 CYCLES(crowded_store,            2.2,      2,    2.2,    2.6,      4,      5)
 /* Times that, if they miss the second level too. */
 CYCLES(thrashing,                  6,      6,      6,      6,      6,      6)
+/* The part of those that crowding costs in scratch. */
+CYCLES(crowded_scratch,            1,      1,      1,      1,      1,    0.7)
 /* Through scratch, to spare it that. */
 CYCLES(copy,                     2.5,    2.3,    2.5,    2.3,    2.5,    1.5)
 /* The same where the copy applies the twiddles instead of the last stage. */
@@ -58,8 +60,8 @@ LIMIT(shuffle_ports,               1,      1,      1,      1,      2,      2)
 CYCLES(short_table,              1.3,    1.3,    1.3,    1.3,    1.3,    1.3)
 /* Up to this, a twiddle for every number. */
 LIMIT(whole_table_bytes,       384*K,  384*K,  768*K,  512*K,  384*K,  384*K)
-/* Doubled parts save a load, and take room. */
-LIMIT(spread_table_bytes,        8*K,    8*K,    8*K,    8*K,   16*K,    8*K)
+/* Doubled parts save a load or a shuffle, and take room. */
+LIMIT(spread_table_points,       512,    512,    512,    512,   1024,   1024)
 /* Transposing between two butterflies. */
 CYCLES(whole_line,                 2,      3,      2,    3.6,    1.5,    1.5)
 /* More, if the line fills the registers. */

@@ -236,7 +236,7 @@ static inline bool has_spread_table(const pass *p)
         return true;
     return p->whole_table && transposes_in_butterflies(p) &&
            p->radices.stage[0].codelet->variants[TRANSPOSING_SPREAD] &&
-           2 * p->period * complex_bytes(p->kernels) <= costs_of(p->kernels)->spread_table_bytes;
+           p->period <= costs_of(p->kernels)->spread_table_points;
 }
 
 /* Whether one kernel goes from the source to the destination, and needs no scratch. */

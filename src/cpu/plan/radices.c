@@ -79,7 +79,7 @@ static double crowding(const search *s, int radix, ptrdiff_t stride, int64_t way
 
 static double scratch_crowding(const search *s, int radix)
 {
-    return crowding(s, radix, s->ends.run_bytes, FIRST_WAYS);
+    return s->costs->crowded_scratch * crowding(s, radix, s->ends.run_bytes, FIRST_WAYS);
 }
 
 /* At an end of the tile, where a copy through scratch may cost less; or in scratch, where `stride` is 0. */
