@@ -52,6 +52,7 @@ const ir_op_traits ir_ops[IR_OP_COUNT] = {
     [IR_TICKET] = {"ticket", 1, false, true},
     [IR_AWAIT_PREVIOUS_KERNEL] = {"await_previous_kernel", 0, false, true},
     [IR_ADMIT_NEXT_KERNEL] = {"admit_next_kernel", 0, false, true},
+    [IR_ISSUE_LOADS] = {"issue_loads", 0, false, true},
 };
 
 const char *ir_op_name(ir_op op)

@@ -78,6 +78,7 @@ typedef enum ir_op {
     IR_TICKET, /* where `guard` is true: adds 1 to the global I32 at a, and gives what it held. It orders nothing */
     IR_AWAIT_PREVIOUS_KERNEL, /* lets the kernel start before the stream's previous one ends, and waits for it here */
     IR_ADMIT_NEXT_KERNEL,     /* a next kernel that has the above may start */
+    IR_ISSUE_LOADS,           /* no effect, but the assembler may not put off an earlier load beyond it */
     IR_OP_COUNT
 } ir_op;
 
@@ -136,6 +137,7 @@ typedef struct ir_kernel {
     int threads;
     int cluster;         /* blocks in a cluster; 1 for none */
     int resident_blocks; /* caps the registers so that this many blocks fit on a multiprocessor; 0 for no cap */
+    bool quick;          /* to compile, with only the cheap optimisations */
     size_t shared_bytes;
     int parameter_count;
 } ir_kernel;

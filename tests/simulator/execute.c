@@ -158,6 +158,7 @@ static bool run_step(block *b, const step *s)
         b->previous_kernel_done = true;
         break;
     case IR_ADMIT_NEXT_KERNEL:
+    case IR_ISSUE_LOADS:
         break;
     default:
         step_compute(b, s);

@@ -273,6 +273,7 @@ brim_status gpu_kernel_build(const gpu_schedule *s, int first, bool aligned, ir_
                           .cluster = pass->cluster,
                           .shared_bytes = pass->fused_with_next ? sizeof(int32_t) : 0,
                           .resident_blocks = tile->resident_blocks,
+                          .quick = tile->quick,
                           .parameter_count = factor_parameter(&s->problem, SIDE_OUT, s->problem.store.after.count)};
     for (int i = 0; i < kernel_passes(pass); i++)
         kernel->shared_bytes = (size_t)max64((int64_t)kernel->shared_bytes, tile[i].shared_bytes);

@@ -1,8 +1,10 @@
 #include "gpu/codegen/ptx.h"
 
 #include "core/integers.h"
+#include "gpu/codegen/order.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* From this architecture on, the text is for sm_90, and before it for sm_75. These are the oldest targets that have
@@ -26,10 +28,10 @@ typedef struct type_names {
 } type_names;
 
 static const type_names types[] = {
-    [IR_BOOL] = {"pred", "pred", "%p"}, [IR_I32] = {"s32", "b32", "%r"}, [IR_I64] = {"s64", "b64", "%l"},
-    [IR_F32] = {"f32", "b32", "%f"}, [IR_F64] = {"f64", "b64", "%d"}, [IR_I8] = {"s8", "b8", "%r"},
-    [IR_U8] = {"u8", "b8", "%r"}, [IR_I16] = {"s16", "b16", "%r"}, [IR_U16] = {"u16", "b16", "%r"},
-    [IR_F16] = {"f16", NULL, NULL}, [IR_BF16] = {"bf16", NULL, NULL},
+    [IR_BOOL] = {"pred", "pred", "%p"}, [IR_I32] = {"s32", "b32", "%r"},  [IR_I64] = {"s64", "b64", "%l"},
+    [IR_F32] = {"f32", "b32", "%f"},    [IR_F64] = {"f64", "b64", "%d"},  [IR_I8] = {"s8", "b8", "%r"},
+    [IR_U8] = {"u8", "b8", "%r"},       [IR_I16] = {"s16", "b16", "%r"},  [IR_U16] = {"u16", "b16", "%r"},
+    [IR_F16] = {"f16", NULL, NULL},     [IR_BF16] = {"bf16", NULL, NULL},
 };
 
 /* Operations that print as "mnemonic.type result, operands". Explicit rounding stops the assembler from fusing
@@ -55,6 +57,7 @@ static const struct {
     [IR_CLUSTER_WAIT] = {"barrier.cluster.wait.aligned", 0},
     [IR_AWAIT_PREVIOUS_KERNEL] = {"griddepcontrol.wait", 90},
     [IR_ADMIT_NEXT_KERNEL] = {"griddepcontrol.launch_dependents", 90},
+    [IR_ISSUE_LOADS] = {"activemask.b32 %seen; bar.warp.sync %seen", 0},
 };
 
 static operand constant_operand(const ir_instruction *i)
@@ -404,14 +407,17 @@ static void print_entry(const ir_kernel *kernel, int architecture, text *out)
 void ptx_print(const ir_kernel *kernel, int architecture, text *out)
 {
     const printer p = {&kernel->body, architecture, out};
+    ir_value *order = order_instructions(&kernel->body);
 
+    out->failed |= !order;
     print_entry(kernel, architecture, out);
     text_append(out, "{\n.reg .b32 %%shared, %%offset, %%seen;\n.reg .pred %%early;\n");
     for (ir_type type = IR_BOOL; type <= IR_F64; type++)
         text_append(out, ".reg .%s %s<%d>;\n", ir_is_floating(type) ? types[type].suffix : types[type].bits_suffix,
                     types[type].register_prefix, kernel->body.count * IR_MAX_VECTOR);
     text_append(out, "mov.u32 %%shared, shared_memory;\n");
-    for (ir_value v = 1; v < kernel->body.count; v++)
-        print_instruction(&p, v);
+    for (int place = 1; order && place < kernel->body.count; place++)
+        print_instruction(&p, order[place]);
+    free(order);
     text_append(out, "ret;\n}\n");
 }

@@ -106,6 +106,8 @@ static void build_rounds(const pass_builder *pb, int stage_index, ir_value first
         items[i] = item_of_round(pb, stage_index, ir_plus(pb->b, first, i));
         stage_kinds[stage->kind].load(pb, &items[i], values[i]);
     }
+    if (hoists && pb->tile->quick && (count > 1 || pairs_values(stage)))
+        ir_synchronize(pb->b, IR_ISSUE_LOADS);
     if (hoists && stage->remote && ir_at(pb->b, first)->most == 0) /* the peers' shared memory must exist by now */
         ir_synchronize(pb->b, IR_CLUSTER_WAIT);
     for (int i = 0; i < count; i++) {

@@ -82,6 +82,13 @@ int64_t side_scalar_bytes(const gpu_schedule *s, const gpu_pass *pass, side at)
     return (at == SIDE_IN ? pass->first : pass->last) ? (int64_t)scalar_bytes(array->scalar) : element_bytes(s) / 2;
 }
 
+bool frames_overlap(const problem *p)
+{
+    const int64_t hop = abs64(p->in.batch_stride[p->batch_rank - 1]);
+
+    return p->rank == 1 && hop > abs64(p->in.stride[0]) && hop < p->in.length[0] * abs64(p->in.stride[0]);
+}
+
 int narrow_sides(const gpu_schedule *s, const gpu_pass *pass)
 {
     const scalar_type in = s->problem.in.scalar;

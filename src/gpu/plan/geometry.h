@@ -15,6 +15,9 @@ int64_t tiles_along(const gpu_pass *pass, int d, int64_t batch, bool units);
 
 int64_t side_scalar_bytes(const gpu_schedule *s, const gpu_pass *pass, side at);
 
+/* The frames of a tile then find in L1 what their neighbours have loaded. */
+bool frames_overlap(const problem *p);
+
 /* How many of its two sides are half or bfloat16. */
 int narrow_sides(const gpu_schedule *s, const gpu_pass *pass);
 

@@ -27,7 +27,7 @@ int max_radix(const gpu_schedule *s, bool idle)
 int widest_radix(const gpu_schedule *s, const gpu_pass *pass)
 {
     const bool plain = !pass->idle && !pass->filters && !pass->keeps_results && pass->r2r_axis == NO_INDEX &&
-                       pass->kind != BRIM_R2R && !is_odd_real(pass);
+                       pass->kind != BRIM_R2R && (!is_odd_real(pass) || can_be_hermitian(s, pass));
 
     return (int)max64(max_radix(s, pass->idle), plain ? WIDE_DOUBLE_RADIX : 0);
 }
@@ -112,7 +112,8 @@ bool uses_rader(int prime)
 factor_method plan_convolution(const gpu_schedule *s, int prime, gpu_convolution *c)
 {
     const bool rader = uses_rader(prime);
-    inner_search search = {.max_radix = max_radix(s, false), .may_be_coprime = rader, .best_cost = INFINITY};
+    inner_search search = {
+        .max_radix = (int)min64(MAX_INNER_RADIX, max_radix(s, false)), .may_be_coprime = rader, .best_cost = INFINITY};
 
     if (rader)
         search_length(&search, prime - 1);

@@ -190,6 +190,7 @@ typedef struct gpu_tile {
     int threads;
     int resident_blocks;
     int64_t shared_bytes;
+    bool quick; /* its kernel waits for memory, and would gain nothing from a longer compilation */
 } gpu_tile;
 
 /* ---- Passes ---- */

@@ -136,14 +136,6 @@ static void shape_within(const gpu_schedule *s, shape_bounds bounds, gpu_pass *p
     }
 }
 
-/* The frames of a tile then find in L1 what their neighbours have loaded. */
-static bool frames_overlap(const problem *p)
-{
-    const int64_t hop = abs64(p->in.batch_stride[p->batch_rank - 1]);
-
-    return p->rank == 1 && hop > abs64(p->in.stride[0]) && hop < p->in.length[0] * abs64(p->in.stride[0]);
-}
-
 void shape_pass(const gpu_schedule *s, gpu_pass *pass)
 {
     /* Whole real lines make too few work items to share out. */

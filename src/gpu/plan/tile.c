@@ -184,8 +184,19 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, gpu_ti
     return cost;
 }
 
-/* One block size for the `count` passes of a kernel. */
-static void choose_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_tile *tiles, int count)
+/* A bare transform of small primes does. */
+static bool waits_for_memory(const gpu_schedule *s, const gpu_pass *pass)
+{
+    const problem *p = &s->problem;
+
+    return pass->primes.largest <= MAX_QUICK_PRIME &&
+           pass->primes.rader_doublings + pass->primes.bluestein_doublings == 0 && !pass->filters &&
+           !pass->keeps_results && s->filtering.role == FILTERING_NONE && problem_kind(p) != BRIM_R2R &&
+           narrow_sides(s, pass) == 0 && !frames_overlap(p) && p->load.before.count + p->store.after.count == 0;
+}
+
+/* One block size for the `count` passes of a kernel. Gives its cost. */
+static double choose_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_tile *tiles, int count)
 {
     /* With one warp, the copies around a huge butterfly would unroll beyond the instruction cache. */
     const int fewest = has_huge_butterfly(s, passes) ? 2 * GPU_WARP : GPU_WARP;
@@ -200,11 +211,18 @@ static void choose_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_ti
             best = threads;
         }
     }
+
+    bool quick = true;
+
+    for (int i = 0; i < count; i++)
+        quick &= waits_for_memory(s, &passes[i]);
     for (int i = 0; i < count; i++) {
+        tiles[i].quick = quick;
         tiles[i].threads = best;
         thread_points(&passes[i], &tiles[i], best);
         tiles[i].resident_blocks = resident_blocks(s, passes, tiles, count, best);
     }
+    return least;
 }
 
 /* Decimation in time undoes the stages in reverse, from the order in which they left the bins. */
@@ -220,6 +238,35 @@ static void add_inverse_stages(gpu_tile *tile)
     tile->stage_count += middle;
 }
 
+static brim_status plan_tile(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
+{
+    TRY(choose_stages(s, pass, tile));
+    choose_layout(s, pass, tile);
+    if (pass->filters)
+        add_inverse_stages(tile);
+    return BRIM_OK;
+}
+
+/* A Hermitian tile spares an even length its pre- or post-processing, but has one bin more than a round number. */
+static brim_status try_hermitian(const gpu_schedule *s, gpu_pass *pass, gpu_tile *tile, double cost)
+{
+    gpu_pass other = *pass;
+    gpu_tile other_tile = {0};
+
+    if (!pass->half_length || pass->cluster > 1 || !tile->quick || !can_be_hermitian(s, pass))
+        return BRIM_OK;
+    other.hermitian = true;
+    other.half_length = false;
+    other.dims[pass->real_dim].extent *= 2;
+    TRY(plan_tile(s, &other, &other_tile));
+    if (other_tile.shared_bytes <= s->limits.shared_per_block &&
+        choose_threads(s, &other, &other_tile, 1) * EVEN_HERMITIAN_GAIN < cost) {
+        *pass = other;
+        *tile = other_tile;
+    }
+    return BRIM_OK;
+}
+
 brim_status gpu_schedule_tiles(gpu_schedule *s)
 {
     s->tiles = host_zeroed((size_t)s->pass_count, sizeof *s->tiles);
@@ -227,15 +274,15 @@ brim_status gpu_schedule_tiles(gpu_schedule *s)
         return BRIM_ERROR_MEMORY;
     for (int i = 0; i < s->pass_count; i++) {
         s->passes[i].hermitian = is_odd_real(&s->passes[i]) && can_be_hermitian(s, &s->passes[i]);
-        TRY(choose_stages(s, &s->passes[i], &s->tiles[i]));
-        choose_layout(s, &s->passes[i], &s->tiles[i]);
-        if (s->passes[i].filters)
-            add_inverse_stages(&s->tiles[i]);
+        TRY(plan_tile(s, &s->passes[i], &s->tiles[i]));
     }
     for (int i = 0; i < s->pass_count; i += kernel_passes(&s->passes[i])) {
-        choose_threads(s, &s->passes[i], &s->tiles[i], kernel_passes(&s->passes[i]));
+        const double cost = choose_threads(s, &s->passes[i], &s->tiles[i], kernel_passes(&s->passes[i]));
+
         if (s->passes[i].fused_with_next)
             choose_lags(s, &s->passes[i], s->tiles[i].resident_blocks);
+        else
+            TRY(try_hermitian(s, &s->passes[i], &s->tiles[i], cost));
     }
     return BRIM_OK;
 }

@@ -62,7 +62,9 @@
 #define MAX_SHORT_DOUBLE_PRIME 47  /* a convolution has up to 1.8 times the error, which nothing hides in an item */
 #define SHORT_ITEM_POINTS 384      /* of at most this many points */
 #define MAX_INNER_PRIME 31         /* in Rader's convolution, which pays for it twice */
+#define MAX_INNER_RADIX 30         /* in a convolution, whose tables need registers too */
 #define MAX_STRETCHED_PRIME 13     /* in a real-to-real butterfly of twice the largest radix; larger ones spill */
+#define MAX_QUICK_PRIME 13         /* in a kernel that is compiled quickly; one with larger primes would lose 2 to 5% */
 #define MAX_IDLE_RADIX 16          /* on a GPU with little to do, more threads finish sooner */
 #define STAGE_COST 14.0            /* an exchange through shared memory, with its twiddles */
 #define SHORT_TRANSFORM_POINTS 512 /* up to here a full-width tile waits for memory, so a stage is nearly free */
@@ -74,6 +76,7 @@
 #define RAGGED_LOAD_SHARE 0.5      /* of those two, for the bins of a Hermitian tile: L1 joins their loads */
 #define POSTPROCESS_RUN_BYTES 128  /* rows of bins are never aligned, so it shares indices only from this run up */
 #define NYQUIST_KERNEL_COST 4.0    /* a last radix that leaves two Nyquist bins for another kernel to add */
+#define EVEN_HERMITIAN_GAIN 1.0    /* what real butterflies must promise beside the half-length method */
 #define PADDING_COST 4.0           /* a tile 25% larger is as bad as a two-way bank conflict in every access */
 
 /* ---- Threads. Times are those of one warp taking one point through a stage ---- */
@@ -90,7 +93,7 @@
 #define UNCROWDED_SHARE 0.86       /* of shared memory: blocks that take more leave L1 too small */
 #define ODD_REAL_WAIT 3.0          /* times that, where a point brings only a float, so that few bytes are in flight */
 #define FLOAT_SPARE_REGISTERS 20   /* beside a butterfly's own: fewer spills against more resident blocks */
-#define DOUBLE_SPARE_REGISTERS 28
+#define DOUBLE_SPARE_REGISTERS 36
 #define FAR_REGISTERS 14         /* more for the addresses of values that lie megabytes apart */
 #define CONVOLUTION_REGISTERS 44 /* the same in a convolution, which looks up more */
 #define PILED_VALUES 20      /* outputs of a prime butterfly that wait in registers while its inputs are still needed */

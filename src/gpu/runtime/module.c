@@ -13,7 +13,7 @@ enum { IDLE_KERNELS = 64, IDLE_BYTES = 32 << 20 };
 /* What the driver keeps on the host for a module, however short. */
 enum { MODULE_BYTES = 50000 };
 
-enum { EARLY_LAUNCH_ARCHITECTURE = 90, LOG_BYTES = STATUS_MESSAGE_BYTES / 2 };
+enum { EARLY_LAUNCH_ARCHITECTURE = 90, QUICK_OPTIMIZATION = 1, LOG_BYTES = STATUS_MESSAGE_BYTES / 2 };
 
 struct gpu_kernel {
     void *function;
@@ -58,19 +58,19 @@ static driver_result prepare_function(const gpu_driver *driver, const ir_kernel 
 }
 
 /* Given the text itself, the loader would compile it under a lock that all threads share. The linker takes none. */
-static driver_result link_and_load(const gpu_driver *driver, const char *name, gpu_kernel *kernel, char *log)
+static driver_result link_and_load(const gpu_driver *driver, const ir_kernel *code, gpu_kernel *kernel, char *log)
 {
-    static const int OPTIONS[] = {DRIVER_JIT_ERROR_LOG, DRIVER_JIT_ERROR_LOG_BYTES};
-    void *values[] = {log, (void *)(LOG_BYTES - 1)};
+    static const int OPTIONS[] = {DRIVER_JIT_ERROR_LOG, DRIVER_JIT_ERROR_LOG_BYTES, DRIVER_JIT_OPTIMIZATION};
+    void *values[] = {log, (void *)(LOG_BYTES - 1), (void *)QUICK_OPTIMIZATION};
     const text *ptx = &kernel->ptx;
     void *link;
     void *image;
     size_t bytes;
-    driver_result result = driver->link_create(2, OPTIONS, values, &link);
+    driver_result result = driver->link_create(code->quick ? 3 : 2, OPTIONS, values, &link);
 
     if (result != DRIVER_SUCCESS)
         return result;
-    result = driver->link_add(link, DRIVER_JIT_INPUT_PTX, ptx->characters, ptx->length + 1, name, 0, NULL, NULL);
+    result = driver->link_add(link, DRIVER_JIT_INPUT_PTX, ptx->characters, ptx->length + 1, code->name, 0, NULL, NULL);
     if (result == DRIVER_SUCCESS)
         result = driver->link_complete(link, &image, &bytes);
     if (result == DRIVER_SUCCESS)
@@ -86,7 +86,7 @@ static brim_status compile(gpu_device *gpu, const ir_kernel *code, gpu_kernel *k
     if (!gpu_driver_begin_compiling())
         return FAIL(BRIM_ERROR_DEVICE, "no kernel can be compiled while the process exits");
 
-    driver_result result = link_and_load(gpu->driver, code->name, kernel, log);
+    driver_result result = link_and_load(gpu->driver, code, kernel, log);
 
     if (result == DRIVER_SUCCESS) {
         result = prepare_function(gpu->driver, code, kernel);
@@ -117,8 +117,9 @@ static brim_status describe(const gpu_device *gpu, const ir_kernel *code, gpu_ke
         kernel->launch.attribute_count = 1;
     }
     ptx_print(code, architecture, &kernel->ptx);
-    /* The text is the cache's key, so it must tell apart kernels that differ only in how they are launched. */
-    text_append(&kernel->ptx, "// %d threads, %zu shared bytes\n", code->threads, code->shared_bytes);
+    /* The text is the cache's key, so it must tell apart kernels that differ only in how they are made. */
+    text_append(&kernel->ptx, "// %d threads, %zu shared bytes%s\n", code->threads, code->shared_bytes,
+                code->quick ? ", quick" : "");
     return text_status(&kernel->ptx);
 }
 
