@@ -207,10 +207,13 @@ static inline bool has_fixed_lanes(const pass *p)
     return !p->lanes.follows_batch && p->lanes.channels == 0;
 }
 
-/* And every output of that codelet is kept. */
+/* One that can multiply its outputs, all of which are kept. */
 static inline bool ends_with_codelet(const pass *p)
 {
-    return p->radices.count > 0 && p->radices.stage[p->radices.count - 1].codelet && p->stored == p->elements.count;
+    const int count = p->radices.count;
+    const codelet *last = count > 0 ? p->radices.stage[count - 1].codelet : NULL;
+
+    return last && last->variants[count > 1 ? TWIDDLED_MULTIPLYING : MULTIPLYING] && p->stored == p->elements.count;
 }
 
 /* The butterflies of a lone stage can transpose their outputs while those are still in registers. */

@@ -1,5 +1,6 @@
 /* Prints the straight-line butterflies of one build of the kernels as C.
  * Usage: print_codelets OUTPUT TABLE_NAME float|double VECTOR_BYTES RADIX... (falling) */
+#include "core/factor.h"
 #include "cpu/kernels/kernels.h"
 #include "ir/butterfly.h"
 
@@ -178,35 +179,52 @@ static bool print_codelet(FILE *file, int radix, ir_type type, int vector_bytes)
     return built;
 }
 
-static void print_variants(FILE *file, const char *radix, int lanes)
+/* The others could not work, or would gain too few lengths too little for their size. */
+static bool has_variant(int radix, butterfly_variant variant, int lanes)
 {
-    for (int i = 0; i < BUTTERFLY_VARIANTS; i++) {
+    enum { LARGEST_COMMON_PRIME = 13, LARGEST_USUAL_LAST_RADIX = 20 };
+    const bool is_common = radix <= LARGEST_COMMON_RADIX && largest_prime_factor(radix) <= LARGEST_COMMON_PRIME;
+    const bool suits[BUTTERFLY_VARIANTS] = {
+        [PLAIN] = true,
+        [TWIDDLED] = radix <= LARGEST_COMMON_RADIX,
+        [TRANSPOSING] = radix >= lanes,
+        [TRANSPOSING_SPREAD] = is_common && radix >= lanes,
+        [WHOLE_LINE] = is_common && radix >= lanes && lanes > 1,
+        [MULTIPLYING] = true,
+        [TWIDDLED_MULTIPLYING] = is_common && radix <= LARGEST_USUAL_LAST_RADIX,
+    };
+
+    return suits[variant];
+}
+
+static void print_variants(FILE *file, int radix, int lanes)
+{
+    for (butterfly_variant v = 0; v < BUTTERFLY_VARIANTS; v++) {
+        if (!has_variant(radix, v, lanes))
+            continue;
         fprintf(file,
-                "\nstatic void radix_%s_%s(const tile_op *op, const char *from, char *to, const tile_state *tile)\n{\n"
-                "    vector outputs[%s];\n\n",
-                radix, variant_names[i], radix);
-        if (i == WHOLE_LINE)
-            fprintf(file, "    each_line(op, from, to, tile, butterfly_%s, butterfly_%d, %s, outputs);\n}\n", radix,
-                    lanes > 1 ? lanes : 2, radix);
+                "\nstatic void radix_%d_%s(const tile_op *op, const char *from, char *to, const tile_state *tile)\n{\n"
+                "    vector outputs[%d];\n\n",
+                radix, variant_names[v], radix);
+        if (v == WHOLE_LINE)
+            fprintf(file, "    each_line(op, from, to, tile, butterfly_%d, butterfly_%d, %d, outputs);\n}\n", radix,
+                    lanes, radix);
         else
-            fprintf(file, "    each_butterfly(op, from, to, tile, butterfly_%s, %s, %s, outputs);\n}\n", radix, radix,
-                    variant_names[i]);
+            fprintf(file, "    each_butterfly(op, from, to, tile, butterfly_%d, %d, %s, outputs);\n}\n", radix, radix,
+                    variant_names[v]);
     }
 }
 
-static const char table_row[] =
-    "\n#define CODELET(r) {r, OPERATIONS_##r, {radix_##r##_PLAIN, \\\n"
-    "    r <= LARGEST_COMMON_RADIX ? radix_##r##_TWIDDLED : NULL, \\\n"
-    "    r >= LANES ? radix_##r##_TRANSPOSING : NULL, \\\n"
-    "    r >= LANES && r <= LARGEST_COMMON_RADIX ? radix_##r##_TRANSPOSING_SPREAD : NULL, \\\n"
-    "    r >= LANES && r <= LARGEST_COMMON_RADIX && LANES > 1 ? radix_##r##_WHOLE_LINE : NULL, \\\n"
-    "    radix_##r##_MULTIPLYING, r <= LARGEST_COMMON_RADIX ? radix_##r##_TWIDDLED_MULTIPLYING : NULL}}\n";
-
-static void print_table(FILE *file, const char *name, char **radices, int count)
+static void print_table(FILE *file, const char *name, const int *radices, int count, int lanes)
 {
-    fprintf(file, "%s\nconst codelet %s[] = {\n", table_row, name);
-    for (int i = 0; i < count; i++)
-        fprintf(file, "    CODELET(%s),\n", radices[i]);
+    fprintf(file, "\nconst codelet %s[] = {\n", name);
+    for (const int *radix = radices; radix < radices + count; radix++) {
+        fprintf(file, "    {%d, OPERATIONS_%d, {", *radix, *radix);
+        for (butterfly_variant v = 0; v < BUTTERFLY_VARIANTS; v++)
+            if (has_variant(*radix, v, lanes))
+                fprintf(file, "[%s] = radix_%d_%s, ", variant_names[v], *radix, variant_names[v]);
+        fputs("}},\n", file);
+    }
     fputs("    {0, 0, {NULL}},\n};\n", file);
 }
 
@@ -224,12 +242,18 @@ int main(int argc, char **argv)
 
     const bool is_float = strcmp(argv[3], "float") == 0;
     const int vector_bytes = (int)strtol(argv[4], NULL, 10);
+    const int lanes = vector_bytes / (is_float ? 8 : 16);
+    const int count = argc - FIRST_RADIX_ARGUMENT;
+    int radices[MAX_CODELETS] = {0};
 
-    for (int i = FIRST_RADIX_ARGUMENT; printed && i < argc; i++)
-        printed = print_codelet(file, (int)strtol(argv[i], NULL, 10), is_float ? IR_F32 : IR_F64, vector_bytes);
-    for (int i = FIRST_RADIX_ARGUMENT; i < argc; i++)
-        print_variants(file, argv[i], vector_bytes / (is_float ? 8 : 16));
-    print_table(file, argv[2], argv + FIRST_RADIX_ARGUMENT, argc - FIRST_RADIX_ARGUMENT);
+    for (int i = 0; printed && i < count; i++) {
+        radices[i] = (int)strtol(argv[FIRST_RADIX_ARGUMENT + i], NULL, 10);
+        printed = print_codelet(file, radices[i], is_float ? IR_F32 : IR_F64, vector_bytes);
+    }
+    for (int i = 0; printed && i < count; i++)
+        print_variants(file, radices[i], lanes);
+    if (printed)
+        print_table(file, argv[2], radices, count, lanes);
     if (fclose(file) != 0 || !printed) {
         fprintf(stderr, "print_codelets: could not print %s\n", argv[1]);
         return EXIT_FAILURE;
