@@ -381,7 +381,7 @@ static void a_convolutions_workspace_grows_with_neither_batch_nor_signal(void **
             {BRIM_CONVOLUTION_INIT, .mode = BRIM_SAME, .n = {400000 * times}, .taps = {9000}},
             {BRIM_CONVOLUTION_INIT, .mode = BRIM_SAME, .rank = 2, .n = {700 * times, 650 * times}, .taps = {60, 60}},
             {BRIM_CONVOLUTION_INIT, .mode = BRIM_FULL, .rank = 3, .n = {90 * times, 90 * times, 90 * times},
-             .taps = {15, 15, 15}}};
+             .taps = {9, 9, 9}}};
 
         for (int i = 0; i < COUNT_OF(jobs); i++)
             assert_in_range(assert_convolution_has(jobs[i], "in slices"), 1, bound);
