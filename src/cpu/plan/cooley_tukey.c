@@ -131,8 +131,7 @@ static loop factor_loop(const writer *w, int i, int current, const view *from, c
     };
 }
 
-/* Within a line, the factors that are done with give a later pass its lanes, as far as each continues the one before.
- */
+/* Within a line, the finished factors give a later pass its lanes, as far as each continues the one before. */
 static bool extends_lanes(const writer *w, loop *lanes, const loop *next)
 {
     for (side s = FROM; s < SIDE_COUNT; s++)
@@ -200,8 +199,9 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
     for (int depth = 0; depth < f->count; depth++) {
         const int i = across_lines && current > 0 ? f->count - 1 - depth : depth; /* the next tile is the nearest */
         const loop l = factor_loop(w, i, current, from, to, middle);
+        const bool is_in_lanes = !across_lines && (i == lane_factor || (i < current && extends_lanes(w, &lanes, &l)));
 
-        if (i != current && (across_lines || (i != lane_factor && !(i < current && extends_lanes(w, &lanes, &l)))))
+        if (i != current && !is_in_lanes)
             p->loops[p->loop_count++] = l;
     }
     if (!across_lines)

@@ -63,7 +63,7 @@ LIMIT(whole_table_bytes,       384*K,  384*K,  768*K,  512*K,  384*K,  384*K)
 /* Doubled parts save a load or a shuffle, and take room. */
 LIMIT(spread_table_points,       512,    512,    512,    512,   1024,   1024)
 /* Transposing between two butterflies. */
-CYCLES(whole_line,                 2,      3,      2,    3.6,    1.5,    1.5)
+CYCLES(whole_line,                 2,      3,      2,    4.2,    1.5,    1.5)
 /* More, if the line fills the registers. */
 CYCLES(whole_line_spill,         2.6,      1,    2.6,      1,    0.5,    0.5)
 
@@ -147,9 +147,11 @@ LIMIT(buffered_array_bytes,   1024*M, 1024*M,  512*K,  512*K, 1024*M, 1024*M)
 /* Two lines in and two out fit the second level. */
 LIMIT(short_line_bytes,        128*K,  128*K,  128*K,  128*K,  128*K,  128*K)
 /* Up to this, prefetched into the first level. */
-LIMIT(soon_line_bytes,           8*K,    8*K,    8*K,   16*K,   16*K,   16*K)
+LIMIT(soon_line_bytes,           8*K,    8*K,    8*K,    8*K,   16*K,   16*K)
+/* Up to this, a destination may be prefetched by the pass that writes it, and not a line earlier. */
+LIMIT(timely_array_bytes,        2*M,    2*M,    4*M,    4*M,    2*M,    2*M)
 /* Up to this, prefetching only costs time. */
-LIMIT(unhinted_bytes,            2*M,    1*M,    2*M,    1*M,    2*M,    2*M)
+LIMIT(unhinted_bytes,            2*M,    1*M,    1*M,    1*M,    2*M,    2*M)
 /* The same for tiles. */
 LIMIT(unhinted_tile_bytes,       2*M,    1*M,    2*M,    1*M,    2*M,    2*M)
 /* The same for those of real-to-real lines. */
@@ -175,11 +177,11 @@ LIMIT(ungrouped_bytes,         384*K,  384*K,  384*K,  384*K,  384*K,  384*K)
 /* From this size, planes are finished one by one. */
 LIMIT(plane_bytes,              16*K,   16*K,   16*K,   16*K,   16*K,   16*K)
 /* An item up to this size lies in the workspace between axes. */
-LIMIT(buffered_item_bytes,       4*K,    4*K,    4*K,    1*K,    4*K,    4*K)
+LIMIT(buffered_item_bytes,       4*K,    4*K,    4*K,    4*K,    4*K,    4*K)
 /* The same if its rows are not whole cache lines. */
-LIMIT(ragged_item_bytes,        64*K,   64*K,   16*K,    1*K,   64*K,   64*K)
+LIMIT(ragged_item_bytes,        64*K,   64*K,   16*K,   16*K,   64*K,   64*K)
 /* And only up to this size in an array beyond `near_columns_bytes`. */
-LIMIT(far_item_bytes,              1,      1,      1,      1,      1,   16*K)
+LIMIT(far_item_bytes,              1,      1,      1,   16*K,      1,   16*K)
 /* From this size, its rows are aligned there. */
 LIMIT(padded_row_bytes,          512,    512,    512,    512,    512,    512)
 /* clang-format on */

@@ -83,16 +83,17 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
 
     /* A source that is copied first is finished with sooner, so both ends of the next line can be fetched in time. */
     const bool is_early = is_copied && first != last;
+    const bool is_too_late = first->endpoint[TO].buffer != BUFFER_LINE && reach_of(w, TO) > k->timely_array_bytes;
 
     if (far[TO] && !share_memory(w, &job->view[FROM], &job->view[TO]))
-        look_ahead(job, is_early ? last : first, TO, is_early || first->endpoint[TO].buffer != BUFFER_LINE);
+        look_ahead(job, is_early ? last : first, TO, is_early || is_too_late);
     if (far[FROM])
         look_ahead(job, is_early ? first : last, FROM, 1);
 }
 
-void fetch_next_part(const array_shape *shape, int shared, buffer b, pass *p)
+void fetch_next_part(const array_shape *shape, int shared, pass *p)
 {
-    const ptrdiff_t bytes = shared > 0 ? shape->dimensions[shared - 1].stride[b] : 0;
+    const ptrdiff_t bytes = shared > 0 ? shape->dimensions[shared - 1].stride[BUFFER_IN] : 0;
     const int64_t touched = bytes_from(shape, shared);
     lookahead *ahead = &p->lookahead;
     int64_t lanes = p->lanes.count;
@@ -103,10 +104,10 @@ void fetch_next_part(const array_shape *shape, int shared, buffer b, pass *p)
         return;
     for (int i = shared; i < p->loop_count; i++)
         lanes *= i == p->tile_loop ? 1 : p->loops[i].count;
-    *ahead = (lookahead){b, bytes, divide_up(bytes, lanes), .is_part = true};
+    *ahead = (lookahead){BUFFER_IN, bytes, divide_up(bytes, lanes), .is_part = true};
     lanes = p->lanes.count;
     for (int i = p->loop_count - 1; i >= 0; i--) {
-        p->loops[i].ahead_stride = i < shared ? shape->dimensions[i].stride[b]
+        p->loops[i].ahead_stride = i < shared ? shape->dimensions[i].stride[BUFFER_IN]
                                               : ahead->lane_bytes * (i == p->tile_loop ? tile_lanes(p) : lanes);
         lanes *= i == p->tile_loop ? 1 : p->loops[i].count;
     }

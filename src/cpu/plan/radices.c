@@ -256,9 +256,10 @@ radix_sequence choose_radices_knowing(const kernel_set *kernels, int n, tile_end
     const int rest = add_primes(kernels, n, known, &s.so_far);
 
     list_codelets(&s, rest);
-    s.crowds = s.count > 0 && crowding(&s, s.codelet[0]->radix, ends.in_stride, s.costs->ways) +
-                                      scratch_crowding(&s, s.codelet[0]->radix) >
-                                  0;
+
+    const int largest = s.count > 0 ? s.codelet[0]->radix : 1;
+
+    s.crowds = crowding(&s, largest, ends.in_stride, s.costs->ways) > 0 || scratch_crowding(&s, largest) > 0;
     search_codelets(&s, 0, rest);
     return s.best;
 }

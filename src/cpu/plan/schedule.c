@@ -265,8 +265,8 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
             TRY(add_separated_channels(s, &job, &apart));
         else
             TRY(add_axis_passes(s, &job, &method));
-        if (i == 1 || (i == 2 && !problem_in_place(p)))
-            fetch_next_part(&shape, job.joined, i == 1 ? BUFFER_IN : BUFFER_OUT, &s->passes[s->pass_count - 1]);
+        if (i == 1)
+            fetch_next_part(&shape, job.joined, &s->passes[s->pass_count - 1]);
         if (factors_follow)
             add_factors_pass(s, &job, &method, p->rank > 1 ? shape.first_axis : job.around_count, p->rank - 1,
                              (int64_t)problem_item_bytes(p) / shape.unit);

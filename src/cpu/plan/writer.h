@@ -52,9 +52,9 @@ void add_r2r_line(writer *w);
 /* After the axis's last pass: says what each prefetches, and in what order it takes interleaved lines. */
 void arrange_fetching(writer *w);
 
-/* Makes a pass whose data is in the cache prefetch what the next iteration of its `shared` outer loops has in `b`, so
- * that waiting for memory is not left to the first axis alone. */
-void fetch_next_part(const array_shape *shape, int shared, buffer b, pass *p);
+/* Makes a pass whose data is in the cache prefetch what the next iteration of its `shared` outer loops has in the
+ * input, so that waiting for memory is not left to the first axis alone. */
+void fetch_next_part(const array_shape *shape, int shared, pass *p);
 
 /* For that many more, and no others. It moves those that there are. */
 brim_status make_room_for_passes(schedule *s, int count);

@@ -129,11 +129,10 @@ static void hint_next_tile(const list_writer *w, tile_op *ops, int count, side s
 void add_hints(const list_writer *w, tile_op *ops, int count)
 {
     const pass *p = w->pass;
-    const bool transposes =
-        transposes_in_butterflies(p) && has_tile_twiddles(p); /* that kernel prefetches them itself */
-    const int for_stores = !p->endpoint[TO].far || p->in_place || transposes ? 0
-                           : p->endpoint[FROM].far                           ? count / 2
-                                                                             : count;
+    /* The kernel that transposes a long line prefetches its own stores. */
+    const bool transposes = transposes_in_butterflies(p) && has_tile_twiddles(p);
+    const bool hints_stores = p->endpoint[TO].far && !p->in_place && !transposes;
+    const int for_stores = !hints_stores ? 0 : p->endpoint[FROM].far ? count / 2 : count;
     const ptrdiff_t share = p->lookahead.lane_bytes * w->list->lanes;
 
     if (share > 0)
