@@ -81,18 +81,27 @@ INLINE void shuffle_blocks(const patch p, int channels, bool reals, bool separat
     }
 }
 
+/* If the patch has that many. */
+INLINE void shuffle_if(const patch *p, int channels, bool reals, bool separates, bool far)
+{
+    if (p->rows != channels)
+        return;
+    if (reals)
+        separates ? shuffle_blocks(*p, channels, true, true, far) : shuffle_blocks(*p, channels, true, false, far);
+    else
+        separates ? shuffle_blocks(*p, channels, false, true, far) : shuffle_blocks(*p, channels, false, false, far);
+}
+
 static void shuffle_channels(const patch *p, bool reals, bool separates, bool far)
 {
-    UNROLLED
-    for (int channels = 2; channels <= MOST_SHUFFLED_CHANNELS; channels++) {
-        if (channels != p->rows)
-            continue;
-        if (reals)
-            separates ? shuffle_blocks(*p, channels, true, true, far) : shuffle_blocks(*p, channels, true, false, far);
-        else
-            separates ? shuffle_blocks(*p, channels, false, true, far)
-                      : shuffle_blocks(*p, channels, false, false, far);
-    }
+    _Static_assert(MOST_SHUFFLED_CHANNELS == 8, "each count is listed");
+    shuffle_if(p, 2, reals, separates, far);
+    shuffle_if(p, 3, reals, separates, far);
+    shuffle_if(p, 4, reals, separates, far);
+    shuffle_if(p, 5, reals, separates, far);
+    shuffle_if(p, 6, reals, separates, far);
+    shuffle_if(p, 7, reals, separates, far);
+    shuffle_if(p, 8, reals, separates, far);
 }
 
 #endif
