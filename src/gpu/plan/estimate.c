@@ -199,7 +199,7 @@ static double arithmetic(const gpu_schedule *s, const gpu_pass *pass)
 {
     const gpu_cost_table *c = &gpu_costs;
     const tile_primes *primes = &pass->primes;
-    const int doublings = floor_log2(pass->cluster);
+    const double doublings = pass->cluster > 1 ? log2(pass->cluster) : 0;
     double time = c->stage * primes->stages + c->doubling * primes->doublings +
                   c->odd_doubling * primes->odd_doublings + c->prime_term * primes->terms +
                   c->rader_doubling * primes->rader_doublings + c->bluestein_doubling * primes->bluestein_doublings;
@@ -208,7 +208,7 @@ static double arithmetic(const gpu_schedule *s, const gpu_pass *pass)
     if (is_odd_real(pass))
         time *= c->odd_real_factor;
     if (pass->filters)
-        time *= c->filtering_factor;
+        time *= 2;
     if (pass->twiddle_n)
         time += c->twiddle;
     if (pass->half_length)

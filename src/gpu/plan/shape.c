@@ -10,7 +10,7 @@
 /* Each takes a factor of the tile. */
 enum { MAX_LANE_DIMS = 6 };
 
-enum { FUSED_TILE_SIZES = 3 };
+enum { FUSED_TILE_SIZES = 3, MAX_ODD_CLUSTER = 5 };
 
 typedef struct shape_bounds {
     int max_cluster;
@@ -86,8 +86,11 @@ static void try_clusters(const gpu_schedule *s, const shape_bounds *bounds, gpu_
 {
     const double tile_bytes = tile_points(candidate) * candidate->primes.room * (double)value_bytes(s, candidate);
 
-    for (int cluster = 1; cluster <= bounds->max_cluster; cluster *= 2) {
-        if (ceil(tile_bytes / cluster) > (double)bounds->most_bytes)
+    for (int cluster = 1; cluster <= bounds->max_cluster; cluster++) {
+        /* Small odd clusters suit lengths with few factors of two, but an odd real line cannot be dealt out. */
+        const bool suits = __builtin_popcount(cluster) == 1 || (cluster <= MAX_ODD_CLUSTER && !is_odd_real(candidate));
+
+        if (!suits || ceil(tile_bytes / cluster) > (double)bounds->most_bytes)
             continue;
         candidate->cluster = cluster;
         candidate->idle = planned_tiles(candidate) * cluster < enough_tiles(s);
@@ -119,6 +122,8 @@ static void shape_within(const gpu_schedule *s, shape_bounds bounds, gpu_pass *p
     /* A large butterfly makes few work items, and a warp needs one for each thread. */
     const int64_t items = has_huge_butterfly(s, &bare) ? GPU_WARP : LEAST_PRIME_ITEMS;
 
+    if (bare.primes.rader_doublings + bare.primes.bluestein_doublings > 0)
+        bounds.full_bytes = max64(bounds.full_bytes, PRIME_TILE_BYTES);
     bounds.full_bytes = max64(bounds.full_bytes, value_bytes(s, pass) * bare.primes.butterfly * items);
 
     for (int64_t run = element_bytes(s) / 2; run <= LONGEST_RUN_BYTES; run *= 2) {

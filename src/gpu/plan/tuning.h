@@ -27,6 +27,7 @@
 /* ---- Tiles ---- */
 
 #define FULL_TILE_BYTES 9216   /* larger tiles spend less on indices; smaller ones overlap better */
+#define PRIME_TILE_BYTES 18432 /* the same with a convolution, whose many stages each work out indices */
 #define LEAST_PRIME_ITEMS 64   /* butterflies of its largest prime that a tile grows to hold */
 #define HUGE_ITEM_BYTES 512    /* a larger butterfly takes all of a thread's registers: a tile holds one warp of them */
 #define NEARLY_FULL_FACTOR 1.4 /* a tile this close to full would overshoot by more if it doubled */
