@@ -44,10 +44,10 @@ static void set_costs_for(const char *words)
         gpu_costs.cluster_start *= 1e6;
         gpu_costs.cut_run = gpu_costs.ragged_cut = 0;
     }
-    if (words == TWO_LONE_PASSES) {
+    if (words == TWO_LONE_PASSES || strstr(words, "clusters"))
         gpu_costs.launch *= 1e3;
+    if (words == TWO_LONE_PASSES)
         gpu_costs.cluster_start = gpu_costs.fused_start = 1e6;
-    }
 }
 
 /* Gives the workspace's size. */
@@ -138,6 +138,7 @@ static void clusters_share_rows_columns_and_real_data(void **state)
     assert_right_with("c2c 64x64 inplace", "clusters");
     assert_right_with("c2r 64x128", "clusters");
     assert_right_with("r2c 8192", "clusters");
+    assert_right_with("c2c 3375 b5", "clusters of 3");
 }
 
 static void large_primes_are_stages_of_a_pass(void **state)
