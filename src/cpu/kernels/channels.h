@@ -13,6 +13,14 @@
 /* How far ahead a far array is prefetched: further hides more waiting, and takes more of the first cache level. */
 enum { PIXELS_AHEAD_BYTES = 4096, ROW_AHEAD_BYTES = 512 };
 
+/* For loops whose counts are constants only once they are inlined. Clang would unroll them before that, which takes it
+ * minutes with sanitizers, and it unrolls them afterwards unasked. */
+#ifdef __clang__
+#define UNROLLED_LATE
+#else
+#define UNROLLED_LATE UNROLLED
+#endif
+
 /* The same patterns as for reals, on complex numbers. */
 #define EVEN_NUMBERS(i) (2 * (i) - (i) % 2)
 #define ODD_NUMBERS(i) (EVEN_NUMBERS(i) + 2)
@@ -23,7 +31,7 @@ INLINE void zip_vectors(vector *x, int count, bool reals, bool unzips)
 {
     vector y[2 * MOST_SHUFFLED_CHANNELS];
 
-    UNROLLED
+    UNROLLED_LATE
     for (int i = 0; i < count / 2; i++) {
         const vector a = x[unzips ? 2 * i : i];
         const vector b = x[unzips ? 2 * i + 1 : count / 2 + i];
@@ -36,7 +44,7 @@ INLINE void zip_vectors(vector *x, int count, bool reals, bool unzips)
             y[2 * i + 1] = reals ? SHUFFLE(a, b, WOVEN_HIGH) : SHUFFLE(a, b, WOVEN_NUMBERS_HIGH);
         }
     }
-    UNROLLED
+    UNROLLED_LATE
     for (int i = 0; i < count; i++)
         x[i] = y[i];
 }
@@ -45,7 +53,7 @@ INLINE void zip_vectors(vector *x, int count, bool reals, bool unzips)
 INLINE void prefetch_block(const patch *p, ptrdiff_t at, int channels, int bytes)
 {
     prefetch_run((uintptr_t)p->data + (uintptr_t)(at * channels + PIXELS_AHEAD_BYTES), channels * bytes);
-    UNROLLED
+    UNROLLED_LATE
     for (int c = 0; c < channels; c++)
         prefetch_run((uintptr_t)p->staging + (uintptr_t)(c * p->staging_pitch + at + ROW_AHEAD_BYTES), bytes);
 }
@@ -66,16 +74,16 @@ INLINE void shuffle_blocks(const patch p, int channels, bool reals, bool separat
 
         if (far)
             prefetch_block(&p, at, channels, depth * VECTOR_BYTES);
-        UNROLLED
+        UNROLLED_LATE
         for (ptrdiff_t i = 0; i < channels * depth; i++) {
             place[true][i] = p.data + at * channels + i * VECTOR_BYTES;
             place[false][i] = p.staging + i / depth * p.staging_pitch + at + i % depth * VECTOR_BYTES;
             x[i] = loaded_once(load_vector(place[separates][i]));
         }
-        UNROLLED
+        UNROLLED_LATE
         for (int round = 0; round < rounds; round++)
             zip_vectors(x, channels * depth, reals, by_channels == separates);
-        UNROLLED
+        UNROLLED_LATE
         for (int i = 0; i < channels * depth; i++)
             store_vector(place[!separates][i], x[i]);
     }
