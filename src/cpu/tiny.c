@@ -13,7 +13,7 @@
 
 /* Direct sums are taken up to this many vector multiplications, by what passes would do instead. */
 enum {
-    MOST_BESIDE_WHOLE_LINE = 64, /* one kernel, and real processing */
+    MOST_BESIDE_WHOLE_LINE = 100, /* one kernel, and real processing */
     MOST_BESIDE_PASSES = 120,
     MOST_BESIDE_REAL_PASSES = 256,
     MOST_BESIDE_CONVERSIONS = 1200, /* of an odd real line, or Bluestein's method */
@@ -63,14 +63,15 @@ static tiny_choice choose_matrices(const problem *p, const isa *set)
 static int64_t most_products(const problem *p, const kernel_set *kernels)
 {
     const int64_t n = p->axes[0].n;
+    const int64_t whole_line_lanes = p->precision == BRIM_DOUBLE ? 2 : 4;
 
     if (largest_prime_factor(n) > LARGEST_CODELET_PRIME)
         return MOST_BESIDE_CONVERSIONS;
     if (problem_kind(p) == BRIM_C2C)
-        return n % (p->precision == BRIM_DOUBLE ? 2 : 4) == 0 ? 0 : MOST_BESIDE_PASSES;
+        return n % whole_line_lanes == 0 ? 0 : MOST_BESIDE_PASSES;
     if (n % 2 != 0)
         return min64(MOST_BESIDE_CONVERSIONS, MOST_TERM_BYTES / vector_bytes(kernels));
-    return n % 8 == 0 ? MOST_BESIDE_WHOLE_LINE : MOST_BESIDE_REAL_PASSES;
+    return n / 2 % whole_line_lanes == 0 ? MOST_BESIDE_WHOLE_LINE : MOST_BESIDE_REAL_PASSES;
 }
 
 static tiny_choice choose_sums(const problem *p, const isa *set)
