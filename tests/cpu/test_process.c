@@ -285,6 +285,16 @@ static void a_plan_leaves_threads_soon_after_they_slow_down(void **state)
     assert_true(record.alone);
 }
 
+static void a_passing_delay_starts_no_trial(void **state)
+{
+    sharing_record record = {0};
+
+    (void)state;
+    mean_time(&record, 100, 500, 1000);
+    mean_time(&record, 4, 5000, 1000);
+    assert_true(mean_time(&record, 20, 500, 1000) == 500);
+}
+
 static void calls_that_no_worker_helps_decide_nothing(void **state)
 {
     sharing_record record = {0};
@@ -307,6 +317,7 @@ int main(void)
         cmocka_unit_test(the_least_quota_of_nested_cgroups_counts),
         cmocka_unit_test(a_plan_keeps_to_its_faster_way_and_loses_little_by_trials),
         cmocka_unit_test(a_plan_leaves_threads_soon_after_they_slow_down),
+        cmocka_unit_test(a_passing_delay_starts_no_trial),
         cmocka_unit_test(calls_that_no_worker_helps_decide_nothing),
     };
 

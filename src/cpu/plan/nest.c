@@ -14,10 +14,11 @@ enum {
     MINGLED_PASS_CYCLES = 55000,
     /* With more threads or more work than this, they gain wherever they run. */
     FEW_THREADS = 4,
-    SURE_SEPARATE_CYCLES = 100000,
-    SURE_MINGLED_CYCLES = 4000000,
+    SURE_CYCLES = 4000000,
     /* With less, a plan starts on one thread, and takes more only if a trial of them gains. */
     LIKELY_MINGLED_CYCLES = 500000,
+    /* Threads that keep their data to themselves lose only on halves of one core, so their first trial can wait. */
+    SEPARATE_FIRST_REST = 100,
     /* Loads wait for earlier stores at the same place in another page, so buffers start at different places. */
     PAGE_BYTES = 4096,
     STAGGER_BYTES = 9 * 128,
@@ -207,10 +208,8 @@ static bool may_lose(const nest *n)
 {
     const nest_node *root = n->nodes;
 
-    if (n->threads == 1 || n->threads > FEW_THREADS)
-        return false;
-    return root->threads == 1 ? root->iteration_cycles < SURE_MINGLED_CYCLES
-                              : root->iteration_cycles * (double)root->iterations < SURE_SEPARATE_CYCLES;
+    return n->threads > 1 && n->threads <= FEW_THREADS &&
+           root->iteration_cycles * (double)(root->threads > 1 ? root->iterations : 1) < SURE_CYCLES;
 }
 
 brim_status nest_passes(const schedule *s, int threads, nest *n)
@@ -224,6 +223,7 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
         n->threads = (int)max64(n->threads, n->nodes[i].threads);
     n->may_lose = may_lose(n);
     n->sharing.alone = n->nodes->threads == 1 && n->nodes->iteration_cycles < LIKELY_MINGLED_CYCLES;
+    n->sharing.rest = n->nodes->threads == 1 ? 0 : SEPARATE_FIRST_REST;
     n->is_flat = is_flat(n);
     n->offset[BUFFER_LINE] = n->scratch.bytes * (size_t)n->threads;
     n->offset[BUFFER_CHANNELS] = n->offset[BUFFER_LINE] + buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes));

@@ -48,6 +48,7 @@ typedef struct sharing_record {
     int64_t timed;                /* calls since the last trial began or ended */
     int64_t rest;                 /* of those until the next */
     int64_t times[2][KEPT_TIMES]; /* the latest nanoseconds for an item, with threads and alone */
+    int64_t slow_calls;           /* in a row, beside the next */
     int64_t beaten_time;          /* of the way that lost the last trial */
 } sharing_record;
 

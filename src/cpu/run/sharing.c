@@ -2,7 +2,7 @@
 
 #include "cpu/run/threads.h"
 
-/* A way must be this much slower than the other was, for a trial to be held early. */
+/* A way must stay this much slower than the other was, for a trial to be held early. */
 #define SLOWDOWN 1.1
 
 enum {
@@ -12,7 +12,6 @@ enum {
     MOST_TRIAL_CALLS = 16,
     /* Calls between two trials: fewer follow a change sooner, and lose more. */
     LEAST_REST = 8,
-    FIRST_REST = 64,
     MOST_REST = 2048,
     /* Within those, the rest takes this many times as long as the trial has lost. */
     REST_OVER_LOSS = 150,
@@ -40,7 +39,7 @@ static void end_trial(sharing_record *record)
     record->alone ^= other < usual;
     record->beaten_time = max64(other, usual);
     /* A change of way is checked soon, in case it rests on a passing delay. */
-    record->rest = other < usual ? FIRST_REST : min64(REST_OVER_LOSS * loss / usual, MOST_REST);
+    record->rest = other < usual ? LEAST_REST : min64(REST_OVER_LOSS * loss / usual, MOST_REST);
 }
 
 /* A call that no worker helped with says nothing about threads. */
@@ -50,8 +49,11 @@ void sharing_note(sharing_record *record, sharing_turn turn, int64_t time)
     if (turn.alone || turn.helped)
         record->times[turn.alone][record->timed++ % KEPT_TIMES] = time;
 
-    const bool is_due = record->timed >= record->rest ||
-                        (double)median(record->times[turn.alone]) > SLOWDOWN * (double)record->beaten_time;
+    const bool is_slow = record->beaten_time > 0 && (double)time > SLOWDOWN * (double)record->beaten_time;
+
+    record->slow_calls = is_slow && !turn.is_trial ? record->slow_calls + 1 : 0;
+
+    const bool is_due = record->slow_calls >= LEAST_REST || record->timed >= record->rest;
 
     if (turn.is_trial ? record->timed < TRIAL_TIMES && record->calls < MOST_TRIAL_CALLS
                       : record->timed < LEAST_REST || !is_due)
