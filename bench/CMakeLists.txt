@@ -8,6 +8,9 @@ target_link_libraries(bench_checks PUBLIC brimstone_static brimstone_common ${FF
 add_executable(brimstone-bench main.c options.c race.c results.c contender.c builds.c stopwatch_host.c)
 target_link_libraries(brimstone-bench PRIVATE bench_checks ${CMAKE_DL_LIBS})
 
+add_executable(brimstone-bench-threads threads.c)
+target_link_libraries(brimstone-bench-threads PRIVATE bench_checks)
+
 add_executable(brimstone-tune tune.c)
 target_link_libraries(brimstone-tune PRIVATE bench_checks brimstone_internal)
 
