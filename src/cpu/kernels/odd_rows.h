@@ -39,7 +39,8 @@ INLINE void gather_odd_rows(const tile_op *op, const char *from, char *to, const
                 if (!hartley)
                     store_as_reals(to + k * pitch, to + (k + 1) * pitch, x[j]);
                 else if (j > 0 || k > 0)
-                    store_as_reals(to + k * pitch, to + (n - k) * pitch, multiply_add(swapped(x[j]), minus_plus(1), x[j]));
+                    store_as_reals(to + k * pitch, to + (n - k) * pitch,
+                                   multiply_add(swapped(x[j]), minus_plus(1), x[j]));
                 else
                     store_vector(to, SHUFFLE(x[j], splat(0), FIRST_PARTS));
             }
