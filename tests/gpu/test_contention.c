@@ -12,7 +12,7 @@
 enum { PROCESSES = 3, ROUNDS = 8, CALLS = 25, PATIENCE_SECONDS = 300 };
 
 /* They meet in the output, in a ring, beside a third pass, and three at a time. */
-static const char *const PROBLEMS[] = {"c2c 512x512 b48", "r2c 262144 b96", "r2c 256x256x384", "c2c 200003 b32"};
+static const char *const PROBLEMS[] = {"c2c 512x512 b48", "r2c 262144 b96", "c2c 16777216", "c2c 200003 b32"};
 
 typedef struct competitor {
     const char *name;

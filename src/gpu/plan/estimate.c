@@ -9,7 +9,11 @@
 
 #include <math.h>
 
-enum { PAGE_BYTES = 2 << 20, MOST_OVERLAPPING_BLOCKS = 16, USUAL_ITEM_BYTES = 160 };
+enum {
+    PAGE_BYTES = 2 << 20,
+    MOST_OVERLAPPING_BLOCKS = 16,
+    USUAL_ITEM_BYTES = 160 /* of a butterfly without a large prime */
+};
 
 #define LEAST_CACHE_SLOWDOWN 1.5 /* hardly a kernel is estimated at less than this times its time in L2 */
 #define TYPICAL_PADDING 1.03     /* of a tile in shared memory */
@@ -21,6 +25,7 @@ typedef struct demand {
     double pages;        /* translating addresses */
     double loaded_lines; /* the same for the room that loads take in L1 while they are awaited */
     double blocks;       /* of one multiprocessor's, if they ran one after another and waited for no data */
+    double exchanges;    /* the same for waiting on the peers of a cluster */
     double waves;        /* how many those are */
     double code;         /* the arithmetic in one thread's instructions, in all passes */
     double fetches;      /* the same in all of one multiprocessor's blocks */
@@ -38,18 +43,24 @@ static double cache_rate(const gpu_schedule *s)
     return gpu_costs.cache_rate * s->limits.multiprocessors;
 }
 
-/* A cluster deals out the first factor of some dimension, which is the least significant one of the output. Gives the
- * output run that the best such dimension leaves, or 0 if there is none. */
+/* A cluster deals out the first factor of some dimension, which is the most significant one of the input and the least
+ * of the output. Gives the shorter of the two runs that the best such factor leaves, or 0 if there is none. */
 static int64_t cluster_run_bytes(const gpu_schedule *s, const gpu_pass *pass)
 {
+    const int largest = max_radix(s, pass->idle);
     int64_t run = 0;
 
     for (int d = 0; d < pass->dim_count; d++) {
         const gpu_dim *dim = &pass->dims[d];
 
-        for (int radix = pass->cluster; dim->transformed && radix <= max_radix(s, pass->idle); radix += pass->cluster)
-            if (dim->extent % radix == 0)
-                run = max64(run, tile_stride_bytes(s, pass, SIDE_OUT, d) * (radix / pass->cluster));
+        for (int radix = pass->cluster; dim->transformed && radix <= largest; radix += pass->cluster) {
+            if (dim->extent % radix != 0)
+                continue;
+
+            const int64_t loaded = max64(1, tile_stride_bytes(s, pass, SIDE_IN, d)) * (dim->extent / radix);
+
+            run = max64(run, min64(loaded, tile_stride_bytes(s, pass, SIDE_OUT, d) * (radix / pass->cluster)));
+        }
     }
     return run;
 }
@@ -160,8 +171,12 @@ static void add_traffic(const gpu_schedule *s, const gpu_pass *pass, side at, bo
     double in_cache =
         1 + (loads ? c->cached_load_line * lines : c->cached_store_line * lines + c->ragged_cached_store * sectors);
 
-    if (!loads && pass->cluster > 1)
-        in_cache += c->dealt_run * shortness(cluster_run_bytes(s, pass));
+    if (!loads && pass->cluster > 1) {
+        const int64_t dealt = cluster_run_bytes(s, pass);
+
+        in_cache += c->dealt_run * shortness(dealt) +
+                    (dealt < run && dealt % GPU_SECTOR_BYTES) * c->ragged_dealt_run / (double)dealt;
+    }
     sum->cache += bytes * in_cache / cache_rate(s);
     if (pass->multiplier[at].kind != MULTIPLIER_NONE)
         sum->cache += bytes / cache_rate(s);
@@ -204,7 +219,7 @@ static double arithmetic(const gpu_schedule *s, const gpu_pass *pass)
                   c->odd_doubling * primes->odd_doublings + c->prime_term * primes->terms +
                   c->rader_doubling * primes->rader_doublings + c->bluestein_doubling * primes->bluestein_doublings;
 
-    time += c->cluster_exchange * (1 - 1.0 / pass->cluster) + c->cluster_doubling * doublings;
+    time += c->cluster_doubling * doublings;
     if (is_odd_real(pass))
         time *= c->odd_real_factor;
     if (pass->filters)
@@ -235,6 +250,7 @@ static void add_pass(const gpu_schedule *s, const gpu_pass *pass, const bool *ca
     sum->code += code;
     sum->fetches += waves * code;
     sum->blocks += waves * (start + point_time * tile_points(pass) / pass->cluster);
+    sum->exchanges += waves * 1e-6 * c->cluster_wait * (1 - 1.0 / pass->cluster) * (double)pass->tile_bytes;
     sum->waves += waves;
     sum->tile_bytes = max64(sum->tile_bytes, pass->tile_bytes);
 }
@@ -254,7 +270,8 @@ static double time_of(const gpu_schedule *s, const demand *sum, double block_slo
     const double starved = c->starved_load * __builtin_powi(full, 8) * sum->loaded_lines;
     const double fetching = c->fetch * sum->fetches * soft_step(1e3 * sum->code / c->cached_code, 4);
     const double blocks = (sum->blocks + fetching + starved) * block_slowdown * (fitting == 1 ? 1 + c->lone_block : 1) /
-                          pow(fmax(1, fmin(sum->waves, fitting)), c->overlap_power);
+                              pow(fmax(1, fmin(sum->waves, fitting)), c->overlap_power) +
+                          sum->exchanges / fmax(1, fmin(sum->waves, fitting));
 
     return c->launch +
            sqrt(sum->memory * sum->memory + sum->cache * sum->cache + sum->pages * sum->pages + blocks * blocks);
@@ -269,6 +286,12 @@ double estimate_pass(const gpu_schedule *s, const gpu_pass *pass, side cached_si
         return IMPOSSIBLE_TIME;
     add_pass(s, pass, (const bool[]){cached_side == SIDE_IN, cached_side == SIDE_OUT}, &sum);
     return time_of(s, &sum, 1);
+}
+
+/* Nearly the longer of the two, but still rising, so that short kernels can be ranked. */
+static double with_enqueuing(double time)
+{
+    return sqrt(hypot(time * time, gpu_costs.enqueue * gpu_costs.enqueue));
 }
 
 double least_kernel_time(const gpu_schedule *s, double bytes, double unit_bytes, const double *tile_bytes, int count)
@@ -295,7 +318,7 @@ double estimate_kernel(const gpu_schedule *s, const gpu_pass *passes)
     demand sum = {0};
 
     if (count == 1)
-        return estimate_pass(s, passes, SIDE_COUNT);
+        return with_enqueuing(estimate_pass(s, passes, SIDE_COUNT));
 
     const gpu_cost_table *c = &gpu_costs;
     const bool passes_through = passes->buffer[SIDE_OUT] != passes[count - 1].buffer[SIDE_OUT];

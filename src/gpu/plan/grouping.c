@@ -32,7 +32,7 @@ double make_kernel(const gpu_schedule *s, const decomposition *parts, int from, 
         if (!make_pass(p, parts, from, choice.end, UINT64_MAX, &passes[0]))
             return INFINITY;
         shape_pass(s, &passes[0]);
-        return passes[0].time;
+        return passes[0].time < IMPOSSIBLE_TIME ? estimate_kernel(s, passes) : IMPOSSIBLE_TIME;
     }
 
     const int count = pass_count_of(parts, from, choice);
