@@ -21,6 +21,9 @@ BRIMSTONE_SIMULATOR_PTX=$folder/scaling "$suite" --quick "$target" scaling
 BRIMSTONE_SIMULATOR_PTX=$folder/folds "$suite" --only 'a_fold_neither*' "$target" pipeline
 BRIMSTONE_SIMULATOR_PTX=$folder/shifts "$suite" --only 'a_band*' "$target" filtering
 BRIMSTONE_SIMULATOR_PTX=$folder/stft "$suite" --quick --only 'random*' "$target" stft istft
+if [[ $(ptxas --version) == *"release 12."* ]]; then # it lacks only the directives that spare a function its saves
+    sed -i 's/^\.version 9\.0/.version 7.8/; s/ \.abi_preserve .*//' "$folder"/*/*.ptx
+fi
 for kernels in "$folder"/*; do
     for kernel in "$kernels/$architecture"_*.ptx; do
         ptxas --opt-level 0 --warning-as-error --gpu-name "$architecture" --output-file /dev/null "$kernel"

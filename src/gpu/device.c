@@ -19,6 +19,9 @@
 
 enum { OLDEST_ARCHITECTURE = 75, LARGEST_CLUSTER = 16, LEAST_MEMORY_RATE = 50000 };
 
+/* Stages as functions need PTX 9.0, and have run only on this architecture. */
+enum { APART_ARCHITECTURE = 90, APART_DRIVER_VERSION = 13000 };
+
 /* What the driver tells of a GPU without a context. */
 typedef struct gpu_facts {
     const gpu_driver *driver;
@@ -54,11 +57,15 @@ static driver_result read_attributes(const gpu_driver *driver, gpu_facts *facts)
                   {DRIVER_DEVICE_HAS_POOLS, &facts->has_pools},
                   {DRIVER_DEVICE_HAS_CLUSTERS, &facts->has_clusters}};
     driver_result result = DRIVER_SUCCESS;
+    int version = 0;
 
     for (int i = 0; i < COUNT_OF(wanted) && result == DRIVER_SUCCESS; i++)
         result = driver->device_attribute(wanted[i].value, wanted[i].attribute, facts->handle);
     limits->architecture = 10 * major + minor;
     limits->max_cluster = 1;
+    if (result == DRIVER_SUCCESS)
+        result = driver->version(&version);
+    limits->compiles_functions_apart = limits->architecture == APART_ARCHITECTURE && version >= APART_DRIVER_VERSION;
     limits->shared_per_block = shared_per_block;
     limits->shared_per_multiprocessor = shared_per_multiprocessor;
     limits->l2_bytes = l2_bytes;

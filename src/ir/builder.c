@@ -296,9 +296,9 @@ void ir_assign(ir_builder *b, ir_value variable, ir_value value)
     ir_emit_op(b, IR_ASSIGN, IR_VOID, variable, value, IR_NONE);
 }
 
-static void open_region(ir_builder *b, ir_op op, ir_value condition)
+static void open_region(ir_builder *b, ir_op op, ir_value condition, int64_t integer)
 {
-    const ir_value region = ir_emit_op(b, op, IR_VOID, condition, IR_NONE, IR_NONE);
+    const ir_value region = ir_emit(b, (ir_instruction){.op = op, .arg = {condition}, .integer = integer});
 
     if (b->depth == IR_MAX_DEPTH)
         b->status = FAIL(BRIM_ERROR_INTERNAL, "generated code nests more than %d deep", IR_MAX_DEPTH);
@@ -306,14 +306,19 @@ static void open_region(ir_builder *b, ir_op op, ir_value condition)
         b->open[b->depth++] = region;
 }
 
+void ir_if_of_kind(ir_builder *b, ir_if_kind kind, ir_value condition)
+{
+    open_region(b, IR_IF, condition, kind);
+}
+
 void ir_if(ir_builder *b, ir_value condition)
 {
-    open_region(b, IR_IF, condition);
+    ir_if_of_kind(b, IR_IF_PLAIN, condition);
 }
 
 void ir_loop(ir_builder *b)
 {
-    open_region(b, IR_LOOP, IR_NONE);
+    open_region(b, IR_LOOP, IR_NONE, 0);
 }
 
 void ir_while(ir_builder *b, ir_value condition)
@@ -325,9 +330,7 @@ ir_value ir_repeat(ir_builder *b, int count)
 {
     const ir_value counter = ir_variable(b, ir_int(b, IR_I32, 0));
 
-    ir_loop(b);
-    if (b->status == BRIM_OK)
-        b->code[b->count - 1].integer = count;
+    open_region(b, IR_LOOP, IR_NONE, count);
     ir_while(b, ir_below(b, ir_read(b, counter), count));
 
     const ir_value iteration =

@@ -64,7 +64,7 @@ typedef enum ir_op {
     IR_VARIABLE, /* a register that starts as a; only IR_READ and IR_ASSIGN take it */
     IR_READ,     /* what the variable a holds now */
     IR_ASSIGN,   /* variable a = b */
-    IR_IF,       /* threads where BOOL a is false skip to the matching IR_END */
+    IR_IF,       /* threads where BOOL a is false skip to the matching IR_END; `integer` is an ir_if_kind */
     IR_LOOP,     /* the matching IR_END jumps back here; a nonzero `integer` forbids unrolling */
     IR_WHILE,    /* directly inside a loop: threads where BOOL a is false leave it */
     IR_END,      /* values made inside an IR_IF or IR_LOOP cannot be used after it */
@@ -81,6 +81,12 @@ typedef enum ir_op {
     IR_ISSUE_LOADS,           /* no effect, but the assembler may not put off an earlier load beyond it */
     IR_OP_COUNT
 } ir_op;
+
+typedef enum ir_if_kind {
+    IR_IF_PLAIN,
+    IR_IF_NEEDED,  /* it only saves work: the other threads could safely read the same tables */
+    IR_IF_FUNCTION /* always taken, and printed as a function. It uses no load or variable from outside */
+} ir_if_kind;
 
 /* Global addresses are I64. Shared ones are I32 bytes from the start of the block's shared memory. */
 typedef enum ir_space { IR_GLOBAL, IR_SHARED, IR_CLUSTER } ir_space;
@@ -138,6 +144,7 @@ typedef struct ir_kernel {
     int cluster;         /* blocks in a cluster; 1 for none */
     int resident_blocks; /* caps the registers so that this many blocks fit on a multiprocessor; 0 for no cap */
     bool quick;          /* to compile, with only the cheap optimisations */
+    int spare_registers; /* of each thread, which reading tables early may take */
     size_t shared_bytes;
     int parameter_count;
 } ir_kernel;
@@ -189,6 +196,7 @@ ir_value ir_variable(ir_builder *b, ir_value initial);
 ir_value ir_read(ir_builder *b, ir_value variable);
 void ir_assign(ir_builder *b, ir_value variable, ir_value value);
 void ir_if(ir_builder *b, ir_value condition);
+void ir_if_of_kind(ir_builder *b, ir_if_kind kind, ir_value condition);
 void ir_loop(ir_builder *b);
 void ir_while(ir_builder *b, ir_value condition);
 void ir_end(ir_builder *b);

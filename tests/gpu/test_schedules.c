@@ -183,7 +183,7 @@ static void short_double_transforms_round_nearly_as_little_as_direct_sums(void *
     }
 }
 
-static void odd_real_lines_keep_half_of_their_bins(void **state)
+static void real_butterflies_keep_half_of_their_bins(void **state)
 {
     (void)state;
     assert_right_with("r2c 243 b70", "(real)");
@@ -193,6 +193,8 @@ static void odd_real_lines_keep_half_of_their_bins(void **state)
     assert_right_with("r2c 201 b20 layout=7", "3(real) 67(Rader");
     assert_right_with("c2r 415 b9", "5(real)");
     assert_right_with("r2c 50625", "(real)");
+    assert_right_with("c2r 7 b300 f64 inplace", "7(real) copy");
+    assert_right_with("c2r 18 b300 inplace", "18(real) copy"); /* even, with an odd half */
 }
 
 static void a_prime_beyond_any_tile_is_convolved_along_its_whole_axis(void **state)
@@ -428,7 +430,7 @@ int main(void)
         cmocka_unit_test(large_primes_are_stages_of_a_pass),
         cmocka_unit_test(short_primes_in_double_are_one_butterfly),
         cmocka_unit_test(short_double_transforms_round_nearly_as_little_as_direct_sums),
-        cmocka_unit_test(odd_real_lines_keep_half_of_their_bins),
+        cmocka_unit_test(real_butterflies_keep_half_of_their_bins),
         cmocka_unit_test(a_prime_beyond_any_tile_is_convolved_along_its_whole_axis),
         cmocka_unit_test(a_tight_cap_keeps_the_dc_and_nyquist_bins_apart),
         cmocka_unit_test(real_bins_are_found_in_merged_dimensions),

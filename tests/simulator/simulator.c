@@ -7,11 +7,11 @@
 enum { MAX_GPUS = 4, MAX_PUSHED = 8 };
 
 const simulator_model SIMULATOR_H100 = {
-    {90, 132, 2048, 16, 227 << 10, 228 << 10, 50 << 20, 3352000}, (size_t)2 << 30, 13000, 1, false};
+    {90, 132, 2048, 16, 227 << 10, 228 << 10, 50 << 20, 3352000, true}, (size_t)2 << 30, 13000, 1, false};
 const simulator_model SIMULATOR_TURING = {
-    {75, 40, 1024, 1, 64 << 10, 64 << 10, 4 << 20, 320000}, (size_t)2 << 30, 12000, 1, false};
+    {75, 40, 1024, 1, 64 << 10, 64 << 10, 4 << 20, 320000, false}, (size_t)2 << 30, 12000, 1, false};
 const simulator_model SIMULATOR_TINY = {
-    {90, 2, 2048, 4, 16 << 10, 17 << 10, 256 << 10, 51000}, (size_t)256 << 20, 13000, 1, false};
+    {90, 2, 2048, 4, 16 << 10, 17 << 10, 256 << 10, 51000, true}, (size_t)256 << 20, 13000, 1, false};
 
 simulator_state simulator;
 

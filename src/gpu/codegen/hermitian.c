@@ -26,7 +26,8 @@ static ir_complex load_sample(const pass_builder *pb, const work_item *item, con
 
     if (item->from_global)
         return item_load(pb, item, point, IR_NONE, 0);
-    ir_load(pb->b, sample_access(pb), sample_address(pb, *point), IR_NONE, &value.re);
+    ir_load(pb->b, sample_access(pb), sample_address(pb, *point),
+            ir_below(pb->b, point->index[0], pb->tile->factors[0].size), &value.re);
     return value;
 }
 

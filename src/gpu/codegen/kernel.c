@@ -274,9 +274,12 @@ brim_status gpu_kernel_build(const gpu_schedule *s, int first, bool aligned, ir_
                           .shared_bytes = pass->fused_with_next ? sizeof(int32_t) : 0,
                           .resident_blocks = tile->resident_blocks,
                           .quick = tile->quick,
+                          .spare_registers = tile->spare_registers,
                           .parameter_count = factor_parameter(&s->problem, SIDE_OUT, s->problem.store.after.count)};
-    for (int i = 0; i < kernel_passes(pass); i++)
+    for (int i = 0; i < kernel_passes(pass); i++) {
         kernel->shared_bytes = (size_t)max64((int64_t)kernel->shared_bytes, tile[i].shared_bytes);
+        kernel->spare_registers = (int)min64(kernel->spare_registers, tile[i].spare_registers);
+    }
     (void)snprintf(kernel->name, sizeof kernel->name, "brimstone_fft_%s", pass->fused_with_next ? "pair" : "pass");
     if (pass->fused_with_next)
         build_fused_passes(&kernel->body, s, first, aligned);

@@ -1,5 +1,6 @@
 #include "gpu/codegen/order.h"
 
+#include "core/integers.h"
 #include "core/memory.h"
 
 #include <stdlib.h>
@@ -9,6 +10,7 @@ enum { TABLE_LOADS_AHEAD = 12 };
 
 typedef struct walk {
     const ir_builder *b;
+    int spare_registers;
     ir_value *order;
     int count;
     bool *placed;
@@ -34,7 +36,7 @@ static bool is_ready(const walk *w, ir_value v)
 
     if (w->placed[v])
         return true;
-    if (is_arithmetic(i) || (i->op == IR_LOAD && !reads_table(i)))
+    if (is_arithmetic(i) || i->op >= IR_VARIABLE || (i->op == IR_LOAD && !reads_table(i)))
         return false;
     for (int a = 0; a < IR_MAX_ARGS; a++)
         if (!is_ready(w, i->arg[a]))
@@ -75,6 +77,31 @@ static void place(walk *w, ir_value v)
         read_ahead(w, 1);
 }
 
+/* Whether loads from tables that follow it may go before it. */
+static bool lets_tables_pass(const ir_instruction *i)
+{
+    return i->op == IR_IF ? i->integer == IR_IF_NEEDED : i->op < IR_END || i->op == IR_CLUSTER_WAIT;
+}
+
+/* Starts on the next stage's tables, as far as there are registers for them. */
+static void read_across_barrier(walk *w, ir_value barrier)
+{
+    w->table = barrier + 1;
+    for (w->end = w->table; w->end < w->b->count && lets_tables_pass(&w->b->code[w->end]);)
+        w->end++;
+    for (ir_value v = w->table; v < w->end; v++) {
+        const ir_access access = w->b->code[v].access;
+
+        if (reads_table(&w->b->code[v])) {
+            read_ahead(w, (int)min64(TABLE_LOADS_AHEAD,
+                                     w->spare_registers /
+                                         divide_up(access.count * (int64_t)ir_type_bytes(access.element), 4)));
+            break;
+        }
+    }
+    w->end = barrier;
+}
+
 static void order_straight_code(walk *w, ir_value start)
 {
     const ir_builder *b = w->b;
@@ -92,13 +119,23 @@ static void order_straight_code(walk *w, ir_value start)
         if (i->op == IR_STORE || (i->op == IR_LOAD && !reads_table(i)))
             place(w, v);
     }
-    for (ir_value v = start; v <= w->end && v < b->count; v++)
+    for (ir_value v = start; v < w->end; v++)
         place(w, v);
+    if (w->end == b->count)
+        return;
+    if (b->code[w->end].op == IR_BARRIER || b->code[w->end].op == IR_CLUSTER_WAIT ||
+        b->code[w->end].op == IR_ISSUE_LOADS)
+        read_across_barrier(w, w->end);
+    place(w, w->end);
 }
 
-ir_value *order_instructions(const ir_builder *b)
+ir_value *order_instructions(const ir_kernel *kernel)
 {
-    walk w = {.b = b, .count = 1, .placed = host_zeroed((size_t)b->count + 1, sizeof *w.placed)};
+    const ir_builder *b = &kernel->body;
+    walk w = {.b = b,
+              .spare_registers = kernel->spare_registers,
+              .count = 1,
+              .placed = host_zeroed((size_t)b->count + 1, sizeof *w.placed)};
 
     w.order = w.placed ? host_zeroed((size_t)b->count + 1, sizeof *w.order) : NULL;
     if (w.order) {

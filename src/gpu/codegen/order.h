@@ -5,8 +5,8 @@
 
 #include "ir/ir.h"
 
-/* Gives every instruction's number once, from order[1] on, or NULL for lack of memory. The caller frees it. Nothing
- * crosses a branch or a barrier, and the accesses to everything but tables keep their order. */
-ir_value *order_instructions(const ir_builder *b);
+/* Gives every instruction's number once, from order[1] on, or NULL for lack of memory. The caller frees it. Only
+ * loads from tables, with their addresses, cross a barrier or an IR_IF_NEEDED. Other accesses keep their order. */
+ir_value *order_instructions(const ir_kernel *kernel);
 
 #endif

@@ -1,6 +1,7 @@
 #include "gpu/codegen/ptx.h"
 
 #include "core/integers.h"
+#include "core/memory.h"
 #include "gpu/codegen/order.h"
 
 #include <stdio.h>
@@ -9,11 +10,12 @@
 
 /* From this architecture on, the text is for sm_90, and before it for sm_75. These are the oldest targets that have
  * what we use, so that old drivers accept the text; newer GPUs run it as well. */
-enum { NEWER_TARGET = 90 };
+enum { NEWER_TARGET = 90, OLDER_TARGET = 75 };
 
 typedef struct printer {
     const ir_builder *b;
     int architecture;
+    bool quick;
     text *out;
 } printer;
 
@@ -190,10 +192,12 @@ static void print_access_mnemonic(const printer *p, const ir_instruction *i)
         [IR_CACHE_DEFAULT] = "", [IR_CACHE_TABLE] = ".nc", [IR_CACHE_STREAMING] = ".cs", [IR_CACHE_L2] = ".cg"};
     static const char *const vectors[] = {[1] = "", [2] = ".v2", [4] = ".v4"};
     const ir_access access = packed_access(i->access);
+    /* Told that it reads a table, level 1 would move a load back behind its barrier. */
+    const bool keeps_place = p->quick && access.cache == IR_CACHE_TABLE;
 
     print_guard(p, i);
-    text_append(p->out, "%s.%s%s%s.%s ", i->op == IR_LOAD ? "ld" : "st", spaces[access.space], caches[access.cache],
-                vectors[access.count], types[access.element].suffix);
+    text_append(p->out, "%s.%s%s%s.%s ", i->op == IR_LOAD ? "ld" : "st", spaces[access.space],
+                keeps_place ? "" : caches[access.cache], vectors[access.count], types[access.element].suffix);
 }
 
 static void print_access_values(const printer *p, ir_value v)
@@ -390,34 +394,146 @@ static void print_instruction(const printer *p, ir_value v)
     }
 }
 
-static void print_entry(const ir_kernel *kernel, int architecture, text *out)
+static void print_registers(const printer *p)
 {
-    text_append(out, "%s\n.address_size 64\n",
-                architecture >= NEWER_TARGET ? ".version 7.8\n.target sm_90" : ".version 6.5\n.target sm_75");
-    text_append(out, ".extern .shared .align 16 .b8 shared_memory[];\n.visible .entry %s(", kernel->name);
-    for (int number = 0; number < kernel->parameter_count; number++)
-        text_append(out, "%s.param .b64 parameter%d", number ? ", " : "", number);
-    text_append(out, ")\n.reqntid %d\n", kernel->threads);
+    text_append(p->out, "{\n.reg .b32 %%shared, %%offset, %%seen;\n.reg .pred %%early;\n");
+    for (ir_type type = IR_BOOL; type <= IR_F64; type++)
+        text_append(p->out, ".reg .%s %s<%d>;\n", ir_is_floating(type) ? types[type].suffix : types[type].bits_suffix,
+                    types[type].register_prefix, p->b->count * IR_MAX_VECTOR);
+    text_append(p->out, "mov.u32 %%shared, shared_memory;\n");
+}
+
+/* ---- Functions. One is given the kernel's parameters, and works out again whatever else it needs ---- */
+
+static bool starts_function(const ir_builder *b, ir_value v)
+{
+    return b->code[v].op == IR_IF && b->code[v].integer == IR_IF_FUNCTION;
+}
+
+static ir_value end_of_region(const ir_builder *b, ir_value start)
+{
+    ir_value v = start;
+
+    while (b->code[v].op != IR_END || b->code[v].region != start)
+        v++;
+    return v;
+}
+
+/* Marks the values that the function needs, and gives a bit for each of the kernel's parameters among them. */
+static uint32_t mark_needed(const ir_builder *b, ir_value start, bool *needed)
+{
+    uint32_t parameters = 0;
+
+    memset(needed, 0, (size_t)b->count * sizeof *needed);
+    for (ir_value v = end_of_region(b, start); v > 0; v--) {
+        const ir_instruction *i = &b->code[v];
+
+        if (v <= start && !needed[v])
+            continue;
+        parameters |= i->op == IR_PARAMETER ? 1U << i->integer : 0;
+        for (int a = 0; a < IR_MAX_ARGS; a++)
+            needed[i->arg[a]] = true;
+        needed[i->guard] = true;
+    }
+    return parameters;
+}
+
+static void print_list(text *out, const char *prefix, uint32_t numbers)
+{
+    text_append(out, "(");
+    for (; numbers; numbers &= numbers - 1)
+        text_append(out, "%s%d%s", prefix, __builtin_ctz(numbers), numbers & (numbers - 1) ? ", " : "");
+    text_append(out, ")");
+}
+
+/* The kernel keeps next to nothing across a call, so the function need save no registers. */
+static void print_function(const printer *p, const ir_value *order, ir_value start, bool *needed)
+{
+    const ir_value end = end_of_region(p->b, start);
+
+    text_append(p->out, ".visible .func stage%d", start);
+    print_list(p->out, ".param .b64 parameter", mark_needed(p->b, start, needed));
+    text_append(p->out, " .abi_preserve 2 .abi_preserve_control 0\n");
+    print_registers(p);
+    for (ir_value v = 1; v < start; v++)
+        if (needed[v])
+            print_instruction(p, v);
+    for (int place = start + 1; place < end; place++)
+        print_instruction(p, order[place]);
+    text_append(p->out, "ret;\n}\n");
+}
+
+static void print_call(const printer *p, ir_value start, bool *needed)
+{
+    const uint32_t parameters = mark_needed(p->b, start, needed);
+
+    text_append(p->out, "{\n.reg .b64 %%value;\n");
+    for (int number = 0; number < IR_MAX_PARAMETERS; number++)
+        if (parameters >> number & 1)
+            text_append(
+                p->out,
+                ".param .b64 argument%d;\nld.param.b64 %%value, [parameter%d];\nst.param.b64 [argument%d], %%value;\n",
+                number, number, number);
+    text_append(p->out, "call.uni stage%d, ", start);
+    print_list(p->out, "argument", parameters);
+    text_append(p->out, ";\n}\n");
+}
+
+/* ---- The whole ---- */
+
+int ptx_function_count(const ir_kernel *kernel)
+{
+    int count = 0;
+
+    for (ir_value v = 1; v < kernel->body.count; v++)
+        count += starts_function(&kernel->body, v);
+    return count;
+}
+
+static void print_entry(const ir_kernel *kernel, text *out)
+{
+    text_append(out, ".visible .entry %s", kernel->name);
+    print_list(out, ".param .b64 parameter", (1U << kernel->parameter_count) - 1);
+    text_append(out, "\n.reqntid %d\n", kernel->threads);
     if (kernel->resident_blocks > 0)
         text_append(out, ".minnctapersm %d\n", kernel->resident_blocks);
     if (kernel->cluster > 1)
         text_append(out, ".explicitcluster\n.reqnctapercluster %d\n", kernel->cluster);
 }
 
+static void print_module(const printer *p, const ir_kernel *kernel, const ir_value *order, bool *needed)
+{
+    const ir_builder *b = p->b;
+    const char *version = ptx_function_count(kernel) ? "9.0" : p->architecture >= NEWER_TARGET ? "7.8" : "6.5";
+
+    text_append(p->out,
+                ".version %s\n.target sm_%d\n.address_size 64\n.extern .shared .align 16 .b8 shared_memory[];\n",
+                version, p->architecture >= NEWER_TARGET ? NEWER_TARGET : OLDER_TARGET);
+    for (ir_value v = 1; v < b->count; v++)
+        if (starts_function(b, v))
+            print_function(p, order, v, needed);
+    print_entry(kernel, p->out);
+    print_registers(p);
+    for (int place = 1; place < b->count; place++) {
+        if (starts_function(b, order[place])) {
+            print_call(p, place, needed);
+            place = end_of_region(b, place);
+        } else {
+            print_instruction(p, order[place]);
+        }
+    }
+    text_append(p->out, "ret;\n}\n");
+}
+
 void ptx_print(const ir_kernel *kernel, int architecture, text *out)
 {
-    const printer p = {&kernel->body, architecture, out};
-    ir_value *order = order_instructions(&kernel->body);
+    ir_value *order = order_instructions(kernel);
+    bool *needed = host_zeroed((size_t)kernel->body.count + 1, sizeof *needed);
 
-    out->failed |= !order;
-    print_entry(kernel, architecture, out);
-    text_append(out, "{\n.reg .b32 %%shared, %%offset, %%seen;\n.reg .pred %%early;\n");
-    for (ir_type type = IR_BOOL; type <= IR_F64; type++)
-        text_append(out, ".reg .%s %s<%d>;\n", ir_is_floating(type) ? types[type].suffix : types[type].bits_suffix,
-                    types[type].register_prefix, kernel->body.count * IR_MAX_VECTOR);
-    text_append(out, "mov.u32 %%shared, shared_memory;\n");
-    for (int place = 1; order && place < kernel->body.count; place++)
-        print_instruction(&p, order[place]);
+    if (order && needed)
+        print_module(&(printer){&kernel->body, architecture, kernel->quick, out}, kernel, order, needed);
+    else
+        out->failed = true;
     free(order);
-    text_append(out, "ret;\n}\n");
+    free(needed);
 }

@@ -9,4 +9,7 @@
  * programmatic stream serialisation; before that the operation prints as nothing. */
 void ptx_print(const ir_kernel *kernel, int architecture, text *out);
 
+/* How many IR_IF_FUNCTION regions it has. They need a driver for CUDA 13.0, and compute capability 9.0. */
+int ptx_function_count(const ir_kernel *kernel);
+
 #endif

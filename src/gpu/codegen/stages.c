@@ -82,7 +82,7 @@ static void finish_item(const pass_builder *pb, const work_item *item, bool load
     const bool always = ir_at(pb->b, item->exists)->op == IR_CONSTANT && ir_at(pb->b, item->exists)->integer;
 
     if (!always)
-        ir_if(pb->b, item->exists);
+        ir_if_of_kind(pb->b, IR_IF_NEEDED, item->exists);
     if (!loaded)
         stage_kinds[item->stage->kind].load(pb, item, v);
 
@@ -151,7 +151,7 @@ void build_stage(const pass_builder *pb, int stage_index)
     const bool some_idle = stage->round_items < pb->tile->threads;
 
     if (some_idle)
-        ir_if(b, ir_below(b, pb->thread, stage->round_items));
+        ir_if_of_kind(b, IR_IF_NEEDED, ir_below(b, pb->thread, stage->round_items));
     if (rounds > group && is_looped(pb, stage_index)) {
         const int iterations = (int)divide_up(rounds, group);
         const int even_group = (int)divide_up(rounds, iterations);
@@ -194,16 +194,23 @@ static void cluster_barrier(const pass_builder *pb)
 void build_stages(const pass_builder *pb)
 {
     const gpu_tile *tile = pb->tile;
+    const bool apart = tile->compiled_apart;
 
     if (pb->pass->cluster > 1)
         ir_synchronize(pb->b, IR_CLUSTER_ARRIVE);
-    build_first_stage(pb);
-    for (int i = 1; i < tile->stage_count; i++) {
-        if (tile->stages[i - 1].remote || tile->stages[i].remote)
+    for (int i = 0; i < tile->stage_count; i++) {
+        if (i > 0 && (tile->stages[i - 1].remote || tile->stages[i].remote))
             cluster_barrier(pb);
-        else
+        else if (i > 0)
             ir_synchronize(pb->b, IR_BARRIER);
-        build_stage(pb, i);
+        if (apart)
+            ir_if_of_kind(pb->b, IR_IF_FUNCTION, ir_bool(pb->b, true));
+        if (i == 0)
+            build_first_stage(pb);
+        else
+            build_stage(pb, i);
+        if (apart)
+            ir_end(pb->b);
     }
     if (tile->stages[tile->stage_count - 1].remote) /* peers may still be reading this block's memory */
         cluster_barrier(pb);

@@ -59,6 +59,8 @@ static void list_loops(const gpu_pass *pass, const gpu_tile *tile, const int *or
                 continue;
             size = pass->dims[factor->dim].extent / stage->points / 2 + 1;
         }
+        if (stage->fills_padding && d == 0)
+            size = 2 * factor->room;
         if (real && d == stage->factor[0])
             size = size / 2 + 1;
         if (stage->kind == STAGE_REORDER && d == stage->factor[0])

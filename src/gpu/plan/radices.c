@@ -6,6 +6,7 @@
 #include "gpu/plan/geometry.h"
 #include "gpu/plan/primes.h"
 #include "gpu/plan/r2r.h"
+#include "gpu/plan/tables.h"
 #include "gpu/plan/tuning.h"
 
 #include <math.h>
@@ -105,6 +106,11 @@ static double end_cost(const stage_search *search, const sequence *q, side at)
     if (has_real_stage(search->pass, at) || has_reorder_stage(search, at) || q->count + search->prime_count == 0 ||
         (at == SIDE_OUT && search->pass->keeps_results))
         return 0;
+    if (search->pass->hermitian && at == SIDE_OUT && first && search->pass->tile_bytes <= COPIED_REALS_BYTES &&
+        tile_stride_bytes(search->s, search->pass, at, search->pass->real_dim) == sizeof(float) &&
+        search->pass->dims[search->pass->real_dim].extent / q->stages[0].radix[0] %
+            (GPU_SECTOR_BYTES / (int)sizeof(float)))
+        return INFINITY;
     if (search->pass->hermitian && !first)
         return prime ? INFINITY : bin_coalescing_cost(search, q, at);
     if (!prime)
@@ -140,6 +146,23 @@ static bool is_real_butterfly(const stage_search *search, int number)
     return search->pass->hermitian && number == 0;
 }
 
+/* `number` is its place in the sequence. */
+static double butterfly_cost(const stage_search *search, const butterfly *stage, int number)
+{
+    const int points = stage->radix[0] * stage->radix[1];
+    const int values = is_real_butterfly(search, number) ? points / 2 : points;
+    const double items = tile_points(search->pass) / points;
+    double cost = stage_cost(values);
+
+    if (values <= search->max_radix && search->s->problem.precision == BRIM_DOUBLE)
+        cost += WIDE_RADIX_COST * (double)max64(0, values - max_radix(search->s, false));
+    if (is_real_butterfly(search, number) && items < GPU_WARP && !search->pass->idle)
+        cost += STAGE_COST * (GPU_WARP / items - 1);
+    if (number == 0 && search->max_radix == LONE_FLOAT_RADIX)
+        cost += FIRST_TABLE_COST * (twiddle_row(points - 1) + 1) / points;
+    return cost;
+}
+
 static void search_from(stage_search *search, double cost);
 
 static void try_stage(stage_search *search, butterfly stage, double cost)
@@ -147,9 +170,7 @@ static void try_stage(stage_search *search, butterfly stage, double cost)
     sequence *q = &search->trial;
 
     q->stages[q->count++] = stage;
-    cost += stage_cost(is_real_butterfly(search, q->count - 1) ? stage.radix[0] / 2 : stage.radix[0] * stage.radix[1]);
-    if (stage.radix[0] * stage.radix[1] <= search->max_radix)
-        cost += WIDE_RADIX_COST * (double)max64(0, stage.radix[0] * stage.radix[1] - max_radix(search->s, false));
+    cost += butterfly_cost(search, &stage, q->count - 1);
     if (q->count == 1)
         cost += fmin(search->copy_cost, end_cost(search, q, time_side(search->pass))) + cluster_cost(search, &stage);
     for (int i = 0; i < MAX_STAGE_FACTORS; i++)
@@ -316,6 +337,22 @@ static void plan_pairing_stage(const stage_search *search, side at, const gpu_ti
     }
 }
 
+/* In place, the padding of a C2R's rows held their last bins. Unless that is stored too, each row ends inside a sector,
+ * which L2 may have to fetch again. A copy can do so where the row is one factor. */
+static bool may_fill_padding(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile)
+{
+    const problem *p = &s->problem;
+
+    for (int i = 0; i < p->batch_rank; i++)
+        if (p->in.batch_stride[i] != p->out.batch_stride[i])
+            return false;
+    return p->aliasing == ALIASING_LINES && p->rank == 1 && pass->first && pass->last &&
+           tile->factors[0].size == p->axes[0].n && p->out.stride[0] == 1 && p->in.stride[0] == 2 &&
+           p->in.form == ELEMENT_INTERLEAVED && p->in.scalar == p->out.scalar &&
+           p->in.length[0] == tile->factors[0].room && p->out.length[0] == p->axes[0].n && !problem_has_modes(p) &&
+           !p->store.centered[0] && p->store.after.count == 0;
+}
+
 static void add_end_stage(const stage_search *search, side at, gpu_tile *tile)
 {
     const bool needs_last_stage =
@@ -403,10 +440,12 @@ brim_status choose_stages(const gpu_schedule *s, const gpu_pass *pass, gpu_tile 
     for (int i = 0; i < search.prime_count; i++)
         add_convolution(s, pass, &search.primes[i], tile);
     add_end_stage(&search, !time_side(pass), tile);
-    if (time_side(pass) == SIDE_OUT)
+    if (time_side(pass) == SIDE_OUT) {
+        tile->stages[0].fills_padding = tile->stages[0].kind == STAGE_REAL_COPY && may_fill_padding(s, pass, tile);
         reverse_stages(tile);
-    else if (pass->hermitian && tile->stages[tile->stage_count - 1].kind == STAGE_BUTTERFLY)
+    } else if (pass->hermitian && tile->stages[tile->stage_count - 1].kind == STAGE_BUTTERFLY) {
         tile->stages[tile->stage_count - 1].kind = STAGE_UNFOLD;
+    }
     finish_stages(&search, tile);
     return BRIM_OK;
 }

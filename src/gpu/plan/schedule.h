@@ -171,6 +171,7 @@ typedef struct gpu_stage {
     bool inverse;                  /* it undoes the stage that it mirrors */
     bool filters;                  /* before that, it is that stage, and multiplies by the filter */
     bool adds_nyquist_bins;        /* its butterflies give both of them to one thread */
+    bool fills_padding;            /* a real copy stores zeros over the rest of each row's bins */
     int loop_count;
     gpu_item_loop loops[MAX_FACTORS + MAX_INNER_FACTORS]; /* the first varies between neighbouring threads */
     int items;                                            /* in the whole cluster if remote, else in a block */
@@ -190,7 +191,9 @@ typedef struct gpu_tile {
     int threads;
     int resident_blocks;
     int64_t shared_bytes;
-    bool quick; /* its kernel waits for memory, and would gain nothing from a longer compilation */
+    bool quick;          /* its kernel waits for memory, and would gain nothing from a longer compilation */
+    int spare_registers; /* of each thread, by the estimate */
+    bool compiled_apart; /* each stage is a function, so that the driver can compile them side by side */
 } gpu_tile;
 
 /* ---- Passes ---- */

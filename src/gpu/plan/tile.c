@@ -16,11 +16,24 @@
 
 enum {
     MAX_RESIDENT_BLOCKS = 16,
-    MAX_THREAD_REGISTERS = 255,
     MAX_ADDRESS_OFFSET = 1 << 23, /* that an instruction holds */
-    REGISTER_PARTITIONS = 4,      /* a warp's registers lie in one quarter of a multiprocessor */
-    REGISTER_GRAIN = 8
 };
+
+/* A bare transform of small primes does. */
+static bool waits_for_memory(const gpu_schedule *s, const gpu_pass *pass)
+{
+    const problem *p = &s->problem;
+
+    return pass->primes.largest <= MAX_WAITING_PRIME &&
+           pass->primes.rader_doublings + pass->primes.bluestein_doublings == 0 && !pass->filters &&
+           !pass->keeps_results && s->filtering.role == FILTERING_NONE && problem_kind(p) != BRIM_R2R &&
+           narrow_sides(s, pass) == 0 && !frames_overlap(p) && p->load.before.count + p->store.after.count == 0;
+}
+
+static bool is_quick(const gpu_schedule *s, const gpu_pass *pass)
+{
+    return waits_for_memory(s, pass) && pass->primes.largest <= MAX_QUICK_PRIME;
+}
 
 /* What a work item holds at once. */
 static int64_t live_values(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, const gpu_stage *stage)
@@ -52,7 +65,9 @@ static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const g
 {
     const gpu_stage *first = &tile->stages[0];
     const bool real_loads = is_odd_real(pass) && (pass->kind == BRIM_R2C || first->kind == STAGE_REAL_BUTTERFLY);
-    const int least_spare = s->problem.precision == BRIM_DOUBLE ? DOUBLE_SPARE_REGISTERS : FLOAT_SPARE_REGISTERS;
+    const int least_spare = s->problem.precision == BRIM_FLOAT ? FLOAT_SPARE_REGISTERS
+                            : is_quick(s, pass)                ? QUICK_DOUBLE_SPARE_REGISTERS
+                                                               : DOUBLE_SPARE_REGISTERS;
     const int64_t loaded = divide_up(block_items(pass, first), threads) * first->points;
     int64_t registers =
         min64(loaded * value_bytes(s, pass), HOISTED_BYTES) / 4 / (real_loads ? 2 : 1) + least_spare / 2;
@@ -71,17 +86,18 @@ static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const g
         const int64_t bins = divide_up(middle->items, threads) * middle->points;
 
         registers += 2 * bins * value_bytes(s, pass) / 4 - TERM_RUN_SAVING;
-        if (bins > MAX_RUN_BINS || registers > MAX_THREAD_REGISTERS)
+        if (bins > MAX_RUN_BINS || registers > GPU_THREAD_REGISTERS)
             return GPU_REGISTERS;
     }
-    return (int)min64(MAX_THREAD_REGISTERS, registers);
+    return (int)min64(GPU_THREAD_REGISTERS, registers);
 }
 
 static int blocks_by_registers(int registers, int threads)
 {
-    const int64_t warps_each = GPU_REGISTERS / REGISTER_PARTITIONS / (GPU_WARP * round_up(registers, REGISTER_GRAIN));
+    const int64_t warps_each =
+        GPU_REGISTERS / GPU_REGISTER_PARTITIONS / (GPU_WARP * round_up(registers, GPU_REGISTER_GRAIN));
 
-    return (int)(warps_each * REGISTER_PARTITIONS / divide_up(threads, GPU_WARP));
+    return (int)(warps_each * GPU_REGISTER_PARTITIONS / divide_up(threads, GPU_WARP));
 }
 
 /* Loads wait in what shared memory leaves of L1. Short runs need more of it, and so do fused passes. */
@@ -159,6 +175,23 @@ static double thread_points(const gpu_pass *pass, gpu_tile *tile, int threads)
     return points;
 }
 
+/* Beyond what keeps memory busy, more small tiles only take longer each, and the parts of a sector are then stored
+ * further apart in time. Too many large ones leave L1 no room for what is being loaded. */
+static double crowding(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, double sharing)
+{
+    const double bytes = tile_points(pass) * (double)value_bytes(s, pass) / (is_odd_real(pass) ? 2 : 1) / pass->cluster;
+    const bool starves =
+        (double)tile->shared_bytes * sharing > STARVING_SHARE * (double)s->limits.shared_per_multiprocessor;
+    const bool ragged =
+        bytes < 2 * SMALL_TILE_BYTES && !pass->fused_with_next && run_alignment(s, pass, SIDE_OUT) < GPU_SECTOR_BYTES;
+
+    return (bytes < SMALL_TILE_BYTES ? 1
+            : ragged                 ? 0.5
+                                     : 0) *
+               bytes * sharing / CROWDING_BYTES +
+           (starves ? STARVED_COST : 0);
+}
+
 /* The time that a multiprocessor spends on each tile: its arithmetic, slowed if too few warps hide one another's
  * latency, and the wait for memory, which resident blocks share. */
 static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, gpu_tile *tiles, int count, int threads)
@@ -166,6 +199,8 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, gpu_ti
     const int resident = resident_blocks(s, passes, tiles, count, threads);
     const double warps = (double)divide_up(threads, GPU_WARP);
     double cost = 0;
+    double slowdown = 0;
+    bool waits = true;
 
     if (resident == 0)
         return INFINITY;
@@ -180,19 +215,22 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, gpu_ti
             (passes[i].cluster > 1 ? CLUSTER_WAIT_POINTS : 0) + (count > 1 ? FUSED_WAIT_POINTS : 0);
 
         cost += points * (warps + FETCH_WARPS + HIDING_WARPS / sharing) + wait / sharing;
+        waits &= waits_for_memory(s, &passes[i]);
+        slowdown = fmax(slowdown, resident == 1 ? LONE_BLOCK_COST : crowding(s, &passes[i], &tiles[i], sharing));
     }
-    return cost;
+    return waits ? cost * (1 + slowdown) : cost;
 }
 
-/* A bare transform of small primes does. */
-static bool waits_for_memory(const gpu_schedule *s, const gpu_pass *pass)
+/* Whether its stages are worth compiling side by side, as functions, and lose nothing by the calls. */
+static bool is_compiled_apart(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile)
 {
-    const problem *p = &s->problem;
+    int values = 0;
 
-    return pass->primes.largest <= MAX_QUICK_PRIME &&
-           pass->primes.rader_doublings + pass->primes.bluestein_doublings == 0 && !pass->filters &&
-           !pass->keeps_results && s->filtering.role == FILTERING_NONE && problem_kind(p) != BRIM_R2R &&
-           narrow_sides(s, pass) == 0 && !frames_overlap(p) && p->load.before.count + p->store.after.count == 0;
+    for (int i = 0; i < tile->stage_count; i++)
+        values += stage_values(&tile->stages[i]);
+    return s->limits.compiles_functions_apart && tile->spare_registers >= CALL_REGISTERS && tile->stage_count > 1 &&
+           values >= APART_VALUES &&
+           (pass->primes.odd_doublings == 0 || (pass->cluster == 1 && tile->shared_bytes <= APART_TILE_BYTES));
 }
 
 /* One block size for the `count` passes of a kernel. Gives its cost. */
@@ -215,13 +253,16 @@ static double choose_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_
     bool quick = true;
 
     for (int i = 0; i < count; i++)
-        quick &= waits_for_memory(s, &passes[i]);
+        quick &= is_quick(s, &passes[i]);
     for (int i = 0; i < count; i++) {
         tiles[i].quick = quick;
         tiles[i].threads = best;
         thread_points(&passes[i], &tiles[i], best);
         tiles[i].resident_blocks = resident_blocks(s, passes, tiles, count, best);
+        tiles[i].spare_registers = gpu_thread_registers(best, (int)max64(1, tiles[i].resident_blocks)) -
+                                   GPU_REGISTER_GRAIN - registers_needed(s, &passes[i], &tiles[i], best);
     }
+    tiles->compiled_apart = quick && count == 1 && is_compiled_apart(s, passes, tiles);
     return least;
 }
 
@@ -247,7 +288,17 @@ static brim_status plan_tile(const gpu_schedule *s, const gpu_pass *pass, gpu_ti
     return BRIM_OK;
 }
 
-/* A Hermitian tile spares an even length its pre- or post-processing, but has one bin more than a round number. */
+/* The threads that sit a long real butterfly out hold its registers all the same. */
+static double hermitian_cost(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
+{
+    const int radix = tile->factors[0].size;
+    const bool few = radix * value_bytes(s, pass) > LONG_REAL_ITEM_BYTES && tile_points(pass) < radix * FEW_REAL_ITEMS;
+
+    return choose_threads(s, pass, tile, 1) * (few ? FEW_REAL_ITEMS_SLOWDOWN : HERMITIAN_SLOWDOWN);
+}
+
+/* A Hermitian tile spares an even length its pre- or post-processing, but has one bin more than a round number.
+ * A short C2R with an odd half takes it in any case, as pre-processing would add a quarter to its error. */
 static brim_status try_hermitian(const gpu_schedule *s, gpu_pass *pass, gpu_tile *tile, double cost)
 {
     gpu_pass other = *pass;
@@ -259,8 +310,10 @@ static brim_status try_hermitian(const gpu_schedule *s, gpu_pass *pass, gpu_tile
     other.half_length = false;
     other.dims[pass->real_dim].extent *= 2;
     TRY(plan_tile(s, &other, &other_tile));
-    if (other_tile.shared_bytes <= s->limits.shared_per_block &&
-        choose_threads(s, &other, &other_tile, 1) * EVEN_HERMITIAN_GAIN < cost) {
+    if (pass->kind == BRIM_C2R && pass->dims[pass->real_dim].extent % 2 &&
+        pass->dims[pass->real_dim].extent <= SHORT_TRANSFORM_POINTS)
+        cost = INFINITY;
+    if (other_tile.shared_bytes <= s->limits.shared_per_block && hermitian_cost(s, &other, &other_tile) < cost) {
         *pass = other;
         *tile = other_tile;
     }

@@ -58,6 +58,7 @@
 #define MAX_DOUBLE_RADIX 16  /* the same number of registers */
 #define WIDE_DOUBLE_RADIX 25 /* or this, where it saves a stage and nothing else needs the registers */
 #define WIDE_RADIX_COST 0.6  /* for each point beyond MAX_DOUBLE_RADIX */
+#define LONE_FLOAT_RADIX 49  /* for a line that has a multiprocessor, and so its registers, to itself */
 #define MAX_FLOAT_PRIME 59   /* a direct butterfly is more accurate than a convolution, but costs its prime a point */
 #define MAX_DOUBLE_PRIME 31  /* larger ones leave too few registers */
 #define MAX_SHORT_DOUBLE_PRIME 47  /* a convolution has up to 1.8 times the error, which nothing hides in an item */
@@ -66,6 +67,7 @@
 #define MAX_INNER_RADIX 30         /* in a convolution, whose tables need registers too */
 #define MAX_STRETCHED_PRIME 13     /* in a real-to-real butterfly of twice the largest radix; larger ones spill */
 #define MAX_QUICK_PRIME 13         /* in a kernel that is compiled quickly; one with larger primes would lose 2 to 5% */
+#define MAX_WAITING_PRIME 23       /* in one that waits for memory */
 #define MAX_IDLE_RADIX 16          /* on a GPU with little to do, more threads finish sooner */
 #define STAGE_COST 14.0            /* an exchange through shared memory, with its twiddles */
 #define SHORT_TRANSFORM_POINTS 512 /* up to here a full-width tile waits for memory, so a stage is nearly free */
@@ -77,7 +79,8 @@
 #define RAGGED_LOAD_SHARE 0.5      /* of those two, for the bins of a Hermitian tile: L1 joins their loads */
 #define POSTPROCESS_RUN_BYTES 128  /* rows of bins are never aligned, so it shares indices only from this run up */
 #define NYQUIST_KERNEL_COST 4.0    /* a last radix that leaves two Nyquist bins for another kernel to add */
-#define EVEN_HERMITIAN_GAIN 1.0    /* what real butterflies must promise beside the half-length method */
+#define FIRST_TABLE_COST 2.0       /* a twiddle that the first stage of a lone line loads, which is seldom in L1 */
+#define COPIED_REALS_BYTES 40000   /* up to here a tile stores ragged runs of reals through a copy */
 #define PADDING_COST 4.0           /* a tile 25% larger is as bad as a two-way bank conflict in every access */
 
 /* ---- Threads. Times are those of one warp taking one point through a stage ---- */
@@ -95,10 +98,32 @@
 #define ODD_REAL_WAIT 3.0          /* times that, where a point brings only a float, so that few bytes are in flight */
 #define FLOAT_SPARE_REGISTERS 20   /* beside a butterfly's own: fewer spills against more resident blocks */
 #define DOUBLE_SPARE_REGISTERS 36
-#define FAR_REGISTERS 14         /* more for the addresses of values that lie megabytes apart */
-#define CONVOLUTION_REGISTERS 44 /* the same in a convolution, which looks up more */
+#define FAR_REGISTERS 14                /* more for the addresses of values that lie megabytes apart */
+#define QUICK_DOUBLE_SPARE_REGISTERS 30 /* the assembler's level 1 hoists less */
+#define CONVOLUTION_REGISTERS 44        /* the same in a convolution, which looks up more */
 #define PILED_VALUES 20      /* outputs of a prime butterfly that wait in registers while its inputs are still needed */
 #define HOISTED_BYTES 256    /* that a thread loads before it computes, if its butterflies are smaller */
 #define LOOPED_ITEM_BYTES 96 /* from butterflies of this size on, a thread's rounds are a loop */
+
+/* ---- Shares that a kernel which waits for memory adds to the time of its threads ---- */
+
+#define LONE_BLOCK_COST 0.8    /* with one block on a multiprocessor, nothing overlaps */
+#define CROWDING_BYTES 55000.0 /* of resident small tiles, which double that time */
+#define SMALL_TILE_BYTES 20000 /* one of up to twice this counts half, if its stores are ragged */
+#define STARVING_SHARE 0.85    /* of shared memory, from which L1 is too small */
+#define STARVED_COST 0.2
+
+/* ---- An even real line with real butterflies, beside the half-length method ---- */
+
+#define HERMITIAN_SLOWDOWN 1.05
+#define FEW_REAL_ITEMS_SLOWDOWN 1.7 /* where a tile has few and long butterflies, by the next two */
+#define FEW_REAL_ITEMS 128.0
+#define LONG_REAL_ITEM_BYTES 320
+
+/* ---- Stages as functions, which compile side by side ---- */
+
+#define APART_VALUES 48        /* in the items of all stages: a shorter kernel compiles soon enough */
+#define CALL_REGISTERS 8       /* to spare, for the return address and the arguments */
+#define APART_TILE_BYTES 60000 /* a larger tile with odd factors loses up to a tenth to the calls */
 
 #endif

@@ -1,7 +1,9 @@
 #include "gpu/runtime/module.h"
 
+#include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
+#include "cpu/run/limits.h"
 #include "gpu/codegen/ptx.h"
 
 #include <stdlib.h>
@@ -57,16 +59,48 @@ static driver_result prepare_function(const gpu_driver *driver, const ir_kernel 
     return result;
 }
 
+enum { MAX_JIT_OPTIONS = 5 };
+
+typedef struct jit_options {
+    unsigned count;
+    int names[MAX_JIT_OPTIONS];
+    void *values[MAX_JIT_OPTIONS];
+} jit_options;
+
+static void add_option(jit_options *options, int name, intptr_t value)
+{
+    options->names[options->count] = name;
+    options->values[options->count++] = (void *)value;
+}
+
+static void choose_options(const ir_kernel *code, char *log, jit_options *options)
+{
+    const int functions = ptx_function_count(code);
+    int threads;
+
+    add_option(options, DRIVER_JIT_ERROR_LOG, (intptr_t)log);
+    add_option(options, DRIVER_JIT_ERROR_LOG_BYTES, LOG_BYTES - 1);
+    if (code->quick)
+        add_option(options, DRIVER_JIT_OPTIMIZATION, QUICK_OPTIMIZATION);
+    if (functions) { /* they do not inherit the kernel's bound on registers */
+        add_option(options, DRIVER_JIT_MAX_REGISTERS, gpu_thread_registers(code->threads, code->resident_blocks));
+    }
+    if (functions && default_thread_count(&threads) == BRIM_OK)
+        add_option(options, DRIVER_JIT_THREADS, min64(threads, functions + 1));
+}
+
 /* Given the text itself, the loader would compile it under a lock that all threads share. The linker takes none. */
 static driver_result link_and_load(const gpu_driver *driver, const ir_kernel *code, gpu_kernel *kernel, char *log)
 {
-    static const int OPTIONS[] = {DRIVER_JIT_ERROR_LOG, DRIVER_JIT_ERROR_LOG_BYTES, DRIVER_JIT_OPTIMIZATION};
-    void *values[] = {log, (void *)(LOG_BYTES - 1), (void *)QUICK_OPTIMIZATION};
+    jit_options options = {0};
     const text *ptx = &kernel->ptx;
     void *link;
     void *image;
     size_t bytes;
-    driver_result result = driver->link_create(code->quick ? 3 : 2, OPTIONS, values, &link);
+
+    choose_options(code, log, &options);
+
+    driver_result result = driver->link_create(options.count, options.names, options.values, &link);
 
     if (result != DRIVER_SUCCESS)
         return result;
