@@ -48,9 +48,8 @@ static void apply_twiddles(const pass_builder *pb, const gpu_factor *factor, tab
                            ir_complex *line)
 {
     const int lower = factor->weight[time_side(pb->pass)];
-    const int bins = pb->pass->hermitian ? factor->room : factor->size;
 
-    for (int k = 1; k < bins && lower > 1; k++)
+    for (int k = 1; k < factor->size && lower > 1; k++)
         line[k] = ir_cmul(pb->b, line[k], table_twiddle(pb, table, lower, j, k));
 }
 

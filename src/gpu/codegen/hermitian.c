@@ -64,6 +64,8 @@ void load_real_butterfly(const pass_builder *pb, const work_item *item, ir_compl
     const int pairs = item->from_global ? 0 : factor->size / 2;
 
     load_values(pb, item, pb->pass->kind == BRIM_C2R ? factor->room : pairs, v);
+    for (int t = factor->room; t < factor->size && pb->pass->kind == BRIM_C2R; t++)
+        v[t] = v[0]; /* until the lower bins have their twiddles, and are mirrored */
     for (int t = factor->size - 1; t >= 0 && pb->pass->kind == BRIM_R2C; t--) {
         const tile_point point = point_of_value(pb, item, t);
 
