@@ -89,15 +89,13 @@ static void read_across_barrier(walk *w, ir_value barrier)
     w->table = barrier + 1;
     for (w->end = w->table; w->end < w->b->count && lets_tables_pass(&w->b->code[w->end]);)
         w->end++;
-    for (ir_value v = w->table; v < w->end; v++) {
-        const ir_access access = w->b->code[v].access;
+    while (w->table < w->end && !reads_table(&w->b->code[w->table]))
+        w->table++;
+    if (w->table < w->end) {
+        const ir_access access = w->b->code[w->table].access;
+        const int64_t registers = divide_up(access.count * (int64_t)ir_type_bytes(access.element), sizeof(float));
 
-        if (reads_table(&w->b->code[v])) {
-            read_ahead(w, (int)min64(TABLE_LOADS_AHEAD,
-                                     w->spare_registers /
-                                         divide_up(access.count * (int64_t)ir_type_bytes(access.element), 4)));
-            break;
-        }
+        read_ahead(w, (int)min64(TABLE_LOADS_AHEAD, w->spare_registers / registers));
     }
     w->end = barrier;
 }

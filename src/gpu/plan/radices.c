@@ -97,6 +97,17 @@ static bool takes_radix(const stage_search *search, int dim, int radix)
     return search->pass->kind == BRIM_R2R ? search->rest[dim] == radix : search->rest[dim] % radix == 0;
 }
 
+/* A warp's floats end inside sectors twice as often as complex values do, so a small Hermitian tile stores them by a
+ * copy. */
+static bool copies_reals(const stage_search *search, int radix)
+{
+    const gpu_pass *pass = search->pass;
+    const int64_t stride = tile_stride_bytes(search->s, pass, SIDE_OUT, pass->real_dim);
+
+    return pass->tile_bytes <= COPIED_REALS_BYTES && stride == sizeof(float) &&
+           stride * (pass->dims[pass->real_dim].extent / radix) % GPU_SECTOR_BYTES != 0;
+}
+
 /* Bluestein's inner factors keep the elements in order, so only Rader's scatter them. */
 static double end_cost(const stage_search *search, const sequence *q, side at)
 {
@@ -106,10 +117,7 @@ static double end_cost(const stage_search *search, const sequence *q, side at)
     if (has_real_stage(search->pass, at) || has_reorder_stage(search, at) || q->count + search->prime_count == 0 ||
         (at == SIDE_OUT && search->pass->keeps_results))
         return 0;
-    if (search->pass->hermitian && at == SIDE_OUT && first && search->pass->tile_bytes <= COPIED_REALS_BYTES &&
-        tile_stride_bytes(search->s, search->pass, at, search->pass->real_dim) == sizeof(float) &&
-        search->pass->dims[search->pass->real_dim].extent / q->stages[0].radix[0] %
-            (GPU_SECTOR_BYTES / (int)sizeof(float)))
+    if (search->pass->hermitian && at == SIDE_OUT && first && copies_reals(search, q->stages[0].radix[0]))
         return INFINITY;
     if (search->pass->hermitian && !first)
         return prime ? INFINITY : bin_coalescing_cost(search, q, at);

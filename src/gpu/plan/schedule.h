@@ -346,7 +346,7 @@ static inline bool sets_nyquist_bins_aside(const gpu_schedule *s)
     return aside;
 }
 
-/* Whether it transforms real data at full length. */
+/* Whether it transforms real data at full length, as does an even Hermitian tile too. */
 static inline bool is_odd_real(const gpu_pass *pass)
 {
     return pass->real_dim != NO_INDEX && !pass->half_length;

@@ -181,15 +181,12 @@ static double crowding(const gpu_schedule *s, const gpu_pass *pass, const gpu_ti
 {
     const double bytes = tile_points(pass) * (double)value_bytes(s, pass) / (is_odd_real(pass) ? 2 : 1) / pass->cluster;
     const bool starves =
-        (double)tile->shared_bytes * sharing > STARVING_SHARE * (double)s->limits.shared_per_multiprocessor;
+        (double)tile->shared_bytes * sharing > UNCROWDED_SHARE * (double)s->limits.shared_per_multiprocessor;
     const bool ragged =
         bytes < 2 * SMALL_TILE_BYTES && !pass->fused_with_next && run_alignment(s, pass, SIDE_OUT) < GPU_SECTOR_BYTES;
+    const double share = bytes < SMALL_TILE_BYTES ? 1 : ragged ? 0.5 : 0;
 
-    return (bytes < SMALL_TILE_BYTES ? 1
-            : ragged                 ? 0.5
-                                     : 0) *
-               bytes * sharing / CROWDING_BYTES +
-           (starves ? STARVED_COST : 0);
+    return share * bytes * sharing / CROWDING_BYTES + (starves ? STARVED_COST : 0);
 }
 
 /* The time that a multiprocessor spends on each tile: its arithmetic, slowed if too few warps hide one another's
@@ -207,12 +204,10 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, gpu_ti
     for (int i = 0; i < count; i++) {
         const double sharing = fmin(resident, blocks_per_multiprocessor(s, &passes[i]));
         const double points = thread_points(&passes[i], &tiles[i], threads) + tiles[i].stage_count * STAGE_SETUP_POINTS;
-        const double wait =
-            MEMORY_WAIT_POINTS * (is_odd_real(&passes[i]) && !passes[i].hermitian && s->problem.precision == BRIM_FLOAT
-                                      ? ODD_REAL_WAIT
-                                      : 1) +
-            (filter_misses_l2(s, &passes[i]) ? FILTER_WAIT_POINTS : 0) +
-            (passes[i].cluster > 1 ? CLUSTER_WAIT_POINTS : 0) + (count > 1 ? FUSED_WAIT_POINTS : 0);
+        const bool light = is_odd_real(&passes[i]) && !passes[i].hermitian && s->problem.precision == BRIM_FLOAT;
+        const double wait = MEMORY_WAIT_POINTS * (light ? ODD_REAL_WAIT : 1) +
+                            (filter_misses_l2(s, &passes[i]) ? FILTER_WAIT_POINTS : 0) +
+                            (passes[i].cluster > 1 ? CLUSTER_WAIT_POINTS : 0) + (count > 1 ? FUSED_WAIT_POINTS : 0);
 
         cost += points * (warps + FETCH_WARPS + HIDING_WARPS / sharing) + wait / sharing;
         waits &= waits_for_memory(s, &passes[i]);

@@ -110,8 +110,7 @@
 #define LONE_BLOCK_COST 0.8    /* with one block on a multiprocessor, nothing overlaps */
 #define CROWDING_BYTES 55000.0 /* of resident small tiles, which double that time */
 #define SMALL_TILE_BYTES 20000 /* one of up to twice this counts half, if its stores are ragged */
-#define STARVING_SHARE 0.85    /* of shared memory, from which L1 is too small */
-#define STARVED_COST 0.2
+#define STARVED_COST 0.2       /* where tiles take more than UNCROWDED_SHARE */
 
 /* ---- An even real line with real butterflies, beside the half-length method ---- */
 
