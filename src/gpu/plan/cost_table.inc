@@ -64,7 +64,7 @@ COST(cached_code,          23.8) /* nanoseconds of a multiprocessor's arithmetic
 COST(starved_load,         1.11) /* times its lines' time in L2, if shared memory leaves L1 little room for them */
 COST(overlap_power,       0.337) /* blocks are faster by this power of how many are resident */
 COST(cluster_wait,         13.8) /* picoseconds for each byte that goes to a peer, which only other blocks hide */
-COST(lone_block,         0.0607) /* more of their time, if one fills a multiprocessor */
+COST(lone_block,           0.09) /* more of their time, if one fills a multiprocessor */
 COST(ring_wait,           0.171) /* and if they wait for a ring's slots */
 
 /* clang-format on */

@@ -175,8 +175,8 @@ static double thread_points(const gpu_pass *pass, gpu_tile *tile, int threads)
     return points;
 }
 
-/* Beyond what keeps memory busy, more small tiles only take longer each, and the parts of a sector are then stored
- * further apart in time. Too many large ones leave L1 no room for what is being loaded. */
+/* It takes some number of small tiles to keep memory busy. More only take longer each, and the parts of a sector are
+ * then stored further apart in time. Too many large ones leave L1 no room for what is being loaded. */
 static double crowding(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, double sharing)
 {
     const double bytes = tile_points(pass) * (double)value_bytes(s, pass) / (is_odd_real(pass) ? 2 : 1) / pass->cluster;
@@ -185,8 +185,9 @@ static double crowding(const gpu_schedule *s, const gpu_pass *pass, const gpu_ti
     const bool ragged =
         bytes < 2 * SMALL_TILE_BYTES && !pass->fused_with_next && run_alignment(s, pass, SIDE_OUT) < GPU_SECTOR_BYTES;
     const double share = bytes < SMALL_TILE_BYTES ? 1 : ragged ? 0.5 : 0;
+    const double lacking = fmax(0, 1 - bytes * sharing / BUSY_BYTES);
 
-    return share * bytes * sharing / CROWDING_BYTES + (starves ? STARVED_COST : 0);
+    return share * (bytes * sharing / CROWDING_BYTES + LACKING_COST * lacking) + (starves ? STARVED_COST : 0);
 }
 
 /* The time that a multiprocessor spends on each tile: its arithmetic, slowed if too few warps hide one another's
