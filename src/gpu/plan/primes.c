@@ -30,8 +30,8 @@ int widest_radix(const gpu_schedule *s, const gpu_pass *pass)
     const bool plain = !pass->idle && !pass->filters && !pass->keeps_results && pass->r2r_axis == NO_INDEX &&
                        pass->kind != BRIM_R2R && (!is_odd_real(pass) || can_be_hermitian(s, pass));
 
-    const bool lone_line = pass->cluster == 1 && tile_points(pass) == pass->dims[0].extent && !pass->half_length && !is_odd_real(pass) &&
-                           blocks_by_shared_memory(&s->limits, pass->tile_bytes) == 1;
+    const bool lone_line = pass->cluster == 1 && tile_points(pass) == pass->dims[0].extent && !pass->half_length &&
+                           !is_odd_real(pass) && blocks_by_shared_memory(&s->limits, pass->tile_bytes) == 1;
 
     if (plain && lone_line && s->problem.precision == BRIM_FLOAT)
         return LONE_FLOAT_RADIX;

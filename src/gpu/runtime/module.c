@@ -82,9 +82,8 @@ static void choose_options(const ir_kernel *code, char *log, jit_options *option
     add_option(options, DRIVER_JIT_ERROR_LOG_BYTES, LOG_BYTES - 1);
     if (code->quick)
         add_option(options, DRIVER_JIT_OPTIMIZATION, QUICK_OPTIMIZATION);
-    if (functions) { /* they do not inherit the kernel's bound on registers */
+    if (functions) /* they do not inherit the kernel's bound on registers */
         add_option(options, DRIVER_JIT_MAX_REGISTERS, gpu_thread_registers(code->threads, code->resident_blocks));
-    }
     if (functions && default_thread_count(&threads) == BRIM_OK)
         add_option(options, DRIVER_JIT_THREADS, min64(threads, functions + 1));
 }
