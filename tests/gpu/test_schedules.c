@@ -224,6 +224,28 @@ static void a_long_axis_with_a_large_prime_needs_no_tables_of_its_length(void **
     brim_device_close(large);
 }
 
+/* Warps that have no butterfly still start, and meet at every barrier. */
+static void a_small_transform_gets_no_more_threads_than_it_can_use(void **state)
+{
+    brim_device *large;
+
+    (void)state;
+    set_costs_for("");
+    assert_int_equal(target_open(target_named("sim"), &large), EXIT_SUCCESS);
+    for (int64_t n = 256; n <= 2048; n *= 2) {
+        brim_plan *plan;
+
+        assert_int_equal(brim_plan_fft(&plan, large, &(brim_fft){BRIM_FFT_INIT, .n = {n}, .batch = 128}), BRIM_OK);
+
+        const char *threads = strrchr(brim_plan_describe(plan), ';');
+
+        assert_non_null(strstr(threads, " threads"));
+        assert_in_range(strtol(threads + 1, NULL, 10), 32, n / 2);
+        brim_plan_destroy(plan);
+    }
+    brim_device_close(large);
+}
+
 static void a_tight_cap_keeps_the_dc_and_nyquist_bins_apart(void **state)
 {
     static const char *const shapes[] = {"32768", "6561 f64", "3x8978", "2x3x4489"};
@@ -446,7 +468,9 @@ int main(void)
         cmocka_unit_test(a_convolutions_workspace_grows_with_neither_batch_nor_signal),
         cmocka_unit_test(slices_join_to_the_whole_convolution),
         cmocka_unit_test(every_shape_of_convolution_schedule_is_right),
-        cmocka_unit_test(a_long_axis_with_a_large_prime_needs_no_tables_of_its_length), /* last: it changes the model */
+        /* These come last, since they change the simulator's model. */
+        cmocka_unit_test(a_long_axis_with_a_large_prime_needs_no_tables_of_its_length),
+        cmocka_unit_test(a_small_transform_gets_no_more_threads_than_it_can_use),
     };
 
     usual_costs = gpu_costs;

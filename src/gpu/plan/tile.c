@@ -197,7 +197,7 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, gpu_ti
     const int resident = resident_blocks(s, passes, tiles, count, threads);
     const double warps = (double)divide_up(threads, GPU_WARP);
     double cost = 0;
-    double slowdown = 0;
+    double slowdown = resident == 1 ? LONE_BLOCK_COST : 0;
     bool waits = true;
 
     if (resident == 0)
@@ -212,7 +212,7 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, gpu_ti
 
         cost += points * (warps + FETCH_WARPS + HIDING_WARPS / sharing) + wait / sharing;
         waits &= waits_for_memory(s, &passes[i]);
-        slowdown = fmax(slowdown, resident == 1 ? LONE_BLOCK_COST : crowding(s, &passes[i], &tiles[i], sharing));
+        slowdown = fmax(slowdown, crowding(s, &passes[i], &tiles[i], sharing));
     }
     return waits ? cost * (1 + slowdown) : cost;
 }
