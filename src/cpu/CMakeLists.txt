@@ -3,6 +3,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
     list(APPEND known_isas avx2 avx512)
 endif()
 set(BRIMSTONE_ISAS "${known_isas}" CACHE STRING "Instruction sets to build CPU kernels for; baseline is always built")
+set(BRIMSTONE_CODELET_FLAGS "" CACHE STRING "More compiler options for the printed butterflies, as a list")
+mark_as_advanced(BRIMSTONE_CODELET_FLAGS)
 
 set(avx2_flags -mavx2 -mfma -mf16c)
 set(avx512_flags -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma -mprefer-vector-width=512)
@@ -50,7 +52,7 @@ foreach(isa IN LISTS isas)
         set_property(SOURCE ${codelets} ${kernel_set} PROPERTY COMPILE_DEFINITIONS ISA_HEADER="cpu/isa/${isa}.h"
                                                                REAL_BYTES=${${precision}_bytes})
         # Higher levels find nothing more in straight-line code, and its debugging information would dwarf the library.
-        set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS -O2 -g0)
+        set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS -O2 -g0 ${BRIMSTONE_CODELET_FLAGS})
         # Short loops that straddle a cache line are decoded more slowly.
         set_property(SOURCE ${kernel_set} APPEND PROPERTY COMPILE_OPTIONS -falign-loops=64)
 
