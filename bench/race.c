@@ -105,12 +105,14 @@ void race_time(race *r, stopwatch *watch)
     }
     const int rounds = (int)fmax(FEWEST_SAMPLES, fmin(USUAL_SAMPLES, budget / round_seconds)) | 1;
 
-    double samples[ENTRY_FIRST_PEER + MOST_PEERS][USUAL_SAMPLES];
+    double samples[(ENTRY_FIRST_PEER + MOST_PEERS) * USUAL_SAMPLES];
+    double seconds[ENTRY_FIRST_PEER + MOST_PEERS];
     for (int round = 0; round < rounds; round++)
         for (int i = 0; i < r->count; i++)
-            samples[i][round] = sample(r, &r->entries[i], watch, calls[i]);
+            samples[i * rounds + round] = sample(r, &r->entries[i], watch, calls[i]);
+    paired_medians(samples, r->count, rounds, seconds);
     for (int i = 0; i < r->count; i++)
-        r->entries[i].seconds = median(samples[i], rounds);
+        r->entries[i].seconds = seconds[i];
 }
 
 void race_end(race *r)

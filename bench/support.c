@@ -38,6 +38,14 @@ double median(double *values, int count)
     return values[count / 2];
 }
 
+void paired_medians(double *samples, int ways, int rounds, double *seconds)
+{
+    for (int i = rounds; i < ways * rounds; i++)
+        samples[i] /= samples[i % rounds];
+    for (int way = 0; way < ways; way++, samples += rounds)
+        seconds[way] = median(samples, rounds) * (way > 0 ? seconds[0] : 1);
+}
+
 typedef struct share {
     pthread_t thread;
     void (*work)(const void *context, int64_t first, int64_t end);

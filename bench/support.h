@@ -14,6 +14,11 @@ double seconds_now(void);
 /* Sorts the values. */
 double median(double *values, int count);
 
+/* The times of several ways that took turns, from a row of `rounds` samples for each, which it overwrites. The first is
+ * its median, and each other is that times the median of its ratios to the first. A shared core changes its speed
+ * by half within a run, which the two samples of one round feel alike. */
+void paired_medians(double *samples, int ways, int rounds, double *seconds);
+
 /* Calls `work` on ranges that together cover 0 to `count`, one for each processor in the affinity mask. */
 void in_parallel(int64_t count, void (*work)(const void *context, int64_t first, int64_t end), const void *context);
 

@@ -14,10 +14,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SAMPLE_SECONDS 0.002
+#define SAMPLE_SECONDS 0.0003
 #define CASE_SECONDS 0.25
 
-enum { FEWEST_SAMPLES = 7, MOST_SAMPLES = 41 };
+enum { FEWEST_SAMPLES = 7, MOST_SAMPLES = 201 };
 
 typedef struct totals {
     int count;
@@ -44,13 +44,12 @@ static void time_ways(const job *j, double *seconds)
         calls *= 2;
 
     const int count = (int)fmax(FEWEST_SAMPLES, fmin(MOST_SAMPLES, CASE_SECONDS / (WAY_COUNT * each * (calls + 1))));
-    double samples[WAY_COUNT][MOST_SAMPLES];
+    double samples[WAY_COUNT * MOST_SAMPLES];
 
     for (int i = 0; i < count; i++)
         for (way w = 0; w < WAY_COUNT; w++)
-            samples[w][i] = time_calls(j, w, calls);
-    for (way w = 0; w < WAY_COUNT; w++)
-        seconds[w] = median(samples[w], count);
+            samples[w * count + i] = time_calls(j, w, calls);
+    paired_medians(samples, WAY_COUNT, count, seconds);
 }
 
 static void check_result(const job *j, const char *name)

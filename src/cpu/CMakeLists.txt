@@ -11,7 +11,8 @@ set(avx512_flags -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma -mprefer-vecto
 
 # Straight-line butterflies, falling. Each one saves some lengths a stage, and costs build time and library size.
 set(radices 32 30 28 27 25 24 23 21 20 19 18 17 16 15 14 13 12 11 10 9 8 7 6 5 4 3 2)
-set(avx512_radices 64 48 40 36) # these pay only with its 32 registers
+set(avx512_radices 64 48 40 36) # the last three pay only with its 32 registers
+set(avx2_radices 64)
 set(baseline_bytes 16)
 set(avx2_bytes 32)
 set(avx512_bytes 64)

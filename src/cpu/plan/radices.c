@@ -18,6 +18,8 @@ enum {
     TYPICAL_RADIX = 16,
     /* In each transform of a convolution that outgrows the first cache level. */
     CONVOLUTION_STAGES = 2,
+    /* A butterfly that outgrows the registers further is two layers of smaller ones, and spills only between those. */
+    MOST_SPILLS = 2,
 };
 
 /* Looks for the codelets that finish a radix sequence. */
@@ -47,7 +49,8 @@ const codelet *codelet_of(const kernel_set *kernels, int64_t radix)
 double codelet_cost(const kernel_set *kernels, const codelet *c)
 {
     const costs *k = costs_of(kernels);
-    const double spills = c->radix > kernels->registers ? (double)c->radix / kernels->registers - 1 : 0;
+    const double spills =
+        c->radix > kernels->registers ? lesser((double)c->radix / kernels->registers - 1, MOST_SPILLS) : 0;
 
     return k->stage + (k->operation * c->operations + k->butterfly) / c->radix + k->spill * spills;
 }
