@@ -1,6 +1,7 @@
 set(known_isas baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
     list(APPEND known_isas avx2 avx512)
+    set(spare_isa baseline) # it gets fewer kernels
 endif()
 set(BRIMSTONE_ISAS "${known_isas}" CACHE STRING "Instruction sets to build CPU kernels for; baseline is always built")
 set(BRIMSTONE_CODELET_FLAGS "" CACHE STRING "More compiler options for the printed butterflies, as a list")
@@ -37,6 +38,10 @@ foreach(isa IN LISTS isas)
     if(NOT isa IN_LIST known_isas)
         message(FATAL_ERROR "BRIMSTONE_ISAS names \"${isa}\", but this processor family has: ${known_isas}")
     endif()
+    set(role main)
+    if(isa STREQUAL "${spare_isa}")
+        set(role spare)
+    endif()
     string(TOUPPER ${isa} upper_isa)
     set_property(SOURCE kernels/sets.c APPEND PROPERTY COMPILE_DEFINITIONS WITH_${upper_isa})
 
@@ -45,7 +50,7 @@ foreach(isa IN LISTS isas)
         set(codelets ${CMAKE_CURRENT_BINARY_DIR}/codelets_${build}.c)
         set(kernel_set ${CMAKE_CURRENT_BINARY_DIR}/kernel_set_${build}.c)
         add_custom_command(OUTPUT ${codelets} COMMAND print_codelets ${codelets} codelets_${build} ${precision}
-                           ${${isa}_bytes} ${${isa}_radices} ${radices} DEPENDS print_codelets VERBATIM)
+                           ${${isa}_bytes} ${role} ${${isa}_radices} ${radices} DEPENDS print_codelets VERBATIM)
         configure_file(kernels/kernel_set.c.in ${kernel_set} @ONLY)
         target_sources(brimstone_cpu PRIVATE ${codelets} ${kernel_set})
         # Only the fused operations that the source asks for, so that a number rounds alike on every path.

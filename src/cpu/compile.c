@@ -2,6 +2,7 @@
 
 #include "core/status.h"
 #include "cpu/plan/multipliers.h"
+#include "cpu/plan/register_steps.h"
 #include "cpu/run/kernel_list.h"
 
 #include <stdlib.h>
@@ -73,6 +74,8 @@ brim_status cpu_plan_compile(cpu_plan *plan, const problem *p, const isa *widest
         TRY(cpu_plan_draft(plan, p, widest));
     TRY(add_threads(plan, p->max_workspace, threads));
     TRY(make_pass_tables(&plan->tables, &plan->schedule));
+    if (has_register_step(&plan->schedule, FROM))
+        TRY(make_window(&plan->tables, p, plan->schedule.passes));
     TRY(make_multipliers(&plan->tables, p, &plan->schedule));
     for (int i = 0; i < plan->schedule.pass_count; i++)
         TRY(make_kernel_lists(&plan->tables, &plan->schedule.passes[i]));

@@ -5,6 +5,7 @@
 #include "cpu/compile.h"
 #include "cpu/plan/centering.h"
 #include "cpu/plan/multipliers.h"
+#include "cpu/plan/register_steps.h"
 #include "cpu/tiny.h"
 
 #include <stdalign.h>
@@ -89,44 +90,74 @@ static bool suits_side(const problem *outer, side s)
            (adjacent && bytes <= LONGEST_BYTES && bytes >= vector_bytes(isa_baseline()->kernels[outer->precision]));
 }
 
-static problem line_of(const problem *p, bool keeps_spectrum)
+/* The steps that the line's own kernels do, which is sooner. */
+typedef struct kept_steps {
+    bool load;
+    bool spectrum;
+    bool power;
+} kept_steps;
+
+static problem line_of(const problem *p, kept_steps kept)
 {
     const problem outer = outer_steps(p);
-    problem line = keeps_spectrum ? *p : without_spectrum(p);
+    problem line = kept.spectrum ? *p : without_spectrum(p);
 
-    if (has_steps(&outer, FROM) || converts(p, TO))
+    if ((has_steps(&outer, FROM) && !kept.load) || (converts(p, TO) && !kept.power))
         line.aliasing = ALIASING_NONE;
+    if (!kept.load) {
+        line.in.scalar = precision_scalar(p->precision);
+        line.load.zero = 0;
+        line.load.window[0] = NULL;
+        line.load.before.count = 0;
+    }
+    if (kept.power)
+        return line;
     if (p->store.output != BRIM_OUTPUT_VALUES) {
         line.out.form = ELEMENT_INTERLEAVED;
         line.out.stride[0] = 2;
     }
-    line.in.scalar = line.out.scalar = precision_scalar(p->precision);
-    line.load.zero = 0;
-    line.load.window[0] = NULL;
-    line.load.before.count = 0;
+    line.out.scalar = precision_scalar(p->precision);
     line.store.scale = p->store.output == BRIM_OUTPUT_DECIBELS ? 1 : p->store.scale;
     line.store.output = BRIM_OUTPUT_VALUES;
     return line;
 }
 
-/* Whether the line's plan is direct, and whether its butterflies can take a spectrum, which is sooner. */
-static brim_status examine_line(const problem *p, const isa *widest, bool *is_direct, bool *keeps_spectrum)
+/* Offers the line's plan the steps in `kept`, and leaves there those that its kernels took. */
+static brim_status offer_steps(const problem *p, const isa *widest, kept_steps *kept, bool *is_direct)
 {
-    const problem bare = line_of(p, false);
-    const problem whole = line_of(p, true);
+    const problem line = line_of(p, *kept);
+    cpu_plan draft = {0};
+    const brim_status status = cpu_plan_draft(&draft, &line, widest);
 
-    *keeps_spectrum = false;
+    *is_direct = draft.nest.is_on_stack;
+    if (status == BRIM_OK)
+        *kept = (kept_steps){has_register_step(&draft.schedule, FROM), multiplies_spectrum(&draft.schedule),
+                             has_register_step(&draft.schedule, TO)};
+    cpu_plan_release(&draft);
+    return status;
+}
+
+/* Which steps the line keeps, and whether its plan is then direct. Refusing one step may change its answer to another.
+ */
+static brim_status examine_line(const problem *p, const isa *widest, bool *is_direct, kept_steps *kept)
+{
+    const problem bare = line_of(p, (kept_steps){0});
+    const problem multiplied = line_of(p, (kept_steps){.spectrum = true});
+    const problem outer = outer_steps(p);
+
+    *kept = (kept_steps){0};
     *is_direct = tiny_suits(&bare, widest);
     if (*is_direct)
         return BRIM_OK;
+    *kept = (kept_steps){register_step_of(&outer, FROM, 0) != STEP_NONE, has_lone_spectrum(&multiplied),
+                         register_step_of(&outer, TO, 0) != STEP_NONE};
+    for (;;) {
+        const kept_steps offered = *kept;
 
-    cpu_plan draft = {0};
-    const brim_status status = cpu_plan_draft(&draft, &bare, widest);
-
-    *is_direct = draft.nest.is_on_stack;
-    *keeps_spectrum = *is_direct && has_lone_spectrum(&whole) && multiply_in_butterflies(&whole, &draft.schedule);
-    cpu_plan_release(&draft);
-    return status;
+        TRY(offer_steps(p, widest, kept, is_direct));
+        if (kept->load == offered.load && kept->spectrum == offered.spectrum && kept->power == offered.power)
+            return BRIM_OK;
+    }
 }
 
 brim_status short_steps_suit(const problem *p, const isa *widest, bool *suit)
@@ -137,12 +168,13 @@ brim_status short_steps_suit(const problem *p, const isa *widest, bool *suit)
         return BRIM_OK;
 
     const problem outer = outer_steps(p);
-    bool keeps_spectrum;
+    kept_steps kept;
 
     if (!(has_steps(&outer, FROM) || has_steps(&outer, TO)) || !suits_side(&outer, FROM) || !suits_side(&outer, TO))
         return BRIM_OK;
-    TRY(examine_line(p, widest, suit, &keeps_spectrum));
-    *suit &= !keeps_spectrum || has_steps(&outer, FROM) || converts(p, TO);
+    TRY(examine_line(p, widest, suit, &kept));
+    *suit &= (has_steps(&outer, FROM) && !kept.load) || (count_factors(&outer, TO) > 0 && !kept.spectrum) ||
+             (converts(p, TO) && !kept.power);
     return BRIM_OK;
 }
 
@@ -248,20 +280,21 @@ static brim_status add_products(short_steps *plan, const problem *outer, side s,
 static brim_status fill_plan(brim_device *device, const problem *p, const isa *widest, short_steps *made)
 {
     bool is_direct;
-    bool keeps_spectrum;
+    kept_steps kept;
 
-    TRY(examine_line(p, widest, &is_direct, &keeps_spectrum));
+    TRY(examine_line(p, widest, &is_direct, &kept));
 
-    const problem line = line_of(p, keeps_spectrum);
-    const problem all = outer_steps(p);
-    const problem outer = keeps_spectrum ? without_spectrum(&all) : all;
+    const problem line = line_of(p, kept);
+    const problem outer = outer_steps(p);
 
     TRY(device->ops->plan_create(device, &line, &made->line));
-    if (converts(p, FROM))
+    if (converts(p, FROM) && !kept.load)
         add_load(made, p, widest);
-    for (side s = FROM; s < SIDE_COUNT; s++)
-        TRY(add_products(made, &outer, s, widest));
-    made->stages_output = converts(p, TO);
+    if (!kept.load)
+        TRY(add_products(made, &outer, FROM, widest));
+    if (!kept.spectrum)
+        TRY(add_products(made, &outer, TO, widest));
+    made->stages_output = converts(p, TO) && !kept.power;
     if (made->stages_output)
         add_store(made, p, widest);
     made->base.direct = made->count[FROM] + made->count[TO] > 1 ? any_steps

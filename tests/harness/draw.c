@@ -151,6 +151,16 @@ void scenario_draw_spectrum(scenario *s, uint64_t seed)
     s->fft.steps = &s->steps;
 }
 
+void scenario_draw_window(scenario *s, uint64_t seed)
+{
+    generator g = generator_from(seed);
+    const int last = s->fft.rank - 1;
+
+    free((void *)s->steps.window[last]);
+    s->steps.window[last] = draw_reals(&g, BRIM_DOUBLE, inputs_along(&s->fft, last));
+    s->fft.steps = &s->steps;
+}
+
 static void draw_store_steps(generator *g, scenario *s)
 {
     if (one_in(g, 3))

@@ -14,6 +14,7 @@ typedef struct seeds {
     uint64_t before;
     uint64_t after;
     uint64_t spectrum;
+    uint64_t window;
 } seeds;
 
 static bool take_switch(scenario *s, const char *word)
@@ -51,7 +52,7 @@ static bool take_seed(seeds *seed, const char *word)
         uint64_t *seed;
     } named[] = {{"layout", &seed->layout},      {"steps", &seed->steps},   {"modesin", &seed->modes_in},
                  {"modesout", &seed->modes_out}, {"before", &seed->before}, {"after", &seed->after},
-                 {"spectrum", &seed->spectrum}};
+                 {"spectrum", &seed->spectrum},  {"window", &seed->window}};
     double value;
 
     for (int i = 0; i < COUNT_OF(named); i++)
@@ -74,6 +75,10 @@ static bool take_option(scenario *s, seeds *seed, const char *word)
         s->steps.input = strchr(word, 'b') ? BRIM_INPUT_BFLOAT16 : BRIM_INPUT_HALF;
     else if (strcmp(word, "out=f16") == 0 || strcmp(word, "out=bf16") == 0)
         s->steps.storage = strchr(word, 'b') ? BRIM_STORE_BFLOAT16 : BRIM_STORE_HALF;
+    else if (strcmp(word, "in=i16") == 0)
+        s->steps.input = BRIM_INPUT_INT16;
+    else if (strcmp(word, "power") == 0)
+        s->steps.output = BRIM_OUTPUT_POWER;
     else if (strcmp(word, "cin") == 0)
         s->steps.centered_input = 1;
     else if (strcmp(word, "cout") == 0)
@@ -116,8 +121,8 @@ static bool parse_words(scenario *s, seeds *seed, const char *line, verdict *v)
         s->steps.input = s->fft.steps->input;
         s->steps.storage = s->fft.steps->storage;
     }
-    if (s->steps.input || s->steps.storage || s->steps.centered || s->steps.centered_input || seed->modes_in ||
-        seed->modes_out || seed->before || seed->after)
+    if (s->steps.input || s->steps.storage || s->steps.output || s->steps.centered || s->steps.centered_input ||
+        seed->modes_in || seed->modes_out || seed->before || seed->after)
         s->fft.steps = &s->steps;
     return true;
 }
@@ -163,6 +168,8 @@ bool scenario_parse(scenario *s, const char *line, verdict *v)
         scenario_draw_steps(s, seed.steps, !seed.layout);
     if (seed.spectrum)
         scenario_draw_spectrum(s, seed.spectrum);
+    if (seed.window)
+        scenario_draw_window(s, seed.window);
     pack_shapes(s);
     if (seed.layout)
         scenario_draw_layout(s, seed.layout);

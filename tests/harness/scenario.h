@@ -4,6 +4,8 @@
  *     layout=SEED        random strides and extra batch dimensions; the problem's batch is the first dimension
  *     steps=SEED         random fused steps
  *     spectrum=SEED      a random spectrum
+ *     window=SEED        a random window along the last axis
+ *     in=i16 power       16-bit integers in, and the power out
  *     cin cout           a centred input, or output
  *     modesin=SEED       random low modes of the input; likewise modesout
  *     before=SEED        random factors of the input, with random shapes and strides; likewise after
@@ -89,6 +91,7 @@ void shape_draw_strides(generator *g, shape *a);
 void scenario_draw_layout(scenario *s, uint64_t seed);
 void scenario_draw_steps(scenario *s, uint64_t seed, bool packed);
 void scenario_draw_spectrum(scenario *s, uint64_t seed);
+void scenario_draw_window(scenario *s, uint64_t seed);
 void scenario_draw_modes(const brim_fft *fft, uint64_t seed, int64_t *modes);
 void scenario_draw_factors(scenario *s, uint64_t seed, bool after);
 

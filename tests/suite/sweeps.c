@@ -70,6 +70,40 @@ static void every_single_tiny_transform_is_right(void **state)
     assert_scenarios_passed();
 }
 
+static const char *maybe(generator *g, int chances, const char *word)
+{
+    return one_in(g, chances) ? word : "";
+}
+
+/* On the CPU, the commonest radices have kernels that do these steps. */
+static void frames_are_converted_windowed_and_squared(void **state)
+{
+    static const int64_t radices[] = {4, 8, 16, 20, 25, 32};
+
+    (void)state;
+    skip_unless_on(TARGET_CPU);
+    for (int64_t i = 0; i < by_effort(300, 2000, 20000); i++) {
+        generator g = generator_from((uint64_t)i);
+        const int kind = (int)random_between(&g, 0, 1);
+        const int64_t rest = one_in(&g, 2) ? 1 << random_between(&g, 1, 8) : random_between(&g, 2, 70);
+        const int64_t n = radices[random_between(&g, 0, COUNT_OF(radices) - 1)] * rest * (kind + 1);
+        const char *rows = n < 200 ? maybe(&g, 3, one_in(&g, 2) ? "32x" : "40x") : "";
+        const int64_t batch = one_in(&g, 2) || *rows ? 1 : draw_batch(&g, n);
+        const bool in_place = one_in(&g, 8);
+        const char *input = in_place ? "inplace" : maybe(&g, 2, "in=i16");
+        const char *window = maybe(&g, 2, "window=1");
+        const char *output = in_place || one_in(&g, 3) ? maybe(&g, 3, "spectrum=1") : "power";
+        const char *centering = maybe(&g, 3, one_in(&g, 2) ? "cout" : "cin cout");
+        const char *setting = maybe(&g, 2, one_in(&g, 2) ? "misaligned scale=0.3" : "layout=5");
+        const char *precision = maybe(&g, 3, "f64");
+
+        if (is_my_turn())
+            check_scenario("%s %s%" PRId64 " b%" PRId64 " %s %s %s %s %s %s tight", KINDS[kind], rows, n, batch,
+                           precision, input, window, output, centering, setting);
+    }
+    assert_scenarios_passed();
+}
+
 static void every_prime_to_199_works_as_a_factor(void **state)
 {
     const int sample = suite.effort == EFFORT_FULL ? 1 : (int)(by_effort(4, 1, 1) * by_target(1, 1, 5));
@@ -209,6 +243,7 @@ int run_sweep_tests(void)
     const struct CMUnitTest sweeps[] = {
         TEST(every_short_length_is_right),
         TEST(every_single_tiny_transform_is_right),
+        TEST(frames_are_converted_windowed_and_squared),
         TEST(every_prime_to_199_works_as_a_factor),
         TEST(sampled_long_lengths_are_right),
         TEST(powers_of_two_are_right),

@@ -39,6 +39,11 @@ INLINE vector multiply_subtract_add(vector a, vector b, vector c)
     return multiply_add(a, b, c * (vector){EACH_PART(MINUS_PLUS)});
 }
 
+INLINE vector reals_of(int32_vector x)
+{
+    return __builtin_convertvector(x, vector);
+}
+
 INLINE multiplier load_multipliers(const char *from)
 {
     const vector x = *(const unaligned_vector *)from;

@@ -22,6 +22,8 @@ typedef BY_PRECISION(int32_t, int64_t) integer_vector __attribute__((vector_size
 /* A lane has two parts, real and imaginary. */
 #define PARTS (VECTOR_BYTES / REAL_BYTES)
 
+typedef int32_t int32_vector __attribute__((vector_size(4 * PARTS)));
+
 #if PARTS == 2
 #define EACH_PART(f) f(0), f(1)
 #elif PARTS == 4

@@ -25,6 +25,14 @@ INLINE vector multiply_subtract_add(vector a, vector b, vector c)
     return INTRINSIC(fmaddsub)(a, b, c);
 }
 
+/* Left to itself, gcc converts to doubles half a vector at a time. */
+INLINE vector reals_of(int32_vector x)
+{
+    typedef long long intrinsic_integers __attribute__((vector_size(sizeof x)));
+
+    return INTRINSIC(cvtepi32)((intrinsic_integers)x);
+}
+
 /* These loads repeat a part for nothing. Given intrinsics, compilers load once and shuffle twice. */
 INLINE multiplier load_multipliers(const char *from)
 {

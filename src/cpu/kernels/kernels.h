@@ -88,6 +88,11 @@ struct tile_op {
     ptrdiff_t by_stride;
     ptrdiff_t by_step;  /* along a run: a vector's bytes, or 0 if one vector serves the whole run */
     ptrdiff_t by_ahead; /* if not 0, they lie in order, and each butterfly prefetches those that are this far on */
+    bool squares;       /* a whole line's kernel stores powers, which it can if its radix has WINDOWING_LINE */
+
+    /* First butterflies that do the load steps have a vector of weights for each input, in order. */
+    const char *window;
+    ptrdiff_t window_step; /* from one butterfly's to the next, or 0 */
 
     /* Real pre- and post-processing. */
     ptrdiff_t half; /* the complex transform's length */
@@ -107,7 +112,9 @@ static inline void run_ops(const tile_op *op, const tile_op *end, const tile_sta
 /* A first stage is plain, and the others start with twiddles. A lone one may end with twiddles and a transposition.
  * Their table may be spread: a vector of real parts, each twice, and then one of imaginary parts. If a line has only
  * one vector of such butterflies, its second factor can follow while it is still in registers. A last stage
- * may multiply its outputs as it stores them. */
+ * may multiply its outputs as it stores them.
+ *
+ * The commonest radices also do the commonest steps, which spares a trip through the cache. */
 typedef enum butterfly_variant {
     PLAIN,
     TWIDDLED,
@@ -116,6 +123,12 @@ typedef enum butterfly_variant {
     WHOLE_LINE,
     MULTIPLYING,
     TWIDDLED_MULTIPLYING,
+    WINDOWING, /* TRANSPOSING, of the inputs times a window */
+    WINDOWING_LINE,
+    CONVERTING, /* the same for inputs of 16-bit integers */
+    CONVERTING_LINE,
+    SQUARING, /* a last stage that stores the power of its outputs */
+    TWIDDLED_SQUARING,
     BUTTERFLY_VARIANTS
 } butterfly_variant;
 
@@ -125,8 +138,7 @@ typedef struct codelet {
     tile_kernel *variants[BUTTERFLY_VARIANTS]; /* NULL for those that the radix does not suit */
 } codelet;
 
-/* Larger radices have only PLAIN, TRANSPOSING and MULTIPLYING. */
-enum { MAX_CODELETS = 32, LARGEST_COMMON_RADIX = 32 };
+enum { MAX_CODELETS = 32 };
 
 /* Outputs of a prime that are summed at once: more reuse each load, fewer leave less of the last block idle. */
 enum { ODD_BLOCK = 4 };

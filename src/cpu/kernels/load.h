@@ -16,9 +16,8 @@ typedef int32_t unaligned_int32_vector __attribute__((vector_size(4 * PARTS), al
 
 #define INT8_AT(i) ((const int8_t *)from)[i]
 #define UINT8_AT(i) ((const uint8_t *)from)[i]
-#define INT16_AT(i) ((const int16_t *)from)[i]
 #define UINT16_AT(i) ((const uint16_t *)from)[i]
-#define AS_REALS(integer_at) __builtin_convertvector(((int32_vector){EACH_PART(integer_at)}), vector)
+#define AS_REALS(integer_at) reals_of((int32_vector){EACH_PART(integer_at)})
 
 INLINE vector read_vector(const char *from, scalar_type type, double zero)
 {
@@ -28,7 +27,7 @@ INLINE vector read_vector(const char *from, scalar_type type, double zero)
     case SCALAR_UINT8:
         return AS_REALS(UINT8_AT) - (real)zero;
     case SCALAR_INT16:
-        return AS_REALS(INT16_AT) - (real)zero;
+        return load_int16(from) - (real)zero;
     case SCALAR_UINT16:
         return AS_REALS(UINT16_AT) - (real)zero;
     case SCALAR_INT32:

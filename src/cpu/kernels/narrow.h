@@ -7,7 +7,6 @@
 #include "cpu/kernels/vector.h"
 
 typedef float float_vector __attribute__((vector_size(4 * PARTS)));
-typedef int32_t int32_vector __attribute__((vector_size(4 * PARTS)));
 typedef uint32_t bits_vector __attribute__((vector_size(4 * PARTS)));
 
 enum {

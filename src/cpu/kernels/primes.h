@@ -22,6 +22,17 @@ INLINE void run_convolution_stages(const butterfly_io *io, const convolution *c,
 }
 
 /* The plain sum, but with inputs j and -j and outputs k and -k taken together, which saves three quarters of it. */
+INLINE vector load_input(const butterfly_io *io, ptrdiff_t index)
+{
+    return io->variant == TWIDDLED ? load_twiddled(io, index) : load_plain(io, index);
+}
+
+INLINE void store_output_pair(const butterfly_io *io, ptrdiff_t index, vector cosines, vector sines)
+{
+    store_plain(io, index, paired_output(io, cosines, sines, 1, 1));
+    store_plain(io, io->radix - index, paired_output(io, cosines, sines, 1, -1));
+}
+
 INLINE void odd_prime_butterfly(const butterfly_io *io)
 {
     const ptrdiff_t half = io->radix / 2;
@@ -39,7 +50,7 @@ INLINE void odd_prime_butterfly(const butterfly_io *io)
         odds[j] = a - b;
         total += evens[j];
     }
-    store_output(io, 0, total);
+    store_plain(io, 0, total);
     for (ptrdiff_t block = 1; block <= half; block += ODD_BLOCK) {
         vector cosines[ODD_BLOCK] = {first, first, first, first};
         vector sines[ODD_BLOCK] = {splat(0)};
@@ -55,7 +66,7 @@ INLINE void odd_prime_butterfly(const butterfly_io *io)
         UNROLLED
         for (int k = 0; k < ODD_BLOCK; k++)
             if (block + k <= half)
-                store_output_pair(io, block + k, cosines[k], sines[k], 1);
+                store_output_pair(io, block + k, cosines[k], sines[k]);
     }
 }
 
@@ -90,9 +101,9 @@ INLINE void rader_butterfly(const butterfly_io *io)
 
     for (ptrdiff_t j = 0; j < length; j++)
         io->scratch[j] = load_input(io, powers[j]);
-    store_output(io, 0, first + convolve(io, first));
+    store_plain(io, 0, first + convolve(io, first));
     for (ptrdiff_t k = 0; k < length; k++)
-        store_output(io, powers[k], io->scratch[k]);
+        store_plain(io, powers[k], io->scratch[k]);
 }
 
 /* Between two chirps, the butterfly is a convolution that may be padded to any length. */
@@ -108,9 +119,9 @@ INLINE void bluestein_butterfly(const butterfly_io *io)
     for (ptrdiff_t j = radix; j < length; j++)
         io->scratch[j] = zero;
     convolve(io, zero);
-    store_output(io, 0, io->scratch[0]);
+    store_plain(io, 0, io->scratch[0]);
     for (ptrdiff_t k = 1; k < radix; k++)
-        store_output(io, k, product(io->scratch[length - k], load_multiplier(chirp + k * COMPLEX_BYTES)));
+        store_plain(io, k, product(io->scratch[length - k], load_multiplier(chirp + k * COMPLEX_BYTES)));
 }
 
 INLINE void prime_butterfly(const butterfly_io *io)

@@ -3,6 +3,7 @@
 #define BRIM_CPU_KERNELS_REAL_PROCESSING_H
 
 #include "cpu/kernels/factors.h"
+#include "cpu/kernels/power.h"
 
 /* Elements k and half - k. */
 typedef struct bin_pair {
@@ -19,17 +20,17 @@ INLINE bin_pair combined(bin_pair x, real weight, multiplier twiddle, const mult
     return (bin_pair){multiply_add(s, splat(weight), t), multiply_subtract_add(s, minus_plus(-weight), t)};
 }
 
-/* A line's factors, for the bins that go in or for those that come out. */
-typedef struct bin_factors {
+/* A line's factors, for the bins that go in or for those that come out. Or else those are stored as powers. */
+typedef struct bin_steps {
     const char *data;
     ptrdiff_t pitch;
     factor_layout before;
     factor_layout after;
-} bin_factors;
+    bool squares;
+} bin_steps;
 
 /* The first bin and the last are real, and share element 0. */
-INLINE void combine_dc_and_nyquist(const real *in, real *out, ptrdiff_t last, real weight, bin_factors by,
-                                   bool from_real)
+INLINE void combine_dc_and_nyquist(const real *in, real *out, ptrdiff_t last, real weight, bin_steps by, bool from_real)
 {
     const real *f = (const real *)by.data;
     const real a = by.before ? in[0] * f[0] - in[1] * f[1] : in[0];
@@ -37,6 +38,11 @@ INLINE void combine_dc_and_nyquist(const real *in, real *out, ptrdiff_t last, re
     const real sum = (a + b) * weight;
     const real difference = (a - b) * weight;
 
+    if (by.squares) {
+        out[0] = sum * sum;
+        out[last / 2] = difference * difference;
+        return;
+    }
     out[0] = by.after ? sum * f[0] : sum;
     out[1] = !from_real ? difference : by.after ? sum * f[1] : 0;
     if (from_real) {
@@ -79,7 +85,7 @@ typedef struct line_pairing {
     ptrdiff_t offset_sum; /* the offsets of the vectors of k and of half - k add up to this */
     real weight;
     const multiplier *more;
-    bin_factors by;
+    bin_steps by;
 } line_pairing;
 
 INLINE bin_pair combine_vector(const line_pairing *t, const char *from, ptrdiff_t offset, const char *twiddles)
@@ -95,13 +101,17 @@ INLINE void store_pair(const line_pairing *t, char *to, ptrdiff_t offset, bin_pa
 {
     const ptrdiff_t high = t->offset_sum - offset;
 
+    if (t->by.squares) {
+        store_powers(to + (size_t)offset / 2, x.low, to + (size_t)high / 2, reversed(x.high));
+        return;
+    }
     store_vector(to + offset, times_row(x.low, t->by.data, offset, t->by.after));
     store_vector(to + high, times_row(reversed(x.high), t->by.data, high, t->by.after));
 }
 
 /* The last vector may overlap the one before it, so it is read before anything is written. */
 INLINE void combine_vectors(const tile_op *op, const char *from, char *to, ptrdiff_t first, const multiplier *more,
-                            bin_factors by)
+                            bin_steps by)
 {
     const line_pairing t = {(op->half - LANES + 1) * COMPLEX_BYTES, (real)op->weight, more, by};
     const ptrdiff_t last_offset = (first + op->lanes - LANES) * COMPLEX_BYTES;
@@ -114,7 +124,7 @@ INLINE void combine_vectors(const tile_op *op, const char *from, char *to, ptrdi
 }
 
 /* The op is a copy, which the stores cannot change, so that a short line need not read it again. */
-INLINE void combine_lines(const tile_op op, const char *from, char *to, const tile_state *tile, bin_factors by,
+INLINE void combine_lines(const tile_op op, const char *from, char *to, const tile_state *tile, bin_steps by,
                           bool from_real)
 {
     const real weight = (real)(from_real ? 2 * op.weight : op.weight);
@@ -136,18 +146,23 @@ INLINE void combine_lines(const tile_op op, const char *from, char *to, const ti
 static void process_real_line(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
     if (op->from_real)
-        combine_lines(*op, from, to, tile, (bin_factors){0}, true);
+        combine_lines(*op, from, to, tile, (bin_steps){0}, true);
     else
-        combine_lines(*op, from, to, tile, (bin_factors){0}, false);
+        combine_lines(*op, from, to, tile, (bin_steps){0}, false);
+}
+
+static void process_real_powers(const tile_op *op, const char *from, char *to, const tile_state *tile)
+{
+    combine_lines(*op, from, to, tile, (bin_steps){.squares = true}, true);
 }
 
 static void process_real_products(const tile_op *op, const char *from, char *to, const tile_state *tile,
                                   const char *factors, ptrdiff_t pitch)
 {
     if (op->from_real)
-        combine_lines(*op, from, to, tile, (bin_factors){factors, pitch, FACTOR_NONE, FACTOR_COMPLEX}, true);
+        combine_lines(*op, from, to, tile, (bin_steps){factors, pitch, .after = FACTOR_COMPLEX}, true);
     else
-        combine_lines(*op, from, to, tile, (bin_factors){factors, pitch, FACTOR_COMPLEX, FACTOR_NONE}, false);
+        combine_lines(*op, from, to, tile, (bin_steps){factors, pitch, .before = FACTOR_COMPLEX}, false);
 }
 
 #endif

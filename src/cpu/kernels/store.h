@@ -5,6 +5,7 @@
 #include "cpu/kernels/bundles.h"
 #include "cpu/kernels/decibels.h"
 #include "cpu/kernels/narrow.h"
+#include "cpu/kernels/power.h"
 
 #include <string.h>
 
@@ -134,12 +135,9 @@ INLINE void reduce_rows(patch p, store_conversion how, output_form form, ptrdiff
                    step);
 }
 
-INLINE void store_powers(const char *from, char *to)
+INLINE void square_vectors(const char *from, char *to)
 {
-    vector x[2];
-
-    load_bundles(from, 2, x);
-    store_vector(to, x[0] * x[0] + x[1] * x[1]);
+    store_vector(to, powers(load_vector(from), load_vector(from + VECTOR_BYTES)));
 }
 
 /* The last vector steps back, where the compiler's own loop would finish a number at a time. */
@@ -150,8 +148,8 @@ static inline void row_power(const char *from, char *to, const void *factors, pt
     (void)factors;
 #pragma GCC unroll 2
     for (ptrdiff_t at = 0; at < last; at += VECTOR_BYTES)
-        store_powers(from + 2 * at, to + at);
-    store_powers(from + 2 * last, to + last);
+        square_vectors(from + 2 * at, to + at);
+    square_vectors(from + 2 * last, to + last);
 }
 
 /* A real for each staged complex number. They are adjacent, and only differences may run backwards. */

@@ -167,6 +167,7 @@ typedef struct tile_kernels {
     /* The same on each element, which is a line whose lanes are at least a vector of k, from 1 more than the first
      * lane. The table has a run. The first tile does k = 0 too, and the others multiply it by AREA_TWIDDLES[0]. */
     tile_kernel *process_real_line;
+    tile_kernel *process_real_powers; /* stores the power of each bin, and cannot work in place */
     /* And with the bins times adjacent complex factors, of which those for the next line are a `pitch` further on. */
     void (*process_real_products)(const tile_op *op, const char *from, char *to, const tile_state *tile,
                                   const char *factors, ptrdiff_t pitch);

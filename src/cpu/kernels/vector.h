@@ -50,6 +50,13 @@ INLINE void store_vector(char *to, vector x)
     *(unaligned_vector *)to = x;
 }
 
+#define INT16_AT(i) ((const int16_t *)from)[i]
+
+INLINE vector load_int16(const char *from)
+{
+    return reals_of((int32_vector){EACH_PART(INT16_AT)});
+}
+
 /* The same in every lane. */
 INLINE multiplier load_multiplier(const char *from)
 {

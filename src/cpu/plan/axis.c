@@ -2,6 +2,7 @@
 #include "cpu/plan/writer.h"
 
 #include "core/status.h"
+#include "cpu/plan/register_steps.h"
 
 /* Two transforms, the six passes along a line that can surround them, and one for the store steps' factors. */
 enum { MAX_AXIS_PASSES = 2 * MAX_FACTORS + 7 };
@@ -75,6 +76,24 @@ static void add_as_complex_line(writer *w, const view *from, const view *to)
     add_line_pass(w, PASS_COPY, &line, to, w->job->n / 2 + 1);
 }
 
+/* Only its last pass shows whether a transform can store powers. If not, this takes it back. */
+static bool add_squaring_transform(writer *w, const view *from, const view *to)
+{
+    const factorization *f = &w->method->factors;
+    const writer before = *w;
+    const int pass_count = w->schedule->pass_count;
+
+    if (w->method->vectorization != WITHIN_LINE || step_along(to) != STEP_POWER ||
+        (f->whole_line && !whole_line_can_square(codelet_of(w->kernels, f->length[0]))))
+        return false;
+    add_transform(w, from, to, w->job->sign);
+    if (has_register_step(w->schedule, TO))
+        return true;
+    *w = before;
+    w->schedule->pass_count = pass_count;
+    return false;
+}
+
 void add_complex_line(writer *w, const view *from, const view *to)
 {
     if (w->method->keeps_all_bins) {
@@ -84,15 +103,20 @@ void add_complex_line(writer *w, const view *from, const view *to)
 
     const int64_t count = is_odd_real(w->job) ? w->job->n / 2 + 1 : complex_length(w->job);
     const int64_t bytes = count * complex_bytes(w->kernels);
-    const bool loads_first =
-        w->method->vectorization == WITHIN_LINE && has_pass_for_steps(w->job, from, FROM, w->kernels);
-    const bool stores_after = stores_after_transform(w, to);
+    const bool loads_first = w->method->vectorization == WITHIN_LINE && !w->method->factors.loads &&
+                             has_pass_for_steps(w->job, from, FROM, w->kernels);
     const view source = loads_first ? new_line(w, bytes) : *from;
+
+    if (loads_first)
+        add_line_pass(w, PASS_COPY, from, &source, count);
+    if (add_squaring_transform(w, &source, to))
+        return;
+
+    const bool stores_after = stores_after_transform(w, to);
     view target = stores_after ? new_line(w, bytes) : *to;
 
     target.index_stride = to->index_stride;
-    if (loads_first)
-        add_line_pass(w, PASS_COPY, from, &source, count);
+    target.step = STEP_NONE;
     add_transform(w, &source, &target, w->job->sign);
     if (stores_after)
         add_line_pass(w, PASS_COPY, &target, to, count);
@@ -105,6 +129,8 @@ static void add_real_processing(writer *w, const view *from, const view *to, rea
 
     p->real_processing = direction;
     p->period = w->job->n;
+    if (step_along(to) == STEP_POWER)
+        take_step(p, TO, STEP_POWER);
     for (side s = FROM; s < SIDE_COUNT; s++)
         p->loops[p->tile_loop].stride[s] = p->loops[p->tile_loop].index_stride[s] = 0;
 }
@@ -122,11 +148,12 @@ static void add_from_real(writer *w, const view *from, const view *to)
     const int64_t bytes = bins * complex_bytes(w->kernels);
     const view result = usable_bins(w, to);
     const bool direct = is_contiguous(&result);
+    const bool is_last = direct || step_along(to) == STEP_POWER;
     const view line = direct && bytes > costs_of(w->kernels)->short_line_bytes ? result : new_line(w, bytes);
 
     add_complex_line(w, from, &line);
-    add_real_processing(w, &line, direct ? to : &line, REAL_POSTPROCESS);
-    if (!direct)
+    add_real_processing(w, &line, is_last ? to : &line, REAL_POSTPROCESS);
+    if (!is_last)
         add_line_pass(w, PASS_COPY, &line, to, bins);
 }
 

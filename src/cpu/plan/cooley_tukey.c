@@ -2,6 +2,8 @@
  * pass ends with twiddles and the only transposition. */
 #include "cpu/plan/writer.h"
 
+#include "cpu/plan/register_steps.h"
+
 #include <string.h>
 
 /* Rows at a multiple of this distance would crowd into a few of a cache's sets. */
@@ -88,7 +90,7 @@ static intermediate choose_intermediate(writer *w, const view *from, const view 
     view bare = *to;
 
     if (w->job->to_is_spare)
-        bare.steps = bare.needs_index = false;
+        bare = without_steps(bare);
 
     const bool resident = can_work_in_destination(w, from, &bare, bytes);
     const bool padded = !resident && (across_lines || bytes < CPU_SPARE_BYTES);
@@ -177,6 +179,34 @@ static void widen_direct_tiles(pass *p)
     add_tile_loop(p, p->lanes, max64(p->tile_vectors, vectors));
 }
 
+static radix_sequence lone_stage(const kernel_set *kernels, int radix)
+{
+    const codelet *c = codelet_of(kernels, radix);
+
+    return (radix_sequence){1, {{BY_CODELET, radix, c, 0}}, .cost = codelet_cost(kernels, c)};
+}
+
+static radix_sequence radices_for(const pass *p, ptrdiff_t out_stride)
+{
+    return choose_radices(
+        p->kernels, (int)p->elements.count,
+        (tile_ends){butterfly_stride(p, FROM), out_stride, p->tile_vectors * vector_bytes(p->kernels), p->period != 0});
+}
+
+/* Butterflies that store powers reach the output, although its steps have it marked as staged so far. */
+static radix_sequence choose_stages(const pass *p, bool may_square)
+{
+    if (p->endpoint[FROM].step != STEP_NONE)
+        return lone_stage(p->kernels, (int)p->elements.count);
+    if (may_square) {
+        const radix_sequence r = radices_for(p, p->elements.stride[TO]);
+
+        if (squaring_kernel(&r))
+            return r;
+    }
+    return radices_for(p, butterfly_stride(p, TO));
+}
+
 static pass *add_factor_pass(writer *w, int current, const view *from, const view *to, const intermediate *middle)
 {
     const factorization *f = &w->method->factors;
@@ -212,16 +242,18 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
         memcpy(p->factor_lengths, f->length, sizeof p->factor_lengths);
     }
     for (side s = FROM; s < SIDE_COUNT; s++) {
-        if (has_odd_rows(w->job, w->method, s)) {
+        if (s == FROM && current == 0 && f->loads) {
+            take_step(p, FROM, from->step);
+        } else if (has_odd_rows(w->job, w->method, s)) {
             p->endpoint[s].layout = LAYOUT_ROWS;
             p->endpoint[s].staged = false;
         } else {
             lay_out_endpoint(p, s);
         }
     }
-    p->radices = choose_radices(w->kernels, (int)p->elements.count,
-                                (tile_ends){butterfly_stride(p, FROM), butterfly_stride(p, TO),
-                                            p->tile_vectors * vector_bytes(w->kernels), p->period != 0});
+    p->radices = choose_stages(p, last && to->step == STEP_POWER && p->endpoint[TO].layout == LAYOUT_RUNS);
+    if (last && !across_lines && to->step == STEP_POWER)
+        square_in_butterflies(p);
     p->whole_table = p->transposed && has_whole_table(w->kernels, p->period, f->count);
     if (is_direct(p) && w->job->reach <= costs_of(w->kernels)->direct_array_bytes && (!across_lines || f->count == 1))
         widen_direct_tiles(p);
@@ -232,9 +264,10 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
 /* Between two buffers it would have to prefetch both arrays for the passes around it, and can name only one. */
 static bool takes_whole_line(const writer *w, const view *from, const view *to)
 {
+    const factorization *f = &w->method->factors;
     const bool is_inside = from->buffer == BUFFER_LINE && to->buffer == BUFFER_LINE;
 
-    return w->method->factors.whole_line && is_contiguous(from) && is_contiguous(to) &&
+    return f->whole_line && (is_contiguous(from) || f->loads) && (is_contiguous(to) || step_along(to) == STEP_POWER) &&
            !(is_inside && w->job->reach > costs_of(w->kernels)->unhinted_bytes);
 }
 
@@ -244,11 +277,13 @@ static void add_whole_line(writer *w, const view *from, const view *to, int sign
     const int radix = (int)w->method->factors.length[0];
     const intermediate middle = {*to, {to->stride, radix * to->stride}};
     pass *p = add_factor_pass(w, 0, from, to, &middle);
-    const codelet *c = codelet_of(w->kernels, radix);
 
     p->sign = sign;
     p->whole_line = p->whole_table = true;
-    p->radices = (radix_sequence){1, {{BY_CODELET, radix, c, 0}}, .cost = w->method->factors.cost};
+    p->radices = lone_stage(w->kernels, radix);
+    p->radices.cost = w->method->factors.cost;
+    if (to->step == STEP_POWER)
+        take_step(p, TO, STEP_POWER);
     guess_cycles(w, p);
 }
 

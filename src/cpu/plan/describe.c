@@ -8,12 +8,16 @@ static void describe_endpoint(const endpoint *at, const char *direction, text *o
 {
     static const char *const buffers[BUFFER_COUNT] = {"input", "output", "item buffer", "line buffer",
                                                       "channel buffer"};
+    static const char *const steps[] = {[STEP_NONE] = "",
+                                        [STEP_WINDOW] = " (windowed in registers)",
+                                        [STEP_INT16] = " (converted in registers)",
+                                        [STEP_POWER] = " (squared in registers)"};
 
     text_append(out, " %s the %s%s", direction, buffers[at->buffer],
                 at->halfcomplex ? " (half-complex)"
                 : at->packs     ? " (packed)"
                 : at->staged    ? " (converted)"
-                                : "");
+                                : steps[at->step]);
 }
 
 static void describe_radices(int64_t points, const radix_sequence *r, text *out)

@@ -2,6 +2,7 @@
 
 #include "core/factor.h"
 #include "core/workspace.h"
+#include "cpu/plan/register_steps.h"
 
 #include <string.h>
 
@@ -27,7 +28,8 @@ enum {
 typedef struct factor_price {
     float cost; /* 0 until it has been asked */
     bool rough;
-    bool is_one_codelet;
+    bool is_one_codelet; /* which can transpose */
+    bool can_square;
 } factor_price;
 
 /* The divisors of a length that fit a tile, rising, and what a pass over each costs. */
@@ -96,8 +98,10 @@ static const factor_price *price_of(factorizer *s, int index, side end)
         const bool shared = s->request.n * complex_bytes(kernels) < k->shared_cache_bytes;
         const double trip = s->far ? k->far * (shared ? k->shared_part : 1) : 0;
 
-        *price = (factor_price){(float)(pass_cost(kernels, s->divisor[index], &r, s->far) + trip),
-                                is_rough(s, s->divisor[index]), r.count == 1 && r.stage[0].codelet};
+        *price = (factor_price){
+            (float)(pass_cost(kernels, s->divisor[index], &r, s->far) + trip), is_rough(s, s->divisor[index]),
+            r.count == 1 && r.stage[0].codelet && r.stage[0].codelet->variants[MULTIPLYING],
+            is_rough(s, s->divisor[index]) ? s->divisor[index] % 4 == 0 : squaring_kernel(&r) != NULL};
     }
     return price;
 }
@@ -225,6 +229,14 @@ static double sharing_cost(const factorizer *s, const factorization *f)
                                                                           : 0;
 }
 
+static bool can_load(const factorizer *s, const factorization *f, const factor_price *first)
+{
+    const factor_request *r = &s->request;
+
+    return r->saving[FROM] > 0 && first->is_one_codelet && has_whole_table(r->kernels, r->n, f->count) &&
+           loading_kernel(codelet_of(r->kernels, f->length[0]), r->load, false);
+}
+
 /* Starts with divisor number `first`, and factors what is left as evenly as it can. */
 static factorization try_factors(factorizer *s, int first, int count)
 {
@@ -244,9 +256,13 @@ static factorization try_factors(factorizer *s, int first, int count)
         return f;
     for (int i = 1; i < count; i++)
         later += price_of(s, index[i], TO)->cost;
-    f.cost =
-        factorization_cost(s, &f, price_of(s, first, FROM), price_of(s, index[count - 1], TO)->is_one_codelet, later) +
-        surplus_cost(s, f.length[0]) + centering_cost(s, f.length[0]) + sharing_cost(s, &f);
+
+    const factor_price *ends[] = {price_of(s, first, FROM), price_of(s, index[count - 1], TO)};
+
+    f.loads = can_load(s, &f, ends[FROM]);
+    f.cost = factorization_cost(s, &f, ends[FROM], ends[TO]->is_one_codelet, later) + surplus_cost(s, f.length[0]) +
+             centering_cost(s, f.length[0]) + sharing_cost(s, &f) - f.loads * s->request.saving[FROM] -
+             ends[TO]->can_square * s->request.saving[TO];
     return f;
 }
 
@@ -268,8 +284,10 @@ static int admit(finalist finalists[FINALISTS + 1], int count, finalist entrant)
     return count + (count < FINALISTS && entrant.cost < INFINITY);
 }
 
-factorization whole_line_factors(const kernel_set *kernels, int64_t n)
+factorization whole_line_factors(const factor_request *request)
 {
+    const kernel_set *kernels = request->kernels;
+    const int64_t n = request->n;
     const costs *k = costs_of(kernels);
     const codelet *first = n % kernels->lanes == 0 ? codelet_of(kernels, n / kernels->lanes) : NULL;
 
@@ -280,11 +298,14 @@ factorization whole_line_factors(const kernel_set *kernels, int64_t n)
                           k->operation * codelet_of(kernels, kernels->lanes)->operations / kernels->lanes +
                           (first->radix % kernels->lanes ? k->split_store : 0) +
                           (first->radix >= kernels->registers ? k->whole_line_spill : 0);
+    const bool loads = request->saving[FROM] > 0 && loading_kernel(first, request->load, true);
+    const double saving = loads * request->saving[FROM] + whole_line_can_square(first) * request->saving[TO];
 
     return (factorization){2,
                            {first->radix, kernels->lanes},
-                           codelet_cost(kernels, first) + second * lane_waste(kernels, first->radix),
-                           .whole_line = true};
+                           codelet_cost(kernels, first) + second * lane_waste(kernels, first->radix) - saving,
+                           .whole_line = true,
+                           .loads = loads};
 }
 
 factorization choose_factors(factor_request request)

@@ -10,6 +10,7 @@ typedef struct factorization {
     int64_t length[MAX_FACTORS];
     double cost;     /* infinite if there is none */
     bool whole_line; /* one kernel does both of two factors, wherever the line is contiguous */
+    bool loads;      /* the first butterflies do the request's load step */
 } factorization;
 
 typedef struct factor_request {
@@ -18,10 +19,12 @@ typedef struct factor_request {
     bool within_line;         /* the lanes come from the line itself */
     bool hermitian;           /* only half of the first pass's outputs are kept */
     bool centers[SIDE_COUNT]; /* its twiddles should, which takes an even first factor, or an even rest */
+    register_step load;
+    double saving[SIDE_COUNT]; /* if its butterflies do that, or store powers; 0 if they are not to */
 } factor_request;
 
 /* A codelet's radix, and then the lanes of a vector. */
-factorization whole_line_factors(const kernel_set *kernels, int64_t n);
+factorization whole_line_factors(const factor_request *request);
 
 /* At least two. */
 factorization choose_factors(factor_request request);

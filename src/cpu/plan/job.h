@@ -15,8 +15,9 @@ typedef struct view {
     bool packed; /* each number's imaginary part follows its real one */
     bool padded;
     bool steps;
-    bool needs_index; /* they differ from one number to the next */
-    double absent;    /* as in an endpoint */
+    bool needs_index;   /* they differ from one number to the next */
+    register_step step; /* what they come to */
+    double absent;      /* as in an endpoint */
     symmetry symmetry;
     ptrdiff_t unit; /* the stride that adjacent numbers would have */
 } view;
@@ -150,12 +151,19 @@ static inline bool has_odd_rows(const axis_job *job, const axis_method *m, side 
 static inline view without_steps(view v)
 {
     v.steps = v.needs_index = false;
+    v.step = STEP_NONE;
     return v;
 }
 
 static inline bool is_contiguous(const view *v)
 {
     return is_plain(v) && v->stride == v->unit;
+}
+
+/* What a kernel could do of the steps, as it goes along the line. */
+static inline register_step step_along(const view *v)
+{
+    return v->stride == v->unit && (v->packed || v->step == STEP_POWER) ? v->step : STEP_NONE;
 }
 
 /* A short line's steps are a pass of their own, which takes several lines at a time and leaves the butterflies plain,

@@ -6,7 +6,9 @@
 /* Cycles for each vector. They need only rank the choices. */
 #define PACKING_COST 2.0 /* packing or unpacking across lines */
 #define LINE_PACKING_COST 3.0
-#define ODD_ROWS_SHARE 0.7 /* of a transposition, since a real row has half the bytes */
+#define ODD_ROWS_SHARE 0.7  /* of a transposition, since a real row has half the bytes */
+#define LOADING_SAVING 0.75 /* of what staging costs, where butterflies do its steps instead */
+#define SQUARING_SAVING 0.5
 
 /* Cycles for each number that is staged alone, each run of staged numbers, and each odd real line that is cut up. */
 #define STRIDED_COST 1.5
@@ -46,7 +48,7 @@ static double line_endpoint_cost(const axis_job *job, const kernel_set *kernels,
 {
     const view *v = &job->view[which];
 
-    if (is_contiguous(v))
+    if (is_contiguous(v) || (step_along(v) == STEP_POWER && is_even_real(job)))
         return 0;
     return staging_cost(costs_of(kernels), viewed_lanes(job, kernels), v, which, v->stride, viewed_length(job)) *
            viewed_share(job);
@@ -123,8 +125,8 @@ static factorization r2r_across_lines(const axis_job *job, const kernel_set *ker
 
 static factor_request request_for(const axis_job *job, const kernel_set *kernels, bool within_line)
 {
-    return (factor_request){
-        kernels, complex_length(job), within_line, is_odd_real(job), {job->centers[FROM], job->centers[TO]}};
+    return (factor_request){kernels, complex_length(job), within_line, is_odd_real(job),
+                            .centers = {job->centers[FROM], job->centers[TO]}};
 }
 
 /* Across lines, the order of the factors matters little, and only the last decides which bins share a tile. */
@@ -222,12 +224,18 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
     factor_request request = request_for(job, kernels, true);
 
     request.hermitian &= !as_complex;
+    request.load = step_along(&job->view[FROM]);
+    /* The load steps of a longer line are hidden by its wait for memory. */
+    if (request.load != STEP_NONE && n * complex_bytes(kernels) <= costs_of(kernels)->short_line_bytes)
+        request.saving[FROM] = LOADING_SAVING * line_endpoint_cost(job, kernels, FROM);
+    if (step_along(&job->view[TO]) == STEP_POWER)
+        request.saving[TO] = SQUARING_SAVING * line_endpoint_cost(job, kernels, TO);
 
     const axis_method within_line = {WITHIN_LINE, kernels, .keeps_all_bins = as_complex,
                                      .factors = choose_factors(request)};
 
     if (!is_odd_real(job) && has_plain_line(job, FROM, kernels) && has_plain_line(job, TO, kernels)) {
-        const axis_method whole = {WITHIN_LINE, kernels, .factors = whole_line_factors(kernels, n)};
+        const axis_method whole = {WITHIN_LINE, kernels, .factors = whole_line_factors(&request)};
 
         consider(whole, whole.factors.cost + ends, best);
     }

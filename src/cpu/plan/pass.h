@@ -51,15 +51,24 @@ typedef enum layout {
     LAYOUT_ROWS    /* the elements are */
 } layout;
 
+/* A side's steps, if they are so few that a line's first or last kernel can do them in its registers. */
+typedef enum register_step {
+    STEP_NONE,
+    STEP_WINDOW,
+    STEP_INT16, /* with a window or without */
+    STEP_POWER
+} register_step;
+
 /* Where a pass loads or stores. */
 typedef struct endpoint {
     buffer buffer;
     ptrdiff_t offset;
     layout layout;
-    bool staged;      /* the layout is that of a copy in scratch, to or from which the numbers are converted */
-    bool steps;       /* that conversion includes the problem's own steps */
-    bool needs_index; /* it differs from one number to the next */
-    bool packs;       /* or the numbers are packed from a real-to-real line as they are loaded */
+    bool staged;        /* the layout is that of a copy in scratch, to or from which the numbers are converted */
+    bool steps;         /* that conversion includes the problem's own steps */
+    bool needs_index;   /* it differs from one number to the next */
+    bool packs;         /* or the numbers are packed from a real-to-real line as they are loaded */
+    register_step step; /* what its kernel does, where nothing is staged */
     symmetry symmetry;
     int64_t halfcomplex;   /* if the line is half-complex: the product of the factors transformed so far */
     ptrdiff_t bin_stride;  /* along the real axis */
@@ -157,6 +166,8 @@ typedef struct pass {
     const stages *stages;
     root_table roots;
     const char *multipliers;
+    const char *window; /* see register_steps.h */
+    ptrdiff_t window_step;
     const char *table[TILE_KINDS];
     const char *tile_twiddles; /* see tile_twiddles.h; NULL if each tile computes its own */
     bool whole_table;          /* it has every lane of a transposing pass, not just one tile's */
@@ -219,7 +230,7 @@ static inline bool ends_with_codelet(const pass *p)
 /* The butterflies of a lone stage can transpose their outputs while those are still in registers. */
 static inline bool transposes_in_butterflies(const pass *p)
 {
-    return p->transposed && p->radices.count == 1 && ends_with_codelet(p);
+    return p->whole_line || (p->transposed && p->radices.count == 1 && ends_with_codelet(p));
 }
 
 /* Without a transposition, the last stage can apply the twiddles as it stores. */
@@ -237,7 +248,7 @@ static inline bool has_spread_table(const pass *p)
 {
     if (p->whole_line)
         return true;
-    return p->whole_table && transposes_in_butterflies(p) &&
+    return p->whole_table && transposes_in_butterflies(p) && p->endpoint[FROM].step == STEP_NONE &&
            p->radices.stage[0].codelet->variants[TRANSPOSING_SPREAD] &&
            p->period <= costs_of(p->kernels)->spread_table_points;
 }

@@ -80,6 +80,13 @@ static double crowding(const search *s, int radix, ptrdiff_t stride, int64_t way
     return lesser(doublings(ways, sharing), 1) * radix / s->kernels->registers * (thrashes ? s->costs->thrashing : 1);
 }
 
+bool crowds_cache(const kernel_set *kernels, int64_t n, int radix, ptrdiff_t stride)
+{
+    const int64_t distance = n / radix * abs64(stride);
+
+    return distance >= LINE_PAIR_BYTES && inputs_in_a_set(radix, distance) > costs_of(kernels)->ways;
+}
+
 static double scratch_crowding(const search *s, int radix)
 {
     return s->costs->crowded_scratch * crowding(s, radix, s->ends.run_bytes, FIRST_WAYS);
@@ -109,7 +116,7 @@ static void search_codelets(search *s, int next, int n)
     for (int i = next; i < s->count && r->count < MAX_STAGES; i++) {
         const int radix = s->codelet[i]->radix;
 
-        if (radix > n || (r->count > 0 && radix > LARGEST_COMMON_RADIX) || n % radix != 0)
+        if (radix > n || (r->count > 0 && !s->codelet[i]->variants[TWIDDLED]) || n % radix != 0)
             continue;
 
         const double staged = cost + s->cost[i] + (r->count ? s->costs->twiddle : 0);

@@ -41,6 +41,10 @@ double codelet_cost(const kernel_set *kernels, const codelet *c);
 /* NULL if the radix has none. */
 const codelet *codelet_of(const kernel_set *kernels, int64_t radix);
 
+/* Whether the numbers of a first or last butterfly evict each other, where the tile's `n` elements lie `stride` apart.
+ */
+bool crowds_cache(const kernel_set *kernels, int64_t n, int radix, ptrdiff_t stride);
+
 /* For any `n` that a tile can have, or that its primes are padded to. */
 radix_sequence choose_radices(const kernel_set *kernels, int n, tile_ends ends);
 

@@ -5,6 +5,7 @@
 #include "cpu/plan/centering.h"
 #include "cpu/plan/channels.h"
 #include "cpu/plan/multipliers.h"
+#include "cpu/plan/register_steps.h"
 #include "cpu/plan/shape.h"
 #include "cpu/plan/writer.h"
 
@@ -158,6 +159,7 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
             continue;
         job.view[end].needs_index = steps_need_index(p, end);
         job.view[end].absent = absent_share(p, end, job.axis);
+        job.view[end].step = d->n == p->axes[d->axis].n || end == TO ? register_step_of(p, end, job.axis) : STEP_NONE;
         job.indexed |= indexed_dimensions(p, end);
     }
     job.folded = last ? folded_distance(p) : 0;
@@ -285,6 +287,13 @@ static brim_status schedule_centering(const problem *p, const isa *widest, bool 
 
         TRY(schedule_axes(&rest, widest, low_memory, s));
     } while (!center_in_twiddles(p, s));
+
+    const problem rest = without_centering(p, s->centered_axes);
+    pass *last = &s->passes[s->pass_count - 1];
+
+    /* Centring and the scale may change the stages of a pass across lines, so its powers come after those. */
+    if (last->kind == PASS_BUTTERFLIES && register_step_of(&rest, TO, last->elements.axis) == STEP_POWER)
+        square_in_butterflies(last);
     return BRIM_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/status.h"
 #include "cpu/plan/centering.h"
+#include "cpu/plan/register_steps.h"
 
 static bool stores_values(const problem *p)
 {
@@ -15,7 +16,7 @@ static bool is_mapped(const problem *p, side s, int axis)
     return s == FROM ? p->load.modes[axis] || p->in.length[axis] < problem_in_extent(p, axis) : p->store.modes[axis];
 }
 
-static uint32_t mapped_axes(const problem *p, side s)
+uint32_t mapped_axes(const problem *p, side s)
 {
     uint32_t axes = 0;
 
@@ -283,7 +284,7 @@ brim_status translate_steps(table_store *store, const problem *whole, const sche
                              .scale = wide_power(scaled ? p->store.scale : 1, 1),
                              .store = store_conversion_of(p)};
     for (side end = FROM; end < SIDE_COUNT; end++)
-        if (steps_need_index(p, end))
+        if (steps_need_index(p, end) && !has_register_step(s, end))
             TRY(translate_indexed_steps(store, p, s, end, &steps->indexed[end]));
     if (!multiplies_spectrum(s))
         return list_real_bins(store, p, s, &steps->indexed[TO].factors, steps);

@@ -43,6 +43,9 @@ bool has_store_steps(const problem *p);
 bool steps_need_index(const problem *p, side s);
 uint32_t indexed_dimensions(const problem *p, side s);
 
+/* A bit for each axis along which that side's numbers are moved, padded or dropped. */
+uint32_t mapped_axes(const problem *p, side s);
+
 /* Whether a tile may take its numbers from where those of another tile go. */
 bool loads_from_other_lines(const problem *p);
 

@@ -370,7 +370,7 @@ static bool has_bare_kernels(const cpu_plan *plan)
 {
     for (const pass *p = plan->schedule.passes; p < plan->schedule.passes + plan->schedule.pass_count; p++)
         if (p->list[LAST_TILE]->count != 1 ||
-            !(p->list[LAST_TILE]->ops->run == p->kernels->tile->process_real_line || is_direct(p)))
+            !(p->kind == PASS_REAL ? !p->endpoint[FROM].staged && !p->endpoint[TO].staged : is_direct(p)))
             return false;
     return !plan->steps.real_bins;
 }

@@ -1,6 +1,7 @@
 #include "cpu/run/kernel_list.h"
 
 #include "cpu/plan/multipliers.h"
+#include "cpu/plan/register_steps.h"
 #include "cpu/plan/tile_twiddles.h"
 #include "cpu/run/r2r_list.h"
 #include "cpu/run/tile.h"
@@ -66,6 +67,18 @@ static bool stores_from_butterflies(const list_writer *w)
     return p->stored == p->elements.count && (p->radices.count > 1 || !overlaps);
 }
 
+static void do_register_steps(const pass *p, tile_op *first, tile_op *last)
+{
+    if (p->endpoint[FROM].step != STEP_NONE) {
+        first->run = loading_kernel(p->radices.stage[0].codelet, p->endpoint[FROM].step, p->whole_line);
+        first->window = p->window;
+        first->window_step = p->window_step;
+    }
+    last->squares = p->endpoint[TO].step == STEP_POWER;
+    if (last->squares && !p->whole_line)
+        last->run = squaring_kernel(&p->radices);
+}
+
 static void transform(list_writer *w)
 {
     const int count = w->pass->radices.count;
@@ -92,6 +105,7 @@ static void transform(list_writer *w)
         multiply_outputs(&w->list->ops[w->list->count + count - 1], (span){.pitch = vector_bytes(w->pass->kernels)}, 0);
     if (w->pass->multiplier_bytes)
         read_multipliers(w->pass, &w->list->ops[w->list->count + count - 1]);
+    do_register_steps(w->pass, &w->list->ops[w->list->count], &w->list->ops[w->list->count + count - 1]);
 
     const int gathers = w->list->count > 0 && w->list->ops[w->list->count - 1].run == gathering_kernel(w);
 
@@ -124,6 +138,7 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
 {
     const place end = {.area = AREA_TO};
     const bool staged = p->endpoint[FROM].staged || p->endpoint[TO].staged;
+    const bool squares = p->endpoint[TO].step == STEP_POWER;
     list_writer w = {.pass = p,
                      .kernels = p->kernels->tile,
                      .table = p->table[kind],
@@ -152,7 +167,11 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
     } else if (p->kind == PASS_REAL) {
         if (lanes < p->lanes.count)
             add_op(&w, compute_real_twiddle, w.now, 1)->to = AREA_TWIDDLES;
-        add_real_processing(&w, staged ? multiply_real_line : w.kernels->process_real_line, end, p->period / 2);
+        add_real_processing(&w,
+                            staged    ? multiply_real_line
+                            : squares ? w.kernels->process_real_powers
+                                      : w.kernels->process_real_line,
+                            end, p->period / 2);
     } else if (p->kind == PASS_CHANNELS) {
         add_op(&w, transpose_channels, end, 1);
     } else if (p->kind == PASS_COPY) {

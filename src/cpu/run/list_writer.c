@@ -115,7 +115,8 @@ static void hint_next_tile(const list_writer *w, tile_op *ops, int count, side s
     const bool by_lanes = is_by_lanes(p, s);
     const int64_t numbers = s == FROM && !unstaged_symmetry(p, s) ? p->loaded : p->stored;
     const int64_t elements = (int64_t)ceil((double)numbers * (1 - p->endpoint[s].absent));
-    const ptrdiff_t step = !p->endpoint[s].staged ? w->unit : by_lanes ? p->elements.stride[s] : p->lanes.stride[s];
+    const bool converted = p->endpoint[s].staged || p->endpoint[s].step != STEP_NONE;
+    const ptrdiff_t step = !converted ? w->unit : by_lanes ? p->elements.stride[s] : p->lanes.stride[s];
     const int64_t lanes = max64(w->list->lanes, min64(tile_lanes(p), p->lanes.count));
 
     spread_hint(w, ops, count,

@@ -1,6 +1,7 @@
 /* Prints the straight-line butterflies of one build of the kernels as C.
- * Usage: print_codelets OUTPUT TABLE_NAME float|double VECTOR_BYTES RADIX... (falling) */
+ * Usage: print_codelets OUTPUT TABLE_NAME float|double VECTOR_BYTES main|spare RADIX... (falling) */
 #include "core/factor.h"
+#include "core/integers.h"
 #include "cpu/kernels/kernels.h"
 #include "ir/butterfly.h"
 
@@ -9,15 +10,43 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_RADIX_ARGUMENT = 5, PAIR_OPERATIONS = 3 /* those of store_output_pair() */ };
+enum { FIRST_RADIX_ARGUMENT = 6, PAIR_OPERATIONS = 3 /* those of two calls of paired_output() */ };
 
-static const char *const variant_names[] = {[PLAIN] = "PLAIN",
-                                            [TWIDDLED] = "TWIDDLED",
-                                            [TRANSPOSING] = "TRANSPOSING",
-                                            [TRANSPOSING_SPREAD] = "TRANSPOSING_SPREAD",
-                                            [WHOLE_LINE] = "WHOLE_LINE",
-                                            [MULTIPLYING] = "MULTIPLYING",
-                                            [TWIDDLED_MULTIPLYING] = "TWIDDLED_MULTIPLYING"};
+/* The functions of butterfly.h that a butterfly loads and stores with. */
+typedef struct access {
+    const char *load;
+    const char *store;
+} access;
+
+#define VARIANT(name, load, store) [name] = {#name, {#load, #store}}
+
+static const struct {
+    const char *name;
+    access access;
+} variants[BUTTERFLY_VARIANTS] = {
+    VARIANT(PLAIN, plain, plain),
+    VARIANT(TWIDDLED, twiddled, plain),
+    VARIANT(TRANSPOSING, plain, held),
+    VARIANT(TRANSPOSING_SPREAD, plain, held),
+    VARIANT(WHOLE_LINE, plain, held),
+    VARIANT(MULTIPLYING, plain, multiplied),
+    VARIANT(TWIDDLED_MULTIPLYING, twiddled, multiplied),
+    VARIANT(WINDOWING, windowed, held),
+    VARIANT(WINDOWING_LINE, windowed, held),
+    VARIANT(CONVERTING, converted, held),
+    VARIANT(CONVERTING_LINE, converted, held),
+    VARIANT(SQUARING, plain, squared),
+    VARIANT(TWIDDLED_SQUARING, twiddled, squared),
+};
+
+/* Those of a whole line's second factor. */
+static const access second_factors[] = {{"held", "plain"}, {"held", "multiplied"}, {"held", "squared"}};
+
+typedef struct kernel_build {
+    int lanes;
+    bool is_float;
+    bool is_spare; /* nearly every processor of its family has wider vectors, and uses it only for short lengths */
+} kernel_build;
 
 /* Every factor but i is real, and treats both parts of a number alike. So the butterfly is the one for real inputs, run
  * on whole complex numbers, and each of its bins gives the two outputs k and -k. */
@@ -26,6 +55,7 @@ typedef struct printer {
     ir_builder body;
     int radix;
     int vector_bytes;
+    access access;
     ir_complex bin[MAX_BUTTERFLY];
     double weight[MAX_BUTTERFLY]; /* of each bin's imaginary part */
     bool loaded[MAX_BUTTERFLY];
@@ -39,7 +69,7 @@ static void print_load(printer *p, ir_value value)
     if (at->op != IR_PARAMETER || p->loaded[at->integer])
         return;
     p->loaded[at->integer] = true;
-    fprintf(p->file, "    const vector t%d = load_input(io, %d);\n", value, (int)at->integer);
+    fprintf(p->file, "    const vector t%d = load_%s(io, %d);\n", value, p->access.load, (int)at->integer);
 }
 
 /* Returns whether `*value` is the negative of what it is then changed to. Compilers would give a negation that has
@@ -62,16 +92,33 @@ static void print_operand(const printer *p, ir_value value)
         fprintf(p->file, "t%d", value);
 }
 
+static void print_output(const printer *p, int index)
+{
+    const int k = 2 * index > p->radix ? p->radix - index : index;
+
+    if (2 * k % p->radix == 0)
+        fprintf(p->file, "%d, t%d", index, p->bin[k].re);
+    else
+        fprintf(p->file, "%d, paired_output(io, t%d, t%d, (real)%a, %d)", index, p->bin[k].re, p->bin[k].im,
+                p->weight[k], k == index ? 1 : -1);
+}
+
+/* Outputs k and -k are stored together, and so are the two that have no such partner. */
 static void print_stores(const printer *p, ir_value latest)
 {
-    for (int k = 0; 2 * k <= p->radix; k++) {
-        const ir_complex x = p->bin[k];
-        const bool paired = 2 * k % p->radix != 0;
+    for (int k = 0; 2 * k < p->radix; k++) {
+        const int other = k > 0 ? p->radix - k : p->radix % 2 ? 0 : p->radix / 2;
+        const bool shares_vector = other != k && strcmp(p->access.store, "squared") == 0;
 
-        if (!paired && x.re == latest)
-            fprintf(p->file, "    store_output(io, %d, t%d);\n", k, x.re);
-        else if (paired && (x.re > x.im ? x.re : x.im) == latest)
-            fprintf(p->file, "    store_output_pair(io, %d, t%d, t%d, (real)%a);\n", k, x.re, x.im, p->weight[k]);
+        if (max64(p->bin[k].re, k > 0 ? p->bin[k].im : p->bin[other].re) != latest)
+            continue;
+        fprintf(p->file, "    store_%s%s(io, ", shares_vector ? "two_" : "", p->access.store);
+        print_output(p, k);
+        if (other != k) {
+            fprintf(p->file, shares_vector ? ", " : ");\n    store_%s(io, ", p->access.store);
+            print_output(p, other);
+        }
+        fputs(");\n", p->file);
     }
 }
 
@@ -149,12 +196,14 @@ static int count_operations(const ir_builder *body, ir_value end)
     return count;
 }
 
-static void print_butterfly(printer *p)
+static void print_butterfly(printer *p, access how)
 {
     const int operations = count_operations(&p->body, p->body.count);
     int points = 0;
 
-    fprintf(p->file, "\nINLINE void butterfly_%d(const butterfly_io *io)\n{\n", p->radix);
+    p->access = how;
+    memset(p->loaded, 0, sizeof p->loaded);
+    fprintf(p->file, "\nINLINE void %s_%s_%d(const butterfly_io *io)\n{\n", how.load, how.store, p->radix);
     for (ir_value value = 0; value < p->body.count; value++) {
         if (!pattern_of(ir_at(&p->body, value)->op))
             continue;
@@ -164,65 +213,101 @@ static void print_butterfly(printer *p)
         }
         print_instruction(p, value);
     }
-    fprintf(p->file, "}\n\nenum { OPERATIONS_%d = %d };\n", p->radix,
-            operations + (p->radix - 1) / 2 * PAIR_OPERATIONS);
-}
-
-static bool print_codelet(FILE *file, int radix, ir_type type, int vector_bytes)
-{
-    printer p = {.file = file, .radix = radix, .vector_bytes = vector_bytes};
-    const bool built = radix >= 2 && radix <= MAX_BUTTERFLY && build_butterfly(&p, type) == BRIM_OK;
-
-    if (built)
-        print_butterfly(&p);
-    ir_release(&p.body);
-    return built;
+    fputs("}\n", p->file);
 }
 
 /* The others could not work, or would gain too few lengths too little for their size. */
-static bool has_variant(int radix, butterfly_variant variant, int lanes)
+static bool has_variant(int radix, butterfly_variant variant, const kernel_build *b)
 {
-    enum { LARGEST_COMMON_PRIME = 13, LARGEST_USUAL_LAST_RADIX = 20 };
+    enum {
+        LARGEST_COMMON_RADIX = 32,
+        LARGEST_COMMON_PRIME = 13,
+        LARGEST_USUAL_LAST_RADIX = 20,
+        LARGEST_SPARE_RADIX = 16
+    };
     const bool is_common = radix <= LARGEST_COMMON_RADIX && largest_prime_factor(radix) <= LARGEST_COMMON_PRIME;
+    const bool is_complete = !b->is_spare || radix <= LARGEST_SPARE_RADIX || radix == LARGEST_COMMON_RADIX;
+    const bool fills_lanes = radix >= b->lanes;
+    /* Frames are powers of two, or round numbers of float samples. */
+    const bool has_steps = !b->is_spare && radix >= 4 &&
+                           (largest_prime_factor(radix) == 2 || (b->is_float && radix >= 20 && 200 % radix == 0));
+    const bool loads = has_steps && is_common && fills_lanes;
     const bool suits[BUTTERFLY_VARIANTS] = {
         [PLAIN] = true,
-        [TWIDDLED] = radix <= LARGEST_COMMON_RADIX,
-        [TRANSPOSING] = radix >= lanes,
-        [TRANSPOSING_SPREAD] = is_common && radix >= lanes,
-        [WHOLE_LINE] = is_common && radix >= lanes && lanes > 1,
-        [MULTIPLYING] = true,
-        [TWIDDLED_MULTIPLYING] = is_common && radix <= LARGEST_USUAL_LAST_RADIX,
+        [TWIDDLED] = radix <= LARGEST_COMMON_RADIX && (is_complete || radix % 2 != 0),
+        [TRANSPOSING] = is_complete && fills_lanes,
+        [TRANSPOSING_SPREAD] = is_complete && is_common && fills_lanes,
+        [WHOLE_LINE] = is_common && fills_lanes && b->lanes > 1,
+        [MULTIPLYING] = is_complete,
+        [TWIDDLED_MULTIPLYING] = is_complete && is_common && radix <= LARGEST_USUAL_LAST_RADIX,
+        [WINDOWING] = loads,
+        [WINDOWING_LINE] = loads && b->lanes > 1,
+        [CONVERTING] = loads,
+        [CONVERTING_LINE] = loads && b->lanes > 1,
+        [SQUARING] = has_steps,
+        [TWIDDLED_SQUARING] = has_steps && radix < LARGEST_USUAL_LAST_RADIX,
     };
 
     return suits[variant];
 }
 
-static void print_variants(FILE *file, int radix, int lanes)
+static bool has_earlier_twin(int radix, butterfly_variant variant, const kernel_build *b)
+{
+    const access own = variants[variant].access;
+    bool found = false;
+
+    for (butterfly_variant v = 0; v < variant; v++)
+        found |= has_variant(radix, v, b) && strcmp(variants[v].access.load, own.load) == 0 &&
+                 strcmp(variants[v].access.store, own.store) == 0;
+    return found;
+}
+
+static bool print_codelet(FILE *file, int radix, const kernel_build *b)
+{
+    printer p = {.file = file, .radix = radix, .vector_bytes = b->lanes * (b->is_float ? 8 : 16)};
+    const bool built =
+        radix >= 2 && radix <= MAX_BUTTERFLY && build_butterfly(&p, b->is_float ? IR_F32 : IR_F64) == BRIM_OK;
+
+    for (butterfly_variant v = 0; built && v < BUTTERFLY_VARIANTS; v++)
+        if (has_variant(radix, v, b) && !has_earlier_twin(radix, v, b))
+            print_butterfly(&p, variants[v].access);
+    for (size_t i = 0; built && radix == b->lanes && i < sizeof second_factors / sizeof *second_factors; i++)
+        print_butterfly(&p, second_factors[i]);
+    fprintf(file, "\nenum { OPERATIONS_%d = %d };\n", radix,
+            count_operations(&p.body, p.body.count) + (radix - 1) / 2 * PAIR_OPERATIONS);
+    ir_release(&p.body);
+    return built;
+}
+
+static void print_variants(FILE *file, int radix, const kernel_build *b)
 {
     for (butterfly_variant v = 0; v < BUTTERFLY_VARIANTS; v++) {
-        if (!has_variant(radix, v, lanes))
+        const bool is_line = v == WHOLE_LINE || v == WINDOWING_LINE || v == CONVERTING_LINE;
+
+        if (!has_variant(radix, v, b))
             continue;
         fprintf(file,
                 "\nstatic void radix_%d_%s(const tile_op *op, const char *from, char *to, const tile_state *tile)\n{\n"
                 "    vector outputs[%d];\n\n",
-                radix, variant_names[v], radix);
-        if (v == WHOLE_LINE)
-            fprintf(file, "    each_line(op, from, to, tile, butterfly_%d, butterfly_%d, %d, outputs);\n}\n", radix,
-                    lanes, radix);
-        else
-            fprintf(file, "    each_butterfly(op, from, to, tile, butterfly_%d, %d, %s, outputs);\n}\n", radix, radix,
-                    variant_names[v]);
+                radix, variants[v].name, radix);
+        fprintf(file, "    each_%s(op, from, to, tile, %s_%s_%d, ", is_line ? "line" : "butterfly",
+                variants[v].access.load, variants[v].access.store, radix);
+        if (is_line) {
+            fprintf(file, "held_plain_%d, held_multiplied_%d, ", b->lanes, b->lanes);
+            fprintf(file, has_variant(radix, WINDOWING_LINE, b) ? "held_squared_%d, " : "NULL, ", b->lanes);
+        }
+        fprintf(file, "%d, %s, outputs);\n}\n", radix, variants[v].name);
     }
 }
 
-static void print_table(FILE *file, const char *name, const int *radices, int count, int lanes)
+static void print_table(FILE *file, const char *name, const int *radices, int count, const kernel_build *b)
 {
     fprintf(file, "\nconst codelet %s[] = {\n", name);
     for (const int *radix = radices; radix < radices + count; radix++) {
         fprintf(file, "    {%d, OPERATIONS_%d, {", *radix, *radix);
         for (butterfly_variant v = 0; v < BUTTERFLY_VARIANTS; v++)
-            if (has_variant(*radix, v, lanes))
-                fprintf(file, "[%s] = radix_%d_%s, ", variant_names[v], *radix, variant_names[v]);
+            if (has_variant(*radix, v, b))
+                fprintf(file, "[%s] = radix_%d_%s, ", variants[v].name, *radix, variants[v].name);
         fputs("}},\n", file);
     }
     fputs("    {0, 0, {NULL}},\n};\n", file);
@@ -235,25 +320,25 @@ int main(int argc, char **argv)
     bool printed = true;
 
     if (!file) {
-        fputs("usage: print_codelets OUTPUT TABLE_NAME float|double VECTOR_BYTES RADIX...\n", stderr);
+        fputs("usage: print_codelets OUTPUT TABLE_NAME float|double VECTOR_BYTES main|spare RADIX...\n", stderr);
         return EXIT_FAILURE;
     }
     fputs("/* Printed by print_codelets. */\n#include \"cpu/kernels/butterfly.h\"\n", file);
 
     const bool is_float = strcmp(argv[3], "float") == 0;
     const int vector_bytes = (int)strtol(argv[4], NULL, 10);
-    const int lanes = vector_bytes / (is_float ? 8 : 16);
+    const kernel_build build = {vector_bytes / (is_float ? 8 : 16), is_float, strcmp(argv[5], "spare") == 0};
     const int count = argc - FIRST_RADIX_ARGUMENT;
     int radices[MAX_CODELETS] = {0};
 
     for (int i = 0; printed && i < count; i++) {
         radices[i] = (int)strtol(argv[FIRST_RADIX_ARGUMENT + i], NULL, 10);
-        printed = print_codelet(file, radices[i], is_float ? IR_F32 : IR_F64, vector_bytes);
+        printed = print_codelet(file, radices[i], &build);
     }
     for (int i = 0; printed && i < count; i++)
-        print_variants(file, radices[i], lanes);
+        print_variants(file, radices[i], &build);
     if (printed)
-        print_table(file, argv[2], radices, count, lanes);
+        print_table(file, argv[2], radices, count, &build);
     if (fclose(file) != 0 || !printed) {
         fprintf(stderr, "print_codelets: could not print %s\n", argv[1]);
         return EXIT_FAILURE;
