@@ -131,6 +131,7 @@ typedef struct problem {
 
     aliasing aliasing;
     size_t max_workspace; /* bytes, or SIZE_MAX; core/workspace.h says who does what to meet it */
+    bool runs_once;       /* so planning time counts as much as its own */
 } problem;
 
 /* A dimension of both arrays, as FFTW's guru interface has it, and of their factors. */

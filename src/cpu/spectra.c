@@ -96,6 +96,7 @@ static brim_status transform_into(const spectrum_table *s, const void *sequence,
         .batch_rank = 1,
         .batch = {1},
         .max_workspace = SIZE_MAX,
+        .runs_once = true,
     };
 
     if (s->length <= MAX_SUMMED_LENGTH) {

@@ -327,7 +327,7 @@ factorization choose_factors(factor_request request)
         for (int first = 1; first < s.count; first++)
             admitted = admit(finalists, admitted, (finalist){first, count, try_factors(&s, first, count).cost});
     }
-    s.rough = false;
+    s.rough = request.rough;
     for (int i = 0; i < admitted && finalists[i].cost < FINALIST_MARGIN * best.cost; i++) {
         const factorization f = try_factors(&s, finalists[i].first, finalists[i].count);
 

@@ -19,6 +19,7 @@ typedef struct factor_request {
     bool within_line;         /* the lanes come from the line itself */
     bool hermitian;           /* only half of the first pass's outputs are kept */
     bool centers[SIDE_COUNT]; /* its twiddles should, which takes an even first factor, or an even rest */
+    bool rough;               /* prices need not be exact */
     register_step load;
     double saving[SIDE_COUNT]; /* if its butterflies do that, or store powers; 0 if they are not to */
 } factor_request;

@@ -34,6 +34,7 @@ typedef struct axis_job {
     bool only_multiplies_bins; /* as plan/steps.h says of a real axis */
     bool centers[SIDE_COUNT];  /* its twiddles are to centre that side, if they can */
     bool low_memory;           /* workspace matters more than time */
+    bool runs_once;            /* so rough prices will do */
     int64_t reach;             /* bytes touched since these numbers last were */
     uint32_t indexed;          /* a bit for each dimension along which its steps change */
     int64_t folded;            /* if not 0, the store steps add two bins that are this far apart */

@@ -125,8 +125,12 @@ static factorization r2r_across_lines(const axis_job *job, const kernel_set *ker
 
 static factor_request request_for(const axis_job *job, const kernel_set *kernels, bool within_line)
 {
-    return (factor_request){kernels, complex_length(job), within_line, is_odd_real(job),
-                            .centers = {job->centers[FROM], job->centers[TO]}};
+    return (factor_request){kernels,
+                            complex_length(job),
+                            within_line,
+                            is_odd_real(job),
+                            .centers = {job->centers[FROM], job->centers[TO]},
+                            .rough = job->runs_once};
 }
 
 /* Across lines, the order of the factors matters little, and only the last decides which bins share a tile. */
@@ -270,7 +274,8 @@ axis_method choose_method(const axis_job *job, const isa *widest, brim_precision
     axis_method best = {.cost = INFINITY};
     double weight = 1; /* of the present set's cycles, in which the best cost is kept */
 
-    for (const isa *set = widest; set; set = job->n > NARROW_VECTOR_LENGTH ? NULL : isa_narrower(set)) {
+    for (const isa *set = widest; set;
+         set = job->n > NARROW_VECTOR_LENGTH || job->runs_once ? NULL : isa_narrower(set)) {
         const kernel_set *kernels = set->kernels[precision];
         const double least = least_cost(kernels, complex_length(job));
 

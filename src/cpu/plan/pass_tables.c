@@ -3,8 +3,8 @@
 
 #include "core/status.h"
 #include "cpu/plan/r2r_kinds.h"
-
 #include "cpu/plan/tile_twiddles.h"
+
 #include <string.h>
 
 /* For each vector of a padded run of the pass's first `count` lanes, writes a vector for each k that it stores. Lane j

@@ -138,6 +138,7 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
                  view_of(shape, s, d, last ? BUFFER_OUT : shape->between, TO)},
         .from_is_spare = !first || problem_in_place(p),
         .to_is_spare = output_holds_bins(p),
+        .runs_once = p->runs_once,
         .reach = bytes_from(shape, first ? 0 : fixed),
         .period = d->period,
         .layers = {.count = 1, .axis = NO_AXIS},
