@@ -13,7 +13,7 @@
 #define SAMPLE_SECONDS 0.0045
 #define LONG_CALL_SECONDS 150e-6 /* the mean is over calls that take one thread at least this long */
 
-enum { WAYS = 2, SAMPLES = 7 };
+enum { WAYS = 2, SAMPLES = 15 };
 
 /* The first two calls bring the arrays into the caches. */
 static double time_calls(const brim_plan *plan, const void *in, void *out, int calls)
@@ -30,7 +30,7 @@ static double time_calls(const brim_plan *plan, const void *in, void *out, int c
 static void time_case(brim_device *const *devices, const bench_case *c, double *seconds)
 {
     brim_plan *plans[WAYS];
-    double samples[WAYS][SAMPLES];
+    double samples[WAYS * SAMPLES];
     void *in;
     void *out;
 
@@ -46,11 +46,10 @@ static void time_case(brim_device *const *devices, const bench_case *c, double *
 
     for (int i = 0; i < SAMPLES; i++)
         for (int way = 0; way < WAYS; way++)
-            samples[way][i] = time_calls(plans[way], in, out, calls);
-    for (int way = 0; way < WAYS; way++) {
-        seconds[way] = median(samples[way], SAMPLES);
+            samples[way * SAMPLES + i] = time_calls(plans[way], in, out, calls);
+    paired_medians(samples, WAYS, SAMPLES, seconds);
+    for (int way = 0; way < WAYS; way++)
         brim_plan_destroy(plans[way]);
-    }
     brim_free(devices[0], in);
     brim_free(devices[0], out);
 }
