@@ -190,6 +190,12 @@ static inline bool multiplies_spectrum(const schedule *s)
     return s->passes[s->pass_count - 1].multiplier_bytes > 0;
 }
 
+/* Whether that side's steps are done in a kernel's registers. */
+static inline bool has_register_step(const schedule *s, side end)
+{
+    return s->passes[end == FROM ? 0 : s->pass_count - 1].endpoint[end].step != STEP_NONE;
+}
+
 /* Where the loops of a further pass would go. */
 static inline loop *loops_end(const schedule *s)
 {

@@ -50,11 +50,6 @@ bool square_in_butterflies(pass *last)
     return true;
 }
 
-bool has_register_step(const schedule *s, side end)
-{
-    return s->passes[end == FROM ? 0 : s->pass_count - 1].endpoint[end].step != STEP_NONE;
-}
-
 /* Without a window, every butterfly reads the same ones. */
 brim_status make_window(table_store *store, const problem *p, pass *first)
 {

@@ -29,9 +29,6 @@ static inline void take_step(pass *p, side s, register_step step)
 /* Has a last pass whose store steps are STEP_POWER do that in its butterflies. False if it cannot. */
 bool square_in_butterflies(pass *last);
 
-/* Whether some pass does that side's steps so. */
-bool has_register_step(const schedule *s, side end);
-
 /* Gives a first pass that does load steps its weights, in the order in which it reads them. */
 brim_status make_window(table_store *store, const problem *p, pass *first);
 

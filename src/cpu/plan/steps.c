@@ -2,7 +2,6 @@
 
 #include "core/status.h"
 #include "cpu/plan/centering.h"
-#include "cpu/plan/register_steps.h"
 
 static bool stores_values(const problem *p)
 {
