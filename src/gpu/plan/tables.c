@@ -142,7 +142,8 @@ typedef struct long_complex {
 
 static long_complex long_root(int64_t k, int64_t n)
 {
-    const long double angle = 2 * M_PIl * (long double)(k % n) / (long double)n;
+    const long double turn = 6.28318530717958647692528676655900577L; /* musl has no M_PIl */
+    const long double angle = turn * (long double)(k % n) / (long double)n;
 
     return (long_complex){cosl(angle), sinl(angle)};
 }
