@@ -20,7 +20,7 @@ static brim_status nest_for(cpu_plan *plan, int threads)
     free(plan->nest.nodes);
     plan->nest = (nest){0};
     TRY(nest_passes(&plan->schedule, threads, &plan->nest));
-    plan->base.workspace_bytes = plan->nest.is_on_stack ? 0 : plan->nest.workspace_bytes;
+    plan->base.workspace_bytes = plan->nest.workspace_bytes;
     return BRIM_OK;
 }
 

@@ -1,10 +1,11 @@
-foreach(name process plans schedules)
+foreach(name process plans schedules workspace)
     add_executable(test_cpu_${name} test_${name}.c)
     target_link_libraries(test_cpu_${name} PRIVATE brimstone_harness PkgConfig::cmocka m)
 endforeach()
 target_compile_definitions(test_cpu_process PRIVATE CGROUPS="${CMAKE_CURRENT_SOURCE_DIR}/cgroups")
 # Not for sanitizers: a fork can leave their allocator locked.
 add_test(NAME cpu.process COMMAND test_cpu_process)
+add_test(NAME cpu.workspace COMMAND test_cpu_workspace)
 
 foreach(isa baseline avx2 avx512)
     add_test(NAME cpu.plans.${isa} COMMAND test_cpu_plans ${isa})

@@ -2,7 +2,6 @@
 
 #include "core/memory.h"
 #include "cpu/plan/job.h"
-#include "cpu/plan/tile_twiddles.h"
 
 #include <math.h>
 
@@ -19,9 +18,6 @@ enum {
     LIKELY_MINGLED_CYCLES = 500000,
     /* Threads that keep their data to themselves lose only on halves of one core, so their first trial can wait. */
     SEPARATE_FIRST_REST = 100,
-    /* Loads wait for earlier stores at the same place in another page, so buffers start at different places. */
-    PAGE_BYTES = 4096,
-    STAGGER_BYTES = 9 * 128,
 };
 
 /* Splitting the passes inside a loop instead costs barriers and cache misses, so it must promise this much more. */
@@ -30,11 +26,6 @@ enum {
 #define MINGLING_PENALTY 1.5
 /* A second thread is tried from this many shares, since the plan stops using it wherever it loses. */
 #define LEAST_TRIED_SHARES 0.6
-
-static size_t staggered(size_t bytes)
-{
-    return bytes ? (size_t)round_up((int64_t)bytes, PAGE_BYTES) + STAGGER_BYTES : 0;
-}
 
 static size_t line_bytes_inside(const nest_node *node)
 {
@@ -102,9 +93,9 @@ static bool transposes_channels(const nest_node *node)
 /* A node with several passes has whole lines inside it, and the root has whole items. */
 static void find_thread_bytes(const nest *n, const schedule *s, nest_node *node)
 {
-    node->thread_bytes[BUFFER_LINE] = node->child ? staggered(line_bytes_inside(node)) : 0;
-    node->thread_bytes[BUFFER_CHANNELS] = node->child && transposes_channels(node) ? staggered(s->channel_bytes) : 0;
-    node->thread_bytes[BUFFER_ITEM] = node == n->nodes ? staggered(s->item_bytes) : 0;
+    node->thread_bytes[BUFFER_LINE] = node->child ? whole_pages(line_bytes_inside(node)) : 0;
+    node->thread_bytes[BUFFER_CHANNELS] = node->child && transposes_channels(node) ? whole_pages(s->channel_bytes) : 0;
+    node->thread_bytes[BUFFER_ITEM] = node == n->nodes ? whole_pages(s->item_bytes) : 0;
 }
 
 /* All of the passes get them or none, since one that stayed on a single thread would fetch what the others wrote. */
@@ -157,42 +148,13 @@ static double assign_threads(const nest *n, const schedule *s, nest_node *node, 
     return here;
 }
 
-/* How many runs of a tile's lanes the pass keeps in one area of scratch. */
-static int64_t scratch_runs(const pass *p)
-{
-    int64_t runs = max64(p->loaded, p->stored);
-
-    if (p->kind == PASS_PACK || p->kind == PASS_UNPACK)
-        return p->endpoint[FROM].staged || p->endpoint[TO].staged ? GROUP_REALS : 0;
-    for (const r2r_axis *a = p->r2r; a < p->r2r + p->r2r_count; a++)
-        runs = max64(runs, p->loaded / a->axis.n * 2 * r2r_complex_length(&a->axis));
-    return (p->kind == PASS_BUTTERFLIES && !is_direct(p)) || p->kind == PASS_R2R ? runs : 0;
-}
-
-static scratch_layout lay_out_scratch(const schedule *s)
-{
-    size_t tile = 0;
-    size_t twiddles = 0;
-    size_t primes = 0;
-
-    for (const pass *p = s->passes; p < s->passes + s->pass_count; p++) {
-        twiddles = max_size(twiddles, (size_t)tile_twiddles_scratch(p));
-        tile = max_size(tile, (size_t)(scratch_runs(p) * tile_capacity(p) * vector_bytes(p->kernels)));
-        primes = max_size(primes, (size_t)(prime_scratch(&p->radices) * vector_bytes(p->kernels)));
-        for (const r2r_axis *a = p->r2r; a < p->r2r + p->r2r_count; a++)
-            primes = max_size(primes, (size_t)(prime_scratch(&a->radices) * vector_bytes(p->kernels)));
-    }
-    tile = staggered(tile);
-    twiddles = staggered(twiddles);
-    return (scratch_layout){tile, 2 * tile, 2 * tile + twiddles, 2 * tile + twiddles + staggered(primes)};
-}
-
 static size_t buffer_bytes(const nest *n, buffer b, size_t one_copy)
 {
-    size_t bytes = staggered(one_copy);
+    size_t bytes = one_copy;
 
     for (const nest_node *node = n->nodes; node < n->nodes + n->node_count; node++)
-        bytes = max_size(bytes, node->thread_bytes[b] * (size_t)node->threads);
+        if (node->threads > 1)
+            bytes = max_size(bytes, node->thread_bytes[b] * (size_t)node->threads);
     return bytes;
 }
 
@@ -225,10 +187,13 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
     n->sharing.alone = n->nodes->threads == 1 && n->nodes->iteration_cycles < LIKELY_MINGLED_CYCLES;
     n->sharing.rest = n->nodes->threads == 1 ? 0 : SEPARATE_FIRST_REST;
     n->is_flat = is_flat(n);
-    n->offset[BUFFER_LINE] = n->scratch.bytes * (size_t)n->threads;
-    n->offset[BUFFER_CHANNELS] = n->offset[BUFFER_LINE] + buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes));
-    n->offset[BUFFER_ITEM] = n->offset[BUFFER_CHANNELS] + buffer_bytes(n, BUFFER_CHANNELS, s->channel_bytes);
-    n->workspace_bytes = n->offset[BUFFER_ITEM] + buffer_bytes(n, BUFFER_ITEM, s->item_bytes);
-    n->is_on_stack = n->is_flat && n->workspace_bytes <= STACK_WORKSPACE_BYTES;
+
+    const size_t buffers[BUFFER_COUNT] = {[BUFFER_LINE] = buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes)),
+                                          [BUFFER_CHANNELS] = buffer_bytes(n, BUFFER_CHANNELS, s->channel_bytes),
+                                          [BUFFER_ITEM] = buffer_bytes(n, BUFFER_ITEM, s->item_bytes)};
+    const size_t bytes = lay_out_buffers(&n->scratch, n->threads, buffers, n->offset);
+
+    n->is_on_stack = n->is_flat && bytes <= STACK_WORKSPACE_BYTES;
+    n->workspace_bytes = n->is_on_stack || bytes == 0 ? 0 : bytes + PAGE_BYTES;
     return BRIM_OK;
 }

@@ -1,9 +1,9 @@
-/* The passes of a schedule as a tree of the loops that they share: which loops threads divide, and where each thread's
- * part of the workspace lies. */
+/* The passes of a schedule as a tree of the loops that they share: which loops threads divide, and how much
+ * of the workspace each needs. */
 #ifndef BRIM_CPU_PLAN_NEST_H
 #define BRIM_CPU_PLAN_NEST_H
 
-#include "cpu/plan/pass.h"
+#include "cpu/plan/workspace.h"
 
 #include <stdatomic.h>
 
@@ -29,14 +29,6 @@ typedef struct nest_node {
     size_t thread_bytes[BUFFER_COUNT]; /* between the threads' own copies of each buffer */
 } nest_node;
 
-/* Each thread's scratch has two tiles, then the twiddles of one, then room for the butterflies of primes. */
-typedef struct scratch_layout {
-    size_t second_tile;
-    size_t twiddles;
-    size_t primes;
-    size_t bytes;
-} scratch_layout;
-
 enum { KEPT_TIMES = 3 };
 
 /* What run/sharing.c has seen of a plan's calls. It is all of a plan that changes. */
@@ -52,7 +44,6 @@ typedef struct sharing_record {
     int64_t beaten_time;          /* of the way that lost the last trial */
 } sharing_record;
 
-/* The workspace has every thread's scratch, then BUFFER_LINE, BUFFER_CHANNELS and BUFFER_ITEM. */
 typedef struct nest {
     nest_node *nodes; /* the root is first; free() them */
     int node_count;
@@ -63,7 +54,7 @@ typedef struct nest {
     bool is_on_stack; /* it is flat, and its workspace is small enough to lie there */
     scratch_layout scratch;
     size_t offset[BUFFER_COUNT];
-    size_t workspace_bytes;
+    size_t workspace_bytes; /* with room for workspace_start(); 0 on the stack */
 } nest;
 
 brim_status nest_passes(const schedule *s, int threads, nest *n);

@@ -224,7 +224,7 @@ static void run_share(const void *context, int thread, int64_t first, int64_t en
     const shared_node *shared = context;
     cursor own = *shared->cursor;
 
-    use_scratch(&own, own.tile.area[AREA_FIRST] + (size_t)thread * own.plan->nest.scratch.bytes);
+    use_scratch(&own, own.tile.area[AREA_FIRST] + (size_t)thread * whole_pages(own.plan->nest.scratch.bytes));
     for (int b = 0; b < BUFFER_COUNT; b++)
         own.base[b] += (size_t)thread * shared->node->thread_bytes[b];
     run_iterations(shared->node, &own, first, end);
@@ -339,7 +339,8 @@ void cpu_execute(const cpu_plan *plan, const device_call *call)
     alignas(CACHE_LINE_BYTES) char stack[STACK_WORKSPACE_BYTES];
 
     /* A plan that needs no workspace still adds offsets of 0 to it, which C forbids for NULL. */
-    execute_in(plan, call, plan->nest.is_on_stack || !call->workspace ? stack : call->workspace);
+    execute_in(plan, call,
+               plan->nest.workspace_bytes ? workspace_start(call->workspace, call->in[0], call->out[0]) : stack);
 }
 
 /* Out of line, as is the next, so that the shortest transforms do not pay for its stack. */
