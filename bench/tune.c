@@ -1,8 +1,8 @@
 /* Measures a column of src/cpu/plan/cost_table.inc on this processor, for the instruction set in BRIMSTONE_ISA.
  *
- * It changes one constant at a time, and keeps the change if the plans that follow from it are faster in the geometric
- * mean of many shapes. Each distinct plan is timed once, in turns with that shape's first plan. Each processor in the
- * affinity mask takes some of the shapes. */
+ * It changes a few constants at a time, and keeps the change if the plans that follow from it are faster in the
+ * geometric mean of many shapes. Each distinct plan is timed once, in turns with that shape's first plan. Each
+ * processor in the affinity mask takes some of the shapes. */
 #include "api/request.h"
 #include "cases.h"
 #include "cpu/compile.h"
@@ -21,13 +21,16 @@ enum {
     SHAPES_OF_EACH_SIZE = 20, /* in each precision: more fit less noise, and take longer */
     SMALLEST_POINTS = 1 << 12,
     LARGEST_POINTS = 1 << 20,
-    MOST_PLANS = 256, /* of one shape */
-    SAMPLES = 3,
+    MOST_PLANS = 1024,  /* of one shape */
+    LARGEST_COUNT = 12, /* a limit up to this changes by ones */
+    SAMPLES = 5,
     MALLOC_OFFSET = 16, /* every other shape lies this far past a cache line */
 };
 
 #define SAMPLE_SECONDS 60e-6
-#define SIGNIFICANCE 2.0 /* standard errors by which a change must gain, or it is more likely noise */
+/* What doubling or halving a constant must gain in the sum of the shapes' log_ratio, or it is more likely noise. */
+#define DOUBLING_COST 0.15
+#define FIRST_TEMPERATURE 0.15
 
 typedef struct constant {
     const char *name;
@@ -54,7 +57,6 @@ typedef struct shape {
     ptrdiff_t offset;
     brim_plan *first;
     double latest; /* log_ratio under the constants being tried */
-    double kept;   /* and under the best so far */
     int count;
     timed_plan plans[MOST_PLANS];
 } shape;
@@ -162,61 +164,86 @@ static void rate_shapes(const void *context, int64_t first, int64_t end)
         t->shapes[i].latest = log_ratio(t, a, &t->shapes[i]);
 }
 
-/* Rates every shape under the constants being tried, and keeps those ratings if they are better. */
-static bool gains(const tuner *t)
+/* The sum of the shapes' log_ratio under the constants being tried, where a loss counts twice. */
+static double rate(const tuner *t)
 {
     double sum = 0;
-    double squares = 0;
 
     progress.next_shape = progress.next_arrays = 0;
     in_parallel(t->count, rate_shapes, t);
-    for (const shape *s = t->shapes; s < t->shapes + t->count; s++) {
-        sum += s->kept - s->latest;
-        squares += (s->kept - s->latest) * (s->kept - s->latest);
-    }
-    if (sum <= SIGNIFICANCE * sqrt(squares))
-        return false;
-    for (shape *s = t->shapes; s < t->shapes + t->count; s++)
-        s->kept = s->latest;
-    return true;
+    for (const shape *s = t->shapes; s < t->shapes + t->count; s++)
+        sum += s->latest + fmax(s->latest, 0);
+    return sum;
 }
 
-/* Multiplies the constant by `factor` for as long as that gains. */
-static bool improve(const tuner *t, const constant *c, double factor)
+static double value_of(const constant *c)
 {
-    for (bool gained = false;; gained = true) {
+    return c->cycles ? *c->cycles : (double)*c->limit;
+}
+
+/* How many doublings and halvings the constants are from `first`. */
+static double distance_from(const double *first)
+{
+    double sum = 0;
+
+    for (int i = 0; i < COUNT_OF(constants); i++)
+        sum += first[i] > 0 ? fabs(log2(value_of(&constants[i]) / first[i])) : 0;
+    return sum;
+}
+
+/* From 0 to below 1. */
+static double draw(uint64_t *state)
+{
+    return (double)(mix_bits((*state)++) >> 11) * 0x1p-53;
+}
+
+/* Changes one constant, or puts it back. The first is the unit of the others, and stays. */
+static void shake(const double *first, uint64_t *state)
+{
+    const int i = 1 + (int)(draw(state) * (COUNT_OF(constants) - 1));
+    const constant *c = &constants[i];
+    const bool restores = draw(state) < 0.25 && value_of(c) != first[i];
+    const double power = 3 * draw(state) - 1.5;
+
+    if (c->cycles)
+        *c->cycles = restores ? first[i] : *c->cycles * exp2(power);
+    else if (restores)
+        *c->limit = (int64_t)first[i];
+    else if (*c->limit <= LARGEST_COUNT)
+        *c->limit = max64(1, *c->limit + (power < 0 ? -1 : 1));
+    else
+        *c->limit = power < 0 ? *c->limit / 2 : *c->limit * 2;
+}
+
+/* Simulated annealing, since a better plan often takes two or three changes, none of which gains alone. */
+static void anneal(const tuner *t, double seconds, uint64_t state)
+{
+    const double deadline = seconds_now() + seconds;
+    double first[COUNT_OF(constants)];
+    double cost = rate(t);
+    double gain = 0;
+    int trials = 0;
+
+    for (int i = 0; i < COUNT_OF(constants); i++)
+        first[i] = value_of(&constants[i]);
+    for (double left; (left = deadline - seconds_now()) > 0; trials++) {
         const costs before = tried;
 
-        if (c->cycles)
-            *c->cycles *= factor;
+        do
+            shake(first, &state);
+        while (draw(&state) < 0.5);
+
+        const double latest = rate(t) + DOUBLING_COST * distance_from(first);
+
+        if (latest < cost - FIRST_TEMPERATURE * left / seconds * log(1 - draw(&state)))
+            cost = latest;
         else
-            *c->limit = max64(1, (int64_t)((double)*c->limit * factor));
-        if (!gains(t)) {
             tried = before;
-            return gained;
-        }
     }
-}
-
-/* The first constant is the unit of the others, and stays. */
-static void descend(const tuner *t, double deadline)
-{
-    static const double steps[] = {2, 4, 1.3};
-
-    gains(t);
-    for (int round = 0; round < 2 * COUNT_OF(steps) && seconds_now() < deadline; round++) {
-        double sum = 0;
-
-        for (const constant *c = constants + 1; c < constants + COUNT_OF(constants) && seconds_now() < deadline; c++) {
-            const double step = c->cycles ? steps[round % COUNT_OF(steps)] : 2 << round % 2;
-
-            if (!improve(t, c, step))
-                improve(t, c, 1 / step);
-        }
-        for (const shape *s = t->shapes; s < t->shapes + t->count; s++)
-            sum += s->kept;
-        printf("# round %d: %.3f times the speed of the first plans\n", round + 1, exp(-sum / t->count));
-    }
+    rate(t);
+    for (const shape *s = t->shapes; s < t->shapes + t->count; s++)
+        gain -= s->latest / t->count;
+    printf("# after %d trials: %.3f times the speed of the first plans\n", trials, exp(gain));
 }
 
 static void start(tuner *t, const case_list *list)
@@ -240,7 +267,6 @@ static void start(tuner *t, const case_list *list)
 
 int main(int argc, char **argv)
 {
-    const double deadline = seconds_now() + (argc > 2 ? strtod(argv[1], NULL) : 0);
     static cost_profile profile;
     static tuner t;
     static case_list list;
@@ -261,8 +287,8 @@ int main(int argc, char **argv)
     profile = *current_profile;
     *(column == profile.wide ? &profile.wide : &profile.narrow) = &tried;
     current_profile = &profile;
-    descend(&t, deadline);
+    anneal(&t, strtod(argv[1], NULL), mix_bits(strtoull(argv[2], NULL, 10)));
     for (const constant *c = constants; c < constants + COUNT_OF(constants); c++)
-        printf(c->cycles ? "%s\t%.3g\n" : "%s\t%.0f\n", c->name, c->cycles ? *c->cycles : (double)*c->limit);
+        printf(c->cycles ? "%s\t%.3g\n" : "%s\t%.0f\n", c->name, value_of(c));
     return EXIT_SUCCESS;
 }

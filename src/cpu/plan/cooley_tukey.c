@@ -55,6 +55,7 @@ static bool can_work_in_destination(const writer *w, const view *from, const vie
 {
     const costs *k = costs_of(w->kernels);
     const bool ragged = w->method->factors.length[0] % w->kernels->lanes != 0;
+    const bool is_dense = w->method->factors.length[0] * complex_bytes(w->kernels) <= k->resident_run_bytes;
     const bool passing = w->job->reach > k->unhinted_bytes && bytes > k->short_line_bytes;
 
     if (to->steps || to->symmetry != SYMMETRY_NONE || share_memory(w, from, to))
@@ -65,7 +66,8 @@ static bool can_work_in_destination(const writer *w, const view *from, const vie
         return bytes >= CPU_SPARE_BYTES;
     if (bytes > k->buffered_line_bytes)
         return true;
-    return !ragged && !passing && (bytes <= k->resident_line_bytes || w->job->reach > k->buffered_array_bytes);
+    return !ragged && !passing &&
+           (is_dense || bytes <= k->resident_line_bytes || w->job->reach > k->buffered_array_bytes);
 }
 
 static intermediate halfcomplex_intermediate(writer *w, const view *from, const view *to)

@@ -77,7 +77,9 @@ static double crowding(const search *s, int radix, ptrdiff_t stride, int64_t way
     const bool thrashes =
         radix * min64(distance & -distance, SECOND_WAY_BYTES) > SECOND_WAYS * (int64_t)SECOND_WAY_BYTES;
 
-    return lesser(doublings(ways, sharing), 1) * radix / s->kernels->registers * (thrashes ? s->costs->thrashing : 1);
+    const double size = s->costs->crowded_anyhow + (double)radix / s->kernels->registers;
+
+    return lesser(doublings(ways, sharing), 1) * size * (thrashes ? s->costs->thrashing : 1);
 }
 
 bool crowds_cache(const kernel_set *kernels, int64_t n, int radix, ptrdiff_t stride)
