@@ -64,7 +64,7 @@ CYCLES(short_table,              1.3,    1.3,    1.3,    1.3,    1.3,    1.3)
 /* Up to this, a twiddle for every number. */
 LIMIT(whole_table_bytes,       384*K,  384*K,  768*K,  512*K,  384*K,  384*K)
 /* Doubled parts save a load or a shuffle, and take room. */
-LIMIT(spread_table_points,       2*K,    512,    512,    512,   1024,   1024)
+LIMIT(spread_table_points,      1024,    512,    512,    512,   1024,   1024)
 /* Transposing between two butterflies. */
 CYCLES(whole_line,               2.5,      3,      2,    4.2,    1.5,    1.5)
 /* More, if the line fills the registers. */
