@@ -1,6 +1,8 @@
 set(known_isas baseline)
+set(rows_isa baseline) # it alone has kernels for short rows
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
     list(APPEND known_isas avx2 avx512)
+    set(rows_isa avx2)
     set(spare_isa baseline) # it gets fewer kernels
 endif()
 set(BRIMSTONE_ISAS "${known_isas}" CACHE STRING "Instruction sets to build CPU kernels for; baseline is always built")
@@ -68,6 +70,6 @@ foreach(isa IN LISTS isas)
         target_sources(brimstone_cpu PRIVATE ${tiny_set} ${tiny_codelets})
         set_source_files_properties(${tiny_set} PROPERTIES
             COMPILE_OPTIONS "${${isa}_flags};-O2;-g0;-ffp-contract=fast;-fno-tree-vectorize;-fno-tree-slp-vectorize"
-            COMPILE_DEFINITIONS "ISA_HEADER=\"cpu/isa/${isa}.h\";REAL_BYTES=${${precision}_bytes}")
+            COMPILE_DEFINITIONS "ISA_HEADER=\"cpu/isa/${isa}.h\";REAL_BYTES=${${precision}_bytes};WITH_ROWS=$<STREQUAL:${isa},${rows_isa}>")
     endforeach()
 endforeach()

@@ -104,6 +104,29 @@ static void frames_are_converted_windowed_and_squared(void **state)
     assert_scenarios_passed();
 }
 
+static void short_rows_are_right_in_any_number(void **state)
+{
+    (void)state;
+    skip_unless_on(TARGET_CPU);
+    for (int64_t i = 0; i < by_effort(6, 30, 300) * 96; i++) {
+        generator g = generator_from((uint64_t)i);
+        const int64_t column = random_between(&g, 2, 12);
+        const int64_t batch = random_between(&g, 2, 70);
+        const int64_t part = one_in(&g, 3) ? random_between(&g, 1, batch) : batch;
+        const char *place = maybe(&g, 2, one_in(&g, 2) ? "inplace" : "misaligned");
+        const char *direction = one_in(&g, 2) ? "inverse" : "forward";
+        const char *setting = maybe(&g, 2, one_in(&g, 2) ? "scale=0.3" : "layout=5");
+        char columns[32] = "";
+
+        if (one_in(&g, 2))
+            snprintf(columns, sizeof columns, one_in(&g, 3) ? "3x%" PRId64 "x" : "%" PRId64 "x", column);
+        if (is_my_turn())
+            check_scenario("%s %s%" PRId64 " b%" PRId64 " %s part=%" PRId64 " %s %s %s tight", KINDS[i % 3], columns,
+                           2 + i / 3 % 16, batch, i / 48 % 2 ? "f64" : "f32", part, place, direction, setting);
+    }
+    assert_scenarios_passed();
+}
+
 static void every_prime_to_199_works_as_a_factor(void **state)
 {
     const int sample = suite.effort == EFFORT_FULL ? 1 : (int)(by_effort(4, 1, 1) * by_target(1, 1, 5));
@@ -244,6 +267,7 @@ int run_sweep_tests(void)
         TEST(every_short_length_is_right),
         TEST(every_single_tiny_transform_is_right),
         TEST(frames_are_converted_windowed_and_squared),
+        TEST(short_rows_are_right_in_any_number),
         TEST(every_prime_to_199_works_as_a_factor),
         TEST(sampled_long_lengths_are_right),
         TEST(powers_of_two_are_right),

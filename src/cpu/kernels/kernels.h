@@ -81,7 +81,7 @@ struct tile_op {
     const struct stage *stage;
     hint hint;
     bool spares_shuffles; /* a transposition stores each vector in parts */
-    ptrdiff_t next_out;   /* if not 0, a transposition prefetches this far beyond what it stores */
+    ptrdiff_t next_out; /* if not 0, a transposition prefetches this far beyond its stores, and short rows both ends */
 
     /* MULTIPLYING butterflies find the tile's multipliers as they do their outputs, but with these distances. */
     span by;

@@ -4,8 +4,9 @@
 #define BRIM_CPU_KERNELS_TINY_H
 
 #include "core/device.h"
+#include "cpu/kernels/kernels.h"
 
-enum { LONGEST_TINY = 128, LONGEST_TINY_CODELET = 24 };
+enum { LONGEST_TINY = 128, LONGEST_TINY_CODELET = 24, LONGEST_SHORT_ROW = 16 };
 
 /* Each kernel's plan starts with this. */
 typedef struct tiny_plan {
@@ -25,6 +26,8 @@ typedef struct tiny_kernels {
     /* Direct sums, by brim_kind and the length's last bit, for any length whose summed outputs fill a vector. */
     direct_kernel *sums[BRIM_R2R][2];
     direct_kernel *matrices; /* real-to-real */
+    /* For passes: the straight-line code on several rows at once, by brim_kind and length. A set may have none. */
+    tile_kernel *const (*rows)[LONGEST_SHORT_ROW + 1];
 } tiny_kernels;
 
 /* How many outputs of a direct sum have terms of their own. Symmetry gives the others. */

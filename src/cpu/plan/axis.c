@@ -3,6 +3,7 @@
 
 #include "core/status.h"
 #include "cpu/plan/register_steps.h"
+#include "cpu/plan/short_rows.h"
 
 /* Two transforms, the six passes along a line that can surround them, and one for the store steps' factors. */
 enum { MAX_AXIS_PASSES = 2 * MAX_FACTORS + 7 };
@@ -227,6 +228,10 @@ brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method 
     writer w = {s, job, method, method->kernels, s->pass_count, job->around_count, .middle_offset = -1};
 
     TRY(make_room_for_passes(s, MAX_AXIS_PASSES));
+    if (method->row_kernel) {
+        add_short_rows(&w);
+        return BRIM_OK;
+    }
     if (method->vectorization == ACROSS_LINES)
         choose_lanes(&w);
     if (job->kind == BRIM_R2R && method->vectorization == ACROSS_LINES)

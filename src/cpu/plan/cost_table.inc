@@ -69,6 +69,10 @@ LIMIT(spread_table_points,      1024,    512,    512,    512,   1024,   1024)
 CYCLES(whole_line,               2.5,      3,      2,    4.2,    1.5,    1.5)
 /* More, if the line fills the registers. */
 CYCLES(whole_line_spill,         1.6,      1,    2.6,      1,    0.5,    0.5)
+/* Into registers and out again, for a kernel of short rows. */
+CYCLES(short_row,                  2,      2,      2,      2,      2,      2)
+/* Starting such a kernel, for all of its rows. */
+CYCLES(short_rows_start,          15,     15,     15,     15,     15,     15)
 
 /* ---- A pass. */
 /* Finding a tile, for all of its vectors. */

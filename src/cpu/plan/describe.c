@@ -81,6 +81,9 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
     text_append(out, "pass %d: ", (int)(p - plan->schedule.passes) + 1);
     if (p->kind == PASS_BUTTERFLIES || p->kind == PASS_R2R)
         describe_butterflies(p, out);
+    else if (p->kind == PASS_ROWS)
+        text_append(out, "%" PRId64 " points as radix %" PRId64 ", %d rows at a time in registers,", p->elements.count,
+                    p->elements.count, p->vector_lanes);
     else if (p->kind == PASS_MULTIPLY)
         text_append(out, "%s", products[p->multiplier]);
     else if (p->kind == PASS_COPY && p->in_place)

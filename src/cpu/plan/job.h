@@ -33,6 +33,7 @@ typedef struct axis_job {
     bool to_is_spare;          /* so may the destination, before its store steps are done */
     bool only_multiplies_bins; /* as plan/steps.h says of a real axis */
     bool centers[SIDE_COUNT];  /* its twiddles are to centre that side, if they can */
+    bool multiplies;           /* its last butterflies are to apply a spectrum */
     bool low_memory;           /* workspace matters more than time */
     bool runs_once;            /* so rough prices will do */
     int64_t reach;             /* bytes touched since these numbers last were */
@@ -60,7 +61,8 @@ typedef enum vectorization {
 typedef struct axis_method {
     vectorization vectorization;
     const kernel_set *kernels;
-    int lane_loop; /* ACROSS_LINES: which of `around` gives the lanes; -1 for a single lane */
+    int lane_loop;           /* ACROSS_LINES: which of `around` gives the lanes; -1 for a single lane */
+    tile_kernel *row_kernel; /* and if not NULL, this does the whole of each line */
     int64_t padded;
     bool keeps_all_bins; /* an odd real line is copied into a complex one, and its result out of that */
     factorization factors;

@@ -2,6 +2,7 @@
 #include "cpu/plan/job.h"
 
 #include "core/factor.h"
+#include "cpu/plan/short_rows.h"
 
 /* Cycles for each vector. They need only rank the choices. */
 #define PACKING_COST 2.0 /* packing or unpacking across lines */
@@ -283,8 +284,12 @@ axis_method choose_method(const axis_job *job, const isa *widest, brim_precision
             break;
         if (job->period == 0)
             consider_within_line(job, kernels, &best);
-        for (int i = job->around_count - 1; i >= job->fixed; i--)
+        for (int i = job->around_count - 1; i >= job->fixed; i--) {
+            const axis_method rows = short_rows_method(job, set, precision, i);
+
+            best = rows.cost < best.cost ? rows : best;
             consider_across_lines(job, kernels, job->around[i].exponent ? -1 : i, least, &best);
+        }
         if (job->around_count == job->fixed)
             consider_across_lines(job, kernels, -1, least, &best);
         best.cost /= costs_of(kernels)->narrower;

@@ -47,18 +47,39 @@ static int choose_line_group(const nest_node *node)
     return (int)max64(1, min64(costs_of(p->kernels)->line_group_bytes / (points * complex_bytes(p->kernels)), lines));
 }
 
+/* Whether its iterations would overwrite each other's numbers there, if one pass did several of them at once. */
+static bool shares_item_buffer(const nest_node *node)
+{
+    for (const nest_node *child = node->child; child; child = child->next)
+        if (child->pass->endpoint[TO].buffer == BUFFER_ITEM && child->pass->loops[node->end_loop - 1].stride[TO] == 0)
+            return true;
+    return false;
+}
+
+/* Whether all that its loops have inside is one short kernel, which can do several iterations of them in a call. */
+static bool groups_its_tiles(const pass *p)
+{
+    const int64_t bytes = p->elements.count * p->lanes.count * complex_bytes(p->kernels);
+    const bool is_one_kernel = p->kind == PASS_ROWS ? has_fixed_lanes(p) : is_direct(p) && !p->period;
+
+    return p->whole_line || (is_one_kernel && p->tile_loop == p->loop_count - 1 && tile_count(p, p->lanes.count) == 1 &&
+                             !p->multiplier_bytes && 2 * bytes <= costs_of(p->kernels)->line_group_bytes);
+}
+
 static nest_node *add_node(nest *n, const pass *first, const pass *end, int first_loop)
 {
     nest_node *node = &n->nodes[n->node_count++];
     nest_node **link = &node->child;
-    const bool is_leaf = first + 1 == end && !(first->whole_line && first_loop < first->tile_loop);
+    const bool is_grouped = first + 1 == end && groups_its_tiles(first) && first_loop < first->tile_loop;
+    const bool is_leaf = first + 1 == end && !is_grouped;
 
-    *node = (nest_node){.pass = first,
-                        .first_loop = first_loop,
-                        .end_loop = first->whole_line && !is_leaf ? first->tile_loop : first->loop_count,
-                        .iterations = 1,
-                        .line_group = 1,
-                        .threads = 1};
+    *node =
+        (nest_node){.pass = first,
+                    .first_loop = first_loop,
+                    .end_loop = (first->whole_line && !is_leaf) || is_grouped ? first->tile_loop : first->loop_count,
+                    .iterations = 1,
+                    .line_group = 1,
+                    .threads = 1};
     for (const pass *p = first + 1; p < end; p++)
         node->end_loop = (int)min64(node->end_loop, p->joined);
     for (int i = first_loop; i < node->end_loop; i++) {
@@ -76,7 +97,7 @@ static nest_node *add_node(nest *n, const pass *first, const pass *end, int firs
     node->has_short_lines = node->child && node->iterations > 1 && end - first <= SHORT_LINE_PASSES;
     for (const nest_node *child = node->child; child; child = child->next)
         node->has_short_lines &= child->is_one_tile && has_fixed_lanes(child->pass);
-    if (node->has_short_lines)
+    if (node->has_short_lines && !shares_item_buffer(node))
         node->line_group = choose_line_group(node);
     return node;
 }

@@ -79,7 +79,8 @@ typedef struct endpoint {
 
 typedef enum pass_kind {
     PASS_BUTTERFLIES,
-    PASS_R2R, /* whole real-to-real transforms, on a tile of reals */
+    PASS_R2R,  /* whole real-to-real transforms, on a tile of reals */
+    PASS_ROWS, /* whole transforms of short packed rows, with no tile in scratch */
     /* The others run along a line, which takes the place of the lanes. */
     PASS_COPY,
     PASS_CHANNELS, /* separates interleaved lines, which are its elements, or interleaves them */
@@ -135,6 +136,7 @@ typedef struct pass {
     int64_t loaded;       /* elements; real transforms load or store about half, or one more */
     int64_t stored;
     radix_sequence radices;
+    tile_kernel *row_kernel;
     real_processing real_processing;
     int r2r_count;
     r2r_axis r2r[MAX_TILE_AXES];
@@ -180,6 +182,7 @@ typedef struct schedule {
     loop *loops;
     size_t item_bytes;
     size_t channel_bytes;
+    bool wants_spectrum;                /* its last butterflies are to multiply by one, if they can */
     uint32_t centered_axes[SIDE_COUNT]; /* a bit for each whose twiddles centre that side */
     /* From a real part to its imaginary one, or from a real number to the next. 0 where only a call can tell. */
     ptrdiff_t imaginary[BUFFER_COUNT];

@@ -138,6 +138,7 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
                  view_of(shape, s, d, last ? BUFFER_OUT : shape->between, TO)},
         .from_is_spare = !first || problem_in_place(p),
         .to_is_spare = output_holds_bins(p),
+        .multiplies = last && s->wants_spectrum,
         .runs_once = p->runs_once,
         .reach = bytes_from(shape, first ? 0 : fixed),
         .period = d->period,
@@ -224,12 +225,13 @@ static void place_scale(schedule *s, double scale)
     for (int i = 0; i < s->pass_count; i++) {
         pass *p = &s->passes[i];
 
-        if (p->period || p->real_processing != REAL_NONE || p->radices.count > 1 || has_r2r_twiddles(p))
+        if (p->period || p->real_processing != REAL_NONE || p->radices.count > 1 || p->kind == PASS_ROWS ||
+            has_r2r_twiddles(p))
             chosen = p;
     }
     chosen->scale = scale;
-    if (scale != 1 && !is_r2r(chosen) && !chosen->period && chosen->real_processing == REAL_NONE &&
-        chosen->radices.count < 2)
+    if (scale != 1 && !is_r2r(chosen) && chosen->kind != PASS_ROWS && !chosen->period &&
+        chosen->real_processing == REAL_NONE && chosen->radices.count < 2)
         chosen->period = 1;
 }
 
@@ -300,8 +302,8 @@ static brim_status schedule_centering(const problem *p, const isa *widest, bool 
 
 brim_status schedule_problem(const problem *p, const isa *widest, bool low_memory, schedule *s)
 {
-    *s = (schedule){0};
-    if (has_lone_spectrum(p)) {
+    *s = (schedule){.wants_spectrum = has_lone_spectrum(p)};
+    if (s->wants_spectrum) {
         const problem bare = without_spectrum(p);
 
         TRY(schedule_centering(&bare, widest, low_memory, s));

@@ -203,7 +203,7 @@ static brim_status list_real_bins(table_store *store, const problem *p, const sc
     size_t most = 1;
 
     for (int i = 0; i < s->pass_count && problem_kind(p) == BRIM_R2C; i++)
-        exact &= s->passes[i].kind == PASS_COPY || keeps_bins_real(p, &s->passes[i]);
+        exact &= s->passes[i].kind == PASS_COPY || s->passes[i].kind == PASS_ROWS || keeps_bins_real(p, &s->passes[i]);
     if (exact || p->out.form == ELEMENT_REAL)
         return BRIM_OK;
     for (int axis = 0; axis < p->rank; axis++)

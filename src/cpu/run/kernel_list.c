@@ -134,6 +134,19 @@ static void store(list_writer *w)
         add_op(w, p->endpoint[TO].halfcomplex ? convert_halfcomplex : store_tile, (place){.area = AREA_TO}, p->stored);
 }
 
+static void add_short_rows_op(list_writer *w)
+{
+    enum { AHEAD_BYTES = 1536 };
+    const pass *p = w->pass;
+    tile_op *op = add_op(w, p->row_kernel, (place){.area = AREA_TO}, 1);
+
+    op->in_stride = p->lanes.stride[FROM];
+    op->out_stride = p->lanes.stride[TO];
+    op->sign = p->sign;
+    op->weight = p->scale;
+    op->next_out = p->endpoint[FROM].far ? AHEAD_BYTES : 0;
+}
+
 void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *result)
 {
     const place end = {.area = AREA_TO};
@@ -160,6 +173,8 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
         if (p->radices.count > 0)
             transform(&w);
         store(&w);
+    } else if (p->kind == PASS_ROWS) {
+        add_short_rows_op(&w);
     } else if (p->kind == PASS_R2R) {
         list_r2r_kernels(&w);
     } else if (p->kind == PASS_PACK || p->kind == PASS_UNPACK) {
@@ -182,6 +197,6 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
 
     const bool packs_directly = (p->kind == PASS_PACK || p->kind == PASS_UNPACK) && !staged;
 
-    result->takes_lines =
-        result->count == 1 && (result->ops[0].stage || p->kind == PASS_REAL || p->kind == PASS_COPY || packs_directly);
+    result->takes_lines = result->count == 1 && (result->ops[0].stage || p->kind == PASS_REAL || p->kind == PASS_COPY ||
+                                                 p->kind == PASS_ROWS || packs_directly);
 }

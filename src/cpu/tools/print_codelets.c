@@ -236,7 +236,7 @@ static bool has_variant(int radix, butterfly_variant variant, const kernel_build
         [PLAIN] = true,
         [TWIDDLED] = radix <= LARGEST_COMMON_RADIX && (is_complete || radix % 2 != 0),
         [TRANSPOSING] = is_complete && fills_lanes,
-        [TRANSPOSING_SPREAD] = is_complete && is_common && fills_lanes,
+        [TRANSPOSING_SPREAD] = (!b->is_spare || 8 % radix == 0) && is_common && fills_lanes,
         [WHOLE_LINE] = is_common && fills_lanes && b->lanes > 1,
         [MULTIPLYING] = is_complete,
         [TWIDDLED_MULTIPLYING] = is_complete && is_common && radix <= LARGEST_USUAL_LAST_RADIX,

@@ -10,18 +10,27 @@
 /* Beyond these, vectors are faster: in a pass, or in a direct sum. */
 enum { LONGEST_OF_ANY_FACTORS = 15, LARGEST_PRIME = 11 };
 
-static const char *const kind_names[] = {[BRIM_C2C] = "c2c", [BRIM_R2C] = "r2c", [BRIM_C2R] = "c2r"};
+static const char *name_of(brim_kind kind, bool on_rows)
+{
+    static const char *const names[][2] = {
+        [BRIM_C2C] = {"c2c", "c2c_rows"}, [BRIM_R2C] = {"r2c", "r2c_rows"}, [BRIM_C2R] = {"c2r", "c2r_rows"}};
+
+    return names[kind][on_rows];
+}
 
 typedef struct printer {
     FILE *file;
     brim_kind kind;
     int n;
+    bool on_rows; /* each value is a vector, with one from each of several rows */
     ir_builder body;
     ir_complex out[MAX_BUTTERFLY];
 } printer;
 
-static bool is_wanted(brim_kind kind, int n)
+static bool is_wanted(brim_kind kind, int n, bool on_rows)
 {
+    if (on_rows)
+        return n >= 2 && n <= LONGEST_SHORT_ROW;
     return n >= 2 && largest_prime_factor(n) <= LARGEST_PRIME &&
            (n <= LONGEST_OF_ANY_FACTORS || (kind != BRIM_C2C && n % 4 == 0));
 }
@@ -68,9 +77,9 @@ static void print_instruction(const printer *p, ir_value value)
 
     if (at->op != IR_PARAMETER && !pattern_of(at->op))
         return;
-    fprintf(p->file, "    const %s t%d = ", p->kind == BRIM_C2C ? "number" : "real", value);
+    fprintf(p->file, "    const %s t%d = ", p->on_rows ? "vector" : p->kind == BRIM_C2C ? "number" : "real", value);
     if (at->op == IR_PARAMETER)
-        fprintf(p->file, "%s_input(&io, %d)", kind_names[p->kind], (int)at->integer);
+        fprintf(p->file, "%s_input(&io, %d)", name_of(p->kind, p->on_rows), (int)at->integer);
     for (const char *c = at->op == IR_PARAMETER ? "" : pattern_of(at->op); *c; c++) {
         if (*c != '@')
             fputc(*c, p->file);
@@ -85,10 +94,14 @@ static void print_instruction(const printer *p, ir_value value)
 /* Every input is read before any output is written, so the two may be one array. */
 static void print_transform(const printer *p)
 {
-    const char *kind = kind_names[p->kind];
+    const char *kind = name_of(p->kind, p->on_rows);
 
-    fprintf(p->file, "\nstatic void %s_%d(const device_plan *plan, const void *in, void *out)\n{\n", kind, p->n);
-    fputs("    const tiny_io io = tiny_io_of(plan, in, out);\n", p->file);
+    if (p->on_rows) {
+        fprintf(p->file, "\nINLINE void %s_body_%d(rows_io io)\n{\n", kind, p->n);
+    } else {
+        fprintf(p->file, "\nstatic void %s_%d(const device_plan *plan, const void *in, void *out)\n{\n", kind, p->n);
+        fputs("    const tiny_io io = tiny_io_of(plan, in, out);\n", p->file);
+    }
     for (ir_value value = 0; value < p->body.count; value++)
         print_instruction(p, value);
     for (int k = 0; p->kind == BRIM_C2R ? k < p->n : 2 * k <= p->n; k++) {
@@ -98,30 +111,46 @@ static void print_transform(const printer *p)
             fprintf(p->file, "    %s_pair(&io, %d, %d, t%d, t%d);\n", kind, p->n, k, p->out[k].re, p->out[k].im);
     }
     fputs("}\n", p->file);
+    if (p->on_rows)
+        fprintf(p->file, "\nROWS_KERNEL(%s_%d, %s_body_%d, %d, %d)\n", kind, p->n, kind, p->n, p->kind, p->n);
 }
 
-static bool print_codelets(FILE *file)
+static bool print_transforms(FILE *file, bool on_rows)
 {
     bool built = true;
 
-    fputs("/* Printed by print_tiny. */\n#include \"cpu/kernels/tiny_io.h\"\n", file);
     for (brim_kind kind = BRIM_C2C; kind < BRIM_R2R; kind++) {
         for (int n = 0; n <= LONGEST_TINY_CODELET && built; n++) {
-            printer p = {.file = file, .kind = kind, .n = n};
+            printer p = {.file = file, .kind = kind, .n = n, .on_rows = on_rows};
 
-            built = !is_wanted(kind, n) || build(&p) == BRIM_OK;
-            if (built && is_wanted(kind, n))
+            built = !is_wanted(kind, n, on_rows) || build(&p) == BRIM_OK;
+            if (built && is_wanted(kind, n, on_rows))
                 print_transform(&p);
             ir_release(&p.body);
         }
     }
+    return built;
+}
+
+static bool print_codelets(FILE *file)
+{
+    fputs("/* Printed by print_tiny. */\n#include \"cpu/kernels/short_rows.h\"\n#include \"cpu/kernels/tiny_io.h\"\n",
+          file);
+    if (!print_transforms(file, false) || !print_transforms(file, true))
+        return false;
     fputs("\nstatic direct_kernel *const tiny_codelets[BRIM_R2R][LONGEST_TINY_CODELET + 1] = {\n", file);
     for (brim_kind kind = BRIM_C2C; kind < BRIM_R2R; kind++)
         for (int n = 0; n <= LONGEST_TINY_CODELET; n++)
-            if (is_wanted(kind, n))
-                fprintf(file, "    [%d][%d] = %s_%d,\n", kind, n, kind_names[kind], n);
+            if (is_wanted(kind, n, false))
+                fprintf(file, "    [%d][%d] = %s_%d,\n", kind, n, name_of(kind, false), n);
+    fputs("};\n\nstatic tile_kernel *const row_codelets[BRIM_R2R][LONGEST_SHORT_ROW + 1] = {\n", file);
+    for (brim_kind kind = BRIM_C2C; kind < BRIM_R2R; kind++)
+        for (int n = 0; n <= LONGEST_SHORT_ROW; n++)
+            if (is_wanted(kind, n, true))
+                fprintf(file, "    [%d][%d] = HAS_ROWS_KERNEL(%d, %d) ? %s_%d : NULL,\n", kind, n, kind, n,
+                        name_of(kind, true), n);
     fputs("};\n", file);
-    return built;
+    return true;
 }
 
 int main(int argc, char **argv)

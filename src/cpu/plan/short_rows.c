@@ -1,0 +1,65 @@
+#include "cpu/plan/short_rows.h"
+
+#include "cpu/kernels/tiny.h"
+
+/* Its tiles take no scratch, and serve only to share the rows between threads. */
+enum { ROWS_TILE_BYTES = 32 << 10 };
+
+static bool has_packed_rows(const axis_job *job, side s)
+{
+    const view *v = &job->view[s];
+
+    return v->packed && !v->steps && v->stride == v->unit && !job->centers[s];
+}
+
+static tile_kernel *kernel_for(const axis_job *job, const tiny_kernels *tiny)
+{
+    if (job->kind == BRIM_R2R || job->n > LONGEST_SHORT_ROW || job->period || job->multiplies)
+        return NULL;
+    return has_packed_rows(job, FROM) && has_packed_rows(job, TO) ? tiny->rows[job->kind][job->n] : NULL;
+}
+
+static int rows_at_once(const axis_job *job, const kernel_set *kernels)
+{
+    return kernels->lanes * (job->kind == BRIM_C2C ? 1 : 2);
+}
+
+axis_method short_rows_method(const axis_job *job, const isa *set, brim_precision precision, int lane_loop)
+{
+    const kernel_set *kernels = set->kernels[precision];
+    const loop *lanes = &job->around[lane_loop];
+    axis_method m = {ACROSS_LINES, kernels, lane_loop, kernel_for(job, set->tiny[precision]), .cost = INFINITY};
+
+    if (!m.row_kernel || lanes->exponent || lanes->channels)
+        return m;
+
+    const costs *k = costs_of(kernels);
+    const int at_once = rows_at_once(job, kernels);
+    const double waste = (double)round_up(lanes->count, at_once) / (double)lanes->count;
+    const double vectors = (double)job->n * waste / at_once; /* for each row */
+    /* The loops inside that one would each cross the array. */
+    const bool has_gaps = lane_loop < job->around_count - 1 && job->reach > k->near_columns_bytes;
+
+    m.factors =
+        (factorization){1,
+                        {complex_length(job)},
+                        .cost = k->short_row + k->operation * codelet_of(kernels, job->n)->operations / (double)job->n};
+    m.cost = ((m.factors.cost + (has_gaps ? k->far : 0)) * vectors + k->short_rows_start / (double)lanes->count) /
+             (double)complex_length(job);
+    return m;
+}
+
+void add_short_rows(writer *w)
+{
+    const axis_job *job = w->job;
+    pass *p = begin_pass(w, PASS_ROWS, &job->view[FROM], &job->view[TO]);
+
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        p->endpoint[s] = (endpoint){job->view[s].buffer, job->view[s].offset, LAYOUT_ROWS,
+                                    .far = job->reach > costs_of(w->kernels)->unhinted_short_bytes};
+    p->row_kernel = w->method->row_kernel;
+    p->vector_lanes = rows_at_once(job, w->kernels);
+    p->elements = (loop){.count = job->n, .axis = job->axis};
+    add_tile_loop(p, job->around[w->method->lane_loop], ROWS_TILE_BYTES / (job->n * vector_bytes(w->kernels)));
+    p->tile_cycles = w->method->factors.cost * (double)(job->n * p->tile_vectors);
+}
