@@ -216,6 +216,18 @@ static bool has_small_blocks(const array_shape *shape)
     return 2 * lanes >= min64(row[0].n, row[-1].n) + 1;
 }
 
+/* Lanes from the batch take a trip through memory for each axis. An image at a time takes one, and is quick enough
+ * unless it is of floats and real, which take the most rows to fill a vector. */
+static bool is_far_batch_of_plain_images(const array_shape *shape)
+{
+    const problem *p = shape->problem;
+
+    return p->rank == 2 && bytes_from(shape, 0) > 2 * shape->costs->shared_cache_bytes &&
+           shape->end_axis == shape->count && (p->precision == BRIM_DOUBLE || problem_kind(p) == BRIM_C2C) &&
+           !has_load_steps(p) && !has_store_steps(p) && p->in.stride[1] == array_scalars(&p->in) &&
+           p->out.stride[1] == array_scalars(&p->out) && !array_is_split(&p->in) && !array_is_split(&p->out);
+}
+
 /* Their axes cannot give each other a vector of lanes, or too few to repay starting a pass. */
 static bool has_tiny_items(const array_shape *shape)
 {
@@ -223,7 +235,7 @@ static bool has_tiny_items(const array_shape *shape)
     const int64_t item_bytes = bytes_from(shape, shape->first_axis);
 
     return p->rank > 1 && problem_kind(p) != BRIM_R2R && item_bytes <= TINY_ITEM_POINTS * shape->unit &&
-           bytes_from(shape, 0) >= LEAST_TINY_ITEMS * item_bytes;
+           bytes_from(shape, 0) >= LEAST_TINY_ITEMS * item_bytes && !is_far_batch_of_plain_images(shape);
 }
 
 void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, array_shape *shape)
