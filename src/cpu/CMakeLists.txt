@@ -71,5 +71,6 @@ foreach(isa IN LISTS isas)
         set_source_files_properties(${tiny_set} PROPERTIES
             COMPILE_OPTIONS "${${isa}_flags};-O2;-g0;-ffp-contract=fast;-fno-tree-vectorize;-fno-tree-slp-vectorize"
             COMPILE_DEFINITIONS "ISA_HEADER=\"cpu/isa/${isa}.h\";REAL_BYTES=${${precision}_bytes};WITH_ROWS=$<STREQUAL:${isa},${rows_isa}>")
+        set_property(SOURCE ${tiny_set} APPEND PROPERTY COMPILE_OPTIONS ${BRIMSTONE_CODELET_FLAGS})
     endforeach()
 endforeach()
