@@ -17,7 +17,6 @@ INLINE void gather_odd_rows(const tile_op *op, const char *from, char *to, const
 {
     const ptrdiff_t pitch = op->out.pitch;
     const ptrdiff_t n = op->elements;
-    const ptrdiff_t chunk_reals = (ptrdiff_t)2 * CHUNK_LANES;
     const ptrdiff_t reals = hartley ? n + 1 : n;
     prefetcher ahead = start_prefetching(&op->hint, tile);
 
@@ -25,8 +24,8 @@ INLINE void gather_odd_rows(const tile_op *op, const char *from, char *to, const
         char *row[LANES];
 
         locate_rows(row, from, op->in.pitch, op->lanes, index);
-        for (ptrdiff_t next = 0; next < reals; next += chunk_reals) {
-            const ptrdiff_t first = next + chunk_reals > reals ? reals - chunk_reals : next;
+        for (ptrdiff_t next = 0; next < reals; next += CHUNK_REALS) {
+            const ptrdiff_t first = chunk_start(next, reals);
             vector x[CHUNK_LANES];
 
             keep_prefetching(&ahead);
@@ -75,15 +74,14 @@ static void scatter_hartley(const tile_op *op, const char *from, char *to, const
 {
     const ptrdiff_t pitch = op->in.pitch;
     const ptrdiff_t n = 2 * op->elements - 1;
-    const ptrdiff_t chunk_reals = (ptrdiff_t)2 * CHUNK_LANES;
 
     (void)tile;
     for (ptrdiff_t index = 0; index * LANES < op->lanes; index++, from += VECTOR_BYTES) {
         char *row[LANES];
 
         locate_rows(row, to, op->out.pitch, op->lanes, index);
-        for (ptrdiff_t next = 0; next < n; next += chunk_reals) {
-            const ptrdiff_t first = next + chunk_reals > n ? n - chunk_reals : next;
+        for (ptrdiff_t next = 0; next < n; next += CHUNK_REALS) {
+            const ptrdiff_t first = chunk_start(next, n);
             vector x[CHUNK_LANES];
 
             UNROLLED

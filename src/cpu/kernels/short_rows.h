@@ -6,10 +6,9 @@
 #define BRIM_CPU_KERNELS_SHORT_ROWS_H
 
 #include "cpu/kernels/prefetch.h"
+#include "cpu/kernels/real_io.h"
 #include "cpu/kernels/tiny.h"
 #include "cpu/kernels/transpose.h"
-
-enum { CHUNK_REALS = 2 * CHUNK_LANES };
 
 /* A vector for each complex number of a complex transform, and for each real or part of a bin otherwise. */
 typedef struct rows_io {
@@ -39,39 +38,7 @@ INLINE void c2c_rows_pair(const rows_io *io, ptrdiff_t n, ptrdiff_t k, vector co
     io->out[n - k] = signed_multiply_add(swapped(sines), times_i, cosines * io->scale, -1, 1);
 }
 
-INLINE vector r2c_rows_input(const rows_io *io, ptrdiff_t j)
-{
-    return io->in[j];
-}
-
-INLINE void r2c_rows_output(const rows_io *io, ptrdiff_t k, vector x)
-{
-    io->out[2 * k] = x * io->scale;
-    io->out[2 * k + 1] = splat(0);
-}
-
-INLINE void r2c_rows_pair(const rows_io *io, ptrdiff_t n, ptrdiff_t k, vector cosines, vector sines)
-{
-    (void)n;
-    io->out[2 * k] = cosines * io->scale;
-    io->out[2 * k + 1] = sines * io->signed_scale;
-}
-
-INLINE vector c2r_rows_input(const rows_io *io, ptrdiff_t part)
-{
-    return io->in[part] * (part % 2 ? io->signed_scale : io->scale);
-}
-
-INLINE void c2r_rows_output(const rows_io *io, ptrdiff_t j, vector x)
-{
-    io->out[j] = x;
-}
-
-/* The last chunk of a row steps back to overlap the one before it. */
-INLINE ptrdiff_t chunk_start(ptrdiff_t next, ptrdiff_t reals)
-{
-    return next + CHUNK_REALS > reals ? reals - CHUNK_REALS : next;
-}
+DEFINE_REAL_IO(r2c_rows, c2r_rows, rows_io, vector)
 
 INLINE void load_rows(vector *x, const char *const *row, ptrdiff_t reals, bool by_parts)
 {

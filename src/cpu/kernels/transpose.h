@@ -61,6 +61,14 @@ INLINE void transpose_square(vector x[LANES])
     }
 }
 
+enum { CHUNK_REALS = 2 * CHUNK_LANES };
+
+/* The last chunk of a row steps back to overlap the one before it. */
+INLINE ptrdiff_t chunk_start(ptrdiff_t next, ptrdiff_t reals)
+{
+    return next + CHUNK_REALS > reals ? reals - CHUNK_REALS : next;
+}
+
 INLINE void store_chunk(char *to, vector x, int index)
 {
     typedef real chunk __attribute__((vector_size(CHUNK_BYTES), aligned(REAL_BYTES), may_alias));

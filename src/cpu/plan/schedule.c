@@ -216,6 +216,11 @@ static bool has_r2r_twiddles(const pass *p)
     return p->r2r_count > 0 && p->kind != (r2r_twiddled_side(&p->r2r[0].axis) == TO ? PASS_PACK : PASS_UNPACK);
 }
 
+static bool can_carry_scale(const pass *p)
+{
+    return p->period || p->real_processing != REAL_NONE || p->radices.count > 1 || p->kind == PASS_ROWS;
+}
+
 /* It goes into the last table that can take it for nothing; without one, twiddles of order 1 carry it. */
 static void place_scale(schedule *s, double scale)
 {
@@ -225,13 +230,11 @@ static void place_scale(schedule *s, double scale)
     for (int i = 0; i < s->pass_count; i++) {
         pass *p = &s->passes[i];
 
-        if (p->period || p->real_processing != REAL_NONE || p->radices.count > 1 || p->kind == PASS_ROWS ||
-            has_r2r_twiddles(p))
+        if (can_carry_scale(p) || has_r2r_twiddles(p))
             chosen = p;
     }
     chosen->scale = scale;
-    if (scale != 1 && !is_r2r(chosen) && chosen->kind != PASS_ROWS && !chosen->period &&
-        chosen->real_processing == REAL_NONE && chosen->radices.count < 2)
+    if (scale != 1 && !is_r2r(chosen) && !can_carry_scale(chosen))
         chosen->period = 1;
 }
 

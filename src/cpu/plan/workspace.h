@@ -21,7 +21,7 @@ typedef struct scratch_layout {
 /* The distance between two threads' copies of a part. */
 static inline size_t whole_pages(size_t bytes)
 {
-    return (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+    return (size_t)round_up((int64_t)bytes, PAGE_BYTES);
 }
 
 scratch_layout lay_out_scratch(const schedule *s);

@@ -223,7 +223,8 @@ static bool has_variant(int radix, butterfly_variant variant, const kernel_build
         LARGEST_COMMON_RADIX = 32,
         LARGEST_COMMON_PRIME = 13,
         LARGEST_USUAL_LAST_RADIX = 20,
-        LARGEST_SPARE_RADIX = 16
+        LARGEST_SPARE_RADIX = 16,
+        LARGEST_SPARE_SPREAD_RADIX = 8
     };
     const bool is_common = radix <= LARGEST_COMMON_RADIX && largest_prime_factor(radix) <= LARGEST_COMMON_PRIME;
     const bool is_complete = !b->is_spare || radix <= LARGEST_SPARE_RADIX || radix == LARGEST_COMMON_RADIX;
@@ -236,7 +237,7 @@ static bool has_variant(int radix, butterfly_variant variant, const kernel_build
         [PLAIN] = true,
         [TWIDDLED] = radix <= LARGEST_COMMON_RADIX && (is_complete || radix % 2 != 0),
         [TRANSPOSING] = is_complete && fills_lanes,
-        [TRANSPOSING_SPREAD] = (!b->is_spare || 8 % radix == 0) && is_common && fills_lanes,
+        [TRANSPOSING_SPREAD] = (!b->is_spare || LARGEST_SPARE_SPREAD_RADIX % radix == 0) && is_common && fills_lanes,
         [WHOLE_LINE] = is_common && fills_lanes && b->lanes > 1,
         [MULTIPLYING] = is_complete,
         [TWIDDLED_MULTIPLYING] = is_complete && is_common && radix <= LARGEST_USUAL_LAST_RADIX,
