@@ -132,6 +132,7 @@ static bool split_axis(const gpu_schedule *s, int axis, axis_split split, decomp
                            .dc_nyquist_apart = i == real_at && keeps_apart && lengths[i] > 2,
                            .convolved = split.convolved,
                            .transposes_last = split.transposes_last,
+                           .twiddles_late = split.twiddles_late,
                            .mirrored = i == 1 && split.count == 2 && !split.convolved && r2r_is_type1(&p->axes[axis])};
         if (!order_bins(s, split.count, &parts->list[parts->count - 1]))
             return false;
@@ -240,7 +241,7 @@ static void lay_out_work(const problem *p, const decomposition *parts, int activ
         const int64_t values = problem_kind(p) == BRIM_R2R ? count_during(p, part, active_axis) : kept_count(part);
 
         dims[count++] = (work_dim){values, weight * abs64(p->out.stride[part->axis]),
-                                   !part->convolved && !parts->low_memory, &array->stride[i]};
+                                   !part->convolved && !parts->low_memory && !parts->merges_rows, &array->stride[i]};
     }
     for (int i = 0; i < p->batch_rank; i++)
         dims[count++] = (work_dim){p->batch[i], abs64(p->out.batch_stride[i]), true, &array->stride[parts->count + i]};
@@ -307,7 +308,7 @@ static gpu_buffer middle_buffer(const problem *p, const decomposition *parts)
 {
     const bool moves_elements = parts->count > p->rank || parts->moves[SIDE_IN];
 
-    if (parts->moves[SIDE_OUT] || p->aliasing == ALIASING_ANY || problem_converts_output(p))
+    if (parts->moves[SIDE_OUT] || parts->merges_rows || p->aliasing == ALIASING_ANY || problem_converts_output(p))
         return BUFFER_WORK;
     if (parts->filtering->role == FILTERING_APPLIES && !output_holds_blocks(p, parts->filtering))
         return BUFFER_WORK;
@@ -355,6 +356,8 @@ bool split_axes(const gpu_schedule *s, const axis_split *splits, decomposition *
     for (int axis = 0; axis < p->rank; axis++)
         if (!add_blocks(&s->filtering.blocks[axis], axis, parts) || !split_axis(s, axis, splits[axis], parts))
             return false;
+    for (int axis = 0; axis < p->rank; axis++)
+        parts->merges_rows |= splits[axis].twiddles_late;
     parts->points = (double)problem_items(p) / (problem_kind(p) == BRIM_C2C ? 1 : 2);
     for (int axis = 0; axis < p->rank; axis++)
         parts->points *= (double)p->axes[axis].n * (double)max64(1, s->filtering.blocks[axis].count);

@@ -20,12 +20,18 @@ typedef struct subtransform {
     int64_t filter_weight;
     bool convolved;
     bool transposes_last;
+    bool twiddles_late;
     bool mirrored; /* the second of two of a type I axis, whose input is symmetric, so that half of it is kept */
 } subtransform;
 
 static inline bool is_least_significant(const subtransform *part)
 {
     return part->weight[SIDE_IN] == 1 && !part->counts_blocks;
+}
+
+static inline bool applies_twiddles(const subtransform *part)
+{
+    return is_least_significant(part) == part->twiddles_late;
 }
 
 /* Whether it runs as a complex transform of half the length. */
@@ -80,6 +86,7 @@ typedef struct meeting_array {
 typedef struct decomposition {
     const gpu_filtering *filtering;
     bool low_memory;
+    bool merges_rows; /* so the passes meet in a work array without padding */
     int count;
     subtransform list[MAX_SUBTRANSFORMS]; /* by axis, most significant in the input first */
     double points;                        /* complex ones, that the pass with the fewest goes through */

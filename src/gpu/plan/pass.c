@@ -18,7 +18,7 @@ static bool can_share_pass(const problem *p, const decomposition *parts, int fro
     for (int m = from; m < to && to - from > 1; m++) {
         const subtransform *part = part_of(parts, m);
 
-        twiddled += !is_least_significant(part);
+        twiddled += applies_twiddles(part);
         if (part->convolved || part->dc_nyquist_apart || twiddled > 1 || (problem_kind(p) == BRIM_R2R && !part->direct))
             return false;
         for (int earlier = from; earlier < m; earlier++)
@@ -86,6 +86,14 @@ static void add_twiddle(const decomposition *parts, int upper, gpu_pass *pass)
         pass->dims[i].twiddle_weight[1] = parts->list[i].weight[SIDE_IN];
 }
 
+static void add_late_twiddle(const decomposition *parts, int lower, gpu_pass *pass)
+{
+    pass->twiddle_n = parts->list[lower - 1].n * parts->list[lower].n;
+    pass->twiddled_side = SIDE_IN;
+    pass->dims[lower].twiddle_weight[0] = 1;
+    pass->dims[lower - 1].twiddle_weight[1] = 1;
+}
+
 static void add_bluestein_multipliers(const problem *p, const decomposition *parts, operation m, gpu_pass *pass)
 {
     const subtransform *part = &parts->list[m.subtransform];
@@ -117,8 +125,8 @@ static void add_operation(const problem *p, const decomposition *parts, operatio
     }
     if (part->mirrored)
         pass->mirrored_dim = m.subtransform;
-    if (!is_least_significant(part))
-        add_twiddle(parts, m.subtransform, pass);
+    if (applies_twiddles(part))
+        (part->twiddles_late ? add_late_twiddle : add_twiddle)(parts, m.subtransform, pass);
     if (part->convolved)
         add_bluestein_multipliers(p, parts, m, pass);
     pass->sign = (part->convolved ? -1 : p->sign) * (m.inverse ? -1 : 1);

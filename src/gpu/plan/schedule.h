@@ -42,6 +42,9 @@ typedef struct axis_split {
     bool stretched;     /* as in r2r_is_direct() */
     bool transposes_last; /* a work array keeps the order of the input, and not of the output */
     bool beside_rows;     /* no other axis is transformed between this one and the last */
+    /* The second of two applies the twiddles as it loads. The pass of the first then needs none of the other's indices,
+     * and takes ragged rows as one long, aligned run. */
+    bool twiddles_late;
 } axis_split;
 
 /* ---- All that planning knows of the problem's load and store steps. codegen/steps.c fills it in ---- */

@@ -76,16 +76,22 @@ static void try_split(split_search *search, int axis, axis_split split)
 }
 
 /* Some pass over a long line must transpose, and where there is a work array that may be the last. Of several axes, a
- * split one may give a part to the pass over the rows. */
+ * split one may give a part to the pass over the rows. A C2R may take the R2C's passes in reverse. */
 static void try_orders(split_search *search, int axis, axis_split split)
 {
     const gpu_schedule *s = search->s;
 
     try_split(search, axis, split);
+    if (split.convolved || s->low_memory || s->filtering.role != FILTERING_NONE)
+        return;
+    if (problem_kind(&s->problem) == BRIM_C2R && axis == s->problem.rank - 2 && split.count == 2) {
+        split.twiddles_late = split.transposes_last = true;
+        try_split(search, axis, split);
+        return;
+    }
     split.transposes_last = s->problem.rank == 1;
     split.beside_rows = axis < s->problem.rank - 2 && problem_kind(&s->problem) != BRIM_R2R;
-    if (!split.convolved && !s->low_memory && s->filtering.role == FILTERING_NONE &&
-        (split.transposes_last || split.beside_rows))
+    if (split.transposes_last || split.beside_rows)
         try_split(search, axis, split);
 }
 
