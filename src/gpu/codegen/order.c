@@ -117,12 +117,15 @@ static void order_straight_code(walk *w, ir_value start)
         if (i->op == IR_STORE || (i->op == IR_LOAD && !reads_table(i)))
             place(w, v);
     }
+    if (w->end < b->count && b->code[w->end].op == IR_ISSUE_LOADS) { /* no load is to wait for what uses another */
+        read_across_barrier(w, w->end);
+        place(w, w->end);
+    }
     for (ir_value v = start; v < w->end; v++)
         place(w, v);
     if (w->end == b->count)
         return;
-    if (b->code[w->end].op == IR_BARRIER || b->code[w->end].op == IR_CLUSTER_WAIT ||
-        b->code[w->end].op == IR_ISSUE_LOADS)
+    if (b->code[w->end].op == IR_BARRIER || b->code[w->end].op == IR_CLUSTER_WAIT)
         read_across_barrier(w, w->end);
     place(w, w->end);
 }

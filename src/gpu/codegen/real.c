@@ -17,6 +17,7 @@ static tile_index conjugate_index(const pass_builder *pb, const tile_index *inde
 {
     tile_index partner = *index;
 
+    partner.twiddle_offset = 0; /* it is no part of a negated index */
     for (int d = 0; d < pb->pass->dim_count; d++)
         if (pb->pass->dims[d].transformed)
             partner.at[d] = d == pb->pass->real_dim ? bin : negated(pb->b, index->at[d], pb->pass->dims[d].extent);
