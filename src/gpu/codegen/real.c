@@ -24,14 +24,6 @@ static tile_index conjugate_index(const pass_builder *pb, const tile_index *inde
     return partner;
 }
 
-static bool has_other_transformed_dims(const gpu_pass *pass)
-{
-    for (int d = 0; d < pass->dim_count; d++)
-        if (d != pass->real_dim && pass->dims[d].transformed && pass->dims[d].extent > 1)
-            return true;
-    return false;
-}
-
 static ir_complex load_bin(const pass_builder *pb, tile_index bin, ir_value guard)
 {
     bin.guard = ir_and(pb->b, bin.guard, guard);

@@ -8,6 +8,7 @@
 #include "gpu/codegen/real.h"
 #include "gpu/codegen/reorder.h"
 #include "gpu/codegen/steps.h"
+#include "gpu/plan/registers.h"
 #include "gpu/plan/tuning.h"
 
 /* A pre- or post-processing item has one pair more than half its points. */
@@ -121,14 +122,12 @@ static void build_rounds(const pass_builder *pb, int stage_index, ir_value first
 static int group_of(const pass_builder *pb, int stage_index)
 {
     const gpu_stage *stage = &pb->tile->stages[stage_index];
-    const int loads =
-        stage_values(stage) * (1 + factors_in_flight(pb)) *
-        (stage->kind == STAGE_PREPROCESS && pb->s->problem.rank > 1 && pb->pass->r2r_axis == NO_INDEX ? 2 : 1);
+    const int64_t bytes = bytes_in_flight(pb->s, pb->pass, stage) * (1 + factors_in_flight(pb));
 
     if (stage_index > 0 || pb->pads) /* padding is rare, so it should not raise the kernel's registers */
         return 1;
     return (int)max64(1, min64(stage->kind == STAGE_REAL_COPY ? MAX_GROUP : MAX_GROUP / 2,
-                               HOISTED_BYTES / value_bytes(pb->s, pb->pass) / loads));
+                               (stage->remote ? REMOTE_HOISTED_BYTES : HOISTED_BYTES) / bytes));
 }
 
 /* A loop is quicker to compile and to fetch. But it works out the indices of each round, which in unrolled code are

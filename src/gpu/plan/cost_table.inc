@@ -45,6 +45,7 @@ COST(half_length,           189) /* pre- or post-processing */
 COST(real_line,            26.9) /* gathering or scattering a real-to-real line */
 COST(cluster_doubling,     63.3) /* for each doubling of a cluster */
 COST(bins_twice,            168) /* more, as C2R loads each bin twice there */
+COST(mirrored_bins_twice,   504) /* in place of that, where other axes of the tile mirror them too */
 COST(remote_postprocess,    476) /* more, as R2C's last stage reaches across a cluster in no useful order */
 COST(double_factor,        1.92) /* times all of these, in double */
 COST(odd_real_factor,      0.73) /* times a complex transform's, where zeros and unwanted bins drop out */

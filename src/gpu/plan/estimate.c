@@ -229,7 +229,7 @@ static double arithmetic(const gpu_schedule *s, const gpu_pass *pass)
     if (pass->half_length)
         time += c->half_length + (pass->kind == BRIM_R2C ? c->remote_postprocess * doublings : 0);
     if (loads_bins_twice(pass))
-        time += c->bins_twice;
+        time += has_other_transformed_dims(pass) ? c->mirrored_bins_twice : c->bins_twice;
     time += c->real_line * (pass->lines[SIDE_IN] + pass->lines[SIDE_OUT]) / 2;
     return time * (s->problem.precision == BRIM_DOUBLE ? c->double_factor : 1) / (pass->kind == BRIM_R2R ? 2 : 1);
 }

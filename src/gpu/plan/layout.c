@@ -12,6 +12,7 @@ enum {
     BANK_ROW_BYTES = 128,
     MAX_BANKS = 32,      /* counted in whole values: this many threads are served together */
     SAMPLE_THREADS = 48, /* enough to see the patterns of radices that are no power of two */
+    REMOTE_SAMPLE_THREADS = 64,
     SWEEPS = 2,
     DENSE = -1
 };
@@ -166,6 +167,24 @@ static double conflict_slowdown(const gpu_tile *tile, const gpu_stage *stage, in
     return wavefronts / (double)divide_up(threads, banks);
 }
 
+/* How often padding breaks what a warp stores in its peers, so that it goes on inside a sector. */
+static double ragged_runs(const gpu_tile *tile, const gpu_stage *stage, int value_size)
+{
+    const int threads = (int)min64(REMOTE_SAMPLE_THREADS, stage->items);
+    int next = 0;
+    int runs = 0;
+
+    for (int thread = 0; thread < threads; thread++) {
+        int address = 0;
+
+        for (int i = 0, rest = thread; rest > 0; rest /= stage->loops[i++].size)
+            address += loop_offset(tile, stage, stage->loops[i], rest % stage->loops[i].size);
+        runs += thread % GPU_WARP != 0 && address != next && address * value_size % GPU_SECTOR_BYTES != 0;
+        next = address + 1;
+    }
+    return (double)runs * GPU_WARP / threads;
+}
+
 typedef struct layout_search {
     const gpu_schedule *s;
     gpu_tile *tile;
@@ -178,7 +197,8 @@ static double layout_cost(const layout_search *search, const layout *l)
 {
     gpu_tile *tile = search->tile;
     const gpu_limits *limits = &search->s->limits;
-    const int64_t bytes = apply(l, search->banks, tile) * (BANK_ROW_BYTES / search->banks);
+    const int value_size = BANK_ROW_BYTES / search->banks;
+    const int64_t bytes = apply(l, search->banks, tile) * value_size;
     const int resident = blocks_by_shared_memory(limits, bytes);
     double conflicts = 0;
 
@@ -187,6 +207,8 @@ static double layout_cost(const layout_search *search, const layout *l)
     for (int i = 0; i < tile->stage_count; i++)
         conflicts +=
             conflict_slowdown(tile, &tile->stages[i], search->banks) * (i > 0 && i < search->exchanges ? 2 : 1);
+    if (tile->stages[0].remote)
+        conflicts += RAGGED_REMOTE_COST / value_size * ragged_runs(tile, &tile->stages[0], value_size);
     return conflicts / (2 * search->exchanges) + PADDING_COST * (double)bytes / (double)search->dense_bytes +
            1.0 / resident;
 }

@@ -355,6 +355,14 @@ static inline bool is_odd_real(const gpu_pass *pass)
     return pass->real_dim != NO_INDEX && !pass->half_length;
 }
 
+static inline bool has_other_transformed_dims(const gpu_pass *pass)
+{
+    for (int d = 0; d < pass->dim_count; d++)
+        if (d != pass->real_dim && pass->dims[d].transformed && pass->dims[d].extent > 1)
+            return true;
+    return false;
+}
+
 /* The side whose most significant factor is the tile's first. */
 static inline side time_side(const gpu_pass *pass)
 {

@@ -1,6 +1,5 @@
 #include "gpu/plan/tile.h"
 
-#include "core/factor.h"
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
@@ -8,89 +7,13 @@
 #include "gpu/plan/lag.h"
 #include "gpu/plan/layout.h"
 #include "gpu/plan/primes.h"
-#include "gpu/plan/r2r.h"
 #include "gpu/plan/radices.h"
+#include "gpu/plan/registers.h"
 #include "gpu/plan/tuning.h"
 
 #include <math.h>
 
-enum {
-    MAX_RESIDENT_BLOCKS = 16,
-    MAX_ADDRESS_OFFSET = 1 << 23, /* that an instruction holds */
-};
-
-/* A bare transform of small primes does. */
-static bool waits_for_memory(const gpu_schedule *s, const gpu_pass *pass)
-{
-    const problem *p = &s->problem;
-
-    return pass->primes.largest <= MAX_WAITING_PRIME &&
-           pass->primes.rader_doublings + pass->primes.bluestein_doublings == 0 && !pass->filters &&
-           !pass->keeps_results && s->filtering.role == FILTERING_NONE && problem_kind(p) != BRIM_R2R &&
-           narrow_sides(s, pass) == 0 && !frames_overlap(p) && p->load.before.count + p->store.after.count == 0;
-}
-
-static bool is_quick(const gpu_schedule *s, const gpu_pass *pass)
-{
-    return waits_for_memory(s, pass) && pass->primes.largest <= MAX_QUICK_PRIME;
-}
-
-/* What a work item holds at once. */
-static int64_t live_values(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, const gpu_stage *stage)
-{
-    const gpu_factor *factor = &tile->factors[stage->factor[0]];
-
-    if (stage->kind == STAGE_REAL_BUTTERFLY)
-        return stage_values(stage) + min64(largest_prime_factor(stage->points) - 2, PILED_VALUES) / 2;
-    if (stage->kind != STAGE_BUTTERFLY && stage->kind != STAGE_UNFOLD)
-        return stage->points;
-    if (stage == tile->stages && loads_bins_twice(pass))
-        return stage->points * 3 / 2;
-    if (pass->kind == BRIM_R2R && stage->factor_count > 0 && factor->method == FACTOR_DIRECT)
-        return stage->points - factor->size + r2r_direct_scalars(&s->problem.axes[pass->dims[factor->dim].axis]);
-    return stage->points + min64(largest_prime_factor(stage->points) - 2, PILED_VALUES);
-}
-
-/* Whether the values of a butterfly lie too far apart to share one address in a register. */
-static bool has_far_values(const gpu_schedule *s, const gpu_pass *pass)
-{
-    for (int d = 0; d < pass->dim_count; d++)
-        for (side at = SIDE_IN; at < SIDE_COUNT && pass->dims[d].transformed; at++)
-            if (tile_stride_bytes(s, pass, at, d) * pass->dims[d].extent > MAX_ADDRESS_OFFSET)
-                return true;
-    return false;
-}
-
-static int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, int threads)
-{
-    const gpu_stage *first = &tile->stages[0];
-    const bool real_loads = is_odd_real(pass) && (pass->kind == BRIM_R2C || first->kind == STAGE_REAL_BUTTERFLY);
-    const int least_spare = s->problem.precision == BRIM_FLOAT ? FLOAT_SPARE_REGISTERS
-                            : is_quick(s, pass)                ? QUICK_DOUBLE_SPARE_REGISTERS
-                                                               : DOUBLE_SPARE_REGISTERS;
-    const int64_t loaded = divide_up(block_items(pass, first), threads) * first->points;
-    int64_t registers =
-        min64(loaded * value_bytes(s, pass), HOISTED_BYTES) / 4 / (real_loads ? 2 : 1) + least_spare / 2;
-
-    for (int i = 0; i < tile->stage_count; i++) {
-        const gpu_stage *stage = &tile->stages[i];
-        const int spare = stage->kind == STAGE_CONVOLUTION || pass->filters ? CONVOLUTION_REGISTERS
-                          : pass->keeps_results                             ? RUN_REGISTERS
-                                                                            : least_spare;
-
-        registers = max64(registers, live_values(s, pass, tile, stage) * value_bytes(s, pass) / 4 + spare);
-    }
-    registers += has_far_values(s, pass) ? FAR_REGISTERS : 0;
-    if (s->filtering.run.terms) { /* a thread also keeps its bins of the taps and of the sum */
-        const gpu_stage *middle = &tile->stages[tile->stage_count / 2];
-        const int64_t bins = divide_up(middle->items, threads) * middle->points;
-
-        registers += 2 * bins * value_bytes(s, pass) / 4 - TERM_RUN_SAVING;
-        if (bins > MAX_RUN_BINS || registers > GPU_THREAD_REGISTERS)
-            return GPU_REGISTERS;
-    }
-    return (int)min64(GPU_THREAD_REGISTERS, registers);
-}
+enum { MAX_RESIDENT_BLOCKS = 16 };
 
 static int blocks_by_registers(int registers, int threads)
 {
@@ -190,6 +113,16 @@ static double crowding(const gpu_schedule *s, const gpu_pass *pass, const gpu_ti
     return share * (bytes * sharing / CROWDING_BYTES + LACKING_COST * lacking) + (starves ? STARVED_COST : 0);
 }
 
+/* On one multiprocessor, in the mean. A short kernel feels that its last wave of blocks is not full. */
+static double blocks_side_by_side(const gpu_schedule *s, const gpu_pass *pass, int resident, bool fused)
+{
+    const double blocks = blocks_per_multiprocessor(s, pass);
+    const bool is_short =
+        !fused && blocks * (double)pass->tile_bytes * s->limits.multiprocessors <= (double)s->limits.l2_bytes;
+
+    return is_short ? blocks / ceil(blocks / resident) : fmin(resident, blocks);
+}
+
 /* The time that a multiprocessor spends on each tile: its arithmetic, slowed if too few warps hide one another's
  * latency, and the wait for memory, which resident blocks share. */
 static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, gpu_tile *tiles, int count, int threads)
@@ -203,7 +136,7 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, gpu_ti
     if (resident == 0)
         return INFINITY;
     for (int i = 0; i < count; i++) {
-        const double sharing = fmin(resident, blocks_per_multiprocessor(s, &passes[i]));
+        const double sharing = blocks_side_by_side(s, &passes[i], resident, count > 1);
         const double points = thread_points(&passes[i], &tiles[i], threads) + tiles[i].stage_count * STAGE_SETUP_POINTS;
         const bool light = is_odd_real(&passes[i]) && !passes[i].hermitian && s->problem.precision == BRIM_FLOAT;
         const double wait = MEMORY_WAIT_POINTS * (light ? ODD_REAL_WAIT : 1) +
@@ -246,7 +179,8 @@ static double choose_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_
         }
     }
 
-    bool quick = true;
+    /* A cluster in double gains 3% from the full level, unless it loads so much that it would spill. */
+    bool quick = passes->cluster == 1 || s->problem.precision == BRIM_FLOAT || loads_bins_twice(passes);
 
     for (int i = 0; i < count; i++)
         quick &= is_quick(s, &passes[i]);

@@ -81,6 +81,7 @@
 #define NYQUIST_KERNEL_COST 4.0    /* a last radix that leaves two Nyquist bins for another kernel to add */
 #define FIRST_TABLE_COST 2.0       /* a twiddle that the first stage of a lone line loads, which is seldom in L1 */
 #define COPIED_REALS_BYTES 40000   /* up to here a tile stores ragged runs of reals through a copy */
+#define RAGGED_REMOTE_COST 16.0    /* local accesses, over the bytes in a value, for each ragged run to a peer */
 #define PADDING_COST 4.0           /* a tile 25% larger is as bad as a two-way bank conflict in every access */
 
 /* ---- Threads. Times are those of one warp taking one point through a stage ---- */
@@ -101,9 +102,11 @@
 #define FAR_REGISTERS 14                /* more for the addresses of values that lie megabytes apart */
 #define QUICK_DOUBLE_SPARE_REGISTERS 30 /* the assembler's level 1 hoists less */
 #define CONVOLUTION_REGISTERS 44        /* the same in a convolution, which looks up more */
-#define PILED_VALUES 20      /* outputs of a prime butterfly that wait in registers while its inputs are still needed */
-#define HOISTED_BYTES 256    /* that a thread loads before it computes, if its butterflies are smaller */
-#define LOOPED_ITEM_BYTES 96 /* from butterflies of this size on, a thread's rounds are a loop */
+#define PILED_VALUES 20   /* outputs of a prime butterfly that wait in registers while its inputs are still needed */
+#define HOISTED_BYTES 256 /* that a thread loads before it computes, if its butterflies are smaller */
+#define REMOTE_HOISTED_BYTES 128 /* the same in a cluster, which loses 4% with twice as many */
+#define PARTNER_INDEX_BYTES 24   /* of registers, for the places of bins that are mirrored along several axes */
+#define LOOPED_ITEM_BYTES 96     /* from butterflies of this size on, a thread's rounds are a loop */
 
 /* ---- Shares that a kernel which waits for memory adds to the time of its threads ---- */
 
