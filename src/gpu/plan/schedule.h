@@ -280,7 +280,7 @@ typedef struct gpu_pass {
 
     tile_primes primes;
     int cluster;
-    bool idle;          /* too few tiles to fill the GPU */
+    bool idle;          /* too little work to fill the GPU */
     int64_t tile_bytes; /* in one block, before padding */
     double time;
 

@@ -93,7 +93,8 @@ static void try_clusters(const gpu_schedule *s, const shape_bounds *bounds, gpu_
         if (!suits || ceil(tile_bytes / cluster) > (double)bounds->most_bytes)
             continue;
         candidate->cluster = cluster;
-        candidate->idle = planned_tiles(candidate) * cluster < enough_tiles(s);
+        candidate->idle = planned_tiles(candidate) * cluster < enough_tiles(s) &&
+                          (double)planned_tiles(candidate) * tile_bytes < IDLE_WORK_BYTES * s->limits.multiprocessors;
         candidate->tile_bytes = (int64_t)ceil(tile_bytes / cluster);
         candidate->time = estimate_pass(s, candidate, bounds->cached_side);
         if (candidate->time * LARGER_TILE_GAIN < best->time)

@@ -56,7 +56,9 @@ static double judge_splits(const gpu_schedule *s, const axis_split *splits, doub
             impossible_axes |= 1U << parts.list[parts.operations[m].subtransform].axis;
     if (impossible_axes)
         return IMPOSSIBLE_TIME * __builtin_popcount(impossible_axes);
-    return has_large_work_array(s, &parts, choices) ? time * LARGE_WORK_GAIN : time;
+    return time * (has_large_work_array(s, &parts, choices) ? LARGE_WORK_GAIN
+                   : parts.merges_rows                      ? LATE_TWIDDLE_GAIN
+                                                            : 1);
 }
 
 static void try_split(split_search *search, int axis, axis_split split)

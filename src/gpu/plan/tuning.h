@@ -38,6 +38,7 @@
 #define LEAST_TILE_POINTS 256    /* below this a block is not worth its start, even on an idle GPU */
 #define LEAST_CLUSTER_POINTS 512 /* the same for a block of a cluster */
 #define BLOCKS_TO_FILL 2         /* for each multiprocessor, before tiles grow */
+#define IDLE_WORK_BYTES 32000.0  /* for each too: with more, even few tiles have enough large butterflies to fill it */
 #define CLUSTERED_SHARE 0.9      /* of the multiprocessors that large clusters can use, as each lies within one group */
 #define LONGEST_RUN_BYTES 512    /* the most contiguous bytes that a strided tile asks for */
 #define FUSED_UNIT_L2_SHARE 0.4  /* the most of L2 that one unit of a fused pair may take */
@@ -51,6 +52,7 @@
 #define RING_LAG_SHARE 0.75      /* of a ring's waiting slots, those that wait for a consumer and not for a producer */
 #define LARGE_WORK_L2_MULTIPLE 8 /* a work array larger than this times L2 takes memory that the caller may miss */
 #define LARGE_WORK_GAIN 1.15     /* so it must promise this much */
+#define LATE_TWIDDLE_GAIN 1.03   /* or this, where it takes the place of the output between the passes of a C2R */
 
 /* ---- Stages, in instructions a point ---- */
 
