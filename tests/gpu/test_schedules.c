@@ -19,6 +19,7 @@ static brim_device *device;
 static gpu_cost_table usual_costs;
 
 static const char TWO_LONE_PASSES[] = "pass 2";
+static const char LATE_TWIDDLES[] = "stages twiddle";
 
 static void assert_real_bins_are_exact(const trial *t, const char *line)
 {
@@ -44,6 +45,8 @@ static void set_costs_for(const char *words)
         gpu_costs.cluster_start *= 1e6;
         gpu_costs.cut_run = gpu_costs.ragged_cut = 0;
     }
+    if (strstr(words, LATE_TWIDDLES))
+        gpu_costs.cached_load_line *= 1e2;
     if (words == TWO_LONE_PASSES || strstr(words, "clusters"))
         gpu_costs.launch *= 1e3;
     if (words == TWO_LONE_PASSES)
@@ -98,6 +101,30 @@ static void two_passes_share_an_axis_of_a_volume(void **state)
     assert_right_with("r2c 48x48x96", TWO_LONE_PASSES);
     assert_right_with("c2r 48x48x96", TWO_LONE_PASSES);
     assert_right_with("c2c 48x48x48 cin cout before=1 after=2 inplace", TWO_LONE_PASSES);
+}
+
+static void a_c2r_takes_ragged_rows_as_one_run_and_twiddles_later(void **state)
+{
+    (void)state;
+    assert_right_with("c2r 32x64x64", LATE_TWIDDLES);
+    assert_right_with("c2r 32x64x64 f64 inplace", LATE_TWIDDLES);
+    assert_right_with("c2r 32x64x45", LATE_TWIDDLES);
+    assert_right_with("c2r 256x128 b5 part=3 splitin", LATE_TWIDDLES);
+    assert_right_with("c2r 32x64x64 cin cout before=1 after=2", LATE_TWIDDLES);
+}
+
+/* Its butterflies load the bins of mirrored rows too, whose exponents have another constant part. */
+static void a_cluster_twiddles_mirrored_rows_late(void **state)
+{
+    const gpu_cost_table costs = usual_costs;
+
+    (void)state;
+    usual_costs.launch *= 1e3;
+    usual_costs.fused_start = 1e6;
+    usual_costs.mirrored_bins_twice = 0;
+    usual_costs.cached_load_line *= 1e2;
+    assert_right_with("c2r 128x256x42 f64", "stages twiddle 8");
+    usual_costs = costs;
 }
 
 /* The last strip of the odd lengths is narrower, and some of its tiles lie beyond the array. */
@@ -445,6 +472,8 @@ int main(void)
         cmocka_unit_test(fused_pairs_hand_over_in_the_output),
         cmocka_unit_test(fused_pairs_work_beside_a_third_pass),
         cmocka_unit_test(two_passes_share_an_axis_of_a_volume),
+        cmocka_unit_test(a_c2r_takes_ragged_rows_as_one_run_and_twiddles_later),
+        cmocka_unit_test(a_cluster_twiddles_mirrored_rows_late),
         cmocka_unit_test(the_passes_of_long_columns_meet_in_strips),
         cmocka_unit_test(a_ring_holds_a_few_items_of_any_batch),
         cmocka_unit_test(an_even_c2r_needs_workspace_only_for_the_last_bin_of_each_row),

@@ -90,6 +90,7 @@ static void add_late_twiddle(const decomposition *parts, int lower, gpu_pass *pa
 {
     pass->twiddle_n = parts->list[lower - 1].n * parts->list[lower].n;
     pass->twiddled_side = SIDE_IN;
+    pass->twiddles_late = true;
     pass->dims[lower].twiddle_weight[0] = 1;
     pass->dims[lower - 1].twiddle_weight[1] = 1;
 }

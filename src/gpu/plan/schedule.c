@@ -52,6 +52,8 @@ static void describe_pass(const gpu_pass *pass, const gpu_tile *tile, text *out)
             lanes *= pass->dims[d].extent;
     }
     text_append(out, " %d to a tile; stages", lanes);
+    if (pass->twiddles_late)
+        text_append(out, " twiddle");
     for (int i = 0; i < tile->stage_count; i++)
         describe_stage(tile, &tile->stages[i], out);
     if (pass->filters)

@@ -272,6 +272,7 @@ typedef struct gpu_pass {
 
     int64_t twiddle_n; /* 0, or one side multiplies by a power of this root of unity */
     side twiddled_side;
+    bool twiddles_late; /* it applies those of the pass before */
     gpu_multiplier multiplier[SIDE_COUNT];
 
     bool filters;            /* it transforms, multiplies by a spectrum, and transforms back */
