@@ -251,6 +251,21 @@ static void a_long_axis_with_a_large_prime_needs_no_tables_of_its_length(void **
     brim_device_close(large);
 }
 
+/* One cluster has too few multiprocessors to store runs of one bin at any speed. */
+static void a_lone_long_line_is_spread_over_the_whole_gpu(void **state)
+{
+    brim_device *large;
+    brim_plan *plan;
+
+    (void)state;
+    set_costs_for("");
+    assert_int_equal(target_open(target_named("sim"), &large), EXIT_SUCCESS);
+    assert_int_equal(brim_plan_fft(&plan, large, &(brim_fft){BRIM_FFT_INIT, .n = {65536}}), BRIM_OK);
+    assert_null(strstr(brim_plan_describe(plan), "clusters"));
+    brim_plan_destroy(plan);
+    brim_device_close(large);
+}
+
 /* Warps that have no butterfly still start, and meet at every barrier. */
 static void a_small_transform_gets_no_more_threads_than_it_can_use(void **state)
 {
@@ -499,6 +514,7 @@ int main(void)
         cmocka_unit_test(every_shape_of_convolution_schedule_is_right),
         /* These come last, since they change the simulator's model. */
         cmocka_unit_test(a_long_axis_with_a_large_prime_needs_no_tables_of_its_length),
+        cmocka_unit_test(a_lone_long_line_is_spread_over_the_whole_gpu),
         cmocka_unit_test(a_small_transform_gets_no_more_threads_than_it_can_use),
     };
 

@@ -283,7 +283,7 @@ static void a_stream_of_a_green_context_runs_plans_that_have_larger_clusters(voi
            &(unsigned){1}, whole, NULL, 0, MULTIPROCESSORS);
     DRIVER("cuDevResourceGenerateDesc", (void **, void *, unsigned), &description, part, 1);
     DRIVER("cuGreenCtxCreate", (void **, void *, int, unsigned), &green, description, 0, 1);
-    start_trial(&t, "c2c 512x512 b8");
+    start_trial(&t, "c2c 256x256 b3"); /* in clusters of 16 on Hopper */
     DRIVER("cuGreenCtxStreamCreate", (void **, void *, unsigned, int), &t.run.stream, green, 1, 0);
     trial_run(&t);
     trial_judge(&t);

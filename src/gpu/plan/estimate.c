@@ -43,6 +43,12 @@ static double cache_rate(const gpu_schedule *s)
     return gpu_costs.cache_rate * s->limits.multiprocessors;
 }
 
+/* The same through the multiprocessors that the pass has blocks for. */
+static double reached_cache_rate(const gpu_schedule *s, const gpu_pass *pass)
+{
+    return fmin(cache_rate(s), gpu_costs.cache_rate * all_tiles(pass) * pass->cluster);
+}
+
 /* A cluster deals out the first factor of some dimension, which is the most significant one of the input and the least
  * of the output. Gives the shorter of the two runs that the best such factor leaves, or 0 if there is none. */
 static int64_t cluster_run_bytes(const gpu_schedule *s, const gpu_pass *pass)
@@ -177,7 +183,7 @@ static void add_traffic(const gpu_schedule *s, const gpu_pass *pass, side at, bo
         in_cache += c->dealt_run * shortness(dealt) +
                     (dealt < run && dealt % GPU_SECTOR_BYTES) * c->ragged_dealt_run / (double)dealt;
     }
-    sum->cache += bytes * in_cache / cache_rate(s);
+    sum->cache += bytes * in_cache / reached_cache_rate(s, pass);
     if (pass->multiplier[at].kind != MULTIPLIER_NONE)
         sum->cache += bytes / cache_rate(s);
     if (loads)

@@ -108,9 +108,11 @@ static double crowding(const gpu_schedule *s, const gpu_pass *pass, const gpu_ti
     const bool ragged =
         bytes < 2 * SMALL_TILE_BYTES && !pass->fused_with_next && run_alignment(s, pass, SIDE_OUT) < GPU_SECTOR_BYTES;
     const double share = bytes < SMALL_TILE_BYTES ? 1 : ragged ? 0.5 : 0;
-    const double lacking = fmax(0, 1 - bytes * sharing / BUSY_BYTES);
+    const double pace = fmax(1, (double)s->limits.memory_rate / s->limits.multiprocessors / USUAL_MEMORY_RATE);
+    const double resident_bytes = bytes * sharing / pow(pace, PACE_POWER);
+    const double lacking = fmax(0, 1 - resident_bytes / BUSY_BYTES);
 
-    return share * (bytes * sharing / CROWDING_BYTES + LACKING_COST * lacking) + (starves ? STARVED_COST : 0);
+    return share * (resident_bytes / CROWDING_BYTES + LACKING_COST * lacking) + (starves ? STARVED_COST : 0);
 }
 
 /* On one multiprocessor, in the mean. A short kernel feels that its last wave of blocks is not full. */

@@ -112,12 +112,14 @@
 
 /* ---- Shares that a kernel which waits for memory adds to the time of its threads ---- */
 
-#define LONE_BLOCK_COST 0.8    /* with one block on a multiprocessor, nothing overlaps */
-#define BUSY_BYTES 50000.0     /* of resident small tiles, which keep memory busy */
-#define LACKING_COST 4.0       /* times the share of those that is missing */
-#define CROWDING_BYTES 55000.0 /* of resident small tiles, which double that time */
-#define SMALL_TILE_BYTES 20000 /* one of up to twice this counts half, if its stores are ragged */
-#define STARVED_COST 0.2       /* where tiles take more than UNCROWDED_SHARE */
+#define LONE_BLOCK_COST 0.8       /* with one block on a multiprocessor, nothing overlaps */
+#define BUSY_BYTES 50000.0        /* of resident small tiles, which keep memory busy */
+#define LACKING_COST 4.0          /* times the share of those that is missing */
+#define CROWDING_BYTES 55000.0    /* of resident small tiles, which double that time */
+#define USUAL_MEMORY_RATE 25400.0 /* bytes a microsecond for each multiprocessor, up to which those two hold */
+#define PACE_POWER 1.3            /* they grow by this power of a higher rate, as measured on an H200 */
+#define SMALL_TILE_BYTES 20000    /* one of up to twice this counts half, if its stores are ragged */
+#define STARVED_COST 0.2          /* where tiles take more than UNCROWDED_SHARE */
 
 /* ---- An even real line with real butterflies, beside the half-length method ---- */
 
