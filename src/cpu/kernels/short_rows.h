@@ -40,6 +40,36 @@ INLINE void c2c_rows_pair(const rows_io *io, ptrdiff_t n, ptrdiff_t k, vector co
 
 DEFINE_REAL_IO(r2c_rows, c2r_rows, rows_io, vector)
 
+/* Where a real row is one part of a lane. */
+INLINE int row_of_part(int part)
+{
+    return part / 2 + part % 2 * LANES;
+}
+
+/* A real row that fills no chunk moves a number at a time. */
+INLINE void load_reals(vector *x, const char *const *row, ptrdiff_t reals)
+{
+    UNROLLED
+    for (ptrdiff_t j = 0; j < reals; j++) {
+        vector column = {0};
+
+        UNROLLED
+        for (int part = 0; part < PARTS; part++)
+            column[part] = ((const real *)row[row_of_part(part)])[j];
+        x[j] = column;
+    }
+}
+
+INLINE void store_reals(char *const *row, const vector *x, ptrdiff_t reals)
+{
+    UNROLLED
+    for (int part = 0; part < PARTS; part++) {
+        UNROLLED
+        for (ptrdiff_t j = 0; j < reals; j++)
+            ((real *)row[row_of_part(part)])[j] = x[j][part];
+    }
+}
+
 INLINE void load_rows(vector *x, const char *const *row, ptrdiff_t reals, bool by_parts)
 {
     UNROLLED
@@ -142,11 +172,17 @@ INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transfo
 
             find_rows(row, source, in_stride, left, rows);
             prefetch_rows(source, ahead, rows * in_reals * REAL_BYTES);
-            load_rows(in, (const char *const *)row, in_reals, by_parts);
+            if (in_reals < CHUNK_REALS)
+                load_reals(in, (const char *const *)row, in_reals);
+            else
+                load_rows(in, (const char *const *)row, in_reals, by_parts);
             transform(io);
             find_rows(row, target, out_stride, left, rows);
             prefetch_rows(target, ahead, rows * out_reals * REAL_BYTES);
-            store_rows(row, out, out_reals, by_parts);
+            if (out_reals < CHUNK_REALS)
+                store_reals(row, out, out_reals);
+            else
+                store_rows(row, out, out_reals, by_parts);
             source += rows * in_stride;
             target += rows * out_stride;
         }
@@ -155,8 +191,8 @@ INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transfo
 
 _Static_assert(!WITH_ROWS || LANES <= 4, "transpose() takes squares of up to 4");
 
-/* A row must fill a chunk. The compiler drops the kernels that this rules out. */
-#define HAS_ROWS_KERNEL(kind, n) (WITH_ROWS && ((kind) == BRIM_C2C ? 2 * (n) : (n)) >= CHUNK_REALS)
+/* A row's bins must fill a chunk. The compiler drops the kernels that this rules out. */
+#define HAS_ROWS_KERNEL(kind, n) (WITH_ROWS && 2 * ((kind) == BRIM_C2C ? (n) : (n) / 2 + 1) >= CHUNK_REALS)
 
 #define ROWS_KERNEL(name, transform, kind, n)                                                                       \
     __attribute__((unused)) static void name(const tile_op *op, const char *from, char *to, const tile_state *tile) \
