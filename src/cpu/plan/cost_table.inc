@@ -77,6 +77,8 @@ CYCLES(short_rows_start,          15,     15,     15,     15,     15,     15)
 /* ---- A pass. */
 /* Finding a tile, for all of its vectors. */
 CYCLES(tile,                      70,     70,     70,     70,     70,     70)
+/* The same where one call of a kernel does several. */
+CYCLES(grouped_tile,              10,     10,     10,     10,     10,     10)
 /* The twiddles that a middle pass ends with. */
 CYCLES(twiddle_pass,             2.7,    1.5,    1.5,    1.5,    1.5,    1.5)
 /* Real processing, or a product along a line. */
@@ -193,4 +195,12 @@ LIMIT(ragged_item_bytes,        64*K,   64*K,   16*K,   16*K,   64*K,   64*K)
 LIMIT(far_item_bytes,              1,      1,      1,   16*K,      1,   16*K)
 /* From this size, its rows are aligned there. */
 LIMIT(padded_row_bytes,          512,    512,    512,    512,    512,    512)
+
+/* ---- Tiny items, which take their lanes from the batch. */
+/* Such an item's size. */
+LIMIT(tiny_item_bytes,           2*K,    2*K,    2*K,    2*K,    2*K,    2*K)
+/* The same in an array beyond the shared cache, where larger ones hide their passes behind its fetching. */
+LIMIT(far_tiny_item_bytes,       768,    768,    768,    768,    768,    768)
+/* A block of them, which all axes finish before the next. */
+LIMIT(batch_block_bytes,        64*K,   64*K,   64*K,   64*K,   64*K,   64*K)
 /* clang-format on */

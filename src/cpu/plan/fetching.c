@@ -32,9 +32,8 @@ static bool has_dense_runs(const pass *p, side s)
     return !at->staged || (at->symmetry == SYMMETRY_NONE && !at->halfcomplex && stride > 0 && stride <= 4 * p->unit);
 }
 
-/* The bytes touched since that end's numbers last were. The item buffer is used again for each item, and the output
- * that follows it has not been touched at all. */
-static int64_t reach_of(const writer *w, side end)
+/* The item buffer is used again for each item, and the output that follows it has not been touched at all. */
+int64_t reach_of(const writer *w, side end)
 {
     const axis_job *job = w->job;
     int64_t bytes = complex_length(job) * complex_bytes(w->kernels) * job->layers.count;

@@ -171,6 +171,21 @@ static factorization factors_across_lines(const axis_job *job, const kernel_set 
     return ordered_to_fold(job, choose_factors(request_for(job, kernels, false)));
 }
 
+/* Whether one kernel will do the tiles of several turns of the loop around the lanes; see groups_its_tiles(). */
+static bool groups_tiles(const axis_job *job, const kernel_set *kernels, int lane_loop)
+{
+    const loop *lanes = &job->around[lane_loop];
+
+    if (lane_loop <= job->fixed || lane_loop < job->around_count - 1 || job->kind != BRIM_C2C || job->period ||
+        !codelet_of(kernels, job->n) || lanes->follows_batch || lanes->count < kernels->lanes)
+        return false;
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        if (!is_plain(&job->view[s]) || lanes->stride[s] != job->view[s].unit)
+            return false;
+    return 2 * job->n * lanes->count * complex_bytes(kernels) <= costs_of(kernels)->line_group_bytes &&
+           ((job->view[FROM].buffer != job->view[TO].buffer && !job->in_place) || lanes->count % kernels->lanes == 0);
+}
+
 static void consider_across_lines(const axis_job *job, const kernel_set *kernels, int lane_loop, double least,
                                   axis_method *best)
 {
@@ -180,7 +195,12 @@ static void consider_across_lines(const axis_job *job, const kernel_set *kernels
     if (!may_beat(best, kernels, least * waste))
         return;
 
-    const axis_method m = {ACROSS_LINES, kernels, lane_loop, .factors = factors_across_lines(job, kernels, lanes)};
+    axis_method m = {ACROSS_LINES, kernels, lane_loop, .factors = factors_across_lines(job, kernels, lanes)};
+
+    if (lane_loop >= 0 && groups_tiles(job, kernels, lane_loop))
+        m.factors.cost -=
+            tile_cost(kernels, job->n, lanes, false) * (1 - costs_of(kernels)->grouped_tile / costs_of(kernels)->tile);
+
     const double ends[] = {tile_endpoint_cost(job, &m, FROM), tile_endpoint_cost(job, &m, TO)};
 
     consider(m, (m.factors.cost + ends[FROM] * viewed_share(job) + ends[TO] * viewed_share(job)) * waste, best);

@@ -61,9 +61,10 @@ static bool groups_its_tiles(const pass *p)
 {
     const int64_t bytes = p->elements.count * p->lanes.count * complex_bytes(p->kernels);
     const bool is_one_kernel = p->kind == PASS_ROWS ? has_fixed_lanes(p) : is_direct(p) && !p->period;
+    const bool same_multipliers = p->tile_loop < 1 || p->loops[p->tile_loop - 1].multipliers_stride == 0;
 
     return p->whole_line || (is_one_kernel && p->tile_loop == p->loop_count - 1 && tile_count(p, p->lanes.count) == 1 &&
-                             !p->multiplier_bytes && 2 * bytes <= costs_of(p->kernels)->line_group_bytes);
+                             same_multipliers && 2 * bytes <= costs_of(p->kernels)->line_group_bytes);
 }
 
 static nest_node *add_node(nest *n, const pass *first, const pass *end, int first_loop)

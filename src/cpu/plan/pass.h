@@ -31,6 +31,8 @@ typedef struct loop {
     int64_t index_stride[SIDE_COUNT]; /* how far each iteration moves that index */
     int64_t exponent;                 /* and the exponent of the twiddles */
     bool follows_batch;               /* a call with a smaller batch changes the count */
+    int64_t per_item;                 /* the count is then this times that batch */
+    int64_t batch_step;               /* if not 0, it counts blocks of that many, each a batch to the loops inside */
     ptrdiff_t ahead_stride;           /* of its pass's lookahead */
     ptrdiff_t multipliers_stride;     /* and of the spectrum that it multiplies by */
     int64_t channels; /* if not 0, lanes come in groups of the whole batch, of which a smaller one leaves gaps */

@@ -31,7 +31,7 @@ static int fixed_dimensions(const array_shape *shape, int own)
     int fixed = shape->first_axis;
 
     if (shape->problem->rank == 1 + shape->has_small_blocks || shape->has_tiny_items)
-        return 0;
+        return shape->first_in_block;
     while (fixed < own && fixed + 2 + shape->has_small_blocks < shape->end_axis &&
            bytes_from(shape, fixed + 1) >= shape->costs->plane_bytes && has_planes_apart(shape, fixed))
         fixed++;
@@ -45,7 +45,7 @@ static bool is_indexed_loop(const axis_job *job, const loop *l)
 
 static bool can_merge(const axis_job *job, const loop *outer, const loop *inner)
 {
-    if (outer->follows_batch || inner->follows_batch || outer->exponent || inner->exponent)
+    if ((outer->follows_batch && !job->merges_batch) || inner->follows_batch || outer->exponent || inner->exponent)
         return false;
     if (is_indexed_loop(job, outer) || is_indexed_loop(job, inner))
         return false;
@@ -63,7 +63,9 @@ static void list_loops(const array_shape *shape, int own, axis_job *job)
                      .axis = d->axis,
                      .index_stride = {d->index_stride[FROM], d->index_stride[TO]},
                      .exponent = is_later_factor ? d->index_stride[FROM] : 0,
-                     .follows_batch = d->follows_batch};
+                     .follows_batch = d->follows_batch,
+                     .per_item = 1,
+                     .batch_step = d->batch_step};
 
         if (job->r2r[1] && i == own - 1) {
             job->layers = next;
@@ -72,7 +74,11 @@ static void list_loops(const array_shape *shape, int own, axis_job *job)
         if (i == own || (d->count == 1 && i >= job->fixed))
             continue;
         if (job->around_count > job->fixed && can_merge(job, &job->around[job->around_count - 1], &next)) {
-            next.count *= job->around[--job->around_count].count;
+            const loop *outer = &job->around[--job->around_count];
+
+            next.follows_batch = outer->follows_batch;
+            next.per_item = outer->per_item * next.count;
+            next.count *= outer->count;
             next.axis = NO_AXIS;
         }
         job->around[job->around_count++] = next;
@@ -85,7 +91,8 @@ static void consider_merging_channels(const problem *p, const isa *widest, axis_
 {
     const int last = job->around_count - 1;
 
-    if (last <= job->fixed || !job->around[last].follows_batch || job->around[last].count > FEW_CHANNELS)
+    if (last <= job->fixed || job->around[last].per_item > 1 || !job->around[last].follows_batch ||
+        job->around[last].count > FEW_CHANNELS)
         return;
 
     axis_job merged = *job;
@@ -140,6 +147,7 @@ static axis_job job_of(const array_shape *shape, const schedule *s, int own, boo
         .to_is_spare = output_holds_bins(p),
         .multiplies = last && s->wants_spectrum,
         .runs_once = p->runs_once,
+        .merges_batch = shape->has_tiny_items,
         .reach = bytes_from(shape, first ? 0 : fixed),
         .period = d->period,
         .layers = {.count = 1, .axis = NO_AXIS},

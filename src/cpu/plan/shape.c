@@ -4,6 +4,8 @@
 #include "cpu/plan/job.h"
 #include "cpu/plan/steps.h"
 
+#include <string.h>
+
 enum {
     /* Rows this long fill the tiles of a long column's factors. */
     WIDE_ROW_BYTES = 512,
@@ -11,9 +13,10 @@ enum {
     COLUMN_POINT_BYTES = 256,
     /* A vector's width of real-to-real blocks up to this size stays in the first cache level. */
     SMALL_BLOCK_POINTS = 256,
-    /* Items of up to this many points take their lanes from the batch, if it has as many as the next. */
-    TINY_ITEM_POINTS = 48,
+    /* Tiny items take their lanes from a batch of at least this many, and its blocks are multiples of this. */
     LEAST_TINY_ITEMS = 8,
+    /* A complex image with sides of this length stages its load steps sooner by its own rows than across the batch. */
+    STAGED_SIDE = 8,
 };
 
 static dimension dimension_of(const problem *p, int64_t count, int64_t in_stride, int64_t out_stride)
@@ -93,7 +96,10 @@ static bool gains_from_workspace(const array_shape *shape)
     const costs *k = shape->costs;
     const int64_t item_bytes = bytes_from(shape, shape->first_axis);
 
-    return shape->problem->rank > 1 && problem_kind(shape->problem) != BRIM_R2R && !shape->has_tiny_items &&
+    if (shape->has_tiny_items) /* in place, a last vector that overlaps would have to go through scratch */
+        return bytes_from(shape, shape->end_axis - 1) % shape->vector_bytes != 0 &&
+               bytes_from(shape, shape->first_in_block) <= 4 * k->batch_block_bytes;
+    return shape->problem->rank > 1 && problem_kind(shape->problem) != BRIM_R2R &&
            item_bytes <= (ragged ? k->ragged_item_bytes : k->buffered_item_bytes) &&
            (bytes_from(shape, 0) <= k->near_columns_bytes || item_bytes <= k->far_item_bytes);
 }
@@ -191,7 +197,7 @@ static size_t lay_out_item(array_shape *shape)
     const bool roomy = bytes_from(shape, shape->first_axis) < 2 * (int64_t)CPU_SPARE_BYTES;
     ptrdiff_t bytes = shape->unit;
 
-    for (int i = shape->count - 1; i >= (shape->has_tiny_items ? 0 : shape->first_axis); i--) {
+    for (int i = shape->count - 1; i >= (shape->has_tiny_items ? shape->first_in_block : shape->first_axis); i--) {
         if (roomy && i == shape->count - 2 && bytes >= shape->costs->padded_row_bytes)
             bytes = (divide_up(bytes, CACHE_LINE_BYTES) | 1) * CACHE_LINE_BYTES;
         shape->dimensions[i].stride[BUFFER_ITEM] = bytes;
@@ -216,36 +222,54 @@ static bool has_small_blocks(const array_shape *shape)
     return 2 * lanes >= min64(row[0].n, row[-1].n) + 1;
 }
 
-/* Lanes from the batch take a trip through memory for each axis. An image at a time takes one, and is quick enough
- * unless it is of floats and real, which take the most rows to fill a vector. */
-static bool is_far_batch_of_plain_images(const array_shape *shape)
-{
-    const problem *p = shape->problem;
-
-    return p->rank == 2 && bytes_from(shape, 0) > 2 * shape->costs->shared_cache_bytes &&
-           shape->end_axis == shape->count && (p->precision == BRIM_DOUBLE || problem_kind(p) == BRIM_C2C) &&
-           !has_load_steps(p) && !has_store_steps(p) && p->in.stride[1] == array_scalars(&p->in) &&
-           p->out.stride[1] == array_scalars(&p->out) && !array_is_split(&p->in) && !array_is_split(&p->out);
-}
-
 /* Their axes cannot give each other a vector of lanes, or too few to repay starting a pass. */
 static bool has_tiny_items(const array_shape *shape)
 {
     const problem *p = shape->problem;
     const int64_t item_bytes = bytes_from(shape, shape->first_axis);
+    const costs *k = shape->costs;
+    const bool far = bytes_from(shape, 0) > k->shared_cache_bytes;
 
-    return p->rank > 1 && problem_kind(p) != BRIM_R2R && item_bytes <= TINY_ITEM_POINTS * shape->unit &&
-           bytes_from(shape, 0) >= LEAST_TINY_ITEMS * item_bytes && !is_far_batch_of_plain_images(shape);
+    if (p->rank == 2 && problem_kind(p) != BRIM_R2C && has_load_steps(p) &&
+        min64(p->axes[0].n, p->axes[1].n) >= STAGED_SIDE)
+        return false;
+    return p->rank > 1 && problem_kind(p) != BRIM_R2R &&
+           item_bytes <= (far ? k->far_tiny_item_bytes : k->tiny_item_bytes) &&
+           bytes_from(shape, 0) >= LEAST_TINY_ITEMS * item_bytes;
+}
+
+/* All axes then finish a block while it is in the cache. */
+static void split_batch(array_shape *shape)
+{
+    dimension *blocks = shape->dimensions;
+    const int64_t items =
+        divide_up(shape->costs->batch_block_bytes, LEAST_TINY_ITEMS * bytes_from(shape, 1)) * LEAST_TINY_ITEMS;
+
+    if (!blocks->follows_batch || blocks->count < 2 * items)
+        return;
+    memmove(blocks + 1, blocks, (size_t)shape->count * sizeof *blocks);
+    blocks[1].count = blocks[1].n = items;
+    blocks->count = blocks->n = divide_up(blocks->count, items);
+    blocks->batch_step = blocks->index_stride[FROM] = blocks->index_stride[TO] = items;
+    blocks->stride[BUFFER_IN] *= items;
+    blocks->stride[BUFFER_OUT] *= items;
+    shape->count++;
+    shape->first_axis++;
+    shape->end_axis++;
+    shape->first_in_block = 1;
 }
 
 void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, array_shape *shape)
 {
     *shape = (array_shape){.problem = p,
                            .costs = costs_of(kernels),
+                           .vector_bytes = kernels->lanes * complex_bytes(kernels),
                            .unit = problem_kind(p) == BRIM_R2R ? kernels->real_bytes : complex_bytes(kernels)};
     shape->centered_axes = centered_axes;
     list_dimensions(shape);
     shape->has_tiny_items = has_tiny_items(shape);
+    if (shape->has_tiny_items)
+        split_batch(shape);
     shape->between = choose_between(shape);
 
     /* Rows can change places only where they change arrays. */

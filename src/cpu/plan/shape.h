@@ -12,7 +12,8 @@ typedef struct dimension {
     int axis;
     int64_t index_stride[SIDE_COUNT];
     bool follows_batch;
-    int64_t period; /* for a factor that others follow: its length times theirs */
+    int64_t batch_step; /* as a loop's */
+    int64_t period;     /* for a factor that others follow: its length times theirs */
 } dimension;
 
 /* The batch dimensions around an item, then the axes, then a batch dimension that is interleaved with them. */
@@ -20,13 +21,15 @@ typedef struct array_shape {
     const problem *problem;
     const costs *costs;
     ptrdiff_t unit;
+    ptrdiff_t vector_bytes;
     dimension dimensions[MAX_LOOPS];
     uint32_t centered_axes; /* a bit for each whose twiddles are to centre it */
     int count;
     int first_axis;
     int end_axis;
     buffer between;        /* where the data lies between two axes */
-    bool has_tiny_items;   /* each axis takes the whole batch, which gives it lanes; the item buffer holds all of it */
+    bool has_tiny_items;   /* each axis takes a block of the batch, which gives it lanes; the item buffer holds one */
+    int first_in_block;    /* 1 if the first dimension counts those blocks, and 0 if the batch is one */
     bool has_small_blocks; /* one pass transforms the last two axes */
     size_t item_bytes;     /* of BUFFER_ITEM */
 } array_shape;

@@ -56,7 +56,7 @@ void add_short_rows(writer *w)
 
     for (side s = FROM; s < SIDE_COUNT; s++)
         p->endpoint[s] = (endpoint){job->view[s].buffer, job->view[s].offset, LAYOUT_ROWS,
-                                    .far = job->reach > costs_of(w->kernels)->unhinted_short_bytes};
+                                    .far = reach_of(w, s) > costs_of(w->kernels)->unhinted_short_bytes};
     p->row_kernel = w->method->row_kernel;
     p->vector_lanes = rows_at_once(job, w->kernels);
     p->elements = (loop){.count = job->n, .axis = job->axis};

@@ -49,6 +49,9 @@ void add_complex_line(writer *w, const view *from, const view *to);
 void add_r2r_tiles(writer *w);
 void add_r2r_line(writer *w);
 
+/* The bytes touched since that end's numbers last were. */
+int64_t reach_of(const writer *w, side end);
+
 /* After the axis's last pass: says what each prefetches, and in what order it takes interleaved lines. */
 void arrange_fetching(writer *w);
 

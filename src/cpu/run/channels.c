@@ -30,7 +30,7 @@ void transpose_channels(const tile_op *op, const char *from, char *to, const til
     patch all = {.data = ends[array],
                  .stride = p->lanes.stride[array],
                  .count = op->lanes,
-                 .rows = p->elements.follows_batch ? at->batch : p->elements.count,
+                 .rows = count_in_call(at, &p->elements),
                  .staging = ends[!array],
                  .staging_pitch = p->elements.stride[!array]};
 

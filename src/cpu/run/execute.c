@@ -18,7 +18,9 @@ static inline int64_t iterations_of(const pass *p, int index, const cursor *c)
 {
     if (!p->loops[index].follows_batch)
         return p->loops[index].count;
-    return index == p->tile_loop ? tile_count(p, c->batch) : c->batch;
+    if (p->loops[index].batch_step)
+        return divide_up(c->whole_batch, p->loops[index].batch_step);
+    return index == p->tile_loop ? tile_count(p, count_in_call(c, &p->lanes)) : count_in_call(c, &p->loops[index]);
 }
 
 /* The last tile of a smaller batch than planned. Out of line, so that other tiles do not pay for its stack. */
@@ -80,7 +82,7 @@ static inline void run_tile(const pass *p, cursor *c)
 
     tile->first_lane = c->index[p->tile_loop] * r->lanes;
 
-    const int64_t left = (p->lanes.follows_batch ? c->batch : p->lanes.count) - tile->first_lane;
+    const int64_t left = count_in_call(c, &p->lanes) - tile->first_lane;
 
     if (left < r->lanes + p->vector_lanes) {
         r = p->list[LAST_TILE];
@@ -195,6 +197,8 @@ static void run_iterations(const nest_node *node, cursor *c, int64_t first, int6
     for (int64_t done = first;;) {
         int64_t iterations = 1;
 
+        if (p->loops->batch_step)
+            c->batch = min64(p->loops->batch_step, c->whole_batch - c->index[0] * p->loops->batch_step);
         if (node->has_short_lines) {
             iterations = min64(end - done, iterations_of(p, node->end_loop - 1, c) - c->index[node->end_loop - 1]);
             run_short_lines(node, c, iterations);
@@ -265,7 +269,7 @@ static void run_nest(cursor *c)
     c->turn = n->may_lose ? sharing_begin(record) : (sharing_turn){0};
     run_node(n->nodes, c);
     if (n->may_lose)
-        sharing_end(record, c->turn, c->batch);
+        sharing_end(record, c->turn, c->whole_batch);
 }
 
 static void run_flat(const schedule *s, cursor *c)
@@ -312,7 +316,7 @@ static inline __attribute__((always_inline)) void execute_in(const cpu_plan *pla
     cursor c;
 
     c.plan = plan;
-    c.batch = call->batch;
+    c.batch = c.whole_batch = call->batch;
     c.factors[FROM] = call->before;
     c.factors[TO] = call->after;
     use_scratch(&c, workspace);

@@ -144,7 +144,7 @@ static void add_short_rows_op(list_writer *w)
     op->out_stride = p->lanes.stride[TO];
     op->sign = p->sign;
     op->weight = p->scale;
-    op->next_out = p->endpoint[FROM].far ? AHEAD_BYTES : 0;
+    op->next_out = p->endpoint[FROM].far || p->endpoint[TO].far ? AHEAD_BYTES : 0;
 }
 
 void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *result)

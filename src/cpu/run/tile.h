@@ -10,7 +10,8 @@ typedef struct cursor {
     tile_state tile;
     const pass *pass;
     const cpu_plan *plan;
-    int64_t batch;
+    int64_t whole_batch;
+    int64_t batch;                          /* or the block of it that the passes are in */
     const void *const *factors[SIDE_COUNT]; /* the call's */
     sharing_turn turn;
     double call_cycles; /* until its first job has told the threads */
@@ -18,6 +19,11 @@ typedef struct cursor {
     ptrdiff_t imaginary[BUFFER_COUNT];
     int64_t index[MAX_LOOPS];
 } cursor;
+
+static inline int64_t count_in_call(const cursor *at, const loop *l)
+{
+    return l->follows_batch ? at->batch * l->per_item : l->count;
+}
 
 /* Of the tile's first number, along the axis of its elements. */
 static inline int64_t first_index(const cursor *at, side s)
