@@ -198,7 +198,7 @@ LIMIT(padded_row_bytes,          512,    512,    512,    512,    512,    512)
 
 /* ---- Tiny items, which take their lanes from the batch. */
 /* Such an item's size. */
-LIMIT(tiny_item_bytes,           2*K,    2*K,    2*K,    2*K,    2*K,    2*K)
+LIMIT(tiny_item_bytes,           2*K,    2*K,    2*K,   1280,    2*K,    2*K)
 /* The same in an array beyond the shared cache, where larger ones hide their passes behind its fetching. */
 LIMIT(far_tiny_item_bytes,       768,    768,    768,    768,    768,    768)
 /* A block of them, which all axes finish before the next. */
