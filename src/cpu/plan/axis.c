@@ -5,8 +5,8 @@
 #include "cpu/plan/register_steps.h"
 #include "cpu/plan/short_rows.h"
 
-/* Two transforms, the six passes along a line that can surround them, and one for the store steps' factors. */
-enum { MAX_AXIS_PASSES = 2 * MAX_FACTORS + 7 };
+/* Two transforms, and the six passes along a line that can surround them. */
+enum { MAX_AXIS_PASSES = 2 * MAX_FACTORS + 6 };
 
 /* `from` if kernels can use it as a line; otherwise `line`, after a copy to there. */
 static view loaded_line(writer *w, const view *from, const view *line, int64_t count)
@@ -200,27 +200,18 @@ static void choose_lanes(writer *w)
             w->tile_vectors = max64(w->tile_vectors, least_tile_vectors(w->kernels, f->length[0], job->view[s].stride));
 }
 
-void add_factors_pass(schedule *s, const axis_job *last, const axis_method *method, int around_count, int axis,
-                      int64_t bins)
+brim_status add_steps_pass(schedule *s, axis_job job, const kernel_set *kernels)
 {
-    const axis_method along = {WITHIN_LINE, .kernels = method->kernels};
-    axis_job job = *last;
-    view *item = &job.view[TO];
-    writer w = {s, &job, &along, along.kernels, .first_pass = -1, .shared = around_count};
+    const axis_method along = {WITHIN_LINE, .kernels = kernels};
+    writer w = {s, &job, &along, kernels, .first_pass = s->pass_count};
 
-    item->stride = item->unit;
-    item->index_stride = 1;
-    job.view[FROM] = *item;
-    item->steps = item->needs_index = true;
-    job.axis = axis;
-    job.around_count = around_count;
-    for (int i = 0; i < around_count; i++)
-        job.around[i].stride[FROM] = job.around[i].stride[TO];
-
-    pass *p = add_line_pass(&w, PASS_COPY, &job.view[FROM], item, bins);
-
-    if (s->pass_count > 2) /* the first pass joins no other */
-        p->joined = (int)min64(p->joined, p[-1].joined);
+    TRY(make_room_for_passes(s, 1));
+    for (view *item = job.view; item < job.view + SIDE_COUNT; item++) {
+        item->stride = item->unit;
+        item->index_stride = 1;
+    }
+    add_line_pass(&w, PASS_COPY, &job.view[FROM], &job.view[TO], job.n);
+    return BRIM_OK;
 }
 
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method)

@@ -15,8 +15,6 @@ enum {
     SMALL_BLOCK_POINTS = 256,
     /* Tiny items take their lanes from a batch of at least this many, and its blocks are multiples of this. */
     LEAST_TINY_ITEMS = 8,
-    /* A complex image with sides of this length stages its load steps sooner by its own rows than across the batch. */
-    STAGED_SIDE = 8,
 };
 
 static dimension dimension_of(const problem *p, int64_t count, int64_t in_stride, int64_t out_stride)
@@ -230,9 +228,6 @@ static bool has_tiny_items(const array_shape *shape)
     const costs *k = shape->costs;
     const bool far = bytes_from(shape, 0) > k->shared_cache_bytes;
 
-    if (p->rank == 2 && problem_kind(p) != BRIM_R2C && has_load_steps(p) &&
-        min64(p->axes[0].n, p->axes[1].n) >= STAGED_SIDE)
-        return false;
     return p->rank > 1 && problem_kind(p) != BRIM_R2R &&
            item_bytes <= (far ? k->far_tiny_item_bytes : k->tiny_item_bytes) &&
            bytes_from(shape, 0) >= LEAST_TINY_ITEMS * item_bytes;

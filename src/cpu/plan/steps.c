@@ -87,15 +87,21 @@ static bool is_packed(const problem *p, const int64_t *stride, int64_t scalars)
     return true;
 }
 
+bool has_packed_steps(const problem *p, side s)
+{
+    const factor_list *given = s == FROM ? &p->load.before : &p->store.after;
+    const problem_array *array = s == FROM ? &p->in : &p->out;
+    bool packed = !array_is_split(array) && is_packed(p, array->stride, array_scalars(array));
+
+    for (int f = 0; f < given->count; f++)
+        packed &= is_packed(p, given->factor[f].stride, given->factor[f].stride[p->rank - 1]);
+    return packed && (s == FROM ? has_load_steps(p) : has_store_steps(p)) && given->count == count_factors(p, s) &&
+           mapped_axes(p, s) == 0 && !only_multiplies_real_axis(p, s);
+}
+
 bool only_multiplies_packed_items(const problem *p)
 {
-    const factor_list *after = &p->store.after;
-    bool packed = p->out.form == ELEMENT_INTERLEAVED && is_packed(p, p->out.stride, 2);
-
-    for (int f = 0; f < after->count; f++)
-        packed &= is_packed(p, after->factor[f].stride, after->factor[f].stride[p->rank - 1]);
-    return packed && after->count > 0 && after->count == count_factors(p, TO) && only_multiplies(p, TO) &&
-           !only_multiplies_real_axis(p, TO);
+    return p->out.form == ELEMENT_INTERLEAVED && has_packed_steps(p, TO) && only_multiplies(p, TO);
 }
 
 bool has_lone_spectrum(const problem *p)

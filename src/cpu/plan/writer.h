@@ -63,9 +63,7 @@ void fetch_next_part(const array_shape *shape, int shared, pass *p);
 brim_status make_room_for_passes(schedule *s, int count);
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method);
 
-/* Multiplies each packed item by the store steps' factors, as one long line along the problem's last axis, inside that
- * many of the loops of the job that is done last. */
-void add_factors_pass(schedule *s, const axis_job *last, const axis_method *method, int around_count, int axis,
-                      int64_t bins);
+/* Does only the steps of the job's one end that has them. Its lines are packed items. */
+brim_status add_steps_pass(schedule *s, axis_job job, const kernel_set *kernels);
 
 #endif

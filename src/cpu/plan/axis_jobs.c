@@ -1,0 +1,170 @@
+#include "cpu/plan/axis_jobs.h"
+
+#include "cpu/plan/register_steps.h"
+
+/* More would fill a tile by themselves. */
+enum { FEW_CHANNELS = 63 };
+
+/* Otherwise, as in Fortran order, its planes share cache lines, and the other axes need it for their lanes. */
+static bool has_planes_apart(const array_shape *shape, int position)
+{
+    const ptrdiff_t *plane = shape->dimensions[position].stride;
+    const ptrdiff_t *row = shape->dimensions[shape->count - 1].stride;
+
+    return abs64(plane[BUFFER_OUT]) > abs64(row[BUFFER_OUT]) &&
+           (plane[BUFFER_IN] == 0 || abs64(plane[BUFFER_IN]) >= min64(abs64(row[BUFFER_IN]), CACHE_LINE_BYTES));
+}
+
+/* How many dimensions are loops around the work on dimension `own` and its neighbours. */
+static int fixed_dimensions(const array_shape *shape, int own)
+{
+    int fixed = shape->first_axis;
+
+    if (shape->problem->rank == 1 + shape->has_small_blocks || shape->has_tiny_items)
+        return shape->first_in_block;
+    while (fixed < own && fixed + 2 + shape->has_small_blocks < shape->end_axis &&
+           bytes_from(shape, fixed + 1) >= shape->costs->plane_bytes && has_planes_apart(shape, fixed))
+        fixed++;
+    return fixed;
+}
+
+static bool is_indexed_loop(const axis_job *job, const loop *l)
+{
+    return l->axis != NO_AXIS && job->indexed >> l->axis & 1;
+}
+
+static bool can_merge(const axis_job *job, const loop *outer, const loop *inner)
+{
+    if ((outer->follows_batch && !job->merges_batch) || inner->follows_batch || outer->exponent || inner->exponent)
+        return false;
+    if (is_indexed_loop(job, outer) || is_indexed_loop(job, inner))
+        return false;
+    return outer->stride[FROM] == inner->count * inner->stride[FROM] &&
+           outer->stride[TO] == inner->count * inner->stride[TO];
+}
+
+void list_loops(const array_shape *shape, int own, axis_job *job)
+{
+    for (int i = 0; i < shape->count; i++) {
+        const dimension *d = &shape->dimensions[i];
+        const bool is_later_factor = d->axis == job->axis && d->index_stride[FROM] < job->view[FROM].index_stride;
+        loop next = {.count = d->count,
+                     .stride = {d->stride[job->view[FROM].buffer], d->stride[job->view[TO].buffer]},
+                     .axis = d->axis,
+                     .index_stride = {d->index_stride[FROM], d->index_stride[TO]},
+                     .exponent = is_later_factor ? d->index_stride[FROM] : 0,
+                     .follows_batch = d->follows_batch,
+                     .per_item = 1,
+                     .batch_step = d->batch_step};
+
+        if (job->r2r[1] && i == own - 1) {
+            job->layers = next;
+            continue;
+        }
+        if (i == own || (d->count == 1 && i >= job->fixed))
+            continue;
+        if (job->around_count > job->fixed && can_merge(job, &job->around[job->around_count - 1], &next)) {
+            const loop *outer = &job->around[--job->around_count];
+
+            next.follows_batch = outer->follows_batch;
+            next.per_item = outer->per_item * next.count;
+            next.count *= outer->count;
+            next.axis = NO_AXIS;
+        }
+        job->around[job->around_count++] = next;
+    }
+}
+
+void consider_merging_channels(const problem *p, const isa *widest, axis_job *job, axis_method *method)
+{
+    const int last = job->around_count - 1;
+
+    if (last <= job->fixed || job->around[last].per_item > 1 || !job->around[last].follows_batch ||
+        job->around[last].count > FEW_CHANNELS)
+        return;
+
+    axis_job merged = *job;
+    loop channels = job->around[last];
+
+    channels.follows_batch = false;
+    if (!can_merge(job, &job->around[last - 1], &channels))
+        return;
+    channels.axis = NO_AXIS;
+    channels.channels = channels.count;
+    channels.count *= job->around[last - 1].count;
+    merged.around[--merged.around_count - 1] = channels;
+
+    const axis_method other = choose_method(&merged, widest, p->precision);
+
+    if (other.vectorization == ACROSS_LINES && other.factors.count == 1 && other.lane_loop == last - 1 &&
+        other.cost < method->cost) {
+        *job = merged;
+        *method = other;
+    }
+}
+
+static view view_of(const array_shape *shape, const schedule *s, const dimension *own, buffer b, side which)
+{
+    const problem *p = shape->problem;
+    const problem_array *array = b == BUFFER_IN ? &p->in : b == BUFFER_OUT ? &p->out : NULL;
+    const bool paired = array && problem_kind(p) == (b == BUFFER_IN ? BRIM_R2C : BRIM_C2R) && own->n % 2 == 0;
+    const ptrdiff_t part_bytes = (ptrdiff_t)(array ? scalar_bytes(array->scalar) : precision_bytes(p->precision));
+    const ptrdiff_t scalars = array ? array_scalars(array) : shape->unit / part_bytes;
+    const bool packed = s->imaginary[b] == part_bytes;
+
+    return (view){.buffer = b,
+                  .stride = own->stride[b] * (paired ? 2 : 1),
+                  .index_stride = own->index_stride[which],
+                  .packed = packed,
+                  .unit = part_bytes * (paired && packed ? 2 : scalars)};
+}
+
+axis_job job_of(const array_shape *shape, const schedule *s, int own, bool first, bool last)
+{
+    const problem *p = shape->problem;
+    const dimension *d = &shape->dimensions[own];
+    const int fixed = fixed_dimensions(shape, own);
+    axis_job job = {
+        .kind = p->axes[d->axis].kind,
+        .axis = d->axis,
+        .n = d->n,
+        .sign = p->sign,
+        .view = {view_of(shape, s, d, first ? BUFFER_IN : shape->between, FROM),
+                 view_of(shape, s, d, last ? BUFFER_OUT : shape->between, TO)},
+        .from_is_spare = !first || problem_in_place(p),
+        .to_is_spare = output_holds_bins(p),
+        .multiplies = last && s->wants_spectrum,
+        .runs_once = p->runs_once,
+        .merges_batch = shape->has_tiny_items,
+        .reach = bytes_from(shape, first ? 0 : fixed),
+        .period = d->period,
+        .layers = {.count = 1, .axis = NO_AXIS},
+        .fixed = fixed,
+    };
+
+    if (job.kind == BRIM_R2R) {
+        job.r2r[0] = &p->axes[d->axis];
+        job.r2r[1] = first && shape->has_small_blocks ? &p->axes[d->axis - 1] : NULL;
+        job.sign = r2r_sign(job.r2r[0]);
+    }
+    job.in_place = problem_in_place(p) && job.view[FROM].buffer != BUFFER_ITEM && job.view[TO].buffer != BUFFER_ITEM;
+    job.view[FROM].steps = (only_multiplies_real_axis(p, FROM) ? last : first) && has_load_steps(p);
+    job.view[TO].steps = (only_multiplies_real_axis(p, TO) ? first : last) && has_store_steps(p);
+    job.only_multiplies_bins = only_multiplies_real_axis(p, job.kind == BRIM_C2R ? FROM : TO);
+    for (side end = FROM; end < SIDE_COUNT; end++) {
+        job.centers[end] = s->centered_axes[end] >> d->axis & 1 && d->n == p->axes[d->axis].n;
+        if (!job.view[end].steps)
+            continue;
+        job.view[end].needs_index = steps_need_index(p, end);
+        job.view[end].absent = absent_share(p, end, job.axis);
+        job.view[end].step = d->n == p->axes[d->axis].n || end == TO ? register_step_of(p, end, job.axis) : STEP_NONE;
+        job.indexed |= indexed_dimensions(p, end);
+    }
+    job.folded = last ? folded_distance(p) : 0;
+    if (is_odd_real(&job) && job.kind == BRIM_R2C)
+        job.view[FROM].symmetry = SYMMETRY_REAL;
+    else if (is_odd_real(&job))
+        job.view[FROM].symmetry = job.view[TO].symmetry = SYMMETRY_HARTLEY;
+    list_loops(shape, own, &job);
+    return job;
+}

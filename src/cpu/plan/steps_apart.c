@@ -1,0 +1,91 @@
+#include "cpu/plan/steps_apart.h"
+
+#include "cpu/plan/register_steps.h"
+#include "cpu/plan/writer.h"
+
+enum {
+    /* A larger item would come back from main memory for a pass of its own. */
+    SWEPT_ITEM_BYTES = 16 << 20,
+    /* A smaller one takes its lanes from the batch, and so cannot store powers from its registers. */
+    SQUARED_TILE_VECTORS = 8,
+};
+
+bool takes_factors_apart(const array_shape *shape, int own, const isa *widest, axis_job *job)
+{
+    const problem *p = shape->problem;
+
+    if (!only_multiplies_packed_items(p) || problem_item_bytes(p) > SWEPT_ITEM_BYTES)
+        return false;
+
+    axis_job bare = *job;
+
+    bare.view[TO] = without_steps(job->view[TO]);
+    if (p->rank == 1 && choose_method(&bare, widest, p->precision).vectorization == ACROSS_LINES)
+        return false;
+    if (p->rank > 1) {
+        bare.indexed = 0;
+        bare.around_count = 0;
+        list_loops(shape, own, &bare);
+    }
+    *job = bare;
+    return true;
+}
+
+/* Whether the first axis, which is done last, is likely to store powers from its registers. */
+static bool may_square_in_butterflies(const array_shape *shape, const kernel_set *kernels)
+{
+    const codelet *last = codelet_of(kernels, shape->problem->axes[0].n);
+
+    return register_step_of(shape->problem, TO, 0) == STEP_POWER && last && last->variants[SQUARING] &&
+           bytes_from(shape, shape->first_axis + 1) >= shape->vector_bytes &&
+           bytes_from(shape, shape->first_axis) >= SQUARED_TILE_VECTORS * shape->vector_bytes;
+}
+
+bool has_steps_apart(const array_shape *shape, const kernel_set *kernels, side end)
+{
+    const problem *p = shape->problem;
+    bool packed = shape->end_axis == shape->count && (shape->between != BUFFER_OUT || !array_is_split(&p->out));
+
+    for (int i = shape->first_axis; i < shape->count; i++)
+        packed &= shape->dimensions[i].stride[shape->between] == bytes_from(shape, i + 1);
+    return shape->has_tiny_items && packed && problem_kind(p) != (end == FROM ? BRIM_R2C : BRIM_C2R) &&
+           has_packed_steps(p, end) &&
+           (end == FROM || !(output_holds_bins(p) || may_square_in_butterflies(shape, kernels)));
+}
+
+/* The job of an axis, with whole items for its lines, to follow the passes that there are. */
+static axis_job along_items(const array_shape *shape, const schedule *s, axis_job job)
+{
+    const problem *p = shape->problem;
+
+    job.joined = p->rank > 1 ? (int)min64(shape->first_axis, job.fixed) : job.around_count;
+    if (s->pass_count != 1) /* the first pass joins no other */
+        job.joined = s->pass_count ? (int)min64(job.joined, s->passes[s->pass_count - 1].joined) : 0;
+    if (p->rank > 1) {
+        job.fixed = shape->first_axis;
+        job.around_count = 0;
+        list_loops(shape, shape->end_axis - 1, &job);
+        job.around_count = shape->first_axis;
+    }
+    job.axis = p->rank - 1;
+    job.n = (int64_t)problem_item_bytes(p) / shape->unit;
+    return job;
+}
+
+brim_status add_steps_apart(const array_shape *shape, const kernel_set *kernels, side end, schedule *s)
+{
+    const axis_job job = job_of(shape, s, shape->first_axis, end == FROM, end == TO);
+
+    return add_steps_pass(s, along_items(shape, s, job), kernels);
+}
+
+brim_status add_factors_apart(const array_shape *shape, const axis_job *last, const kernel_set *kernels, schedule *s)
+{
+    axis_job job = along_items(shape, s, *last);
+
+    job.view[FROM] = job.view[TO];
+    job.view[TO].steps = job.view[TO].needs_index = true;
+    for (int i = 0; i < job.around_count; i++)
+        job.around[i].stride[FROM] = job.around[i].stride[TO];
+    return add_steps_pass(s, job, kernels);
+}
