@@ -1,6 +1,7 @@
 #include "cpu/plan/shape.h"
 
 #include "core/factor.h"
+#include "cpu/kernels/tiny.h"
 #include "cpu/plan/job.h"
 #include "cpu/plan/steps.h"
 
@@ -15,6 +16,8 @@ enum {
     SMALL_BLOCK_POINTS = 256,
     /* Tiny items take their lanes from a batch of at least this many, and its blocks are multiples of this. */
     LEAST_TINY_ITEMS = 8,
+    /* A block that inner batch dimensions swell beyond this many times the usual size is no longer near. */
+    LARGEST_BLOCK_SHARE = 4,
 };
 
 static dimension dimension_of(const problem *p, int64_t count, int64_t in_stride, int64_t out_stride)
@@ -87,6 +90,21 @@ int64_t bytes_from(const array_shape *shape, int first)
     return bytes;
 }
 
+static bool has_near_block(const array_shape *shape)
+{
+    return bytes_from(shape, shape->first_in_block) <= LARGEST_BLOCK_SHARE * shape->costs->batch_block_bytes;
+}
+
+/* A pass of load steps writes packed items, and never over its input. */
+static bool has_no_room_for_load_steps(const array_shape *shape)
+{
+    const problem *p = shape->problem;
+    const ptrdiff_t stride = shape->dimensions[shape->end_axis - 1].stride[BUFFER_OUT];
+
+    return shape->has_tiny_items && has_steps_for_a_pass(p, FROM) && (p->rank == 1 || has_near_block(shape)) &&
+           (problem_in_place(p) || array_is_split(&p->out) || stride != shape->unit);
+}
+
 /* A small item stays nearer there, and is aligned. */
 static bool gains_from_workspace(const array_shape *shape)
 {
@@ -95,8 +113,8 @@ static bool gains_from_workspace(const array_shape *shape)
     const int64_t item_bytes = bytes_from(shape, shape->first_axis);
 
     if (shape->has_tiny_items) /* in place, a last vector that overlaps would have to go through scratch */
-        return bytes_from(shape, shape->end_axis - 1) % shape->vector_bytes != 0 &&
-               bytes_from(shape, shape->first_in_block) <= 4 * k->batch_block_bytes;
+        return shape->problem->rank > 1 && has_near_block(shape) &&
+               bytes_from(shape, shape->end_axis - 1) % shape->vector_bytes != 0;
     return shape->problem->rank > 1 && problem_kind(shape->problem) != BRIM_R2R &&
            item_bytes <= (ragged ? k->ragged_item_bytes : k->buffered_item_bytes) &&
            (bytes_from(shape, 0) <= k->near_columns_bytes || item_bytes <= k->far_item_bytes);
@@ -106,7 +124,8 @@ static buffer choose_between(const array_shape *shape)
 {
     const problem *p = shape->problem;
 
-    if (p->aliasing == ALIASING_ANY || (problem_in_place(p) && loads_from_other_lines(p)))
+    if (p->aliasing == ALIASING_ANY || (problem_in_place(p) && loads_from_other_lines(p)) ||
+        has_no_room_for_load_steps(shape))
         return BUFFER_ITEM;
     if (problem_kind(p) == BRIM_C2R)
         return problem_in_place(p) && !array_is_split(&p->in) && !problem_converts_input(p) ? BUFFER_IN : BUFFER_ITEM;
@@ -220,6 +239,19 @@ static bool has_small_blocks(const array_shape *shape)
     return 2 * lanes >= min64(row[0].n, row[-1].n) + 1;
 }
 
+/* The kernels for short rows do no steps, which then need a block of rows to be handed on in. */
+static bool has_short_rows_with_steps(const array_shape *shape)
+{
+    const problem *p = shape->problem;
+    const int64_t least_block = shape->dimensions->follows_batch
+                                    ? min64(bytes_from(shape, 0), 2 * bytes_from(shape, 1) * LEAST_TINY_ITEMS)
+                                    : bytes_from(shape, 0);
+
+    return p->axes->n <= LONGEST_SHORT_ROW && shape->end_axis == shape->count &&
+           least_block <= LARGEST_BLOCK_SHARE * shape->costs->batch_block_bytes &&
+           (has_steps_for_a_pass(p, FROM) || has_steps_for_a_pass(p, TO));
+}
+
 /* Their axes cannot give each other a vector of lanes, or too few to repay starting a pass. */
 static bool has_tiny_items(const array_shape *shape)
 {
@@ -228,7 +260,7 @@ static bool has_tiny_items(const array_shape *shape)
     const costs *k = shape->costs;
     const bool far = bytes_from(shape, 0) > k->shared_cache_bytes;
 
-    return p->rank > 1 && problem_kind(p) != BRIM_R2R &&
+    return (p->rank > 1 || has_short_rows_with_steps(shape)) && problem_kind(p) != BRIM_R2R &&
            item_bytes <= (far ? k->far_tiny_item_bytes : k->tiny_item_bytes) &&
            bytes_from(shape, 0) >= LEAST_TINY_ITEMS * item_bytes;
 }
@@ -277,6 +309,6 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
             factor_column(shape, i, &f);
     }
     shape->has_small_blocks = has_small_blocks(shape);
-    if (p->rank > 1 + shape->has_small_blocks && shape->between == BUFFER_ITEM)
+    if ((p->rank > 1 + shape->has_small_blocks || shape->has_tiny_items) && shape->between == BUFFER_ITEM)
         shape->item_bytes = lay_out_item(shape);
 }

@@ -87,7 +87,8 @@ static bool is_packed(const problem *p, const int64_t *stride, int64_t scalars)
     return true;
 }
 
-bool has_packed_steps(const problem *p, side s)
+/* Whether that side has steps that move no number, and its items and their factors are each one run of numbers. */
+static bool has_packed_steps(const problem *p, side s)
 {
     const factor_list *given = s == FROM ? &p->load.before : &p->store.after;
     const problem_array *array = s == FROM ? &p->in : &p->out;
@@ -97,6 +98,12 @@ bool has_packed_steps(const problem *p, side s)
         packed &= is_packed(p, given->factor[f].stride, given->factor[f].stride[p->rank - 1]);
     return packed && (s == FROM ? has_load_steps(p) : has_store_steps(p)) && given->count == count_factors(p, s) &&
            mapped_axes(p, s) == 0 && !only_multiplies_real_axis(p, s);
+}
+
+bool has_steps_for_a_pass(const problem *p, side s)
+{
+    return problem_kind(p) != (s == FROM ? BRIM_R2C : BRIM_C2R) && has_packed_steps(p, s) &&
+           (s == FROM || !output_holds_bins(p));
 }
 
 bool only_multiplies_packed_items(const problem *p)

@@ -60,10 +60,10 @@ int64_t folded_distance(const problem *p);
  * little. */
 bool only_multiplies_real_axis(const problem *p, side s);
 
-/* Whether that side has steps that move no number, and its items and their factors are each one run of numbers. */
-bool has_packed_steps(const problem *p, side s);
+/* Whether one pass along packed items can take that side's steps, between its array and bins that lie elsewhere. */
+bool has_steps_for_a_pass(const problem *p, side s);
 
-/* Whether the store steps are such, and only factors. */
+/* Whether the store steps are only factors, and those and the output's items are each one run of numbers. */
 bool only_multiplies_packed_items(const problem *p);
 
 /* Whether the store steps may be nothing but a spectrum that the plan holds, of packed items. */

@@ -36,32 +36,33 @@ static bool may_square_in_butterflies(const array_shape *shape, const kernel_set
 {
     const codelet *last = codelet_of(kernels, shape->problem->axes[0].n);
 
-    return register_step_of(shape->problem, TO, 0) == STEP_POWER && last && last->variants[SQUARING] &&
-           bytes_from(shape, shape->first_axis + 1) >= shape->vector_bytes &&
+    return shape->problem->rank > 1 && register_step_of(shape->problem, TO, 0) == STEP_POWER && last &&
+           last->variants[SQUARING] && bytes_from(shape, shape->first_axis + 1) >= shape->vector_bytes &&
            bytes_from(shape, shape->first_axis) >= SQUARED_TILE_VECTORS * shape->vector_bytes;
 }
 
 bool has_steps_apart(const array_shape *shape, const kernel_set *kernels, side end)
 {
     const problem *p = shape->problem;
-    bool packed = shape->end_axis == shape->count && (shape->between != BUFFER_OUT || !array_is_split(&p->out));
+    bool packed = shape->end_axis == shape->count &&
+                  (shape->between == BUFFER_ITEM || !(problem_in_place(p) || array_is_split(&p->out)));
 
     for (int i = shape->first_axis; i < shape->count; i++)
         packed &= shape->dimensions[i].stride[shape->between] == bytes_from(shape, i + 1);
-    return shape->has_tiny_items && packed && problem_kind(p) != (end == FROM ? BRIM_R2C : BRIM_C2R) &&
-           has_packed_steps(p, end) &&
-           (end == FROM || !(output_holds_bins(p) || may_square_in_butterflies(shape, kernels)));
+    return shape->has_tiny_items && packed && has_steps_for_a_pass(p, end) &&
+           (end == FROM || !may_square_in_butterflies(shape, kernels));
 }
 
 /* The job of an axis, with whole items for its lines, to follow the passes that there are. */
 static axis_job along_items(const array_shape *shape, const schedule *s, axis_job job)
 {
     const problem *p = shape->problem;
+    const bool is_line_of_job = p->rank == 1 && !shape->has_tiny_items;
 
-    job.joined = p->rank > 1 ? (int)min64(shape->first_axis, job.fixed) : job.around_count;
+    job.joined = is_line_of_job ? job.around_count : (int)min64(shape->first_axis, job.fixed);
     if (s->pass_count != 1) /* the first pass joins no other */
         job.joined = s->pass_count ? (int)min64(job.joined, s->passes[s->pass_count - 1].joined) : 0;
-    if (p->rank > 1) {
+    if (!is_line_of_job) {
         job.fixed = shape->first_axis;
         job.around_count = 0;
         list_loops(shape, shape->end_axis - 1, &job);
@@ -74,8 +75,9 @@ static axis_job along_items(const array_shape *shape, const schedule *s, axis_jo
 
 brim_status add_steps_apart(const array_shape *shape, const kernel_set *kernels, side end, schedule *s)
 {
-    const axis_job job = job_of(shape, s, shape->first_axis, end == FROM, end == TO);
+    axis_job job = job_of(shape, s, shape->first_axis, end == FROM, end == TO);
 
+    job.view[FROM].symmetry = job.view[TO].symmetry = SYMMETRY_NONE;
     return add_steps_pass(s, along_items(shape, s, job), kernels);
 }
 

@@ -56,9 +56,11 @@ static inline bool sweep_tile(const tile_op *op, const char *from, char *to, con
 void load_tile(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
     const cursor *at = (const cursor *)tile;
+    const pass *p = at->pass;
+    const bool fills_scratch = p->kind != PASS_COPY || p->endpoint[TO].buffer == BUFFER_LINE;
 
     /* Leftovers in idle lanes could be slow to compute with. */
-    if (at->pass->endpoint[FROM].layout == LAYOUT_RUNS && op->lanes < at->pass->vector_lanes)
+    if (fills_scratch && p->endpoint[FROM].layout == LAYOUT_RUNS && op->lanes < p->vector_lanes)
         memset(to, 0, (size_t)(op->elements * op->out.pitch));
     if (!sweep_tile(op, from, to, at, FROM))
         convert_tile(op, at, FROM);
