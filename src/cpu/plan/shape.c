@@ -239,7 +239,8 @@ static bool has_small_blocks(const array_shape *shape)
     return 2 * lanes >= min64(row[0].n, row[-1].n) + 1;
 }
 
-/* The kernels for short rows do no steps, which then need a block of rows to be handed on in. */
+/* The kernels for short rows do no steps, so a block of rows goes through a pass for those. The longest complex row is
+ * as quick with a whole line's kernel, which does some. */
 static bool has_short_rows_with_steps(const array_shape *shape)
 {
     const problem *p = shape->problem;
@@ -247,8 +248,8 @@ static bool has_short_rows_with_steps(const array_shape *shape)
                                     ? min64(bytes_from(shape, 0), 2 * bytes_from(shape, 1) * LEAST_TINY_ITEMS)
                                     : bytes_from(shape, 0);
 
-    return p->axes->n <= LONGEST_SHORT_ROW && shape->end_axis == shape->count &&
-           least_block <= LARGEST_BLOCK_SHARE * shape->costs->batch_block_bytes &&
+    return p->axes->n <= LONGEST_SHORT_ROW && problem_bins(p, 0) < LONGEST_SHORT_ROW &&
+           shape->end_axis == shape->count && least_block <= LARGEST_BLOCK_SHARE * shape->costs->batch_block_bytes &&
            (has_steps_for_a_pass(p, FROM) || has_steps_for_a_pass(p, TO));
 }
 
