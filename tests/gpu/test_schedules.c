@@ -331,6 +331,14 @@ static void passes_that_meet_in_real_rows_centre_them(void **state)
     assert_right_with("c2r 48x280 b2 cin cout leanest", "out -> out");
 }
 
+static void passes_meet_in_real_rows_that_have_gaps(void **state)
+{
+    (void)state;
+    assert_right_with("c2r 48x280 layout=486 leanest tight", "out -> out");
+    assert_right_with("c2r 12x20x96 b2 layout=1089 cin cout leanest misaligned", "out -> out");
+    assert_right_with("c2r 64x190 b2 layout=155 f64 leanest part=1", "out -> out");
+}
+
 static void a_shift_that_leaves_its_tile_meets_in_the_work_array(void **state)
 {
     (void)state;
@@ -502,6 +510,7 @@ int main(void)
         cmocka_unit_test(real_bins_are_found_in_merged_dimensions),
         cmocka_unit_test(a_centred_transform_needs_no_work_array),
         cmocka_unit_test(passes_that_meet_in_real_rows_centre_them),
+        cmocka_unit_test(passes_meet_in_real_rows_that_have_gaps),
         cmocka_unit_test(a_shift_that_leaves_its_tile_meets_in_the_work_array),
         cmocka_unit_test(modes_and_factors_reach_every_kind_of_pass),
         cmocka_unit_test(short_real_to_real_axes_share_one_pass),

@@ -1,6 +1,7 @@
 #include "gpu/codegen/address.h"
 
 #include "core/integers.h"
+#include "gpu/plan/decompose.h"
 
 bool side_is_real(const pass_builder *pb, side at)
 {
@@ -127,20 +128,21 @@ static ir_value locate_in_real_rows(const pass_builder *pb, const tile_index *in
     ir_builder *b = pb->b;
     const int last = pb->s->problem.rank - 1;
     const int64_t n = pb->s->problem.axes[last].n;
+    const int64_t reals = output_row_pitch(&pb->s->problem);
     const int64_t bytes = element_bytes(pb->s);
     const ir_value bin = e->axis_index[last];
     const ir_value inside = ir_below(b, bin, n / 2);
     int64_t weights[MAX_DIMS] = {0};
 
     for (int d = 0; d < pb->pass->dim_count; d++)
-        weights[d] = pb->pass->dims[d].stride[e->at] / n;
+        weights[d] = pb->pass->dims[d].stride[e->at] / reals;
 
     const ir_value zero = ir_int(b, IR_I32, 0);
     const int64_t least_shift = ir_at(b, e->shift)->least; /* centring moves an element by whole rows */
-    const ir_value shifted_rows = ir_plus(b, ir_div(b, ir_plus(b, e->shift, -least_shift), n), least_shift / n);
+    const ir_value shifted_rows = ir_plus(b, ir_div(b, ir_plus(b, e->shift, -least_shift), reals), least_shift / reals);
     const ir_value row = weighted_sum(pb, index, weights, shifted_rows);
     const int64_t least_row = ir_at(b, row)->least; /* the rest is common to a work item's values */
-    const ir_value pitch = ir_select(b, inside, ir_plus(b, zero, n / 2 * bytes), ir_plus(b, zero, bytes));
+    const ir_value pitch = ir_select(b, inside, ir_plus(b, zero, reals / 2 * bytes), ir_plus(b, zero, bytes));
     const ir_value start = ir_select(b, inside, ir_mad(b, bin, bytes, ir_parameter(b, IR_I64, PARAMETER_OUT)),
                                      ir_parameter(b, IR_I64, PARAMETER_WORK));
     const ir_value common = ir_mul(b, ir_convert(b, IR_I64, ir_plus(b, row, -least_row)), pitch);

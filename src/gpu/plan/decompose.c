@@ -282,26 +282,42 @@ static bool output_holds_blocks(const problem *p, const gpu_filtering *filtering
     return p->out.form == ELEMENT_INTERLEAVED && filtering->step == 1;
 }
 
-/* Whether the rows of a real output are of even length and leave no gaps, so that each holds all its bins but one. */
+static iodim rows_dimension(const problem *p, int i)
+{
+    return i < p->rank - 1 ? problem_axis_as_batch(p, i, p->axes[i].n) : problem_batch(p, i - (p->rank - 1));
+}
+
+int64_t output_row_pitch(const problem *p)
+{
+    int64_t pitch = INT64_MAX;
+
+    for (int i = 0; i < p->rank - 1 + p->batch_rank; i++)
+        if (rows_dimension(p, i).count > 1)
+            pitch = min64(pitch, rows_dimension(p, i).out_stride);
+    return pitch == INT64_MAX ? p->axes[p->rank - 1].n : pitch;
+}
+
+/* Whether the rows of a real output are of even length and evenly spaced, so that each holds all its bins but one, and
+ * has a number by which to find that one. */
 static bool rows_hold_bins(const problem *p, const decomposition *parts)
 {
     const int last = p->rank - 1;
-    const int64_t n = p->axes[last].n;
+    const int64_t pitch = output_row_pitch(p);
     int64_t rows = 1;
     int64_t last_start = 0;
 
     if (problem_kind(p) != BRIM_C2R || problem_in_place(p) || problem_has_modes(p) || p->out.stride[last] != 1 ||
-        !is_half_length(&parts->list[parts->count - 1]))
+        !is_half_length(&parts->list[parts->count - 1]) || pitch < p->axes[last].n || pitch % 2 != 0)
         return false;
     for (int i = 0; i < last + p->batch_rank; i++) {
-        const iodim dim = i < last ? problem_axis_as_batch(p, i, p->axes[i].n) : problem_batch(p, i - last);
+        const iodim dim = rows_dimension(p, i);
 
-        if (dim.count > 1 && (dim.out_stride <= 0 || dim.out_stride % n != 0))
+        if (dim.count > 1 && dim.out_stride % pitch != 0)
             return false;
         rows *= dim.count;
         last_start += (dim.count - 1) * dim.out_stride;
     }
-    return last_start == (rows - 1) * n;
+    return last_start == (rows - 1) * pitch;
 }
 
 static gpu_buffer middle_buffer(const problem *p, const decomposition *parts)

@@ -108,6 +108,9 @@ static inline bool turns_back_at(const decomposition *parts, int m)
 /* What an axis's sub-transforms multiply to. */
 int64_t split_length(const problem_axis *axis, bool convolved);
 
+/* The least distance between two rows of the output, in scalars. */
+int64_t output_row_pitch(const problem *p);
+
 /* False if a length has too few prime factors for its split. */
 bool split_axes(const gpu_schedule *s, const axis_split *splits, decomposition *parts);
 
