@@ -291,7 +291,7 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
 {
     *shape = (array_shape){.problem = p,
                            .costs = costs_of(kernels),
-                           .vector_bytes = kernels->lanes * complex_bytes(kernels),
+                           .vector_bytes = vector_bytes(kernels),
                            .unit = problem_kind(p) == BRIM_R2R ? kernels->real_bytes : complex_bytes(kernels)};
     shape->centered_axes = centered_axes;
     list_dimensions(shape);
