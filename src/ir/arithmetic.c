@@ -18,6 +18,11 @@ static bool is_unit(double factor)
     return factor == 1 || factor == -1;
 }
 
+static bool is_half(double factor)
+{
+    return is_unit(2 * factor);
+}
+
 static multiple as_multiple(const ir_builder *b, ir_value x)
 {
     const ir_instruction *i = ir_at(b, x);
@@ -62,6 +67,10 @@ static ir_value floating_add(ir_builder *b, ir_value x, ir_value y)
         return times(b, emit_like(b, IR_SUB, u.value, v.value, IR_NONE), u.factor);
     if (u.factor == -v.factor)
         return times(b, emit_like(b, IR_SUB, v.value, u.value, IR_NONE), v.factor);
+    if (is_half(u.factor) && !is_unit(v.factor)) /* it can be put off further, and exactly */
+        return times(b, floating_add(b, u.value, times(b, y, 1 / u.factor)), u.factor);
+    if (is_half(v.factor) && !is_unit(u.factor))
+        return floating_add(b, y, x);
     if (is_unit(v.factor))
         return emit_like(b, IR_FMA, u.value, ir_real(b, ir_type_of(b, x), u.factor), y);
     return emit_like(b, IR_FMA, v.value, ir_real(b, ir_type_of(b, x), v.factor), x);

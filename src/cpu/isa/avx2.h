@@ -9,6 +9,11 @@
 
 enum { VECTOR_REGISTERS = 16 };
 
+INLINE vector subtract_add(vector a, vector b)
+{
+    return INTRINSIC(addsub)(a, b);
+}
+
 INLINE vector load_number(const char *from)
 {
     return (vector)BY_PRECISION(_mm256_set1_pd(*(const two_floats *)from), _mm256_broadcast_pd((const __m128d *)from));

@@ -9,6 +9,11 @@
 
 enum { VECTOR_REGISTERS = 32 };
 
+INLINE vector subtract_add(vector a, vector b)
+{
+    return multiply_add(b, (vector){EACH_PART(MINUS_PLUS)}, a);
+}
+
 INLINE vector load_number(const char *from)
 {
     return (vector)BY_PRECISION(_mm512_set1_pd(*(const two_floats *)from),

@@ -34,9 +34,20 @@ INLINE vector signed_multiply_add(vector a, vector b, vector c, int product_sign
 #define IMAGINARY_PARTS(i) ((i) | 1)
 #define PART_OF_NUMBER(i) number[(i) % 2]
 
+/* These subtract in the real parts and add in the imaginary ones, or the other way round. */
+INLINE vector subtract_add(vector a, vector b)
+{
+    return multiply_add(b, (vector){EACH_PART(MINUS_PLUS)}, a);
+}
+
 INLINE vector multiply_subtract_add(vector a, vector b, vector c)
 {
     return multiply_add(a, b, c * (vector){EACH_PART(MINUS_PLUS)});
+}
+
+INLINE vector multiply_add_subtract(vector a, vector b, vector c)
+{
+    return multiply_add(a, b, c * -(vector){EACH_PART(MINUS_PLUS)});
 }
 
 INLINE vector reals_of(int32_vector x)

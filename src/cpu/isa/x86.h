@@ -25,6 +25,11 @@ INLINE vector multiply_subtract_add(vector a, vector b, vector c)
     return INTRINSIC(fmaddsub)(a, b, c);
 }
 
+INLINE vector multiply_add_subtract(vector a, vector b, vector c)
+{
+    return INTRINSIC(fmsubadd)(a, b, c);
+}
+
 /* Left to itself, gcc converts to doubles half a vector at a time. */
 INLINE vector reals_of(int32_vector x)
 {

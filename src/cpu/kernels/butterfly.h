@@ -13,17 +13,25 @@ typedef struct butterfly_io {
     const tile_op *op;
     const char *in;
     ptrdiff_t in_stride;
+    ptrdiff_t in_wrap; /* from `in` to input 0 */
     char *out;
     ptrdiff_t out_stride;
+    ptrdiff_t out_wrap;
     const vector *held; /* the inputs, where they are in registers */
     const char *twiddles;
     const char *by; /* the outputs' multipliers */
     ptrdiff_t by_stride;
-    vector times_i;  /* what makes a swapped number i times the number, or -i in a forward transform */
+    ptrdiff_t by_wrap;
+    vector times_i;  /* what makes a swapped number i times the number, or -i in a whole line's forward transform */
     vector *scratch; /* a prime's terms, or the outputs that are yet to be transposed */
     prefetcher *ahead;
     const char *window;
 } butterfly_io;
+
+typedef struct vector_pair {
+    vector first;
+    vector second;
+} vector_pair;
 
 typedef void butterfly(const butterfly_io *io);
 
@@ -37,15 +45,19 @@ INLINE bool windows(butterfly_variant variant)
     return variant == WINDOWING || variant == WINDOWING_LINE || converts(variant);
 }
 
-INLINE bool has_spread_twiddles(butterfly_variant variant)
+INLINE bool is_line(butterfly_variant variant)
 {
-    return variant == TRANSPOSING_SPREAD || variant == WHOLE_LINE || variant == WINDOWING_LINE ||
-           variant == CONVERTING_LINE;
+    return variant == WHOLE_LINE || variant == WINDOWING_LINE || variant == CONVERTING_LINE;
 }
 
 INLINE bool transposes(butterfly_variant variant)
 {
-    return variant == TRANSPOSING || has_spread_twiddles(variant) || windows(variant);
+    return variant == TRANSPOSING || variant == TRANSPOSING_SPREAD || variant == WHOLE_LINE || windows(variant);
+}
+
+INLINE ptrdiff_t twiddled_pairs(butterfly_variant variant, ptrdiff_t radix)
+{
+    return transposes(variant) ? conjugate_pairs(radix, first_negative_bin(radix, LANES)) : 0;
 }
 
 INLINE bool squares(butterfly_variant variant)
@@ -75,10 +87,12 @@ INLINE bool multiplies(butterfly_variant variant)
 }
 
 /* Inputs a quarter of the radix apart are used together. They share a base, and addressing modes do the rest. */
-INLINE char *strided_address(const char *first, ptrdiff_t stride, ptrdiff_t index, ptrdiff_t radix)
+INLINE char *strided_address(const char *first, ptrdiff_t stride, ptrdiff_t wrap, ptrdiff_t index, ptrdiff_t radix)
 {
     const ptrdiff_t quarter = (radix + 3) / 4;
 
+    if (index == 0)
+        return (char *)first + wrap;
     if (!__builtin_constant_p(index) || __builtin_constant_p(stride) || quarter == 1)
         return (char *)first + index * stride;
     return (index % quarter ? opaque(first + index % quarter * stride) : (char *)first) +
@@ -87,12 +101,12 @@ INLINE char *strided_address(const char *first, ptrdiff_t stride, ptrdiff_t inde
 
 INLINE const char *input_address(const butterfly_io *io, ptrdiff_t index)
 {
-    return strided_address(io->in, io->in_stride, index, io->radix);
+    return strided_address(io->in, io->in_stride, io->in_wrap, index, io->radix);
 }
 
 INLINE char *output_address(const butterfly_io *io, ptrdiff_t index)
 {
-    return strided_address(io->out, io->out_stride, index, io->radix);
+    return strided_address(io->out, io->out_stride, io->out_wrap, index, io->radix);
 }
 
 /* ---- A codelet is printed for each way to load and to store, since branches in these would slow the build
@@ -103,14 +117,26 @@ INLINE vector load_plain(const butterfly_io *io, ptrdiff_t index)
     return loaded_once(load_vector(input_address(io, index)));
 }
 
-/* Input 0's twiddle is real: it is the transform's scale, which the others have been multiplied by. */
-INLINE vector load_twiddled(const butterfly_io *io, ptrdiff_t index)
+/* Input j of either sign. The twiddle of input 0 is real: it is the transform's scale, which the others include. */
+INLINE vector load_twiddled(const butterfly_io *io, ptrdiff_t j)
 {
-    const vector x = load_plain(io, index);
+    const vector x = load_plain(io, j + negative_inputs(io->radix));
+    const multiplier twiddle = load_multiplier(io->twiddles + (j < 0 ? -j : j) * COMPLEX_BYTES);
 
-    if (index == 0)
-        return x * splat(*(const real *)io->twiddles);
-    return product(x, load_multiplier(io->twiddles + index * COMPLEX_BYTES));
+    return j == 0 ? x * twiddle.re : product(x, (multiplier){twiddle.re, j < 0 ? -twiddle.im : twiddle.im});
+}
+
+/* Of inputs j and -j with their twiddles: the sum, and the difference over i. */
+INLINE vector_pair load_twiddled_pair(const butterfly_io *io, ptrdiff_t j)
+{
+    const vector a = load_plain(io, negative_inputs(io->radix) + j);
+    const vector b = load_plain(io, negative_inputs(io->radix) - j);
+    const multiplier twiddle = load_multiplier(io->twiddles + j * COMPLEX_BYTES);
+    const vector sum = a + b;
+    const vector difference = swapped(a - b);
+
+    return (vector_pair){multiply_subtract_add(sum, twiddle.re, difference * twiddle.im),
+                         multiply_add_subtract(sum, twiddle.im, difference * twiddle.re)};
 }
 
 INLINE vector load_held(const butterfly_io *io, ptrdiff_t index)
@@ -135,7 +161,8 @@ INLINE void store_plain(const butterfly_io *io, ptrdiff_t index, vector x)
 
 INLINE void store_multiplied(const butterfly_io *io, ptrdiff_t index, vector x)
 {
-    store_plain(io, index, product(x, load_multipliers(strided_address(io->by, io->by_stride, index, io->radix))));
+    store_plain(io, index,
+                product(x, load_multipliers(strided_address(io->by, io->by_stride, io->by_wrap, index, io->radix))));
 }
 
 INLINE void store_held(const butterfly_io *io, ptrdiff_t index, vector x)
@@ -153,20 +180,60 @@ INLINE void store_two_squared(const butterfly_io *io, ptrdiff_t index, vector x,
     store_powers(output_address(io, index), x, output_address(io, other_index), other);
 }
 
-/* Output k for a `sign` of 1, or output -k for -1: from the sum of the inputs times cosines, and their sum times sines
- * over `weight`. */
-INLINE vector paired_output(const butterfly_io *io, vector cosines, vector sines, real weight, int sign)
+INLINE ptrdiff_t output_twiddle_bytes(const butterfly_io *io)
 {
-    return signed_multiply_add(swapped(sines), io->times_i * splat(weight), cosines, sign, 1);
+    return io->variant == TRANSPOSING_SPREAD || is_line(io->variant) ? sizeof(multiplier) : VECTOR_BYTES;
+}
+
+INLINE multiplier output_twiddle(const butterfly_io *io, ptrdiff_t k)
+{
+    const char *at = io->twiddles + k * output_twiddle_bytes(io);
+
+    return output_twiddle_bytes(io) == VECTOR_BYTES ? load_multipliers(at) : *(const multiplier *)at;
+}
+
+/* Outputs k and -k: from the sum of the inputs times cosines, and their sum times sines over `weight`. */
+INLINE vector_pair paired_outputs(const butterfly_io *io, vector cosines, vector sines, real weight)
+{
+    const vector turned = swapped(sines);
+    const vector factor = io->times_i * splat(weight < 0 ? -weight : weight);
+    /* Where it can, that spares the fused unit, which on Zen shares its operands' way with the stores. */
+    const vector plus = (weight == 1 || weight == -1) && !is_line(io->variant) ? subtract_add(cosines, turned)
+                                                                               : multiply_add(turned, factor, cosines);
+    const vector minus = signed_multiply_add(turned, factor, cosines, -1, 1);
+
+    return weight > 0 ? (vector_pair){plus, minus} : (vector_pair){minus, plus};
+}
+
+/* The same, with their twiddles if those are conjugates. */
+INLINE vector_pair output_pair(const butterfly_io *io, ptrdiff_t k, vector cosines, vector sines, real weight)
+{
+    if (k > twiddled_pairs(io->variant, io->radix))
+        return paired_outputs(io, cosines, sines, weight);
+
+    const multiplier twiddle = output_twiddle(io, k);
+    const int sign = weight < 0 ? -1 : 1;
+    const vector s = weight == (real)sign ? sines : sines * splat(weight * (real)sign);
+
+    return paired_outputs(io, signed_multiply_add(cosines, twiddle.re, s * twiddle.im, 1, -sign),
+                          signed_multiply_add(cosines, twiddle.im, s * twiddle.re, 1, sign), 1);
 }
 
 /* ---- The loops around a butterfly ---- */
 
+INLINE ptrdiff_t transposing_table_bytes(const butterfly_io *io)
+{
+    return (io->radix - twiddled_pairs(io->variant, io->radix)) * output_twiddle_bytes(io);
+}
+
 INLINE vector twiddled_output(const butterfly_io *io, ptrdiff_t index)
 {
-    const multiplier twiddles = has_spread_twiddles(io->variant)
-                                    ? ((const multiplier *)io->twiddles)[index]
-                                    : load_multipliers(io->twiddles + index * VECTOR_BYTES);
+    const ptrdiff_t pairs = twiddled_pairs(io->variant, io->radix);
+
+    if (index > 0 && (index <= pairs || index >= io->radix - pairs))
+        return io->scratch[index];
+
+    const multiplier twiddles = output_twiddle(io, index);
 
     return index == 0 ? io->scratch[0] * twiddles.re : product(io->scratch[index], twiddles);
 }
@@ -210,69 +277,136 @@ INLINE void transpose_outputs(const butterfly_io *io)
     }
 }
 
-/* The fields of `op` are read anew for each butterfly. Held in registers, their multiples would only spill. */
+/* The fields of the op are read anew for each butterfly. Held in registers, their multiples would only spill. */
+INLINE void run_butterfly(butterfly_io *io, butterfly *compute)
+{
+    const tile_op *op = io->op;
+    const butterfly_variant variant = io->variant;
+
+    io->twiddles = opaque(io->twiddles); /* or each twiddle's address would be kept, and spill */
+    io->in_stride = op->in_stride;
+    io->out_stride = op->out_stride;
+    io->by = multiplies(variant) || variant == TRANSPOSING ? opaque(io->by) : NULL;
+    io->by_stride = op->by_stride;
+    if (multiplies(variant) && __builtin_expect(op->by_ahead != 0, 0))
+        for (ptrdiff_t at = 0; at < io->radix * VECTOR_BYTES; at += CACHE_LINE_BYTES)
+            prefetch_line((uintptr_t)io->by + (uintptr_t)(op->by_ahead + at));
+    compute(io);
+    if (multiplies(variant))
+        io->by += op->by_step;
+    if (windows(variant))
+        io->window += op->window_step;
+    if (transposes(variant)) {
+        transpose_outputs(io);
+        io->twiddles += transposing_table_bytes(io);
+    }
+    io->in += input_bytes(variant);
+    io->out += transposes(variant) ? LANES * io->out_stride : output_bytes(variant);
+}
+
+INLINE ptrdiff_t group_twiddle_bytes(ptrdiff_t radix)
+{
+    return (radix / 2 + 1) * COMPLEX_BYTES;
+}
+
+INLINE void start_group(butterfly_io *io, ptrdiff_t group, const tile_state *tile)
+{
+    const tile_op *op = io->op;
+
+    if (transposes(io->variant)) {
+        io->twiddles = op->table + (op->twiddled ? 0 : tile->first_lane * (transposing_table_bytes(io) / LANES));
+        io->by = op->twiddled ? tile->multipliers : NULL;
+    }
+    if (windows(io->variant))
+        io->window = op->window + tile->first_lane / LANES * op->window_step;
+    if (multiplies(io->variant))
+        io->by = tile->multipliers + group * op->by.pitch;
+    if (starts_with_twiddles(io->variant)) {
+        io->in += op->order[group] * op->in.pitch;
+        io->twiddles = op->table + group * group_twiddle_bytes(io->radix);
+    }
+    if (io->variant == PLAIN && __builtin_expect(group == op->wrapping.groups, 0))
+        io->in_wrap = op->wrapping.in_wrap;
+    io->out_wrap = io->by_wrap = 0;
+}
+
+INLINE void start_upper_part(butterfly_io *io, ptrdiff_t group)
+{
+    const tile_op *op = io->op;
+
+    if (starts_with_twiddles(io->variant)) {
+        io->in += (op->order[group + 1] - op->order[group]) * op->in.pitch;
+        io->twiddles += group_twiddle_bytes(io->radix);
+        if (multiplies(io->variant))
+            io->by += op->wrapping.by_shift;
+        return;
+    }
+    if (io->variant == PLAIN)
+        io->in_wrap = op->wrapping.in_wrap;
+    io->out += op->wrapping.out_shift;
+    io->out_wrap = op->wrapping.out_wrap;
+    io->by_wrap = op->wrapping.by_wrap;
+}
+
+INLINE void step_back(butterfly_io *io)
+{
+    const tile_op *op = io->op;
+
+    io->in -= op->in.back / (VECTOR_BYTES / input_bytes(io->variant));
+    io->out -= transposes(io->variant) ? op->in_overlap * op->out_stride
+                                       : op->out.back / (VECTOR_BYTES / output_bytes(io->variant));
+    if (multiplies(io->variant))
+        io->by -= op->by.back;
+}
+
+/* A run's upper part and its ragged end are told by the bytes that it has left, and one comparison finds either. */
 INLINE void each_butterfly(const tile_op *op, const char *from, char *to, const tile_state *tile, butterfly *compute,
                            ptrdiff_t radix, butterfly_variant variant, vector *scratch)
 {
-    const ptrdiff_t table_bytes = radix * VECTOR_BYTES * (has_spread_twiddles(variant) ? 2 : 1);
     prefetcher ahead = start_prefetching(&op->hint, tile);
     butterfly_io io = {.variant = variant,
                        .radix = radix,
                        .op = op,
-                       .twiddles = op->table,
-                       .times_i = minus_plus((real)op->sign),
+                       .in_wrap = starts_with_twiddles(variant) ? 0 : op->in_wrap,
+                       .times_i = minus_plus(1),
                        .scratch = scratch,
                        .ahead = &ahead};
+    const ptrdiff_t upper_bytes = transposes(variant) ? 0 : upper_bytes_of(op, tile);
+    const ptrdiff_t first_change = upper_bytes > 0 ? upper_bytes : op->ragged_bytes;
     ptrdiff_t group = 0;
 
+    from += op->in_start;
     do {
         ptrdiff_t left = op->run_bytes;
+        ptrdiff_t change = first_change;
 
-        if (transposes(variant)) {
-            io.twiddles = op->table + (op->twiddled ? 0 : tile->first_lane * (table_bytes / LANES));
-            io.by = op->twiddled ? tile->multipliers : NULL;
-        }
-        if (windows(variant))
-            io.window = op->window + tile->first_lane / LANES * op->window_step;
-        if (multiplies(variant))
-            io.by = tile->multipliers + group * op->by.pitch;
-        io.in = starts_with_twiddles(variant) ? from + op->order[group] * op->in.pitch : from;
+        io.in = from;
         io.out = to;
+        start_group(&io, group, tile);
         do {
-            if (__builtin_expect(left == op->ragged_bytes, 0)) {
-                io.in -= op->in.back / (VECTOR_BYTES / input_bytes(variant));
-                io.out -= transposes(variant) ? op->in_overlap * op->out_stride
-                                              : op->out.back / (VECTOR_BYTES / output_bytes(variant));
-                if (multiplies(variant))
-                    io.by -= op->by.back;
+            if (__builtin_expect(left == (transposes(variant) ? op->ragged_bytes : change), 0)) {
+                change = op->ragged_bytes;
+                if (!transposes(variant) && left == upper_bytes)
+                    start_upper_part(&io, group);
+                if (left == change)
+                    step_back(&io);
             }
-
-            io.twiddles = opaque(io.twiddles); /* or each twiddle's address would be kept, and spill */
-            io.in_stride = op->in_stride;
-            io.out_stride = op->out_stride;
-            io.by = multiplies(variant) || variant == TRANSPOSING ? opaque(io.by) : NULL;
-            io.by_stride = op->by_stride;
-            if (multiplies(variant) && __builtin_expect(op->by_ahead != 0, 0))
-                for (ptrdiff_t at = 0; at < radix * VECTOR_BYTES; at += CACHE_LINE_BYTES)
-                    prefetch_line((uintptr_t)io.by + (uintptr_t)(op->by_ahead + at));
-            compute(&io);
-            if (multiplies(variant))
-                io.by += op->by_step;
-            if (windows(variant))
-                io.window += op->window_step;
-            if (transposes(variant)) {
-                transpose_outputs(&io);
-                io.twiddles += table_bytes;
-            }
-            io.in += input_bytes(variant);
-            io.out += transposes(variant) ? LANES * io.out_stride : output_bytes(variant);
+            run_butterfly(&io, compute);
         } while ((left -= VECTOR_BYTES) > 0);
-        if (starts_with_twiddles(variant))
-            io.twiddles += radix * COMPLEX_BYTES;
-        else
+        if (!starts_with_twiddles(variant))
             from += op->in.pitch;
         to += op->out.pitch;
     } while (++group < op->elements);
+}
+
+/* A second factor's outputs, for the vector that starts with bin `k` of the first. */
+INLINE void aim_at_bins(butterfly_io *second, char *line, ptrdiff_t k, ptrdiff_t radix, ptrdiff_t bin_bytes)
+{
+    const bool negative = k >= first_negative_bin(radix, LANES);
+
+    second->out = line + (negative ? k - radix : k) * bin_bytes;
+    second->out_stride = radix * bin_bytes;
+    second->out_wrap = negative ? LANES * second->out_stride : 0;
 }
 
 /* Each of the op's elements is a packed line of `radix` vectors, which is read whole before any of it is written.
@@ -315,16 +449,11 @@ INLINE void each_line(const tile_op *op, const char *from, char *to, const tile_
                 x[j] = twiddled_output(&io, k + j);
             transpose_square(x);
 
-            butterfly_io second = {.radix = LANES,
-                                   .out = to + k * COMPLEX_BYTES,
-                                   .out_stride = radix * COMPLEX_BYTES,
-                                   .held = x,
-                                   .times_i = times_i,
-                                   .ahead = &idle};
+            butterfly_io second = {.variant = variant, .radix = LANES, .held = x, .times_i = times_i, .ahead = &idle};
 
+            aim_at_bins(&second, to, k, radix, COMPLEX_BYTES);
             if (squaring && __builtin_expect(op->squares, 0)) {
-                second.out = to + k * REAL_BYTES;
-                second.out_stride = radix * REAL_BYTES;
+                aim_at_bins(&second, to, k, radix, REAL_BYTES);
                 squaring(&second);
             } else if (__builtin_expect(op->by_stride == 0, 1)) {
                 plain(&second);

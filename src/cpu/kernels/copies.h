@@ -7,16 +7,21 @@
 
 #include <string.h>
 
-INLINE void copy_runs(const tile_op op, const char *from, char *to, const char *twiddles)
+/* From `upper` bytes into a run on, each element takes the next one's twiddle. */
+INLINE void copy_runs(const tile_op op, const char *from, char *to, const char *twiddles, ptrdiff_t upper)
 {
     const ptrdiff_t last = op.run_bytes - VECTOR_BYTES;
 
     for (ptrdiff_t e = 0; e < op.elements; e++, from += op.in.pitch, to += op.out.pitch) {
-        const multiplier by =
-            twiddles ? load_multiplier(twiddles + e * COMPLEX_BYTES) : (multiplier){splat(1), splat(0)};
+        multiplier by = twiddles ? load_multiplier(twiddles + e * COMPLEX_BYTES) : (multiplier){splat(1), splat(0)};
         const vector end = load_vector(from + last - op.in.back);
 
-        for (ptrdiff_t offset = 0; offset < last; offset += VECTOR_BYTES) {
+        for (ptrdiff_t offset = 0;; offset += VECTOR_BYTES) {
+            if (twiddles && __builtin_expect(offset == upper, 0))
+                by = load_multiplier(twiddles + (e + 1) * COMPLEX_BYTES);
+            if (offset >= last)
+                break;
+
             const vector x = load_vector(from + offset);
 
             store_vector(to + offset, twiddles ? product(x, by) : x);
@@ -28,9 +33,9 @@ INLINE void copy_runs(const tile_op op, const char *from, char *to, const char *
 static void copy_tile(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
     if (op->twiddled)
-        copy_runs(*op, from, to, tile->multipliers);
+        copy_runs(*op, from, to, tile->multipliers, op->run_bytes - upper_bytes_of(op, tile));
     else
-        copy_runs(*op, from, to, NULL);
+        copy_runs(*op, from, to, NULL, 0);
 }
 
 /* Backwards, so that the numbers may lie where the vectors go. */

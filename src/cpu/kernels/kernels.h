@@ -55,6 +55,19 @@ typedef struct tile_state {
     const char *multipliers; /* of the tile's results; an earlier kernel of its list points at them */
 } tile_state;
 
+/* Indices from below 0 wrap around to the end of an array, so butterflies may treat the upper part of each run
+ * otherwise than the lower. See stages.c. */
+typedef struct wrapping {
+    ptrdiff_t upper_bytes; /* of a run; 0 or less for none */
+    ptrdiff_t lane_bytes;  /* how many more for each lane before the tile */
+    ptrdiff_t groups;      /* the upper part may also be whole runs, from this one on */
+    ptrdiff_t in_wrap;     /* there, this takes the place of the op's, */
+    ptrdiff_t out_shift;   /* a lone stage's outputs move by this, */
+    ptrdiff_t out_wrap;    /* and the first of them by this more */
+    ptrdiff_t by_shift;    /* likewise for their multipliers */
+    ptrdiff_t by_wrap;
+} wrapping;
+
 typedef struct tile_op tile_op;
 typedef void tile_kernel(const tile_op *op, const char *from, char *to, const tile_state *tile);
 
@@ -71,14 +84,17 @@ struct tile_op {
     const char *table;
     bool twiddled; /* multiply each element by its own of the tile's multipliers too */
 
-    /* Butterflies. */
-    int sign;
+    /* Butterflies have the sign +1, and take their inputs backwards for the other. */
+    int sign;               /* only the kernels of whole lines and rows go by this */
     ptrdiff_t in_stride;    /* between the inputs of one */
+    ptrdiff_t in_start;     /* where that stride starts, */
+    ptrdiff_t in_wrap;      /* and from there to input 0 of a first stage */
     ptrdiff_t out_stride;   /* between its outputs, or the runs that they are transposed into */
     ptrdiff_t ragged_bytes; /* a vector's, if a run's last one steps back */
     ptrdiff_t in_overlap;   /* the lanes that it repeats */
     const int32_t *order;   /* with twiddles: where each group's inputs lie */
     const struct stage *stage;
+    wrapping wrapping;
     hint hint;
     bool spares_shuffles; /* a transposition stores each vector in parts */
     ptrdiff_t next_out; /* if not 0, a transposition prefetches this far beyond its stores, and short rows both ends */
@@ -102,6 +118,14 @@ struct tile_op {
     /* Real-to-real kernels repeat their work for each layer, `in_stride` and `out_stride` from the one before. */
     ptrdiff_t layers;
 };
+
+/* How many bytes of each of the tile's runs are in the upper part. */
+static inline ptrdiff_t upper_bytes_of(const tile_op *op, const tile_state *tile)
+{
+    const ptrdiff_t beyond = op->wrapping.upper_bytes + tile->first_lane * op->wrapping.lane_bytes;
+
+    return beyond < op->run_bytes ? beyond : op->run_bytes;
+}
 
 static inline void run_ops(const tile_op *op, const tile_op *end, const tile_state *tile)
 {
@@ -131,6 +155,28 @@ typedef enum butterfly_variant {
     TWIDDLED_SQUARING,
     BUTTERFLY_VARIANTS
 } butterfly_variant;
+
+/* Outputs k and -k come from the same two sums, and take 7 operations rather than 9 if their twiddles are conjugates.
+ * So a pass that transposes counts its bins as negative from about the middle on, where a vector of the next starts.
+ * That one then finds each of those lanes' bins in the row before. Returns `radix` if there is no such place. */
+static inline ptrdiff_t first_negative_bin(ptrdiff_t radix, ptrdiff_t lanes)
+{
+    const ptrdiff_t first = (radix + lanes) / (2 * lanes) * lanes;
+
+    return first > 0 && first + lanes <= radix ? first : radix;
+}
+
+/* Bins 1 to this share their twiddles with the last ones, which a table leaves out. */
+static inline ptrdiff_t conjugate_pairs(ptrdiff_t radix, ptrdiff_t first_negative)
+{
+    return first_negative - 1 < radix - first_negative ? first_negative - 1 : radix - first_negative;
+}
+
+/* A stage with twiddles numbers its inputs from minus this, so that j and -j have conjugate ones. */
+static inline ptrdiff_t negative_inputs(ptrdiff_t radix)
+{
+    return (radix - 1) / 2;
+}
 
 typedef struct codelet {
     int radix;

@@ -21,33 +21,60 @@ INLINE void run_convolution_stages(const butterfly_io *io, const convolution *c,
     }
 }
 
-/* The plain sum, but with inputs j and -j and outputs k and -k taken together, which saves three quarters of it. */
+INLINE vector load_first(const butterfly_io *io)
+{
+    return io->variant == TWIDDLED ? load_twiddled(io, 0) : load_plain(io, 0);
+}
+
+/* These two take any other index, and so need not look for a wrap. */
 INLINE vector load_input(const butterfly_io *io, ptrdiff_t index)
 {
-    return io->variant == TWIDDLED ? load_twiddled(io, index) : load_plain(io, index);
+    if (io->variant == TWIDDLED)
+        return load_twiddled(io, 2 * index < io->radix ? index : index - io->radix);
+    return loaded_once(load_vector(io->in + index * io->in_stride));
+}
+
+INLINE void store_output(const butterfly_io *io, ptrdiff_t index, vector x)
+{
+    store_vector(io->out + index * io->out_stride, x);
+}
+
+/* The sum of inputs j and -j, and their difference, which is over i if they have twiddles. */
+INLINE vector_pair load_input_pair(const butterfly_io *io, ptrdiff_t j)
+{
+    if (io->variant == TWIDDLED)
+        return load_twiddled_pair(io, j);
+
+    const vector a = load_input(io, j);
+    const vector b = load_input(io, io->radix - j);
+
+    return (vector_pair){a + b, a - b};
 }
 
 INLINE void store_output_pair(const butterfly_io *io, ptrdiff_t index, vector cosines, vector sines)
 {
-    store_plain(io, index, paired_output(io, cosines, sines, 1, 1));
-    store_plain(io, io->radix - index, paired_output(io, cosines, sines, 1, -1));
+    const vector_pair outputs = io->variant == TWIDDLED ? (vector_pair){cosines - sines, cosines + sines}
+                                                        : paired_outputs(io, cosines, sines, 1);
+
+    store_output(io, index, outputs.first);
+    store_output(io, io->radix - index, outputs.second);
 }
 
+/* The plain sum, but with inputs j and -j and outputs k and -k taken together, which saves three quarters of it. */
 INLINE void odd_prime_butterfly(const butterfly_io *io)
 {
     const ptrdiff_t half = io->radix / 2;
     const real *weights = (const real *)io->op->stage->weights;
     vector *evens = io->scratch;
     vector *odds = io->scratch + half;
-    const vector first = load_input(io, 0);
+    const vector first = load_first(io);
     vector total = first;
 
     for (ptrdiff_t j = 0; j < half; j++) {
-        const vector a = load_input(io, j + 1);
-        const vector b = load_input(io, io->radix - 1 - j);
+        const vector_pair inputs = load_input_pair(io, j + 1);
 
-        evens[j] = a + b;
-        odds[j] = a - b;
+        evens[j] = inputs.first;
+        odds[j] = inputs.second;
         total += evens[j];
     }
     store_plain(io, 0, total);
@@ -76,19 +103,18 @@ INLINE vector convolve(const butterfly_io *io, vector bias)
 {
     const convolution *c = &io->op->stage->convolution;
     vector *x = io->scratch;
-    vector *bins = x + c->length;
-    const tile_state there = {.area = {(char *)x, (char *)bins, [AREA_PRIMES] = (char *)(bins + c->length)}};
-    const tile_state back = {.area = {(char *)bins, (char *)x, [AREA_PRIMES] = (char *)(bins + c->length)}};
+    const tile_state areas = {
+        .area = {(char *)x, (char *)(x + c->length), [AREA_PRIMES] = (char *)(x + 2 * c->length)}};
 
-    run_convolution_stages(io, c, &there);
+    run_convolution_stages(io, c, &areas);
 
-    const vector total = bins[0];
+    const vector total = x[0];
     const char *spectrum = c->spectrum;
 
-    for (vector *bin = bins, *end = bins + c->length; bin < end; bin++, spectrum += COMPLEX_BYTES)
+    for (vector *bin = x, *end = x + c->length; bin < end; bin++, spectrum += COMPLEX_BYTES)
         *bin = product(*bin, load_multiplier(spectrum));
-    bins[0] += bias;
-    run_convolution_stages(io, c, &back);
+    x[0] += bias;
+    run_convolution_stages(io, c, &areas);
     return total;
 }
 
@@ -97,13 +123,13 @@ INLINE void rader_butterfly(const butterfly_io *io)
 {
     const ptrdiff_t length = io->op->stage->convolution.length;
     const int32_t *powers = io->op->stage->powers;
-    const vector first = load_input(io, 0);
+    const vector first = load_first(io);
 
     for (ptrdiff_t j = 0; j < length; j++)
         io->scratch[j] = load_input(io, powers[j]);
     store_plain(io, 0, first + convolve(io, first));
     for (ptrdiff_t k = 0; k < length; k++)
-        store_plain(io, powers[k], io->scratch[k]);
+        store_output(io, powers[k], io->scratch[k]);
 }
 
 /* Between two chirps, the butterfly is a convolution that may be padded to any length. */
@@ -114,14 +140,15 @@ INLINE void bluestein_butterfly(const butterfly_io *io)
     const char *chirp = io->op->stage->chirp;
     const vector zero = splat(0);
 
-    for (ptrdiff_t j = 0; j < radix; j++)
+    io->scratch[0] = load_first(io);
+    for (ptrdiff_t j = 1; j < radix; j++)
         io->scratch[j] = product(load_input(io, j), load_multiplier(chirp + j * COMPLEX_BYTES));
     for (ptrdiff_t j = radix; j < length; j++)
         io->scratch[j] = zero;
     convolve(io, zero);
     store_plain(io, 0, io->scratch[0]);
     for (ptrdiff_t k = 1; k < radix; k++)
-        store_plain(io, k, product(io->scratch[length - k], load_multiplier(chirp + k * COMPLEX_BYTES)));
+        store_output(io, k, product(io->scratch[length - k], load_multiplier(chirp + k * COMPLEX_BYTES)));
 }
 
 INLINE void prime_butterfly(const butterfly_io *io)

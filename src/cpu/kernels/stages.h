@@ -1,4 +1,5 @@
-/* A transform short enough for a tile, as stages of butterflies that work in place (decimation in time). */
+/* A transform short enough for a tile, as stages of butterflies (decimation in time). Those with twiddles work in place
+ * and have signed digits of the input's index, so the first reads from before element 0, which is from the end. */
 #ifndef BRIM_CPU_KERNELS_STAGES_H
 #define BRIM_CPU_KERNELS_STAGES_H
 
@@ -13,7 +14,7 @@ typedef enum stage_method { BY_CODELET, BY_SUM, BY_RADER, BY_BLUESTEIN } stage_m
 typedef struct convolution {
     ptrdiff_t length;
     const char *spectrum;
-    const tile_op *forward; /* the transform from AREA_FROM, which it overwrites, to AREA_TO */
+    const tile_op *forward; /* the transform in AREA_FROM, by way of AREA_TO */
     int stage_count;
 } convolution;
 
@@ -24,7 +25,8 @@ typedef struct stage {
     ptrdiff_t after;  /* and of the later ones */
     tile_kernel *variants[BUTTERFLY_VARIANTS];
 
-    /* After the first stage: for each of `before` groups, where it lies in the tile, and each input's twiddle. */
+    /* After the first stage: for each of `before` groups and one more, where it lies in the tile, and its twiddles
+     * from input 0 on. */
     const int32_t *order;
     const char *twiddles;
 
@@ -48,8 +50,15 @@ typedef struct place {
 } place;
 
 /* Writes an op for each stage, of which there is at least one, for runs of `run_bytes`. With several, the data passes
- * through `between`, which may be its source if it is in adjacent, padded runs there, but not its destination. */
+ * through `between`, which is neither its source nor its destination. */
 void stage_ops(const stages *all, place from, area between, place to, ptrdiff_t run_bytes, tile_op *ops);
+
+/* Makes a line's lanes from `first_lane` on, which starts a vector, the upper part of the op's runs. */
+void split_runs(tile_op *op, ptrdiff_t first_lane, ptrdiff_t lane_bytes);
+
+/* Makes the op of a last stage give that part the bins from 1 to n, in place of those from 0 to n - 1. If it has
+ * multipliers by now, there is one for bin n too. */
+void rotate_outputs(tile_op *last);
 
 /* Makes the op of a last stage, which has a codelet, multiply its outputs. Each element has a run of multipliers, in
  * which vectors lie `step` apart. */

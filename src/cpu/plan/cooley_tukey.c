@@ -304,6 +304,11 @@ void add_transform(writer *w, const view *from, const view *to, int sign)
     if (f->count > 1)
         middle = is_halfcomplex(w->job, w->method) ? halfcomplex_intermediate(w, from, &target)
                                                    : choose_intermediate(w, from, &target);
-    for (int i = 0; i < f->count; i++)
-        add_factor_pass(w, i, from, &target, &middle)->sign = sign;
+    for (int i = 0; i < f->count; i++) {
+        pass *p = add_factor_pass(w, i, from, &target, &middle);
+
+        if (i == 1 && p[-1].transposed && first_negative_output(p - 1) < p[-1].stored)
+            p->first_negative_lane = first_negative_output(p - 1);
+        p->sign = sign;
+    }
 }

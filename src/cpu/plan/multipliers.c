@@ -72,29 +72,36 @@ bool multiply_in_butterflies(const problem *p, schedule *s)
     return last->multiplier_bytes <= 2 * item_bytes + SURPLUS_BYTES;
 }
 
-static void put_tile(const pass *p, const last_stage *last, const char *spectrum, int64_t lanes, char *table)
+static void put_tile(const pass *p, const last_stage *last, const char *spectrum, int64_t first_lane, int64_t lanes,
+                     char *table)
 {
     const ptrdiff_t lane_stride = lanes == 0 ? 0 : p->whole_line ? p->unit : p->lanes.stride[TO];
+    const int64_t n = last->radix * last->groups;
+    const int64_t first_negative = p->whole_line ? first_negative_output(p) : p->first_negative_lane;
 
     for (int64_t group = 0; group < last->groups; group++) {
         for (int64_t v = 0; v < max64(1, vectors_for(p->kernels, lanes)); v++) {
             const int64_t first = vector_start(v, lanes, p->vector_lanes);
+            const bool rotated = last->groups == 1 && first_negative && first_lane + first >= first_negative;
 
-            for (int64_t k = group; k < last->radix * last->groups; k += last->groups)
+            for (int64_t k = group; k < n; k += last->groups) {
+                const char *row = spectrum + (!rotated ? k : k > 0 ? k - 1 : n - 1) * last->stride;
+
                 for (int64_t lane = first; lane < first + p->vector_lanes; lane++, table += p->unit)
-                    memcpy(table, spectrum + k * last->stride + min64(lane, lanes - 1) * lane_stride, (size_t)p->unit);
+                    memcpy(table, row + min64(lane, lanes - 1) * lane_stride, (size_t)p->unit);
+            }
         }
     }
 }
 
-/* The tiles of the loops from `first` on, which have `lanes` lanes unless one of those says otherwise. */
-static void put_tiles(const pass *p, const last_stage *last, int first, const char *spectrum, int64_t lanes,
-                      char *table)
+/* The tiles of the loops from `first` on, which have those lanes unless one of the loops says otherwise. */
+static void put_tiles(const pass *p, const last_stage *last, int first, const char *spectrum, int64_t first_lane,
+                      int64_t lanes, char *table)
 {
     while (first < p->loop_count && p->loops[first].multipliers_stride == 0)
         first++;
     if (first == p->loop_count) {
-        put_tile(p, last, spectrum, lanes, table);
+        put_tile(p, last, spectrum, first_lane, lanes, table);
         return;
     }
 
@@ -103,7 +110,8 @@ static void put_tiles(const pass *p, const last_stage *last, int first, const ch
     for (int64_t i = 0; i < l->count; i++) {
         const int64_t own = i + 1 < l->count ? tile_lanes(p) : last_tile_lanes(p, p->lanes.count);
 
-        put_tiles(p, last, first + 1, spectrum + i * l->stride[TO], first == p->tile_loop ? own : lanes,
+        put_tiles(p, last, first + 1, spectrum + i * l->stride[TO],
+                  first == p->tile_loop ? i * tile_lanes(p) : first_lane, first == p->tile_loop ? own : lanes,
                   table + i * l->multipliers_stride);
     }
 }
@@ -119,7 +127,7 @@ brim_status make_multipliers(table_store *store, const problem *p, schedule *s)
 
     if (!table)
         return BRIM_ERROR_MEMORY;
-    put_tiles(own, &last, 0, p->store.after.factor->table, last.lanes, table);
+    put_tiles(own, &last, 0, p->store.after.factor->table, 0, last.lanes, table);
     own->multipliers = table;
     return BRIM_OK;
 }

@@ -145,11 +145,12 @@ typedef struct pass {
 
     /* If not 0, element k is stored times the root of this order, to the power of k times the loops' exponent. */
     int64_t period;
-    bool transposed;            /* the lanes add to that exponent, and change places with the elements */
-    bool whole_line;            /* and then its butterflies go on to transform those elements too */
-    bool centers[SIDE_COUNT];   /* its twiddles, or else those of its last stage, centre that side of the axis */
-    ptrdiff_t multiplier_bytes; /* if not 0, its last stage applies the spectrum: see multipliers.h */
-    bool shares_multipliers;    /* between its lanes */
+    bool transposed;             /* the lanes add to that exponent, and change places with the elements */
+    bool whole_line;             /* and then its butterflies go on to transform those elements too */
+    int64_t first_negative_lane; /* if not 0, the pass before transposed in butterflies: see first_negative_bin() */
+    bool centers[SIDE_COUNT];    /* its twiddles, or else those of its last stage, centre that side of the axis */
+    ptrdiff_t multiplier_bytes;  /* if not 0, its last stage applies the spectrum: see multipliers.h */
+    bool shares_multipliers;     /* between its lanes */
     multiplier_kind multiplier;
     int64_t valid;
     bool conjugates; /* the numbers, before it multiplies them */
@@ -242,6 +243,12 @@ static inline bool ends_with_codelet(const pass *p)
 static inline bool transposes_in_butterflies(const pass *p)
 {
     return p->whole_line || (p->transposed && p->radices.count == 1 && ends_with_codelet(p));
+}
+
+/* Among the outputs of a pass that transposes. */
+static inline int64_t first_negative_output(const pass *p)
+{
+    return transposes_in_butterflies(p) ? first_negative_bin(p->stored, p->kernels->lanes) : p->stored;
 }
 
 /* Without a transposition, the last stage can apply the twiddles as it stores. */

@@ -7,13 +7,21 @@
 
 #include <string.h>
 
-/* For each vector of a padded run of the pass's first `count` lanes, writes a vector for each k that it stores. Lane j
- * has the root with exponent j * k. Constant arguments make this several times as fast, and short plans feel it. */
+static int64_t twiddled_bins(const pass *p)
+{
+    return p->stored - conjugate_pairs(p->stored, first_negative_output(p));
+}
+
+/* For each vector of a padded run of the pass's first `count` lanes, writes a vector for each bin k. Lane j has the
+ * root with exponent j * k. Constant arguments make this several times as fast, and short plans feel it. */
 static inline __attribute__((always_inline)) void put_roots(const pass *p, char *table, int64_t count, int real_bytes,
                                                             bool spread)
 {
     const int lanes = p->kernels->lanes;
-    const int64_t stored = p->stored;
+    const int64_t bins = twiddled_bins(p);
+    const int64_t first_negative = first_negative_output(p);
+    /* A whole line's kernel gives its pairs' twiddles their sign. */
+    const int64_t unsigned_pairs = p->whole_line && p->sign < 0 ? p->stored - bins : 0;
     const root_table roots = p->roots;
     const double scale = p->whole_table ? p->scale : 1;
     const bool centers[] = {p->centers[FROM], p->centers[TO]};
@@ -22,15 +30,18 @@ static inline __attribute__((always_inline)) void put_roots(const pass *p, char 
     for (int64_t index = 0; index * lanes < count; index++) {
         const int64_t start = vector_start(index, count, lanes);
 
-        for (int64_t k = 0; k < stored; k++, table += (ptrdiff_t)lanes * real_bytes * (spread ? 4 : 2)) {
+        for (int64_t k = 0; k < bins; k++, table += (ptrdiff_t)lanes * real_bytes * (spread ? 4 : 2)) {
+            const int64_t step = k < first_negative ? k : p->stored - k;
+            const double imaginary_sign = k < first_negative && k > unsigned_pairs ? 1 : -1;
             double weight = scale * centering_sign(centers, start, p->whole_table ? k : 0);
 
-            for (int64_t lane = 0, exponent = start * k; lane < lanes; lane++, exponent += k) {
+            for (int64_t lane = 0, exponent = start * step; lane < lanes; lane++, exponent += step) {
                 const complex_double x = complex_scaled(root_at(&roots, exponent), weight);
+                const double im = x.im * imaginary_sign;
 
-                put_complex(real_bytes, table, lane, spread ? (complex_double){x.re, x.re} : x);
+                put_complex(real_bytes, table, lane, (complex_double){x.re, spread ? x.re : im});
                 if (spread)
-                    put_complex(real_bytes, table, lanes + lane, (complex_double){x.im, x.im});
+                    put_complex(real_bytes, table, lanes + lane, (complex_double){im, im});
                 weight *= next_sign;
             }
         }
@@ -39,12 +50,13 @@ static inline __attribute__((always_inline)) void put_roots(const pass *p, char 
 
 static const char *transpose_table_new(table_store *store, const pass *p, int64_t count)
 {
-    const int64_t vectors = vectors_for(p->kernels, count) * p->stored;
-    char *table = table_new(store, vectors * (has_spread_table(p) ? 2 : 1), vector_bytes(p->kernels));
+    const bool spread = has_spread_table(p);
+    char *table = table_new(store, vectors_for(p->kernels, count) * twiddled_bins(p) * (spread ? 2 : 1),
+                            vector_bytes(p->kernels));
 
     if (!table)
         return NULL;
-    if (has_spread_table(p))
+    if (spread)
         put_roots(p, table, count, p->kernels->real_bytes, true);
     else if (p->kernels->real_bytes == sizeof(float))
         put_roots(p, table, count, sizeof(float), false);

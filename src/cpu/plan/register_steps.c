@@ -60,6 +60,7 @@ brim_status make_window(table_store *store, const problem *p, pass *first)
     const int64_t lanes = first->lanes.count;
     const int64_t butterflies = window ? vectors_for(kernels, lanes) : 1;
     const int halving = p->axes[axis].kind == BRIM_C2C; /* a real line has a weight for each part */
+    const bool reversed = first->sign < 0 && !first->whole_line;
     char *table = table_new(store, butterflies * radix, vector_bytes(kernels));
     int64_t written = 0;
 
@@ -67,7 +68,8 @@ brim_status make_window(table_store *store, const problem *p, pass *first)
         return BRIM_ERROR_MEMORY;
     for (int64_t b = 0; b < butterflies; b++) {
         for (int64_t input = 0; input < radix; input++) {
-            const int64_t start = 2 * (input * lanes + vector_start(b, lanes, kernels->lanes));
+            const int64_t start =
+                2 * ((reversed && input ? radix - input : input) * lanes + vector_start(b, lanes, kernels->lanes));
 
             for (int64_t part = start; part < start + 2 * (int64_t)kernels->lanes; part++)
                 put_real(kernels->real_bytes, table, written++, window ? window[part >> halving] : 1);

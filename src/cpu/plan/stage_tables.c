@@ -25,24 +25,25 @@ static brim_status make_twiddles(table_store *store, const kernel_set *kernels, 
                                  const bool *centers)
 {
     const int64_t n = s->before * s->radix;
+    const int64_t inputs = s->radix / 2 + 1;
     const int64_t shift = centers && centers[TO] ? n / 2 : 0;
-    int32_t *order = table_new(store, s->before, sizeof *order);
-    char *twiddles = order ? table_new(store, n, complex_bytes(kernels)) : NULL;
+    int32_t *order = table_new(store, s->before + 1, sizeof *order);
+    char *twiddles = order ? table_new(store, (s->before + 1) * inputs, complex_bytes(kernels)) : NULL;
     complex_double *roots = twiddles ? host_resized(NULL, (size_t)n, sizeof *roots) : NULL;
 
     if (!roots)
         return BRIM_ERROR_MEMORY;
-    put_all_roots(roots, n, all->sign);
-    for (int32_t position = 0; position < s->before; position++) {
-        const int64_t index = index_at_position(all->stage, s, position);
-        const int64_t group = s->after > 1 ? position : shift ? (index + shift) % s->before : index;
+    put_all_roots(roots, n, 1);
+    for (int32_t position = 0; position <= s->before; position++) {
+        const bool is_extra = position == s->before; /* see rotate_outputs() */
+        const int64_t index = is_extra ? position : index_at_position(all->stage, s, position);
+        const int64_t group = s->after > 1 || is_extra ? position : shift ? (index + shift) % s->before : index;
         const int64_t bin = shift ? group + shift : index;
         const double weight = centers ? scale * centering_sign(centers, 0, group) : scale;
 
-        order[group] = position;
-        for (int64_t input = 0, exponent = 0; input < s->radix; input++) {
-            put_complex(kernels->real_bytes, twiddles, group * s->radix + input,
-                        complex_scaled(roots[exponent], weight));
+        order[group] = is_extra ? 0 : position;
+        for (int64_t input = 0, exponent = 0; input < inputs; input++) {
+            put_complex(kernels->real_bytes, twiddles, group * inputs + input, complex_scaled(roots[exponent], weight));
             exponent += exponent + bin < n ? bin : bin - n;
         }
     }
@@ -94,15 +95,14 @@ static brim_status make_convolution(table_store *store, const kernel_set *kernel
 
     if (!ops)
         return BRIM_ERROR_MEMORY;
-    stage_ops(inner, (place){AREA_FROM, packed}, AREA_FROM, (place){AREA_TO, packed}, packed.pitch, ops);
+    stage_ops(inner, (place){AREA_FROM, packed}, AREA_TO, (place){AREA_FROM, packed}, packed.pitch, ops);
     *c = (convolution){spectrum.length, spectrum_table_new(store, spectrum), ops, r.count};
     return c->spectrum ? BRIM_OK : BRIM_ERROR_MEMORY;
 }
 
-static brim_status make_butterflies(table_store *store, const kernel_set *kernels, const radix_choice *r, int sign,
-                                    stage *s)
+static brim_status make_butterflies(table_store *store, const kernel_set *kernels, const radix_choice *r, stage *s)
 {
-    const spectrum_table spectrum = {s->method, s->radix, r->convolution, sign, 1, .real_bytes = kernels->real_bytes};
+    const spectrum_table spectrum = {s->method, s->radix, r->convolution, 1, 1, .real_bytes = kernels->real_bytes};
 
     if (s->method == BY_CODELET) {
         memcpy(s->variants, r->codelet->variants, sizeof s->variants);
@@ -114,7 +114,7 @@ static brim_status make_butterflies(table_store *store, const kernel_set *kernel
     TRY(make_convolution(store, kernels, spectrum, &s->convolution));
     if (s->method == BY_RADER)
         return make_powers(store, s);
-    s->chirp = chirp_table_new(store, kernels->real_bytes, s->radix, sign, 1);
+    s->chirp = chirp_table_new(store, kernels->real_bytes, s->radix, 1, 1);
     return s->chirp ? BRIM_OK : BRIM_ERROR_MEMORY;
 }
 
@@ -136,7 +136,7 @@ const stages *stages_new(table_store *store, const kernel_set *kernels, const ra
         *s = (stage){.method = r->stage[i].method, .radix = r->stage[i].radix, .before = before};
         before *= s->radix;
         s->after = n / before;
-        if (make_butterflies(store, kernels, &r->stage[i], sign, s) != BRIM_OK ||
+        if (make_butterflies(store, kernels, &r->stage[i], s) != BRIM_OK ||
             (i > 0 && make_twiddles(store, kernels, all, s, s->after == 1 ? scale : 1,
                                     s->after == 1 ? centers : NULL) != BRIM_OK))
             return NULL;

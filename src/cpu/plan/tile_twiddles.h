@@ -10,6 +10,12 @@ static inline bool has_tile_twiddles(const pass *p)
     return p->kind == PASS_BUTTERFLIES && p->period && !p->whole_table;
 }
 
+/* Negative lanes have the bins from 1 on, and so one more. */
+static inline int64_t tile_twiddle_count(const pass *p)
+{
+    return p->stored + (p->first_negative_lane != 0);
+}
+
 /* The bytes of AREA_TWIDDLES that the pass needs. */
 int64_t tile_twiddles_scratch(const pass *p);
 

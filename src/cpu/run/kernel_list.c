@@ -83,7 +83,8 @@ static void transform(list_writer *w)
 {
     const int count = w->pass->radices.count;
     const place from = w->now;
-    const area between = w->in_scratch || count == 1 ? from.area : take_spare(w);
+    tile_op *last = &w->list->ops[w->list->count + count - 1];
+    const area between = count == 1 ? from.area : take_spare(w);
 
     w->in_scratch = !stores_from_butterflies(w) && !transposes_in_butterflies(w->pass);
     w->now = w->in_scratch ? spare_tile(w) : endpoint_place(w, TO);
@@ -102,10 +103,14 @@ static void transform(list_writer *w)
         op->ragged_bytes = op->in_overlap ? vector_bytes(w->pass->kernels) : 0;
     }
     if (twiddles_in_butterflies(w->pass))
-        multiply_outputs(&w->list->ops[w->list->count + count - 1], (span){.pitch = vector_bytes(w->pass->kernels)}, 0);
+        multiply_outputs(last, (span){.pitch = vector_bytes(w->pass->kernels)}, 0);
+    if (w->pass->first_negative_lane) {
+        split_runs(last, w->pass->first_negative_lane, w->pass->unit);
+        rotate_outputs(last);
+    }
     if (w->pass->multiplier_bytes)
-        read_multipliers(w->pass, &w->list->ops[w->list->count + count - 1]);
-    do_register_steps(w->pass, &w->list->ops[w->list->count], &w->list->ops[w->list->count + count - 1]);
+        read_multipliers(w->pass, last);
+    do_register_steps(w->pass, &w->list->ops[w->list->count], last);
 
     const int gathers = w->list->count > 0 && w->list->ops[w->list->count - 1].run == gathering_kernel(w);
 
@@ -128,7 +133,11 @@ static void store(list_writer *w)
         add_op(w, unstaged_symmetry(p, TO) ? w->kernels->scatter_hartley : w->kernels->scatter, endpoint_place(w, TO),
                p->stored);
     } else if (w->in_scratch) {
-        add_op(w, w->kernels->copy, endpoint_place(w, TO), p->stored)->twiddled = twiddled;
+        tile_op *op = add_op(w, w->kernels->copy, endpoint_place(w, TO), p->stored);
+
+        op->twiddled = twiddled;
+        if (p->first_negative_lane)
+            split_runs(op, p->first_negative_lane, p->unit);
     }
     if (is_staged(w, TO))
         add_op(w, p->endpoint[TO].halfcomplex ? convert_halfcomplex : store_tile, (place){.area = AREA_TO}, p->stored);
@@ -166,7 +175,7 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
     result->count = 0;
     if (p->kind == PASS_BUTTERFLIES) {
         if (has_tile_twiddles(p))
-            add_op(&w, find_twiddles, w.now, p->stored)->to = AREA_TWIDDLES;
+            add_op(&w, find_twiddles, w.now, tile_twiddle_count(p))->to = AREA_TWIDDLES;
         if (has_tile_multipliers(p))
             add_op(&w, find_multipliers, w.now, 1);
         load(&w);

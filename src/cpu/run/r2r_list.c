@@ -43,9 +43,10 @@ static void transform_real_axis(list_writer *w, int axis, bool to_endpoint)
     tile_op *pack = add_op(w, w->kernels->pack_tile, (place){take_spare(w), numbers}, a->packing[FROM]->groups);
 
     if (a->stages->count > 0) {
+        const area between = a->stages->count > 1 ? take_spare(w) : w->now.area;
         const place transformed = {take_spare(w), numbers};
 
-        stage_ops(a->stages, w->now, w->now.area, transformed, numbers.pitch, &w->list->ops[w->list->count]);
+        stage_ops(a->stages, w->now, between, transformed, numbers.pitch, &w->list->ops[w->list->count]);
         w->list->count += a->stages->count;
         w->now = transformed;
     }

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_RADIX_ARGUMENT = 6, PAIR_OPERATIONS = 3 /* those of two calls of paired_output() */ };
+enum { FIRST_RADIX_ARGUMENT = 6, PAIR_OPERATIONS = 3 /* those of paired_outputs() */ };
 
 /* The functions of butterfly.h that a butterfly loads and stores with. */
 typedef struct access {
@@ -49,27 +49,45 @@ typedef struct kernel_build {
 } kernel_build;
 
 /* Every factor but i is real, and treats both parts of a number alike. So the butterfly is the one for real inputs, run
- * on whole complex numbers, and each of its bins gives the two outputs k and -k. */
+ * on whole complex numbers, and each of its bins gives the two outputs k and -k. One that starts with twiddles is
+ * the converse: inputs j and -j give a bin of a Hermitian spectrum, whose "real" transform is the outputs. */
 typedef struct printer {
     FILE *file;
     ir_builder body;
     int radix;
     int vector_bytes;
+    bool is_hermitian;
     access access;
     ir_complex bin[MAX_BUTTERFLY];
     double weight[MAX_BUTTERFLY]; /* of each bin's imaginary part */
-    bool loaded[MAX_BUTTERFLY];
+    bool loaded[MAX_BUTTERFLY];   /* each input, or each bin of them */
+    bool stored[MAX_BUTTERFLY];
 } printer;
+
+/* Parameters j and radix - j of a Hermitian butterfly are the parts of bin j. */
+static int loaded_index(const printer *p, int parameter)
+{
+    return p->is_hermitian && 2 * parameter > p->radix ? p->radix - parameter : parameter;
+}
+
+static bool is_in_pair(const printer *p, int index)
+{
+    return p->is_hermitian && 2 * index % p->radix != 0;
+}
 
 /* Loads come as late and stores as early as they can, which keeps the fewest values alive. */
 static void print_load(printer *p, ir_value value)
 {
     const ir_instruction *at = ir_at(&p->body, value);
+    const int index = loaded_index(p, (int)at->integer);
 
-    if (at->op != IR_PARAMETER || p->loaded[at->integer])
+    if (at->op != IR_PARAMETER || p->loaded[index])
         return;
-    p->loaded[at->integer] = true;
-    fprintf(p->file, "    const vector t%d = load_%s(io, %d);\n", value, p->access.load, (int)at->integer);
+    p->loaded[index] = true;
+    if (is_in_pair(p, index))
+        fprintf(p->file, "    const vector_pair in%d = load_%s_pair(io, %d);\n", index, p->access.load, index);
+    else
+        fprintf(p->file, "    const vector in%d = load_%s(io, %d);\n", index, p->access.load, index);
 }
 
 /* Returns whether `*value` is the negative of what it is then changed to. Compilers would give a negation that has
@@ -86,39 +104,73 @@ static bool strip_sign(const printer *p, ir_value *value)
 /* Of a constant, only the magnitude, so that one register serves for it and its negative. */
 static void print_operand(const printer *p, ir_value value)
 {
-    if (ir_at(&p->body, value)->op == IR_CONSTANT)
-        fprintf(p->file, "splat((real)%a)", fabs(ir_at(&p->body, value)->real));
+    const ir_instruction *at = ir_at(&p->body, value);
+    const int index = loaded_index(p, (int)at->integer);
+
+    if (at->op == IR_CONSTANT)
+        fprintf(p->file, "splat((real)%a)", fabs(at->real));
+    else if (at->op == IR_PARAMETER)
+        fprintf(p->file, "in%d%s", index, !is_in_pair(p, index) ? "" : index == at->integer ? ".first" : ".second");
     else
         fprintf(p->file, "t%d", value);
 }
 
-static void print_output(const printer *p, int index)
-{
-    const int k = 2 * index > p->radix ? p->radix - index : index;
+enum { OUTPUT_NAME_BYTES = 32 };
 
-    if (2 * k % p->radix == 0)
-        fprintf(p->file, "%d, t%d", index, p->bin[k].re);
-    else
-        fprintf(p->file, "%d, paired_output(io, t%d, t%d, (real)%a, %d)", index, p->bin[k].re, p->bin[k].im,
-                p->weight[k], k == index ? 1 : -1);
+typedef struct output {
+    int index;
+    char name[OUTPUT_NAME_BYTES];
+} output;
+
+/* The powers of two outputs share a vector. */
+static void print_store(const printer *p, const output *outputs, int count)
+{
+    if (count == 2 && strcmp(p->access.store, "squared") == 0) {
+        fprintf(p->file, "    store_two_squared(io, %d, %s, %d, %s);\n", outputs[0].index, outputs[0].name,
+                outputs[1].index, outputs[1].name);
+        return;
+    }
+    for (const output *o = outputs; o < outputs + count; o++)
+        fprintf(p->file, "    store_%s(io, %d, %s);\n", p->access.store, o->index, o->name);
 }
 
-/* Outputs k and -k are stored together, and so are the two that have no such partner. */
-static void print_stores(const printer *p, ir_value latest)
+/* The outputs that are a value of their own are stored two at a time, as they come. */
+static void print_lone_stores(printer *p, ir_value latest)
 {
-    for (int k = 0; 2 * k < p->radix; k++) {
-        const int other = k > 0 ? p->radix - k : p->radix % 2 ? 0 : p->radix / 2;
-        const bool shares_vector = other != k && strcmp(p->access.store, "squared") == 0;
+    output ready[2];
+    int count = 0;
+    int waiting = 0;
 
-        if (max64(p->bin[k].re, k > 0 ? p->bin[k].im : p->bin[other].re) != latest)
+    for (int k = 0; k < p->radix; k++) {
+        if (p->stored[k] || (!p->is_hermitian && 2 * k % p->radix != 0))
             continue;
-        fprintf(p->file, "    store_%s%s(io, ", shares_vector ? "two_" : "", p->access.store);
-        print_output(p, k);
-        if (other != k) {
-            fprintf(p->file, shares_vector ? ", " : ");\n    store_%s(io, ", p->access.store);
-            print_output(p, other);
+        if (p->bin[k].re > latest) {
+            waiting++;
+            continue;
         }
-        fputs(");\n", p->file);
+        ready[count].index = k;
+        snprintf(ready[count++].name, OUTPUT_NAME_BYTES, "t%d", p->bin[k].re);
+    }
+    if (count < 2 && waiting > 0)
+        return;
+    print_store(p, ready, count);
+    for (int i = 0; i < count; i++)
+        p->stored[ready[i].index] = true;
+}
+
+static void print_stores(printer *p, ir_value latest)
+{
+    print_lone_stores(p, latest);
+    for (int k = 1; 2 * k < p->radix && !p->is_hermitian; k++) {
+        output pair[] = {{.index = k}, {.index = p->radix - k}};
+
+        if (max64(p->bin[k].re, p->bin[k].im) != latest)
+            continue;
+        fprintf(p->file, "    const vector_pair out%d = output_pair(io, %d, t%d, t%d, (real)%a);\n", k, k, p->bin[k].re,
+                p->bin[k].im, p->weight[k]);
+        snprintf(pair[0].name, OUTPUT_NAME_BYTES, "out%d.first", k);
+        snprintf(pair[1].name, OUTPUT_NAME_BYTES, "out%d.second", k);
+        print_store(p, pair, 2);
     }
 }
 
@@ -175,16 +227,23 @@ static double take_weight(const ir_builder *b, ir_value *value)
 
 static brim_status build_butterfly(printer *p, ir_type type)
 {
-    const int bins = p->radix / 2 + 1;
+    ir_builder *b = &p->body;
+    const int bins = p->is_hermitian ? p->radix : p->radix / 2 + 1;
     ir_value results[2 * MAX_BUTTERFLY];
 
     for (int j = 0; j < p->radix; j++)
-        p->bin[j] = (ir_complex){ir_parameter(&p->body, type, j), ir_real(&p->body, type, 0)};
-    build_dft(&p->body, p->bin, p->radix, 1);
-    for (int k = 0; k < bins; k++)
-        p->weight[k] = take_weight(&p->body, &p->bin[k].im);
+        p->bin[j] = (ir_complex){ir_parameter(b, type, j), ir_real(b, type, 0)};
+    for (int j = 1; 2 * j < p->radix && p->is_hermitian; j++) /* a bin and its conjugate each count once */
+        p->bin[j] = ir_cscale(b, (ir_complex){p->bin[j].re, p->bin[p->radix - j].re}, ir_real(b, type, 0.5));
+    if (p->is_hermitian)
+        mirror_lower_bins(b, p->bin, p->radix);
+    build_dft(b, p->bin, p->radix, 1);
+    for (int k = 0; k < bins; k++) {
+        p->bin[k].im = p->is_hermitian ? ir_real(b, type, 0) : p->bin[k].im;
+        p->weight[k] = take_weight(b, &p->bin[k].im);
+    }
     memcpy(results, p->bin, (size_t)bins * sizeof(ir_complex));
-    return ir_finish(&p->body, results, 2 * bins);
+    return ir_finish(b, results, 2 * bins);
 }
 
 static int count_operations(const ir_builder *body, ir_value end)
@@ -203,6 +262,7 @@ static void print_butterfly(printer *p, access how)
 
     p->access = how;
     memset(p->loaded, 0, sizeof p->loaded);
+    memset(p->stored, 0, sizeof p->stored);
     fprintf(p->file, "\nINLINE void %s_%s_%d(const butterfly_io *io)\n{\n", how.load, how.store, p->radix);
     for (ir_value value = 0; value < p->body.count; value++) {
         if (!pattern_of(ir_at(&p->body, value)->op))
@@ -224,6 +284,7 @@ static bool has_variant(int radix, butterfly_variant variant, const kernel_build
         LARGEST_COMMON_PRIME = 13,
         LARGEST_USUAL_LAST_RADIX = 20,
         LARGEST_SPARE_RADIX = 16,
+        LARGEST_SPREAD_RADIX = 20,
         LARGEST_SPARE_SPREAD_RADIX = 8
     };
     const bool is_common = radix <= LARGEST_COMMON_RADIX && largest_prime_factor(radix) <= LARGEST_COMMON_PRIME;
@@ -237,7 +298,9 @@ static bool has_variant(int radix, butterfly_variant variant, const kernel_build
         [PLAIN] = true,
         [TWIDDLED] = radix <= LARGEST_COMMON_RADIX && (is_complete || radix % 2 != 0),
         [TRANSPOSING] = is_complete && fills_lanes,
-        [TRANSPOSING_SPREAD] = (!b->is_spare || LARGEST_SPARE_SPREAD_RADIX % radix == 0) && is_common && fills_lanes,
+        [TRANSPOSING_SPREAD] =
+            (b->is_spare ? LARGEST_SPARE_SPREAD_RADIX % radix == 0 : radix <= LARGEST_SPREAD_RADIX) && is_common &&
+            fills_lanes,
         [WHOLE_LINE] = is_common && fills_lanes && b->lanes > 1,
         [MULTIPLYING] = is_complete,
         [TWIDDLED_MULTIPLYING] = is_complete && is_common && radix <= LARGEST_USUAL_LAST_RADIX,
@@ -263,19 +326,23 @@ static bool has_earlier_twin(int radix, butterfly_variant variant, const kernel_
     return found;
 }
 
-static bool print_codelet(FILE *file, int radix, const kernel_build *b)
+static bool print_butterflies(FILE *file, int radix, const kernel_build *b, bool twiddled)
 {
-    printer p = {.file = file, .radix = radix, .vector_bytes = b->lanes * (b->is_float ? 8 : 16)};
+    printer p = {
+        .file = file, .radix = radix, .vector_bytes = b->lanes * (b->is_float ? 8 : 16), .is_hermitian = twiddled};
     const bool built =
         radix >= 2 && radix <= MAX_BUTTERFLY && build_butterfly(&p, b->is_float ? IR_F32 : IR_F64) == BRIM_OK;
 
     for (butterfly_variant v = 0; built && v < BUTTERFLY_VARIANTS; v++)
-        if (has_variant(radix, v, b) && !has_earlier_twin(radix, v, b))
+        if ((strcmp(variants[v].access.load, "twiddled") == 0) == twiddled && has_variant(radix, v, b) &&
+            !has_earlier_twin(radix, v, b))
             print_butterfly(&p, variants[v].access);
-    for (size_t i = 0; built && radix == b->lanes && i < sizeof second_factors / sizeof *second_factors; i++)
+    for (size_t i = 0; built && !twiddled && radix == b->lanes && i < sizeof second_factors / sizeof *second_factors;
+         i++)
         print_butterfly(&p, second_factors[i]);
-    fprintf(file, "\nenum { OPERATIONS_%d = %d };\n", radix,
-            count_operations(&p.body, p.body.count) + (radix - 1) / 2 * PAIR_OPERATIONS);
+    if (!twiddled)
+        fprintf(file, "\nenum { OPERATIONS_%d = %d };\n", radix,
+                count_operations(&p.body, p.body.count) + (radix - 1) / 2 * PAIR_OPERATIONS);
     ir_release(&p.body);
     return built;
 }
@@ -334,7 +401,8 @@ int main(int argc, char **argv)
 
     for (int i = 0; printed && i < count; i++) {
         radices[i] = (int)strtol(argv[FIRST_RADIX_ARGUMENT + i], NULL, 10);
-        printed = print_codelet(file, radices[i], &build);
+        printed =
+            print_butterflies(file, radices[i], &build, false) && print_butterflies(file, radices[i], &build, true);
     }
     for (int i = 0; printed && i < count; i++)
         print_variants(file, radices[i], &build);
