@@ -95,11 +95,12 @@ static void finish_item(const pass_builder *pb, const work_item *item, bool load
         ir_end(pb->b);
 }
 
-/* The first stage's global loads of several rounds go first, so that they are in flight together. */
+/* The first stage's global loads of several rounds go first, so that they are in flight together. Those of a lone
+ * round stay with its twiddles' loads, which the assembler's level 1 would start only when they had arrived. */
 static void build_rounds(const pass_builder *pb, int stage_index, ir_value first, int count)
 {
     const gpu_stage *stage = &pb->tile->stages[stage_index];
-    const bool hoists = stage_index == 0;
+    const bool hoists = stage_index == 0 && (count > 1 || stage->remote || pairs_values(stage) || !pb->tile->quick);
     work_item items[MAX_GROUP];
     ir_complex values[MAX_GROUP][MAX_ITEM_VALUES];
 

@@ -66,6 +66,18 @@ static bool has_far_values(const gpu_schedule *s, const gpu_pass *pass)
     return false;
 }
 
+/* The values of later rounds wait beside the first butterfly. Short of registers, the assembler would load them late.
+ */
+static int64_t hoisting_registers(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, int threads)
+{
+    const gpu_stage *first = &tile->stages[0];
+    const int64_t round_bytes = bytes_in_flight(s, pass, first);
+    const int64_t rounds = min64(divide_up(block_items(pass, first), threads),
+                                 (first->remote ? REMOTE_HOISTED_BYTES : HOISTED_BYTES) / round_bytes);
+
+    return rounds > 1 ? ((rounds - 1) * round_bytes + live_values(s, pass, tile, first) * value_bytes(s, pass)) / 4 : 0;
+}
+
 int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, int threads)
 {
     const gpu_stage *first = &tile->stages[0];
@@ -78,6 +90,9 @@ int registers_needed(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile
     const int64_t loaded = divide_up(block_items(pass, first), threads) * round_bytes;
     int64_t registers = min64(loaded, HOISTED_BYTES) / 4 / (real_loads ? 2 : 1) + least_spare / 2;
 
+    if (first->kind == STAGE_BUTTERFLY && !real_loads)
+        registers = max64(registers,
+                          hoisting_registers(s, pass, tile, threads) + (int64_t)(HOISTING_SPARE_SHARE * least_spare));
     for (int i = 0; i < tile->stage_count; i++) {
         const gpu_stage *stage = &tile->stages[i];
         const int spare = stage->kind == STAGE_CONVOLUTION || pass->filters ? CONVOLUTION_REGISTERS

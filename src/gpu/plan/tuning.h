@@ -107,6 +107,7 @@
 #define PILED_VALUES 20   /* outputs of a prime butterfly that wait in registers while its inputs are still needed */
 #define HOISTED_BYTES 256 /* that a thread loads before it computes, if its butterflies are smaller */
 #define REMOTE_HOISTED_BYTES 128 /* the same in a cluster, which loses 4% with twice as many */
+#define HOISTING_SPARE_SHARE 0.6 /* of the spare registers, that a stage needs beside such values and its butterfly */
 #define PARTNER_INDEX_BYTES 24   /* of registers, for the places of bins that are mirrored along several axes */
 #define LOOPED_ITEM_BYTES 96     /* from butterflies of this size on, a thread's rounds are a loop */
 
