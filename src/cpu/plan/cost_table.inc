@@ -18,7 +18,7 @@ CYCLES(butterfly,                6.8,      4,     10,      4,    2.5,    2.5)
 /* Each time its values refill the registers. */
 CYCLES(spill,                   0.65,    0.7,    0.8,    0.7,    1.6,    1.4)
 /* A twiddle, after the first stage. */
-CYCLES(twiddle,                  1.2,    1.1,    1.7,    1.1,    1.4,      1)
+CYCLES(twiddle,                  0.9,    1.1,    1.7,    1.1,    1.4,      1)
 /* Inputs beyond `ways`, per register's worth. */
 CYCLES(crowded_load,             2.1,    0.5,    2.1,  0.125,    2.1,    0.7)
 /* Outputs, likewise. */
@@ -62,9 +62,9 @@ LIMIT(shuffle_ports,               1,      1,      1,      1,      2,      2)
 /* More, without a twiddle for every number. */
 CYCLES(short_table,              1.3,    1.3,    1.3,    1.3,    1.3,    1.3)
 /* Up to this, a twiddle for every number. */
-LIMIT(whole_table_bytes,       384*K,  384*K,  768*K,  512*K,  384*K,  384*K)
+LIMIT(whole_table_bytes,       768*K,  384*K,  768*K,  512*K,  384*K,  384*K)
 /* Doubled parts save a load or a shuffle, and take room. */
-LIMIT(spread_table_points,      1024,    512,    512,    512,   1024,   1024)
+LIMIT(spread_table_points,       512,    512,    512,    512,   1024,   1024)
 /* Transposing between two butterflies. */
 CYCLES(whole_line,               2.5,      3,      2,    4.2,    1.5,    1.5)
 /* More, if the line fills the registers. */
