@@ -15,7 +15,7 @@ typedef struct rows_io {
     const vector *in;
     vector *out;
     vector scale;
-    vector signed_scale;
+    vector signed_scale; /* only the sign in a complex transform, which spares an instruction without a scale */
 } rows_io;
 
 typedef void rows_transform(rows_io io);
@@ -27,15 +27,22 @@ INLINE vector c2c_rows_input(const rows_io *io, ptrdiff_t j)
 
 INLINE void c2c_rows_output(const rows_io *io, ptrdiff_t k, vector x)
 {
-    io->out[k] = x * io->scale;
+    io->out[k] = x;
 }
 
 INLINE void c2c_rows_pair(const rows_io *io, ptrdiff_t n, ptrdiff_t k, vector cosines, vector sines)
 {
     const vector times_i = io->signed_scale * minus_plus(1);
 
-    io->out[k] = signed_multiply_add(swapped(sines), times_i, cosines * io->scale, 1, 1);
-    io->out[n - k] = signed_multiply_add(swapped(sines), times_i, cosines * io->scale, -1, 1);
+    io->out[k] = signed_multiply_add(swapped(sines), times_i, cosines, 1, 1);
+    io->out[n - k] = signed_multiply_add(swapped(sines), times_i, cosines, -1, 1);
+}
+
+INLINE void scale_outputs(const rows_io *io, ptrdiff_t n)
+{
+    UNROLLED
+    for (ptrdiff_t k = 0; k < n; k++)
+        io->out[k] *= io->scale;
 }
 
 DEFINE_REAL_IO(r2c_rows, c2r_rows, rows_io, vector)
@@ -158,7 +165,8 @@ INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transfo
     const ptrdiff_t in_reals = kind == BRIM_R2C ? n : bin_reals;
     const ptrdiff_t out_reals = kind == BRIM_C2R ? n : bin_reals;
     vector in[LONGEST_SHORT_ROW + 2], out[LONGEST_SHORT_ROW + 2];
-    const rows_io io = {in, out, splat((real)op->weight), splat((real)(op->weight * op->sign))};
+    const rows_io io = {in, out, splat((real)op->weight), splat((real)(by_parts ? op->weight * op->sign : op->sign))};
+    const bool scaled = !by_parts && op->weight != 1;
     const ptrdiff_t in_stride = op->in_stride;
     const ptrdiff_t out_stride = op->out_stride;
     const ptrdiff_t ahead = op->next_out;
@@ -177,6 +185,8 @@ INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transfo
             else
                 load_rows(in, (const char *const *)row, in_reals, by_parts);
             transform(io);
+            if (__builtin_expect(scaled, 0))
+                scale_outputs(&io, n);
             find_rows(row, target, out_stride, left, rows);
             prefetch_rows(target, ahead, rows * out_reals * REAL_BYTES);
             if (out_reals < CHUNK_REALS)
