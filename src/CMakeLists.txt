@@ -29,7 +29,7 @@ set_target_properties(brimstone PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 
 # Worker threads and thread-exit handlers outlive dlclose(), so their code must too.
 target_link_options(brimstone PRIVATE LINKER:-z,nodelete)
 
-# These only plan, so the larger code of higher levels would gain nothing.
-foreach(part ir gpu)
+# These only plan and dispatch, so the larger code of higher levels would gain nothing.
+foreach(part api gpu ir pipeline plan)
     target_compile_options(brimstone_${part} PRIVATE $<$<CONFIG:Release>:-O2>)
 endforeach()

@@ -33,6 +33,9 @@ add_custom_command(OUTPUT ${tiny_codelets} COMMAND print_tiny ${tiny_codelets} D
 file(GLOB sources CONFIGURE_DEPENDS *.c convolution/*.c kernels/*.c plan/*.c run/*.c)
 add_library(brimstone_cpu OBJECT ${sources})
 target_link_libraries(brimstone_cpu PUBLIC brimstone_internal)
+# Planning runs once, from a cold cache, so shorter code is as quick.
+file(GLOB planner CONFIGURE_DEPENDS plan/*.c)
+set_property(SOURCE ${planner} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 set(isas baseline ${BRIMSTONE_ISAS})
 list(REMOVE_DUPLICATES isas)

@@ -4,9 +4,18 @@
 #define BRIM_CPU_KERNELS_TINY_H
 
 #include "core/device.h"
+#include "core/factor.h"
 #include "cpu/kernels/kernels.h"
 
-enum { LONGEST_TINY = 128, LONGEST_TINY_CODELET = 24, LONGEST_SHORT_ROW = 16 };
+enum { LONGEST_TINY = 128, LONGEST_TINY_CODELET = 24 };
+
+enum { LONGEST_ROW_OF_ANY_FACTORS = 16, LONGEST_SHORT_ROW = 32, LARGEST_ROW_PRIME = 7 };
+
+/* Longer rows with larger primes are too rare for the room that their kernels would take. */
+static inline bool is_short_row(int64_t n)
+{
+    return n <= LONGEST_ROW_OF_ANY_FACTORS || (n <= LONGEST_SHORT_ROW && largest_prime_factor(n) <= LARGEST_ROW_PRIME);
+}
 
 /* Each kernel's plan starts with this. */
 typedef struct tiny_plan {

@@ -107,9 +107,10 @@ static view view_of(const array_shape *shape, const schedule *s, const dimension
 {
     const problem *p = shape->problem;
     const problem_array *array = b == BUFFER_IN ? &p->in : b == BUFFER_OUT ? &p->out : NULL;
-    const bool paired = array && problem_kind(p) == (b == BUFFER_IN ? BRIM_R2C : BRIM_C2R) && own->n % 2 == 0;
+    const bool is_real = b == BUFFER_REALS || (array && is_real_side(p, b == BUFFER_IN ? FROM : TO));
+    const bool paired = is_real && own->n % 2 == 0;
     const ptrdiff_t part_bytes = (ptrdiff_t)(array ? scalar_bytes(array->scalar) : precision_bytes(p->precision));
-    const ptrdiff_t scalars = array ? array_scalars(array) : shape->unit / part_bytes;
+    const ptrdiff_t scalars = array ? array_scalars(array) : is_real ? 1 : shape->unit / part_bytes;
     const bool packed = s->imaginary[b] == part_bytes;
 
     return (view){.buffer = b,
@@ -119,7 +120,14 @@ static view view_of(const array_shape *shape, const schedule *s, const dimension
                   .unit = part_bytes * (paired && packed ? 2 : scalars)};
 }
 
-axis_job job_of(const array_shape *shape, const schedule *s, int own, bool first, bool last)
+static bool is_array(buffer b)
+{
+    return b == BUFFER_IN || b == BUFFER_OUT;
+}
+
+/* An end that is neither the first nor the last lies in that side's `inner` buffer. */
+static axis_job job_between(const array_shape *shape, const schedule *s, int own, bool first, bool last,
+                            const buffer *inner)
 {
     const problem *p = shape->problem;
     const dimension *d = &shape->dimensions[own];
@@ -129,8 +137,8 @@ axis_job job_of(const array_shape *shape, const schedule *s, int own, bool first
         .axis = d->axis,
         .n = d->n,
         .sign = p->sign,
-        .view = {view_of(shape, s, d, first ? BUFFER_IN : shape->between, FROM),
-                 view_of(shape, s, d, last ? BUFFER_OUT : shape->between, TO)},
+        .view = {view_of(shape, s, d, first ? BUFFER_IN : inner[FROM], FROM),
+                 view_of(shape, s, d, last ? BUFFER_OUT : inner[TO], TO)},
         .from_is_spare = !first || problem_in_place(p),
         .to_is_spare = output_holds_bins(p),
         .multiplies = last && s->wants_spectrum,
@@ -147,9 +155,9 @@ axis_job job_of(const array_shape *shape, const schedule *s, int own, bool first
         job.r2r[1] = first && shape->has_small_blocks ? &p->axes[d->axis - 1] : NULL;
         job.sign = r2r_sign(job.r2r[0]);
     }
-    job.in_place = problem_in_place(p) && job.view[FROM].buffer != BUFFER_ITEM && job.view[TO].buffer != BUFFER_ITEM;
-    job.view[FROM].steps = (only_multiplies_real_axis(p, FROM) ? last : first) && has_load_steps(p);
-    job.view[TO].steps = (only_multiplies_real_axis(p, TO) ? first : last) && has_store_steps(p);
+    job.in_place = problem_in_place(p) && is_array(job.view[FROM].buffer) && is_array(job.view[TO].buffer);
+    job.view[FROM].steps = (only_multiplies_real_axis(p, FROM) ? job.kind == BRIM_C2R : first) && has_load_steps(p);
+    job.view[TO].steps = (only_multiplies_real_axis(p, TO) ? job.kind == BRIM_R2C : last) && has_store_steps(p);
     job.only_multiplies_bins = only_multiplies_real_axis(p, job.kind == BRIM_C2R ? FROM : TO);
     for (side end = FROM; end < SIDE_COUNT; end++) {
         job.centers[end] = s->centered_axes[end] >> d->axis & 1 && d->n == p->axes[d->axis].n;
@@ -166,5 +174,32 @@ axis_job job_of(const array_shape *shape, const schedule *s, int own, bool first
     else if (is_odd_real(&job))
         job.view[FROM].symmetry = job.view[TO].symmetry = SYMMETRY_HARTLEY;
     list_loops(shape, own, &job);
+    return job;
+}
+
+static buffer beside_steps(const array_shape *shape, side end)
+{
+    return shape->reals_bytes && is_real_side(shape->problem, end) ? BUFFER_REALS : shape->between;
+}
+
+axis_job job_of(const array_shape *shape, const schedule *s, int own, bool first, bool last)
+{
+    const bool is_row = own == shape->end_axis - 1;
+
+    return job_between(shape, s, own, first, last,
+                       (buffer[]){is_row ? beside_steps(shape, FROM) : shape->between,
+                                  is_row ? beside_steps(shape, TO) : shape->between});
+}
+
+axis_job job_of_steps(const array_shape *shape, const schedule *s, side end)
+{
+    const buffer inner = beside_steps(shape, end);
+    const int own = inner == BUFFER_REALS ? shape->end_axis - 1 : shape->first_axis;
+    axis_job job = job_between(shape, s, own, end == FROM, end == TO, (buffer[]){inner, inner});
+    view *near = &job.view[end == FROM ? TO : FROM];
+
+    *near = without_steps(*near);
+    job.copies_reals = inner == BUFFER_REALS && is_odd_real(&job);
+    job.view[FROM].symmetry = job.view[TO].symmetry = SYMMETRY_NONE;
     return job;
 }

@@ -9,6 +9,9 @@
 /* Of dimension `own`. The first reads the input, and the last writes the output. */
 axis_job job_of(const array_shape *shape, const schedule *s, int own, bool first, bool last);
 
+/* That of an axis with the two ends that a pass for that side's steps has. */
+axis_job job_of_steps(const array_shape *shape, const schedule *s, side end);
+
 /* Appends those around dimension `own`, merged where they run on from one another. */
 void list_loops(const array_shape *shape, int own, axis_job *job);
 

@@ -40,6 +40,7 @@ typedef struct axis_job {
     int64_t reach;             /* bytes touched since these numbers last were */
     uint32_t indexed;          /* a bit for each dimension along which its steps change */
     int64_t folded;            /* if not 0, the store steps add two bins that are this far apart */
+    bool copies_reals;         /* it is a pass of steps on reals that do not come in pairs */
     int64_t period; /* if not 0, the axis is the first factor of a length this long, and ends with its twiddles */
 
     /* R2R: the axis; and if its lines are those of small blocks, their other axis, which is transformed too. */

@@ -43,8 +43,11 @@ static int choose_line_group(const nest_node *node)
                            : p->kind == PASS_PACK ? 2 * p->lanes.count
                                                   : p->elements.count * p->lanes.count;
     const int64_t lines = p->loops[node->end_loop - 1].count;
+    /* A pass of steps by itself is slow to start, and hands nothing on that must stay in the first cache level. */
+    const bool only_steps = p->kind == PASS_COPY && !node->child->next;
+    const int64_t bytes = only_steps ? costs_of(p->kernels)->batch_block_bytes : costs_of(p->kernels)->line_group_bytes;
 
-    return (int)max64(1, min64(costs_of(p->kernels)->line_group_bytes / (points * complex_bytes(p->kernels)), lines));
+    return (int)max64(1, min64(bytes / (points * complex_bytes(p->kernels)), lines));
 }
 
 /* Whether its iterations would overwrite each other's numbers there, if one pass did several of them at once. */
@@ -72,8 +75,11 @@ static nest_node *add_node(nest *n, const pass *first, const pass *end, int firs
 {
     nest_node *node = &n->nodes[n->node_count++];
     nest_node **link = &node->child;
-    const bool is_grouped = first + 1 == end && groups_its_tiles(first) && first_loop < first->tile_loop;
-    const bool is_leaf = first + 1 == end && !is_grouped;
+    /* The counts of the loops inside a block depend on which one it is. */
+    const bool counts_blocks = first_loop == 0 && first->loops->batch_step != 0;
+    const bool is_alone = first + 1 == end && !counts_blocks;
+    const bool is_grouped = is_alone && groups_its_tiles(first) && first_loop < first->tile_loop;
+    const bool is_leaf = is_alone && !is_grouped;
 
     *node =
         (nest_node){.pass = first,
@@ -82,6 +88,8 @@ static nest_node *add_node(nest *n, const pass *first, const pass *end, int firs
                     .iterations = 1,
                     .line_group = 1,
                     .threads = 1};
+    if (counts_blocks)
+        node->end_loop = 1;
     for (const pass *p = first + 1; p < end; p++)
         node->end_loop = (int)min64(node->end_loop, p->joined);
     for (int i = first_loop; i < node->end_loop; i++) {
@@ -119,6 +127,7 @@ static void find_thread_bytes(const nest *n, const schedule *s, nest_node *node)
     node->thread_bytes[BUFFER_LINE] = node->child ? whole_pages(line_bytes_inside(node)) : 0;
     node->thread_bytes[BUFFER_CHANNELS] = node->child && transposes_channels(node) ? whole_pages(s->channel_bytes) : 0;
     node->thread_bytes[BUFFER_ITEM] = node == n->nodes ? whole_pages(s->item_bytes) : 0;
+    node->thread_bytes[BUFFER_REALS] = node == n->nodes ? whole_pages(s->reals_bytes) : 0;
 }
 
 /* All of the passes get them or none, since one that stayed on a single thread would fetch what the others wrote. */
@@ -136,8 +145,11 @@ static int threads_inside(const nest_node *node, int most)
 
 static int useful_threads(const nest_node *node, int most)
 {
-    const size_t own_bytes =
-        node->thread_bytes[BUFFER_LINE] + node->thread_bytes[BUFFER_CHANNELS] + node->thread_bytes[BUFFER_ITEM];
+    size_t own_bytes = 0;
+
+    for (buffer b = BUFFER_ITEM; b < BUFFER_COUNT; b++)
+        own_bytes += node->thread_bytes[b];
+
     const double repaid = fmin(most, node->iteration_cycles * (double)node->iterations / SEPARATE_SHARE_CYCLES);
 
     return (int)max64(
@@ -213,6 +225,7 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
 
     const size_t buffers[BUFFER_COUNT] = {[BUFFER_LINE] = buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes)),
                                           [BUFFER_CHANNELS] = buffer_bytes(n, BUFFER_CHANNELS, s->channel_bytes),
+                                          [BUFFER_REALS] = buffer_bytes(n, BUFFER_REALS, s->reals_bytes),
                                           [BUFFER_ITEM] = buffer_bytes(n, BUFFER_ITEM, s->item_bytes)};
     const size_t bytes = lay_out_buffers(&n->scratch, n->threads, buffers, n->offset);
 

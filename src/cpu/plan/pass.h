@@ -19,6 +19,7 @@ typedef enum buffer {
     BUFFER_ITEM,     /* workspace: a batch item between two axes */
     BUFFER_LINE,     /* workspace: a line, or a tile's width of them, between two passes of one axis */
     BUFFER_CHANNELS, /* workspace: interleaved lines, each in a row of its own */
+    BUFFER_REALS,    /* workspace: a block of tiny real items, between their steps and their real axis */
     BUFFER_COUNT
 } buffer;
 
@@ -185,6 +186,7 @@ typedef struct schedule {
     loop *loops;
     size_t item_bytes;
     size_t channel_bytes;
+    size_t reals_bytes;
     bool wants_spectrum;                /* its last butterflies are to multiply by one, if they can */
     uint32_t centered_axes[SIDE_COUNT]; /* a bit for each whose twiddles centre that side */
     /* From a real part to its imaginary one, or from a real number to the next. 0 where only a call can tell. */
@@ -212,6 +214,12 @@ static inline loop *loops_end(const schedule *s)
 static inline double centering_sign(const bool *centers, int64_t in_index, int64_t out_index)
 {
     return ((centers[TO] & in_index) ^ (centers[FROM] & out_index)) ? -1 : 1;
+}
+
+/* Of an R2C or a C2R. */
+static inline bool is_real_side(const problem *p, side s)
+{
+    return problem_kind(p) == (s == FROM ? BRIM_R2C : BRIM_C2R);
 }
 
 static inline bool is_r2r(const pass *p)

@@ -59,6 +59,7 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
 
     shape_problem(p, kernels, s->centered_axes[FROM] | s->centered_axes[TO], &shape);
     s->item_bytes = shape.item_bytes;
+    s->reals_bytes = shape.reals_bytes;
     s->channel_bytes = 0;
     s->pass_count = 0;
     find_imaginary_parts(&shape, s);
@@ -77,7 +78,7 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
 
         job.low_memory = low_memory;
 
-        const bool factors_follow = i == axes - 1 && takes_factors_apart(&shape, own, widest, &job);
+        const bool factors_follow = i == axes - 1 && !steps_apart[TO] && takes_factors_apart(&shape, own, widest, &job);
         axis_method method = choose_method(&job, widest, p->precision);
 
         if (!method.kernels)

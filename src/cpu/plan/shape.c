@@ -1,7 +1,6 @@
 #include "cpu/plan/shape.h"
 
 #include "core/factor.h"
-#include "cpu/kernels/tiny.h"
 #include "cpu/plan/job.h"
 #include "cpu/plan/steps.h"
 
@@ -14,8 +13,6 @@ enum {
     COLUMN_POINT_BYTES = 256,
     /* A vector's width of real-to-real blocks up to this size stays in the first cache level. */
     SMALL_BLOCK_POINTS = 256,
-    /* Tiny items take their lanes from a batch of at least this many, and its blocks are multiples of this. */
-    LEAST_TINY_ITEMS = 8,
     /* A block that inner batch dimensions swell beyond this many times the usual size is no longer near. */
     LARGEST_BLOCK_SHARE = 4,
 };
@@ -101,7 +98,8 @@ static bool has_no_room_for_load_steps(const array_shape *shape)
     const problem *p = shape->problem;
     const ptrdiff_t stride = shape->dimensions[shape->end_axis - 1].stride[BUFFER_OUT];
 
-    return shape->has_tiny_items && has_steps_for_a_pass(p, FROM) && (p->rank == 1 || has_near_block(shape)) &&
+    return shape->has_tiny_items && !is_real_side(p, FROM) && has_steps_for_a_pass(p, FROM) &&
+           (p->rank == 1 || has_near_block(shape)) &&
            (problem_in_place(p) || array_is_split(&p->out) || stride != shape->unit);
 }
 
@@ -223,6 +221,26 @@ static size_t lay_out_item(array_shape *shape)
     return (size_t)bytes;
 }
 
+static bool has_real_steps_apart(const array_shape *shape)
+{
+    const problem *p = shape->problem;
+    const side end = is_real_side(p, FROM) ? FROM : TO;
+
+    return shape->has_tiny_items && is_real_side(p, end) && has_steps_for_a_pass(p, end) &&
+           shape->end_axis == shape->count && (p->rank == 1 || has_near_block(shape));
+}
+
+static size_t lay_out_reals(array_shape *shape)
+{
+    ptrdiff_t bytes = shape->unit / 2;
+
+    for (int i = shape->count - 1; i >= shape->first_in_block; i--) {
+        shape->dimensions[i].stride[BUFFER_REALS] = bytes;
+        bytes *= shape->dimensions[i].n;
+    }
+    return (size_t)bytes;
+}
+
 /* Other blocks must fill the lanes. In an array of more axes, only those of one item are at hand. */
 static bool has_small_blocks(const array_shape *shape)
 {
@@ -239,8 +257,6 @@ static bool has_small_blocks(const array_shape *shape)
     return 2 * lanes >= min64(row[0].n, row[-1].n) + 1;
 }
 
-/* The kernels for short rows do no steps, so a block of rows goes through a pass for those. The longest complex row is
- * as quick with a whole line's kernel, which does some. */
 static bool has_short_rows_with_steps(const array_shape *shape)
 {
     const problem *p = shape->problem;
@@ -248,9 +264,9 @@ static bool has_short_rows_with_steps(const array_shape *shape)
                                     ? min64(bytes_from(shape, 0), 2 * bytes_from(shape, 1) * LEAST_TINY_ITEMS)
                                     : bytes_from(shape, 0);
 
-    return p->axes->n <= LONGEST_SHORT_ROW && problem_bins(p, 0) < LONGEST_SHORT_ROW &&
-           shape->end_axis == shape->count && least_block <= LARGEST_BLOCK_SHARE * shape->costs->batch_block_bytes &&
-           (has_steps_for_a_pass(p, FROM) || has_steps_for_a_pass(p, TO));
+    return is_batch_of_short_rows(p) && shape->end_axis == shape->count &&
+           least_block <= LARGEST_BLOCK_SHARE * shape->costs->batch_block_bytes &&
+           (has_load_steps(p) || has_store_steps(p));
 }
 
 /* Their axes cannot give each other a vector of lanes, or too few to repay starting a pass. */
@@ -312,4 +328,6 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
     shape->has_small_blocks = has_small_blocks(shape);
     if ((p->rank > 1 + shape->has_small_blocks || shape->has_tiny_items) && shape->between == BUFFER_ITEM)
         shape->item_bytes = lay_out_item(shape);
+    if (has_real_steps_apart(shape))
+        shape->reals_bytes = lay_out_reals(shape);
 }

@@ -32,6 +32,7 @@ typedef struct array_shape {
     int first_in_block;    /* 1 if the first dimension counts those blocks, and 0 if the batch is one */
     bool has_small_blocks; /* one pass transforms the last two axes */
     size_t item_bytes;     /* of BUFFER_ITEM */
+    size_t reals_bytes;    /* of BUFFER_REALS; 0 unless the real side's steps are a pass of their own */
 } array_shape;
 
 void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, array_shape *shape);

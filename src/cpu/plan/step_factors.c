@@ -134,7 +134,7 @@ static brim_status add_given(const factor_writer *w, int slot)
 
 brim_status list_step_factors(table_store *store, const problem *p, side s, uint32_t twiddled, factor_set *set)
 {
-    const bool paired = problem_kind(p) == (s == FROM ? BRIM_R2C : BRIM_C2R) && p->axes[p->rank - 1].n % 2 == 0;
+    const bool paired = is_real_side(p, s) && p->axes[p->rank - 1].n % 2 == 0;
     const int count = count_factors(p, s);
     const factor_writer w = {store, p, s, s == FROM ? p->in.length : p->out.length, (int)precision_bytes(p->precision),
                              set};

@@ -1,7 +1,11 @@
 #include "cpu/plan/steps.h"
 
 #include "core/status.h"
+#include "cpu/kernels/tiny.h"
 #include "cpu/plan/centering.h"
+
+/* Factors along a shorter row fill no vector, and are quicker across the rows of a tile. */
+enum { LEAST_SWEPT_REALS = 8 };
 
 static bool stores_values(const problem *p)
 {
@@ -68,22 +72,32 @@ static bool only_multiplies(const problem *p, side s)
                      : output_holds_bins(p) && scale_in_twiddles(p) == p->store.scale;
 }
 
+/* Complex rows of 16 and 32 points are as quick with a whole line's kernel, which does some steps. */
+bool is_batch_of_short_rows(const problem *p)
+{
+    return p->rank == 1 && is_short_row(p->axes->n) && (p->axes->kind != BRIM_C2C || p->axes->n % 16 != 0) &&
+           problem_items(p) >= LEAST_TINY_ITEMS;
+}
+
 bool only_multiplies_real_axis(const problem *p, side s)
 {
     const int last = p->rank - 1;
     const factor_list *given = s == FROM ? &p->load.before : &p->store.after;
 
-    if (given->count != 1 || problem_kind(p) != (s == FROM ? BRIM_C2R : BRIM_R2C) || p->axes[last].n % 2 != 0)
+    if (given->count != 1 || problem_kind(p) != (s == FROM ? BRIM_C2R : BRIM_R2C) || p->axes[last].n % 2 != 0 ||
+        is_batch_of_short_rows(p))
         return false;
     return count_factors(p, s) == 1 && only_multiplies(p, s) && given->factor->complex &&
            given->factor->stride[last] == 2 && (factor_dimensions(p, s) & ((1U << last) - 1)) == 0;
 }
 
-static bool is_packed(const problem *p, const int64_t *stride, int64_t scalars)
+static bool is_packed(const problem *p, side s, const int64_t *stride, int64_t scalars)
 {
-    for (int a = p->rank - 1; a >= 0; scalars *= problem_bins(p, a--))
+    for (int a = p->rank - 1; a >= 0; a--) {
         if (stride[a] != scalars)
             return false;
+        scalars *= s == FROM ? problem_in_extent(p, a) : problem_out_extent(p, a);
+    }
     return true;
 }
 
@@ -92,18 +106,24 @@ static bool has_packed_steps(const problem *p, side s)
 {
     const factor_list *given = s == FROM ? &p->load.before : &p->store.after;
     const problem_array *array = s == FROM ? &p->in : &p->out;
-    bool packed = !array_is_split(array) && is_packed(p, array->stride, array_scalars(array));
+    const bool is_windowed_line = s == FROM && p->rank == 1 && p->load.window[0];
+    bool packed = !array_is_split(array) && is_packed(p, s, array->stride, array_scalars(array));
 
     for (int f = 0; f < given->count; f++)
-        packed &= is_packed(p, given->factor[f].stride, given->factor[f].stride[p->rank - 1]);
-    return packed && (s == FROM ? has_load_steps(p) : has_store_steps(p)) && given->count == count_factors(p, s) &&
-           mapped_axes(p, s) == 0 && !only_multiplies_real_axis(p, s);
+        packed &= is_packed(p, s, given->factor[f].stride, given->factor[f].stride[p->rank - 1]);
+    return packed && (s == FROM ? has_load_steps(p) : has_store_steps(p)) &&
+           given->count + is_windowed_line == count_factors(p, s) && mapped_axes(p, s) == 0 &&
+           !only_multiplies_real_axis(p, s);
 }
 
+/* Store steps that only multiply follow the last of several axes in any case. */
 bool has_steps_for_a_pass(const problem *p, side s)
 {
-    return problem_kind(p) != (s == FROM ? BRIM_R2C : BRIM_C2R) && has_packed_steps(p, s) &&
-           (s == FROM || !output_holds_bins(p));
+    const int64_t row_reals = is_real_side(p, s) ? p->axes->n : 2 * problem_bins(p, 0);
+
+    if (p->rank == 1 && row_reals < LEAST_SWEPT_REALS && steps_need_index(p, s))
+        return false;
+    return has_packed_steps(p, s) && (s == FROM || is_real_side(p, s) || p->rank == 1 || !output_holds_bins(p));
 }
 
 bool only_multiplies_packed_items(const problem *p)
@@ -115,7 +135,8 @@ bool has_lone_spectrum(const problem *p)
 {
     const factor_array *f = p->store.after.factor;
 
-    if (p->store.after.count != 1 || !f->table || !f->complex || f->stride[p->rank - 1] != 2)
+    if (p->store.after.count != 1 || !f->table || !f->complex || f->stride[p->rank - 1] != 2 ||
+        is_batch_of_short_rows(p))
         return false;
 
     const problem rest = without_centering(p, (uint32_t[]){axes_for_twiddles(p, FROM), axes_for_twiddles(p, TO)});

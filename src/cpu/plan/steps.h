@@ -36,6 +36,12 @@ typedef struct problem_steps {
     const real_bins *real_bins; /* NULL if none needs clearing */
 } problem_steps;
 
+/* Tiny items take their lanes from a batch of at least this many, and its blocks are multiples of this. */
+enum { LEAST_TINY_ITEMS = 8 };
+
+/* Their kernels do no steps, so a block of rows goes through a pass for those. */
+bool is_batch_of_short_rows(const problem *p);
+
 bool has_load_steps(const problem *p);
 bool has_store_steps(const problem *p);
 

@@ -44,8 +44,12 @@ static bool may_square_in_butterflies(const array_shape *shape, const kernel_set
 bool has_steps_apart(const array_shape *shape, const kernel_set *kernels, side end)
 {
     const problem *p = shape->problem;
+
+    if (is_real_side(p, end))
+        return shape->reals_bytes > 0;
+
     bool packed = shape->end_axis == shape->count &&
-                  (shape->between == BUFFER_ITEM || !(problem_in_place(p) || array_is_split(&p->out)));
+                  (end == TO || shape->between == BUFFER_ITEM || !(problem_in_place(p) || array_is_split(&p->out)));
 
     for (int i = shape->first_axis; i < shape->count; i++)
         packed &= shape->dimensions[i].stride[shape->between] == bytes_from(shape, i + 1);
@@ -75,10 +79,12 @@ static axis_job along_items(const array_shape *shape, const schedule *s, axis_jo
 
 brim_status add_steps_apart(const array_shape *shape, const kernel_set *kernels, side end, schedule *s)
 {
-    axis_job job = job_of(shape, s, shape->first_axis, end == FROM, end == TO);
+    const dimension *outer = &shape->dimensions[shape->first_axis];
+    axis_job job = along_items(shape, s, job_of_steps(shape, s, end));
 
-    job.view[FROM].symmetry = job.view[TO].symmetry = SYMMETRY_NONE;
-    return add_steps_pass(s, along_items(shape, s, job), kernels);
+    if (is_real_side(shape->problem, end))
+        job.n = outer->n * outer->stride[BUFFER_REALS] / job.view[end == FROM ? TO : FROM].unit;
+    return add_steps_pass(s, job, kernels);
 }
 
 brim_status add_factors_apart(const array_shape *shape, const axis_job *last, const kernel_set *kernels, schedule *s)

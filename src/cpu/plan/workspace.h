@@ -1,4 +1,4 @@
-/* Where the parts of a workspace lie: every thread's scratch, then BUFFER_LINE, BUFFER_CHANNELS and BUFFER_ITEM.
+/* Where the parts of a workspace lie: every thread's scratch, then the buffers.
  *
  * A load waits for an earlier store to the same place in another page, and the two compete for one set of the cache. A
  * kernel whose output is just ahead of its input in that way can take half as long again. So each part starts at its

@@ -80,8 +80,9 @@ pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to)
 
     *p = (pass){.kind = kind, .kernels = w->kernels, .sign = w->job->sign, .scale = 1, .loaded = 1, .stored = 1};
     p->loops = loops;
-    p->unit = kind == PASS_R2R || kind == PASS_PACK || kind == PASS_UNPACK ? w->kernels->real_bytes
-                                                                           : complex_bytes(w->kernels);
+    p->unit = kind == PASS_R2R || kind == PASS_PACK || kind == PASS_UNPACK || w->job->copies_reals
+                  ? w->kernels->real_bytes
+                  : complex_bytes(w->kernels);
     p->vector_lanes = (int)(vector_bytes(w->kernels) / p->unit);
     p->elements = p->layers = (loop){.count = 1, .axis = NO_AXIS};
     p->in_place = share_memory(w, from, to);

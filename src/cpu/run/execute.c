@@ -197,7 +197,7 @@ static void run_iterations(const nest_node *node, cursor *c, int64_t first, int6
     for (int64_t done = first;;) {
         int64_t iterations = 1;
 
-        if (p->loops->batch_step)
+        if (node->first_loop == 0 && p->loops->batch_step)
             c->batch = min64(p->loops->batch_step, c->whole_batch - c->index[0] * p->loops->batch_step);
         if (node->has_short_lines) {
             iterations = min64(end - done, iterations_of(p, node->end_loop - 1, c) - c->index[node->end_loop - 1]);

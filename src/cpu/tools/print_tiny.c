@@ -30,7 +30,7 @@ typedef struct printer {
 static bool is_wanted(brim_kind kind, int n, bool on_rows)
 {
     if (on_rows)
-        return n >= 2 && n <= LONGEST_SHORT_ROW;
+        return n >= 2 && is_short_row(n);
     return n >= 2 && largest_prime_factor(n) <= LARGEST_PRIME &&
            (n <= LONGEST_OF_ANY_FACTORS || (kind != BRIM_C2C && n % 4 == 0));
 }
@@ -120,7 +120,7 @@ static bool print_transforms(FILE *file, bool on_rows)
     bool built = true;
 
     for (brim_kind kind = BRIM_C2C; kind < BRIM_R2R; kind++) {
-        for (int n = 0; n <= LONGEST_TINY_CODELET && built; n++) {
+        for (int n = 0; n <= (on_rows ? LONGEST_SHORT_ROW : LONGEST_TINY_CODELET) && built; n++) {
             printer p = {.file = file, .kind = kind, .n = n, .on_rows = on_rows};
 
             built = !is_wanted(kind, n, on_rows) || build(&p) == BRIM_OK;
