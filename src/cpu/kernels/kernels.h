@@ -97,7 +97,8 @@ struct tile_op {
     wrapping wrapping;
     hint hint;
     bool spares_shuffles; /* a transposition stores each vector in parts */
-    ptrdiff_t next_out; /* if not 0, a transposition prefetches this far beyond its stores, and short rows both ends */
+    ptrdiff_t next_out; /* if not 0, a transposition or a kernel of short rows prefetches this far beyond its stores */
+    ptrdiff_t next_in;  /* and the latter beyond its loads */
 
     /* MULTIPLYING butterflies find the tile's multipliers as they do their outputs, but with these distances. */
     span by;

@@ -138,10 +138,17 @@ INLINE void find_rows(char **row, const char *first, ptrdiff_t stride, ptrdiff_t
     UNROLLED for (int i = 1; i < rows; i++) row[i] = opaque(i < left ? row[i] : row[i - 1]);
 }
 
-INLINE void prefetch_rows(const char *first, ptrdiff_t ahead, ptrdiff_t bytes)
+/* Half at a time where they are many, since a long burst would stall the kernel. */
+INLINE void prefetch_rows(const char *first, ptrdiff_t ahead, ptrdiff_t bytes, bool second_half)
 {
-    if (ahead)
-        prefetch_run((uintptr_t)first + (uintptr_t)ahead, (int)bytes);
+    const ptrdiff_t half = bytes > PREFETCH_INTERVAL_BYTES ? bytes / LINE_PAIR_BYTES * CACHE_LINE_BYTES : 0;
+    const ptrdiff_t end = second_half ? bytes : half;
+
+    if (!ahead)
+        return;
+    UNROLLED
+    for (ptrdiff_t at = second_half ? half : 0; at < end; at += CACHE_LINE_BYTES)
+        prefetch_line((uintptr_t)first + (uintptr_t)(ahead + at));
 }
 
 /* Each of the op's elements is a group of `lanes` rows, which lie `in_stride` and `out_stride` apart. */
@@ -158,7 +165,8 @@ INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transfo
     const bool scaled = !by_parts && op->weight != 1;
     const ptrdiff_t in_stride = op->in_stride;
     const ptrdiff_t out_stride = op->out_stride;
-    const ptrdiff_t ahead = op->next_out;
+    const ptrdiff_t in_ahead = op->next_in;
+    const ptrdiff_t out_ahead = op->next_out;
 
     for (ptrdiff_t group = 0; group < op->elements; group++) {
         const char *source = from + group * op->in.pitch;
@@ -168,20 +176,22 @@ INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transfo
             char *row[PARTS];
 
             find_rows(row, source, in_stride, left, rows);
-            prefetch_rows(source, ahead, rows * in_reals * REAL_BYTES);
+            prefetch_rows(source, in_ahead, rows * in_reals * REAL_BYTES, false);
             if (in_reals < CHUNK_REALS)
                 load_reals(in, (const char *const *)row, in_reals);
             else
                 load_rows(in, (const char *const *)row, in_reals, by_parts);
+            prefetch_rows(target, out_ahead, rows * out_reals * REAL_BYTES, false);
             transform(io);
             if (__builtin_expect(scaled, 0))
                 scale_outputs(&io, n);
             find_rows(row, target, out_stride, left, rows);
-            prefetch_rows(target, ahead, rows * out_reals * REAL_BYTES);
+            prefetch_rows(target, out_ahead, rows * out_reals * REAL_BYTES, true);
             if (out_reals < CHUNK_REALS)
                 store_reals(row, out, out_reals);
             else
                 store_rows(row, out, out_reals, by_parts);
+            prefetch_rows(source, in_ahead, rows * in_reals * REAL_BYTES, true);
             source += rows * in_stride;
             target += rows * out_stride;
         }

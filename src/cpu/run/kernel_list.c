@@ -145,7 +145,7 @@ static void store(list_writer *w)
 
 static void add_short_rows_op(list_writer *w)
 {
-    enum { AHEAD_BYTES = 1536 };
+    enum { AHEAD_BYTES = 4608 };
     const pass *p = w->pass;
     tile_op *op = add_op(w, p->row_kernel, (place){.area = AREA_TO}, 1);
 
@@ -153,7 +153,8 @@ static void add_short_rows_op(list_writer *w)
     op->out_stride = p->lanes.stride[TO];
     op->sign = p->sign;
     op->weight = p->scale;
-    op->next_out = p->endpoint[FROM].far || p->endpoint[TO].far ? AHEAD_BYTES : 0;
+    op->next_in = p->endpoint[FROM].far ? AHEAD_BYTES : 0;
+    op->next_out = p->endpoint[TO].far ? AHEAD_BYTES : 0;
 }
 
 void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *result)
