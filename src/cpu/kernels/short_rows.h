@@ -142,13 +142,10 @@ INLINE void find_rows(char **row, const char *first, ptrdiff_t stride, ptrdiff_t
 INLINE void prefetch_rows(const char *first, ptrdiff_t ahead, ptrdiff_t bytes, bool second_half)
 {
     const ptrdiff_t half = bytes > PREFETCH_INTERVAL_BYTES ? bytes / LINE_PAIR_BYTES * CACHE_LINE_BYTES : 0;
-    const ptrdiff_t end = second_half ? bytes : half;
+    const ptrdiff_t start = second_half ? half : 0;
 
-    if (!ahead)
-        return;
-    UNROLLED
-    for (ptrdiff_t at = second_half ? half : 0; at < end; at += CACHE_LINE_BYTES)
-        prefetch_line((uintptr_t)first + (uintptr_t)(ahead + at));
+    if (ahead)
+        prefetch_run((uintptr_t)first + (uintptr_t)(ahead + start), (int)(second_half ? bytes - half : half));
 }
 
 /* Each of the op's elements is a group of `lanes` rows, which lie `in_stride` and `out_stride` apart. */

@@ -2,6 +2,7 @@
 #include "cpu/plan/job.h"
 
 #include "core/factor.h"
+#include "cpu/kernels/tiny.h"
 #include "cpu/plan/short_rows.h"
 
 /* Cycles for each vector. They need only rank the choices. */
@@ -307,7 +308,9 @@ axis_method choose_method(const axis_job *job, const isa *widest, brim_precision
         for (int i = job->around_count - 1; i >= job->fixed; i--) {
             const axis_method rows = short_rows_method(job, set, precision, i);
 
-            best = rows.cost < best.cost ? rows : best;
+            /* The longest fills wider vectors, and is quicker in those. */
+            if (rows.cost < best.cost && (set == widest || job->n < LONGEST_SHORT_ROW))
+                best = rows;
             consider_across_lines(job, kernels, job->around[i].exponent ? -1 : i, least, &best);
         }
         if (job->around_count == job->fixed)

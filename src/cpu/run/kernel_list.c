@@ -145,7 +145,7 @@ static void store(list_writer *w)
 
 static void add_short_rows_op(list_writer *w)
 {
-    enum { AHEAD_BYTES = 4608 };
+    enum { AHEAD_BYTES = 1536 };
     const pass *p = w->pass;
     tile_op *op = add_op(w, p->row_kernel, (place){.area = AREA_TO}, 1);
 
