@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #define INLINE static inline __attribute__((always_inline, unused))
-#define UNROLLED _Pragma("GCC unroll 34")
+#define UNROLLED _Pragma("GCC unroll 34") /* the reals in the bins of the longest short row */
 
 #if REAL_BYTES == 4
 #define BY_PRECISION(for_float, for_double) for_float

@@ -2,7 +2,7 @@
 #ifndef BRIM_CPU_KERNELS_PRIMES_H
 #define BRIM_CPU_KERNELS_PRIMES_H
 
-#include "cpu/kernels/butterfly.h"
+#include "cpu/kernels/butterfly_loops.h"
 
 /* One of `shares` parts of the butterfly's prefetching, which would stall it if it came all at once. */
 INLINE void prefetch_share(const butterfly_io *io, ptrdiff_t shares)

@@ -1,5 +1,7 @@
 #include "cpu/kernels/stages.h"
 
+#include "cpu/kernels/signed_indices.h"
+
 /* How many elements before 0 the digits of the later stages reach. */
 static ptrdiff_t negative_elements(const stages *all)
 {

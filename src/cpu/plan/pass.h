@@ -7,6 +7,7 @@
 #include "core/problem.h"
 #include "core/roots.h"
 #include "cpu/kernels/sets.h"
+#include "cpu/kernels/signed_indices.h"
 #include "cpu/plan/costs.h"
 #include "cpu/plan/radices.h"
 

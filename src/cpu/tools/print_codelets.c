@@ -391,7 +391,7 @@ int main(int argc, char **argv)
         fputs("usage: print_codelets OUTPUT TABLE_NAME float|double VECTOR_BYTES main|spare RADIX...\n", stderr);
         return EXIT_FAILURE;
     }
-    fputs("/* Printed by print_codelets. */\n#include \"cpu/kernels/butterfly.h\"\n", file);
+    fputs("/* Printed by print_codelets. */\n#include \"cpu/kernels/butterfly_loops.h\"\n", file);
 
     const bool is_float = strcmp(argv[3], "float") == 0;
     const int vector_bytes = (int)strtol(argv[4], NULL, 10);
