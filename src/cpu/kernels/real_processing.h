@@ -14,7 +14,7 @@ typedef struct bin_pair {
 INLINE bin_pair combined(bin_pair x, real weight, multiplier twiddle, const multiplier *more)
 {
     const vector s = multiply_add(x.high, minus_plus(-1), x.low);
-    const vector rotated = product(multiply_add(x.high, minus_plus(1), x.low), twiddle);
+    const vector rotated = product(subtract_add(x.low, x.high), twiddle);
     const vector t = more ? product(rotated, *more) : rotated;
 
     return (bin_pair){multiply_add(s, splat(weight), t), multiply_subtract_add(s, minus_plus(-weight), t)};
