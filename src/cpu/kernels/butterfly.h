@@ -75,11 +75,6 @@ INLINE ptrdiff_t output_bytes(butterfly_variant variant)
     return squares(variant) ? VECTOR_BYTES / 2 : VECTOR_BYTES;
 }
 
-INLINE bool starts_with_twiddles(butterfly_variant variant)
-{
-    return variant == TWIDDLED || variant == TWIDDLED_MULTIPLYING || variant == TWIDDLED_SQUARING;
-}
-
 INLINE bool multiplies(butterfly_variant variant)
 {
     return variant == MULTIPLYING || variant == TWIDDLED_MULTIPLYING;

@@ -157,6 +157,11 @@ typedef enum butterfly_variant {
     BUTTERFLY_VARIANTS
 } butterfly_variant;
 
+static inline __attribute__((always_inline)) bool starts_with_twiddles(butterfly_variant variant)
+{
+    return variant == TWIDDLED || variant == TWIDDLED_MULTIPLYING || variant == TWIDDLED_SQUARING;
+}
+
 typedef struct codelet {
     int radix;
     int operations;

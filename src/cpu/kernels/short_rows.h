@@ -40,7 +40,9 @@ INLINE void c2c_rows_pair(const rows_io *io, ptrdiff_t n, ptrdiff_t k, vector co
 
 INLINE void scale_outputs(const rows_io *io, ptrdiff_t n)
 {
-    UNROLLED for (ptrdiff_t k = 0; k < n; k++) io->out[k] *= io->scale;
+    UNROLLED
+    for (ptrdiff_t k = 0; k < n; k++)
+        io->out[k] *= io->scale;
 }
 
 DEFINE_REAL_IO(r2c_rows, c2r_rows, rows_io, vector)
@@ -54,35 +56,39 @@ INLINE int row_of_part(int part)
 /* A real row that fills no chunk moves a number at a time. */
 INLINE void load_reals(vector *x, const char *const *row, ptrdiff_t reals)
 {
-    UNROLLED for (ptrdiff_t j = 0; j < reals; j++)
-    {
+    UNROLLED
+    for (ptrdiff_t j = 0; j < reals; j++) {
         vector column = {0};
 
-        UNROLLED for (int part = 0; part < PARTS; part++) column[part] = ((const real *)row[row_of_part(part)])[j];
+        UNROLLED
+        for (int part = 0; part < PARTS; part++)
+            column[part] = ((const real *)row[row_of_part(part)])[j];
         x[j] = column;
     }
 }
 
 INLINE void store_reals(char *const *row, const vector *x, ptrdiff_t reals)
 {
-    UNROLLED for (int part = 0; part < PARTS; part++)
-    {
-        UNROLLED for (ptrdiff_t j = 0; j < reals; j++)((real *)row[row_of_part(part)])[j] = x[j][part];
+    UNROLLED
+    for (int part = 0; part < PARTS; part++) {
+        UNROLLED
+        for (ptrdiff_t j = 0; j < reals; j++)
+            ((real *)row[row_of_part(part)])[j] = x[j][part];
     }
 }
 
 INLINE void load_rows(vector *x, const char *const *row, ptrdiff_t reals, bool by_parts)
 {
-    UNROLLED for (ptrdiff_t next = 0; next < reals; next += CHUNK_REALS)
-    {
+    UNROLLED
+    for (ptrdiff_t next = 0; next < reals; next += CHUNK_REALS) {
         const ptrdiff_t first = chunk_start(next, reals);
         vector a[CHUNK_LANES], b[CHUNK_LANES];
 
         load_columns(a, row, first * REAL_BYTES);
         if (by_parts)
             load_columns(b, row + LANES, first * REAL_BYTES);
-        UNROLLED for (ptrdiff_t j = 0; j < CHUNK_LANES; j++)
-        {
+        UNROLLED
+        for (ptrdiff_t j = 0; j < CHUNK_LANES; j++) {
             if (by_parts) {
                 x[first + 2 * j] = SHUFFLE(a[j], b[j], FIRST_PARTS);
                 x[first + 2 * j + 1] = SHUFFLE(a[j], b[j], SECOND_PARTS);
@@ -104,22 +110,23 @@ INLINE vector column_of(const vector *x, ptrdiff_t first, bool by_parts, bool se
 /* In whole vectors as far as they go, and then in chunks. */
 INLINE void store_rows(char *const *row, const vector *x, ptrdiff_t reals, bool by_parts)
 {
-    UNROLLED for (ptrdiff_t next = 0; next < reals; next += CHUNK_REALS)
-    {
+    UNROLLED
+    for (ptrdiff_t next = 0; next < reals; next += CHUNK_REALS) {
         const bool is_whole = next < reals / PARTS * PARTS;
         const ptrdiff_t first = chunk_start(next, reals);
 
         if (is_whole && next % PARTS != 0)
             continue;
-        UNROLLED for (int rows = 0; rows <= by_parts * LANES; rows += LANES)
-        {
+        UNROLLED
+        for (int rows = 0; rows <= by_parts * LANES; rows += LANES) {
             vector column[LANES];
 
-            UNROLLED for (ptrdiff_t j = 0; j < LANES; j++) column[j] =
-                column_of(x, first + 2 * (is_whole ? j : j % CHUNK_LANES), by_parts, rows > 0);
+            UNROLLED
+            for (ptrdiff_t j = 0; j < LANES; j++)
+                column[j] = column_of(x, first + 2 * (is_whole ? j : j % CHUNK_LANES), by_parts, rows > 0);
             transpose(column, LANES, is_whole ? LANES : CHUNK_LANES);
-            UNROLLED for (int lane = 0; lane < LANES; lane++)
-            {
+            UNROLLED
+            for (int lane = 0; lane < LANES; lane++) {
                 if (is_whole)
                     store_vector(row[rows + lane] + first * REAL_BYTES, column[lane]);
                 else
@@ -132,10 +139,14 @@ INLINE void store_rows(char *const *row, const vector *x, ptrdiff_t reals, bool 
 /* Where there are too few rows, the spare lanes repeat the last: stepping back would transform rows twice in place. */
 INLINE void find_rows(char **row, const char *first, ptrdiff_t stride, ptrdiff_t left, int rows)
 {
-    UNROLLED for (int i = 0; i < rows; i++) row[i] = i == 0 ? opaque(first) : opaque(row[i - 1] + stride);
+    UNROLLED
+    for (int i = 0; i < rows; i++)
+        row[i] = i == 0 ? opaque(first) : opaque(row[i - 1] + stride);
     if (__builtin_expect(left >= rows, 1))
         return;
-    UNROLLED for (int i = 1; i < rows; i++) row[i] = opaque(i < left ? row[i] : row[i - 1]);
+    UNROLLED
+    for (int i = 1; i < rows; i++)
+        row[i] = opaque(i < left ? row[i] : row[i - 1]);
 }
 
 /* Half at a time where they are many, since a long burst would stall the kernel. */

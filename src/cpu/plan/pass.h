@@ -223,7 +223,7 @@ static inline bool is_real_side(const problem *p, side s)
     return problem_kind(p) == (s == FROM ? BRIM_R2C : BRIM_C2R);
 }
 
-static inline bool is_r2r(const pass *p)
+static inline bool works_on_reals(const pass *p)
 {
     return p->unit == p->kernels->real_bytes;
 }

@@ -151,8 +151,8 @@ static brim_status make_packing(table_store *store, pass *p, int axis, side s)
 {
     r2r_axis *a = &p->r2r[axis];
 
-    a->packing[s] = packing_new(store, &a->axis, s, axis == 0 && is_r2r(p) ? p->scale : 1, p->kernels->real_bytes,
-                                p->kind == PASS_R2R ? 1 : 2 * p->kernels->lanes);
+    a->packing[s] = packing_new(store, &a->axis, s, axis == 0 && works_on_reals(p) ? p->scale : 1,
+                                p->kernels->real_bytes, p->kind == PASS_R2R ? 1 : 2 * p->kernels->lanes);
     return a->packing[s] ? BRIM_OK : BRIM_ERROR_MEMORY;
 }
 

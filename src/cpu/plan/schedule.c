@@ -47,7 +47,7 @@ static void place_scale(schedule *s, double scale)
             chosen = p;
     }
     chosen->scale = scale;
-    if (scale != 1 && !is_r2r(chosen) && !can_carry_scale(chosen))
+    if (scale != 1 && !works_on_reals(chosen) && !can_carry_scale(chosen))
         chosen->period = 1;
 }
 

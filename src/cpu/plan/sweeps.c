@@ -37,7 +37,8 @@ brim_status plan_sweeps(table_store *store, const pass *p, side s, const factor_
         const bool across = loop_stride(factors, f, columns, s) == 0;
         sweep *own = &all->sweep[counts[across]];
         const patch_factor by = follow_factor(p, s, factors, f, across ? &own->across : &own->along);
-        const factor_layout loaded = across ? layout_across(&by) : layout_along(&by, is_r2r(p), p->kernels->real_bytes);
+        const factor_layout loaded =
+            across ? layout_across(&by) : layout_along(&by, works_on_reals(p), p->kernels->real_bytes);
 
         if (loaded == FACTOR_SCATTERED)
             return BRIM_OK;

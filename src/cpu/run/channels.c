@@ -12,11 +12,11 @@ static void transpose_vectors(const pass *p, const patch *all, ptrdiff_t first, 
     const span of_rows = {.pitch = all->staging_pitch};
 
     if (p->endpoint[TO].buffer == BUFFER_CHANNELS)
-        (is_r2r(p) ? k->gather_reals : k->gather)(
+        (works_on_reals(p) ? k->gather_reals : k->gather)(
             &(tile_op){.in = of_pixels, .out = of_rows, .elements = all->rows, .lanes = count, .layers = 1}, pixels,
             rows, tile);
     else
-        (is_r2r(p) ? k->scatter_reals : k->scatter)(
+        (works_on_reals(p) ? k->scatter_reals : k->scatter)(
             &(tile_op){.in = of_rows, .out = of_pixels, .elements = all->rows, .lanes = count, .layers = 1}, rows,
             pixels, tile);
 }
@@ -40,7 +40,7 @@ void transpose_channels(const tile_op *op, const char *from, char *to, const til
         all.staging_pitch = -all.staging_pitch;
     }
     if (can_shuffle(all.rows, all.stride, p->unit) && all.count >= channel_block_vectors(all.rows) * p->vector_lanes) {
-        p->kernels->tile->shuffle_channels(&all, is_r2r(p), array == FROM, p->endpoint[array].far);
+        p->kernels->tile->shuffle_channels(&all, works_on_reals(p), array == FROM, p->endpoint[array].far);
         return;
     }
     transpose_vectors(p, &all, 0, all.count - all.count % p->vector_lanes, tile);

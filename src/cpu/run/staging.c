@@ -99,7 +99,7 @@ void convert_tile(const tile_op *op, const cursor *at, side s)
 
     locate_tile(at, s, inner, outer, &t);
     t.unit = p->unit;
-    t.real = is_r2r(p);
+    t.real = works_on_reals(p);
     t.whole.staging = at->tile.area[s == FROM ? op->to : op->from];
     t.whole.staging_pitch = pitch;
     t.bin_bytes = by_lanes || p->kind == PASS_COPY ? p->unit : pitch;

@@ -334,8 +334,7 @@ static bool print_butterflies(FILE *file, int radix, const kernel_build *b, bool
         radix >= 2 && radix <= MAX_BUTTERFLY && build_butterfly(&p, b->is_float ? IR_F32 : IR_F64) == BRIM_OK;
 
     for (butterfly_variant v = 0; built && v < BUTTERFLY_VARIANTS; v++)
-        if ((strcmp(variants[v].access.load, "twiddled") == 0) == twiddled && has_variant(radix, v, b) &&
-            !has_earlier_twin(radix, v, b))
+        if (starts_with_twiddles(v) == twiddled && has_variant(radix, v, b) && !has_earlier_twin(radix, v, b))
             print_butterfly(&p, variants[v].access);
     for (size_t i = 0; built && !twiddled && radix == b->lanes && i < sizeof second_factors / sizeof *second_factors;
          i++)

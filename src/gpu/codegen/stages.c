@@ -127,8 +127,8 @@ static int group_of(const pass_builder *pb, int stage_index)
 
     if (stage_index > 0 || pb->pads) /* padding is rare, so it should not raise the kernel's registers */
         return 1;
-    return (int)max64(1, min64(stage->kind == STAGE_REAL_COPY ? MAX_GROUP : MAX_GROUP / 2,
-                               (stage->remote ? REMOTE_HOISTED_BYTES : HOISTED_BYTES) / bytes));
+    return (int)max64(1,
+                      min64(stage->kind == STAGE_REAL_COPY ? MAX_GROUP : MAX_GROUP / 2, hoisted_bytes(stage) / bytes));
 }
 
 /* A loop is quicker to compile and to fetch. But it works out the indices of each round, which in unrolled code are

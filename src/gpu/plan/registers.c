@@ -66,14 +66,17 @@ static bool has_far_values(const gpu_schedule *s, const gpu_pass *pass)
     return false;
 }
 
-/* The values of later rounds wait beside the first butterfly. Short of registers, the assembler would load them late.
- */
+int64_t hoisted_bytes(const gpu_stage *first)
+{
+    return first->remote ? REMOTE_HOISTED_BYTES : HOISTED_BYTES;
+}
+
+/* Later rounds' values wait beside the first butterfly. Short of registers, the assembler would load them late. */
 static int64_t hoisting_registers(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, int threads)
 {
     const gpu_stage *first = &tile->stages[0];
     const int64_t round_bytes = bytes_in_flight(s, pass, first);
-    const int64_t rounds = min64(divide_up(block_items(pass, first), threads),
-                                 (first->remote ? REMOTE_HOISTED_BYTES : HOISTED_BYTES) / round_bytes);
+    const int64_t rounds = min64(divide_up(block_items(pass, first), threads), hoisted_bytes(first) / round_bytes);
 
     return rounds > 1 ? ((rounds - 1) * round_bytes + live_values(s, pass, tile, first) * value_bytes(s, pass)) / 4 : 0;
 }
