@@ -157,6 +157,7 @@ void finish_butterfly(const pass_builder *pb, const work_item *item, ir_complex 
     for (int number = 0; number < stage->points; number++) {
         const tile_point point = point_of_value(pb, item, number);
 
-        item_store(pb, item, &point, IR_NONE, twiddle_offset(pb, stage, SIDE_OUT, number), v[number]);
+        if (is_teams(item, number))
+            item_store(pb, item, &point, IR_NONE, twiddle_offset(pb, stage, SIDE_OUT, number), v[number]);
     }
 }

@@ -86,13 +86,15 @@ void finish_real_butterfly(const pass_builder *pb, const work_item *item, ir_com
     for (int t = 0; t < (bins ? factor->room : pairs); t++) {
         const tile_point point = point_of_value(pb, item, t);
 
-        item_store(pb, item, &point, IR_NONE, twiddle_offset(pb, item->stage, SIDE_OUT, t),
-                   bins ? v[t] : (ir_complex){v[2 * t].re, v[2 * t + 1].re});
+        if (is_teams(item, bins ? t : 2 * t))
+            item_store(pb, item, &point, IR_NONE, twiddle_offset(pb, item->stage, SIDE_OUT, t),
+                       bins ? v[t] : (ir_complex){v[2 * t].re, v[2 * t + 1].re});
     }
     for (int t = 2 * pairs; t < factor->size && !bins; t++) {
         const tile_point point = point_of_value(pb, item, t);
 
-        store_sample(pb, item, &point, v[t]);
+        if (is_teams(item, t))
+            store_sample(pb, item, &point, v[t]);
     }
 }
 
@@ -150,6 +152,7 @@ void finish_unfolded(const pass_builder *pb, const work_item *item, ir_complex *
             bin.guard = ir_and(b, bin.guard, ir_below(b, j, m / 2));
         if (2 * t > radix)
             bin.guard = ir_and(b, bin.guard, ir_not(b, ir_is(b, j, 0)));
-        global_store(pb, &bin, upper ? ir_conjugate(b, value) : value);
+        if (is_teams(item, t))
+            global_store(pb, &bin, upper ? ir_conjugate(b, value) : value);
     }
 }

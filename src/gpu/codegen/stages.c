@@ -11,6 +11,8 @@
 #include "gpu/plan/registers.h"
 #include "gpu/plan/tuning.h"
 
+#include <string.h>
+
 /* A pre- or post-processing item has one pair more than half its points. */
 enum { MAX_ITEM_VALUES = MAX_ITEM_POINTS + 2, MAX_GROUP = 32 };
 
@@ -142,7 +144,32 @@ static bool is_looped(const pass_builder *pb, int stage_index)
     return (large || pb->pads) && !(stage_index == 0 && stage->remote);
 }
 
-void build_stage(const pass_builder *pb, int stage_index)
+/* Each team's code ends in its own stores, so the rest of the butterfly drops out of it. */
+static void build_teams(const pass_builder *pb, int stage_index)
+{
+    ir_builder *b = pb->b;
+    const gpu_stage *stage = &pb->tile->stages[stage_index];
+    pass_builder member = *pb;
+    ir_complex loaded[MAX_ITEM_VALUES];
+
+    member.thread = ir_rem(b, pb->thread, stage->round_items);
+
+    work_item item = item_of_round(&member, stage_index, ir_int(b, IR_I32, 0));
+    const ir_value exists = item.exists;
+
+    stage_kinds[stage->kind].load(pb, &item, loaded);
+    if (item.from_global == item.to_global) /* the results may take the places of the values */
+        ir_synchronize(b, IR_BARRIER);
+    for (item.team = 0; item.team < stage->teams; item.team++) {
+        ir_complex v[MAX_ITEM_VALUES];
+
+        memcpy(v, loaded, (size_t)stage->points * sizeof *v);
+        item.exists = ir_and(b, exists, ir_is(b, ir_div(b, pb->thread, stage->round_items), item.team));
+        finish_item(pb, &item, true, v);
+    }
+}
+
+static void build_all_rounds(const pass_builder *pb, int stage_index)
 {
     ir_builder *b = pb->b;
     const gpu_stage *stage = &pb->tile->stages[stage_index];
@@ -164,6 +191,11 @@ void build_stage(const pass_builder *pb, int stage_index)
     }
     if (some_idle)
         ir_end(b);
+}
+
+void build_stage(const pass_builder *pb, int stage_index)
+{
+    (pb->tile->stages[stage_index].teams ? build_teams : build_all_rounds)(pb, stage_index);
 }
 
 /* Few tiles have frames that overhang their signal, so the others get a version that loads without looking. */

@@ -28,6 +28,8 @@ static void describe_stage(const gpu_tile *tile, const gpu_stage *stage, text *o
         for (int i = 0; stage->kind != STAGE_CONVOLUTION && i < stage->factor_count; i++)
             text_append(out, "%s%d%s", i ? "x" : " ", tile->factors[stage->factor[i]].size,
                         stage->kind == STAGE_REAL_BUTTERFLY ? "(real)" : "");
+    if (stage->teams)
+        text_append(out, "(in %d teams)", stage->teams);
 }
 
 static bool has_narrow_units(const gpu_pass *pass)

@@ -183,6 +183,9 @@ typedef struct gpu_stage {
      * thread keeps its place in those, and works out what follows from it once. */
     int round_items;
     int fixed_loops;
+    /* Or 0. The block's warps form this many equal teams, which all load the one round of items. Each then runs code
+     * of its own for a part of the results. */
+    int teams;
 } gpu_stage;
 
 /* In a cluster, factor 0 is dealt out over the blocks in consecutive ranges. */

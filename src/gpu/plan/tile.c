@@ -1,5 +1,6 @@
 #include "gpu/plan/tile.h"
 
+#include "core/factor.h"
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/status.h"
@@ -164,6 +165,54 @@ static bool is_compiled_apart(const gpu_schedule *s, const gpu_pass *pass, const
            (pass->primes.odd_doublings == 0 || (pass->cluster == 1 && tile->shared_bytes <= APART_TILE_BYTES));
 }
 
+static void give_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_tile *tiles, int count, int threads)
+{
+    for (int i = 0; i < count; i++) {
+        tiles[i].threads = threads;
+        thread_points(&passes[i], &tiles[i], threads);
+        tiles[i].resident_blocks = resident_blocks(s, passes, tiles, count, threads);
+        tiles[i].spare_registers = gpu_thread_registers(threads, (int)max64(1, tiles[i].resident_blocks)) -
+                                   GPU_REGISTER_GRAIN - registers_needed(s, &passes[i], &tiles[i], threads);
+    }
+}
+
+/* Whether the stage is one prime's butterflies, so long that teams would finish them sooner. */
+static bool suits_teams(const gpu_stage *stage)
+{
+    return (stage->kind == STAGE_BUTTERFLY || stage->kind == STAGE_REAL_BUTTERFLY || stage->kind == STAGE_UNFOLD) &&
+           stage->points >= LEAST_TEAM_PRIME && largest_prime_factor(stage->points) == stage->points &&
+           !stage->adds_nyquist_bins;
+}
+
+/* On an idle GPU, a kernel takes as long as its longest thread. Teams take the place of the tile's threads. */
+static void form_teams(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *tile)
+{
+    const double blocks = blocks_per_multiprocessor(s, pass);
+    int size = 0;
+    int teams = MOST_TEAMS;
+
+    if (pass->cluster > 1 || pass->filters || pass->keeps_results || pass->kind == BRIM_R2R || tile->quick)
+        return;
+    for (const gpu_stage *stage = tile->stages; stage < tile->stages + tile->stage_count; stage++)
+        size = suits_teams(stage) ? (int)max64(size, round_up(stage->items, GPU_WARP)) : size;
+    if (size == 0)
+        return;
+    size = (int)max64(size, round_up(tile->threads / teams, GPU_WARP));
+    while (teams > 1 &&
+           (blocks * teams * size > TEAM_WARPS * GPU_WARP || resident_blocks(s, pass, tile, 1, teams * size) < blocks))
+        teams--;
+    if (teams == 1 || teams * size < tile->threads)
+        return;
+    give_threads(s, pass, tile, 1, teams * size);
+    for (gpu_stage *stage = tile->stages; stage < tile->stages + tile->stage_count; stage++) {
+        if (suits_teams(stage)) {
+            stage->teams = teams;
+            stage->round_items = size;
+            stage->fixed_loops = 0;
+        }
+    }
+}
+
 /* One block size for the `count` passes of a kernel. Gives its cost. */
 static double choose_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_tile *tiles, int count)
 {
@@ -186,14 +235,11 @@ static double choose_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_
 
     for (int i = 0; i < count; i++)
         quick &= is_quick(s, &passes[i]);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++)
         tiles[i].quick = quick;
-        tiles[i].threads = best;
-        thread_points(&passes[i], &tiles[i], best);
-        tiles[i].resident_blocks = resident_blocks(s, passes, tiles, count, best);
-        tiles[i].spare_registers = gpu_thread_registers(best, (int)max64(1, tiles[i].resident_blocks)) -
-                                   GPU_REGISTER_GRAIN - registers_needed(s, &passes[i], &tiles[i], best);
-    }
+    give_threads(s, passes, tiles, count, best);
+    if (count == 1)
+        form_teams(s, passes, tiles);
     tiles->compiled_apart = quick && count == 1 && is_compiled_apart(s, passes, tiles);
     return least;
 }

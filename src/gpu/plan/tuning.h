@@ -111,6 +111,12 @@
 #define PARTNER_INDEX_BYTES 24   /* of registers, for the places of bins that are mirrored along several axes */
 #define LOOPED_ITEM_BYTES 96     /* from butterflies of this size on, a thread's rounds are a loop */
 
+/* ---- Teams of warps, which share the results of a large prime's butterflies on an idle GPU ---- */
+
+#define LEAST_TEAM_PRIME 17 /* a smaller butterfly is over as soon as its values are loaded */
+#define MOST_TEAMS 4
+#define TEAM_WARPS 16.0 /* on a multiprocessor, beyond which they only wait for one another */
+
 /* ---- Shares that a kernel which waits for memory adds to the time of its threads ---- */
 
 #define LONE_BLOCK_COST 0.8       /* with one block on a multiprocessor, nothing overlaps */
