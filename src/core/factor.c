@@ -41,7 +41,7 @@ int64_t next_smooth(int64_t n, int largest_prime)
     return least_multiple(n, 1, 0, largest_prime, INT64_MAX);
 }
 
-static int64_t power_mod(int64_t base, int64_t exponent, int64_t n)
+int64_t power_mod(int64_t base, int64_t exponent, int64_t n)
 {
     int64_t result = 1;
 

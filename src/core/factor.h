@@ -19,6 +19,8 @@ int64_t largest_prime_factor(int64_t n);
 /* The least number from `n` up with no prime factor above `largest_prime`, which is from 2 to 13. */
 int64_t next_smooth(int64_t n, int largest_prime);
 
+int64_t power_mod(int64_t base, int64_t exponent, int64_t n);
+
 /* The least number whose powers run through 1 .. prime - 1. */
 int64_t primitive_root(int64_t prime);
 

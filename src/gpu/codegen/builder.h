@@ -62,16 +62,9 @@ typedef struct work_item {
     ir_value exists;
     bool from_global;
     bool to_global;
-    int team;
+    ir_value team;       /* if the stage has teams */
+    ir_value multiplier; /* of its values' indices, if those share their code; see teams.h */
 } work_item;
-
-/* Whether result k of the item's butterfly is its team's to store. Results k and -k share their sums. */
-static inline bool is_teams(const work_item *item, int k)
-{
-    const int points = item->stage->points;
-
-    return (2 * k < points ? k : points - k) * item->stage->teams / (points / 2 + 1) == item->team;
-}
 
 /* Whether that side of the pass is the caller's input or output, and so has the steps. */
 static inline bool is_callers(const pass_builder *pb, side at)

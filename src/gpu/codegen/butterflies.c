@@ -4,8 +4,19 @@
 #include "gpu/codegen/filtering.h"
 #include "gpu/codegen/item.h"
 #include "gpu/codegen/r2r.h"
+#include "gpu/codegen/teams.h"
 #include "gpu/codegen/tile.h"
 #include "gpu/plan/tables.h"
+
+/* Indices k and -k share their product. */
+static ir_value multiplied_index(ir_builder *b, const work_item *item, int k)
+{
+    const int prime = item->stage->points;
+
+    if (2 * k > prime)
+        return subtracted_from(b, prime, multiplied_index(b, item, prime - k));
+    return ir_rem(b, ir_times(b, item->multiplier, k), prime);
+}
 
 tile_point point_of_value(const pass_builder *pb, const work_item *item, int number)
 {
@@ -14,7 +25,8 @@ tile_point point_of_value(const pass_builder *pb, const work_item *item, int num
     for (int i = 0; i < item->stage->factor_count; i++) {
         const int d = item->stage->factor[i];
 
-        point.index[d] = ir_int(pb->b, IR_I32, number % pb->tile->factors[d].size);
+        point.index[d] = item->multiplier != IR_NONE ? multiplied_index(pb->b, item, number)
+                                                     : ir_int(pb->b, IR_I32, number % pb->tile->factors[d].size);
         number /= pb->tile->factors[d].size;
     }
     return point;
@@ -157,7 +169,7 @@ void finish_butterfly(const pass_builder *pb, const work_item *item, ir_complex 
     for (int number = 0; number < stage->points; number++) {
         const tile_point point = point_of_value(pb, item, number);
 
-        if (is_teams(item, number))
-            item_store(pb, item, &point, IR_NONE, twiddle_offset(pb, stage, SIDE_OUT, number), v[number]);
+        item_store(pb, item, &point, is_teams_result(pb, item, number), twiddle_offset(pb, stage, SIDE_OUT, number),
+                   v[number]);
     }
 }

@@ -3,6 +3,7 @@
 #include "gpu/codegen/butterflies.h"
 #include "gpu/codegen/global.h"
 #include "gpu/codegen/item.h"
+#include "gpu/codegen/teams.h"
 #include "gpu/codegen/tile.h"
 #include "gpu/plan/tables.h"
 
@@ -31,12 +32,13 @@ static ir_complex load_sample(const pass_builder *pb, const work_item *item, con
     return value;
 }
 
-static void store_sample(const pass_builder *pb, const work_item *item, const tile_point *point, ir_complex value)
+static void store_sample(const pass_builder *pb, const work_item *item, const tile_point *point, ir_value guard,
+                         ir_complex value)
 {
     if (item->to_global)
-        item_store(pb, item, point, IR_NONE, 0, value);
+        item_store(pb, item, point, guard, 0, value);
     else
-        ir_store(pb->b, sample_access(pb), sample_address(pb, *point), IR_NONE, &value.re);
+        ir_store(pb->b, sample_access(pb), sample_address(pb, *point), guard, &value.re);
 }
 
 void load_real_copy(const pass_builder *pb, const work_item *item, ir_complex *v)
@@ -46,7 +48,7 @@ void load_real_copy(const pass_builder *pb, const work_item *item, ir_complex *v
 
 void finish_real_copy(const pass_builder *pb, const work_item *item, ir_complex *v)
 {
-    store_sample(pb, item, &item->point, *v);
+    store_sample(pb, item, &item->point, IR_NONE, *v);
 }
 
 static void load_values(const pass_builder *pb, const work_item *item, int count, ir_complex *v)
@@ -86,15 +88,14 @@ void finish_real_butterfly(const pass_builder *pb, const work_item *item, ir_com
     for (int t = 0; t < (bins ? factor->room : pairs); t++) {
         const tile_point point = point_of_value(pb, item, t);
 
-        if (is_teams(item, bins ? t : 2 * t))
-            item_store(pb, item, &point, IR_NONE, twiddle_offset(pb, item->stage, SIDE_OUT, t),
-                       bins ? v[t] : (ir_complex){v[2 * t].re, v[2 * t + 1].re});
+        item_store(pb, item, &point, is_teams_result(pb, item, bins ? t : 2 * t),
+                   twiddle_offset(pb, item->stage, SIDE_OUT, t),
+                   bins ? v[t] : (ir_complex){v[2 * t].re, v[2 * t + 1].re});
     }
     for (int t = 2 * pairs; t < factor->size && !bins; t++) {
         const tile_point point = point_of_value(pb, item, t);
 
-        if (is_teams(item, t))
-            store_sample(pb, item, &point, v[t]);
+        store_sample(pb, item, &point, is_teams_result(pb, item, t), v[t]);
     }
 }
 
@@ -146,13 +147,13 @@ void finish_unfolded(const pass_builder *pb, const work_item *item, ir_complex *
         const ir_value k = ir_plus(b, j, (int64_t)m * t);
         tile_index bin = first;
 
+        bin.guard = ir_and(b, bin.guard, is_teams_result(pb, item, t));
         bin.at[pb->pass->real_dim] = upper ? subtracted_from(b, dim->extent, k) : k;
         bin.twiddle_offset = dim->twiddle_weight[0] * m * (upper ? (radix - 1 - t) % TWIDDLE_STEP : t % TWIDDLE_STEP);
         if (upper && m % 2 == 0)
             bin.guard = ir_and(b, bin.guard, ir_below(b, j, m / 2));
         if (2 * t > radix)
             bin.guard = ir_and(b, bin.guard, ir_not(b, ir_is(b, j, 0)));
-        if (is_teams(item, t))
-            global_store(pb, &bin, upper ? ir_conjugate(b, value) : value);
+        global_store(pb, &bin, upper ? ir_conjugate(b, value) : value);
     }
 }

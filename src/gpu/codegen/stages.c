@@ -8,6 +8,7 @@
 #include "gpu/codegen/real.h"
 #include "gpu/codegen/reorder.h"
 #include "gpu/codegen/steps.h"
+#include "gpu/codegen/teams.h"
 #include "gpu/plan/registers.h"
 #include "gpu/plan/tuning.h"
 
@@ -144,7 +145,6 @@ static bool is_looped(const pass_builder *pb, int stage_index)
     return (large || pb->pads) && !(stage_index == 0 && stage->remote);
 }
 
-/* Each team's code ends in its own stores, so the rest of the butterfly drops out of it. */
 static void build_teams(const pass_builder *pb, int stage_index)
 {
     ir_builder *b = pb->b;
@@ -155,17 +155,26 @@ static void build_teams(const pass_builder *pb, int stage_index)
     member.thread = ir_rem(b, pb->thread, stage->round_items);
 
     work_item item = item_of_round(&member, stage_index, ir_int(b, IR_I32, 0));
-    const ir_value exists = item.exists;
 
+    item.team = ir_div(b, pb->thread, stage->round_items);
+    if (stage->teams_share_code)
+        item.multiplier = team_multiplier(pb, &item, SIDE_IN);
     stage_kinds[stage->kind].load(pb, &item, loaded);
     if (item.from_global == item.to_global) /* the results may take the places of the values */
         ir_synchronize(b, IR_BARRIER);
-    for (item.team = 0; item.team < stage->teams; item.team++) {
+    if (stage->teams_share_code) {
+        item.multiplier = team_multiplier(pb, &item, SIDE_OUT);
+        finish_item(pb, &item, true, loaded);
+        return;
+    }
+    for (int team = 0; team < stage->teams; team++) {
+        work_item own = item;
         ir_complex v[MAX_ITEM_VALUES];
 
+        own.team = ir_int(b, IR_I32, team);
+        own.exists = ir_and(b, item.exists, ir_is(b, item.team, team));
         memcpy(v, loaded, (size_t)stage->points * sizeof *v);
-        item.exists = ir_and(b, exists, ir_is(b, ir_div(b, pb->thread, stage->round_items), item.team));
-        finish_item(pb, &item, true, v);
+        finish_item(pb, &own, true, v);
     }
 }
 

@@ -27,6 +27,7 @@ typedef struct demand {
     double blocks;       /* of one multiprocessor's, if they ran one after another and waited for no data */
     double exchanges;    /* the same for waiting on the peers of a cluster */
     double waves;        /* how many those are */
+    double latency;      /* of a kernel's first blocks, which no others hide */
     double code;         /* the arithmetic in one thread's instructions, in all passes */
     double fetches;      /* the same in all of one multiprocessor's blocks */
     int64_t tile_bytes;
@@ -257,6 +258,7 @@ static void add_pass(const gpu_schedule *s, const gpu_pass *pass, const bool *ca
     sum->fetches += waves * code;
     sum->blocks += waves * (start + point_time * tile_points(pass) / pass->cluster);
     sum->exchanges += waves * 1e-6 * c->cluster_wait * (1 - 1.0 / pass->cluster) * (double)pass->tile_bytes;
+    sum->latency += c->cluster_latency * (pass->cluster > 1);
     sum->waves += waves;
     sum->tile_bytes = max64(sum->tile_bytes, pass->tile_bytes);
 }
@@ -277,7 +279,7 @@ static double time_of(const gpu_schedule *s, const demand *sum, double block_slo
     const double fetching = c->fetch * sum->fetches * soft_step(1e3 * sum->code / c->cached_code, 4);
     const double blocks = (sum->blocks + fetching + starved) * block_slowdown * (fitting == 1 ? 1 + c->lone_block : 1) /
                               pow(fmax(1, fmin(sum->waves, fitting)), c->overlap_power) +
-                          sum->exchanges / fmax(1, fmin(sum->waves, fitting));
+                          sum->exchanges / fmax(1, fmin(sum->waves, fitting)) + sum->latency;
 
     return c->launch +
            sqrt(sum->memory * sum->memory + sum->cache * sum->cache + sum->pages * sum->pages + blocks * blocks);

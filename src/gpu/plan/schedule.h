@@ -183,9 +183,10 @@ typedef struct gpu_stage {
      * thread keeps its place in those, and works out what follows from it once. */
     int round_items;
     int fixed_loops;
-    /* Or 0. The block's warps form this many equal teams, which all load the one round of items. Each then runs code
-     * of its own for a part of the results. */
+    /* Or 0. The block's warps form this many equal teams, which all load the one round of items. Each then works
+     * out a part of the results: by code of its own, or by the same code on values in another order. */
     int teams;
+    bool teams_share_code;
 } gpu_stage;
 
 /* In a cluster, factor 0 is dealt out over the blocks in consecutive ranges. */

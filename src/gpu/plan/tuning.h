@@ -114,6 +114,7 @@
 /* ---- Teams of warps, which share the results of a large prime's butterflies on an idle GPU ---- */
 
 #define LEAST_TEAM_PRIME 17 /* a smaller butterfly is over as soon as its values are loaded */
+#define SHARE_CODE 1
 #define MOST_TEAMS 4
 #define TEAM_WARPS 16.0 /* on a multiprocessor, beyond which they only wait for one another */
 
