@@ -47,7 +47,7 @@ static void set_costs_for(const char *words)
     }
     if (strstr(words, LATE_TWIDDLES))
         gpu_costs.cached_load_line *= 1e2;
-    if (words == TWO_LONE_PASSES || strstr(words, "clusters"))
+    if (words == TWO_LONE_PASSES || strstr(words, "clusters") || strstr(words, "reorder"))
         gpu_costs.launch *= 1e3;
     if (words == TWO_LONE_PASSES)
         gpu_costs.cluster_start = gpu_costs.fused_start = 1e6;
@@ -180,8 +180,25 @@ static void large_primes_are_stages_of_a_pass(void **state)
 static void short_primes_in_double_are_one_butterfly(void **state)
 {
     (void)state;
-    assert_right_with("c2c 37 b40 f64", " 37 copy");
-    assert_right_with("r2c 47 b40 f64", " 47(real) copy");
+    assert_right_with("c2c 37 b40 f64", " 37(in 2 teams) copy");
+    assert_right_with("c2c 37 b400 f64", " 37 copy");
+    assert_right_with("c2c 41x74 f64", " 41(in");
+    assert_right_with("r2c 47 b400 f64", " 47(real) copy");
+}
+
+static void teams_share_the_butterflies_of_few_large_primes(void **state)
+{
+    static const char *const cases[] = {"c2c 19 b3", "c2c 47 inplace", "c2c 59 b5 inverse", "c2c 94 b2",
+                                        "r2c 43 b2", "c2r 53 b2",      "r2c 667",           "c2r 667",
+                                        "r2c 46 b3", "r2c 23x19",      "c2r 19x23 inplace", "c2c 29x3 f64"};
+    static const char *const steps[] = {"", "steps=1", "steps=2", "cin cout", "before=1 after=2"};
+    char line[SCENARIO_TEXT_BYTES];
+
+    (void)state;
+    for (int i = 0; i < COUNT_OF(cases) * COUNT_OF(steps); i++) {
+        (void)snprintf(line, sizeof line, "%s %s", cases[i / COUNT_OF(steps)], steps[i % COUNT_OF(steps)]);
+        assert_right_with(line, " teams)");
+    }
 }
 
 /* The bounds are 1.2 times the error of cuFFT 12.0 on an H100. */
@@ -190,11 +207,8 @@ static void short_double_transforms_round_nearly_as_little_as_direct_sums(void *
     static const struct {
         const char *line;
         double bound;
-    } cases[] = {{"c2c 59 b200 f64", 2.39e-16},
-                 {"c2c 73 b200 f64", 2.61e-16},
-                 {"c2c 83 b200 f64", 2.72e-16},
-                 {"c2c 109 b200 f64", 3.1e-16},
-                 {"c2r 162 b200 f64", 2.23e-16}};
+    } cases[] = {{"c2c 59 b200 f64", 2.39e-16}, {"c2c 73 b200 f64", 2.61e-16},  {"c2c 83 b200 f64", 2.72e-16},
+                 {"c2c 109 b200 f64", 3.1e-16}, {"c2c 37x37 b4 f64", 2.82e-16}, {"c2r 162 b200 f64", 2.23e-16}};
 
     (void)state;
     for (int i = 0; i < COUNT_OF(cases); i++) {
@@ -503,6 +517,7 @@ int main(void)
         cmocka_unit_test(clusters_share_rows_columns_and_real_data),
         cmocka_unit_test(large_primes_are_stages_of_a_pass),
         cmocka_unit_test(short_primes_in_double_are_one_butterfly),
+        cmocka_unit_test(teams_share_the_butterflies_of_few_large_primes),
         cmocka_unit_test(short_double_transforms_round_nearly_as_little_as_direct_sums),
         cmocka_unit_test(real_butterflies_keep_half_of_their_bins),
         cmocka_unit_test(a_prime_beyond_any_tile_is_convolved_along_its_whole_axis),

@@ -28,12 +28,12 @@ ir_complex table_complex(const pass_builder *pb, table_offset table, ir_value in
     return (ir_complex){parts[0], parts[1]};
 }
 
-ir_complex table_twiddle(const pass_builder *pb, table_offset table, int columns, ir_value j, int power)
+ir_complex table_twiddle(const pass_builder *pb, table_offset table, int step, int columns, ir_value j, int power)
 {
-    if (twiddle_is_stored(power))
-        return table_complex(pb, table, ir_plus(pb->b, j, (int64_t)twiddle_row(power) * columns), IR_NONE);
+    if (twiddle_is_stored(step, power))
+        return table_complex(pb, table, ir_plus(pb->b, j, (int64_t)twiddle_row(step, power) * columns), IR_NONE);
 
-    const ir_complex coarse = table_twiddle(pb, table, columns, j, power - power % TWIDDLE_STEP);
+    const ir_complex coarse = table_twiddle(pb, table, step, columns, j, power - power % step);
 
-    return ir_cmul(pb->b, coarse, table_twiddle(pb, table, columns, j, power % TWIDDLE_STEP));
+    return ir_cmul(pb->b, coarse, table_twiddle(pb, table, step, columns, j, power % step));
 }

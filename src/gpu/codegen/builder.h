@@ -93,6 +93,6 @@ ir_value table_value(const pass_builder *pb, ir_type type, table_offset table, i
 ir_complex table_complex(const pass_builder *pb, table_offset table, ir_value index, ir_value guard);
 
 /* Power `power` of column j of a twiddle table with `columns` columns. */
-ir_complex table_twiddle(const pass_builder *pb, table_offset table, int columns, ir_value j, int power);
+ir_complex table_twiddle(const pass_builder *pb, table_offset table, int step, int columns, ir_value j, int power);
 
 #endif

@@ -62,7 +62,7 @@ static void apply_twiddles(const pass_builder *pb, const gpu_factor *factor, tab
     const int lower = factor->weight[time_side(pb->pass)];
 
     for (int k = 1; k < factor->size && lower > 1; k++)
-        line[k] = ir_cmul(pb->b, line[k], table_twiddle(pb, table, lower, j, k));
+        line[k] = ir_cmul(pb->b, line[k], table_twiddle(pb, table, TWIDDLE_STEP, lower, j, k));
 }
 
 /* Transforms the values v[0], v[gap], ... along factor d. */

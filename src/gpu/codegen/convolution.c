@@ -69,7 +69,7 @@ static void apply_twiddles(const pass_builder *pb, const work_item *item, int si
     const ir_value j = inner_sum(pb, item, c->weight, inner, 0);
 
     for (int k = 1; k < item->stage->points && !c->coprime; k++) {
-        const ir_complex w = table_twiddle(pb, c->twiddles[inner], c->weight[inner], j, k);
+        const ir_complex w = table_twiddle(pb, c->twiddles[inner], c->twiddle_step, c->weight[inner], j, k);
 
         v[k] = ir_cmul(pb->b, v[k], sign < 0 ? w : ir_conjugate(pb->b, w));
     }

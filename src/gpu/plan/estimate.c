@@ -299,7 +299,9 @@ double estimate_pass(const gpu_schedule *s, const gpu_pass *pass, side cached_si
 /* Nearly the longer of the two, but still rising, so that short kernels can be ranked. */
 static double with_enqueuing(double time)
 {
-    return sqrt(hypot(time * time, gpu_costs.enqueue * gpu_costs.enqueue));
+    const double enqueue = ENQUEUE_SHARE * gpu_costs.enqueue;
+
+    return sqrt(hypot(time * time, enqueue * enqueue));
 }
 
 double least_kernel_time(const gpu_schedule *s, double bytes, double unit_bytes, const double *tile_bytes, int count)

@@ -3,6 +3,8 @@
 #include "core/factor.h"
 #include "core/integers.h"
 #include "gpu/plan/geometry.h"
+#include "gpu/plan/r2r.h"
+#include "gpu/plan/tables.h"
 #include "gpu/plan/tuning.h"
 
 #include <math.h>
@@ -42,8 +44,14 @@ int max_direct_prime(const gpu_schedule *s)
 {
     if (s->problem.precision == BRIM_FLOAT)
         return MAX_FLOAT_PRIME;
-    return (int64_t)problem_item_bytes(&s->problem) <= SHORT_ITEM_POINTS * element_bytes(s) ? MAX_SHORT_DOUBLE_PRIME
-                                                                                            : MAX_DOUBLE_PRIME;
+
+    double bare_bytes = (double)element_bytes(s);
+
+    for (int axis = 0; axis < s->problem.rank; axis++)
+        for (int prime = MAX_DOUBLE_PRIME + 2; prime <= MAX_BARE_DOUBLE_PRIME; prime += 2)
+            if (axis_fft(&s->problem.axes[axis]).n % prime == 0 && largest_prime_factor(prime) == prime)
+                bare_bytes *= prime * BARE_COFACTOR;
+    return (double)problem_item_bytes(&s->problem) <= bare_bytes ? MAX_BARE_DOUBLE_PRIME : MAX_DOUBLE_PRIME;
 }
 
 typedef struct inner_search {
@@ -129,6 +137,7 @@ factor_method plan_convolution(const gpu_schedule *s, int prime, gpu_convolution
     }
     *c = search.best;
     lay_out_convolution(c);
+    c->twiddle_step = prime <= SHORT_CONVOLVED_PRIME ? c->length : TWIDDLE_STEP;
     c->reordered = rader;
     c->weighted = !rader;
     c->return_sign = rader ? -1 : 1; /* two forward transforms let Rader's one order serve both ends */

@@ -167,7 +167,7 @@ static double butterfly_cost(const stage_search *search, const butterfly *stage,
     if (is_real_butterfly(search, number) && items < GPU_WARP && !search->pass->idle)
         cost += STAGE_COST * (GPU_WARP / items - 1);
     if (number == 0 && search->max_radix == LONE_FLOAT_RADIX)
-        cost += FIRST_TABLE_COST * (twiddle_row(points - 1) + 1) / points;
+        cost += FIRST_TABLE_COST * (twiddle_row(TWIDDLE_STEP, points - 1) + 1) / points;
     return cost;
 }
 

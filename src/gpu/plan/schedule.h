@@ -124,6 +124,7 @@ typedef struct gpu_convolution {
     bool coprime;                       /* the order absorbs the prime-factor map, so no twiddles are needed */
     bool reordered;                     /* elements enter and leave in the order of `elements` */
     bool weighted;                      /* they are multiplied by `weights` as they do */
+    int twiddle_step;                   /* see tables.h */
     int return_sign;                    /* of the second transform */
     table_offset slots;                 /* 16-bit: the slot of each element */
     table_offset elements;              /* 16-bit: the element at each index */

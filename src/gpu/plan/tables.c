@@ -51,14 +51,14 @@ static void set_short(const tables *t, table_offset table, int64_t index, int64_
 }
 
 /* For a butterfly of `radix` that is followed by transforms of length `lower`. */
-static brim_status add_twiddles(tables *t, int radix, int lower, int sign, table_offset *table)
+static brim_status add_twiddles(tables *t, int radix, int lower, int sign, int step, table_offset *table)
 {
     if (lower == 1)
         return BRIM_OK;
-    TRY(reserve_complex(t, (int64_t)(twiddle_row(radix - 1) + 1) * lower, table));
+    TRY(reserve_complex(t, (int64_t)(twiddle_row(step, radix - 1) + 1) * lower, table));
     for (int power = 1; power < radix; power++)
-        for (int64_t j = 0; j < lower && twiddle_is_stored(power); j++)
-            set_complex(t, *table, (int64_t)twiddle_row(power) * lower + j,
+        for (int64_t j = 0; j < lower && twiddle_is_stored(step, power); j++)
+            set_complex(t, *table, (int64_t)twiddle_row(step, power) * lower + j,
                         root_of_unity(j * sign * power, (int64_t)radix * lower));
     return BRIM_OK;
 }
@@ -186,7 +186,7 @@ static brim_status add_convolution(tables *t, int sign, gpu_factor *factor)
     complex_double *spectrum;
 
     for (int i = 0; i < c->count && !c->coprime; i++)
-        TRY(add_twiddles(t, c->radix[i], c->weight[i], -1, &c->twiddles[i]));
+        TRY(add_twiddles(t, c->radix[i], c->weight[i], -1, c->twiddle_step, &c->twiddles[i]));
     TRY(reserve(t, factor->size, sizeof(uint16_t), &c->slots));
     TRY(reserve_complex(t, c->length, &c->spectrum));
     if (factor->method == FACTOR_RADER) {
@@ -243,9 +243,11 @@ static brim_status add_pass_tables(tables *t, const problem *p, gpu_pass *pass, 
 {
     for (gpu_factor *factor = tile->factors; factor < tile->factors + tile->factor_count; factor++) {
         if (factor->method == FACTOR_DIRECT)
-            TRY(add_twiddles(t, factor->size, factor->weight[time_side(pass)], pass->sign, &factor->twiddles));
+            TRY(add_twiddles(t, factor->size, factor->weight[time_side(pass)], pass->sign, TWIDDLE_STEP,
+                             &factor->twiddles));
         if (factor->method == FACTOR_DIRECT && pass->filters)
-            TRY(add_twiddles(t, factor->size, factor->weight[SIDE_IN], -pass->sign, &factor->inverse_twiddles));
+            TRY(add_twiddles(t, factor->size, factor->weight[SIDE_IN], -pass->sign, TWIDDLE_STEP,
+                             &factor->inverse_twiddles));
         if (is_convolution(factor))
             TRY(add_convolution(t, pass->sign, factor));
     }

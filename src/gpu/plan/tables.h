@@ -4,17 +4,18 @@
 
 #include "gpu/plan/schedule.h"
 
-/* A twiddle table has a row for powers 1, 2 and 3 and for each multiple of 4; one product gives any other power. */
+/* A twiddle table has a row for each power below its step and for each multiple of that. One product gives any other
+ * power. This is the usual step. */
 enum { TWIDDLE_STEP = 4 };
 
-static inline bool twiddle_is_stored(int power)
+static inline bool twiddle_is_stored(int step, int power)
 {
-    return power < TWIDDLE_STEP || power % TWIDDLE_STEP == 0;
+    return power < step || power % step == 0;
 }
 
-static inline int twiddle_row(int power)
+static inline int twiddle_row(int step, int power)
 {
-    return power < TWIDDLE_STEP ? power - 1 : TWIDDLE_STEP - 2 + power / TWIDDLE_STEP;
+    return power < step ? power - 1 : step - 2 + power / step;
 }
 
 /* Makes the tables on the host, and notes their offsets in the schedule. The caller frees `*memory`, which is NULL if

@@ -207,7 +207,7 @@ static void form_teams(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *ti
     for (gpu_stage *stage = tile->stages; stage < tile->stages + tile->stage_count; stage++) {
         if (suits_teams(stage)) {
             stage->teams = teams;
-            stage->teams_share_code = SHARE_CODE && stage->kind == STAGE_BUTTERFLY && pass->twiddle_n == 0 &&
+            stage->teams_share_code = stage->kind == STAGE_BUTTERFLY && pass->twiddle_n == 0 &&
                                       tile->factors[stage->factor[0]].weight[time_side(pass)] == 1;
             stage->round_items = size;
             stage->fixed_loops = 0;

@@ -24,6 +24,10 @@
 #define RUN_TILE_BYTES 36000    /* but not beyond this */
 #define RUN_TAIL_SHARE 0.3      /* of one run's time, for which the GPU is idle as the last ones end */
 
+/* ---- Kernels ---- */
+
+#define ENQUEUE_SHARE 0.8 /* of the host's time for a kernel, that counts: a call from a graph takes none of it */
+
 /* ---- Tiles ---- */
 
 #define FULL_TILE_BYTES 9216   /* larger tiles spend less on indices; smaller ones overlap better */
@@ -63,8 +67,11 @@
 #define LONE_FLOAT_RADIX 49  /* for a line that has a multiprocessor, and so its registers, to itself */
 #define MAX_FLOAT_PRIME 59   /* a direct butterfly is more accurate than a convolution, but costs its prime a point */
 #define MAX_DOUBLE_PRIME 31  /* larger ones leave too few registers */
-#define MAX_SHORT_DOUBLE_PRIME 47  /* a convolution has up to 1.8 times the error, which nothing hides in an item */
-#define SHORT_ITEM_POINTS 384      /* of at most this many points */
+#define MAX_BARE_DOUBLE_PRIME 47 /* but a convolution has up to 1.8 times the error, which nothing hides in an item */
+#define BARE_COFACTOR 10.5       /* whose other factors come to less than this for each such prime */
+#define SHORT_CONVOLVED_PRIME                                                                                          \
+    127                            /* up to here no twiddle is a product, whose error would show beside a direct sum's \
+                                    */
 #define MAX_INNER_PRIME 31         /* in Rader's convolution, which pays for it twice */
 #define MAX_INNER_RADIX 30         /* in a convolution, whose tables need registers too */
 #define MAX_STRETCHED_PRIME 13     /* in a real-to-real butterfly of twice the largest radix; larger ones spill */
@@ -113,8 +120,7 @@
 
 /* ---- Teams of warps, which share the results of a large prime's butterflies on an idle GPU ---- */
 
-#define LEAST_TEAM_PRIME 17 /* a smaller butterfly is over as soon as its values are loaded */
-#define SHARE_CODE 1
+#define LEAST_TEAM_PRIME 19 /* a smaller butterfly is over as soon as its values are loaded */
 #define MOST_TEAMS 4
 #define TEAM_WARPS 16.0 /* on a multiprocessor, beyond which they only wait for one another */
 
