@@ -1,5 +1,4 @@
 /* What queued work and captured graphs need stays alive, and releasing it never waits. On the simulator. */
-#include "gpu/plan/costs.h"
 #include "gpu/runtime/context.h"
 #include "simulator/simulator.h"
 #include "trial.h"
@@ -226,11 +225,9 @@ static void a_stream_without_room_for_clusters_runs_every_plan(void **state)
     static const char *const lines[] = {"c2c 4096 b2",          "c2c 4096 inplace",    "c2c 64x64 steps=1",
                                         "c2c 64x64 steps=2",    "c2c 4096 steps=3",    "c2c 4096 steps=4",
                                         "c2c 2048 f64 steps=5", "c2c 2048 f64 steps=6"};
-    const gpu_cost_table usual_costs = gpu_costs;
     int clustered = 0;
 
     (void)state;
-    gpu_costs.launch *= 1e3; /* so that each is one kernel */
     for (int i = 0; i < COUNT_OF(lines); i++) {
         trial t;
         brim_plan *plan = start(&t, lines[i]);
@@ -241,7 +238,6 @@ static void a_stream_without_room_for_clusters_runs_every_plan(void **state)
         brim_plan_destroy(plan);
         judge(&t);
     }
-    gpu_costs = usual_costs;
     assert_int_equal(clustered, COUNT_OF(lines));
 }
 

@@ -182,13 +182,13 @@ static void short_primes_in_double_are_one_butterfly(void **state)
     (void)state;
     assert_right_with("c2c 37 b40 f64", " 37(in 2 teams) copy");
     assert_right_with("c2c 37 b400 f64", " 37 copy");
-    assert_right_with("c2c 41x74 f64", " 41(in");
+    assert_right_with("c2c 41x74 f64", " 41 ");
     assert_right_with("r2c 47 b400 f64", " 47(real) copy");
 }
 
 static void teams_share_the_butterflies_of_few_large_primes(void **state)
 {
-    static const char *const cases[] = {"c2c 19 b3", "c2c 47 inplace", "c2c 59 b5 inverse", "c2c 94 b2",
+    static const char *const cases[] = {"c2c 23 b3", "c2c 47 inplace", "c2c 59 b5 inverse", "c2c 94 b2",
                                         "r2c 43 b2", "c2r 53 b2",      "r2c 667",           "c2r 667",
                                         "r2c 46 b3", "r2c 23x19",      "c2r 19x23 inplace", "c2c 29x3 f64"};
     static const char *const steps[] = {"", "steps=1", "steps=2", "cin cout", "before=1 after=2"};

@@ -131,7 +131,7 @@ static driver_result function_set(void *function, int attribute, int value)
 
 static int cluster_limit(const module *m)
 {
-    return (int)min64(simulator.model.limits.max_cluster, m->large_clusters ? MAX_CLUSTER : DRIVER_PORTABLE_CLUSTER);
+    return (int)min64(simulator.model.limits.max_cluster, m->large_clusters ? MAX_CLUSTER : GPU_PORTABLE_CLUSTER);
 }
 
 static driver_result largest_cluster(int *blocks, void *function, const driver_launch *shape)

@@ -55,7 +55,7 @@ COST(launch,               1.05) /* of a kernel, or of clearing its counters */
 COST(enqueue,              3.39) /* the host's time for a kernel, which the device's overlaps */
 COST(block_start,         0.399)
 COST(cluster_start,       0.963) /* more in a cluster */
-COST(cluster_latency,      1.04) /* more for a kernel of clusters, however few */
+COST(cluster_latency,      1.04) /* more for a kernel of clusters of 16, however few */
 COST(fused_start,         0.278) /* more for its counters */
 
 /* Blocks do not share instruction fetches, which are slow once a kernel outgrows their cache. */

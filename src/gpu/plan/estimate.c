@@ -258,7 +258,7 @@ static void add_pass(const gpu_schedule *s, const gpu_pass *pass, const bool *ca
     sum->fetches += waves * code;
     sum->blocks += waves * (start + point_time * tile_points(pass) / pass->cluster);
     sum->exchanges += waves * 1e-6 * c->cluster_wait * (1 - 1.0 / pass->cluster) * (double)pass->tile_bytes;
-    sum->latency += c->cluster_latency * (pass->cluster > 1);
+    sum->latency += c->cluster_latency * (pass->cluster > GPU_PORTABLE_CLUSTER);
     sum->waves += waves;
     sum->tile_bytes = max64(sum->tile_bytes, pass->tile_bytes);
 }

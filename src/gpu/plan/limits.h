@@ -10,6 +10,7 @@ enum {
     GPU_WARP = 32,
     GPU_MAX_THREADS = 1024,
     GPU_MAX_BLOCKS = INT32_MAX,
+    GPU_PORTABLE_CLUSTER = 8,    /* blocks, where there are clusters; a kernel must ask for more */
     GPU_REGISTERS = 65536,       /* 32-bit, in a multiprocessor */
     GPU_REGISTER_PARTITIONS = 4, /* a warp's registers lie in one quarter of a multiprocessor */
     GPU_REGISTER_GRAIN = 8,

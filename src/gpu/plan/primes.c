@@ -40,18 +40,26 @@ int widest_radix(const gpu_schedule *s, const gpu_pass *pass)
     return (int)max64(max_radix(s, pass->idle), plain ? WIDE_DOUBLE_RADIX : 0);
 }
 
-int max_direct_prime(const gpu_schedule *s)
+/* An item of little but convolved primes in double would show their error. One direct butterfly is enough to hide it.
+ */
+int max_direct_prime(const gpu_schedule *s, int axis)
 {
-    if (s->problem.precision == BRIM_FLOAT)
+    const problem *p = &s->problem;
+    int64_t points = (int64_t)problem_item_bytes(p) / element_bytes(s);
+
+    if (p->precision == BRIM_FLOAT)
         return MAX_FLOAT_PRIME;
+    for (int other = 0; other < p->rank; other++) {
+        const int64_t n = axis_fft(&p->axes[other]).n;
+        const int64_t prime = other != axis && n <= SHORT_ITEM_POINTS ? largest_prime_factor(n) : 1;
 
-    double bare_bytes = (double)element_bytes(s);
-
-    for (int axis = 0; axis < s->problem.rank; axis++)
-        for (int prime = MAX_DOUBLE_PRIME + 2; prime <= MAX_BARE_DOUBLE_PRIME; prime += 2)
-            if (axis_fft(&s->problem.axes[axis]).n % prime == 0 && largest_prime_factor(prime) == prime)
-                bare_bytes *= prime * BARE_COFACTOR;
-    return (double)problem_item_bytes(&s->problem) <= bare_bytes ? MAX_BARE_DOUBLE_PRIME : MAX_DOUBLE_PRIME;
+        if (prime > MAX_DOUBLE_PRIME && prime <= MAX_SHORT_DOUBLE_PRIME) {
+            if (other < axis)
+                return MAX_DOUBLE_PRIME;
+            points /= prime;
+        }
+    }
+    return points <= SHORT_ITEM_POINTS ? MAX_SHORT_DOUBLE_PRIME : MAX_DOUBLE_PRIME;
 }
 
 typedef struct inner_search {
@@ -187,7 +195,7 @@ bool can_be_hermitian(const gpu_schedule *s, const gpu_pass *pass)
     int convolved = 0;
 
     for (int f = 0; f < factors.count; f++) {
-        if (factors.prime[f] > max_direct_prime(s))
+        if (factors.prime[f] > max_direct_prime(s, pass->dims[pass->real_dim].axis))
             convolved++;
         else
             direct *= factors.prime[f];
@@ -226,7 +234,7 @@ tile_primes primes_of_tile(const gpu_schedule *s, const gpu_pass *pass)
         for (int f = 0; f < factors.count; f++) {
             const int prime = (int)factors.prime[f];
 
-            if (prime > max_direct_prime(s) && !whole_lines) {
+            if (prime > max_direct_prime(s, dim->axis) && !whole_lines) {
                 add_convolved_prime(s, prime, &primes);
                 continue;
             }

@@ -17,7 +17,7 @@ int max_radix(const gpu_schedule *s, bool idle);
 int widest_radix(const gpu_schedule *s, const gpu_pass *pass);
 
 /* The largest prime one. */
-int max_direct_prime(const gpu_schedule *s);
+int max_direct_prime(const gpu_schedule *s, int axis);
 
 /* These two take a larger prime. */
 bool uses_rader(int prime);

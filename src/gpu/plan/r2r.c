@@ -37,7 +37,7 @@ bool r2r_is_direct(const gpu_schedule *s, const problem_axis *axis, bool stretch
     if (axis->kind != BRIM_R2R || radix > 2 * largest)
         return false;
     if (radix <= largest)
-        return largest_prime_factor(fft.n) <= max_direct_prime(s);
+        return largest_prime_factor(fft.n) <= MAX_FLOAT_PRIME; /* lines in double stop short of their limit */
     return stretched && (fft.kind == BRIM_C2C || fft.n % 2 == 0) && largest_prime_factor(fft.n) <= MAX_STRETCHED_PRIME;
 }
 

@@ -28,6 +28,7 @@ typedef struct stage_search {
     const gpu_schedule *s;
     const gpu_pass *pass;
     int max_radix;
+    int max_prime;
     int dim_count;
     int dims[MAX_PASS_SUBTRANSFORMS];
     int rest[MAX_DIMS];
@@ -207,7 +208,7 @@ static void search_from(stage_search *search, double cost)
     const bool whole_lines = search->pass->kind == BRIM_R2R;
     const bool real = is_real_butterfly(search, search->trial.count);
     const int composite = search->max_radix * (real ? 2 : 1);
-    const int largest = whole_lines ? MAX_ITEM_POINTS : (int)max64(composite, max_direct_prime(search->s));
+    const int largest = whole_lines ? MAX_ITEM_POINTS : (int)max64(composite, search->max_prime);
     int64_t left = 1;
 
     for (int i = 0; i < search->dim_count; i++)
@@ -253,12 +254,14 @@ static void start_search(stage_search *search)
             continue;
 
         const prime_factors factors = factorize(pass->dims[d].extent);
+        const int max_prime = max_direct_prime(search->s, pass->dims[d].axis);
 
+        search->max_prime = (int)max64(search->max_prime, max_prime);
         search->dims[search->dim_count++] = d;
         search->rest[d] = 1;
         points *= pass->dims[d].extent;
         for (int f = 0; f < factors.count; f++) {
-            if (pass->kind == BRIM_R2R || factors.prime[f] <= max_direct_prime(search->s))
+            if (pass->kind == BRIM_R2R || factors.prime[f] <= max_prime)
                 search->rest[d] *= (int)factors.prime[f];
             else
                 search->primes[search->prime_count++] = (butterfly){{d, d}, {(int)factors.prime[f], 1}};

@@ -195,7 +195,8 @@ static int64_t shape_alike(const gpu_schedule *s, gpu_pass *passes, int count, i
 
     for (int i = 0; i < count; i++) {
         shape_within(s, (shape_bounds){1, FULL_TILE_BYTES, most_bytes, i ? SIDE_IN : SIDE_OUT}, &passes[i]);
-        if (passes[i].time >= IMPOSSIBLE_TIME)
+        /* Beside another pass's code, a huge butterfly's outgrows the instruction cache, and takes twice as long. */
+        if (passes[i].time >= IMPOSSIBLE_TIME || has_huge_butterfly(s, &passes[i]))
             return 0;
         if (passes[i].tile_bytes >= passes[largest].tile_bytes)
             largest = i;

@@ -178,7 +178,7 @@ static void split_one_axis(split_search *search, int axis)
     /* Over the whole axis, Bluestein's method reads tables that are larger than the axis. That beats a prime in a tile
      * only where too few tiles would leave multiprocessors idle. */
     if (search->start[axis].convolved || (prime > MAX_TILED_PRIME && primes < s->limits.multiprocessors) ||
-        (prime > max_direct_prime(s) && search->time >= IMPOSSIBLE_TIME))
+        (prime > max_direct_prime(s, axis) && search->time >= IMPOSSIBLE_TIME))
         try_counts(search, axis, true, MAX_AXIS_SUBTRANSFORMS);
 }
 

@@ -67,8 +67,8 @@
 #define LONE_FLOAT_RADIX 49  /* for a line that has a multiprocessor, and so its registers, to itself */
 #define MAX_FLOAT_PRIME 59   /* a direct butterfly is more accurate than a convolution, but costs its prime a point */
 #define MAX_DOUBLE_PRIME 31  /* larger ones leave too few registers */
-#define MAX_BARE_DOUBLE_PRIME 47 /* but a convolution has up to 1.8 times the error, which nothing hides in an item */
-#define BARE_COFACTOR 10.5       /* whose other factors come to less than this for each such prime */
+#define MAX_SHORT_DOUBLE_PRIME 47 /* a convolution has up to 1.8 times the error, which nothing hides in an item */
+#define SHORT_ITEM_POINTS 384     /* of at most this many points */
 #define SHORT_CONVOLVED_PRIME                                                                                          \
     127                            /* up to here no twiddle is a product, whose error would show beside a direct sum's \
                                     */
@@ -120,9 +120,9 @@
 
 /* ---- Teams of warps, which share the results of a large prime's butterflies on an idle GPU ---- */
 
-#define LEAST_TEAM_PRIME 19 /* a smaller butterfly is over as soon as its values are loaded */
+#define LEAST_TEAM_PRIME 23 /* a smaller butterfly is over as soon as its values are loaded */
 #define MOST_TEAMS 4
-#define TEAM_WARPS 16.0 /* on a multiprocessor, beyond which they only wait for one another */
+#define TEAM_WARPS 8 /* on a multiprocessor, beyond which they only wait for one another */
 
 /* ---- Shares that a kernel which waits for memory adds to the time of its threads ---- */
 

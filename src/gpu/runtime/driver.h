@@ -62,7 +62,7 @@ enum { DRIVER_HOST_PORTABLE = 1, DRIVER_HOST_MAPPED = 2 }; /* to allocate, and l
 enum { DRIVER_POOL_PINNED = 1, DRIVER_POOL_ON_DEVICE = 1, DRIVER_POOL_RELEASE_THRESHOLD = 4 };
 
 /* Larger clusters need DRIVER_FUNCTION_LARGE_CLUSTERS, and more shared memory DRIVER_FUNCTION_DYNAMIC_SHARED. */
-enum { DRIVER_PORTABLE_CLUSTER = 8, DRIVER_DEFAULT_SHARED_BYTES = 48 << 10 };
+enum { DRIVER_DEFAULT_SHARED_BYTES = 48 << 10 };
 
 typedef struct driver_launch_attribute {
     int id;

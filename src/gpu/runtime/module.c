@@ -52,7 +52,7 @@ static driver_result prepare_function(const gpu_driver *driver, const ir_kernel 
 
     if (result == DRIVER_SUCCESS && code->shared_bytes > DRIVER_DEFAULT_SHARED_BYTES)
         result = driver->function_set(kernel->function, DRIVER_FUNCTION_DYNAMIC_SHARED, (int)code->shared_bytes);
-    if (result == DRIVER_SUCCESS && code->cluster > DRIVER_PORTABLE_CLUSTER)
+    if (result == DRIVER_SUCCESS && code->cluster > GPU_PORTABLE_CLUSTER)
         result = driver->function_set(kernel->function, DRIVER_FUNCTION_LARGE_CLUSTERS, 1);
     if (result == DRIVER_SUCCESS && driver->attach_code)
         result = driver->attach_code(kernel->function, code);
