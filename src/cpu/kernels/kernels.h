@@ -97,7 +97,7 @@ struct tile_op {
     wrapping wrapping;
     hint hint;
     bool spares_shuffles; /* a transposition stores each vector in parts */
-    ptrdiff_t next_out; /* if not 0, a transposition or a kernel of short rows prefetches this far beyond its stores */
+    ptrdiff_t next_out; /* if not 0, a transposition, real processing or short rows prefetch this far beyond its stores */
     ptrdiff_t next_in;  /* and the latter beyond its loads */
 
     /* MULTIPLYING butterflies find the tile's multipliers as they do their outputs, but with these distances. */

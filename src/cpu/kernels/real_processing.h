@@ -4,6 +4,7 @@
 
 #include "cpu/kernels/factors.h"
 #include "cpu/kernels/power.h"
+#include "cpu/kernels/prefetch.h"
 
 /* Elements k and half - k. */
 typedef struct bin_pair {
@@ -115,11 +116,17 @@ INLINE void combine_vectors(const tile_op *op, const char *from, char *to, ptrdi
 {
     const line_pairing t = {(op->half - LANES + 1) * COMPLEX_BYTES, (real)op->weight, more, by};
     const ptrdiff_t last_offset = (first + op->lanes - LANES) * COMPLEX_BYTES;
+    const ptrdiff_t ahead = by.squares ? 0 : op->next_out;
     const char *twiddles = op->table;
     const bin_pair last = combine_vector(&t, from, last_offset, twiddles + op->run_bytes - VECTOR_BYTES);
 
-    for (ptrdiff_t at = first * COMPLEX_BYTES; at < last_offset; at += VECTOR_BYTES, twiddles += VECTOR_BYTES)
+    for (ptrdiff_t at = first * COMPLEX_BYTES; at < last_offset; at += VECTOR_BYTES, twiddles += VECTOR_BYTES) {
+        if (ahead) {
+            prefetch_run((uintptr_t)to + (uintptr_t)(at + ahead), CACHE_LINE_BYTES);
+            prefetch_run((uintptr_t)to + (uintptr_t)(t.offset_sum - at - ahead), CACHE_LINE_BYTES);
+        }
         store_pair(&t, to, at, combine_vector(&t, from, at, twiddles));
+    }
     store_pair(&t, to, last_offset, last);
 }
 

@@ -130,6 +130,7 @@ static void add_real_processing(writer *w, const view *from, const view *to, rea
 
     p->real_processing = direction;
     p->period = w->job->n;
+    p->endpoint[TO].cold = !p->in_place && complex_length(w->job) * p->unit > costs_of(w->kernels)->warm_line_bytes;
     if (step_along(to) == STEP_POWER)
         take_step(p, TO, STEP_POWER);
     for (side s = FROM; s < SIDE_COUNT; s++)

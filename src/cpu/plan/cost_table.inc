@@ -159,6 +159,8 @@ LIMIT(buffered_array_bytes,   1024*M, 1024*M,  512*K,  512*K, 1024*M, 1024*M)
 LIMIT(short_line_bytes,        128*K,  128*K,  128*K,  128*K,  128*K,  128*K)
 /* Up to this, prefetched into the first level. */
 LIMIT(soon_line_bytes,           8*K,    8*K,    8*K,    8*K,   16*K,   16*K)
+/* Beyond this, real processing prefetches its own stores, which straddle cache lines and would wait for each in turn. */
+LIMIT(warm_line_bytes,        1024*M,   10*K,   10*K,   10*K, 1024*M, 1024*M)
 /* Up to this, a destination may be prefetched by the pass that writes it, and not a line earlier. */
 LIMIT(timely_array_bytes,        2*M,    2*M,    4*M,    4*M,    2*M,    2*M)
 /* Up to this, prefetching only costs time. */

@@ -78,6 +78,7 @@ typedef struct endpoint {
     ptrdiff_t bin_stride;  /* along the real axis */
     int64_t paired_period; /* bin n - k is computed too where k is a multiple of this */
     double absent;         /* the share of a line that the array lacks: its padding, or the modes that are dropped */
+    bool cold; /* stores would miss the first cache level, and gain from a prefetch just before */
     bool far;              /* the next tile's numbers are worth prefetching */
 } endpoint;
 

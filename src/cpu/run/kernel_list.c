@@ -26,9 +26,11 @@ static void bring_to_scratch(list_writer *w)
 
 static void add_real_processing(list_writer *w, tile_kernel *kernel, place to, int64_t half)
 {
+    enum { AHEAD_BYTES = 384 };
     tile_op *op = add_op(w, kernel, to, 1);
 
     op->half = half;
+    op->next_out = w->pass->endpoint[TO].cold ? AHEAD_BYTES : 0;
     op->from_real = w->pass->real_processing == REAL_POSTPROCESS;
     op->weight = op->from_real ? w->pass->scale / 2 : w->pass->scale;
 }
