@@ -12,17 +12,35 @@ typedef struct core_traits {
 #ifdef __x86_64__
 #include <cpuid.h>
 
+/* Its KiB are the upper half of ECX. */
+static inline int64_t amd_second_cache_bytes(void)
+{
+    unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+
+    return __get_cpuid(0x80000006, &eax, &ebx, &ecx, &edx) ? (int64_t)(ecx >> 16) << 10 : 0;
+}
+
+/* Intel's cores have that leaf too, but an Ice Lake gives 256 KiB there for its 1280. Leaf 4 lists the caches, each
+ * with its level, and with its ways, partitions, line size and sets, all less 1. */
+static inline int64_t intel_second_cache_bytes(void)
+{
+    enum { MOST_CACHES = 8 };
+    unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+
+    for (unsigned cache = 0; cache < MOST_CACHES && __get_cpuid_count(4, cache, &eax, &ebx, &ecx, &edx); cache++)
+        if ((eax >> 5 & 7) == 2)
+            return ((int64_t)ecx + 1) * ((ebx >> 22) + 1) * ((ebx >> 12 & 0x3ff) + 1) * ((ebx & 0xfff) + 1);
+    return 0;
+}
+
 static inline core_traits this_core(void)
 {
-    const unsigned second_cache_leaf = 0x80000006; /* both makers have its KiB in the upper half of ECX */
-    unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
-    core_traits core = {MAKER_OTHER, 0};
-
     __builtin_cpu_init();
-    core.maker = __builtin_cpu_is("amd") ? MAKER_AMD : __builtin_cpu_is("intel") ? MAKER_INTEL : MAKER_OTHER;
-    if (__get_cpuid(second_cache_leaf, &eax, &ebx, &ecx, &edx))
-        core.second_cache_bytes = (int64_t)(ecx >> 16) << 10;
-    return core;
+    if (__builtin_cpu_is("amd"))
+        return (core_traits){MAKER_AMD, amd_second_cache_bytes()};
+    if (__builtin_cpu_is("intel"))
+        return (core_traits){MAKER_INTEL, intel_second_cache_bytes()};
+    return (core_traits){MAKER_OTHER, 0};
 }
 #else
 static inline core_traits this_core(void)

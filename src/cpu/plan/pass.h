@@ -78,7 +78,7 @@ typedef struct endpoint {
     ptrdiff_t bin_stride;  /* along the real axis */
     int64_t paired_period; /* bin n - k is computed too where k is a multiple of this */
     double absent;         /* the share of a line that the array lacks: its padding, or the modes that are dropped */
-    bool cold; /* stores would miss the first cache level, and gain from a prefetch just before */
+    bool cold;             /* stores would miss the first cache level, and gain from a prefetch just before */
     bool far;              /* the next tile's numbers are worth prefetching */
 } endpoint;
 
@@ -269,7 +269,7 @@ static inline bool twiddles_in_butterflies(const pass *p)
 
 static inline bool stores_in_halves(const pass *p)
 {
-    return vector_bytes(p->kernels) == CACHE_LINE_BYTES && costs_of(p->kernels)->shuffle_ports < 2;
+    return vector_bytes(p->kernels) == CACHE_LINE_BYTES && costs_of(p->kernels)->stored_parts > 1;
 }
 
 static inline bool has_spread_table(const pass *p)
