@@ -30,7 +30,7 @@ static inline bool is_ordered(const block *b, int thread, uint64_t stamp)
         for (int peer = 0; peer < b->launch->program->shape.cluster; peer++)
             if (peer != b->rank && tick < b->seen[peer])
                 return true;
-        return false;
+        return b->waits > 0 && tick < b->arrival_tick[(b->waits - 1) % 2]; /* this block may have read it last */
     }
     return tick < b->seen[rank] || (rank == b->rank && (int)(stamp & MANY_THREADS) == thread);
 }

@@ -12,17 +12,17 @@
 /* One arithmetic instruction. */
 CYCLES(operation,                0.3,    0.3,   0.42,    0.3,   0.42,    0.3,   0.42)
 /* Its load and its store. */
-CYCLES(stage,                    0.6,    0.9,   0.32,    0.9,    1.6,   0.25,    0.6)
+CYCLES(stage,                    0.6,   0.28,   0.32,    0.9,    1.6,   0.25,    0.6)
 /* The loop around a butterfly, for all of its vectors. */
-CYCLES(butterfly,                6.8,     10,      4,     10,      4,    2.5,    2.5)
+CYCLES(butterfly,                6.8,    6.9,      4,     10,      4,    2.5,    2.5)
 /* Each time its values refill the registers. */
-CYCLES(spill,                   0.65,    0.8,   0.57,    0.8,    0.7,    1.6,    1.4)
+CYCLES(spill,                   0.65,    1.4,   0.57,    0.8,    0.7,    1.6,    1.4)
 /* A twiddle, after the first stage. */
-CYCLES(twiddle,                  0.9,    1.7,    1.7,    1.7,    1.1,    1.4,      1)
+CYCLES(twiddle,                  0.9,    1.3,    1.7,    1.7,    1.1,    1.4,      1)
 /* Inputs beyond `ways`, per register's worth. */
-CYCLES(crowded_load,             2.1,    2.1,   0.41,    2.1,  0.125,    2.1,    0.7)
+CYCLES(crowded_load,             2.1,   0.86,   0.41,    2.1,  0.125,    2.1,    0.7)
 /* Outputs, likewise. */
-CYCLES(crowded_store,            2.2,    2.2,      2,    2.2,    2.6,      4,      5)
+CYCLES(crowded_store,            2.2,    3.2,      2,    2.2,    2.6,      4,      5)
 /* Registers' worths that count for any crowded radix, however small. */
 CYCLES(crowded_anyhow,           1.4,      0,      0,      0,      0,    0.5,      1)
 /* Times that, if they miss the second level too. */
@@ -40,11 +40,11 @@ CYCLES(split_store,              1.3,      1,      1,      1,      1,      1,   
 /* A lone line's wait for overlapping stores. */
 CYCLES(forwarding,                60,     60,     60,     60,     60,     60,     60)
 /* The first level's ways, less other data's share. */
-LIMIT(ways,                        8,      6,      8,      6,      8,      8,      8)
+LIMIT(ways,                        8,     10,      8,      6,      8,      8,      8)
 
 /* ---- A prime without a codelet. */
 /* Each input, if it is summed directly. */
-CYCLES(sum_term,                 0.7,    0.4,   0.65,    0.4,   0.64,    0.4,   0.55)
+CYCLES(sum_term,                 0.7,   0.62,   0.65,    0.4,   0.64,    0.4,   0.55)
 /* A trip through scratch. */
 CYCLES(gather,                   1.6,    1.6,    1.3,    1.6,    1.6,    1.6,    1.6)
 /* Starting a convolution, for all of its vectors. */
@@ -56,7 +56,7 @@ CYCLES(transpose,                3.5,    4.2,    5.3,    4.2,   6.89,    4.2,   
 /* With twiddles from a whole table. */
 CYCLES(twiddled_transpose,       5.6,    5.6,    9.1,    5.6,    3.5,    5.6,     11)
 /* The same at the end of a butterfly. */
-CYCLES(fused_transpose,          3.1,    3.1,    2.3,    3.1,    2.9,    2.4,      3)
+CYCLES(fused_transpose,          3.1,    4.3,    2.3,    3.1,    2.9,    2.4,      3)
 /* A transposition stores each wide vector in this many parts. Two spare it a shuffle. */
 LIMIT(stored_parts,                2,      2,      1,      2,      2,      1,      1)
 /* More, without a twiddle for every number. */
@@ -64,11 +64,11 @@ CYCLES(short_table,              1.3,    1.3,    1.3,    1.3,    1.3,    1.3,   
 /* Up to this, a twiddle for every number. */
 LIMIT(whole_table_bytes,       768*K,  768*K,  768*K,  768*K,  512*K,  384*K,  384*K)
 /* Doubled parts save a load or a shuffle, and take room. */
-LIMIT(spread_table_points,       512,    512,    1*K,    512,    512,   1024,   1024)
+LIMIT(spread_table_points,       512,    1*K,    1*K,    512,    512,   1024,   1024)
 /* Transposing between two butterflies. */
 CYCLES(whole_line,               2.5,      2,    1.8,      2,    2.4,    1.5,    1.5)
 /* More, if the line fills the registers. */
-CYCLES(whole_line_spill,         1.6,    2.6,      1,    2.6,      1,    0.5,    0.5)
+CYCLES(whole_line_spill,         1.6,    2.1,      1,    2.6,      1,    0.5,    0.5)
 /* Into registers and out again, for a kernel of short rows. */
 CYCLES(short_row,                  2,      2,    1.9,      2,      2,      2,      2)
 /* Starting such a kernel, for all of its rows. */
@@ -76,29 +76,29 @@ CYCLES(short_rows_start,          15,     15,     15,     15,     15,     15,   
 
 /* ---- A pass. */
 /* Finding a tile, for all of its vectors. */
-CYCLES(tile,                      70,     70,     91,     70,     70,     70,     70)
+CYCLES(tile,                      70,     54,     91,     70,     70,     70,     70)
 /* The same where one call of a kernel does several. */
 CYCLES(grouped_tile,              10,     10,     10,     10,     10,     10,     10)
 /* The twiddles that a middle pass ends with. */
 CYCLES(twiddle_pass,             2.7,    1.5,    1.5,    1.5,    1.5,    1.5,    1.5)
 /* Real processing, or a product along a line. */
-CYCLES(line_pass,                2.5,   1.25,    2.5,   1.25,    2.5,    2.5,    2.5)
+CYCLES(line_pass,                2.5,    1.7,    2.5,   1.25,    2.5,    2.5,    2.5)
 /* Starting real processing, for the whole line. */
 CYCLES(line_start,                17,     25,     25,     25,     25,   19.2,     25)
 /* Real processing in a tile. */
-CYCLES(real_tile,                  2,      2,    4.5,      2,      2,      2,      2)
+CYCLES(real_tile,                  2,    1.5,    4.5,      2,      2,      2,      2)
 /* Staging adjacent numbers. */
 CYCLES(convert,                    2,      2,      2,      2,      2,      2,      2)
 /* Times as much, with the next narrower vectors. */
 CYCLES(narrower,                 1.6,    1.6,    0.9,    1.6,      1,    1.6,    1.5)
 /* Each stage of a tile beyond the first level. */
-CYCLES(second_cache,             0.3,   0.35,   0.56,   0.35,    0.7,  0.175,   0.14)
+CYCLES(second_cache,             0.3,    0.1,   0.56,   0.35,    0.7,  0.175,   0.14)
 /* Through main memory, in long runs. */
-CYCLES(far,                      5.1,    5.1,    7.1,    5.1,    7.1,     10,     13)
+CYCLES(far,                      5.1,    3.4,    7.1,    5.1,    7.1,     10,     13)
 /* The part of that which a pass through the shared cache takes. */
 CYCLES(shared_part,              0.7,    0.7,    0.7,    0.7,    0.7,    0.7,    0.5)
 /* Each doubling of a tile beyond `far_tile_bytes`. */
-CYCLES(far_tile,                 2.4,    2.4,    4.2,    2.4,    4.2,    1.2,    1.2)
+CYCLES(far_tile,                 2.4,    0.8,    4.2,    2.4,    4.2,    1.2,    1.2)
 /* Each halving of its runs. */
 CYCLES(far_run,                  2.3,    2.3,    3.8,    2.3,    3.8,    2.3,    3.8)
 /* Each doubling of what a transposition writes. */
@@ -112,21 +112,21 @@ CYCLES(far_rows,                 1.3,    1.3,    3.1,    1.3,    4.2,    1.3,   
 
 /* ---- Data stays in a level of the cache while it is smaller than these. */
 /* In the shared one. */
-LIMIT(shared_cache_bytes,        4*M,    4*M,    4*M,    4*M,    4*M,    4*M,    4*M)
+LIMIT(shared_cache_bytes,        4*M,    2*M,    4*M,    4*M,    4*M,    4*M,    4*M)
 /* In the second, beside the other array. */
 LIMIT(near_array_bytes,         16*K,  256*K,  256*K,  256*K,  512*K,  256*K,   64*K)
 /* The same, for the tiles of columns. */
-LIMIT(near_columns_bytes,      256*K,  512*K,  512*K,  512*K,    1*M,  256*K,  512*K)
+LIMIT(near_columns_bytes,      256*K,  256*K,  512*K,  512*K,    1*M,  256*K,  512*K)
 /* In the second, between a line's own passes. */
-LIMIT(near_line_bytes,         384*K,  384*K,  768*K,  384*K,  384*K,  384*K,  768*K)
+LIMIT(near_line_bytes,         384*K,   96*K,  768*K,  384*K,  384*K,  384*K,  768*K)
 
 /* ---- Tiles. Longer runs make better use of distant memory, and smaller tiles stay nearer. */
 /* A tile that stays in the first level with both of its ends. */
 LIMIT(near_tile_bytes,           8*K,    8*K,    8*K,    8*K,    8*K,   16*K,    8*K)
 /* A tile from afar, which leaves the second level room for the next. */
-LIMIT(far_tile_bytes,           16*K,   32*K,  128*K,   32*K,  128*K,   32*K,   32*K)
+LIMIT(far_tile_bytes,           16*K,   16*K,  128*K,   32*K,  128*K,   32*K,   32*K)
 /* Its limit with runs of half the length. */
-LIMIT(long_tile_bytes,         192*K,  192*K,  192*K,  192*K,  192*K,  192*K,  192*K)
+LIMIT(long_tile_bytes,         192*K,  384*K,  192*K,  192*K,  192*K,  192*K,  192*K)
 /* Its runs. */
 LIMIT(far_run_bytes,             512,    512,    512,    512,    256,    512,    512)
 /* A tile of one stage, which needs no scratch. */
@@ -154,9 +154,9 @@ LIMIT(buffered_line_bytes,      96*K,  384*K,  192*K,  384*K,  768*K,  384*K,  3
 /* And with a first factor of up to this size, since the later passes then have no gaps to pad. */
 LIMIT(resident_run_bytes,        128,      1,      1,      1,      1,      1,      1)
 /* And in a larger array that is not prefetched, since only a first pass writes in order. */
-LIMIT(buffered_array_bytes,   1024*M,  512*K, 1024*M,  512*K,    4*M, 1024*M, 1024*M)
+LIMIT(buffered_array_bytes,   1024*M,  256*K, 1024*M,  512*K,    4*M, 1024*M, 1024*M)
 /* Two lines in and two out fit the second level. */
-LIMIT(short_line_bytes,        128*K,  128*K,  256*K,  128*K,  256*K,  128*K,  128*K)
+LIMIT(short_line_bytes,        128*K,  256*K,  256*K,  128*K,  256*K,  128*K,  128*K)
 /* Up to this, prefetched into the first level. */
 LIMIT(soon_line_bytes,           8*K,    8*K,    8*K,    8*K,   16*K,   16*K,   16*K)
 /* Beyond this, real processing prefetches its own stores, which straddle cache lines and would wait for each in turn. */
@@ -166,15 +166,15 @@ LIMIT(timely_array_bytes,        2*M,    4*M,    2*M,    4*M,    4*M,    2*M,   
 /* Up to this, prefetching only costs time. */
 LIMIT(unhinted_bytes,            4*M,    1*M,  512*K,    1*M,  512*K,    2*M,    2*M)
 /* The same for tiles. */
-LIMIT(unhinted_tile_bytes,       4*M,    2*M,    1*M,    2*M,    2*M,    2*M,    2*M)
+LIMIT(unhinted_tile_bytes,       4*M,    1*M,    1*M,    2*M,    2*M,    2*M,    2*M)
 /* The same for those of real-to-real lines. */
 LIMIT(unhinted_r2r_bytes,        1*M,    1*M,    1*M,    1*M,    1*M,    1*M,    1*M)
 /* The same for the next item or plane. */
-LIMIT(unhinted_part_bytes,    1024*M,    2*M,    4*M,    2*M,    1*M, 1024*M, 1024*M)
+LIMIT(unhinted_part_bytes,    1024*M,    8*M,    4*M,    2*M,    1*M, 1024*M, 1024*M)
 /* A larger one would evict the present one. */
 LIMIT(ahead_part_bytes,        256*K,  256*K,  256*K,  256*K,  512*K,  256*K,  256*K)
 /* The same for lines up to `soon_line_bytes`. */
-LIMIT(unhinted_short_bytes,      1*M,  256*K,   96*K,  256*K,   24*K,    2*M,    2*M)
+LIMIT(unhinted_short_bytes,      1*M,  512*K,   96*K,  256*K,   24*K,    2*M,    2*M)
 
 /* ---- Columns. A long one makes narrow tiles, so a short factor of it is done with a group of rows. */
 /* Such a length, or twice this in the shared cache. */
@@ -196,7 +196,7 @@ LIMIT(ragged_item_bytes,        64*K,   16*K,   32*K,   16*K,    4*K,   64*K,   
 /* And only up to this size in an array beyond `near_columns_bytes`. */
 LIMIT(far_item_bytes,              1,      1,      1,      1,   16*K,      1,   16*K)
 /* From this size, its rows are aligned there. */
-LIMIT(padded_row_bytes,          512,    512,    512,    512,    512,    512,    512)
+LIMIT(padded_row_bytes,          512,    1*K,    512,    512,    512,    512,    512)
 
 /* ---- Tiny items, which take their lanes from the batch. */
 /* Such an item's size. */

@@ -177,11 +177,11 @@ static void give_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_tile
 }
 
 /* Whether the stage is one prime's butterflies, so long that teams would finish them sooner. */
-static bool suits_teams(const gpu_stage *stage)
+static bool suits_teams(const gpu_tile *tile, const gpu_stage *stage)
 {
     return (stage->kind == STAGE_BUTTERFLY || stage->kind == STAGE_REAL_BUTTERFLY || stage->kind == STAGE_UNFOLD) &&
            stage->points >= LEAST_TEAM_PRIME && largest_prime_factor(stage->points) == stage->points &&
-           !stage->adds_nyquist_bins;
+           tile->factors[stage->factor[0]].method == FACTOR_DIRECT && !stage->adds_nyquist_bins;
 }
 
 /* On an idle GPU, a kernel takes as long as its longest thread. Teams take the place of the tile's threads. */
@@ -194,7 +194,7 @@ static void form_teams(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *ti
     if (pass->cluster > 1 || pass->filters || pass->keeps_results || pass->kind == BRIM_R2R || tile->quick)
         return;
     for (const gpu_stage *stage = tile->stages; stage < tile->stages + tile->stage_count; stage++)
-        size = suits_teams(stage) ? (int)max64(size, round_up(stage->items, GPU_WARP)) : size;
+        size = suits_teams(tile, stage) ? (int)max64(size, round_up(stage->items, GPU_WARP)) : size;
     if (size == 0)
         return;
     size = (int)max64(size, round_up(tile->threads / teams, GPU_WARP));
@@ -205,7 +205,7 @@ static void form_teams(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *ti
         return;
     give_threads(s, pass, tile, 1, teams * size);
     for (gpu_stage *stage = tile->stages; stage < tile->stages + tile->stage_count; stage++) {
-        if (suits_teams(stage)) {
+        if (suits_teams(tile, stage)) {
             stage->teams = teams;
             stage->teams_share_code = stage->kind == STAGE_BUTTERFLY && pass->twiddle_n == 0 &&
                                       tile->factors[stage->factor[0]].weight[time_side(pass)] == 1;
