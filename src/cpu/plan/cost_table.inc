@@ -180,11 +180,11 @@ LIMIT(unhinted_short_bytes,      1*M,  512*K,   96*K,  256*K,   24*K,    2*M,   
 /* Such a length, or twice this in the shared cache. */
 LIMIT(long_column,               128,    128,    128,    128,    128,     64,     64)
 /* The factor grows until this is left. */
-LIMIT(short_column,               32,     32,     32,     32,     16,     16,      8)
+LIMIT(short_column,               32,     32,     32,     32,     32,     16,      8)
 /* And until it is this long. */
-LIMIT(longest_row_group,          32,     32,     32,     32,    128,     32,     32)
+LIMIT(longest_row_group,          32,     32,     32,     32,     32,     32,     32)
 /* A group, which is read again from the second level. */
-LIMIT(row_group_bytes,         512*K,  512*K,  512*K,  512*K,    1*M,  512*K,  512*K)
+LIMIT(row_group_bytes,         512*K,  512*K,  512*K,  512*K,  512*K,  512*K,  512*K)
 /* A plane up to this size has no groups. */
 LIMIT(ungrouped_bytes,         384*K,  384*K,  768*K,  384*K,  192*K,  384*K,  384*K)
 /* From this size, planes are finished one by one. */
