@@ -6,8 +6,9 @@
 
 #include <string.h>
 
-#define FINALIST_MARGIN 1.25 /* over the best cost: rough prices beyond it are not worth making exact */
-#define SURPLUS_COST 1000.0  /* more workspace than is promised: only if nothing else will do */
+#define FINALIST_MARGIN 1.25  /* over the best cost: rough prices beyond it are not worth making exact */
+#define UNCROWDED_MARGIN 1.05 /* the same for a line too short to crowd the cache, which is what they leave out */
+#define SURPLUS_COST 1000.0   /* more workspace than is promised: only if nothing else will do */
 
 enum {
     /* A prime beyond MAX_TILE_LENGTH may still have tiles of its own, which spares tables as long as the whole line.
@@ -328,7 +329,10 @@ factorization choose_factors(factor_request request)
             admitted = admit(finalists, admitted, (finalist){first, count, try_factors(&s, first, count).cost});
     }
     s.rough = request.rough;
-    for (int i = 0; i < admitted && finalists[i].cost < FINALIST_MARGIN * best.cost; i++) {
+
+    const double margin = s.may_crowd ? FINALIST_MARGIN : UNCROWDED_MARGIN;
+
+    for (int i = 0; i < admitted && finalists[i].cost < margin * best.cost; i++) {
         const factorization f = try_factors(&s, finalists[i].first, finalists[i].count);
 
         if (f.cost < best.cost)

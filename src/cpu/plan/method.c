@@ -26,6 +26,8 @@ enum {
     COMPLEX_COPY_BYTES = 16 << 10,
     /* Beyond this length, wide vectors always fill. */
     NARROW_VECTOR_LENGTH = 2048,
+    /* And beyond this, two factors that they can take at all fill them well enough. Pricing others only takes time. */
+    NARROW_LINE_LENGTH = 400,
     /* A tile of whole real-to-real lines may be this large for each vector of them, and its primes take more. */
     R2R_TILE_BYTES = 2 << 20,
 };
@@ -303,7 +305,8 @@ axis_method choose_method(const axis_job *job, const isa *widest, brim_precision
 
         if (!may_beat(&best, kernels, least))
             break;
-        if (job->period == 0)
+        if (job->period == 0 &&
+            (best.vectorization != WITHIN_LINE || best.cost == INFINITY || complex_length(job) <= NARROW_LINE_LENGTH))
             consider_within_line(job, kernels, &best);
         for (int i = job->around_count - 1; i >= job->fixed; i--) {
             const axis_method rows = short_rows_method(job, set, precision, i);
