@@ -194,9 +194,14 @@ INLINE void aim_at_bins(butterfly_io *second, char *line, ptrdiff_t k, ptrdiff_t
     second->out_wrap = negative ? LANES * second->out_stride : 0;
 }
 
+enum { LARGEST_OVERLAPPED_RADIX = VECTOR_REGISTERS / 4 };
+
 /* Each of the op's elements is a packed line of `radix` vectors, which is read whole before any of it is written.
  * Its second factor is one of three butterflies, of which `squaring` may be NULL.
- * If the op has a `by_stride`, the tile has a vector of multipliers for each of the outputs, in their order here. */
+ * If the op has a `by_stride`, the tile has a vector of multipliers for each of the outputs, in their order here.
+ *
+ * A short line is one chain of dependent instructions, which Intel's cores cannot see past. So where the registers have
+ * room, each turn does the first factor of the next line, and then the second factor of its own. */
 INLINE void each_line(const tile_op *op, const char *from, char *to, const tile_state *tile, butterfly *first_factor,
                       butterfly *plain, butterfly *multiplying, butterfly *squaring, ptrdiff_t radix,
                       butterfly_variant variant, vector *scratch)
@@ -205,29 +210,42 @@ INLINE void each_line(const tile_op *op, const char *from, char *to, const tile_
     prefetcher ahead = start_prefetching(&op->hint, tile);
     prefetcher idle = {0};
     const bool loads_ahead = op->hint.end == AREA_FROM;
-    const ptrdiff_t distance = op->hint.runs ? op->elements * (loads_ahead ? op->in.pitch : op->out.pitch) : 0;
-    ptrdiff_t line = 0;
+    const ptrdiff_t distance =
+        op->hint.runs ? (op->hint.more_lines + 1) * (loads_ahead ? op->in.pitch : op->out.pitch) : 0;
+    const bool overlaps = HAS_WIDEST_VECTORS && variant == WHOLE_LINE && radix <= LARGEST_OVERLAPPED_RADIX;
+    vector next_line[LARGEST_OVERLAPPED_RADIX] = {0};
+    ptrdiff_t line = -overlaps;
 
     do {
-        const butterfly_io io = {.variant = variant,
-                                 .radix = radix,
-                                 .op = op,
-                                 .in = from,
-                                 .in_stride = input_bytes(variant),
-                                 .twiddles = op->table,
-                                 .times_i = times_i,
-                                 .scratch = scratch,
-                                 .ahead = &ahead,
-                                 .window = op->window};
+        butterfly_io io = {.variant = variant,
+                           .radix = radix,
+                           .op = op,
+                           .in = from,
+                           .in_stride = input_bytes(variant),
+                           .twiddles = op->table,
+                           .times_i = times_i,
+                           .scratch = overlaps ? next_line : scratch,
+                           .ahead = &ahead,
+                           .window = op->window};
 
-        first_factor(&io);
+        if (overlaps) {
+            UNROLLED
+            for (int j = 0; j < radix; j++)
+                scratch[j] = next_line[j];
+        }
+        if (!overlaps || line + 1 < op->elements)
+            first_factor(&io);
+        from += op->in.pitch;
+        if (overlaps && line < 0)
+            continue;
+        io.scratch = scratch;
         UNROLLED
         for (ptrdiff_t next = 0; next < radix; next += LANES) {
             const ptrdiff_t k = next + LANES > radix ? radix - LANES : next;
             vector x[LANES];
 
             if (__builtin_expect(distance != 0, 0))
-                prefetch_run((uintptr_t)(loads_ahead ? from : to) + (uintptr_t)(distance + k * VECTOR_BYTES),
+                prefetch_run((uintptr_t)(loads_ahead ? io.in : to) + (uintptr_t)(distance + k * VECTOR_BYTES),
                              LANES * VECTOR_BYTES);
             UNROLLED
             for (int j = 0; j < LANES; j++)
@@ -248,7 +266,6 @@ INLINE void each_line(const tile_op *op, const char *from, char *to, const tile_
                 multiplying(&second);
             }
         }
-        from += op->in.pitch;
         to += op->out.pitch;
     } while (++line < op->elements);
 }

@@ -35,8 +35,9 @@ typedef struct hint {
     ptrdiff_t run_bytes;
     ptrdiff_t pitch;
     ptrdiff_t runs;
-    bool soon; /* they are needed so soon that the first cache level can hold them until then */
-    area end;  /* a WHOLE_LINE kernel has no other stage to share with, and prefetches its next lines at this end too */
+    bool soon;      /* they are needed so soon that the first cache level can hold them until then */
+    int more_lines; /* by which its lines lie further ahead than the next, where a kernel does several */
+    area end; /* a WHOLE_LINE kernel has no other stage to share with, and prefetches its next lines at this end too */
 } hint;
 
 /* A long burst of prefetches would stall a butterfly, so it issues a few for each PREFETCH_INTERVAL_BYTES that it
@@ -97,8 +98,9 @@ struct tile_op {
     wrapping wrapping;
     hint hint;
     bool spares_shuffles; /* a transposition stores each vector in parts */
-    ptrdiff_t next_out; /* if not 0, a transposition, real processing or short rows prefetch this far beyond its stores */
-    ptrdiff_t next_in;  /* and the latter beyond its loads */
+    ptrdiff_t
+        next_out; /* if not 0, a transposition, real processing or short rows prefetch this far beyond its stores */
+    ptrdiff_t next_in; /* and the latter beyond its loads */
 
     /* MULTIPLYING butterflies find the tile's multipliers as they do their outputs, but with these distances. */
     span by;

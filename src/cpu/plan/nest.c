@@ -107,8 +107,11 @@ static nest_node *add_node(nest *n, const pass *first, const pass *end, int firs
     node->has_short_lines = node->child && node->iterations > 1 && end - first <= SHORT_LINE_PASSES;
     for (const nest_node *child = node->child; child; child = child->next)
         node->has_short_lines &= child->is_one_tile && has_fixed_lanes(child->pass);
-    if (node->has_short_lines && !shares_item_buffer(node))
-        node->line_group = choose_line_group(node);
+    if (node->has_short_lines && !shares_item_buffer(node)) {
+        node->line_group = node->lines_ahead = choose_line_group(node);
+        if (is_alone && first->whole_line && first->line_bytes == 0) /* no other pass waits for its lines */
+            node->line_group = (int)min64(first->loops[node->end_loop - 1].count, INT32_MAX);
+    }
     return node;
 }
 

@@ -24,6 +24,7 @@ typedef struct nest_node {
     bool is_one_tile;     /* it is a pass of a single tile, which can be run with less ceremony */
     bool has_short_lines; /* it loops, and all that is inside is a few passes of that kind */
     int line_group;       /* how many of its iterations each pass may do before the next starts */
+    int lines_ahead;      /* and how many on it then prefetches */
     double iteration_cycles;
     int threads;
     size_t thread_bytes[BUFFER_COUNT]; /* between the threads' own copies of each buffer */

@@ -136,7 +136,7 @@ static void start_short_pass(short_pass *w, const pass *p, cursor *c, int innerm
 }
 
 /* Makes the pass's one kernel do `lines` lines, each with its own part of the line buffer. */
-static void group_lines(short_pass *w, int64_t lines)
+static void group_lines(short_pass *w, int64_t lines, int lines_ahead)
 {
     const pass *p = w->pass;
     tile_op *op = &w->grouped;
@@ -147,7 +147,8 @@ static void group_lines(short_pass *w, int64_t lines)
     op->out.pitch = p->endpoint[TO].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[AREA_TO];
     op->hint.runs *= lines;
     op->hint.pitch = w->step[AREA_AHEAD];
-    op->hint.offset += p->lookahead.offset == w->step[AREA_AHEAD] ? (lines - 1) * p->lookahead.offset : 0;
+    op->hint.more_lines = (int)min64(lines, lines_ahead) - 1;
+    op->hint.offset += p->lookahead.offset == w->step[AREA_AHEAD] ? op->hint.more_lines * p->lookahead.offset : 0;
     w->ops = op;
     w->end = op + 1;
 }
@@ -174,7 +175,7 @@ static void run_short_lines(const nest_node *node, cursor *c, int64_t iterations
         lines = min64(group, iterations - iteration);
         for (short_pass *w = passes; w < end; w++) {
             if (regroups)
-                group_lines(w, lines);
+                group_lines(w, lines, node->lines_ahead);
             enter_pass(c, w->pass);
             for (int s = 0; s < AREA_FIRST; s++)
                 c->tile.area[s] = w->area[s] + iteration * w->step[s];
