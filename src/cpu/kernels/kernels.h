@@ -98,9 +98,8 @@ struct tile_op {
     wrapping wrapping;
     hint hint;
     bool spares_shuffles; /* a transposition stores each vector in parts */
-    ptrdiff_t
-        next_out; /* if not 0, a transposition, real processing or short rows prefetch this far beyond its stores */
-    ptrdiff_t next_in; /* and the latter beyond its loads */
+    ptrdiff_t next_out;   /* if not 0, transpositions, real processing and short rows prefetch this far past stores */
+    ptrdiff_t next_in;    /* and short rows past their loads */
 
     /* MULTIPLYING butterflies find the tile's multipliers as they do their outputs, but with these distances. */
     span by;

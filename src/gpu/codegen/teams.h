@@ -1,5 +1,4 @@
-/* Which results of a prime's butterfly each team of warps stores. The arithmetic for the others drops out of its code.
- */
+/* Which results of a prime's butterfly each team of warps stores. Its code drops the others' arithmetic. */
 #ifndef BRIM_GPU_CODEGEN_TEAMS_H
 #define BRIM_GPU_CODEGEN_TEAMS_H
 

@@ -3,6 +3,7 @@
 #include "core/factor.h"
 #include "core/integers.h"
 #include "core/workspace.h"
+#include "gpu/plan/primes.h"
 #include "gpu/plan/r2r.h"
 
 /* A longer real sub-transform saves more workspace, but may fit no tile. */
@@ -106,7 +107,7 @@ int64_t split_length(const problem_axis *axis, bool convolved)
 static bool split_axis(const gpu_schedule *s, int axis, axis_split split, decomposition *parts)
 {
     const problem *p = &s->problem;
-    const bool direct = split.count == 1 && r2r_is_direct(s, &p->axes[axis], split.stretched);
+    const bool direct = split.count == 1 && r2r_is_direct(&p->axes[axis], max_radix(s, false), split.stretched);
     const problem_axis fft = direct ? p->axes[axis] : axis_fft(&p->axes[axis]);
     const int real_at = !axis_is_halved(&fft) || split.convolved ? NO_INDEX
                         : fft.kind == BRIM_R2C                   ? 0

@@ -40,8 +40,7 @@ int widest_radix(const gpu_schedule *s, const gpu_pass *pass)
     return (int)max64(max_radix(s, pass->idle), plain ? WIDE_DOUBLE_RADIX : 0);
 }
 
-/* An item of little but convolved primes in double would show their error. One direct butterfly is enough to hide it.
- */
+/* An item of little but convolved primes in double would show their error. One direct butterfly hides it. */
 int max_direct_prime(const gpu_schedule *s, int axis)
 {
     const problem *p = &s->problem;

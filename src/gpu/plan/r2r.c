@@ -2,7 +2,6 @@
 
 #include "core/factor.h"
 #include "core/integers.h"
-#include "gpu/plan/primes.h"
 #include "gpu/plan/tuning.h"
 
 problem_axis axis_fft(const problem_axis *axis)
@@ -28,10 +27,10 @@ problem_axis axis_fft(const problem_axis *axis)
     }
 }
 
-bool r2r_is_direct(const gpu_schedule *s, const problem_axis *axis, bool stretched)
+bool r2r_is_direct(const problem_axis *axis, int largest_radix, bool stretched)
 {
     const problem_axis fft = axis_fft(axis);
-    const int64_t largest = min64(max_radix(s, false), MAX_ITEM_POINTS / 4);
+    const int64_t largest = min64(largest_radix, MAX_ITEM_POINTS / 4);
     const int64_t radix = fft.kind == BRIM_C2C ? fft.n : divide_up(fft.n, 2);
 
     if (axis->kind != BRIM_R2R || radix > 2 * largest)

@@ -15,7 +15,7 @@ static inline bool r2r_is_type1(const problem_axis *axis)
 
 /* Whether one thread can transform a whole line: in the registers of the largest butterfly, or if `stretched`, twice
  * those. */
-bool r2r_is_direct(const gpu_schedule *s, const problem_axis *axis, bool stretched);
+bool r2r_is_direct(const problem_axis *axis, int largest_radix, bool stretched);
 
 /* How many scalars that thread holds. */
 int r2r_direct_scalars(const problem_axis *axis);

@@ -67,11 +67,9 @@
 #define LONE_FLOAT_RADIX 49  /* for a line that has a multiprocessor, and so its registers, to itself */
 #define MAX_FLOAT_PRIME 59   /* a direct butterfly is more accurate than a convolution, but costs its prime a point */
 #define MAX_DOUBLE_PRIME 31  /* larger ones leave too few registers */
-#define MAX_SHORT_DOUBLE_PRIME 47 /* a convolution has up to 1.8 times the error, which nothing hides in an item */
-#define SHORT_ITEM_POINTS 384     /* of at most this many points */
-#define SHORT_CONVOLVED_PRIME                                                                                          \
-    127                            /* up to here no twiddle is a product, whose error would show beside a direct sum's \
-                                    */
+#define MAX_SHORT_DOUBLE_PRIME 47  /* a convolution has up to 1.8 times the error, which nothing hides in an item */
+#define SHORT_ITEM_POINTS 384      /* of at most this many points */
+#define SHORT_CONVOLVED_PRIME 127  /* up to here no twiddle is a product, whose error would show */
 #define MAX_INNER_PRIME 31         /* in Rader's convolution, which pays for it twice */
 #define MAX_INNER_RADIX 30         /* in a convolution, whose tables need registers too */
 #define MAX_STRETCHED_PRIME 13     /* in a real-to-real butterfly of twice the largest radix; larger ones spill */
