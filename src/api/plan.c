@@ -48,8 +48,8 @@ static void describe_problem(text *t, const brim_device *device, const request *
 static plan_shortcut shortcut_of(const brim_plan *plan)
 {
     const device_plan *leaf = leaf_plan(plan->tree);
-    const extent in = plan->in.item;
-    const extent out = plan->out.item;
+    const extent in = footprint_extent(&plan->in.footprint, 0);
+    const extent out = footprint_extent(&plan->out.footprint, 0);
 
     if (!leaf || !leaf->direct || plan->before.count || plan->after.count || plan->in.split || plan->out.split ||
         in.first < 0 || out.first < 0)

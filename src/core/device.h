@@ -26,7 +26,8 @@ typedef void direct_kernel(const device_plan *plan, const void *in, void *out);
 struct device_plan {
     size_t workspace_bytes;
     size_t memory_bytes; /* tables and code */
-    /* NULL, or all that a call takes, for a plan of one item in host memory that needs no workspace and cannot fail. */
+    /* NULL, or all that a call of the whole batch takes, in host memory, where it needs no workspace and cannot fail.
+     */
     direct_kernel *direct;
 };
 

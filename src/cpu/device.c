@@ -6,6 +6,7 @@
 #include "cpu/compile.h"
 #include "cpu/convolution/convolution.h"
 #include "cpu/overlap_add.h"
+#include "cpu/run/direct.h"
 #include "cpu/run/execute.h"
 #include "cpu/run/limits.h"
 #include "cpu/run/pool.h"
@@ -156,8 +157,8 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
 
     if (status == BRIM_OK)
         status = fill_spectra(made->tables.spectra, as_cpu(device)->isa, threads);
-    if (status == BRIM_OK && made->nest.is_on_stack && problem_items(p) == 1)
-        allow_direct_calls(made);
+    if (status == BRIM_OK && made->nest.is_on_stack)
+        status = allow_direct_calls(made, p->batch[0]);
     made->base.memory_bytes += allocated_bytes(made);
     *plan = status == BRIM_OK ? &made->base : NULL;
     if (status != BRIM_OK)

@@ -127,6 +127,33 @@ static void short_rows_are_right_in_any_number(void **state)
     assert_scenarios_passed();
 }
 
+/* On the CPU, their kernels are bound to their addresses when the plan is made. */
+static void brief_calls_are_right(void **state)
+{
+    static const char *const settings[] = {"scale=0.3", "layout=5", "layout=9", "window=1", "cout", "spectrum=1"};
+
+    (void)state;
+    skip_unless_on(TARGET_CPU);
+    for (int64_t i = 0; i < by_effort(600, 4000, 60000); i++) {
+        generator g = generator_from((uint64_t)i);
+        const int64_t rank = random_between(&g, 1, 4);
+        const int64_t longest = rank == 1 ? 300 : 60 / (rank * rank);
+        const int64_t row = one_in(&g, 3) ? 1 << random_between(&g, 1, 10 - 2 * rank) : random_between(&g, 2, longest);
+        const int64_t batch = rank == 1 ? random_between(&g, 2, 40) : one_in(&g, 3) ? random_between(&g, 2, 5) : 1;
+        const char *place = maybe(&g, 2, one_in(&g, 2) ? "inplace" : "misaligned");
+        const int64_t last = COUNT_OF(settings) - (i % 3 == BRIM_C2R ? 2 : 1);
+        const char *setting = one_in(&g, 2) ? settings[random_between(&g, 0, last)] : "";
+        char columns[32] = "";
+
+        for (int axis = 1, at = 0; axis < rank; axis++)
+            at += snprintf(columns + at, sizeof columns - (size_t)at, "%" PRId64 "x", random_between(&g, 2, longest));
+        if (is_my_turn())
+            check_scenario("%s %s%" PRId64 " b%" PRId64 " %s %s %s %s tight", KINDS[i % 3], columns, row, batch,
+                           PRECISIONS[i / 3 % 2], DIRECTIONS[i / 6 % 2], place, setting);
+    }
+    assert_scenarios_passed();
+}
+
 static void every_prime_to_199_works_as_a_factor(void **state)
 {
     const int sample = suite.effort == EFFORT_FULL ? 1 : (int)(by_effort(4, 1, 1) * by_target(1, 1, 5));
@@ -268,6 +295,7 @@ int run_sweep_tests(void)
         TEST(every_single_tiny_transform_is_right),
         TEST(frames_are_converted_windowed_and_squared),
         TEST(short_rows_are_right_in_any_number),
+        TEST(brief_calls_are_right),
         TEST(every_prime_to_199_works_as_a_factor),
         TEST(sampled_long_lengths_are_right),
         TEST(powers_of_two_are_right),

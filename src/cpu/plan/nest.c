@@ -204,6 +204,12 @@ static bool is_flat(const nest *n)
     return true;
 }
 
+/* Too short for a second thread, and so short that borrowing a workspace would show. */
+static bool is_brief(const nest *n)
+{
+    return n->nodes->iteration_cycles * (double)n->nodes->iterations < SEPARATE_SHARE_CYCLES;
+}
+
 static bool may_lose(const nest *n)
 {
     const nest_node *root = n->nodes;
@@ -232,7 +238,7 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
                                           [BUFFER_ITEM] = buffer_bytes(n, BUFFER_ITEM, s->item_bytes)};
     const size_t bytes = lay_out_buffers(&n->scratch, n->threads, buffers, n->offset);
 
-    n->is_on_stack = n->is_flat && bytes <= STACK_WORKSPACE_BYTES;
+    n->is_on_stack = (n->is_flat || is_brief(n)) && bytes <= STACK_WORKSPACE_BYTES;
     n->workspace_bytes = n->is_on_stack || bytes == 0 ? 0 : bytes + PAGE_BYTES;
     return BRIM_OK;
 }

@@ -52,7 +52,7 @@ typedef struct nest {
     bool may_lose; /* by its threads, depending on how near their cores are */
     sharing_record sharing;
     bool is_flat;     /* each pass is one tile, whatever the batch, so a call can do without the tree */
-    bool is_on_stack; /* it is flat, and its workspace is small enough to lie there */
+    bool is_on_stack; /* it is flat or brief, and its workspace is small enough to lie there */
     scratch_layout scratch;
     size_t offset[BUFFER_COUNT];
     size_t workspace_bytes; /* with room for workspace_start(); 0 on the stack */

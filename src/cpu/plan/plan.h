@@ -6,13 +6,20 @@
 #include "cpu/plan/nest.h"
 #include "cpu/plan/steps.h"
 
+typedef struct bound_call bound_call;
+
+/* What run/direct.c prepares for a call of the whole batch. */
+typedef struct direct_call {
+    const tile_op *only_op;  /* NULL unless one kernel does everything */
+    const bound_call *calls; /* or else a few, whose addresses are known but for the arrays' own */
+    int call_count;
+    tile_state tile;
+    int64_t batch;
+} direct_call;
+
 typedef struct cpu_plan {
     device_plan base;
-    /* For direct calls: whether each pass is one kernel that needs only its two ends, and that kernel if it is alone.
-     */
-    bool has_bare_kernels;
-    const tile_op *only_op;
-    tile_state only_tile;
+    direct_call direct;
     schedule schedule;
     nest nest;
     problem_steps steps;

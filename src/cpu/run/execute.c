@@ -135,16 +135,13 @@ static void start_short_pass(short_pass *w, const pass *p, cursor *c, int innerm
     w->step[AREA_AHEAD] = p->loops[innermost].ahead_stride;
 }
 
-/* Makes the pass's one kernel do `lines` lines, each with its own part of the line buffer. */
-static void group_lines(short_pass *w, int64_t lines, int lines_ahead)
+/* Makes the pass's one kernel do `lines` lines, and prefetch for them. */
+static void group_lines(short_pass *w, int innermost, int64_t lines, int lines_ahead)
 {
     const pass *p = w->pass;
     tile_op *op = &w->grouped;
 
-    *op = p->list[LAST_TILE]->ops[0];
-    op->elements = lines;
-    op->in.pitch = p->endpoint[FROM].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[AREA_FROM];
-    op->out.pitch = p->endpoint[TO].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[AREA_TO];
+    repeat_op(p, &p->loops[innermost], lines, op);
     op->hint.runs *= lines;
     op->hint.pitch = w->step[AREA_AHEAD];
     op->hint.more_lines = (int)min64(lines, lines_ahead) - 1;
@@ -175,7 +172,7 @@ static void run_short_lines(const nest_node *node, cursor *c, int64_t iterations
         lines = min64(group, iterations - iteration);
         for (short_pass *w = passes; w < end; w++) {
             if (regroups)
-                group_lines(w, lines, node->lines_ahead);
+                group_lines(w, innermost, lines, node->lines_ahead);
             enter_pass(c, w->pass);
             for (int s = 0; s < AREA_FIRST; s++)
                 c->tile.area[s] = w->area[s] + iteration * w->step[s];
@@ -311,9 +308,11 @@ static ptrdiff_t distance(const void *from, const void *to)
     return (ptrdiff_t)((uintptr_t)to - (uintptr_t)from);
 }
 
-static inline __attribute__((always_inline)) void execute_in(const cpu_plan *plan, const device_call *call,
-                                                             char *workspace)
+void cpu_execute(const cpu_plan *plan, const device_call *call)
 {
+    alignas(CACHE_LINE_BYTES) char stack[STACK_WORKSPACE_BYTES + PAGE_BYTES];
+    /* A plan that needs no workspace still adds offsets of 0 to it, which C forbids for NULL. */
+    char *workspace = workspace_start(plan->nest.workspace_bytes ? call->workspace : stack, call->in[0], call->out[0]);
     cursor c;
 
     c.plan = plan;
@@ -337,70 +336,4 @@ static inline __attribute__((always_inline)) void execute_in(const cpu_plan *pla
         run_nest(&c);
     if (plan->steps.real_bins)
         clear_real_bins(&c, 0, call->batch, 0);
-}
-
-void cpu_execute(const cpu_plan *plan, const device_call *call)
-{
-    alignas(CACHE_LINE_BYTES) char stack[STACK_WORKSPACE_BYTES];
-
-    /* A plan that needs no workspace still adds offsets of 0 to it, which C forbids for NULL. */
-    execute_in(plan, call,
-               plan->nest.workspace_bytes ? workspace_start(call->workspace, call->in[0], call->out[0]) : stack);
-}
-
-/* Out of line, as is the next, so that the shortest transforms do not pay for its stack. */
-__attribute__((noinline)) static void execute_item(const cpu_plan *plan, const void *in, void *out)
-{
-    alignas(CACHE_LINE_BYTES) char stack[STACK_WORKSPACE_BYTES];
-
-    execute_in(plan, &(device_call){.in = {in}, .out = {out}, .batch = 1}, stack);
-}
-
-__attribute__((noinline)) static void execute_bare_kernels(const cpu_plan *plan, const void *in, void *out)
-{
-    alignas(CACHE_LINE_BYTES) char stack[STACK_WORKSPACE_BYTES];
-    char *const base[BUFFER_COUNT] = {[BUFFER_IN] = (char *)in,
-                                      [BUFFER_OUT] = out,
-                                      [BUFFER_ITEM] = stack + plan->nest.offset[BUFFER_ITEM],
-                                      [BUFFER_LINE] = stack + plan->nest.offset[BUFFER_LINE]};
-
-    for (const pass *p = plan->schedule.passes, *end = p + plan->schedule.pass_count; p < end; p++) {
-        const tile_op *op = p->list[LAST_TILE]->ops;
-
-        op->run(op, base[p->endpoint[FROM].buffer] + p->endpoint[FROM].offset,
-                base[p->endpoint[TO].buffer] + p->endpoint[TO].offset, &plan->only_tile);
-    }
-}
-
-static bool has_bare_kernels(const cpu_plan *plan)
-{
-    for (const pass *p = plan->schedule.passes; p < plan->schedule.passes + plan->schedule.pass_count; p++)
-        if (p->list[LAST_TILE]->count != 1 ||
-            !(p->kind == PASS_REAL ? !p->endpoint[FROM].staged && !p->endpoint[TO].staged : is_direct(p)))
-            return false;
-    return !plan->steps.real_bins;
-}
-
-void cpu_execute_directly(const device_plan *base, const void *in, void *out)
-{
-    const cpu_plan *plan = (const cpu_plan *)base;
-
-    if (plan->only_op)
-        plan->only_op->run(plan->only_op, in, out, &plan->only_tile);
-    else if (plan->has_bare_kernels)
-        execute_bare_kernels(plan, in, out);
-    else
-        execute_item(plan, in, out);
-}
-
-void allow_direct_calls(cpu_plan *plan)
-{
-    const pass *first = plan->schedule.passes;
-
-    plan->base.direct = cpu_execute_directly;
-    plan->only_tile.multipliers = first[plan->schedule.pass_count - 1].multipliers;
-    plan->has_bare_kernels = has_bare_kernels(plan);
-    if (plan->has_bare_kernels && plan->schedule.pass_count == 1 && !first->endpoint[FROM].offset &&
-        !first->endpoint[TO].offset)
-        plan->only_op = first->list[LAST_TILE]->ops;
 }

@@ -7,4 +7,14 @@
 /* The pass has its tables. This allocates nothing, so a call with a smaller batch can list its own last tile. */
 void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *r);
 
+/* The one kernel of a pass whose list `takes_lines`, for `lines` iterations of a loop. Each has its own part of the
+ * line buffer. */
+static inline void repeat_op(const pass *p, const loop *around, int64_t lines, tile_op *op)
+{
+    *op = p->list[LAST_TILE]->ops[0];
+    op->elements = lines;
+    op->in.pitch = p->endpoint[FROM].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : around->stride[FROM];
+    op->out.pitch = p->endpoint[TO].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : around->stride[TO];
+}
+
 #endif
