@@ -15,6 +15,7 @@
 /* Cycles for each number that is staged alone, each run of staged numbers, and each odd real line that is cut up. */
 #define STRIDED_COST 1.5
 #define RUN_COST 15.0
+#define STAGING_START_COST 100.0 /* for a tile whose lanes fill no vector */
 #define HERMITIAN_COST 800.0
 #define COPIED_LINE_COST 250.0       /* or that is copied whole */
 #define LINE_PACKING_START_COST 45.0 /* for each line; waiting for distant memory hides half of it */
@@ -74,7 +75,7 @@ static double tile_endpoint_cost(const axis_job *job, const axis_method *m, side
     if (lanes && is_plain(v) && lanes->stride[which] == v->unit && lanes->count >= width)
         return 0;
     if (lanes && is_plain(v) && lanes->stride[which] == v->unit)
-        return RUN_COST + STRIDED_COST * (double)lanes->count;
+        return RUN_COST + STRIDED_COST * (double)lanes->count + STAGING_START_COST / (double)length;
     if (has_rows && is_plain(v) && (v->stride == v->unit || length == 1))
         return transposing + (is_far(job, m->kernels) ? costs_of(m->kernels)->far_rows : 0);
     if (lanes && (!has_rows ||
