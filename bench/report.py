@@ -81,7 +81,7 @@ def plot(run: Run, peer: str, path: Path) -> None:
     axes.set_xlim(min(1, *speeds) / 1.25, max(2, *speeds) * 1.25)
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set_xlabel(f"{peer} time over Brimstone's (more is better)")
-    picture.suptitle(run.title, fontsize=9)
+    picture.suptitle(run.title, fontsize=9, wrap=True)
     picture.savefig(path, dpi=110)
 
 
