@@ -26,8 +26,7 @@ typedef void direct_kernel(const device_plan *plan, const void *in, void *out);
 struct device_plan {
     size_t workspace_bytes;
     size_t memory_bytes; /* tables and code */
-    /* NULL, or all that a call of the whole batch takes, in host memory, where it needs no workspace and cannot fail.
-     */
+    /* NULL, or all that a call of the whole batch takes, in host memory. It needs no workspace and cannot fail. */
     direct_kernel *direct;
 };
 

@@ -79,8 +79,5 @@ brim_status cpu_plan_compile(cpu_plan *plan, const problem *p, const isa *widest
     TRY(make_multipliers(&plan->tables, p, &plan->schedule));
     for (int i = 0; i < plan->schedule.pass_count; i++)
         TRY(make_kernel_lists(&plan->tables, &plan->schedule.passes[i]));
-    TRY(translate_steps(&plan->tables, p, &plan->schedule, &plan->steps));
-    plan->base.memory_bytes =
-        allocated_bytes(plan->schedule.passes) + allocated_bytes(plan->nest.nodes) + plan->tables.bytes;
-    return BRIM_OK;
+    return translate_steps(&plan->tables, p, &plan->schedule, &plan->steps);
 }

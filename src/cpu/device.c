@@ -159,7 +159,9 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
         status = fill_spectra(made->tables.spectra, as_cpu(device)->isa, threads);
     if (status == BRIM_OK && made->nest.is_on_stack)
         status = allow_direct_calls(made, p->batch[0]);
-    made->base.memory_bytes += allocated_bytes(made);
+    if (status == BRIM_OK)
+        made->base.memory_bytes = allocated_bytes(made) + allocated_bytes(made->schedule.passes) +
+                                  allocated_bytes(made->nest.nodes) + made->tables.bytes;
     *plan = status == BRIM_OK ? &made->base : NULL;
     if (status != BRIM_OK)
         destroy_plan(device, &made->base);

@@ -73,16 +73,6 @@ static bool bind_ops(binder *b, const pass *p, const tile_op *ops, int count)
     return true;
 }
 
-/* Whether one call of each of its passes' kernels does several iterations of the node's innermost loop. */
-static bool groups_lines(const nest_node *node)
-{
-    bool all = node->line_group > 1;
-
-    for (const nest_node *child = node->child; child; child = child->next)
-        all &= child->pass->list[LAST_TILE]->takes_lines;
-    return all;
-}
-
 static bool bind_group(binder *b, const pass *p, int loop_index, int64_t lines)
 {
     tile_op *op = table_new(&b->plan->tables, 1, sizeof *op);
@@ -114,7 +104,7 @@ static bool bind_node(binder *b, const nest_node *node, int first)
     const pass *p = node->pass;
     bool bound = true;
 
-    if (first == node->end_loop - 1 && groups_lines(node))
+    if (first == node->end_loop - 1 && lines_at_once(node) > 1)
         return bind_groups(b, node);
     if (first < node->end_loop) {
         for (; bound && b->index[first] < p->loops[first].count; b->index[first]++)
@@ -158,11 +148,13 @@ void cpu_execute_directly(const device_plan *base, const void *in, void *out)
         execute_nest(plan, in, out);
 }
 
-static brim_status bind_calls(cpu_plan *plan)
+brim_status allow_direct_calls(cpu_plan *plan, int64_t batch)
 {
     const schedule *s = &plan->schedule;
     binder b = {.plan = plan, .status = BRIM_OK};
 
+    plan->base.direct = cpu_execute_directly;
+    plan->direct = (direct_call){.batch = batch, .tile.multipliers = s->passes[s->pass_count - 1].multipliers};
     for (const pass *p = s->passes; p < s->passes + s->pass_count; p++)
         if (!has_bare_kernels(p, &plan->direct.tile))
             return BRIM_OK;
@@ -180,18 +172,4 @@ static brim_status bind_calls(cpu_plan *plan)
     plan->direct.calls = memcpy(kept, b.calls, (size_t)b.count * sizeof *kept);
     plan->direct.call_count = b.count;
     return BRIM_OK;
-}
-
-brim_status allow_direct_calls(cpu_plan *plan, int64_t batch)
-{
-    const size_t other_tables = plan->tables.bytes;
-    const pass *last = &plan->schedule.passes[plan->schedule.pass_count - 1];
-
-    plan->base.direct = cpu_execute_directly;
-    plan->direct = (direct_call){.batch = batch, .tile.multipliers = last->multipliers};
-
-    const brim_status status = bind_calls(plan);
-
-    plan->base.memory_bytes += plan->tables.bytes - other_tables;
-    return status;
 }

@@ -157,15 +157,13 @@ static void run_short_lines(const nest_node *node, cursor *c, int64_t iterations
     const int innermost = node->end_loop - 1;
     short_pass passes[SHORT_LINE_PASSES];
     short_pass *end = passes;
-    int64_t group = node->line_group;
+    const int64_t group = lines_at_once(node);
     int64_t lines = 1;
 
     c->index[node->end_loop] = 0;
     c->tile.first_lane = 0;
-    for (const nest_node *child = node->child; child; child = child->next) {
+    for (const nest_node *child = node->child; child; child = child->next)
         start_short_pass(end++, child->pass, c, innermost);
-        group = child->pass->list[LAST_TILE]->takes_lines ? group : 1;
-    }
     for (int64_t iteration = 0; iteration < iterations; iteration += lines, c->index[innermost] += lines) {
         const bool regroups = lines != min64(group, iterations - iteration);
 

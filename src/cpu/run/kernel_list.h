@@ -2,10 +2,20 @@
 #ifndef BRIM_CPU_RUN_KERNEL_LIST_H
 #define BRIM_CPU_RUN_KERNEL_LIST_H
 
+#include "cpu/plan/nest.h"
 #include "cpu/run/list_writer.h"
 
 /* The pass has its tables. This allocates nothing, so a call with a smaller batch can list its own last tile. */
 void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *r);
+
+/* How many iterations of the node's innermost loop one call of each of its passes' kernels does. */
+static inline int lines_at_once(const nest_node *node)
+{
+    for (const nest_node *child = node->child; child; child = child->next)
+        if (!child->pass->list[LAST_TILE]->takes_lines)
+            return 1;
+    return node->line_group;
+}
 
 /* The one kernel of a pass whose list `takes_lines`, for `lines` iterations of a loop. Each has its own part of the
  * line buffer. */
