@@ -85,7 +85,7 @@ typedef enum ir_op {
 typedef enum ir_if_kind {
     IR_IF_PLAIN,
     IR_IF_NEEDED,  /* it only saves work: the other threads could safely read the same tables */
-    IR_IF_FUNCTION /* always taken, and printed as a function. It uses no load or variable from outside */
+    IR_IF_FUNCTION /* always taken, and printed as a function. It uses no variable from outside */
 } ir_if_kind;
 
 /* Global addresses are I64. Shared ones are I32 bytes from the start of the block's shared memory. */

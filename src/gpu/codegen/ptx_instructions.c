@@ -388,3 +388,14 @@ void ptx_print_registers(const ptx_printer *p)
                     types[type].register_prefix, p->b->count * IR_MAX_VECTOR);
     text_append(p->out, "mov.u32 %%shared, shared_memory;\n");
 }
+
+void ptx_print_passing(const ptx_printer *p, ir_value v)
+{
+    text_append(p->out, ".param .b64 value%d;\nst.param.%s [value%d], %s;\n", v, types[ir_at(p->b, v)->type].suffix, v,
+                name(p, v).text);
+}
+
+void ptx_print_receiving(const ptx_printer *p, ir_value v)
+{
+    text_append(p->out, "ld.param.%s %s, [value%d];\n", types[ir_at(p->b, v)->type].suffix, name(p, v).text, v);
+}

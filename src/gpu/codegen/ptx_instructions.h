@@ -21,4 +21,8 @@ void ptx_print_registers(const ptx_printer *p);
 
 void ptx_print_instruction(const ptx_printer *p, ir_value v);
 
+/* A value goes to a function as the argument "value" and its number. */
+void ptx_print_passing(const ptx_printer *p, ir_value v);
+void ptx_print_receiving(const ptx_printer *p, ir_value v);
+
 #endif

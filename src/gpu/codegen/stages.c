@@ -235,7 +235,7 @@ static void cluster_barrier(const pass_builder *pb)
 void build_stages(const pass_builder *pb)
 {
     const gpu_tile *tile = pb->tile;
-    const bool apart = tile->compiled_apart;
+    const bool apart = tile->functions == FUNCTION_FOR_EACH_STAGE;
 
     if (pb->pass->cluster > 1)
         ir_synchronize(pb->b, IR_CLUSTER_ARRIVE);

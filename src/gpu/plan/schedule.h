@@ -190,6 +190,9 @@ typedef struct gpu_stage {
     bool teams_share_code;
 } gpu_stage;
 
+/* Which parts of a pass are functions, so that the driver can compile them side by side. */
+typedef enum gpu_functions { FUNCTIONS_NONE, FUNCTION_FOR_EACH_STAGE, FUNCTION_FOR_ALL_STAGES } gpu_functions;
+
 /* In a cluster, factor 0 is dealt out over the blocks in consecutive ranges. */
 typedef struct gpu_tile {
     int factor_count;
@@ -201,7 +204,7 @@ typedef struct gpu_tile {
     int64_t shared_bytes;
     bool quick;          /* its kernel waits for memory, and would gain nothing from a longer compilation */
     int spare_registers; /* of each thread, by the estimate */
-    bool compiled_apart; /* each stage is a function, so that the driver can compile them side by side */
+    gpu_functions functions;
 } gpu_tile;
 
 /* ---- Passes ---- */

@@ -153,16 +153,27 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, gpu_ti
     return waits ? cost * (1 + slowdown) : cost;
 }
 
-/* Whether its stages are worth compiling side by side, as functions, and lose nothing by the calls. */
-static bool is_compiled_apart(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile)
+/* Functions are for code that is worth compiling side by side, and loses nothing by the calls. Complex powers of two
+ * have the least indices to work out again, and need fewer registers. */
+static gpu_functions choose_functions(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, bool fused)
 {
+    const bool is_power_of_two = pass->primes.odd_doublings == 0;
+    const bool is_plain = is_power_of_two && problem_kind(&s->problem) == BRIM_C2C;
     int values = 0;
 
+    if (!s->limits.compiles_functions_apart || !tile->quick)
+        return FUNCTIONS_NONE;
+    if (fused) /* an earlier pass would spill what the later ones need */
+        return is_plain && !pass->fused_with_next ? FUNCTION_FOR_ALL_STAGES : FUNCTIONS_NONE;
     for (int i = 0; i < tile->stage_count; i++)
         values += stage_values(&tile->stages[i]);
-    return s->limits.compiles_functions_apart && tile->spare_registers >= CALL_REGISTERS && tile->stage_count > 1 &&
-           values >= APART_VALUES &&
-           (pass->primes.odd_doublings == 0 || (pass->cluster == 1 && tile->shared_bytes <= APART_TILE_BYTES));
+
+    const bool suits = is_plain
+                           ? values >= PLAIN_APART_VALUES && tile->spare_registers >= 0
+                           : values >= APART_VALUES && tile->spare_registers >= CALL_REGISTERS &&
+                                 (is_power_of_two || (pass->cluster == 1 && tile->shared_bytes <= APART_TILE_BYTES));
+
+    return suits && tile->stage_count > 1 ? FUNCTION_FOR_EACH_STAGE : FUNCTIONS_NONE;
 }
 
 static void give_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_tile *tiles, int count, int threads)
@@ -242,7 +253,8 @@ static double choose_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_
     give_threads(s, passes, tiles, count, best);
     if (count == 1)
         form_teams(s, passes, tiles);
-    tiles->compiled_apart = quick && count == 1 && is_compiled_apart(s, passes, tiles);
+    for (int i = 0; i < count; i++)
+        tiles[i].functions = choose_functions(s, &passes[i], &tiles[i], count > 1);
     return least;
 }
 

@@ -143,6 +143,7 @@
 /* ---- Stages as functions, which compile side by side ---- */
 
 #define APART_VALUES 48        /* in the items of all stages: a shorter kernel compiles soon enough */
+#define PLAIN_APART_VALUES 32  /* the same for a complex power of two */
 #define CALL_REGISTERS 8       /* to spare, for the return address and the arguments */
 #define APART_TILE_BYTES 60000 /* a larger tile with odd factors loses up to a tenth to the calls */
 
