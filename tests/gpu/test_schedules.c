@@ -188,9 +188,15 @@ static void short_primes_in_double_are_one_butterfly(void **state)
 
 static void teams_share_the_butterflies_of_few_large_primes(void **state)
 {
-    static const char *const cases[] = {"c2c 23 b3", "c2c 47 inplace", "c2c 59 b5 inverse", "c2c 94 b2",
-                                        "r2c 43 b2", "c2r 53 b2",      "r2c 667",           "c2r 667",
-                                        "r2c 46 b3", "r2c 23x19",      "c2r 19x23 inplace", "c2c 29x3 f64"};
+    static const char *const cases[] = {"c2c 23 b3",         "c2c 47 inplace",
+                                        "c2c 59 b5 inverse", "c2c 94 b2",
+                                        "r2c 43 b2",         "c2r 53 b2",
+                                        "r2c 667",           "c2r 667",
+                                        "r2c 46 b3",         "r2c 23x19",
+                                        "c2r 19x23 inplace", "c2c 29x3 f64",
+                                        "c2c 59 b3 f64",     "c2c 59x8 f64 inplace",
+                                        "c2c 139 inverse",   "c2c 622 b2",
+                                        "r2c 233 b2",        "c2r 277 b3"};
     static const char *const steps[] = {"", "steps=1", "steps=2", "cin cout", "before=1 after=2"};
     char line[SCENARIO_TEXT_BYTES];
 

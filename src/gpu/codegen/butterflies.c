@@ -8,16 +8,6 @@
 #include "gpu/codegen/tile.h"
 #include "gpu/plan/tables.h"
 
-/* Indices k and -k share their product. */
-static ir_value multiplied_index(ir_builder *b, const work_item *item, int k)
-{
-    const int prime = item->stage->points;
-
-    if (2 * k > prime)
-        return subtracted_from(b, prime, multiplied_index(b, item, prime - k));
-    return ir_rem(b, ir_times(b, item->multiplier, k), prime);
-}
-
 tile_point point_of_value(const pass_builder *pb, const work_item *item, int number)
 {
     tile_point point = item->point;
@@ -25,8 +15,7 @@ tile_point point_of_value(const pass_builder *pb, const work_item *item, int num
     for (int i = 0; i < item->stage->factor_count; i++) {
         const int d = item->stage->factor[i];
 
-        point.index[d] = item->multiplier != IR_NONE ? multiplied_index(pb->b, item, number)
-                                                     : ir_int(pb->b, IR_I32, number % pb->tile->factors[d].size);
+        point.index[d] = index_of_value(pb, item, number % pb->tile->factors[d].size);
         number /= pb->tile->factors[d].size;
     }
     return point;

@@ -1,6 +1,7 @@
 #include "gpu/codegen/convolution.h"
 
 #include "gpu/codegen/item.h"
+#include "gpu/codegen/teams.h"
 
 static const gpu_convolution *convolution_of(const pass_builder *pb, const work_item *item)
 {
@@ -15,7 +16,7 @@ static ir_value inner_sum(const pass_builder *pb, const work_item *item, const i
     ir_value sum = ir_int(pb->b, IR_I32, 0);
 
     for (int i = c->count - 1; i >= from; i--)
-        sum = ir_mad(pb->b, i == own ? ir_int(pb->b, IR_I32, value) : item->point.inner[i], weights[i], sum);
+        sum = ir_mad(pb->b, i == own ? index_of_value(pb, item, value) : item->point.inner[i], weights[i], sum);
     return sum;
 }
 

@@ -2,6 +2,7 @@
 
 #include "gpu/codegen/convolution.h"
 #include "gpu/codegen/item.h"
+#include "gpu/codegen/teams.h"
 #include "gpu/codegen/tile.h"
 #include "ir/functions.h"
 
@@ -60,10 +61,10 @@ void finish_prime(const pass_builder *pb, const work_item *item, ir_complex *v)
             value = ir_cmul(b, value,
                             ir_root(b, pb->real, ir_mul(b, point.index[f], lower_index(pb, &point, f)),
                                     (int64_t)factor->size * lower, pb->pass->sign));
-        item_store(pb, item, &point, guard, 0, value);
+        item_store(pb, item, &point, ir_and(b, guard, is_teams_result(pb, item, r)), 0, value);
     }
     if (carries_zero_point(pb, item)) {
         point = zero_point(pb, item, &guard);
-        item_store(pb, item, &point, guard, 0, v[item->stage->points]);
+        item_store(pb, item, &point, ir_and(b, guard, is_teams_result(pb, item, 0)), 0, v[item->stage->points]);
     }
 }

@@ -46,3 +46,15 @@ ir_value team_multiplier(const pass_builder *pb, const work_item *item, side at)
     }
     return multiplier;
 }
+
+ir_value index_of_value(const pass_builder *pb, const work_item *item, int k)
+{
+    ir_builder *b = pb->b;
+    const int prime = item->stage->points;
+
+    if (item->multiplier == IR_NONE)
+        return ir_int(b, IR_I32, k);
+    if (2 * k > prime)
+        return subtracted_from(b, prime, index_of_value(pb, item, prime - k));
+    return ir_rem(b, ir_times(b, item->multiplier, k), prime);
+}

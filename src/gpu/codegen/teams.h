@@ -10,4 +10,7 @@ ir_value is_teams_result(const pass_builder *pb, const work_item *item, int k);
 /* Where teams run the same code, value k of a butterfly has the index k times this on that side, modulo the prime. */
 ir_value team_multiplier(const pass_builder *pb, const work_item *item, side at);
 
+/* The index of the item's value k along its butterfly. */
+ir_value index_of_value(const pass_builder *pb, const work_item *item, int k);
+
 #endif

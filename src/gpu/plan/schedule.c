@@ -28,7 +28,7 @@ static void describe_stage(const gpu_tile *tile, const gpu_stage *stage, text *o
         for (int i = 0; stage->kind != STAGE_CONVOLUTION && i < stage->factor_count; i++)
             text_append(out, "%s%d%s", i ? "x" : " ", tile->factors[stage->factor[i]].size,
                         stage->kind == STAGE_REAL_BUTTERFLY ? "(real)" : "");
-    if (stage->teams)
+    if (stage->teams && (stage->kind != STAGE_CONVOLUTION || stage->phase == 0))
         text_append(out, "(in %d teams)", stage->teams);
 }
 

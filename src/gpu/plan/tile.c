@@ -190,9 +190,15 @@ static void give_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_tile
 /* Whether the stage is one prime's butterflies, so long that teams would finish them sooner. */
 static bool suits_teams(const gpu_tile *tile, const gpu_stage *stage)
 {
+    if (stage->points < LEAST_TEAM_PRIME || largest_prime_factor(stage->points) != stage->points)
+        return false;
+
+    const gpu_factor *factor = &tile->factors[stage->factor[0]];
+
+    if (stage->kind == STAGE_CONVOLUTION) /* every result of its middle stage needs a whole butterfly */
+        return factor->convolution.coprime && stage->phase != factor->convolution.count - 1;
     return (stage->kind == STAGE_BUTTERFLY || stage->kind == STAGE_REAL_BUTTERFLY || stage->kind == STAGE_UNFOLD) &&
-           stage->points >= LEAST_TEAM_PRIME && largest_prime_factor(stage->points) == stage->points &&
-           tile->factors[stage->factor[0]].method == FACTOR_DIRECT && !stage->adds_nyquist_bins;
+           factor->method == FACTOR_DIRECT && !stage->adds_nyquist_bins;
 }
 
 /* On an idle GPU, a kernel takes as long as its longest thread. Teams take the place of the tile's threads. */
@@ -215,11 +221,14 @@ static void form_teams(const gpu_schedule *s, const gpu_pass *pass, gpu_tile *ti
     if (teams == 1 || teams * size < tile->threads)
         return;
     give_threads(s, pass, tile, 1, teams * size);
+    /* Registers that further blocks would need keep it from spilling. */
+    tile->resident_blocks = (int)min64(tile->resident_blocks, (int64_t)ceil(blocks) + 1);
     for (gpu_stage *stage = tile->stages; stage < tile->stages + tile->stage_count; stage++) {
         if (suits_teams(tile, stage)) {
             stage->teams = teams;
-            stage->teams_share_code = stage->kind == STAGE_BUTTERFLY && pass->twiddle_n == 0 &&
-                                      tile->factors[stage->factor[0]].weight[time_side(pass)] == 1;
+            stage->teams_share_code =
+                stage->kind == STAGE_CONVOLUTION || (stage->kind == STAGE_BUTTERFLY && pass->twiddle_n == 0 &&
+                                                     tile->factors[stage->factor[0]].weight[time_side(pass)] == 1);
             stage->round_items = size;
             stage->fixed_loops = 0;
         }
