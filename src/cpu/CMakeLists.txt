@@ -66,9 +66,12 @@ foreach(isa IN LISTS isas)
                                                                REAL_BYTES=${${precision}_bytes})
         # Higher levels find nothing more in straight-line code, and its debugging information would dwarf the library.
         set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS -O2 -g0 ${BRIMSTONE_CODELET_FLAGS})
-        # Short loops that straddle a cache line are decoded more slowly. A spare set does without the padding.
+        # Short loops that straddle a cache line are decoded more slowly. A spare set does without the padding, and
+        # without the copies of loops that higher levels make.
         if(role STREQUAL main)
             set_property(SOURCE ${kernel_set} APPEND PROPERTY COMPILE_OPTIONS -falign-loops=64)
+        else()
+            set_property(SOURCE ${kernel_set} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
         endif()
 
         # A tiny transform has no other path to round like, and leaves fusing to the compiler.

@@ -16,11 +16,9 @@ enum {
     MOST_BESIDE_WHOLE_LINE = 100, /* one kernel, and real processing */
     MOST_BESIDE_PASSES = 120,
     MOST_BESIDE_REAL_PASSES = 256,
-    MOST_BESIDE_CONVERSIONS = 1200, /* of an odd real line, or Bluestein's method */
+    MOST_BESIDE_ODD_COPIES = 360,
+    MOST_BESIDE_CONVOLUTION = 1200,
 };
-
-/* And an odd real line's terms must stay in the first cache level. */
-enum { MOST_TERM_BYTES = 40 << 10 };
 
 /* Likewise for a real-to-real line, and for a block, whose passes would leave most lanes empty. */
 enum { MOST_R2R_PRODUCTS = 200, MOST_BLOCK_PRODUCTS = 400 };
@@ -60,17 +58,17 @@ static tiny_choice choose_matrices(const problem *p, const isa *set)
     return (tiny_choice){pays && fits ? set->tiny[p->precision]->matrices : NULL, kernels};
 }
 
-static int64_t most_products(const problem *p, const kernel_set *kernels)
+static int64_t most_products(const problem *p)
 {
     const int64_t n = p->axes[0].n;
     const int64_t whole_line_lanes = p->precision == BRIM_DOUBLE ? 2 : 4;
 
     if (largest_prime_factor(n) > LARGEST_CODELET_PRIME)
-        return MOST_BESIDE_CONVERSIONS;
+        return MOST_BESIDE_CONVOLUTION;
     if (problem_kind(p) == BRIM_C2C)
         return n % whole_line_lanes == 0 ? 0 : MOST_BESIDE_PASSES;
     if (n % 2 != 0)
-        return min64(MOST_BESIDE_CONVERSIONS, MOST_TERM_BYTES / vector_bytes(kernels));
+        return MOST_BESIDE_ODD_COPIES;
     return n / 2 % whole_line_lanes == 0 ? MOST_BESIDE_WHOLE_LINE : MOST_BESIDE_REAL_PASSES;
 }
 
@@ -86,7 +84,7 @@ static tiny_choice choose_sums(const problem *p, const isa *set)
 
     const kernel_set *kernels = set->kernels[p->precision];
     const int64_t products = n / 2 * vectors_for(kernels, summed_outputs(n)) * (kind == BRIM_C2C ? 2 : 1);
-    const bool pays = products <= most_products(p, kernels);
+    const bool pays = products <= most_products(p);
 
     return (tiny_choice){pays ? set->tiny[p->precision]->sums[kind][n % 2] : NULL, kernels};
 }

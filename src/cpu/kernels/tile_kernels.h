@@ -153,6 +153,10 @@ typedef struct tile_kernels {
     tile_kernel *gather_odd_reals; /* see odd_rows.h */
     tile_kernel *gather_hartley;
     tile_kernel *scatter_hartley;
+    tile_kernel *widen_line; /* see odd_lines.h */
+    tile_kernel *copy_line;
+    tile_kernel *spread_hartley;
+    tile_kernel *merge_hartley;
     void (*repeat)(const char *from, char *to, ptrdiff_t count); /* each complex number fills a vector */
 
     /* A transposition from padded runs, whose lanes and elements each fill a vector: lane j of element k goes to

@@ -8,12 +8,21 @@
 /* Two transforms, and the six passes along a line that can surround them. */
 enum { MAX_AXIS_PASSES = 2 * MAX_FACTORS + 6 };
 
+/* Between that end of the axis and a line of `count` complex numbers. */
+static void add_copy(writer *w, const view *from, const view *to, side end, int64_t count)
+{
+    if (has_odd_line(w->job, w->kernels, end))
+        add_odd_line_pass(w, from, to, end);
+    else
+        add_line_pass(w, PASS_COPY, from, to, count);
+}
+
 /* `from` if kernels can use it as a line; otherwise `line`, after a copy to there. */
 static view loaded_line(writer *w, const view *from, const view *line, int64_t count)
 {
     if (is_contiguous(from))
         return *from;
-    add_line_pass(w, PASS_COPY, from, line, count);
+    add_copy(w, from, line, FROM, count);
     return *line;
 }
 
@@ -56,7 +65,7 @@ static void add_bluestein(writer *w, const view *from, const view *to)
     add_convolution(w, &line, BY_CHIRP_SPECTRUM);
     add_product(w, BY_CHIRP, &line, is_contiguous(to) ? to : &line, kept, kept)->conjugates = true;
     if (!is_contiguous(to))
-        add_line_pass(w, PASS_COPY, &line, to, kept);
+        add_copy(w, &line, to, TO, kept);
 }
 
 /* Some store steps need every bin finished first. */
@@ -72,9 +81,9 @@ static void add_as_complex_line(writer *w, const view *from, const view *to)
 {
     const view line = new_line(w, w->job->n * complex_bytes(w->kernels));
 
-    add_line_pass(w, PASS_COPY, from, &line, w->job->n);
+    add_copy(w, from, &line, FROM, w->job->n);
     add_transform(w, &line, &line, w->job->sign);
-    add_line_pass(w, PASS_COPY, &line, to, w->job->n / 2 + 1);
+    add_copy(w, &line, to, TO, w->job->n / 2 + 1);
 }
 
 /* Only its last pass shows whether a transform can store powers. If not, this takes it back. */

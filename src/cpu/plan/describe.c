@@ -86,6 +86,8 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
                     p->elements.count, p->vector_lanes);
     else if (p->kind == PASS_MULTIPLY)
         text_append(out, "%s", products[p->multiplier]);
+    else if (p->row_kernel)
+        text_append(out, "copy of an odd real line");
     else if (p->kind == PASS_COPY && p->in_place)
         text_append(out, "product with the factors");
     else

@@ -144,13 +144,26 @@ static inline bool is_plain(const view *v)
     return v->packed && !v->steps && v->symmetry == SYMMETRY_NONE;
 }
 
+/* It is packed, and differs from a complex line by its symmetry at most. */
+static inline bool is_bare(const view *v)
+{
+    return v->packed && !v->steps && v->stride == v->unit;
+}
+
+/* Whether there is a kernel between that side of an odd real transform and a complex line, which then needs no staging.
+ */
+static inline bool has_odd_line(const axis_job *job, const kernel_set *kernels, side s)
+{
+    return is_odd_real(job) && is_bare(&job->view[s]) && job->n > 4 * (int64_t)kernels->lanes;
+}
+
 /* Whether a tile of whole lines has kernels for that side of an odd real transform, and need not stage it. */
 static inline bool has_odd_rows(const axis_job *job, const axis_method *m, side s)
 {
     const view *v = &job->view[s];
 
-    return m->vectorization == ACROSS_LINES && m->factors.count == 1 && v->symmetry != SYMMETRY_NONE && v->packed &&
-           !v->steps && v->stride == v->unit && job->n > 2 * (int64_t)m->kernels->chunk_lanes;
+    return m->vectorization == ACROSS_LINES && m->factors.count == 1 && v->symmetry != SYMMETRY_NONE && is_bare(v) &&
+           job->n > 2 * (int64_t)m->kernels->chunk_lanes;
 }
 
 static inline view without_steps(view v)

@@ -8,6 +8,7 @@
 /* Cycles for each vector. They need only rank the choices. */
 #define PACKING_COST 2.0 /* packing or unpacking across lines */
 #define LINE_PACKING_COST 3.0
+#define ODD_LINE_COST 2.5   /* a copy between an odd real line and a complex one, without staging */
 #define ODD_ROWS_SHARE 0.7  /* of a transposition, since a real row has half the bytes */
 #define LOADING_SAVING 0.75 /* of what staging costs, where butterflies do its steps instead */
 #define SQUARING_SAVING 0.5
@@ -18,6 +19,7 @@
 #define STAGING_START_COST 100.0 /* for a tile whose lanes fill no vector */
 #define HERMITIAN_COST 800.0
 #define COPIED_LINE_COST 250.0       /* or that is copied whole */
+#define ODD_LINE_START_COST 20.0     /* at each end, without staging */
 #define LINE_PACKING_START_COST 45.0 /* for each line; waiting for distant memory hides half of it */
 
 enum {
@@ -25,6 +27,7 @@ enum {
     LARGEST_SMOOTH_PRIME = 199,
     /* Up to this size, converting an odd real line a run at a time costs more than keeping half of its bins saves. */
     COMPLEX_COPY_BYTES = 16 << 10,
+    HARTLEY_COPY_BYTES = 64 << 10, /* the same for a C2R with no staging and no large prime */
     /* Beyond this length, wide vectors always fill. */
     NARROW_VECTOR_LENGTH = 2048,
     /* And beyond this, two factors that they can take at all fill them well enough. Pricing others only takes time. */
@@ -241,15 +244,35 @@ static double forwarding_cost(const axis_job *job, const axis_method *m)
     return job->around_count == 0 ? wait * lanes / (double)complex_length(job) : 0;
 }
 
+static int64_t most_copied_bytes(const axis_job *job, const kernel_set *kernels)
+{
+    const bool is_quick = has_odd_line(job, kernels, FROM) && has_odd_line(job, kernels, TO) &&
+                          largest_prime_factor(job->n) <= LARGEST_CODELET_PRIME;
+
+    return job->kind == BRIM_C2R && is_quick ? HARTLEY_COPY_BYTES : COMPLEX_COPY_BYTES;
+}
+
+/* Of both ends of an odd real line that is copied into a complex one, or else cut up. */
+static double odd_line_cost(const axis_job *job, const kernel_set *kernels, bool copied)
+{
+    const double lines = kernels->lanes / (double)job->n;
+    const double staged = STRIDED_COST / 4 * kernels->lanes + (copied ? COPIED_LINE_COST : HERMITIAN_COST) / 2 * lines;
+    double cost = 0;
+
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        cost += copied && has_odd_line(job, kernels, s) ? ODD_LINE_COST + ODD_LINE_START_COST * lines
+                                                        : line_endpoint_cost(job, kernels, s) + staged;
+    return cost;
+}
+
 static void consider_within_line(const axis_job *job, const kernel_set *kernels, axis_method *best)
 {
     const int64_t n = complex_length(job);
     const int64_t prime = largest_prime_factor(n);
     const double ends = line_endpoint_cost(job, kernels, FROM) + line_endpoint_cost(job, kernels, TO) +
                         line_processing_cost(job, kernels);
-    const bool as_complex = is_odd_real(job) && !job->low_memory && n * complex_bytes(kernels) <= COMPLEX_COPY_BYTES;
-    const double conjugating =
-        (STRIDED_COST / 2 + (as_complex ? COPIED_LINE_COST : HERMITIAN_COST) / (double)n) * kernels->lanes;
+    const bool as_complex =
+        is_odd_real(job) && !job->low_memory && n * complex_bytes(kernels) <= most_copied_bytes(job, kernels);
     factor_request request = request_for(job, kernels, true);
 
     request.hermitian &= !as_complex;
@@ -269,8 +292,8 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
         consider(whole, whole.factors.cost + ends, best);
     }
     consider(within_line,
-             within_line.factors.cost + forwarding_cost(job, &within_line) + ends +
-                 (is_odd_real(job) ? conjugating : 0),
+             within_line.factors.cost + forwarding_cost(job, &within_line) +
+                 (is_odd_real(job) ? odd_line_cost(job, kernels, as_complex) : ends),
              best);
     if (prime <= LARGEST_CODELET_PRIME || n < 4 * (int64_t)kernels->lanes ||
         (prime <= LARGEST_SMOOTH_PRIME && 4 * n * complex_bytes(kernels) > CPU_SPARE_BYTES / 2))
@@ -282,7 +305,7 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
         const int64_t padded = square * next_smooth(divide_up(2 * n - 2, square), (int)largest);
         const double growth = 2 * (double)padded / (double)n;
         const double fixed =
-            (growth + 1) * costs_of(kernels)->line_pass + ends + (is_odd_real(job) ? STRIDED_COST * kernels->lanes : 0);
+            (growth + 1) * costs_of(kernels)->line_pass + (is_odd_real(job) ? odd_line_cost(job, kernels, true) : ends);
 
         if (padded != tried && may_beat(best, kernels, growth * least_line_cost(kernels, padded) + fixed)) {
             const axis_method m = {WITHIN_CONVOLUTION, kernels, .padded = padded, .keeps_all_bins = true,

@@ -39,9 +39,10 @@ static size_t line_bytes_inside(const nest_node *node)
 static int choose_line_group(const nest_node *node)
 {
     const pass *p = node->pass;
-    const int64_t points = p->kind == PASS_REAL   ? p->period / 2
-                           : p->kind == PASS_PACK ? 2 * p->lanes.count
-                                                  : p->elements.count * p->lanes.count;
+    const bool fills_twice_its_lanes = p->kind == PASS_PACK || p->row_kernel == p->kernels->tile->spread_hartley;
+    const int64_t points = p->kind == PASS_REAL    ? p->period / 2
+                           : fills_twice_its_lanes ? 2 * p->lanes.count
+                                                   : p->elements.count * p->lanes.count;
     const int64_t lines = p->loops[node->end_loop - 1].count;
     /* A pass of steps by itself is slow to start, and hands nothing on that must stay in the first cache level. */
     const bool only_steps = p->kind == PASS_COPY && !node->child->next;

@@ -141,7 +141,7 @@ typedef struct pass {
     int64_t loaded;       /* elements; real transforms load or store about half, or one more */
     int64_t stored;
     radix_sequence radices;
-    tile_kernel *row_kernel;
+    tile_kernel *row_kernel; /* of PASS_ROWS, or of a copy that needs no staging */
     real_processing real_processing;
     int r2r_count;
     r2r_axis r2r[MAX_TILE_AXES];

@@ -154,19 +154,40 @@ void guess_cycles(const writer *w, pass *p)
     p->tile_cycles = (transforms + OP_CYCLES * (1 + ops)) * (double)(elements * p->tile_vectors);
 }
 
-pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to, int64_t count)
+static void run_along_line(const writer *w, pass *p, const view *from, const view *to, int64_t count)
 {
-    pass *p = begin_pass(w, kind, from, to);
     const loop line = {
         count, {from->stride, to->stride}, w->job->axis, .index_stride = {from->index_stride, to->index_stride}};
 
-    if ((kind == PASS_COPY || kind == PASS_REAL) &&
+    if ((p->kind == PASS_COPY || p->kind == PASS_REAL) &&
         p->loop_count > 0) { /* a group of lines takes the place of the elements */
         p->elements = p->loops[p->loop_count - 1];
         p->elements.count = 1;
     }
     add_tile_loop(p, line, LINE_TILE_BYTES / vector_bytes(w->kernels));
-    p->endpoint[FROM].staged = !is_contiguous(from);
     guess_cycles(w, p);
+}
+
+pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to, int64_t count)
+{
+    pass *p = begin_pass(w, kind, from, to);
+
+    p->endpoint[FROM].staged = !is_contiguous(from);
+    run_along_line(w, p, from, to, count);
     return p;
+}
+
+void add_odd_line_pass(writer *w, const view *from, const view *to, side end)
+{
+    const tile_kernels *k = w->kernels->tile;
+    const bool widens = w->job->kind == BRIM_R2C && end == FROM;
+    pass *p = begin_pass(w, PASS_COPY, from, to);
+
+    if (w->job->kind == BRIM_R2C)
+        p->row_kernel = widens ? k->widen_line : k->copy_line;
+    else
+        p->row_kernel = end == FROM ? k->spread_hartley : k->merge_hartley;
+    p->endpoint[end].staged = false;
+    p->vector_lanes *= 2; /* so that the last tile has a vector of reals */
+    run_along_line(w, p, from, to, widens ? w->job->n : w->job->n / 2 + 1);
 }

@@ -39,6 +39,9 @@ void guess_cycles(const writer *w, pass *p);
 /* A whole pass over the first `count` numbers of a line. */
 pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to, int64_t count);
 
+/* The copy between that end of an odd real transform and a complex line, where has_odd_line() holds. */
+void add_odd_line_pass(writer *w, const view *from, const view *to, side end);
+
 /* A pass for each of the method's factors. */
 void add_transform(writer *w, const view *from, const view *to, int sign);
 

@@ -41,7 +41,7 @@ static bool has_bare_kernels(const pass *p, const tile_state *tile)
         (p->multipliers && p->multipliers != tile->multipliers))
         return false;
     if (p->kind != PASS_BUTTERFLIES)
-        return p->kind == PASS_REAL || p->kind == PASS_ROWS;
+        return p->kind == PASS_REAL || p->row_kernel;
     return p->lanes.count >= p->vector_lanes && !has_tile_twiddles(p) && !has_tile_multipliers(p) &&
            prime_scratch(&p->radices) == 0;
 }

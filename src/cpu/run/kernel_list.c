@@ -201,6 +201,8 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
                             end, p->period / 2);
     } else if (p->kind == PASS_CHANNELS) {
         add_op(&w, transpose_channels, end, 1);
+    } else if (p->kind == PASS_COPY && p->row_kernel) {
+        add_op(&w, p->row_kernel, end, 1)->half = p->endpoint[FROM].paired_period / 2;
     } else if (p->kind == PASS_COPY) {
         add_op(&w, p->endpoint[FROM].staged ? load_tile : store_tile, end, 1);
     } else {
