@@ -70,7 +70,9 @@ CYCLES(whole_line,               2.5,      2,    1.8,      2,    2.4,    1.5,   
 /* More, if the line fills the registers. */
 CYCLES(whole_line_spill,         1.6,    2.1,      1,    2.6,      1,    0.5,    0.5)
 /* Into registers and out again, for a kernel of short rows. */
-CYCLES(short_row,                  2,      2,    1.9,      2,      2,      2,      2)
+CYCLES(short_row,                  2,      2,    1.9,      2,      2,    1.3,      2)
+/* The same if a row fills the registers. */
+CYCLES(spilled_row,                2,      2,    1.9,      2,      2,      2,      2)
 /* Starting such a kernel, for all of its rows. */
 CYCLES(short_rows_start,          15,     15,     15,     15,     15,     15,     15)
 

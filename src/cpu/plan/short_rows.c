@@ -37,13 +37,14 @@ axis_method short_rows_method(const axis_job *job, const isa *set, brim_precisio
     const int at_once = rows_at_once(job, kernels);
     const double waste = (double)round_up(lanes->count, at_once) / (double)lanes->count;
     const double vectors = (double)job->n * waste / at_once; /* for each row */
+    const double moving = job->n < kernels->registers ? k->short_row : k->spilled_row;
     /* The loops inside that one would each cross the array. */
     const bool has_gaps = lane_loop < job->around_count - 1 && job->reach > k->near_columns_bytes;
 
     m.factors =
         (factorization){1,
                         {complex_length(job)},
-                        .cost = k->short_row + k->operation * codelet_of(kernels, job->n)->operations / (double)job->n};
+                        .cost = moving + k->operation * codelet_of(kernels, job->n)->operations / (double)job->n};
     m.cost = ((m.factors.cost + (has_gaps ? k->far : 0)) * vectors + k->short_rows_start / (double)lanes->count) /
              (double)complex_length(job);
     return m;
