@@ -10,7 +10,7 @@
 /* More lets longer lines do without a workspace, and asks more of a thread with a small stack. */
 enum { STACK_WORKSPACE_BYTES = 24 << 10 };
 
-enum { SHORT_LINE_PASSES = 5, FLAT_LOOPS = 4 };
+enum { SHORT_LINE_PASSES = 6, FLAT_LOOPS = 4 };
 
 typedef struct nest_node {
     const pass *pass; /* the first inside it, whose loops from `first_loop` to `end_loop` - 1 are the node's */

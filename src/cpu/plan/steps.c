@@ -128,7 +128,8 @@ bool has_steps_for_a_pass(const problem *p, side s)
 
 bool only_multiplies_packed_items(const problem *p)
 {
-    return p->out.form == ELEMENT_INTERLEAVED && has_packed_steps(p, TO) && only_multiplies(p, TO);
+    return (p->out.form == ELEMENT_INTERLEAVED || problem_kind(p) == BRIM_R2R) && has_packed_steps(p, TO) &&
+           only_multiplies(p, TO);
 }
 
 bool has_lone_spectrum(const problem *p)
@@ -275,7 +276,7 @@ static const pass *sweeping_pass(const problem *p, const schedule *s, side end)
     if (!only_multiplies(p, end) || s->imaginary[at->buffer] != own->kernels->real_bytes ||
         at->symmetry != SYMMETRY_NONE)
         return NULL;
-    return own->layers.count == 1 ? own : NULL;
+    return own;
 }
 
 static brim_status translate_indexed_steps(table_store *store, const problem *p, const schedule *s, side end,

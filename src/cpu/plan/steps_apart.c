@@ -14,7 +14,8 @@ bool takes_factors_apart(const array_shape *shape, int own, const isa *widest, a
 {
     const problem *p = shape->problem;
 
-    if (!only_multiplies_packed_items(p) || problem_item_bytes(p) > SWEPT_ITEM_BYTES)
+    if (!only_multiplies_packed_items(p) || problem_item_bytes(p) > SWEPT_ITEM_BYTES ||
+        (shape->has_small_blocks && p->rank == 2))
         return false;
 
     axis_job bare = *job;
@@ -73,7 +74,7 @@ static axis_job along_items(const array_shape *shape, const schedule *s, axis_jo
         job.around_count = shape->first_axis;
     }
     job.axis = p->rank - 1;
-    job.n = (int64_t)problem_item_bytes(p) / shape->unit;
+    job.n = (int64_t)(problem_item_bytes(p) / (2 * precision_bytes(p->precision)));
     return job;
 }
 

@@ -15,12 +15,22 @@ static patch_factor follow_factor(const pass *p, side s, const factor_set *set, 
                           set->paired_axis == NO_AXIS ? 0 : f->stride[set->paired_axis], f->complex};
 }
 
+/* Whether a tile's layers, if it has several, only make its rows longer. */
+static bool has_layers_in_rows(const pass *p, side s, const factor_set *set)
+{
+    bool joined = p->endpoint[s].layout == LAYOUT_ROWS && p->layers.stride[s] == p->elements.count * p->unit;
+
+    for (const step_factor *f = set->factor; f < set->factor + set->count; f++)
+        joined &= loop_stride(set, f, &p->layers, s) == p->elements.count * loop_stride(set, f, &p->elements, s);
+    return joined || p->layers.count == 1;
+}
+
 brim_status plan_sweeps(table_store *store, const pass *p, side s, const factor_set *factors,
                         const tile_sweeps **result)
 {
     const loop *columns = staged_columns(p, s);
 
-    if (columns->stride[s] != p->unit)
+    if (columns->stride[s] != p->unit || !has_layers_in_rows(p, s, factors))
         return BRIM_OK;
 
     tile_sweeps *all = table_new(store, 1, (ptrdiff_t)(sizeof *all + (size_t)factors->count * sizeof *all->sweep));

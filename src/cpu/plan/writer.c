@@ -80,7 +80,8 @@ pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to)
 
     *p = (pass){.kind = kind, .kernels = w->kernels, .sign = w->job->sign, .scale = 1, .loaded = 1, .stored = 1};
     p->loops = loops;
-    p->unit = kind == PASS_R2R || kind == PASS_PACK || kind == PASS_UNPACK || w->job->copies_reals
+    p->unit = kind == PASS_R2R || kind == PASS_PACK || kind == PASS_UNPACK ||
+                      (kind == PASS_COPY && w->job->kind == BRIM_R2R) || w->job->copies_reals
                   ? w->kernels->real_bytes
                   : complex_bytes(w->kernels);
     p->vector_lanes = (int)(vector_bytes(w->kernels) / p->unit);
