@@ -152,7 +152,7 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
 
     if (job.kind == BRIM_R2R) {
         job.r2r[0] = &p->axes[d->axis];
-        job.r2r[1] = first && shape->has_small_blocks ? &p->axes[d->axis - 1] : NULL;
+        job.r2r[1] = own == shape->end_axis - 1 && shape->has_small_blocks ? &p->axes[d->axis - 1] : NULL;
         job.sign = r2r_sign(job.r2r[0]);
     }
     job.in_place = problem_in_place(p) && is_array(job.view[FROM].buffer) && is_array(job.view[TO].buffer);

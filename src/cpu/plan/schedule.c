@@ -68,8 +68,8 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
     const bool steps_apart[] = {has_steps_apart(&shape, kernels, FROM), has_steps_apart(&shape, kernels, TO)};
 
     if (steps_apart[FROM]) {
-        TRY(add_steps_apart(&shape, kernels, FROM, s));
-        fixed_before = shape.first_in_block;
+        TRY(add_steps_apart(&shape, widest, FROM, s));
+        fixed_before = first_buffered(&shape);
     }
     for (int i = 0; i < axes; i++) {
         const int done = i > 0 ? i + shape.has_small_blocks : 0;
@@ -99,7 +99,7 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
             TRY(add_factors_apart(&shape, &job, method.kernels, s));
     }
     if (steps_apart[TO])
-        TRY(add_steps_apart(&shape, kernels, TO, s));
+        TRY(add_steps_apart(&shape, widest, TO, s));
     place_scale(s, scale_in_twiddles(p));
     return BRIM_OK;
 }

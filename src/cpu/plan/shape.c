@@ -9,6 +9,8 @@
 enum {
     /* Rows this long fill the tiles of a long column's factors. */
     WIDE_ROW_BYTES = 512,
+    /* Up to this, rows are slower to stage for their steps than a whole item is to sweep. */
+    NARROW_ROW_BYTES = 256,
     /* The most room that a column takes for each of its points when it is not factored: two of the widest vectors. */
     COLUMN_POINT_BYTES = 256,
     /* A vector's width of real-to-real blocks up to this size stays in the first cache level. */
@@ -89,7 +91,7 @@ int64_t bytes_from(const array_shape *shape, int first)
 
 static bool has_near_block(const array_shape *shape)
 {
-    return bytes_from(shape, shape->first_in_block) <= LARGEST_BLOCK_SHARE * shape->costs->batch_block_bytes;
+    return bytes_from(shape, first_buffered(shape)) <= LARGEST_BLOCK_SHARE * shape->costs->batch_block_bytes;
 }
 
 /* A pass of load steps writes packed items, and never over its input. */
@@ -98,7 +100,7 @@ static bool has_no_room_for_load_steps(const array_shape *shape)
     const problem *p = shape->problem;
     const ptrdiff_t stride = shape->dimensions[shape->end_axis - 1].stride[BUFFER_OUT];
 
-    return shape->has_tiny_items && !is_real_side(p, FROM) && has_steps_for_a_pass(p, FROM) &&
+    return shape->sweeps_items && !is_real_side(p, FROM) && has_steps_for_a_pass(p, FROM) &&
            (p->rank == 1 || has_near_block(shape)) &&
            (problem_in_place(p) || array_is_split(&p->out) || stride != shape->unit);
 }
@@ -212,7 +214,7 @@ static size_t lay_out_item(array_shape *shape)
     const bool roomy = bytes_from(shape, shape->first_axis) < 2 * (int64_t)CPU_SPARE_BYTES;
     ptrdiff_t bytes = shape->unit;
 
-    for (int i = shape->count - 1; i >= (shape->has_tiny_items ? shape->first_in_block : shape->first_axis); i--) {
+    for (int i = shape->count - 1; i >= first_buffered(shape); i--) {
         if (roomy && i == shape->count - 2 && bytes >= shape->costs->padded_row_bytes)
             bytes = (divide_up(bytes, CACHE_LINE_BYTES) | 1) * CACHE_LINE_BYTES;
         shape->dimensions[i].stride[BUFFER_ITEM] = bytes;
@@ -226,7 +228,7 @@ static bool has_real_steps_apart(const array_shape *shape)
     const problem *p = shape->problem;
     const side end = is_real_side(p, FROM) ? FROM : TO;
 
-    return shape->has_tiny_items && is_real_side(p, end) && has_steps_for_a_pass(p, end) &&
+    return shape->sweeps_items && is_real_side(p, end) && has_steps_for_a_pass(p, end) &&
            shape->end_axis == shape->count && (p->rank == 1 || has_near_block(shape));
 }
 
@@ -234,7 +236,7 @@ static size_t lay_out_reals(array_shape *shape)
 {
     ptrdiff_t bytes = shape->unit / 2;
 
-    for (int i = shape->count - 1; i >= shape->first_in_block; i--) {
+    for (int i = shape->count - 1; i >= first_buffered(shape); i--) {
         shape->dimensions[i].stride[BUFFER_REALS] = bytes;
         bytes *= shape->dimensions[i].n;
     }
@@ -257,6 +259,12 @@ static bool has_small_blocks(const array_shape *shape)
     return 2 * lanes >= min64(row[0].n, row[-1].n) + 1;
 }
 
+/* Their kernels do no steps, and staging them is slow. */
+static bool has_odd_real_rows(const problem *p)
+{
+    return (is_real_side(p, FROM) || is_real_side(p, TO)) && p->axes[p->rank - 1].n % 2 != 0;
+}
+
 static bool has_short_rows_with_steps(const array_shape *shape)
 {
     const problem *p = shape->problem;
@@ -264,7 +272,7 @@ static bool has_short_rows_with_steps(const array_shape *shape)
                                     ? min64(bytes_from(shape, 0), 2 * bytes_from(shape, 1) * LEAST_TINY_ITEMS)
                                     : bytes_from(shape, 0);
 
-    return is_batch_of_short_rows(p) && shape->end_axis == shape->count &&
+    return (is_batch_of_short_rows(p) || has_odd_real_rows(p)) && shape->end_axis == shape->count &&
            least_block <= LARGEST_BLOCK_SHARE * shape->costs->batch_block_bytes &&
            (has_load_steps(p) || has_store_steps(p));
 }
@@ -277,9 +285,16 @@ static bool has_tiny_items(const array_shape *shape)
     const costs *k = shape->costs;
     const bool far = bytes_from(shape, 0) > k->shared_cache_bytes;
 
-    return (p->rank > 1 || has_short_rows_with_steps(shape)) && problem_kind(p) != BRIM_R2R &&
-           item_bytes <= (far ? k->far_tiny_item_bytes : k->tiny_item_bytes) &&
+    const bool is_tiny = item_bytes <= (far ? k->far_tiny_item_bytes : k->tiny_item_bytes);
+
+    return (p->rank > 1 ? is_tiny : has_short_rows_with_steps(shape)) && problem_kind(p) != BRIM_R2R &&
            bytes_from(shape, 0) >= LEAST_TINY_ITEMS * item_bytes;
+}
+
+static bool has_narrow_items(const array_shape *shape)
+{
+    return shape->problem->rank > 1 + shape->has_small_blocks && shape->end_axis == shape->count &&
+           (bytes_from(shape, shape->end_axis - 1) <= NARROW_ROW_BYTES || has_odd_real_rows(shape->problem));
 }
 
 /* All axes then finish a block while it is in the cache. */
@@ -314,6 +329,8 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
     shape->has_tiny_items = has_tiny_items(shape);
     if (shape->has_tiny_items)
         split_batch(shape);
+    shape->has_small_blocks = has_small_blocks(shape);
+    shape->sweeps_items = shape->has_tiny_items || has_narrow_items(shape);
     shape->between = choose_between(shape);
 
     /* Rows can change places only where they change arrays. */
@@ -322,10 +339,11 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
     for (int i = shape->end_axis - 2; i >= shape->first_axis && factors_columns; i--) {
         const factorization f = choose_column_factors(shape, kernels, i);
 
-        if (f.count > 1)
+        if (f.count > 1) {
             factor_column(shape, i, &f);
+            shape->sweeps_items = false;
+        }
     }
-    shape->has_small_blocks = has_small_blocks(shape);
     if ((p->rank > 1 + shape->has_small_blocks || shape->has_tiny_items) && shape->between == BUFFER_ITEM)
         shape->item_bytes = lay_out_item(shape);
     if (has_real_steps_apart(shape))

@@ -30,12 +30,19 @@ typedef struct array_shape {
     buffer between;        /* where the data lies between two axes */
     bool has_tiny_items;   /* each axis takes a block of the batch, which gives it lanes; the item buffer holds one */
     int first_in_block;    /* 1 if the first dimension counts those blocks, and 0 if the batch is one */
+    bool sweeps_items;     /* steps may be a pass along whole items, since their rows are slow to stage */
     bool has_small_blocks; /* one pass transforms the last two axes */
     size_t item_bytes;     /* of BUFFER_ITEM */
     size_t reals_bytes;    /* of BUFFER_REALS; 0 unless the real side's steps are a pass of their own */
 } array_shape;
 
 void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, array_shape *shape);
+
+/* The first of the dimensions that the workspace holds between two axes. */
+static inline int first_buffered(const array_shape *shape)
+{
+    return shape->has_tiny_items ? shape->first_in_block : shape->first_axis;
+}
 
 /* Of dimension `first` and all after it, on the frequency side. */
 int64_t bytes_from(const array_shape *shape, int first);

@@ -54,7 +54,7 @@ bool has_steps_apart(const array_shape *shape, const kernel_set *kernels, side e
 
     for (int i = shape->first_axis; i < shape->count; i++)
         packed &= shape->dimensions[i].stride[shape->between] == bytes_from(shape, i + 1);
-    return shape->has_tiny_items && packed && has_steps_for_a_pass(p, end) &&
+    return shape->sweeps_items && packed && has_steps_for_a_pass(p, end) &&
            (end == FROM || !may_square_in_butterflies(shape, kernels));
 }
 
@@ -78,14 +78,21 @@ static axis_job along_items(const array_shape *shape, const schedule *s, axis_jo
     return job;
 }
 
-brim_status add_steps_apart(const array_shape *shape, const kernel_set *kernels, side end, schedule *s)
+brim_status add_steps_apart(const array_shape *shape, const isa *set, side end, schedule *s)
 {
+    const brim_precision precision = shape->problem->precision;
     const dimension *outer = &shape->dimensions[shape->first_axis];
     axis_job job = along_items(shape, s, job_of_steps(shape, s, end));
 
     if (is_real_side(shape->problem, end))
         job.n = outer->n * outer->stride[BUFFER_REALS] / job.view[end == FROM ? TO : FROM].unit;
-    return add_steps_pass(s, job, kernels);
+
+    /* Factors that the items share are taken an item at a time, which must fill a vector. */
+    const int64_t item_bytes = job.n * job.view[end == FROM ? TO : FROM].unit;
+
+    while (job.indexed && isa_narrower(set) && vector_bytes(set->kernels[precision]) > item_bytes)
+        set = isa_narrower(set);
+    return add_steps_pass(s, job, set->kernels[precision]);
 }
 
 brim_status add_factors_apart(const array_shape *shape, const axis_job *last, const kernel_set *kernels, schedule *s)

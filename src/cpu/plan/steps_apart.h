@@ -16,6 +16,6 @@ brim_status add_factors_apart(const array_shape *shape, const axis_job *last, co
 bool has_steps_apart(const array_shape *shape, const kernel_set *kernels, side end);
 
 /* The pass for those steps. */
-brim_status add_steps_apart(const array_shape *shape, const kernel_set *kernels, side end, schedule *s);
+brim_status add_steps_apart(const array_shape *shape, const isa *set, side end, schedule *s);
 
 #endif
