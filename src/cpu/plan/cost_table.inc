@@ -177,6 +177,8 @@ LIMIT(unhinted_part_bytes,    1024*M,    8*M,    4*M,    2*M,    1*M, 1024*M, 10
 LIMIT(ahead_part_bytes,        256*K,  256*K,  256*K,  256*K,  512*K,  256*K,  256*K)
 /* The same for lines up to `soon_line_bytes`. */
 LIMIT(unhinted_short_bytes,      1*M,  512*K,   96*K,  256*K,   24*K,    2*M,    2*M)
+/* How far ahead a kernel of short rows prefetches. */
+LIMIT(rows_ahead_bytes,         1536,   1536,   1536,   1536,   1536,    8*K,    8*K)
 
 /* ---- Columns. A long one makes narrow tiles, so a short factor of it is done with a group of rows. */
 /* Such a length, or twice this in the shared cache. */

@@ -147,16 +147,16 @@ static void store(list_writer *w)
 
 static void add_short_rows_op(list_writer *w)
 {
-    enum { AHEAD_BYTES = 1536 };
     const pass *p = w->pass;
+    const ptrdiff_t ahead = costs_of(p->kernels)->rows_ahead_bytes;
     tile_op *op = add_op(w, p->row_kernel, (place){.area = AREA_TO}, 1);
 
     op->in_stride = p->lanes.stride[FROM];
     op->out_stride = p->lanes.stride[TO];
     op->sign = p->sign;
     op->weight = p->scale;
-    op->next_in = p->endpoint[FROM].far ? AHEAD_BYTES : 0;
-    op->next_out = p->endpoint[TO].far ? AHEAD_BYTES : 0;
+    op->next_in = p->endpoint[FROM].far ? ahead : 0;
+    op->next_out = p->endpoint[TO].far ? ahead : 0;
 }
 
 void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *result)
