@@ -17,10 +17,13 @@ enum {
     MOST_BESIDE_PASSES = 120,
     MOST_BESIDE_REAL_PASSES = 256,
     MOST_BESIDE_ODD_COPIES = 360,
+    MOST_BESIDE_ODD_PRIMES = 640, /* the same with a large butterfly, whose passes fill few lanes */
     MOST_BESIDE_CONVOLUTION = 1200,
 };
 
-/* Likewise for a real-to-real line, and for a block, whose passes would leave most lanes empty. */
+enum { LARGE_PRIME = 17 };
+
+/* The most products for a real-to-real line, and for a block, whose passes would leave most lanes empty. */
 enum { MOST_R2R_PRODUCTS = 200, MOST_BLOCK_PRODUCTS = 400 };
 
 typedef struct tiny_choice {
@@ -68,7 +71,7 @@ static int64_t most_products(const problem *p)
     if (problem_kind(p) == BRIM_C2C)
         return n % whole_line_lanes == 0 ? 0 : MOST_BESIDE_PASSES;
     if (n % 2 != 0)
-        return MOST_BESIDE_ODD_COPIES;
+        return largest_prime_factor(n) < LARGE_PRIME ? MOST_BESIDE_ODD_COPIES : MOST_BESIDE_ODD_PRIMES;
     return n / 2 % whole_line_lanes == 0 ? MOST_BESIDE_WHOLE_LINE : MOST_BESIDE_REAL_PASSES;
 }
 
