@@ -5,12 +5,6 @@
 
 #include "cpu/kernels/bundles.h"
 
-/* The last run steps back. */
-INLINE ptrdiff_t run_start(ptrdiff_t next, ptrdiff_t length, ptrdiff_t end)
-{
-    return next + length > end ? end - length : next;
-}
-
 static void widen_line(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
     const ptrdiff_t count = op->lanes;

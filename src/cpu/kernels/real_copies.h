@@ -96,7 +96,7 @@ INLINE void copy_real_rows(real_rows r, ptrdiff_t count, bool gathers, prefetche
             *(real *)real_at(&r, row, e) = parts[row];
     }
     for (ptrdiff_t next = 0; r.elements >= CHUNK_PARTS && next < r.elements; next += CHUNK_PARTS) {
-        const ptrdiff_t element = next + CHUNK_PARTS > r.elements ? r.elements - CHUNK_PARTS : next;
+        const ptrdiff_t element = run_start(next, CHUNK_PARTS, r.elements);
 
         keep_prefetching(ahead);
         if (gathers)

@@ -63,10 +63,9 @@ INLINE void transpose_square(vector x[LANES])
 
 enum { CHUNK_REALS = 2 * CHUNK_LANES };
 
-/* The last chunk of a row steps back to overlap the one before it. */
 INLINE ptrdiff_t chunk_start(ptrdiff_t next, ptrdiff_t reals)
 {
-    return next + CHUNK_REALS > reals ? reals - CHUNK_REALS : next;
+    return run_start(next, CHUNK_REALS, reals);
 }
 
 INLINE void store_chunk(char *to, vector x, int index)

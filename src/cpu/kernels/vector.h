@@ -29,6 +29,12 @@ INLINE vector loaded_once(vector x)
     return x;
 }
 
+/* The last run of that length steps back, to overlap the one before it. */
+INLINE ptrdiff_t run_start(ptrdiff_t next, ptrdiff_t length, ptrdiff_t end)
+{
+    return next + length > end ? end - length : next;
+}
+
 INLINE vector splat(real x)
 {
     return x - (vector){0}; /* unlike a sum, this keeps -0, so it compiles to nothing */

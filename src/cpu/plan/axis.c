@@ -5,8 +5,8 @@
 #include "cpu/plan/register_steps.h"
 #include "cpu/plan/short_rows.h"
 
-/* Two transforms, and the six passes along a line that can surround them. */
-enum { MAX_AXIS_PASSES = 2 * MAX_FACTORS + 6 };
+/* Two transforms, and the seven passes along a line that can surround them. */
+enum { MAX_AXIS_PASSES = 2 * MAX_FACTORS + 7 };
 
 /* Between that end of the axis and a line of `count` complex numbers. */
 static void add_copy(writer *w, const view *from, const view *to, side end, int64_t count)

@@ -7,9 +7,7 @@ enum { ROWS_TILE_BYTES = 32 << 10 };
 
 static bool has_packed_rows(const axis_job *job, side s)
 {
-    const view *v = &job->view[s];
-
-    return v->packed && !v->steps && v->stride == v->unit && !job->centers[s];
+    return is_bare(&job->view[s]) && !job->centers[s];
 }
 
 static tile_kernel *kernel_for(const axis_job *job, const tiny_kernels *tiny)

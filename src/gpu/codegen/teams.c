@@ -54,7 +54,7 @@ ir_value index_of_value(const pass_builder *pb, const work_item *item, int k)
 
     if (item->multiplier == IR_NONE)
         return ir_int(b, IR_I32, k);
-    if (2 * k > prime)
+    if (2 * k > prime) /* k and -k share their product */
         return subtracted_from(b, prime, index_of_value(pb, item, prime - k));
     return ir_rem(b, ir_times(b, item->multiplier, k), prime);
 }
