@@ -27,7 +27,6 @@ enum {
     LARGEST_SMOOTH_PRIME = 199,
     /* Up to this size, converting an odd real line a run at a time costs more than keeping half of its bins saves. */
     COMPLEX_COPY_BYTES = 16 << 10,
-    HARTLEY_COPY_BYTES = 64 << 10, /* the same for a C2R with no staging and no large prime */
     /* Beyond this length, wide vectors always fill. */
     NARROW_VECTOR_LENGTH = 2048,
     /* And beyond this, two factors that they can take at all fill them well enough. Pricing others only takes time. */
@@ -249,7 +248,7 @@ static int64_t most_copied_bytes(const axis_job *job, const kernel_set *kernels)
     const bool is_quick = has_odd_line(job, kernels, FROM) && has_odd_line(job, kernels, TO) &&
                           largest_prime_factor(job->n) <= LARGEST_CODELET_PRIME;
 
-    return job->kind == BRIM_C2R && is_quick ? HARTLEY_COPY_BYTES : COMPLEX_COPY_BYTES;
+    return job->kind == BRIM_C2R && is_quick ? costs_of(kernels)->hartley_copy_bytes : COMPLEX_COPY_BYTES;
 }
 
 /* Of both ends of an odd real line that is copied into a complex one, or else cut up. */
