@@ -232,9 +232,9 @@ void short_steps_execute(const device_plan *plan, const device_call *call)
 /* The widest whose vectors that many bytes fill, or NULL. */
 static const tile_kernels *kernels_for(const problem *p, const isa *set, ptrdiff_t bytes)
 {
-    while (set && vector_bytes(set->kernels[p->precision]) > bytes)
-        set = isa_narrower(set);
-    return set ? set->kernels[p->precision]->tile : NULL;
+    const kernel_set *kernels = kernels_filled_by(set, p->precision, bytes);
+
+    return vector_bytes(kernels) <= bytes ? kernels->tile : NULL;
 }
 
 static void add_load(short_steps *plan, const problem *p, const isa *widest)

@@ -90,3 +90,10 @@ const isa *isa_narrower(const isa *wide)
 {
     return wide == isas ? NULL : wide - 1;
 }
+
+const kernel_set *kernels_filled_by(const isa *set, brim_precision precision, ptrdiff_t bytes)
+{
+    while (set != isas && vector_bytes(set->kernels[precision]) > bytes)
+        set--;
+    return set->kernels[precision];
+}

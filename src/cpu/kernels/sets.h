@@ -19,4 +19,7 @@ const isa *isa_baseline(void);
 /* The next narrower one, which runs wherever `wide` does; NULL after the baseline. */
 const isa *isa_narrower(const isa *wide);
 
+/* The widest of `set` and the narrower ones whose vectors that many bytes fill, or else the narrowest. */
+const kernel_set *kernels_filled_by(const isa *set, brim_precision precision, ptrdiff_t bytes);
+
 #endif

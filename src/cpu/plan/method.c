@@ -297,14 +297,16 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
     if (prime <= LARGEST_CODELET_PRIME || n < 4 * (int64_t)kernels->lanes ||
         (prime <= LARGEST_SMOOTH_PRIME && 4 * n * complex_bytes(kernels) > CPU_SPARE_BYTES / 2))
         return;
+
+    const double copied_ends = is_odd_real(job) ? odd_line_cost(job, kernels, true) : ends;
+
     /* A multiple of the square of the lanes has two factors that fill whole vectors. The shortest may rule out others.
      */
     for (int64_t largest = 7, tried = 0; largest >= 2; largest -= largest == 3 ? 1 : 2) {
         const int64_t square = (int64_t)kernels->lanes * kernels->lanes;
         const int64_t padded = square * next_smooth(divide_up(2 * n - 2, square), (int)largest);
         const double growth = 2 * (double)padded / (double)n;
-        const double fixed =
-            (growth + 1) * costs_of(kernels)->line_pass + (is_odd_real(job) ? odd_line_cost(job, kernels, true) : ends);
+        const double fixed = (growth + 1) * costs_of(kernels)->line_pass + copied_ends;
 
         if (padded != tried && may_beat(best, kernels, growth * least_line_cost(kernels, padded) + fixed)) {
             const axis_method m = {WITHIN_CONVOLUTION, kernels, .padded = padded, .keeps_all_bins = true,

@@ -90,9 +90,8 @@ brim_status add_steps_apart(const array_shape *shape, const isa *set, side end, 
     /* Factors that the items share are taken an item at a time, which must fill a vector. */
     const int64_t item_bytes = job.n * job.view[end == FROM ? TO : FROM].unit;
 
-    while (job.indexed && isa_narrower(set) && vector_bytes(set->kernels[precision]) > item_bytes)
-        set = isa_narrower(set);
-    return add_steps_pass(s, job, set->kernels[precision]);
+    return add_steps_pass(s, job,
+                          job.indexed ? kernels_filled_by(set, precision, item_bytes) : set->kernels[precision]);
 }
 
 brim_status add_factors_apart(const array_shape *shape, const axis_job *last, const kernel_set *kernels, schedule *s)

@@ -159,7 +159,7 @@ void guess_cycles(const writer *w, pass *p)
     p->tile_cycles = (transforms + OP_CYCLES * (1 + ops)) * (double)(elements * p->tile_vectors);
 }
 
-static void run_along_line(const writer *w, pass *p, const view *from, const view *to, int64_t count)
+static void lay_out_line_pass(const writer *w, pass *p, const view *from, const view *to, int64_t count)
 {
     const loop line = {
         count, {from->stride, to->stride}, w->job->axis, .index_stride = {from->index_stride, to->index_stride}};
@@ -178,7 +178,7 @@ pass *add_line_pass(writer *w, pass_kind kind, const view *from, const view *to,
     pass *p = begin_pass(w, kind, from, to);
 
     p->endpoint[FROM].staged = !is_contiguous(from);
-    run_along_line(w, p, from, to, count);
+    lay_out_line_pass(w, p, from, to, count);
     return p;
 }
 
@@ -194,5 +194,5 @@ void add_odd_line_pass(writer *w, const view *from, const view *to, side end)
         p->row_kernel = end == FROM ? k->spread_hartley : k->merge_hartley;
     p->endpoint[end].staged = false;
     p->vector_lanes *= 2; /* so that the last tile has a vector of reals */
-    run_along_line(w, p, from, to, widens ? w->job->n : w->job->n / 2 + 1);
+    lay_out_line_pass(w, p, from, to, widens ? w->job->n : w->job->n / 2 + 1);
 }
