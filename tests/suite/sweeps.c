@@ -219,6 +219,21 @@ static void common_shapes_are_right(void **state)
         "c2c 128x128x128", "c2c 4096 b4 f64", "c2c 64x64 b300", "c2c 1024 b1100", "r2c 4096 b300", "c2c 65536 b20"));
 }
 
+/* On a GPU, only a pass over some 20 MB has stages that are functions. */
+static void large_batches_with_steps_are_right(void **state)
+{
+    static const char *const shapes[] = {"1000 b3000", "4096 b750", "2187 b1400", "96x100 b320", "30x32x36 b90"};
+    static const char *const settings[] = {"window=1", "cin cout", "layout=5", "inplace scale=0.3", "misaligned"};
+
+    (void)state;
+    skip_unless_on(TARGET_GPU);
+    for (int i = 0; i < COUNT_OF(KINDS) * COUNT_OF(shapes); i++)
+        if (is_my_turn())
+            check_scenario("%s %s f64 %s", KINDS[i % 3], shapes[i % 5],
+                           settings[i % 3 == BRIM_C2R ? 2 + i / 3 % 3 : i / 3]);
+    assert_scenarios_passed();
+}
+
 static void long_axes_work_in_any_position(void **state)
 {
     (void)state;
@@ -300,6 +315,7 @@ int run_sweep_tests(void)
         TEST(sampled_long_lengths_are_right),
         TEST(powers_of_two_are_right),
         TEST(common_shapes_are_right),
+        TEST(large_batches_with_steps_are_right),
         TEST(long_axes_work_in_any_position),
         TEST(high_ranks_and_unit_axes_are_right),
         TEST(random_layouts_are_right_and_write_only_their_output),

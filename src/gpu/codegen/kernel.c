@@ -185,8 +185,6 @@ static void build_fused_pass(pass_builder *pb, int index, int link, ir_value pos
     const gpu_pass *passes = &pb->s->passes[index];
     const bool consumer = link > 0;
     const bool producer = pb->pass->fused_with_next;
-    /* With the wait inside it, the function could keep nothing in uniform registers. */
-    const bool apart = pb->tile->functions == FUNCTION_FOR_ALL_STAGES;
     const int slots = passes->ring_slots;
     const ir_value unit = in_running_order(b, pb->s, index, position);
     const ir_value leader = ir_is(b, pb->thread, 0);
@@ -208,11 +206,7 @@ static void build_fused_pass(pass_builder *pb, int index, int link, ir_value pos
     if (consumer || (slots && pb->tile->stage_count == 1))
         ir_synchronize(b, IR_BARRIER);
     ir_if(b, tile_exists(pb));
-    if (apart)
-        ir_if_of_kind(b, IR_IF_FUNCTION, ir_bool(b, true));
     build_stages(pb);
-    if (apart)
-        ir_end(b);
     ir_end(b);
     if (producer || slots) {
         ir_synchronize(b, IR_BARRIER);

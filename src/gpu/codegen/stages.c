@@ -232,27 +232,36 @@ static void cluster_barrier(const pass_builder *pb)
     ir_synchronize(pb->b, IR_CLUSTER_WAIT);
 }
 
+static void begin_function(const pass_builder *pb, gpu_functions if_tile_has)
+{
+    if (pb->tile->functions == if_tile_has)
+        ir_if_of_kind(pb->b, IR_IF_FUNCTION, ir_bool(pb->b, true));
+}
+
+static void end_function(const pass_builder *pb, gpu_functions if_tile_has)
+{
+    if (pb->tile->functions == if_tile_has)
+        ir_end(pb->b);
+}
+
 void build_stages(const pass_builder *pb)
 {
     const gpu_tile *tile = pb->tile;
-    const bool apart = tile->functions == FUNCTION_FOR_EACH_STAGE;
 
+    begin_function(pb, FUNCTION_FOR_ALL_STAGES);
     if (pb->pass->cluster > 1)
         ir_synchronize(pb->b, IR_CLUSTER_ARRIVE);
-    for (int i = 0; i < tile->stage_count; i++) {
-        if (i > 0 && (tile->stages[i - 1].remote || tile->stages[i].remote))
+    build_first_stage(pb);
+    for (int i = 1; i < tile->stage_count; i++) {
+        if (tile->stages[i - 1].remote || tile->stages[i].remote)
             cluster_barrier(pb);
-        else if (i > 0)
-            ir_synchronize(pb->b, IR_BARRIER);
-        if (apart)
-            ir_if_of_kind(pb->b, IR_IF_FUNCTION, ir_bool(pb->b, true));
-        if (i == 0)
-            build_first_stage(pb);
         else
-            build_stage(pb, i);
-        if (apart)
-            ir_end(pb->b);
+            ir_synchronize(pb->b, IR_BARRIER);
+        begin_function(pb, FUNCTIONS_FOR_LATER_STAGES);
+        build_stage(pb, i);
+        end_function(pb, FUNCTIONS_FOR_LATER_STAGES);
     }
     if (tile->stages[tile->stage_count - 1].remote) /* peers may still be reading this block's memory */
         cluster_barrier(pb);
+    end_function(pb, FUNCTION_FOR_ALL_STAGES);
 }

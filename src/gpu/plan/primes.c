@@ -125,6 +125,11 @@ static void lay_out_convolution(gpu_convolution *c)
     }
 }
 
+bool is_team_prime(int points)
+{
+    return points >= LEAST_TEAM_PRIME && largest_prime_factor(points) == points;
+}
+
 bool uses_rader(int prime)
 {
     return largest_prime_factor(prime - 1) <= MAX_INNER_PRIME;

@@ -19,6 +19,9 @@ int widest_radix(const gpu_schedule *s, const gpu_pass *pass);
 /* The largest prime one. */
 int max_direct_prime(const gpu_schedule *s, int axis);
 
+/* Whether a butterfly is so long that teams of warps would finish it sooner. */
+bool is_team_prime(int points);
+
 /* These two take a larger prime. */
 bool uses_rader(int prime);
 factor_method plan_convolution(const gpu_schedule *s, int prime, gpu_convolution *c);

@@ -167,6 +167,9 @@ static double butterfly_cost(const stage_search *search, const butterfly *stage,
         cost += WIDE_RADIX_COST * (double)max64(0, values - max_radix(search->s, false));
     if (is_real_butterfly(search, number) && items < GPU_WARP && !search->pass->idle)
         cost += STAGE_COST * (GPU_WARP / items - 1);
+    if (search->pass->idle && is_team_prime(points) && !is_real_butterfly(search, number) &&
+        search->rest[stage->dim[0]] > points)
+        cost += TWIDDLED_TEAMS_COST;
     if (number == 0 && search->max_radix == LONE_FLOAT_RADIX)
         cost += FIRST_TABLE_COST * (twiddle_row(TWIDDLE_STEP, points - 1) + 1) / points;
     return cost;

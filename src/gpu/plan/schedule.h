@@ -190,8 +190,9 @@ typedef struct gpu_stage {
     bool teams_share_code;
 } gpu_stage;
 
-/* Which parts of a pass are functions, so that the driver can compile them side by side. */
-typedef enum gpu_functions { FUNCTIONS_NONE, FUNCTION_FOR_EACH_STAGE, FUNCTION_FOR_ALL_STAGES } gpu_functions;
+/* Which parts of a pass are functions, so that the driver can compile them side by side. A first stage gains
+ * nothing by it. A fused pass's wait stays outside, or its function could keep nothing in uniform registers. */
+typedef enum gpu_functions { FUNCTIONS_NONE, FUNCTIONS_FOR_LATER_STAGES, FUNCTION_FOR_ALL_STAGES } gpu_functions;
 
 /* In a cluster, factor 0 is dealt out over the blocks in consecutive ranges. */
 typedef struct gpu_tile {

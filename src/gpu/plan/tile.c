@@ -116,14 +116,19 @@ static double crowding(const gpu_schedule *s, const gpu_pass *pass, const gpu_ti
     return share * (resident_bytes / CROWDING_BYTES + LACKING_COST * lacking) + (starves ? STARVED_COST : 0);
 }
 
+/* Of all of the pass's tiles. */
+static double l2_share(const gpu_schedule *s, const gpu_pass *pass)
+{
+    return blocks_per_multiprocessor(s, pass) * (double)pass->tile_bytes * s->limits.multiprocessors /
+           (double)s->limits.l2_bytes;
+}
+
 /* On one multiprocessor, in the mean. A short kernel feels that its last wave of blocks is not full. */
 static double blocks_side_by_side(const gpu_schedule *s, const gpu_pass *pass, int resident, bool fused)
 {
     const double blocks = blocks_per_multiprocessor(s, pass);
-    const bool is_short =
-        !fused && blocks * (double)pass->tile_bytes * s->limits.multiprocessors <= (double)s->limits.l2_bytes;
 
-    return is_short ? blocks / ceil(blocks / resident) : fmin(resident, blocks);
+    return !fused && l2_share(s, pass) <= 1 ? blocks / ceil(blocks / resident) : fmin(resident, blocks);
 }
 
 /* The time that a multiprocessor spends on each tile: its arithmetic, slowed if too few warps hide one another's
@@ -153,27 +158,20 @@ static double threads_cost(const gpu_schedule *s, const gpu_pass *passes, gpu_ti
     return waits ? cost * (1 + slowdown) : cost;
 }
 
-/* Functions are for code that is worth compiling side by side, and loses nothing by the calls. Complex powers of two
- * have the least indices to work out again, and need fewer registers. */
+/* Functions are for code that is worth compiling side by side. Their calls delay each block a little, which only a
+ * kernel of many waves hides. */
 static gpu_functions choose_functions(const gpu_schedule *s, const gpu_pass *pass, const gpu_tile *tile, bool fused)
 {
-    const bool is_power_of_two = pass->primes.odd_doublings == 0;
-    const bool is_plain = is_power_of_two && problem_kind(&s->problem) == BRIM_C2C;
+    const bool is_plain = pass->primes.odd_doublings == 0 && problem_kind(&s->problem) == BRIM_C2C;
     int values = 0;
 
     if (!s->limits.compiles_functions_apart || !tile->quick)
         return FUNCTIONS_NONE;
-    if (fused) /* an earlier pass would spill what the later ones need */
+    if (fused) /* an earlier pass would spill what the later ones need, and other lengths have more indices */
         return is_plain && !pass->fused_with_next ? FUNCTION_FOR_ALL_STAGES : FUNCTIONS_NONE;
     for (int i = 0; i < tile->stage_count; i++)
         values += stage_values(&tile->stages[i]);
-
-    const bool suits = is_plain
-                           ? values >= PLAIN_APART_VALUES && tile->spare_registers >= 0
-                           : values >= APART_VALUES && tile->spare_registers >= CALL_REGISTERS &&
-                                 (is_power_of_two || (pass->cluster == 1 && tile->shared_bytes <= APART_TILE_BYTES));
-
-    return suits && tile->stage_count > 1 ? FUNCTION_FOR_EACH_STAGE : FUNCTIONS_NONE;
+    return values >= APART_VALUES && l2_share(s, pass) >= APART_L2_SHARE ? FUNCTIONS_FOR_LATER_STAGES : FUNCTIONS_NONE;
 }
 
 static void give_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_tile *tiles, int count, int threads)
@@ -187,10 +185,10 @@ static void give_threads(const gpu_schedule *s, const gpu_pass *passes, gpu_tile
     }
 }
 
-/* Whether the stage is one prime's butterflies, so long that teams would finish them sooner. */
+/* Whether teams can share the stage, and gain by it. */
 static bool suits_teams(const gpu_tile *tile, const gpu_stage *stage)
 {
-    if (stage->points < LEAST_TEAM_PRIME || largest_prime_factor(stage->points) != stage->points)
+    if (!is_team_prime(stage->points))
         return false;
 
     const gpu_factor *factor = &tile->factors[stage->factor[0]];

@@ -120,7 +120,8 @@
 
 #define LEAST_TEAM_PRIME 23 /* a smaller butterfly is over as soon as its values are loaded */
 #define MOST_TEAMS 4
-#define TEAM_WARPS 8 /* on a multiprocessor, beyond which they only wait for one another */
+#define TWIDDLED_TEAMS_COST 10.0 /* in instructions a point: teams with twiddles cannot share their code */
+#define TEAM_WARPS 8             /* on a multiprocessor, beyond which they only wait for one another */
 
 /* ---- Shares that a kernel which waits for memory adds to the time of its threads ---- */
 
@@ -142,9 +143,7 @@
 
 /* ---- Stages as functions, which compile side by side ---- */
 
-#define APART_VALUES 48        /* in the items of all stages: a shorter kernel compiles soon enough */
-#define PLAIN_APART_VALUES 32  /* the same for a complex power of two */
-#define CALL_REGISTERS 8       /* to spare, for the return address and the arguments */
-#define APART_TILE_BYTES 60000 /* a larger tile with odd factors loses up to a tenth to the calls */
+#define APART_VALUES 32    /* in the items of all stages: a shorter kernel compiles soon enough */
+#define APART_L2_SHARE 0.4 /* a pass over less than this would feel the calls, which add up to half a microsecond */
 
 #endif
