@@ -217,6 +217,7 @@ static void dropping_a_plan_trimming_and_a_first_scaling_wait_for_no_queued_work
     (void)state;
     skip_unless_on(TARGET_GPU);
     enter_primary_context();
+    brim_device_trim(suite.device); /* of the pinned memory that earlier tests left, for which it does wait */
     start_trial(&t, "c2c 100003 workspace");
     assert_true(trial_upload(&t));
     assert_ok(brim_device_open(&fresh, "cuda"));
