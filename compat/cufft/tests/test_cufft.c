@@ -376,7 +376,8 @@ static void a_program_that_plans_for_every_transform_reuses_plans_in_bounded_mem
         assert_int_equal(brim_device_synchronize(gpu), BRIM_OK);
         objects[round] = simulator_live_objects();
     }
-    assert_int_equal(objects[1], objects[0]);
+    assert_in_range(objects[1], 1,
+                    objects[0]); /* compiling for a larger batch evicts the idle kernels of other tests */
 
     const problem p = complex_line(512);
 
