@@ -33,3 +33,6 @@ target_link_options(brimstone PRIVATE LINKER:-z,nodelete)
 foreach(part api gpu ir pipeline plan)
     target_compile_options(brimstone_${part} PRIVATE $<$<CONFIG:Release>:-O2>)
 endforeach()
+# Printing a GPU's kernel takes a small part of the time of compiling it.
+file(GLOB printers CONFIGURE_DEPENDS gpu/codegen/*.c)
+set_property(SOURCE ${printers} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)

@@ -28,6 +28,7 @@ struct device_plan {
     size_t memory_bytes; /* tables and code */
     /* NULL, or all that a call of the whole batch takes, in host memory. It needs no workspace and cannot fail. */
     direct_kernel *direct;
+    int method; /* for a device that has several kinds of plan */
 };
 
 typedef struct device_call {

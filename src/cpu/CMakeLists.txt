@@ -37,7 +37,7 @@ target_link_libraries(brimstone_cpu PUBLIC brimstone_internal)
 file(GLOB planner CONFIGURE_DEPENDS plan/*.c)
 set_property(SOURCE ${planner} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 # A kernel waits for its addresses, which come later by way of vector registers.
-set_property(SOURCE run/direct.c run/execute.c PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
+set_property(SOURCE few_lines.c run/direct.c run/execute.c PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 
 set(isas baseline ${BRIMSTONE_ISAS})
 list(REMOVE_DUPLICATES isas)

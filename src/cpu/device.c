@@ -5,6 +5,7 @@
 #include "core/status.h"
 #include "cpu/compile.h"
 #include "cpu/convolution/convolution.h"
+#include "cpu/few_lines.h"
 #include "cpu/overlap_add.h"
 #include "cpu/run/direct.h"
 #include "cpu/run/execute.h"
@@ -87,16 +88,27 @@ static void cpu_trim(brim_device *device)
     workspace_pool_release(&as_cpu(device)->pool);
 }
 
+typedef enum plan_method { BY_PASSES, BY_TINY_KERNEL, BY_FEW_LINES, BY_SHORT_STEPS } plan_method;
+
+static brim_status choose_plan_method(const problem *p, const isa *widest, plan_method *method)
+{
+    bool wrapped = false;
+
+    *method = tiny_suits(p, widest) ? BY_TINY_KERNEL : few_lines_suit(p, widest) ? BY_FEW_LINES : BY_PASSES;
+    if (*method == BY_PASSES)
+        TRY(short_steps_suit(p, widest, &wrapped));
+    if (wrapped)
+        *method = BY_SHORT_STEPS;
+    return BRIM_OK;
+}
+
 static brim_status measure_plan(brim_device *device, const problem *p, size_t *workspace_bytes, device_plan **draft)
 {
+    plan_method method;
+
     *workspace_bytes = 0;
-    if (tiny_suits(p, as_cpu(device)->isa))
-        return BRIM_OK;
-
-    bool wrapped;
-
-    TRY(short_steps_suit(p, as_cpu(device)->isa, &wrapped));
-    if (wrapped)
+    TRY(choose_plan_method(p, as_cpu(device)->isa, &method));
+    if (method != BY_PASSES)
         return BRIM_OK;
 
     cpu_plan *made = host_zeroed(1, sizeof *made);
@@ -109,44 +121,32 @@ static brim_status measure_plan(brim_device *device, const problem *p, size_t *w
     return BRIM_OK;
 }
 
-/* It is one allocation, and a call needs nothing but its direct kernel. */
-static bool is_tiny(const device_plan *plan)
-{
-    return plan->direct && plan->direct != cpu_execute_directly && !wrapped_line(plan);
-}
-
 static void describe_plan(const device_plan *plan, text *description)
 {
-    if (wrapped_line(plan)) {
+    static void (*const describe[])(const device_plan *, text *) = {
+        [BY_PASSES] = cpu_plan_describe, [BY_TINY_KERNEL] = tiny_describe, [BY_FEW_LINES] = few_lines_describe};
+
+    if (plan->method == BY_SHORT_STEPS) {
         text_append(description, "a kernel for each step, around\n");
         plan = wrapped_line(plan);
     }
-    (is_tiny(plan) ? tiny_describe : cpu_plan_describe)(plan, description);
+    describe[plan->method](plan, description);
 }
 
 static void destroy_plan(brim_device *device, device_plan *plan)
 {
-    if (wrapped_line(plan)) {
+    if (plan->method == BY_SHORT_STEPS) {
         short_steps_destroy(device, plan);
         return;
     }
-    if (!is_tiny(plan))
+    if (plan->method == BY_PASSES)
         cpu_plan_release((cpu_plan *)plan);
     free(plan);
 }
 
-static brim_status create_plan(brim_device *device, const problem *p, device_plan **plan)
+/* `*plan` is NULL or a draft. */
+static brim_status create_passes(brim_device *device, const problem *p, device_plan **plan)
 {
-    if (tiny_suits(p, as_cpu(device)->isa))
-        return tiny_create(p, as_cpu(device)->isa, plan);
-
-    bool wrapped = false;
-
-    if (!*plan)
-        TRY(short_steps_suit(p, as_cpu(device)->isa, &wrapped));
-    if (wrapped)
-        return short_steps_create(device, p, as_cpu(device)->isa, plan);
-
     const int threads = atomic_load(&device->threads);
     cpu_plan *made = *plan ? (cpu_plan *)*plan : host_zeroed(1, sizeof *made);
 
@@ -168,15 +168,31 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
     return status;
 }
 
+static brim_status create_plan(brim_device *device, const problem *p, device_plan **plan)
+{
+    const isa *widest = as_cpu(device)->isa;
+    plan_method method = BY_PASSES;
+
+    if (!*plan)
+        TRY(choose_plan_method(p, widest, &method));
+    if (method == BY_PASSES)
+        return create_passes(device, p, plan);
+    TRY(method == BY_SHORT_STEPS ? short_steps_create(device, p, widest, plan)
+                                 : (method == BY_FEW_LINES ? few_lines_create : tiny_create)(p, widest, plan));
+    (*plan)->method = (int)method;
+    return BRIM_OK;
+}
+
 static brim_status execute_plan(brim_device *device, const device_plan *plan, const device_call *call)
 {
+    static void (*const execute[])(const device_plan *, const device_call *) = {
+        [BY_TINY_KERNEL] = tiny_execute, [BY_FEW_LINES] = few_lines_execute, [BY_SHORT_STEPS] = short_steps_execute};
+
     (void)device;
-    if (!plan->direct || plan->direct == cpu_execute_directly)
+    if (plan->method == BY_PASSES)
         cpu_execute((const cpu_plan *)plan, call);
-    else if (is_tiny(plan))
-        plan->direct(plan, call->in[0], call->out[0]);
     else
-        short_steps_execute(plan, call);
+        execute[plan->method](plan, call);
     return BRIM_OK;
 }
 

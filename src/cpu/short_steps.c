@@ -320,11 +320,9 @@ brim_status short_steps_create(brim_device *device, const problem *p, const isa 
     return status;
 }
 
-device_plan *wrapped_line(const device_plan *plan)
+const device_plan *wrapped_line(const device_plan *plan)
 {
-    const bool wraps = plan->direct == one_before || plan->direct == one_after || plan->direct == any_steps;
-
-    return wraps ? ((const short_steps *)plan)->line : NULL;
+    return ((const short_steps *)plan)->line;
 }
 
 void short_steps_destroy(brim_device *device, device_plan *plan)

@@ -12,8 +12,7 @@ brim_status short_steps_suit(const problem *p, const isa *widest, bool *suit);
 /* The plan is direct too, for calls that pass no factors. */
 brim_status short_steps_create(brim_device *device, const problem *p, const isa *widest, device_plan **plan);
 
-/* NULL for any other plan. */
-device_plan *wrapped_line(const device_plan *plan);
+const device_plan *wrapped_line(const device_plan *plan);
 
 void short_steps_execute(const device_plan *plan, const device_call *call);
 void short_steps_destroy(brim_device *device, device_plan *plan);

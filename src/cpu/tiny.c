@@ -3,7 +3,6 @@
 #include "core/factor.h"
 #include "core/integers.h"
 #include "core/memory.h"
-#include "cpu/kernels/tiny.h"
 #include "cpu/plan/radices.h"
 #include "cpu/plan/steps.h"
 #include "cpu/r2r_matrices.h"
@@ -31,18 +30,29 @@ typedef struct tiny_choice {
     const kernel_set *sums; /* whose vectors the kernel sums in, or NULL for straight-line code */
 } tiny_choice;
 
-static bool is_plain_item(const problem *p)
+bool only_scales(const problem *p)
 {
     const double scale = fabs(p->store.scale);
+
+    return problem_kind(p) <= BRIM_R2R && !array_is_split(&p->in) && !array_is_split(&p->out) && !has_load_steps(p) &&
+           !has_store_steps(p) && scale > FLT_EPSILON && scale < 1 / FLT_EPSILON;
+}
+
+void set_tiny_scale(tiny_plan *plan, const problem *p, double scale)
+{
+    put_real((int)precision_bytes(p->precision), (char *)&plan->scale, 0, scale);
+    put_real((int)precision_bytes(p->precision), (char *)&plan->scale, 1, p->sign * scale);
+}
+
+static bool is_plain_item(const problem *p)
+{
     int64_t elements = 1;
 
     for (int a = p->rank - 1; a >= 0; elements *= p->axes[a--].n)
         if (p->axes[a].n > LONGEST_TINY || p->in.stride[a] != elements * array_scalars(&p->in) ||
             p->out.stride[a] != elements * array_scalars(&p->out))
             return false;
-    return problem_kind(p) <= BRIM_R2R && problem_items(p) == 1 && !array_is_split(&p->in) &&
-           !array_is_split(&p->out) && !has_load_steps(p) && !has_store_steps(p) && scale > FLT_EPSILON &&
-           scale < 1 / FLT_EPSILON; /* so that no term leaves the precision's range */
+    return problem_items(p) == 1 && only_scales(p);
 }
 
 static tiny_choice choose_matrices(const problem *p, const isa *set)
@@ -101,8 +111,9 @@ static tiny_choice choose(const problem *p, const isa *set)
         return (tiny_choice){NULL, NULL};
     if (kind == BRIM_R2R)
         return choose_matrices(p, set);
-    if (n <= LONGEST_TINY_CODELET && set->tiny[p->precision]->codelets[kind][n])
-        return (tiny_choice){set->tiny[p->precision]->codelets[kind][n], NULL};
+    for (const isa *s = set; s && n <= LONGEST_TINY_CODELET; s = isa_narrower(s))
+        if (s->tiny[p->precision]->codelets[kind][n])
+            return (tiny_choice){s->tiny[p->precision]->codelets[kind][n], NULL};
     return choose_sums(p, set);
 }
 
@@ -151,14 +162,18 @@ brim_status tiny_create(const problem *p, const isa *widest, device_plan **plan)
     *made = (tiny_plan){{.memory_bytes = allocated_bytes(made), .direct = c.kernel},
                         .n = (int)p->axes[p->rank - 1].n,
                         .rows = p->rank > 1 ? (int)p->axes[0].n : 1};
-    put_real((int)precision_bytes(p->precision), (char *)&made->scale, 0, p->store.scale);
-    put_real((int)precision_bytes(p->precision), (char *)&made->scale, 1, p->sign * p->store.scale);
+    set_tiny_scale(made, p, p->store.scale);
     if (c.sums) {
         made->terms = (char *)made + head;
         (r2r ? fill_r2r_matrices : fill_terms)(p, c.sums, (char *)made + head);
     }
     *plan = &made->base;
     return BRIM_OK;
+}
+
+void tiny_execute(const device_plan *plan, const device_call *call)
+{
+    plan->direct(plan, call->in[0], call->out[0]);
 }
 
 void tiny_describe(const device_plan *plan, text *description)

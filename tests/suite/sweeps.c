@@ -127,6 +127,29 @@ static void short_rows_are_right_in_any_number(void **state)
     assert_scenarios_passed();
 }
 
+static void a_few_tiny_lines_are_right(void **state)
+{
+    static const char *const columns[] = {"", "", "", "2x", "3x", "5x", "2x3x", "2x2x2x"};
+    static const char *const settings[] = {"misaligned", "inplace", "scale=0.3", "layout=5", "inplace layout=9"};
+
+    (void)state;
+    skip_unless_on(TARGET_CPU);
+    for (int64_t i = 0; i < by_effort(4, 20, 200) * 114; i++) {
+        generator g = generator_from((uint64_t)i);
+        const int64_t n = 2 + i / 6 % 19;
+        const char *outer = i < 114 ? "" : columns[random_between(&g, 0, COUNT_OF(columns) - 1)];
+        const int64_t batch = i < 114 ? 2 : random_between(&g, 1, *outer ? 2 : 1 + 30 / n);
+        const int64_t part = one_in(&g, 3) ? random_between(&g, 1, batch) : batch;
+        const char *direction = DIRECTIONS[random_between(&g, 0, 1)];
+        const char *setting = settings[random_between(&g, 0, i < 114 ? 2 : COUNT_OF(settings) - 1)];
+
+        if (is_my_turn())
+            check_scenario("%s %s%" PRId64 " b%" PRId64 " %s part=%" PRId64 " %s %s tight", KINDS[i % 3], outer, n,
+                           batch, PRECISIONS[i / 3 % 2], part, direction, setting);
+    }
+    assert_scenarios_passed();
+}
+
 /* On the CPU, their kernels are bound to their addresses when the plan is made. */
 static void brief_calls_are_right(void **state)
 {
@@ -310,6 +333,7 @@ int run_sweep_tests(void)
         TEST(every_single_tiny_transform_is_right),
         TEST(frames_are_converted_windowed_and_squared),
         TEST(short_rows_are_right_in_any_number),
+        TEST(a_few_tiny_lines_are_right),
         TEST(brief_calls_are_right),
         TEST(every_prime_to_199_works_as_a_factor),
         TEST(sampled_long_lengths_are_right),

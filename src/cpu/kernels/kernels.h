@@ -119,6 +119,8 @@ struct tile_op {
 
     /* Real-to-real kernels repeat their work for each layer, `in_stride` and `out_stride` from the one before. */
     ptrdiff_t layers;
+
+    const struct pass *pass; /* for a transposition of channels */
 };
 
 /* How many bytes of each of the tile's runs are in the upper part. */

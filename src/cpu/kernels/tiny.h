@@ -7,7 +7,7 @@
 #include "core/factor.h"
 #include "cpu/kernels/kernels.h"
 
-enum { LONGEST_TINY = 128, LONGEST_TINY_CODELET = 24 };
+enum { LONGEST_TINY = 128, LONGEST_TINY_CODELET = 24, LONGEST_PAIRED_LINE = 20 };
 
 enum { LONGEST_ROW_OF_ANY_FACTORS = 16, LONGEST_SHORT_ROW = 32, LARGEST_ROW_PRIME = 7 };
 
@@ -29,9 +29,21 @@ typedef struct tiny_plan {
     const char *terms; /* see tiny_sums.h or tiny_matrices.h */
 } tiny_plan;
 
+/* The plan of a kernel for pairs of lines. Distances are in bytes. */
+typedef struct tiny_lines {
+    tiny_plan line;
+    ptrdiff_t count;
+    ptrdiff_t in_stride; /* along a complex line; a real one is packed */
+    ptrdiff_t out_stride;
+    ptrdiff_t in_pitch; /* from one line to the next */
+    ptrdiff_t out_pitch;
+} tiny_lines;
+
 typedef struct tiny_kernels {
-    /* Straight-line code, by brim_kind and length. NULL for most lengths. */
+    /* Straight-line code, by brim_kind and length. NULL for most lengths, where a narrower set may have it. */
     direct_kernel *const (*codelets)[LONGEST_TINY_CODELET + 1];
+    /* The same for tiny_lines. */
+    direct_kernel *const (*pairs)[LONGEST_PAIRED_LINE + 1];
     /* Direct sums, by brim_kind and the length's last bit, for any length whose summed outputs fill a vector. */
     direct_kernel *sums[BRIM_R2R][2];
     direct_kernel *matrices; /* real-to-real */

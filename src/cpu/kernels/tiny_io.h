@@ -8,6 +8,9 @@
 
 #include <string.h>
 
+/* Of the sets without rows, a spare one has only the short lines, and a wider one those that need its registers. */
+#define HAS_CODELET(kind, n) (WITH_ROWS || (VECTOR_BYTES > 32) == ((n) > 9))
+
 /* One complex number. Compilers do less for vectors of 8 bytes, so a float one has two idle parts after it. */
 typedef real number __attribute__((vector_size(16)));
 typedef double number_bits __attribute__((vector_size(16)));

@@ -23,14 +23,13 @@ static void transpose_vectors(const pass *p, const patch *all, ptrdiff_t first, 
 
 void transpose_channels(const tile_op *op, const char *from, char *to, const tile_state *tile)
 {
-    const cursor *at = (const cursor *)tile;
-    const pass *p = at->pass;
+    const pass *p = op->pass;
     const side array = p->endpoint[TO].buffer == BUFFER_CHANNELS ? FROM : TO;
     char *const ends[] = {(char *)from, to};
     patch all = {.data = ends[array],
                  .stride = p->lanes.stride[array],
                  .count = op->lanes,
-                 .rows = count_in_call(at, &p->elements),
+                 .rows = count_in_call((const cursor *)tile, &p->elements),
                  .staging = ends[!array],
                  .staging_pitch = p->elements.stride[!array]};
 

@@ -40,6 +40,8 @@ static bool has_bare_kernels(const pass *p, const tile_state *tile)
         p->lanes.channels || tile_count(p, p->lanes.count) > 1 ||
         (p->multipliers && p->multipliers != tile->multipliers))
         return false;
+    if (p->kind == PASS_CHANNELS)
+        return !p->elements.follows_batch;
     if (p->kind != PASS_BUTTERFLIES)
         return p->kind == PASS_REAL || p->row_kernel;
     return p->lanes.count >= p->vector_lanes && !has_tile_twiddles(p) && !has_tile_multipliers(p) &&

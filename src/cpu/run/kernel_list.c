@@ -200,7 +200,7 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
                                       : w.kernels->process_real_line,
                             end, p->period / 2);
     } else if (p->kind == PASS_CHANNELS) {
-        add_op(&w, transpose_channels, end, 1);
+        add_op(&w, transpose_channels, end, 1)->pass = p;
     } else if (p->kind == PASS_COPY && p->row_kernel) {
         add_op(&w, p->row_kernel, end, 1)->half = p->endpoint[FROM].paired_period / 2;
     } else if (p->kind == PASS_COPY) {

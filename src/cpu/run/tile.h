@@ -68,7 +68,7 @@ tile_kernel convert_line_tile;
 /* Like load_tile(), where the numbers are those that such a line is packed into. */
 tile_kernel load_packed;
 
-/* A tile of PASS_CHANNELS, with as many channels as the call has. */
+/* A tile of PASS_CHANNELS, with as many channels as the call has. Unless those follow the batch, it needs no cursor. */
 tile_kernel transpose_channels;
 
 /* Multiplies a line by the pass's table, and pads it with zeros. */

@@ -8,31 +8,48 @@
 #include <stdlib.h>
 
 /* Beyond these, vectors are faster: in a pass, or in a direct sum. */
-enum { LONGEST_OF_ANY_FACTORS = 15, LARGEST_PRIME = 11 };
+enum { LONGEST_OF_ANY_FACTORS = 15, LARGEST_LONE_REAL_PRIME = 11 };
 
-static const char *name_of(brim_kind kind, bool on_rows)
+/* What a value of the printed code holds: a number of one line, or one of each of several. */
+typedef enum grouping { ALONE, IN_PAIRS, IN_ROWS } grouping;
+
+static const char *name_of(brim_kind kind, grouping lines)
 {
-    static const char *const names[][2] = {
-        [BRIM_C2C] = {"c2c", "c2c_rows"}, [BRIM_R2C] = {"r2c", "r2c_rows"}, [BRIM_C2R] = {"c2r", "c2r_rows"}};
+    static const char *const names[][3] = {[BRIM_C2C] = {"c2c", "c2c_pairs", "c2c_rows"},
+                                           [BRIM_R2C] = {"r2c", "r2c_pairs", "r2c_rows"},
+                                           [BRIM_C2R] = {"c2r", "c2r_pairs", "c2r_rows"}};
 
-    return names[kind][on_rows];
+    return names[kind][lines];
 }
 
 typedef struct printer {
     FILE *file;
     brim_kind kind;
     int n;
-    bool on_rows; /* each value is a vector, with one from each of several rows */
+    grouping lines;
     ir_builder body;
     ir_complex out[MAX_BUTTERFLY];
 } printer;
 
-static bool is_wanted(brim_kind kind, int n, bool on_rows)
+static bool is_wanted(brim_kind kind, int n, grouping lines)
 {
-    if (on_rows)
-        return n >= 2 && is_short_row(n);
-    return n >= 2 && largest_prime_factor(n) <= LARGEST_PRIME &&
-           (n <= LONGEST_OF_ANY_FACTORS || (kind != BRIM_C2C && n % 4 == 0));
+    if (n < 2)
+        return false;
+    if (lines == IN_ROWS)
+        return is_short_row(n);
+    if (lines == ALONE && kind != BRIM_C2C && largest_prime_factor(n) > LARGEST_LONE_REAL_PRIME)
+        return false;
+    return n <= LONGEST_OF_ANY_FACTORS ||
+           (kind != BRIM_C2C && n % 4 == 0 && n <= (lines == ALONE ? LONGEST_TINY_CODELET : LONGEST_PAIRED_LINE));
+}
+
+static const char *value_type(const printer *p)
+{
+    if (p->lines == ALONE)
+        return p->kind == BRIM_C2C ? "number" : "real";
+    if (p->lines == IN_PAIRS)
+        return p->kind == BRIM_C2C ? "pair" : "number";
+    return "vector";
 }
 
 /* Parameter j is input j. A complex transform is the real one on whole complex numbers, whose sums of cosines and of
@@ -77,9 +94,9 @@ static void print_instruction(const printer *p, ir_value value)
 
     if (at->op != IR_PARAMETER && !pattern_of(at->op))
         return;
-    fprintf(p->file, "    const %s t%d = ", p->on_rows ? "vector" : p->kind == BRIM_C2C ? "number" : "real", value);
+    fprintf(p->file, "    const %s t%d = ", value_type(p), value);
     if (at->op == IR_PARAMETER)
-        fprintf(p->file, "%s_input(&io, %d)", name_of(p->kind, p->on_rows), (int)at->integer);
+        fprintf(p->file, "%s_input(&io, %d)", name_of(p->kind, p->lines), (int)at->integer);
     for (const char *c = at->op == IR_PARAMETER ? "" : pattern_of(at->op); *c; c++) {
         if (*c != '@')
             fputc(*c, p->file);
@@ -94,10 +111,11 @@ static void print_instruction(const printer *p, ir_value value)
 /* Every input is read before any output is written, so the two may be one array. */
 static void print_transform(const printer *p)
 {
-    const char *kind = name_of(p->kind, p->on_rows);
+    const char *kind = name_of(p->kind, p->lines);
 
-    if (p->on_rows) {
-        fprintf(p->file, "\nINLINE void %s_body_%d(rows_io io)\n{\n", kind, p->n);
+    if (p->lines != ALONE) {
+        fprintf(p->file, "\nINLINE void %s_body_%d(%s_io io)\n{\n", kind, p->n,
+                p->lines == IN_PAIRS ? "pairs" : "rows");
     } else {
         fprintf(p->file, "\nstatic void %s_%d(const device_plan *plan, const void *in, void *out)\n{\n", kind, p->n);
         fputs("    const tiny_io io = tiny_io_of(plan, in, out);\n", p->file);
@@ -111,20 +129,21 @@ static void print_transform(const printer *p)
             fprintf(p->file, "    %s_pair(&io, %d, %d, t%d, t%d);\n", kind, p->n, k, p->out[k].re, p->out[k].im);
     }
     fputs("}\n", p->file);
-    if (p->on_rows)
-        fprintf(p->file, "\nROWS_KERNEL(%s_%d, %s_body_%d, %d, %d)\n", kind, p->n, kind, p->n, p->kind, p->n);
+    if (p->lines != ALONE)
+        fprintf(p->file, "\n%s_KERNEL(%s_%d, %s_body_%d, %d, %d)\n", p->lines == IN_PAIRS ? "PAIRS" : "ROWS", kind,
+                p->n, kind, p->n, p->kind, p->n);
 }
 
-static bool print_transforms(FILE *file, bool on_rows)
+static bool print_transforms(FILE *file, grouping lines)
 {
     bool built = true;
 
     for (brim_kind kind = BRIM_C2C; kind < BRIM_R2R; kind++) {
-        for (int n = 0; n <= (on_rows ? LONGEST_SHORT_ROW : LONGEST_TINY_CODELET) && built; n++) {
-            printer p = {.file = file, .kind = kind, .n = n, .on_rows = on_rows};
+        for (int n = 0; n <= LONGEST_SHORT_ROW && built; n++) {
+            printer p = {.file = file, .kind = kind, .n = n, .lines = lines};
 
-            built = !is_wanted(kind, n, on_rows) || build(&p) == BRIM_OK;
-            if (built && is_wanted(kind, n, on_rows))
+            built = !is_wanted(kind, n, lines) || build(&p) == BRIM_OK;
+            if (built && is_wanted(kind, n, lines))
                 print_transform(&p);
             ir_release(&p.body);
         }
@@ -132,25 +151,47 @@ static bool print_transforms(FILE *file, bool on_rows)
     return built;
 }
 
+typedef struct family {
+    const char *header;
+    const char *table;
+    const char *is_built;
+    const char *has_kernel; /* NULL, or a macro of the kind and the length; the compiler drops the others */
+} family;
+
+static const family FAMILIES[] = {
+    [ALONE] = {"tiny_io", "direct_kernel *const tiny_codelets[BRIM_R2R][LONGEST_TINY_CODELET + 1]", "1", "HAS_CODELET"},
+    [IN_PAIRS] = {"tiny_pairs", "direct_kernel *const pair_codelets[BRIM_R2R][LONGEST_PAIRED_LINE + 1]",
+                  "VECTOR_BYTES == 32", NULL},
+    [IN_ROWS] = {"short_rows", "tile_kernel *const row_codelets[BRIM_R2R][LONGEST_SHORT_ROW + 1]", "1",
+                 "HAS_ROWS_KERNEL"}};
+
+/* The kernels, and a table of them by kind and length. */
+static bool print_family(FILE *file, grouping lines)
+{
+    const family *f = &FAMILIES[lines];
+
+    fprintf(file, "\n#if %s\n#include \"cpu/kernels/%s.h\"\n", f->is_built, f->header);
+    if (!print_transforms(file, lines))
+        return false;
+    fprintf(file, "\nstatic %s = {\n", f->table);
+    for (brim_kind kind = BRIM_C2C; kind < BRIM_R2R; kind++) {
+        for (int n = 0; n <= LONGEST_SHORT_ROW; n++) {
+            if (!is_wanted(kind, n, lines))
+                continue;
+            fprintf(file, "    [%d][%d] = ", kind, n);
+            if (f->has_kernel)
+                fprintf(file, "!%s(%d, %d) ? NULL : ", f->has_kernel, kind, n);
+            fprintf(file, "%s_%d,\n", name_of(kind, lines), n);
+        }
+    }
+    fprintf(file, "};\n#else\nstatic %s;\n#endif\n", f->table);
+    return true;
+}
+
 static bool print_codelets(FILE *file)
 {
-    fputs("/* Printed by print_tiny. */\n#include \"cpu/kernels/short_rows.h\"\n#include \"cpu/kernels/tiny_io.h\"\n",
-          file);
-    if (!print_transforms(file, false) || !print_transforms(file, true))
-        return false;
-    fputs("\nstatic direct_kernel *const tiny_codelets[BRIM_R2R][LONGEST_TINY_CODELET + 1] = {\n", file);
-    for (brim_kind kind = BRIM_C2C; kind < BRIM_R2R; kind++)
-        for (int n = 0; n <= LONGEST_TINY_CODELET; n++)
-            if (is_wanted(kind, n, false))
-                fprintf(file, "    [%d][%d] = %s_%d,\n", kind, n, name_of(kind, false), n);
-    fputs("};\n\nstatic tile_kernel *const row_codelets[BRIM_R2R][LONGEST_SHORT_ROW + 1] = {\n", file);
-    for (brim_kind kind = BRIM_C2C; kind < BRIM_R2R; kind++)
-        for (int n = 0; n <= LONGEST_SHORT_ROW; n++)
-            if (is_wanted(kind, n, true))
-                fprintf(file, "    [%d][%d] = HAS_ROWS_KERNEL(%d, %d) ? %s_%d : NULL,\n", kind, n, kind, n,
-                        name_of(kind, true), n);
-    fputs("};\n", file);
-    return true;
+    fputs("/* Printed by print_tiny. */\n", file);
+    return print_family(file, ALONE) && print_family(file, IN_PAIRS) && print_family(file, IN_ROWS);
 }
 
 int main(int argc, char **argv)

@@ -1,0 +1,208 @@
+#include "cpu/few_lines.h"
+
+#include "core/integers.h"
+#include "core/memory.h"
+#include "cpu/plan/tables.h"
+#include "cpu/tiny.h"
+
+#include <stdalign.h>
+
+enum { MOST_AXES = 4, BETWEEN_BYTES = 2048 };
+
+/* Fitted to the times of 1,500 shapes on a Zen 5. Passes fill wider vectors with floats, and so catch up sooner. */
+enum { CALL_COST = 2, PASS_COST = 8, MOST_FLOAT_COST = 20, MOST_DOUBLE_COST = 28 };
+
+/* The lines along one axis. Each call of the kernel takes `lines.count` of them. */
+typedef struct axis_sweep {
+    tiny_lines lines;
+    direct_kernel *kernel;
+    ptrdiff_t calls;
+    ptrdiff_t in_pitch; /* from one call to the next */
+    ptrdiff_t out_pitch;
+} axis_sweep;
+
+/* It starts with the device_plan of its first sweep. Between two sweeps the bins lie packed on the stack. */
+typedef struct few_lines {
+    axis_sweep sweep[MOST_AXES];
+    int count;
+    int64_t batch;
+} few_lines;
+
+/* In bytes, for the batch and then each axis. */
+typedef struct strides {
+    ptrdiff_t of[1 + MOST_AXES];
+} strides;
+
+/* A dimension across the lines. */
+typedef struct spread {
+    ptrdiff_t count;
+    ptrdiff_t in_stride;
+    ptrdiff_t out_stride;
+} spread;
+
+static strides strides_in(const problem *p, const problem_array *array)
+{
+    const ptrdiff_t real_bytes = (ptrdiff_t)precision_bytes(p->precision);
+    strides s = {{array->batch_stride[0] * real_bytes}};
+
+    for (int a = 0; a < p->rank; a++)
+        s.of[1 + a] = array->stride[a] * real_bytes;
+    return s;
+}
+
+static strides packed_bins(const problem *p)
+{
+    strides s = {0};
+
+    s.of[p->rank] = 2 * (ptrdiff_t)precision_bytes(p->precision);
+    for (int a = p->rank - 1; a >= 0; a--)
+        s.of[a] = s.of[1 + a] * problem_bins(p, a);
+    return s;
+}
+
+static direct_kernel *kernel_along(const problem *p, const isa *set, int axis)
+{
+    const problem_axis *a = &p->axes[axis];
+
+    for (; set && a->kind < BRIM_R2R && a->n <= LONGEST_PAIRED_LINE; set = isa_narrower(set))
+        if (set->tiny[p->precision]->pairs[a->kind][a->n])
+            return set->tiny[p->precision]->pairs[a->kind][a->n];
+    return NULL;
+}
+
+/* Lists the dimensions other than `axis`, outermost first and merged where they can be, and returns their number. */
+static int list_across(const problem *p, int axis, const strides *from, const strides *to, spread *across)
+{
+    int count = 0;
+
+    for (int i = 0; i <= p->rank; i++) {
+        const spread d = {i == 0 ? p->batch[0] : problem_bins(p, i - 1), from->of[i], to->of[i]};
+        const spread *outer = count > 0 ? &across[count - 1] : NULL;
+
+        if (i == 1 + axis || d.count == 1)
+            continue;
+        if (outer && outer->in_stride == d.count * d.in_stride && outer->out_stride == d.count * d.out_stride)
+            across[count - 1] = (spread){outer->count * d.count, d.in_stride, d.out_stride};
+        else
+            across[count++] = d;
+    }
+    return count;
+}
+
+static bool lay_out_sweep(const problem *p, int axis, const strides *from, const strides *to, axis_sweep *sweep)
+{
+    const ptrdiff_t real_bytes = (ptrdiff_t)precision_bytes(p->precision);
+    const brim_kind kind = p->axes[axis].kind;
+    spread across[MOST_AXES];
+    int count = list_across(p, axis, from, to, across);
+    const spread paired = count > 0 ? across[--count] : (spread){.count = 1};
+    const spread called = count > 0 ? across[--count] : (spread){.count = 1};
+    const tiny_lines lines = {{.n = (int)p->axes[axis].n}, paired.count,     from->of[1 + axis],
+                              to->of[1 + axis],            paired.in_stride, paired.out_stride};
+
+    *sweep = (axis_sweep){lines, NULL, called.count, called.in_stride, called.out_stride};
+    return count == 0 && (kind == BRIM_C2C || (lines.in_stride == real_bytes * (kind == BRIM_R2C ? 1 : 2) &&
+                                               lines.out_stride == real_bytes * (kind == BRIM_C2R ? 1 : 2)));
+}
+
+/* False if some axis has no kernel that can reach its lines. */
+static bool lay_out(const problem *p, const isa *widest, few_lines *f)
+{
+    const strides in = strides_in(p, &p->in);
+    const strides out = strides_in(p, &p->out);
+    const strides between = packed_bins(p);
+
+    f->count = p->rank;
+    f->batch = p->batch[0];
+    for (int i = 0; i < p->rank; i++) {
+        const int axis = problem_kind(p) == BRIM_C2R ? i : p->rank - 1 - i;
+        axis_sweep *sweep = &f->sweep[i];
+
+        if (!lay_out_sweep(p, axis, i == 0 ? &in : &between, i == p->rank - 1 ? &out : &between, sweep))
+            return false;
+        set_tiny_scale(&sweep->lines.line, p, i == 0 ? p->store.scale : 1);
+        sweep->kernel = kernel_along(p, widest, axis);
+        if (!sweep->kernel)
+            return false;
+    }
+    return true;
+}
+
+/* In points of a pair of lines. */
+static int64_t cost_beyond_passes(const few_lines *f)
+{
+    int64_t cost = 0;
+
+    for (const axis_sweep *s = f->sweep; s < f->sweep + f->count; s++)
+        cost += s->calls * (CALL_COST + divide_up(s->lines.count, 2) * s->lines.line.n) - PASS_COST;
+    return cost;
+}
+
+bool few_lines_suit(const problem *p, const isa *widest)
+{
+    few_lines f;
+
+    if (p->rank > MOST_AXES || p->batch_rank > 1 || problem_item_bytes(p) > BETWEEN_BYTES / (size_t)p->batch[0] ||
+        !only_scales(p) || !lay_out(p, widest, &f))
+        return false;
+    return cost_beyond_passes(&f) <= (p->precision == BRIM_DOUBLE ? MOST_DOUBLE_COST : MOST_FLOAT_COST);
+}
+
+static inline void run_sweep(const axis_sweep *sweep, const char *from, char *to)
+{
+    for (ptrdiff_t i = 0; i < sweep->calls; i++)
+        sweep->kernel(&sweep->lines.line.base, from + i * sweep->in_pitch, to + i * sweep->out_pitch);
+}
+
+static void run_sweeps(const device_plan *plan, const void *in, void *out)
+{
+    const few_lines *f = (const few_lines *)plan;
+    alignas(CACHE_LINE_BYTES) char between[BETWEEN_BYTES];
+
+    for (int i = 0; i < f->count; i++)
+        run_sweep(&f->sweep[i], i == 0 ? in : between, i == f->count - 1 ? out : between);
+}
+
+static void run_one_image(const device_plan *plan, const void *in, void *out)
+{
+    const axis_sweep *sweep = ((const few_lines *)plan)->sweep;
+    alignas(CACHE_LINE_BYTES) char between[BETWEEN_BYTES];
+
+    sweep[0].kernel(&sweep[0].lines.line.base, in, between);
+    sweep[1].kernel(&sweep[1].lines.line.base, between, out);
+}
+
+/* The batch is a factor of each sweep's outermost count. */
+void few_lines_execute(const device_plan *plan, const device_call *call)
+{
+    few_lines f = *(const few_lines *)plan;
+
+    for (axis_sweep *s = f.sweep; s < f.sweep + f.count; s++) {
+        ptrdiff_t *count = s->calls > 1 ? &s->calls : &s->lines.count;
+
+        *count = *count / f.batch * call->batch;
+    }
+    run_sweeps(&f.sweep->lines.line.base, call->in[0], call->out[0]);
+}
+
+brim_status few_lines_create(const problem *p, const isa *widest, device_plan **plan)
+{
+    few_lines *made = host_zeroed(1, sizeof *made);
+
+    if (!made)
+        return BRIM_ERROR_MEMORY;
+    lay_out(p, widest, made);
+    *plan = &made->sweep->lines.line.base;
+    (*plan)->memory_bytes = allocated_bytes(made);
+    (*plan)->direct = p->rank == 1 ? made->sweep->kernel : p->rank == 2 && made->batch == 1 ? run_one_image : run_sweeps;
+    return BRIM_OK;
+}
+
+void few_lines_describe(const device_plan *plan, text *description)
+{
+    const few_lines *f = (const few_lines *)plan;
+
+    for (const axis_sweep *s = f->sweep; s < f->sweep + f->count; s++)
+        text_append(description, "%td lines of %d points, two at a time in straight-line code\n",
+                    s->calls * s->lines.count, s->lines.line.n);
+}
