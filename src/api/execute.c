@@ -241,15 +241,50 @@ static inline bool is_plain(const brim_run *run)
            run->batch == 0;
 }
 
-static inline bool takes_shortcut(const plan_shortcut *s, uintptr_t in, uintptr_t out, const brim_run *run)
+static inline bool is_among(distances allowed, uintptr_t array, uintptr_t out)
 {
-    return s->kernel && (intptr_t)in > 0 && (intptr_t)out > 0 && !((in | out) & s->misaligned) &&
-           out - in - s->least_distance < s->distances && (!run || is_plain(run));
+    return out - array - allowed.least < allowed.count;
+}
+
+static inline bool are_usual_arrays(const plan_shortcut *s, uintptr_t in, uintptr_t out)
+{
+    return (intptr_t)in > 0 && (intptr_t)out > 0 && !((in | out) & s->misaligned) && is_among(s->in_to_output, in, out);
+}
+
+static inline bool are_usual_factors(const plan_factors *factors, const void *const *given, uintptr_t out)
+{
+    if (!given)
+        return factors->count == 0;
+    for (int i = 0; i < factors->count; i++) {
+        const uintptr_t at = (uintptr_t)given[i];
+
+        if ((intptr_t)at <= 0 || at & (factors->array[i].scalar_bytes - 1) ||
+            !is_among(factors->array[i].to_output, at, out))
+            return false;
+    }
+    return factors->count > 0;
+}
+
+/* Out of line, so that the other shortcut does not pay for its registers. */
+__attribute__((noinline)) static brim_status execute_with_factors(const brim_plan *plan, const void *in, void *out,
+                                                                  const brim_run *run)
+{
+    if (!run || run->size != sizeof *run || run->batch != 0 || run->filter ||
+        !are_usual_arrays(&plan->shortcut, (uintptr_t)in, (uintptr_t)out) ||
+        !are_usual_factors(&plan->before, run->before, (uintptr_t)out) ||
+        !are_usual_factors(&plan->after, run->after, (uintptr_t)out))
+        return execute_unsplit(plan, in, out, run);
+    plan->shortcut.kernel_with_factors(plan->shortcut.plan, in, out, run->before, run->after);
+    return BRIM_OK;
 }
 
 brim_status brim_execute(const brim_plan *plan, const void *in, void *out, const brim_run *run)
 {
-    if (__builtin_expect(!plan || !takes_shortcut(&plan->shortcut, (uintptr_t)in, (uintptr_t)out, run), 0))
+    if (__builtin_expect(!plan || !plan->shortcut.kernel, 0))
+        return (plan && plan->shortcut.kernel_with_factors ? execute_with_factors : execute_unsplit)(plan, in, out,
+                                                                                                     run);
+    if (__builtin_expect(!are_usual_arrays(&plan->shortcut, (uintptr_t)in, (uintptr_t)out) || (run && !is_plain(run)),
+                         0))
         return execute_unsplit(plan, in, out, run);
     plan->shortcut.kernel(plan->shortcut.plan, in, out);
     return BRIM_OK;

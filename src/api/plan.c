@@ -45,18 +45,30 @@ static void describe_problem(text *t, const brim_device *device, const request *
                 device->info.name, device->info.architecture);
 }
 
-static plan_shortcut shortcut_of(const brim_plan *plan)
+/* None if either array reaches below its address. */
+static distances distances_apart(const plan_array *array, const plan_array *output)
+{
+    const extent own = footprint_extent(&array->footprint, 0);
+    const extent out = footprint_extent(&output->footprint, 0);
+
+    return (distances){(uintptr_t)own.end, own.first < 0 || out.first < 0 ? 0 : 1 - (uintptr_t)(own.end + out.end)};
+}
+
+static void make_shortcut(brim_plan *plan)
 {
     const device_plan *leaf = leaf_plan(plan->tree);
-    const extent in = footprint_extent(&plan->in.footprint, 0);
-    const extent out = footprint_extent(&plan->out.footprint, 0);
+    const int factors = plan->before.count + plan->after.count;
 
-    if (!leaf || !leaf->direct || plan->before.count || plan->after.count || plan->in.split || plan->out.split ||
-        in.first < 0 || out.first < 0)
-        return (plan_shortcut){0};
-    return (plan_shortcut){leaf->direct, leaf, (plan->in.scalar_bytes - 1) | (plan->out.scalar_bytes - 1),
-                           .least_distance = plan->in_place ? 0 : (uintptr_t)in.end,
-                           .distances = plan->in_place ? 1 : 1 - (uintptr_t)(in.end + out.end)};
+    if (!leaf || plan->in.split || plan->out.split)
+        return;
+
+    const distances apart = distances_apart(&plan->in, &plan->out);
+
+    plan->shortcut = (plan_shortcut){
+        factors ? NULL : leaf->direct, leaf, (plan->in.scalar_bytes - 1) | (plan->out.scalar_bytes - 1),
+        plan->in_place && apart.count ? (distances){0, 1} : apart, factors ? leaf->direct_with_factors : NULL};
+    for (int i = 0; i < factors; i++)
+        plan->factor_arrays[i].to_output = distances_apart(&plan->factor_arrays[i], &plan->out);
 }
 
 static brim_status create_tree(brim_plan *plan, const problem *p)
@@ -113,18 +125,18 @@ static plan_array array_of(const problem *p, const problem_array *array)
 {
     const footprint f = footprint_of(p, array);
 
-    return (plan_array){array_is_split(array), scalar_bytes(array->scalar), footprint_extent(&f, 1), f};
+    return (plan_array){array_is_split(array), scalar_bytes(array->scalar), footprint_extent(&f, 1), .footprint = f};
 }
 
 static plan_factors list_factors(const problem *p, const problem_array *array, const factor_list *list,
                                  plan_array *room)
 {
-    int count = 0;
+    const int count = passed_factors(list);
 
-    for (const factor_array *f = list->factor; f < list->factor + list->count && !f->table; f++) {
-        const problem_array factor = factor_as_array(p, f, array);
+    for (int i = 0; i < count; i++) {
+        const problem_array factor = factor_as_array(p, &list->factor[i], array);
 
-        room[count++] = array_of(p, &factor);
+        room[i] = array_of(p, &factor);
     }
     return (plan_factors){count, room};
 }
@@ -155,7 +167,7 @@ static brim_status plan_finish(brim_plan *made, brim_status status, brim_plan **
     if (status == BRIM_OK && made->tree) {
         made->memory_bytes += node_memory_bytes(made->tree);
         made->workspace_bytes = tree_workspace_bytes(made->tree);
-        made->shortcut = shortcut_of(made);
+        make_shortcut(made);
     }
     if (status == BRIM_OK)
         status = text_status(&made->heading);

@@ -7,12 +7,19 @@
 
 #include <stdatomic.h>
 
+/* Modulo 2^64, the output's address less another array's, less `least`, is below `count` where the two may lie. */
+typedef struct distances {
+    uintptr_t least;
+    uintptr_t count;
+} distances;
+
 /* What a call's pointers are checked against. */
 typedef struct plan_array {
     bool split;
     size_t scalar_bytes;
     extent item; /* of one item of the first batch dimension */
     footprint footprint;
+    distances to_output; /* for the shortcut, of a factor */
 } plan_array;
 
 /* The factors that each call passes for one side. */
@@ -26,9 +33,8 @@ typedef struct plan_shortcut {
     direct_kernel *kernel; /* or NULL */
     const device_plan *plan;
     uintptr_t misaligned; /* bits that neither pointer has */
-    /* Modulo 2^64, out - in - `least_distance` is below `distances` if the arrays are apart, or in place equal. */
-    uintptr_t least_distance;
-    uintptr_t distances;
+    distances in_to_output;
+    direct_kernel_with_factors *kernel_with_factors; /* or NULL; never both */
 } plan_shortcut;
 
 /* What brim_prepare_filter() takes and gives. */

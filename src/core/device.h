@@ -21,6 +21,9 @@ typedef void *device_event;
 typedef struct device_plan device_plan;
 
 typedef void direct_kernel(const device_plan *plan, const void *in, void *out);
+/* Either list of factors is NULL if it is empty. */
+typedef void direct_kernel_with_factors(const device_plan *plan, const void *in, void *out, const void *const *before,
+                                        const void *const *after);
 
 /* Each device's own plan starts with this. */
 struct device_plan {
@@ -28,7 +31,8 @@ struct device_plan {
     size_t memory_bytes; /* tables and code */
     /* NULL, or all that a call of the whole batch takes, in host memory. It needs no workspace and cannot fail. */
     direct_kernel *direct;
-    int method; /* for a device that has several kinds of plan */
+    direct_kernel_with_factors *direct_with_factors; /* the same where calls pass factors */
+    int method;                                      /* for a device that has several kinds of plan */
 };
 
 typedef struct device_call {

@@ -55,6 +55,16 @@ typedef struct factor_list {
     factor_array factor[MAX_STEP_FACTORS];
 } factor_list;
 
+/* Those that each call passes, which come before any table. */
+static inline int passed_factors(const factor_list *list)
+{
+    int count = 0;
+
+    while (count < list->count && !list->factor[count].table)
+        count++;
+    return count;
+}
+
 /* How the frames of an STFT lie in their signal. */
 typedef struct frame_padding {
     int64_t samples;

@@ -128,7 +128,7 @@ static void describe_plan(const device_plan *plan, text *description)
 
     if (plan->method == BY_SHORT_STEPS) {
         text_append(description, "a kernel for each step, around\n");
-        plan = wrapped_line(plan);
+        plan = wrapped_plan(plan);
     }
     describe[plan->method](plan, description);
 }
@@ -158,7 +158,7 @@ static brim_status create_passes(brim_device *device, const problem *p, device_p
     if (status == BRIM_OK)
         status = fill_spectra(made->tables.spectra, as_cpu(device)->isa, threads);
     if (status == BRIM_OK && made->nest.is_on_stack)
-        status = allow_direct_calls(made, p->batch[0]);
+        status = allow_direct_calls(made, p);
     if (status == BRIM_OK)
         made->base.memory_bytes = allocated_bytes(made) + allocated_bytes(made->schedule.passes) +
                                   allocated_bytes(made->nest.nodes) + made->tables.bytes;

@@ -97,8 +97,12 @@ static bool lay_out_sweep(const problem *p, int axis, const strides *from, const
     int count = list_across(p, axis, from, to, across);
     const spread paired = count > 0 ? across[--count] : (spread){.count = 1};
     const spread called = count > 0 ? across[--count] : (spread){.count = 1};
-    const tiny_lines lines = {{.n = (int)p->axes[axis].n}, paired.count,     from->of[1 + axis],
-                              to->of[1 + axis],            paired.in_stride, paired.out_stride};
+    const tiny_lines lines = {{.n = (int)p->axes[axis].n},
+                              paired.count,
+                              from->of[1 + axis],
+                              to->of[1 + axis],
+                              paired.in_stride,
+                              paired.out_stride};
 
     *sweep = (axis_sweep){lines, NULL, called.count, called.in_stride, called.out_stride};
     return count == 0 && (kind == BRIM_C2C || (lines.in_stride == real_bytes * (kind == BRIM_R2C ? 1 : 2) &&
@@ -194,7 +198,9 @@ brim_status few_lines_create(const problem *p, const isa *widest, device_plan **
     lay_out(p, widest, made);
     *plan = &made->sweep->lines.line.base;
     (*plan)->memory_bytes = allocated_bytes(made);
-    (*plan)->direct = p->rank == 1 ? made->sweep->kernel : p->rank == 2 && made->batch == 1 ? run_one_image : run_sweeps;
+    (*plan)->direct = p->rank == 1                       ? made->sweep->kernel
+                      : p->rank == 2 && made->batch == 1 ? run_one_image
+                                                         : run_sweeps;
     return BRIM_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/status.h"
 #include "cpu/compile.h"
+#include "cpu/few_lines.h"
 #include "cpu/plan/centering.h"
 #include "cpu/plan/multipliers.h"
 #include "cpu/plan/register_steps.h"
@@ -10,31 +11,32 @@
 
 #include <stdalign.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* Longer lines hardly feel what it takes to start a pass, and would need more of the stack. */
+/* Larger items hardly feel what it takes to start a pass, and would need more of the stack. */
 enum { LONGEST_BYTES = (8 << 10) + CACHE_LINE_BYTES };
 
-typedef struct line_step {
+typedef struct item_step {
     row_kernel *kernel;
     const void *operand; /* or NULL, and the call has it at `slot` */
     ptrdiff_t bytes;
     int slot;
-} line_step;
+} item_step;
 
-typedef struct line_store {
+typedef struct item_store {
     const tile_kernels *kernels;
     patch array; /* but for its addresses */
     store_conversion conversion;
-} line_store;
+} item_store;
 
 typedef struct short_steps {
     device_plan base;
-    device_plan *line;
+    device_plan *inner;
     bool stages_output;
     int count[SIDE_COUNT];
-    line_step step[SIDE_COUNT][MAX_STEP_FACTORS + 2]; /* with a window and a conversion */
+    item_step step[SIDE_COUNT][MAX_STEP_FACTORS + BRIM_MAX_RANK + 1]; /* with windows and a conversion */
     double zero;
-    line_store store;
+    item_store store;
     table_store tables;
 } short_steps;
 
@@ -53,15 +55,24 @@ static int number_parts(const problem *p, side s)
     return s == TO && p->store.output != BRIM_OUTPUT_VALUES ? 2 : array_scalars(array_on(p, s));
 }
 
-static ptrdiff_t line_bytes(const problem *p, side s)
+static int64_t item_numbers(const problem *p, side s)
 {
-    return array_on(p, s)->length[0] * number_parts(p, s) * (ptrdiff_t)precision_bytes(p->precision);
+    int64_t numbers = 1;
+
+    for (int a = 0; a < p->rank; a++)
+        numbers *= array_on(p, s)->length[a];
+    return numbers;
 }
 
-/* Centring stays with the line. */
+static ptrdiff_t item_bytes(const problem *p, side s)
+{
+    return item_numbers(p, s) * number_parts(p, s) * (ptrdiff_t)precision_bytes(p->precision);
+}
+
+/* Centring stays with the inner plan. */
 static problem outer_steps(const problem *p)
 {
-    return without_centering(p, (uint32_t[]){1, 1});
+    return without_centering(p, (uint32_t[]){UINT32_MAX, UINT32_MAX});
 }
 
 static bool has_steps(const problem *outer, side s)
@@ -69,65 +80,71 @@ static bool has_steps(const problem *outer, side s)
     return converts(outer, s) || count_factors(outer, s) > 0;
 }
 
-static factor_layout layout_of(const problem *p, side s, const step_factor *f)
+static bool is_packed(const problem *p, const problem_array *array)
 {
-    return layout_along(&(patch_factor){.stride = f->stride[0], .complex = f->complex}, number_parts(p, s) == 1,
-                        (ptrdiff_t)precision_bytes(p->precision));
+    int64_t scalars = array_scalars(array);
+
+    for (int a = p->rank - 1; a >= 0; scalars *= array->length[a--])
+        if (array->length[a] > 1 && array->stride[a] != scalars)
+            return false;
+    return true;
 }
 
 static bool suits_side(const problem *outer, side s)
 {
     const problem_array *array = array_on(outer, s);
-    const ptrdiff_t bytes = line_bytes(outer, s);
-    bool adjacent = array->stride[0] == array_scalars(array);
+    const factor_list *given = s == FROM ? &outer->load.before : &outer->store.after;
+    const ptrdiff_t bytes = item_bytes(outer, s);
+    bool packed = is_packed(outer, array);
 
-    for (int slot = 0; slot < (s == FROM ? outer->load.before : outer->store.after).count; slot++) {
-        const step_factor f = given_factor(outer, s, slot);
+    for (int slot = 0; slot < passed_factors(given); slot++) {
+        const problem_array factor = factor_as_array(outer, &given->factor[slot], array);
 
-        adjacent &= layout_of(outer, s, &f) != FACTOR_SCATTERED;
+        packed &= is_packed(outer, &factor);
     }
     return !has_steps(outer, s) ||
-           (adjacent && bytes <= LONGEST_BYTES && bytes >= vector_bytes(isa_baseline()->kernels[outer->precision]));
+           (packed && bytes <= LONGEST_BYTES && bytes >= vector_bytes(isa_baseline()->kernels[outer->precision]));
 }
 
-/* The steps that the line's own kernels do, which is sooner. */
+/* The steps that the inner plan's own kernels do, which is sooner. */
 typedef struct kept_steps {
     bool load;
     bool spectrum;
     bool power;
 } kept_steps;
 
-static problem line_of(const problem *p, kept_steps kept)
+static problem inner_problem(const problem *p, kept_steps kept)
 {
     const problem outer = outer_steps(p);
-    problem line = kept.spectrum ? *p : without_spectrum(p);
+    problem inner = kept.spectrum ? *p : without_spectrum(p);
 
     if ((has_steps(&outer, FROM) && !kept.load) || (converts(p, TO) && !kept.power))
-        line.aliasing = ALIASING_NONE;
+        inner.aliasing = ALIASING_NONE;
     if (!kept.load) {
-        line.in.scalar = precision_scalar(p->precision);
-        line.load.zero = 0;
-        line.load.window[0] = NULL;
-        line.load.before.count = 0;
+        inner.in.scalar = precision_scalar(p->precision);
+        inner.load.zero = 0;
+        memset(inner.load.window, 0, sizeof inner.load.window);
+        inner.load.before.count = 0;
     }
     if (kept.power)
-        return line;
+        return inner;
     if (p->store.output != BRIM_OUTPUT_VALUES) {
-        line.out.form = ELEMENT_INTERLEAVED;
-        line.out.stride[0] = 2;
+        inner.out.form = ELEMENT_INTERLEAVED;
+        for (int a = 0; a < p->rank; a++)
+            inner.out.stride[a] *= 2;
     }
-    line.out.scalar = precision_scalar(p->precision);
-    line.store.scale = p->store.output == BRIM_OUTPUT_DECIBELS ? 1 : p->store.scale;
-    line.store.output = BRIM_OUTPUT_VALUES;
-    return line;
+    inner.out.scalar = precision_scalar(p->precision);
+    inner.store.scale = p->store.output == BRIM_OUTPUT_DECIBELS ? 1 : p->store.scale;
+    inner.store.output = BRIM_OUTPUT_VALUES;
+    return inner;
 }
 
-/* Offers the line's plan the steps in `kept`, and leaves there those that its kernels took. */
+/* Offers the inner plan the steps in `kept`, and leaves there those that its kernels took. */
 static brim_status offer_steps(const problem *p, const isa *widest, kept_steps *kept, bool *is_direct)
 {
-    const problem line = line_of(p, *kept);
+    const problem inner = inner_problem(p, *kept);
     cpu_plan draft = {0};
-    const brim_status status = cpu_plan_draft(&draft, &line, widest);
+    const brim_status status = cpu_plan_draft(&draft, &inner, widest);
 
     *is_direct = draft.nest.is_on_stack;
     if (status == BRIM_OK)
@@ -137,19 +154,19 @@ static brim_status offer_steps(const problem *p, const isa *widest, kept_steps *
     return status;
 }
 
-/* Which steps the line keeps, and whether its plan is then direct. Refusing one step may change its answer to another.
+/* Which steps the inner plan keeps, and whether it is then direct. Refusing one step may change its answer to another.
  */
-static brim_status examine_line(const problem *p, const isa *widest, bool *is_direct, kept_steps *kept)
+static brim_status examine_inner(const problem *p, const isa *widest, bool *is_direct, kept_steps *kept)
 {
-    const problem bare = line_of(p, (kept_steps){0});
-    const problem multiplied = line_of(p, (kept_steps){.spectrum = true});
+    const problem bare = inner_problem(p, (kept_steps){0});
+    const problem multiplied = inner_problem(p, (kept_steps){.spectrum = true});
     const problem outer = outer_steps(p);
 
     *kept = (kept_steps){0};
-    *is_direct = tiny_suits(&bare, widest);
+    *is_direct = tiny_suits(&bare, widest) || few_lines_suit(&bare, widest);
     if (*is_direct)
         return BRIM_OK;
-    *kept = (kept_steps){register_step_of(&outer, FROM, 0) != STEP_NONE, has_lone_spectrum(&multiplied),
+    *kept = (kept_steps){register_step_of(&outer, FROM, p->rank - 1) != STEP_NONE, has_lone_spectrum(&multiplied),
                          register_step_of(&outer, TO, 0) != STEP_NONE};
     for (;;) {
         const kept_steps offered = *kept;
@@ -163,7 +180,7 @@ static brim_status examine_line(const problem *p, const isa *widest, bool *is_di
 brim_status short_steps_suit(const problem *p, const isa *widest, bool *suit)
 {
     *suit = false;
-    if (p->rank > 1 || problem_items(p) > 1 || array_is_split(&p->in) || array_is_split(&p->out) ||
+    if (problem_items(p) > 1 || array_is_split(&p->in) || array_is_split(&p->out) ||
         !(has_load_steps(p) || has_store_steps(p)))
         return BRIM_OK;
 
@@ -172,15 +189,15 @@ brim_status short_steps_suit(const problem *p, const isa *widest, bool *suit)
 
     if (!(has_steps(&outer, FROM) || has_steps(&outer, TO)) || !suits_side(&outer, FROM) || !suits_side(&outer, TO))
         return BRIM_OK;
-    TRY(examine_line(p, widest, suit, &kept));
+    TRY(examine_inner(p, widest, suit, &kept));
     *suit &= (has_steps(&outer, FROM) && !kept.load) || (count_factors(&outer, TO) > 0 && !kept.spectrum) ||
              (converts(p, TO) && !kept.power);
     return BRIM_OK;
 }
 
-static void store_line(const char *from, char *to, const void *store, ptrdiff_t bytes)
+static void store_item(const char *from, char *to, const void *store, ptrdiff_t bytes)
 {
-    const line_store *how = store;
+    const item_store *how = store;
     patch whole = how->array;
 
     (void)bytes;
@@ -189,44 +206,49 @@ static void store_line(const char *from, char *to, const void *store, ptrdiff_t 
     how->kernels->store(&whole, how->conversion);
 }
 
-/* Constant counts spare the shortest lines a tenth of their time. `call` is NULL if it passes no factors. */
+/* Constant counts spare the smallest items a tenth of their time. */
 static inline __attribute__((always_inline)) void run_steps(const device_plan *base, const char *in, char *out,
-                                                            int before, int after, const device_call *call)
+                                                            int loads, int stores, const void *const *before,
+                                                            const void *const *after)
 {
     const short_steps *plan = (const short_steps *)base;
     alignas(CACHE_LINE_BYTES) char staging[SIDE_COUNT][LONGEST_BYTES];
-    char *result = after > 0 && plan->stages_output ? staging[TO] : out;
+    char *result = stores > 0 && plan->stages_output ? staging[TO] : out;
 
-    for (const line_step *s = plan->step[FROM]; s < plan->step[FROM] + before; s++, in = staging[FROM])
-        s->kernel(in, staging[FROM], call && !s->operand ? call->before[s->slot] : s->operand, s->bytes);
-    plan->line->direct(plan->line, in, result);
-    for (const line_step *s = plan->step[TO]; s < plan->step[TO] + after; s++)
-        s->kernel(result, s + 1 < plan->step[TO] + after ? result : out,
-                  call && !s->operand ? call->after[s->slot] : s->operand, s->bytes);
+    for (const item_step *s = plan->step[FROM]; s < plan->step[FROM] + loads; s++, in = staging[FROM])
+        s->kernel(in, staging[FROM], before && !s->operand ? before[s->slot] : s->operand, s->bytes);
+    plan->inner->direct(plan->inner, in, result);
+    for (const item_step *s = plan->step[TO]; s < plan->step[TO] + stores; s++)
+        s->kernel(result, s + 1 < plan->step[TO] + stores ? result : out,
+                  after && !s->operand ? after[s->slot] : s->operand, s->bytes);
 }
 
 static void one_before(const device_plan *plan, const void *in, void *out)
 {
-    run_steps(plan, in, out, 1, 0, NULL);
+    run_steps(plan, in, out, 1, 0, NULL, NULL);
 }
 
 static void one_after(const device_plan *plan, const void *in, void *out)
 {
-    run_steps(plan, in, out, 0, 1, NULL);
+    run_steps(plan, in, out, 0, 1, NULL, NULL);
+}
+
+static void steps_with_factors(const device_plan *plan, const void *in, void *out, const void *const *before,
+                               const void *const *after)
+{
+    const int *count = ((const short_steps *)plan)->count;
+
+    run_steps(plan, in, out, count[FROM], count[TO], before, after);
 }
 
 static void any_steps(const device_plan *plan, const void *in, void *out)
 {
-    const int *count = ((const short_steps *)plan)->count;
-
-    run_steps(plan, in, out, count[FROM], count[TO], NULL);
+    steps_with_factors(plan, in, out, NULL, NULL);
 }
 
 void short_steps_execute(const device_plan *plan, const device_call *call)
 {
-    const int *count = ((const short_steps *)plan)->count;
-
-    run_steps(plan, call->in[0], call->out[0], count[FROM], count[TO], call);
+    steps_with_factors(plan, call->in[0], call->out[0], call->before, call->after);
 }
 
 /* The widest whose vectors that many bytes fill, or NULL. */
@@ -239,42 +261,69 @@ static const tile_kernels *kernels_for(const problem *p, const isa *set, ptrdiff
 
 static void add_load(short_steps *plan, const problem *p, const isa *widest)
 {
-    const ptrdiff_t bytes = line_bytes(p, FROM);
+    const ptrdiff_t bytes = item_bytes(p, FROM);
 
     plan->zero = p->load.zero;
     plan->step[FROM][plan->count[FROM]++] =
-        (line_step){kernels_for(p, widest, bytes)->row_conversions[p->in.scalar], &plan->zero, .bytes = bytes};
+        (item_step){kernels_for(p, widest, bytes)->row_conversions[p->in.scalar], &plan->zero, .bytes = bytes};
 }
 
 static void add_store(short_steps *plan, const problem *p, const isa *widest)
 {
     const ptrdiff_t scalar = (ptrdiff_t)scalar_bytes(p->out.scalar);
-    const ptrdiff_t bytes = line_bytes(p, TO);
+    const ptrdiff_t bytes = item_bytes(p, TO);
     const bool squares = p->store.output == BRIM_OUTPUT_POWER && !problem_converts_output(p);
     const tile_kernels *squaring = squares ? kernels_for(p, widest, bytes / 2) : NULL;
 
-    plan->store = (line_store){widest->kernels[p->precision]->tile,
-                               {.stride = p->out.stride[0] * scalar, .imaginary = scalar, p->out.length[0], .rows = 1},
-                               store_conversion_of(p)};
+    plan->store =
+        (item_store){widest->kernels[p->precision]->tile,
+                     {.stride = array_scalars(&p->out) * scalar, .imaginary = scalar, item_numbers(p, TO), .rows = 1},
+                     store_conversion_of(p)};
     if (number_parts(p, TO) == 1)
         plan->store.conversion.form = FORM_REAL;
     plan->step[TO][plan->count[TO]++] =
-        (line_step){squaring ? squaring->row_power : store_line, &plan->store, .bytes = bytes};
+        (item_step){squaring ? squaring->row_power : store_item, &plan->store, .bytes = bytes};
+}
+
+/* Writes the factor for each number from `axis` on, and returns the end. */
+static char *spread_table(const problem *p, side s, const step_factor *f, int axis, const char *from, char *to)
+{
+    const size_t bytes = precision_bytes(p->precision) * (f->complex ? 2 : 1);
+
+    if (axis == p->rank)
+        return (char *)memcpy(to, from, bytes) + bytes;
+    for (int64_t i = 0; i < array_on(p, s)->length[axis]; i++)
+        to = spread_table(p, s, f, axis + 1, from + i * f->stride[axis], to);
+    return to;
+}
+
+static brim_status add_product(short_steps *plan, const problem *outer, side s, const isa *widest, const step_factor *f)
+{
+    const factor_layout form = f->complex                    ? FACTOR_COMPLEX
+                               : number_parts(outer, s) == 1 ? FACTOR_PARTS
+                                                             : FACTOR_DOUBLED;
+    const ptrdiff_t bytes = item_bytes(outer, s);
+    char *table = f->table ? table_new(&plan->tables, 1, form == FACTOR_DOUBLED ? bytes / 2 : bytes) : NULL;
+
+    if (f->table && !table)
+        return BRIM_ERROR_MEMORY;
+    if (table)
+        spread_table(outer, s, f, 0, f->table, table);
+    plan->step[s][plan->count[s]++] =
+        (item_step){kernels_for(outer, widest, bytes)->row_products[form], table, bytes, f->slot};
+    return BRIM_OK;
 }
 
 static brim_status add_products(short_steps *plan, const problem *outer, side s, const isa *widest)
 {
-    const ptrdiff_t bytes = line_bytes(outer, s);
+    table_store listed = {0};
     factor_set factors;
+    brim_status status = list_step_factors(&listed, outer, s, 0, &factors);
 
-    TRY(list_step_factors(&plan->tables, outer, s, 0, &factors));
-    for (int i = 0; i < factors.count; i++) {
-        const step_factor *f = &factors.factor[i];
-
-        plan->step[s][plan->count[s]++] = (line_step){
-            kernels_for(outer, widest, bytes)->row_products[layout_of(outer, s, f)], f->table, bytes, f->slot};
-    }
-    return BRIM_OK;
+    for (int i = 0; status == BRIM_OK && i < factors.count; i++)
+        status = add_product(plan, outer, s, widest, &factors.factor[i]);
+    tables_release(&listed);
+    return status;
 }
 
 static brim_status fill_plan(brim_device *device, const problem *p, const isa *widest, short_steps *made)
@@ -282,12 +331,12 @@ static brim_status fill_plan(brim_device *device, const problem *p, const isa *w
     bool is_direct;
     kept_steps kept;
 
-    TRY(examine_line(p, widest, &is_direct, &kept));
+    TRY(examine_inner(p, widest, &is_direct, &kept));
 
-    const problem line = line_of(p, kept);
+    const problem inner = inner_problem(p, kept);
     const problem outer = outer_steps(p);
 
-    TRY(device->ops->plan_create(device, &line, &made->line));
+    TRY(device->ops->plan_create(device, &inner, &made->inner));
     if (converts(p, FROM) && !kept.load)
         add_load(made, p, widest);
     if (!kept.load)
@@ -300,7 +349,8 @@ static brim_status fill_plan(brim_device *device, const problem *p, const isa *w
     made->base.direct = made->count[FROM] + made->count[TO] > 1 ? any_steps
                         : made->count[FROM]                     ? one_before
                                                                 : one_after;
-    made->base.memory_bytes = allocated_bytes(made) + made->tables.bytes + made->line->memory_bytes;
+    made->base.direct_with_factors = steps_with_factors;
+    made->base.memory_bytes = allocated_bytes(made) + made->tables.bytes + made->inner->memory_bytes;
     return BRIM_OK;
 }
 
@@ -320,17 +370,17 @@ brim_status short_steps_create(brim_device *device, const problem *p, const isa 
     return status;
 }
 
-const device_plan *wrapped_line(const device_plan *plan)
+const device_plan *wrapped_plan(const device_plan *plan)
 {
-    return ((const short_steps *)plan)->line;
+    return ((const short_steps *)plan)->inner;
 }
 
 void short_steps_destroy(brim_device *device, device_plan *plan)
 {
     short_steps *own = (short_steps *)plan;
 
-    if (own->line)
-        device->ops->plan_destroy(device, own->line);
+    if (own->inner)
+        device->ops->plan_destroy(device, own->inner);
     tables_release(&own->tables);
     free(own);
 }

@@ -15,6 +15,7 @@ typedef struct direct_call {
     int call_count;
     tile_state tile;
     int64_t batch;
+    int passed[SIDE_COUNT]; /* factors */
 } direct_call;
 
 typedef struct cpu_plan {

@@ -150,13 +150,29 @@ void cpu_execute_directly(const device_plan *base, const void *in, void *out)
         execute_nest(plan, in, out);
 }
 
-brim_status allow_direct_calls(cpu_plan *plan, int64_t batch)
+static void execute_with_factors(const device_plan *base, const void *in, void *out, const void *const *before,
+                                 const void *const *after)
+{
+    const cpu_plan *plan = (const cpu_plan *)base;
+    device_call call = {.in = {in}, .out = {out}, .batch = plan->direct.batch};
+
+    for (int i = 0; i < plan->direct.passed[FROM]; i++)
+        call.before[i] = before[i];
+    for (int i = 0; i < plan->direct.passed[TO]; i++)
+        call.after[i] = after[i];
+    cpu_execute(plan, &call);
+}
+
+brim_status allow_direct_calls(cpu_plan *plan, const problem *solved)
 {
     const schedule *s = &plan->schedule;
     binder b = {.plan = plan, .status = BRIM_OK};
 
     plan->base.direct = cpu_execute_directly;
-    plan->direct = (direct_call){.batch = batch, .tile.multipliers = s->passes[s->pass_count - 1].multipliers};
+    plan->base.direct_with_factors = execute_with_factors;
+    plan->direct = (direct_call){.batch = solved->batch[0],
+                                 .passed = {passed_factors(&solved->load.before), passed_factors(&solved->store.after)},
+                                 .tile.multipliers = s->passes[s->pass_count - 1].multipliers};
     for (const pass *p = s->passes; p < s->passes + s->pass_count; p++)
         if (!has_bare_kernels(p, &plan->direct.tile))
             return BRIM_OK;

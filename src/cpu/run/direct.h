@@ -4,8 +4,8 @@
 
 #include "cpu/plan/plan.h"
 
-/* Makes this the `direct` of a compiled plan whose workspace lies on the stack. `batch` is the problem's first. */
-brim_status allow_direct_calls(cpu_plan *plan, int64_t batch);
+/* Sets the direct kernels of a compiled plan whose workspace lies on the stack. */
+brim_status allow_direct_calls(cpu_plan *plan, const problem *solved);
 direct_kernel cpu_execute_directly;
 
 #endif
