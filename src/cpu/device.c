@@ -126,10 +126,8 @@ static void describe_plan(const device_plan *plan, text *description)
     static void (*const describe[])(const device_plan *, text *) = {
         [BY_PASSES] = cpu_plan_describe, [BY_TINY_KERNEL] = tiny_describe, [BY_FEW_LINES] = few_lines_describe};
 
-    if (plan->method == BY_SHORT_STEPS) {
+    for (; plan->method == BY_SHORT_STEPS; plan = wrapped_plan(plan))
         text_append(description, "a kernel for each step, around\n");
-        plan = wrapped_plan(plan);
-    }
     describe[plan->method](plan, description);
 }
 

@@ -36,6 +36,7 @@ typedef struct short_steps {
     int count[SIDE_COUNT];
     item_step step[SIDE_COUNT][MAX_STEP_FACTORS + BRIM_MAX_RANK + 1]; /* with windows and a conversion */
     double zero;
+    ptrdiff_t first_shifted[SIDE_COUNT];
     item_store store;
     table_store tables;
 } short_steps;
@@ -69,7 +70,7 @@ static ptrdiff_t item_bytes(const problem *p, side s)
     return item_numbers(p, s) * number_parts(p, s) * (ptrdiff_t)precision_bytes(p->precision);
 }
 
-/* Centring stays with the inner plan. */
+/* Centring stays with the inner plan, which may wrap another in shifts. */
 static problem outer_steps(const problem *p)
 {
     return without_centering(p, (uint32_t[]){UINT32_MAX, UINT32_MAX});
@@ -177,6 +178,42 @@ static brim_status examine_inner(const problem *p, const isa *widest, bool *is_d
     }
 }
 
+static bool is_centered(const problem *p, side s)
+{
+    return (s == FROM ? p->load.centered : p->store.centered)[0];
+}
+
+static problem between_shifts(const problem *p)
+{
+    problem inner = outer_steps(p);
+
+    inner.aliasing = ALIASING_NONE;
+    return inner;
+}
+
+/* For a line with no other steps. Copies are quicker than any centring but that in its twiddles. */
+static brim_status shifts_suit(const problem *p, const isa *widest, bool *suit)
+{
+    bool is_free = true;
+
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        if (p->rank > 1 || (is_centered(p, s) && !(is_packed(p, array_on(p, s)) && item_bytes(p, s) <= LONGEST_BYTES)))
+            return BRIM_OK;
+
+    cpu_plan draft = {0};
+    const brim_status status = cpu_plan_draft(&draft, p, widest);
+
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        is_free &= !is_centered(p, s) || draft.schedule.centered_axes[s];
+    cpu_plan_release(&draft);
+    if (status != BRIM_OK || is_free)
+        return status;
+
+    const problem unshifted = between_shifts(p);
+
+    return examine_inner(&unshifted, widest, suit, &(kept_steps){0});
+}
+
 brim_status short_steps_suit(const problem *p, const isa *widest, bool *suit)
 {
     *suit = false;
@@ -187,7 +224,9 @@ brim_status short_steps_suit(const problem *p, const isa *widest, bool *suit)
     const problem outer = outer_steps(p);
     kept_steps kept;
 
-    if (!(has_steps(&outer, FROM) || has_steps(&outer, TO)) || !suits_side(&outer, FROM) || !suits_side(&outer, TO))
+    if (!has_steps(&outer, FROM) && !has_steps(&outer, TO))
+        return shifts_suit(p, widest, suit);
+    if (!suits_side(&outer, FROM) || !suits_side(&outer, TO))
         return BRIM_OK;
     TRY(examine_inner(p, widest, suit, &kept));
     *suit &= (has_steps(&outer, FROM) && !kept.load) || (count_factors(&outer, TO) > 0 && !kept.spectrum) ||
@@ -204,6 +243,15 @@ static void store_item(const char *from, char *to, const void *store, ptrdiff_t 
     whole.data = to;
     whole.staging = (char *)from;
     how->kernels->store(&whole, how->conversion);
+}
+
+/* It starts with the bytes from `*first` on. */
+static void rotate_item(const char *from, char *to, const void *first, ptrdiff_t bytes)
+{
+    const ptrdiff_t head = *(const ptrdiff_t *)first;
+
+    memcpy(to, from + head, (size_t)(bytes - head));
+    memcpy(to + bytes - head, from, (size_t)head);
 }
 
 /* Constant counts spare the smallest items a tenth of their time. */
@@ -326,15 +374,33 @@ static brim_status add_products(short_steps *plan, const problem *outer, side s,
     return status;
 }
 
-static brim_status fill_plan(brim_device *device, const problem *p, const isa *widest, short_steps *made)
+static brim_status add_shifts(brim_device *device, const problem *p, short_steps *made)
 {
+    const problem inner = between_shifts(p);
+
+    for (side s = FROM; s < SIDE_COUNT; s++) {
+        const int64_t n = item_numbers(p, s);
+
+        made->first_shifted[s] = item_bytes(p, s) / n * (s == FROM ? n / 2 : n - n / 2);
+        if (is_centered(p, s))
+            made->step[s][made->count[s]++] =
+                (item_step){rotate_item, &made->first_shifted[s], .bytes = item_bytes(p, s)};
+    }
+    made->stages_output = true;
+    return device->ops->plan_create(device, &inner, &made->inner);
+}
+
+static brim_status add_steps(brim_device *device, const problem *p, const isa *widest, short_steps *made)
+{
+    const problem outer = outer_steps(p);
     bool is_direct;
     kept_steps kept;
 
+    if (!has_steps(&outer, FROM) && !has_steps(&outer, TO))
+        return add_shifts(device, p, made);
     TRY(examine_inner(p, widest, &is_direct, &kept));
 
     const problem inner = inner_problem(p, kept);
-    const problem outer = outer_steps(p);
 
     TRY(device->ops->plan_create(device, &inner, &made->inner));
     if (converts(p, FROM) && !kept.load)
@@ -346,6 +412,12 @@ static brim_status fill_plan(brim_device *device, const problem *p, const isa *w
     made->stages_output = converts(p, TO) && !kept.power;
     if (made->stages_output)
         add_store(made, p, widest);
+    return BRIM_OK;
+}
+
+static brim_status fill_plan(brim_device *device, const problem *p, const isa *widest, short_steps *made)
+{
+    TRY(add_steps(device, p, widest, made));
     made->base.direct = made->count[FROM] + made->count[TO] > 1 ? any_steps
                         : made->count[FROM]                     ? one_before
                                                                 : one_after;

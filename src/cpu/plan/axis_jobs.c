@@ -107,7 +107,8 @@ static view view_of(const array_shape *shape, const schedule *s, const dimension
 {
     const problem *p = shape->problem;
     const problem_array *array = b == BUFFER_IN ? &p->in : b == BUFFER_OUT ? &p->out : NULL;
-    const bool is_real = b == BUFFER_REALS || (array && is_real_side(p, b == BUFFER_IN ? FROM : TO));
+    const bool is_real =
+        (b == BUFFER_STEPS && shape->stages_reals) || (array && is_real_side(p, b == BUFFER_IN ? FROM : TO));
     const bool paired = is_real && own->n % 2 == 0;
     const ptrdiff_t part_bytes = (ptrdiff_t)(array ? scalar_bytes(array->scalar) : precision_bytes(p->precision));
     const ptrdiff_t scalars = array ? array_scalars(array) : is_real ? 1 : shape->unit / part_bytes;
@@ -179,27 +180,30 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
 
 static buffer beside_steps(const array_shape *shape, side end)
 {
-    return shape->reals_bytes && is_real_side(shape->problem, end) ? BUFFER_REALS : shape->between;
+    const bool staged = shape->stages_reals ? is_real_side(shape->problem, end) : end == TO;
+
+    return shape->steps_bytes && staged ? BUFFER_STEPS : shape->between;
 }
 
 axis_job job_of(const array_shape *shape, const schedule *s, int own, bool first, bool last)
 {
-    const bool is_row = own == shape->end_axis - 1;
+    const bool is_staged = own == (shape->stages_reals ? shape->end_axis - 1 : shape->first_axis);
 
     return job_between(shape, s, own, first, last,
-                       (buffer[]){is_row ? beside_steps(shape, FROM) : shape->between,
-                                  is_row ? beside_steps(shape, TO) : shape->between});
+                       (buffer[]){is_staged ? beside_steps(shape, FROM) : shape->between,
+                                  is_staged ? beside_steps(shape, TO) : shape->between});
 }
 
 axis_job job_of_steps(const array_shape *shape, const schedule *s, side end)
 {
     const buffer inner = beside_steps(shape, end);
-    const int own = inner == BUFFER_REALS ? shape->end_axis - 1 : shape->first_axis;
+    const bool has_reals = inner == BUFFER_STEPS && shape->stages_reals;
+    const int own = has_reals ? shape->end_axis - 1 : shape->first_axis;
     axis_job job = job_between(shape, s, own, end == FROM, end == TO, (buffer[]){inner, inner});
     view *near = &job.view[end == FROM ? TO : FROM];
 
     *near = without_steps(*near);
-    job.copies_reals = inner == BUFFER_REALS && is_odd_real(&job);
+    job.copies_reals = has_reals && is_odd_real(&job);
     job.view[FROM].symmetry = job.view[TO].symmetry = SYMMETRY_NONE;
     return job;
 }

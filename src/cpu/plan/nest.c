@@ -131,7 +131,7 @@ static void find_thread_bytes(const nest *n, const schedule *s, nest_node *node)
     node->thread_bytes[BUFFER_LINE] = node->child ? whole_pages(line_bytes_inside(node)) : 0;
     node->thread_bytes[BUFFER_CHANNELS] = node->child && transposes_channels(node) ? whole_pages(s->channel_bytes) : 0;
     node->thread_bytes[BUFFER_ITEM] = node == n->nodes ? whole_pages(s->item_bytes) : 0;
-    node->thread_bytes[BUFFER_REALS] = node == n->nodes ? whole_pages(s->reals_bytes) : 0;
+    node->thread_bytes[BUFFER_STEPS] = node == n->nodes ? whole_pages(s->steps_bytes) : 0;
 }
 
 /* All of the passes get them or none, since one that stayed on a single thread would fetch what the others wrote. */
@@ -235,7 +235,7 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
 
     const size_t buffers[BUFFER_COUNT] = {[BUFFER_LINE] = buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes)),
                                           [BUFFER_CHANNELS] = buffer_bytes(n, BUFFER_CHANNELS, s->channel_bytes),
-                                          [BUFFER_REALS] = buffer_bytes(n, BUFFER_REALS, s->reals_bytes),
+                                          [BUFFER_STEPS] = buffer_bytes(n, BUFFER_STEPS, s->steps_bytes),
                                           [BUFFER_ITEM] = buffer_bytes(n, BUFFER_ITEM, s->item_bytes)};
     const size_t bytes = lay_out_buffers(&n->scratch, n->threads, buffers, n->offset);
 

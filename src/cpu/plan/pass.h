@@ -20,7 +20,7 @@ typedef enum buffer {
     BUFFER_ITEM,     /* workspace: a batch item between two axes */
     BUFFER_LINE,     /* workspace: a line, or a tile's width of them, between two passes of one axis */
     BUFFER_CHANNELS, /* workspace: interleaved lines, each in a row of its own */
-    BUFFER_REALS,    /* workspace: a block of tiny real items, between their steps and their real axis */
+    BUFFER_STEPS,    /* workspace: a block of small items, between an axis and a pass of steps */
     BUFFER_COUNT
 } buffer;
 
@@ -188,7 +188,7 @@ typedef struct schedule {
     loop *loops;
     size_t item_bytes;
     size_t channel_bytes;
-    size_t reals_bytes;
+    size_t steps_bytes;
     bool wants_spectrum;                /* its last butterflies are to multiply by one, if they can */
     uint32_t centered_axes[SIDE_COUNT]; /* a bit for each whose twiddles centre that side */
     /* From a real part to its imaginary one, or from a real number to the next. 0 where only a call can tell. */

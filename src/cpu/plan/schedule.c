@@ -59,7 +59,6 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
 
     shape_problem(p, kernels, s->centered_axes[FROM] | s->centered_axes[TO], &shape);
     s->item_bytes = shape.item_bytes;
-    s->reals_bytes = shape.reals_bytes;
     s->channel_bytes = 0;
     s->pass_count = 0;
     find_imaginary_parts(&shape, s);
@@ -67,6 +66,9 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
     const int axes = shape.end_axis - shape.first_axis - shape.has_small_blocks;
     const bool steps_apart[] = {has_steps_apart(&shape, kernels, FROM), has_steps_apart(&shape, kernels, TO)};
 
+    if (steps_apart[TO])
+        stage_last_bins(&shape);
+    s->steps_bytes = shape.steps_bytes;
     if (steps_apart[FROM]) {
         TRY(add_steps_apart(&shape, widest, FROM, s));
         fixed_before = first_buffered(&shape);

@@ -232,15 +232,25 @@ static bool has_real_steps_apart(const array_shape *shape)
            shape->end_axis == shape->count && (p->rank == 1 || has_near_block(shape));
 }
 
-static size_t lay_out_reals(array_shape *shape)
+static size_t lay_out_steps(array_shape *shape)
 {
-    ptrdiff_t bytes = shape->unit / 2;
+    ptrdiff_t bytes = shape->stages_reals ? shape->unit / 2 : shape->unit;
 
     for (int i = shape->count - 1; i >= first_buffered(shape); i--) {
-        shape->dimensions[i].stride[BUFFER_REALS] = bytes;
-        bytes *= shape->dimensions[i].n;
+        shape->dimensions[i].stride[BUFFER_STEPS] = bytes;
+        bytes *= shape->stages_reals ? shape->dimensions[i].n : shape->dimensions[i].count;
     }
     return (size_t)bytes;
+}
+
+/* In place, a last vector that overlaps would have to go through scratch. */
+void stage_last_bins(array_shape *shape)
+{
+    const problem *p = shape->problem;
+
+    if (p->rank > 1 && problem_kind(p) < BRIM_C2R && !shape->stages_reals && has_near_block(shape) &&
+        bytes_from(shape, shape->first_axis + 1) % shape->vector_bytes != 0)
+        shape->steps_bytes = lay_out_steps(shape);
 }
 
 /* Other blocks must fill the lanes. In an array of more axes, only those of one item are at hand. */
@@ -346,6 +356,7 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
     }
     if ((p->rank > 1 + shape->has_small_blocks || shape->has_tiny_items) && shape->between == BUFFER_ITEM)
         shape->item_bytes = lay_out_item(shape);
-    if (has_real_steps_apart(shape))
-        shape->reals_bytes = lay_out_reals(shape);
+    shape->stages_reals = has_real_steps_apart(shape);
+    if (shape->stages_reals)
+        shape->steps_bytes = lay_out_steps(shape);
 }

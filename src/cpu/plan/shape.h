@@ -33,10 +33,14 @@ typedef struct array_shape {
     bool sweeps_items;     /* steps may be a pass along whole items, since their rows are slow to stage */
     bool has_small_blocks; /* one pass transforms the last two axes */
     size_t item_bytes;     /* of BUFFER_ITEM */
-    size_t reals_bytes;    /* of BUFFER_REALS; 0 unless the real side's steps are a pass of their own */
+    size_t steps_bytes;    /* of BUFFER_STEPS */
+    bool stages_reals;     /* that holds the real side, whose steps are a pass of their own; or else the last bins */
 } array_shape;
 
 void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, array_shape *shape);
+
+/* Before a pass of store steps, gives the last axis a buffer to write to where it would be slow in place. */
+void stage_last_bins(array_shape *shape);
 
 /* The first of the dimensions that the workspace holds between two axes. */
 static inline int first_buffered(const array_shape *shape)

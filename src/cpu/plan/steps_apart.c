@@ -47,7 +47,7 @@ bool has_steps_apart(const array_shape *shape, const kernel_set *kernels, side e
     const problem *p = shape->problem;
 
     if (is_real_side(p, end))
-        return shape->reals_bytes > 0;
+        return shape->stages_reals;
 
     bool packed = shape->end_axis == shape->count &&
                   (end == TO || shape->between == BUFFER_ITEM || !(problem_in_place(p) || array_is_split(&p->out)));
@@ -85,7 +85,7 @@ brim_status add_steps_apart(const array_shape *shape, const isa *set, side end, 
     axis_job job = along_items(shape, s, job_of_steps(shape, s, end));
 
     if (is_real_side(shape->problem, end))
-        job.n = outer->n * outer->stride[BUFFER_REALS] / job.view[end == FROM ? TO : FROM].unit;
+        job.n = outer->n * outer->stride[BUFFER_STEPS] / job.view[end == FROM ? TO : FROM].unit;
 
     /* Factors that the items share are taken an item at a time, which must fill a vector. */
     const int64_t item_bytes = job.n * job.view[end == FROM ? TO : FROM].unit;
