@@ -17,6 +17,7 @@
 #define STRIDED_COST 1.5
 #define RUN_COST 15.0
 #define STAGING_START_COST 100.0 /* for a tile whose lanes fill no vector */
+#define STRIDED_START_COST 250.0 /* or are staged for their strides alone */
 #define HERMITIAN_COST 800.0
 #define COPIED_LINE_COST 250.0       /* or that is copied whole */
 #define ODD_LINE_START_COST 20.0     /* at each end, without staging */
@@ -72,6 +73,9 @@ static double tile_endpoint_cost(const axis_job *job, const axis_method *m, side
                                    ? STRIDED_COST * width
                                    : transpose_cost(m->kernels, length, costs_of(m->kernels)->transpose);
 
+    const double start =
+        v->steps || !lanes ? 0 : STRIDED_START_COST / (double)(length * divide_up(lanes->count, width));
+
     if (has_odd_rows(job, m, which))
         return ODD_ROWS_SHARE * transposing;
     if (lanes && is_plain(v) && lanes->stride[which] == v->unit && lanes->count >= width)
@@ -82,8 +86,9 @@ static double tile_endpoint_cost(const axis_job *job, const axis_method *m, side
         return transposing + (is_far(job, m->kernels) ? costs_of(m->kernels)->far_rows : 0);
     if (lanes && (!has_rows ||
                   stages_by_lanes(job->n * job->layers.count, lanes, lanes->stride[which], v->stride, is_indexed(v))))
-        return staging_cost(costs_of(m->kernels), width, v, which, lanes->stride[which], min64(lanes->count, 64));
-    return transposing + staging_cost(costs_of(m->kernels), width, v, which, v->stride, job->n);
+        return start +
+               staging_cost(costs_of(m->kernels), width, v, which, lanes->stride[which], min64(lanes->count, 64));
+    return start + transposing + staging_cost(costs_of(m->kernels), width, v, which, v->stride, job->n);
 }
 
 static void consider(axis_method option, double vector_cost, axis_method *best)

@@ -298,7 +298,7 @@ static bool has_tiny_items(const array_shape *shape)
     const bool is_tiny = item_bytes <= (far ? k->far_tiny_item_bytes : k->tiny_item_bytes);
 
     return (p->rank > 1 ? is_tiny : has_short_rows_with_steps(shape)) && problem_kind(p) != BRIM_R2R &&
-           bytes_from(shape, 0) >= LEAST_TINY_ITEMS * item_bytes;
+           bytes_from(shape, 0) >= (p->rank > 1 ? 2 : LEAST_TINY_ITEMS) * item_bytes;
 }
 
 static bool has_narrow_items(const array_shape *shape)

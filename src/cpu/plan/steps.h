@@ -36,7 +36,7 @@ typedef struct problem_steps {
     const real_bins *real_bins; /* NULL if none needs clearing */
 } problem_steps;
 
-/* Tiny items take their lanes from a batch of at least this many, and its blocks are multiples of this. */
+/* Short rows with steps take their lanes from a batch of at least this many. Blocks of tiny items are its multiples. */
 enum { LEAST_TINY_ITEMS = 8 };
 
 /* Their kernels do no steps, so a block of rows goes through a pass for those. */
