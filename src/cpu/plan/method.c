@@ -15,8 +15,9 @@
 
 /* Cycles for each number that is staged alone, each run of staged numbers, and each odd real line that is cut up. */
 #define STRIDED_COST 1.5
+#define SCATTERED_COST 4.0 /* more, if has_scattered_lanes() */
 #define RUN_COST 15.0
-#define STAGING_START_COST 100.0 /* for a tile whose lanes fill no vector */
+#define STAGING_START_COST 100.0 /* for a strided line, or a tile whose lanes fill no vector */
 #define STRIDED_START_COST 250.0 /* or are staged for their strides alone */
 #define HERMITIAN_COST 800.0
 #define COPIED_LINE_COST 250.0       /* or that is copied whole */
@@ -34,6 +35,10 @@ enum {
     NARROW_LINE_LENGTH = 400,
     /* A tile of whole real-to-real lines may be this large for each vector of them, and its primes take more. */
     R2R_TILE_BYTES = 2 << 20,
+    /* No prefetcher follows such a stride. */
+    SCATTERED_BYTES = 1024,
+    /* Fewer lanes are no better for being near. */
+    LEAST_NEARER_LANES = 16,
 };
 
 /* A store into a cache line of its own must fetch the line, and write it back. */
@@ -58,7 +63,11 @@ static double line_endpoint_cost(const axis_job *job, const kernel_set *kernels,
 
     if (is_contiguous(v) || (step_along(v) == STEP_POWER && is_even_real(job)))
         return 0;
-    return staging_cost(costs_of(kernels), viewed_lanes(job, kernels), v, which, v->stride, viewed_length(job)) *
+
+    const int lanes = viewed_lanes(job, kernels);
+    const double start = v->steps ? 0 : STAGING_START_COST * lanes / (double)viewed_length(job);
+
+    return (staging_cost(costs_of(kernels), lanes, v, which, v->stride, viewed_length(job)) + start) *
            viewed_share(job);
 }
 
@@ -197,6 +206,20 @@ static bool groups_tiles(const axis_job *job, const kernel_set *kernels, int lan
            ((job->view[FROM].buffer != job->view[TO].buffer && !job->in_place) || lanes->count % kernels->lanes == 0);
 }
 
+/* Whether the lanes lie far apart in both arrays, although another loop's would be nearer in both. */
+static bool has_scattered_lanes(const axis_job *job, int lane_loop)
+{
+    const ptrdiff_t *own = job->around[lane_loop].stride;
+
+    if (min64(abs64(own[FROM]), abs64(own[TO])) < SCATTERED_BYTES)
+        return false;
+    for (const loop *l = job->around + job->fixed; l < job->around + job->around_count; l++)
+        if (l->count >= LEAST_NEARER_LANES && abs64(l->stride[FROM]) < abs64(own[FROM]) &&
+            abs64(l->stride[TO]) < abs64(own[TO]))
+            return true;
+    return false;
+}
+
 static void consider_across_lines(const axis_job *job, const kernel_set *kernels, int lane_loop, double least,
                                   axis_method *best)
 {
@@ -212,7 +235,10 @@ static void consider_across_lines(const axis_job *job, const kernel_set *kernels
         m.factors.cost -=
             tile_cost(kernels, job->n, lanes, false) * (1 - costs_of(kernels)->grouped_tile / costs_of(kernels)->tile);
 
-    const double ends[] = {tile_endpoint_cost(job, &m, FROM), tile_endpoint_cost(job, &m, TO)};
+    const double scattering =
+        lane_loop >= 0 && has_scattered_lanes(job, lane_loop) ? SCATTERED_COST * viewed_lanes(job, kernels) : 0;
+    const double ends[] = {tile_endpoint_cost(job, &m, FROM) + scattering,
+                           tile_endpoint_cost(job, &m, TO) + scattering};
 
     consider(m, (m.factors.cost + ends[FROM] * viewed_share(job) + ends[TO] * viewed_share(job)) * waste, best);
 }
