@@ -60,6 +60,15 @@ def test_strided_views_work(name):
         assert_like_scipy(name, view)
 
 
+@pytest.mark.parametrize("name", ["fftn", "rfftn", "irfftn", "dctn"])
+def test_a_short_axis_of_a_large_transposed_volume_works(name):
+    for lengths in (256, 4, 130), (130, 6, 256):
+        x = input_for("rfft" if name == "dctn" else name, lengths)
+        for order in (2, 0, 1), (1, 2, 0), (2, 1, 0):
+            for axes in (order.index(1),), (order.index(1), order.index(2)):
+                assert_like_scipy(name, x[::-1].transpose(order), axes=axes)
+
+
 @pytest.mark.parametrize("double", [False, True])
 @pytest.mark.parametrize("name", ["fftn", "rfftn", "irfftn", "dctn"])
 def test_interleaved_channels_of_any_count_work(name, double):

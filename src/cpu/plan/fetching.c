@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* Of a tile that transposes. Fewer would not repay starting it. */
+enum { TRANSPOSED_LANES = 64 };
+
 /* The line at one end of the axis, `later` lines from now. */
 static void look_ahead(const axis_job *job, pass *p, side end, int later)
 {
@@ -130,6 +133,18 @@ static bool lines_share_cache_lines(const writer *w)
     return shared && lines->count > 2; /* for two, the room that they take costs as much as it saves */
 }
 
+/* A tile is then done for every iteration of that loop, before the next tile. */
+static void take_turns(pass *p, int position)
+{
+    const loop lines = p->loops[position];
+
+    memmove(&p->loops[position], &p->loops[position + 1], (size_t)(p->loop_count - 1 - position) * sizeof lines);
+    p->loops[p->loop_count - 1] = lines;
+    p->tile_loop--;
+    p->takes_turns = true;
+    p->lookahead.lane_bytes = 0;
+}
+
 /* Gives each of those lines its own part of the line buffer. A pass over the array then does a tile of every line
  * before the next. */
 static void interleave_lines(writer *w, pass *first, pass *last)
@@ -146,15 +161,45 @@ static void interleave_lines(writer *w, pass *first, pass *last)
         }
         p->joined = (int)min64(p->joined, position);
         p->loops[position] = lines;
-        if (!reaches_array)
-            continue;
-        memmove(&p->loops[position], &p->loops[position + 1], (size_t)(p->loop_count - 1 - position) * sizeof lines);
-        p->loops[p->loop_count - 1] = lines;
-        p->tile_loop--;
-        p->takes_turns = true;
-        p->lookahead.lane_bytes = 0;
+        if (reaches_array)
+            take_turns(p, position);
     }
     w->line_bytes *= w->job->around[position].count;
+}
+
+/* Whether the lanes use a part of each of their cache lines on that side, which are gone before the rest is needed. */
+static bool wastes_cache_lines(const pass *p, side s)
+{
+    const ptrdiff_t along = abs64(p->elements.stride[s]);
+    const bool has_rows = along < CACHE_LINE_BYTES;
+
+    return abs64(p->lanes.stride[s]) > CACHE_LINE_BYTES &&
+           (!has_rows || along * p->elements.count < CACHE_LINE_BYTES) &&
+           evict_one_another(p->lanes.count * (has_rows ? 1 : p->elements.count), p->lanes.stride[s]);
+}
+
+/* The loop that uses the rest of those lines, or -1. */
+static int loop_within_cache_lines(const writer *w, const pass *p)
+{
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        for (int i = p->tile_loop - 1; i >= w->job->fixed && wastes_cache_lines(p, s); i--)
+            if (abs64(p->loops[i].stride[s]) < CACHE_LINE_BYTES && p->loops[i].stride[s] != 0)
+                return i;
+    return -1;
+}
+
+/* A pass that transposes then finishes with a few cache lines of each array before it goes on to others. */
+static void block_transposition(const writer *w, pass *p)
+{
+    const int position = loop_within_cache_lines(w, p);
+
+    if (position < 0 || w->job->reach <= costs_of(w->kernels)->near_columns_bytes || w->job->multiplies ||
+        p->period > 1)
+        return;
+    p->loop_count--;
+    add_tile_loop(p, p->lanes, min64(p->tile_vectors, TRANSPOSED_LANES / p->vector_lanes));
+    guess_cycles(w, p);
+    take_turns(p, position);
 }
 
 void arrange_fetching(writer *w)
@@ -165,4 +210,6 @@ void arrange_fetching(writer *w)
     aim_prefetches(w, first, last);
     if (lines_share_cache_lines(w))
         interleave_lines(w, first, last);
+    else if (w->method->vectorization == ACROSS_LINES && first == last)
+        block_transposition(w, first);
 }

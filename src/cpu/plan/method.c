@@ -16,6 +16,7 @@
 /* Cycles for each number that is staged alone, each run of staged numbers, and each odd real line that is cut up. */
 #define STRIDED_COST 1.5
 #define SCATTERED_COST 4.0 /* more, if has_scattered_lanes() */
+#define CROWDED_COST 3.0   /* or if the next line finds none of this one's cache lines */
 #define RUN_COST 15.0
 #define STAGING_START_COST 100.0 /* for a strided line, or a tile whose lanes fill no vector */
 #define STRIDED_START_COST 250.0 /* or are staged for their strides alone */
@@ -65,9 +66,12 @@ static double line_endpoint_cost(const axis_job *job, const kernel_set *kernels,
         return 0;
 
     const int lanes = viewed_lanes(job, kernels);
-    const double start = v->steps ? 0 : STAGING_START_COST * lanes / (double)viewed_length(job);
+    const double start = v->stride == v->unit ? 0 : STAGING_START_COST * lanes / (double)viewed_length(job);
 
-    return (staging_cost(costs_of(kernels), lanes, v, which, v->stride, viewed_length(job)) + start) *
+    const bool is_crowded = abs64(v->stride) >= CACHE_LINE_BYTES && evict_one_another(viewed_length(job), v->stride);
+    const double crowded = is_crowded ? CROWDED_COST * lanes : 0;
+
+    return (staging_cost(costs_of(kernels), lanes, v, which, v->stride, viewed_length(job)) + start + crowded) *
            viewed_share(job);
 }
 
@@ -83,7 +87,7 @@ static double tile_endpoint_cost(const axis_job *job, const axis_method *m, side
                                    : transpose_cost(m->kernels, length, costs_of(m->kernels)->transpose);
 
     const double start =
-        v->steps || !lanes ? 0 : STRIDED_START_COST / (double)(length * divide_up(lanes->count, width));
+        !is_plain(v) || !lanes ? 0 : STRIDED_START_COST / (double)(length * divide_up(lanes->count, width));
 
     if (has_odd_rows(job, m, which))
         return ODD_ROWS_SHARE * transposing;

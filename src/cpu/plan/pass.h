@@ -164,7 +164,7 @@ typedef struct pass {
     int joined;       /* how many of the outermost loops run around the pass before as well */
     int tile_loop;    /* which one walks the lanes, a tile at a time */
     loop *loops;      /* they follow those of the pass before */
-    bool takes_turns; /* the innermost is over interleaved lines, which each do a tile in turn */
+    bool takes_turns; /* the innermost is over lines that share cache lines, which each do a tile in turn */
 
     lookahead lookahead;
     double tile_cycles; /* a guess */

@@ -26,6 +26,15 @@ int64_t least_tile_vectors(const kernel_set *kernels, int64_t elements, ptrdiff_
                : 0;
 }
 
+/* A stride that is a multiple of a power of two reaches only some of a cache's sets. */
+bool evict_one_another(int64_t count, ptrdiff_t stride)
+{
+    enum { ROOM_BYTES = 256 << 10 };
+    const int64_t period = min64(stride & -stride, CACHE_WAY_BYTES);
+
+    return count * max64(period, min64(abs64(stride), CACHE_LINE_BYTES)) > ROOM_BYTES;
+}
+
 /* No shorter factor can spare a long column runs of one cache line, so its tile fills the second level instead. */
 int64_t choose_r2r_tile_vectors(const kernel_set *kernels, int64_t elements, int64_t reach)
 {
