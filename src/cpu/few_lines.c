@@ -9,8 +9,9 @@
 
 enum { MOST_AXES = 4, BETWEEN_BYTES = 2048 };
 
-/* Fitted to the times of 1,500 shapes on a Zen 5. Passes fill wider vectors with floats, and so catch up sooner. */
-enum { CALL_COST = 2, PASS_COST = 8, MOST_FLOAT_COST = 20, MOST_DOUBLE_COST = 28 };
+/* Fitted to the times of 1,500 shapes on a Zen 5 and a Xeon. Passes have more than two lanes for all but complex
+ * doubles, and so catch up sooner. */
+enum { CALL_COST = 2, PASS_COST = 8, MOST_COST = 13, MOST_COMPLEX_DOUBLE_COST = 28 };
 
 /* The lines along one axis. Each call of the kernel takes `lines.count` of them. */
 typedef struct axis_sweep {
@@ -149,7 +150,8 @@ bool few_lines_suit(const problem *p, const isa *widest)
     if (p->rank > MOST_AXES || p->batch_rank > 1 || problem_item_bytes(p) > BETWEEN_BYTES / (size_t)p->batch[0] ||
         !only_scales(p) || !lay_out(p, widest, &f))
         return false;
-    return cost_beyond_passes(&f) <= (p->precision == BRIM_DOUBLE ? MOST_DOUBLE_COST : MOST_FLOAT_COST);
+    return cost_beyond_passes(&f) <=
+           (p->precision == BRIM_DOUBLE && problem_kind(p) == BRIM_C2C ? MOST_COMPLEX_DOUBLE_COST : MOST_COST);
 }
 
 static inline void run_sweep(const axis_sweep *sweep, const char *from, char *to)

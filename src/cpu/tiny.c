@@ -12,12 +12,15 @@
 
 /* Direct sums are taken up to this many vector multiplications, by what passes would do instead. */
 enum {
-    MOST_BESIDE_WHOLE_LINE = 100, /* one kernel, and real processing */
+    MOST_BESIDE_WHOLE_LINE = 105, /* one kernel, and real processing */
     MOST_BESIDE_PASSES = 120,
+    MOST_BESIDE_ODD_PASSES = 135,
     MOST_BESIDE_REAL_PASSES = 256,
     MOST_BESIDE_ODD_COPIES = 360,
-    MOST_BESIDE_ODD_PRIMES = 640, /* the same with a large butterfly, whose passes fill few lanes */
-    MOST_BESIDE_CONVOLUTION = 1200,
+    MOST_BESIDE_PRIMES = 400,     /* passes with a large butterfly fill few lanes */
+    MOST_BESIDE_ODD_PRIMES = 640, /* the same between copies */
+    MOST_BESIDE_CONVOLUTION = 1500,
+    MOST_BESIDE_REAL_CONVOLUTION = 2050,
 };
 
 enum { LARGE_PRIME = 17 };
@@ -75,13 +78,17 @@ static int64_t most_products(const problem *p)
 {
     const int64_t n = p->axes[0].n;
     const int64_t whole_line_lanes = p->precision == BRIM_DOUBLE ? 2 : 4;
+    const int64_t prime = largest_prime_factor(n);
+    const bool is_odd_real = problem_kind(p) != BRIM_C2C && n % 2 != 0;
 
-    if (largest_prime_factor(n) > LARGEST_CODELET_PRIME)
-        return MOST_BESIDE_CONVOLUTION;
+    if (prime > LARGEST_CODELET_PRIME)
+        return is_odd_real ? MOST_BESIDE_REAL_CONVOLUTION : MOST_BESIDE_CONVOLUTION;
+    if (is_odd_real)
+        return prime < LARGE_PRIME ? MOST_BESIDE_ODD_COPIES : MOST_BESIDE_ODD_PRIMES;
+    if (prime >= LARGE_PRIME && n % 4 != 0)
+        return MOST_BESIDE_PRIMES;
     if (problem_kind(p) == BRIM_C2C)
-        return n % whole_line_lanes == 0 ? 0 : MOST_BESIDE_PASSES;
-    if (n % 2 != 0)
-        return largest_prime_factor(n) < LARGE_PRIME ? MOST_BESIDE_ODD_COPIES : MOST_BESIDE_ODD_PRIMES;
+        return n % whole_line_lanes == 0 ? 0 : n % 2 ? MOST_BESIDE_ODD_PASSES : MOST_BESIDE_PASSES;
     return n / 2 % whole_line_lanes == 0 ? MOST_BESIDE_WHOLE_LINE : MOST_BESIDE_REAL_PASSES;
 }
 
