@@ -6,6 +6,7 @@
 #include "cpu/compile.h"
 #include "cpu/convolution/convolution.h"
 #include "cpu/few_lines.h"
+#include "cpu/outer_steps.h"
 #include "cpu/overlap_add.h"
 #include "cpu/run/direct.h"
 #include "cpu/run/execute.h"

@@ -6,10 +6,7 @@
 #include "core/device.h"
 #include "cpu/kernels/sets.h"
 
-/* They do if the inner plan is direct. This reads no table. */
-brim_status short_steps_suit(const problem *p, const isa *widest, bool *suit);
-
-/* The plan is direct too. */
+/* For a problem that outer_steps.h says they suit. The plan is direct too. */
 brim_status short_steps_create(brim_device *device, const problem *p, const isa *widest, device_plan **plan);
 
 const device_plan *wrapped_plan(const device_plan *plan);

@@ -54,6 +54,33 @@ static void missing_stray_and_overlapping_factors_are_refused(void **state)
     close_site(&c);
 }
 
+static void a_factor_may_touch_the_output_but_not_reach_into_it(void **state)
+{
+    enum { N = 8, REALS = 2 * N };
+    const brim_factor mask = {BRIM_FACTOR_INIT, .rank = 1, .shape = {N}};
+    brim_plan *plan;
+    float *x;
+
+    (void)state;
+    assert_ok(brim_alloc(suite.device, (void **)&x, sizeof(float[3][REALS])));
+    assert_ok(brim_fill_async(suite.device, x, 0, sizeof(float[3][REALS]), NULL));
+    assert_ok(brim_plan_fft(&plan, suite.device, FFT(.n = {N}, .steps = STEPS(.after = {&mask}))));
+
+    float *out = x + REALS;
+
+    for (int at = -N; at <= REALS; at++) {
+        const brim_run run = {BRIM_RUN_INIT, .after = (const void *[]){out + at}};
+
+        if (at == -N || at == REALS)
+            assert_ok(brim_execute(plan, x, out, &run));
+        else
+            assert_refused(brim_execute(plan, x, out, &run), "overlap");
+    }
+    assert_ok(brim_device_synchronize(suite.device));
+    brim_plan_destroy(plan);
+    brim_free(suite.device, x);
+}
+
 static void bad_pointers_are_refused_before_anything_is_written(void **state)
 {
     call_site c;
@@ -238,6 +265,7 @@ int run_call_tests(void)
 {
     const struct CMUnitTest calls[] = {
         TEST(missing_stray_and_overlapping_factors_are_refused),
+        TEST(a_factor_may_touch_the_output_but_not_reach_into_it),
         TEST(bad_pointers_are_refused_before_anything_is_written),
         TEST(overlapping_input_and_output_are_refused),
         TEST(split_arrays_must_match_the_plan),
