@@ -30,6 +30,8 @@ enum {
     LARGEST_SMOOTH_PRIME = 199,
     /* Up to this size, converting an odd real line a run at a time costs more than keeping half of its bins saves. */
     COMPLEX_COPY_BYTES = 16 << 10,
+    /* The same for an R2C with a large prime, where half of the bins spare more arithmetic. */
+    SUMMED_COPY_BYTES = 4 << 10,
     /* Beyond this length, wide vectors always fill. */
     NARROW_VECTOR_LENGTH = 2048,
     /* And beyond this, two factors that they can take at all fill them well enough. Pricing others only takes time. */
@@ -280,9 +282,11 @@ static double forwarding_cost(const axis_job *job, const axis_method *m)
 
 static int64_t most_copied_bytes(const axis_job *job, const kernel_set *kernels)
 {
-    const bool is_quick = has_odd_line(job, kernels, FROM) && has_odd_line(job, kernels, TO) &&
-                          largest_prime_factor(job->n) <= LARGEST_CODELET_PRIME;
+    const bool has_codelets = largest_prime_factor(job->n) <= LARGEST_CODELET_PRIME;
+    const bool is_quick = has_odd_line(job, kernels, FROM) && has_odd_line(job, kernels, TO) && has_codelets;
 
+    if (job->kind == BRIM_R2C && !has_codelets)
+        return SUMMED_COPY_BYTES;
     return job->kind == BRIM_C2R && is_quick ? costs_of(kernels)->hartley_copy_bytes : COMPLEX_COPY_BYTES;
 }
 
