@@ -265,12 +265,17 @@ static inline bool are_usual_factors(const plan_factors *factors, const void *co
     return factors->count > 0;
 }
 
-/* Out of line, so that the other shortcut does not pay for its registers. */
-__attribute__((noinline)) static brim_status execute_with_factors(const brim_plan *plan, const void *in, void *out,
-                                                                  const brim_run *run)
+static inline bool takes_shortcut(const plan_shortcut *s, uintptr_t in, uintptr_t out, const brim_run *run)
 {
-    if (!run || run->size != sizeof *run || run->batch != 0 || run->filter ||
-        !are_usual_arrays(&plan->shortcut, (uintptr_t)in, (uintptr_t)out) ||
+    return s->kernel && are_usual_arrays(s, in, out) && (!run || is_plain(run));
+}
+
+/* Out of line, so that the other shortcut does not pay for its registers. */
+__attribute__((noinline)) static brim_status try_factor_shortcut(const brim_plan *plan, const void *in, void *out,
+                                                                 const brim_run *run)
+{
+    if (!plan || !plan->shortcut.kernel_with_factors || !run || run->size != sizeof *run || run->batch != 0 ||
+        run->filter || !are_usual_arrays(&plan->shortcut, (uintptr_t)in, (uintptr_t)out) ||
         !are_usual_factors(&plan->before, run->before, (uintptr_t)out) ||
         !are_usual_factors(&plan->after, run->after, (uintptr_t)out))
         return execute_unsplit(plan, in, out, run);
@@ -280,12 +285,8 @@ __attribute__((noinline)) static brim_status execute_with_factors(const brim_pla
 
 brim_status brim_execute(const brim_plan *plan, const void *in, void *out, const brim_run *run)
 {
-    if (__builtin_expect(!plan || !plan->shortcut.kernel, 0))
-        return (plan && plan->shortcut.kernel_with_factors ? execute_with_factors : execute_unsplit)(plan, in, out,
-                                                                                                     run);
-    if (__builtin_expect(!are_usual_arrays(&plan->shortcut, (uintptr_t)in, (uintptr_t)out) || (run && !is_plain(run)),
-                         0))
-        return execute_unsplit(plan, in, out, run);
+    if (__builtin_expect(!plan || !takes_shortcut(&plan->shortcut, (uintptr_t)in, (uintptr_t)out, run), 0))
+        return try_factor_shortcut(plan, in, out, run);
     plan->shortcut.kernel(plan->shortcut.plan, in, out);
     return BRIM_OK;
 }
