@@ -150,6 +150,8 @@ bool few_lines_suit(const problem *p, const isa *widest)
     if (p->rank > MOST_AXES || p->batch_rank > 1 || problem_item_bytes(p) > BETWEEN_BYTES / (size_t)p->batch[0] ||
         !only_scales(p) || !lay_out(p, widest, &f))
         return false;
+    if (p->rank == 1 && p->batch[0] <= 2) /* one pair, of any length */
+        return true;
     return cost_beyond_passes(&f) <=
            (p->precision == BRIM_DOUBLE && problem_kind(p) == BRIM_C2C ? MOST_COMPLEX_DOUBLE_COST : MOST_COST);
 }
