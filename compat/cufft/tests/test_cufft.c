@@ -363,11 +363,11 @@ static void a_call_compiles_only_its_own_variant(void **state)
 
 static void a_program_that_plans_for_every_transform_reuses_plans_in_bounded_memory(void **state)
 {
-    long objects[2];
+    long objects[3]; /* the first still counts kernels that other tests left, until a compilation evicts them */
     cufftHandle handle;
 
     (void)state;
-    for (int round = 0; round < 2; round++) {
+    for (int round = 0; round < 3; round++) {
         for (int batch = 1; batch <= 20; batch++) {
             assert_success(cufftPlan1d(&handle, 512, CUFFT_C2C, 20 * round + batch));
             assert_success(execute_typed(CUFFT_C2C, handle));
@@ -376,8 +376,7 @@ static void a_program_that_plans_for_every_transform_reuses_plans_in_bounded_mem
         assert_int_equal(brim_device_synchronize(gpu), BRIM_OK);
         objects[round] = simulator_live_objects();
     }
-    assert_in_range(objects[1], 1,
-                    objects[0]); /* compiling for a larger batch evicts the idle kernels of other tests */
+    assert_int_equal(objects[2], objects[1]);
 
     const problem p = complex_line(512);
 
