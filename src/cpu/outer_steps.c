@@ -22,7 +22,7 @@ static bool is_packed(const problem *p, const problem_array *array)
 static bool suits_side(const problem *outer, side s)
 {
     const problem_array *array = array_on(outer, s);
-    const factor_list *given = s == FROM ? &outer->load.before : &outer->store.after;
+    const factor_list *given = given_factors(outer, s);
     const ptrdiff_t bytes = item_bytes(outer, s);
     bool packed = is_packed(outer, array);
 
@@ -111,15 +111,17 @@ static brim_status shifts_suit(const problem *p, const isa *widest, bool *suit)
 {
     bool is_free = true;
 
+    if (p->rank > 1 || (!is_centered(p, FROM, 0) && !is_centered(p, TO, 0)))
+        return BRIM_OK;
     for (side s = FROM; s < SIDE_COUNT; s++)
-        if (p->rank > 1 || (is_centered(p, s) && !(is_packed(p, array_on(p, s)) && item_bytes(p, s) <= LONGEST_BYTES)))
+        if (is_centered(p, s, 0) && !(is_packed(p, array_on(p, s)) && item_bytes(p, s) <= LONGEST_BYTES))
             return BRIM_OK;
 
     cpu_plan draft = {0};
     const brim_status status = cpu_plan_draft(&draft, p, widest);
 
     for (side s = FROM; s < SIDE_COUNT; s++)
-        is_free &= !is_centered(p, s) || draft.schedule.centered_axes[s];
+        is_free &= !is_centered(p, s, 0) || draft.schedule.centered_axes[s];
     cpu_plan_release(&draft);
     if (status != BRIM_OK || is_free)
         return status;

@@ -49,11 +49,6 @@ static inline bool has_steps(const problem *outer, side s)
     return converts(outer, s) || count_factors(outer, s) > 0;
 }
 
-static inline bool is_centered(const problem *p, side s)
-{
-    return (s == FROM ? p->load.centered : p->store.centered)[0];
-}
-
 /* The steps that the inner plan's own kernels do, which is sooner. */
 typedef struct kept_steps {
     bool load;

@@ -147,11 +147,11 @@ static char *spread_table(const problem *p, side s, const step_factor *f, int ax
 
 static brim_status add_product(short_steps *plan, const problem *outer, side s, const isa *widest, const step_factor *f)
 {
-    const factor_layout form = f->complex                    ? FACTOR_COMPLEX
-                               : number_parts(outer, s) == 1 ? FACTOR_PARTS
-                                                             : FACTOR_DOUBLED;
+    const ptrdiff_t real_bytes = (ptrdiff_t)precision_bytes(outer->precision);
+    const patch_factor packed = {.stride = real_bytes * (f->complex ? 2 : 1), .complex = f->complex};
+    const factor_layout form = layout_along(&packed, number_parts(outer, s) == 1, real_bytes);
     const ptrdiff_t bytes = item_bytes(outer, s);
-    char *table = f->table ? table_new(&plan->tables, 1, form == FACTOR_DOUBLED ? bytes / 2 : bytes) : NULL;
+    char *table = f->table ? table_new(&plan->tables, item_numbers(outer, s), packed.stride) : NULL;
 
     if (f->table && !table)
         return BRIM_ERROR_MEMORY;
@@ -182,7 +182,7 @@ static brim_status add_shifts(brim_device *device, const problem *p, short_steps
         const int64_t n = item_numbers(p, s);
 
         made->first_shifted[s] = item_bytes(p, s) / n * (s == FROM ? n / 2 : n - n / 2);
-        if (is_centered(p, s))
+        if (is_centered(p, s, 0))
             made->step[s][made->count[s]++] =
                 (item_step){rotate_item, &made->first_shifted[s], .bytes = item_bytes(p, s)};
     }

@@ -29,17 +29,27 @@ INLINE tiny_io tiny_io_of(const device_plan *plan, const void *in, void *out)
     return (tiny_io){in, out, scale[0], scale[1]};
 }
 
-INLINE number c2c_input(const tiny_io *io, ptrdiff_t j)
+INLINE number load_complex(const void *at)
 {
     double parts[2] = {0, 0};
 
-    memcpy(parts, io->in + 2 * j, 2 * sizeof(real));
+    memcpy(parts, at, 2 * sizeof(real));
     return (number)(number_bits){parts[0], parts[1]};
+}
+
+INLINE void store_complex(void *at, number x)
+{
+    memcpy(at, &x, 2 * sizeof(real));
+}
+
+INLINE number c2c_input(const tiny_io *io, ptrdiff_t j)
+{
+    return load_complex(io->in + 2 * j);
 }
 
 INLINE void store_number(const tiny_io *io, ptrdiff_t k, number x)
 {
-    memcpy(io->out + 2 * k, &x, 2 * sizeof(real));
+    store_complex(io->out + 2 * k, x);
 }
 
 INLINE void c2c_output(const tiny_io *io, ptrdiff_t k, number x)

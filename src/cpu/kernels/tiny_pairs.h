@@ -43,16 +43,6 @@ INLINE void c2c_pairs_pair(const pairs_io *io, ptrdiff_t n, ptrdiff_t k, pair co
 
 DEFINE_REAL_IO(r2c_pairs, c2r_pairs, pairs_io, number)
 
-INLINE number load_complex(const char *at)
-{
-    return c2c_input(&(tiny_io){.in = (const real *)at}, 0);
-}
-
-INLINE void store_complex(char *at, number x)
-{
-    memcpy(at, &x, COMPLEX_BYTES);
-}
-
 #if REAL_BYTES == 4
 INLINE pair load_pair(const char *first, ptrdiff_t pitch)
 {

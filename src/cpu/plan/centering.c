@@ -3,7 +3,7 @@
 /* The phases of a longer line would take more time to fetch than its output takes to move. */
 enum { LONGEST_PHASED_LINE = 16384 };
 
-static bool is_centered(const problem *p, side s, int axis)
+bool is_centered(const problem *p, side s, int axis)
 {
     return (s == FROM ? p->load.centered : p->store.centered)[axis];
 }

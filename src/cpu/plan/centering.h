@@ -20,4 +20,6 @@ bool center_in_twiddles(const problem *p, schedule *s);
 bool centers_by_phases(const problem *p, side s, int axis);
 bool centers_by_moving(const problem *p, side s, int axis);
 
+bool is_centered(const problem *p, side s, int axis);
+
 #endif

@@ -15,7 +15,7 @@ typedef struct factor_writer {
     factor_set *set;
 } factor_writer;
 
-static const factor_list *given_factors(const problem *p, side s)
+const factor_list *given_factors(const problem *p, side s)
 {
     return s == FROM ? &p->load.before : &p->store.after;
 }

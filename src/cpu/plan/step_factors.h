@@ -19,6 +19,9 @@ typedef struct factor_set {
     step_factor *factor;
 } factor_set;
 
+/* The problem's own, without windows and phases. */
+const factor_list *given_factors(const problem *p, side s);
+
 int count_factors(const problem *p, side s);
 
 /* A bit for each dimension along which some factor changes. */

@@ -82,7 +82,7 @@ bool is_batch_of_short_rows(const problem *p)
 bool only_multiplies_real_axis(const problem *p, side s)
 {
     const int last = p->rank - 1;
-    const factor_list *given = s == FROM ? &p->load.before : &p->store.after;
+    const factor_list *given = given_factors(p, s);
 
     if (given->count != 1 || problem_kind(p) != (s == FROM ? BRIM_C2R : BRIM_R2C) || p->axes[last].n % 2 != 0 ||
         is_batch_of_short_rows(p))
@@ -104,7 +104,7 @@ static bool is_packed(const problem *p, side s, const int64_t *stride, int64_t s
 /* Whether that side has steps that move no number, and its items and their factors are each one run of numbers. */
 static bool has_packed_steps(const problem *p, side s)
 {
-    const factor_list *given = s == FROM ? &p->load.before : &p->store.after;
+    const factor_list *given = given_factors(p, s);
     const problem_array *array = s == FROM ? &p->in : &p->out;
     const bool is_windowed_line = s == FROM && p->rank == 1 && p->load.window[0];
     bool packed = !array_is_split(array) && is_packed(p, s, array->stride, array_scalars(array));
