@@ -2,14 +2,18 @@
 
 #include "cpu/plan/register_steps.h"
 
-/* More would fill a tile by themselves. */
-enum { FEW_CHANNELS = 63 };
+enum {
+    /* More would fill a tile by themselves. */
+    FEW_CHANNELS = 63,
+    /* Fewer turns do not repay starting the innermost loop. */
+    SHORT_LOOP = 4,
+};
 
 /* Otherwise, as in Fortran order, its planes share cache lines, and the other axes need it for their lanes. */
 static bool has_planes_apart(const array_shape *shape, int position)
 {
     const ptrdiff_t *plane = shape->dimensions[position].stride;
-    const ptrdiff_t *row = shape->dimensions[shape->count - 1].stride;
+    const ptrdiff_t *row = shape->dimensions[shape->nesting[shape->count - 1]].stride;
 
     return abs64(plane[BUFFER_OUT]) > abs64(row[BUFFER_OUT]) &&
            (plane[BUFFER_IN] == 0 || abs64(plane[BUFFER_IN]) >= min64(abs64(row[BUFFER_IN]), CACHE_LINE_BYTES));
@@ -22,7 +26,7 @@ static int fixed_dimensions(const array_shape *shape, int own)
 
     if (shape->problem->rank == 1 + shape->has_small_blocks || shape->has_tiny_items)
         return shape->first_in_block;
-    while (fixed < own && fixed + 2 + shape->has_small_blocks < shape->end_axis &&
+    while (fixed < own && fixed + 2 + shape->has_small_blocks < shape->end_axis && shape->nesting[fixed] == fixed &&
            bytes_from(shape, fixed + 1) >= shape->costs->plane_bytes && has_planes_apart(shape, fixed))
         fixed++;
     return fixed;
@@ -45,7 +49,8 @@ static bool can_merge(const axis_job *job, const loop *outer, const loop *inner)
 
 void list_loops(const array_shape *shape, int own, axis_job *job)
 {
-    for (int i = 0; i < shape->count; i++) {
+    for (int depth = 0; depth < shape->count; depth++) {
+        const int i = shape->nesting[depth];
         const dimension *d = &shape->dimensions[i];
         const bool is_later_factor = d->axis == job->axis && d->index_stride[FROM] < job->view[FROM].index_stride;
         loop next = {.count = d->count,
@@ -72,6 +77,43 @@ void list_loops(const array_shape *shape, int own, axis_job *job)
             next.axis = NO_AXIS;
         }
         job->around[job->around_count++] = next;
+    }
+}
+
+/* The loop that runs along the input's cache lines, if the lines of the axis do not. */
+static loop *nearest_in_source(axis_job *job)
+{
+    ptrdiff_t least = min64(abs64(job->view[FROM].stride), CACHE_LINE_BYTES);
+    loop *nearest = NULL;
+
+    for (loop *l = job->around + job->fixed; l < job->around + job->around_count; l++) {
+        if (l->stride[FROM] != 0 && abs64(l->stride[FROM]) < least) {
+            least = abs64(l->stride[FROM]);
+            nearest = l;
+        }
+    }
+    return nearest;
+}
+
+/* The loops come in the output's order. The source's nearest moves inwards, so that its cache lines are used up while
+ * they are near. Where the destination needs no innermost loop of its own, that or any long one takes the place. */
+static void order_loops(axis_job *job)
+{
+    if (job->around_count - job->fixed < 2)
+        return;
+
+    const ptrdiff_t stride = abs64(job->view[TO].stride);
+    const bool has_rows = stride < CACHE_LINE_BYTES && viewed_length(job) * stride >= CACHE_LINE_BYTES;
+    loop *const last = &job->around[job->around_count - 1];
+    loop *moving = nearest_in_source(job);
+
+    if (!moving && has_rows && last->count < SHORT_LOOP && last[-1].count > SHORT_LOOP * last->count)
+        moving = last - 1;
+    for (; moving && moving < last - !has_rows; moving++) {
+        const loop passed = moving[1];
+
+        moving[1] = *moving;
+        *moving = passed;
     }
 }
 
@@ -144,7 +186,7 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
         .to_is_spare = output_holds_bins(p),
         .multiplies = last && s->wants_spectrum,
         .runs_once = p->runs_once,
-        .merges_batch = shape->has_tiny_items,
+        .merges_batch = shape->has_tiny_items || shape->end_axis < shape->count,
         .reach = bytes_from(shape, first ? 0 : fixed),
         .period = d->period,
         .layers = {.count = 1, .axis = NO_AXIS},
@@ -175,6 +217,7 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
     else if (is_odd_real(&job))
         job.view[FROM].symmetry = job.view[TO].symmetry = SYMMETRY_HARTLEY;
     list_loops(shape, own, &job);
+    order_loops(&job);
     return job;
 }
 
@@ -197,13 +240,13 @@ axis_job job_of(const array_shape *shape, const schedule *s, int own, bool first
 axis_job job_of_steps(const array_shape *shape, const schedule *s, side end)
 {
     const buffer inner = beside_steps(shape, end);
-    const bool has_reals = inner == BUFFER_STEPS && shape->stages_reals;
-    const int own = has_reals ? shape->end_axis - 1 : shape->first_axis;
+    const bool is_real = inner == BUFFER_STEPS && shape->stages_reals;
+    const int own = is_real ? shape->end_axis - 1 : shape->first_axis;
     axis_job job = job_between(shape, s, own, end == FROM, end == TO, (buffer[]){inner, inner});
     view *near = &job.view[end == FROM ? TO : FROM];
 
     *near = without_steps(*near);
-    job.copies_reals = has_reals && is_odd_real(&job);
+    job.copies_reals = is_real && is_odd_real(&job);
     job.view[FROM].symmetry = job.view[TO].symmetry = SYMMETRY_NONE;
     return job;
 }

@@ -5,12 +5,18 @@
 
 /* Cycles for starting a transposition, and finding the lines that it makes. */
 #define TRANSPOSITION_START_COST 100.0
+/* For each run of channels that lies far from the next. */
+#define DISTANT_RUN_COST 10.0
 /* Beside passes across lines, the rows take room in the caches that no price counts. */
 #define SEPARATION_MARGIN 1.2
 
 enum {
     /* More fill the runs of tiles across lines. */
     MOST_CHANNELS = 63,
+    /* Where there are no such tiles: the most of which a transposition takes a few vectors at a time. */
+    MOST_LONG_CHANNELS = 1024,
+    /* Runs lie far apart from this many times their size. */
+    GAP_RATIO = 4,
     /* Of the array, at a time: more spares calls, and fewer divide more evenly among threads. */
     CHANNEL_TILE_BYTES = 32 << 10,
     /* Lines that span more come from main memory in each pass. */
@@ -19,25 +25,9 @@ enum {
     CROWDED_SPAN_BYTES = 64 * CACHE_WAY_BYTES,
 };
 
-static bool is_real(const axis_job *job, side s)
-{
-    return job->kind == BRIM_R2R || job->kind == (s == FROM ? BRIM_R2C : BRIM_C2R);
-}
-
 static ptrdiff_t number_bytes(const axis_job *job, side s, ptrdiff_t real_bytes)
 {
-    return real_bytes * (is_real(job, s) ? 1 : 2);
-}
-
-/* The job's view of an even real line has a pair of reals for each number. */
-static int numbers_per_view(const axis_job *job, side s)
-{
-    return is_real(job, s) && is_even_real(job) ? 2 : 1;
-}
-
-static int64_t line_numbers(const axis_job *job, side s)
-{
-    return is_real(job, s) || job->kind == BRIM_C2C ? job->n : job->n / 2 + 1;
+    return real_bytes * (has_reals(job, s) ? 1 : 2);
 }
 
 static const loop *channels_of(const axis_job *job)
@@ -52,16 +42,16 @@ static const kernel_set *transposing_kernels(const problem *p, const isa *set, c
     const int64_t channels = channels_of(job)->count;
     const ptrdiff_t unit = number_bytes(job, s, (ptrdiff_t)precision_bytes(p->precision));
 
-    if (v->steps || !(v->packed || is_real(job, s)) || abs64(channels_of(job)->stride[s]) != unit ||
+    if (v->steps || !(v->packed || has_reals(job, s)) || abs64(channels_of(job)->stride[s]) != unit ||
         line_numbers(job, s) * unit < 2 * CACHE_LINE_BYTES)
         return NULL;
     for (; set; set = isa_narrower(set)) {
         const kernel_set *k = set->kernels[p->precision];
 
         if (can_shuffle(channels, v->stride / numbers_per_view(job, s), unit) ||
-            channels >= (is_real(job, s) ? 2 * k->chunk_lanes
-                         : s == FROM     ? k->chunk_lanes
-                                         : k->lanes))
+            channels >= (has_reals(job, s) ? 2 * k->chunk_lanes
+                         : s == FROM       ? k->chunk_lanes
+                                           : k->lanes))
             return k;
     }
     return NULL;
@@ -94,9 +84,11 @@ static double transposition_cost(const axis_job *job, const kernel_set *kernels,
 {
     const double vectors =
         (double)(line_numbers(job, s) * number_bytes(job, s, kernels->real_bytes)) / (double)vector_bytes(kernels);
+    const loop *channels = channels_of(job);
+    const bool has_gaps = abs64(job->view[s].stride) > GAP_RATIO * channels->count * abs64(channels->stride[s]);
+    const double shared = TRANSPOSITION_START_COST + (has_gaps ? DISTANT_RUN_COST * (double)line_numbers(job, s) : 0);
 
-    return (vectors * costs_of(kernels)->transpose + TRANSPOSITION_START_COST / (double)channels_of(job)->count) /
-           (double)complex_length(job);
+    return (vectors * costs_of(kernels)->transpose + shared / (double)channels->count) / (double)complex_length(job);
 }
 
 /* Passes across long lines have short runs, and no price counts their waiting where those are far or crowded. */
@@ -111,7 +103,7 @@ bool separates_channels(const problem *p, const isa *widest, const axis_job *job
                         separation *result)
 {
     if (job->low_memory || job->period || job->r2r[1] || job->around_count <= job->fixed ||
-        channels_of(job)->count > MOST_CHANNELS)
+        channels_of(job)->count > (usual->vectorization == ACROSS_LINES ? MOST_CHANNELS : MOST_LONG_CHANNELS))
         return false;
 
     const ptrdiff_t real_bytes = (ptrdiff_t)precision_bytes(p->precision);
@@ -170,7 +162,8 @@ static brim_status add_transposition(schedule *all, const axis_job *job, const s
     made->elements = outer.around[outer.around_count];
     made->endpoint[FROM].staged = made->endpoint[TO].staged = false;
     made->endpoint[s].far = job->reach > costs_of(w.kernels)->unhinted_tile_bytes;
-    add_tile_loop(made, line, CHANNEL_TILE_BYTES / vector_bytes(w.kernels) / made->elements.count);
+    add_tile_loop(made, line,
+                  max64(CHANNEL_TILE_BYTES / made->elements.count, LINE_PAIR_BYTES) / vector_bytes(w.kernels));
     guess_cycles(&w, made);
     return BRIM_OK;
 }

@@ -171,14 +171,13 @@ static int64_t vectors_within_line(const writer *w, const loop *along)
     return vectors;
 }
 
-/* They take no scratch, so nothing but prefetching and threads gains from narrow ones. The tile loop is the last. */
+/* They take no scratch, so nothing but prefetching and threads gains from narrow ones. */
 static void widen_direct_tiles(pass *p)
 {
     const int64_t vectors = costs_of(p->kernels)->direct_tile_bytes / p->elements.count / CACHE_LINE_BYTES *
                             CACHE_LINE_BYTES / vector_bytes(p->kernels);
 
-    p->loop_count--;
-    add_tile_loop(p, p->lanes, max64(p->tile_vectors, vectors));
+    resize_tiles(p, max64(p->tile_vectors, vectors));
 }
 
 static radix_sequence lone_stage(const kernel_set *kernels, int radix)

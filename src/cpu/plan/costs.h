@@ -9,6 +9,9 @@
 /* Data under this size stays in the first cache level, and addresses this far apart share one of its sets. */
 enum { FIRST_CACHE_BYTES = 24 << 10, CACHE_WAY_BYTES = 4096 };
 
+/* What a tile can count on of the second level. */
+enum { SECOND_CACHE_BYTES = 256 << 10 };
+
 typedef struct costs {
 #define CYCLES(name, ...) double name;
 #define LIMIT(name, ...) int64_t name;

@@ -3,8 +3,14 @@
 
 #include <string.h>
 
-/* Of a tile that transposes. Fewer would not repay starting it. */
-enum { TRANSPOSED_LANES = 64 };
+enum {
+    /* Of a tile that transposes. Fewer would not repay starting it, */
+    TRANSPOSED_LANES = 64,
+    /* unless they all store into one set of the cache. */
+    CROWDED_LANES = 16,
+    /* A smaller array stays near in any order. */
+    UNBLOCKED_BYTES = 128 << 10,
+};
 
 /* The line at one end of the axis, `later` lines from now. */
 static void look_ahead(const axis_job *job, pass *p, side end, int later)
@@ -175,7 +181,7 @@ static bool wastes_cache_lines(const pass *p, side s)
 
     return abs64(p->lanes.stride[s]) > CACHE_LINE_BYTES &&
            (!has_rows || along * p->elements.count < CACHE_LINE_BYTES) &&
-           evict_one_another(p->lanes.count * (has_rows ? 1 : p->elements.count), p->lanes.stride[s]);
+           room_in_cache(p->lanes.count * (has_rows ? 1 : p->elements.count), p->lanes.stride[s]) > SECOND_CACHE_BYTES;
 }
 
 /* The loop that uses the rest of those lines, or -1. */
@@ -193,11 +199,12 @@ static void block_transposition(const writer *w, pass *p)
 {
     const int position = loop_within_cache_lines(w, p);
 
-    if (position < 0 || w->job->reach <= costs_of(w->kernels)->near_columns_bytes || w->job->multiplies ||
-        p->period > 1)
+    if (position < 0 || w->job->reach <= UNBLOCKED_BYTES || w->job->multiplies || p->period > 1)
         return;
-    p->loop_count--;
-    add_tile_loop(p, p->lanes, min64(p->tile_vectors, TRANSPOSED_LANES / p->vector_lanes));
+
+    const bool is_crowded = wastes_cache_lines(p, TO) && p->lanes.stride[TO] % CACHE_WAY_BYTES == 0;
+
+    resize_tiles(p, min64(p->tile_vectors, (is_crowded ? CROWDED_LANES : TRANSPOSED_LANES) / p->vector_lanes));
     guess_cycles(w, p);
     take_turns(p, position);
 }

@@ -103,6 +103,23 @@ static inline int64_t complex_length(const axis_job *job)
     return is_even_real(job) ? job->n / 2 : job->n;
 }
 
+static inline bool has_reals(const axis_job *job, side s)
+{
+    return job->kind == BRIM_R2R || job->kind == (s == FROM ? BRIM_R2C : BRIM_C2R);
+}
+
+/* The job's view of an even real line has a pair of reals for each number. */
+static inline int numbers_per_view(const axis_job *job, side s)
+{
+    return has_reals(job, s) && is_even_real(job) ? 2 : 1;
+}
+
+/* As the array has them. */
+static inline int64_t line_numbers(const axis_job *job, side s)
+{
+    return has_reals(job, s) || job->kind == BRIM_C2C ? job->n : job->n / 2 + 1;
+}
+
 /* How many numbers a line has, and how many of those fit a vector, as its views count them. */
 static inline int64_t viewed_length(const axis_job *job)
 {

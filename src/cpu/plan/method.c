@@ -3,23 +3,17 @@
 
 #include "core/factor.h"
 #include "cpu/kernels/tiny.h"
+#include "cpu/plan/access_costs.h"
 #include "cpu/plan/short_rows.h"
 
 /* Cycles for each vector. They need only rank the choices. */
 #define PACKING_COST 2.0 /* packing or unpacking across lines */
 #define LINE_PACKING_COST 3.0
 #define ODD_LINE_COST 2.5   /* a copy between an odd real line and a complex one, without staging */
-#define ODD_ROWS_SHARE 0.7  /* of a transposition, since a real row has half the bytes */
 #define LOADING_SAVING 0.75 /* of what staging costs, where butterflies do its steps instead */
 #define SQUARING_SAVING 0.5
 
-/* Cycles for each number that is staged alone, each run of staged numbers, and each odd real line that is cut up. */
-#define STRIDED_COST 1.5
-#define SCATTERED_COST 4.0 /* more, if has_scattered_lanes() */
-#define CROWDED_COST 3.0   /* or if the next line finds none of this one's cache lines */
-#define RUN_COST 15.0
-#define STAGING_START_COST 100.0 /* for a strided line, or a tile whose lanes fill no vector */
-#define STRIDED_START_COST 250.0 /* or are staged for their strides alone */
+/* Cycles for each odd real line that is cut up. */
 #define HERMITIAN_COST 800.0
 #define COPIED_LINE_COST 250.0       /* or that is copied whole */
 #define ODD_LINE_START_COST 20.0     /* at each end, without staging */
@@ -38,73 +32,7 @@ enum {
     NARROW_LINE_LENGTH = 400,
     /* A tile of whole real-to-real lines may be this large for each vector of them, and its primes take more. */
     R2R_TILE_BYTES = 2 << 20,
-    /* No prefetcher follows such a stride. */
-    SCATTERED_BYTES = 1024,
-    /* Fewer lanes are no better for being near. */
-    LEAST_NEARER_LANES = 16,
 };
-
-/* A store into a cache line of its own must fetch the line, and write it back. */
-static double staging_cost(const costs *k, int lanes, const view *v, side s, ptrdiff_t stride, int64_t run)
-{
-    const double each = abs64(stride) == v->unit ? k->convert : STRIDED_COST * lanes;
-    const double lines = abs64(stride) > 2 * v->unit ? STRIDED_COST * lanes : 0;
-    const double written = s == TO && abs64(stride) >= CACHE_LINE_BYTES ? lines : 0;
-
-    return each + lines + written + RUN_COST * lanes / (double)run;
-}
-
-/* A vector of complex numbers has this many vectors of the job's own. */
-static double viewed_share(const axis_job *job)
-{
-    return job->kind == BRIM_R2R ? (double)job->n / (double)(2 * complex_length(job)) : 1;
-}
-
-static double line_endpoint_cost(const axis_job *job, const kernel_set *kernels, side which)
-{
-    const view *v = &job->view[which];
-
-    if (is_contiguous(v) || (step_along(v) == STEP_POWER && is_even_real(job)))
-        return 0;
-
-    const int lanes = viewed_lanes(job, kernels);
-    const double start = v->stride == v->unit ? 0 : STAGING_START_COST * lanes / (double)viewed_length(job);
-
-    const bool is_crowded = abs64(v->stride) >= CACHE_LINE_BYTES && evict_one_another(viewed_length(job), v->stride);
-    const double crowded = is_crowded ? CROWDED_COST * lanes : 0;
-
-    return (staging_cost(costs_of(kernels), lanes, v, which, v->stride, viewed_length(job)) + start + crowded) *
-           viewed_share(job);
-}
-
-static double tile_endpoint_cost(const axis_job *job, const axis_method *m, side which)
-{
-    const view *v = &job->view[which];
-    const loop *lanes = m->lane_loop < 0 ? NULL : &job->around[m->lane_loop];
-    const int width = viewed_lanes(job, m->kernels);
-    const int64_t length = viewed_length(job);
-    const bool has_rows = m->factors.count == 1;
-    const double transposing = length < m->kernels->lanes
-                                   ? STRIDED_COST * width
-                                   : transpose_cost(m->kernels, length, costs_of(m->kernels)->transpose);
-
-    const double start =
-        !is_plain(v) || !lanes ? 0 : STRIDED_START_COST / (double)(length * divide_up(lanes->count, width));
-
-    if (has_odd_rows(job, m, which))
-        return ODD_ROWS_SHARE * transposing;
-    if (lanes && is_plain(v) && lanes->stride[which] == v->unit && lanes->count >= width)
-        return 0;
-    if (lanes && is_plain(v) && lanes->stride[which] == v->unit)
-        return RUN_COST + STRIDED_COST * (double)lanes->count + STAGING_START_COST / (double)length;
-    if (has_rows && is_plain(v) && (v->stride == v->unit || length == 1))
-        return transposing + (is_far(job, m->kernels) ? costs_of(m->kernels)->far_rows : 0);
-    if (lanes && (!has_rows ||
-                  stages_by_lanes(job->n * job->layers.count, lanes, lanes->stride[which], v->stride, is_indexed(v))))
-        return start +
-               staging_cost(costs_of(m->kernels), width, v, which, lanes->stride[which], min64(lanes->count, 64));
-    return start + transposing + staging_cost(costs_of(m->kernels), width, v, which, v->stride, job->n);
-}
 
 static void consider(axis_method option, double vector_cost, axis_method *best)
 {
@@ -212,20 +140,6 @@ static bool groups_tiles(const axis_job *job, const kernel_set *kernels, int lan
            ((job->view[FROM].buffer != job->view[TO].buffer && !job->in_place) || lanes->count % kernels->lanes == 0);
 }
 
-/* Whether the lanes lie far apart in both arrays, although another loop's would be nearer in both. */
-static bool has_scattered_lanes(const axis_job *job, int lane_loop)
-{
-    const ptrdiff_t *own = job->around[lane_loop].stride;
-
-    if (min64(abs64(own[FROM]), abs64(own[TO])) < SCATTERED_BYTES)
-        return false;
-    for (const loop *l = job->around + job->fixed; l < job->around + job->around_count; l++)
-        if (l->count >= LEAST_NEARER_LANES && abs64(l->stride[FROM]) < abs64(own[FROM]) &&
-            abs64(l->stride[TO]) < abs64(own[TO]))
-            return true;
-    return false;
-}
-
 static void consider_across_lines(const axis_job *job, const kernel_set *kernels, int lane_loop, double least,
                                   axis_method *best)
 {
@@ -241,12 +155,7 @@ static void consider_across_lines(const axis_job *job, const kernel_set *kernels
         m.factors.cost -=
             tile_cost(kernels, job->n, lanes, false) * (1 - costs_of(kernels)->grouped_tile / costs_of(kernels)->tile);
 
-    const double scattering =
-        lane_loop >= 0 && has_scattered_lanes(job, lane_loop) ? SCATTERED_COST * viewed_lanes(job, kernels) : 0;
-    const double ends[] = {tile_endpoint_cost(job, &m, FROM) + scattering,
-                           tile_endpoint_cost(job, &m, TO) + scattering};
-
-    consider(m, (m.factors.cost + ends[FROM] * viewed_share(job) + ends[TO] * viewed_share(job)) * waste, best);
+    consider(m, (m.factors.cost + tile_access_cost(job, &m)) * waste, best);
 }
 
 /* The passes along a line that come before and after its complex transform. */
@@ -299,7 +208,7 @@ static double odd_line_cost(const axis_job *job, const kernel_set *kernels, bool
 
     for (side s = FROM; s < SIDE_COUNT; s++)
         cost += copied && has_odd_line(job, kernels, s) ? ODD_LINE_COST + ODD_LINE_START_COST * lines
-                                                        : line_endpoint_cost(job, kernels, s) + staged;
+                                                        : line_access_cost(job, kernels, s) + staged;
     return cost;
 }
 
@@ -307,8 +216,8 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
 {
     const int64_t n = complex_length(job);
     const int64_t prime = largest_prime_factor(n);
-    const double ends = line_endpoint_cost(job, kernels, FROM) + line_endpoint_cost(job, kernels, TO) +
-                        line_processing_cost(job, kernels);
+    const double ends =
+        line_access_cost(job, kernels, FROM) + line_access_cost(job, kernels, TO) + line_processing_cost(job, kernels);
     const bool as_complex =
         is_odd_real(job) && !job->low_memory && n * complex_bytes(kernels) <= most_copied_bytes(job, kernels);
     factor_request request = request_for(job, kernels, true);
@@ -317,9 +226,9 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
     request.load = step_along(&job->view[FROM]);
     /* The load steps of a longer line are hidden by its wait for memory. */
     if (request.load != STEP_NONE && n * complex_bytes(kernels) <= costs_of(kernels)->short_line_bytes)
-        request.saving[FROM] = LOADING_SAVING * line_endpoint_cost(job, kernels, FROM);
+        request.saving[FROM] = LOADING_SAVING * line_access_cost(job, kernels, FROM);
     if (step_along(&job->view[TO]) == STEP_POWER)
-        request.saving[TO] = SQUARING_SAVING * line_endpoint_cost(job, kernels, TO);
+        request.saving[TO] = SQUARING_SAVING * line_access_cost(job, kernels, TO);
 
     const axis_method within_line = {WITHIN_LINE, kernels, .keeps_all_bins = as_complex,
                                      .factors = choose_factors(request)};

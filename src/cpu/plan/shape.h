@@ -16,13 +16,14 @@ typedef struct dimension {
     int64_t period;     /* for a factor that others follow: its length times theirs */
 } dimension;
 
-/* The batch dimensions around an item, then the axes, then a batch dimension that is interleaved with them. */
+/* The batch dimensions around an item, then the axes, then the batch dimensions that are interleaved with them. */
 typedef struct array_shape {
     const problem *problem;
     const costs *costs;
     ptrdiff_t unit;
     ptrdiff_t vector_bytes;
     dimension dimensions[MAX_LOOPS];
+    int nesting[MAX_LOOPS]; /* their positions, from the outermost loop inwards */
     uint32_t centered_axes; /* a bit for each whose twiddles are to centre it */
     int count;
     int first_axis;

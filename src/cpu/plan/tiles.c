@@ -2,6 +2,12 @@
 
 #include "core/integers.h"
 
+/* A stride that is a multiple of a power of two reaches only some of a cache's sets. */
+static int64_t cache_period(ptrdiff_t stride)
+{
+    return min64(stride & -stride, CACHE_WAY_BYTES);
+}
+
 /* Tiles of long transforms give up first half of a far run, and then their own limit. */
 int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool far)
 {
@@ -17,8 +23,7 @@ int64_t choose_tile_vectors(const kernel_set *kernels, int64_t elements, bool fa
 int64_t least_tile_vectors(const kernel_set *kernels, int64_t elements, ptrdiff_t stride)
 {
     const costs *k = costs_of(kernels);
-    const int64_t lines = abs64(stride) & -CACHE_LINE_BYTES; /* rows of n/2 + 1 bins crowd like those of n/2 */
-    const int64_t period = min64(lines & -lines, CACHE_WAY_BYTES);
+    const int64_t period = cache_period(abs64(stride) & -CACHE_LINE_BYTES); /* n/2 + 1 bins crowd as n/2 do */
     const int64_t run = min64(k->crowded_run_bytes * period / CACHE_WAY_BYTES, k->crowded_tile_bytes / elements);
 
     return elements * period > k->ways * CACHE_WAY_BYTES
@@ -26,13 +31,9 @@ int64_t least_tile_vectors(const kernel_set *kernels, int64_t elements, ptrdiff_
                : 0;
 }
 
-/* A stride that is a multiple of a power of two reaches only some of a cache's sets. */
-bool evict_one_another(int64_t count, ptrdiff_t stride)
+int64_t room_in_cache(int64_t count, ptrdiff_t stride)
 {
-    enum { ROOM_BYTES = 256 << 10 };
-    const int64_t period = min64(stride & -stride, CACHE_WAY_BYTES);
-
-    return count * max64(period, min64(abs64(stride), CACHE_LINE_BYTES)) > ROOM_BYTES;
+    return count * max64(cache_period(stride), min64(abs64(stride), CACHE_LINE_BYTES));
 }
 
 /* No shorter factor can spare a long column runs of one cache line, so its tile fills the second level instead. */

@@ -24,7 +24,7 @@ double tile_cost(const kernel_set *kernels, int64_t length, int64_t lanes, bool 
 /* Moving a vector across the lanes of a tile of that length, which costs `in_first_cache` for a short one. */
 double transpose_cost(const kernel_set *kernels, int64_t length, double in_first_cache);
 
-/* Whether that many numbers leave the second cache level too little room to keep their lines for their neighbours. */
-bool evict_one_another(int64_t count, ptrdiff_t stride);
+/* How large a cache must be to keep the lines of that many numbers, until their neighbours are needed. */
+int64_t room_in_cache(int64_t count, ptrdiff_t stride);
 
 #endif

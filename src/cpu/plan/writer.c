@@ -112,12 +112,18 @@ pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to)
 
 void add_tile_loop(pass *p, loop lanes, int64_t tile_vectors)
 {
-    loop *tiles = &p->loops[p->loop_count];
-
     p->tile_loop = p->loop_count++;
-    p->lanes = *tiles = lanes;
-    p->tile_vectors = min64(tile_vectors, divide_up(lanes.count, p->vector_lanes));
-    tiles->count = tile_count(p, lanes.count);
+    p->lanes = lanes;
+    resize_tiles(p, tile_vectors);
+}
+
+void resize_tiles(pass *p, int64_t tile_vectors)
+{
+    loop *tiles = &p->loops[p->tile_loop];
+
+    p->tile_vectors = min64(tile_vectors, divide_up(p->lanes.count, p->vector_lanes));
+    *tiles = p->lanes;
+    tiles->count = tile_count(p, p->lanes.count);
     tiles->exponent *= tile_lanes(p);
     for (side s = FROM; s < SIDE_COUNT; s++) {
         tiles->stride[s] *= tile_lanes(p);

@@ -33,6 +33,7 @@ loop loop_for_pass(const writer *w, const pass *p, const loop *l);
  * from which threads are assigned. */
 pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to);
 void add_tile_loop(pass *p, loop lanes, int64_t tile_vectors);
+void resize_tiles(pass *p, int64_t tile_vectors);
 void lay_out_endpoint(pass *p, side s);
 void guess_cycles(const writer *w, pass *p);
 

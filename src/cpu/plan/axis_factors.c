@@ -1,0 +1,143 @@
+#include "cpu/plan/axis_factors.h"
+
+#include "cpu/plan/dimensions.h"
+#include "cpu/plan/job.h"
+#include "cpu/plan/steps.h"
+
+enum {
+    /* Rows this long fill the tiles of a long column's factors. */
+    WIDE_ROW_BYTES = 512,
+    /* The most room that a column takes for each of its points when it is not factored: two of the widest vectors. */
+    COLUMN_POINT_BYTES = 256,
+    /* Fewer interleaved lines are quicker to separate. */
+    LEAST_TRANSPOSED_LINES = 12,
+};
+
+/* Otherwise, as in Fortran order, the rows take their lanes from the columns, which must stay whole. */
+static bool has_near_rows(const problem *p)
+{
+    const int last = p->rank - 1;
+
+    return (abs64(p->in.stride[last]) <= abs64(p->in.stride[last - 1]) || p->in.stride[last - 1] == 0) &&
+           abs64(p->out.stride[last]) <= abs64(p->out.stride[last - 1]);
+}
+
+/* What lies between two elements of a column in the output. */
+static int64_t bytes_of_row(const array_shape *shape, int column)
+{
+    int64_t bytes = shape->unit * shape->dimensions[shape->end_axis - 1].count;
+
+    for (const dimension *d = &shape->dimensions[shape->end_axis]; d < &shape->dimensions[shape->count]; d++)
+        bytes *= has_wider_stride(d, &shape->dimensions[column]) ? 1 : d->count;
+    return bytes;
+}
+
+/* How many rows of the last axis to finish together, as a factor of the axis before it; 1 for none. */
+static int64_t choose_row_group(const array_shape *shape)
+{
+    const costs *k = shape->costs;
+    const int64_t column = shape->dimensions[shape->end_axis - 2].n;
+    const int64_t row_bytes = bytes_of_row(shape, shape->end_axis - 2);
+    const int64_t plane_bytes = column * row_bytes;
+    /* Twiddles can centre a column only between two even factors. */
+    const bool even = shape->centered_axes >> shape->dimensions[shape->end_axis - 2].axis & 1 && column % 4 == 0;
+    /* The first factor has only a row's lanes, and that of a C2R is the long one. */
+    const bool is_narrow =
+        problem_kind(shape->problem) == BRIM_C2R ? row_bytes <= LINE_PAIR_BYTES : row_bytes < CACHE_LINE_BYTES;
+    int64_t group = 1;
+
+    if (column <= (plane_bytes < k->shared_cache_bytes ? 2 * k->long_column : k->long_column) ||
+        plane_bytes <= k->ungrouped_bytes || is_narrow)
+        return 1;
+    for (int64_t count = 2; count <= k->longest_row_group; count += even ? 2 : 1) {
+        const int64_t enough = 2 * count > k->longest_row_group ? 2 * k->short_column : k->short_column;
+
+        if (column % (even ? 2 * count : count) == 0 && column / count <= MAX_TILE_LENGTH && column / group > enough &&
+            (count * row_bytes <= k->row_group_bytes || group < 4))
+            group = count;
+    }
+    return group;
+}
+
+/* A column that is too long for a tile would need room of its own, which there may not be beside a whole item. */
+static factorization choose_column_factors(const array_shape *shape, const kernel_set *kernels, int position)
+{
+    const int64_t n = shape->dimensions[position].n;
+    const bool short_of_room = shape->between == BUFFER_ITEM && n * COLUMN_POINT_BYTES > CPU_SPARE_BYTES;
+    const int64_t group =
+        position == shape->end_axis - 2 && has_near_rows(shape->problem) ? choose_row_group(shape) : 1;
+
+    if (n > MAX_TILE_LENGTH && (short_of_room || bytes_of_row(shape, position) >= WIDE_ROW_BYTES))
+        return choose_factors((factor_request){.kernels = kernels, .n = n});
+    if (group == 1)
+        return (factorization){.count = 1};
+    return problem_kind(shape->problem) == BRIM_C2R ? (factorization){2, {n / group, group}, .cost = 0}
+                                                    : (factorization){2, {group, n / group}, .cost = 0};
+}
+
+/* Makes each factor a dimension, to be transformed in place. The first varies slowest in the input and fastest in the
+ * output; the rows move from the one order to the other while they are transformed. */
+static bool factor_axis(array_shape *shape, int position, const factorization *f)
+{
+    const dimension whole = shape->dimensions[position];
+    const bool rows_last = problem_kind(shape->problem) == BRIM_C2R;
+    int64_t before = 1;
+
+    if (f->count < 2)
+        return false;
+    for (int i = shape->count - 1; i > position; i--)
+        shape->dimensions[i + f->count - 1] = shape->dimensions[i];
+    shape->count += f->count - 1;
+    shape->end_axis += f->count - 1;
+    for (int i = 0; i < f->count; before *= f->length[i++]) {
+        const int64_t after = whole.n / before / f->length[i];
+
+        shape->dimensions[position + (rows_last ? i : f->count - 1 - i)] = (dimension){
+            .count = f->length[i],
+            .n = f->length[i],
+            .stride = {whole.stride[BUFFER_IN] * after, whole.stride[BUFFER_OUT] * before},
+            .axis = whole.axis,
+            .index_stride = {after, before},
+            .period = after > 1 ? after * f->length[i] : 0,
+        };
+    }
+    return true;
+}
+
+/* Whether long rows are interleaved in the input alone. Passes across them would end by scattering single numbers,
+ * whereas their first factor can transpose, and give the others their lanes. */
+static bool transposes_long_rows(const array_shape *shape)
+{
+    const problem *p = shape->problem;
+    const dimension *row = &shape->dimensions[shape->end_axis - 1];
+    bool has_lanes = false;
+
+    if (row->n <= MAX_TILE_LENGTH || row->stride[BUFFER_OUT] != shape->unit || problem_kind(p) != BRIM_C2C ||
+        shape->between != BUFFER_OUT || has_load_steps(p) || has_store_steps(p) || shape->centered_axes)
+        return false;
+    for (const dimension *d = shape->dimensions; d < shape->dimensions + shape->count; d++)
+        has_lanes |= d != row && d->stride[BUFFER_IN] == shape->unit && d->count >= LEAST_TRANSPOSED_LINES;
+    return has_lanes;
+}
+
+bool factor_axes(array_shape *shape, const kernel_set *kernels)
+{
+    const problem *p = shape->problem;
+    bool factored = false;
+
+    /* Rows can change places only where they change arrays. */
+    if (problem_kind(p) == BRIM_R2R || (problem_in_place(p) && shape->between != BUFFER_ITEM))
+        return false;
+    for (int i = shape->end_axis - 2; i >= shape->first_axis; i--) {
+        const factorization f = choose_column_factors(shape, kernels, i);
+
+        factored |= factor_axis(shape, i, &f);
+    }
+    if (transposes_long_rows(shape)) {
+        const int last = shape->end_axis - 1;
+        const factorization f = choose_factors((factor_request){.kernels = kernels, .n = shape->dimensions[last].n});
+
+        factored |= factor_axis(shape, last, &f);
+    }
+    return factored;
+}
