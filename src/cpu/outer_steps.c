@@ -11,12 +11,7 @@
 
 static bool is_packed(const problem *p, const problem_array *array)
 {
-    int64_t scalars = array_scalars(array);
-
-    for (int a = p->rank - 1; a >= 0; scalars *= array->length[a--])
-        if (array->length[a] > 1 && array->stride[a] != scalars)
-            return false;
-    return true;
+    return has_packed_strides(p, array, array->stride, array_scalars(array));
 }
 
 static bool suits_side(const problem *outer, side s)

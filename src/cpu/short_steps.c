@@ -81,6 +81,18 @@ static void one_after(const device_plan *plan, const void *in, void *out)
     run_steps(plan, in, out, 0, 1, NULL, NULL);
 }
 
+static void passed_before(const device_plan *plan, const void *in, void *out, const void *const *before,
+                          const void *const *after)
+{
+    run_steps(plan, in, out, 1, 0, before, after);
+}
+
+static void passed_after(const device_plan *plan, const void *in, void *out, const void *const *before,
+                         const void *const *after)
+{
+    run_steps(plan, in, out, 0, 1, before, after);
+}
+
 static void steps_with_factors(const device_plan *plan, const void *in, void *out, const void *const *before,
                                const void *const *after)
 {
@@ -218,10 +230,13 @@ static brim_status add_steps(brim_device *device, const problem *p, const isa *w
 static brim_status fill_plan(brim_device *device, const problem *p, const isa *widest, short_steps *made)
 {
     TRY(add_steps(device, p, widest, made));
-    made->base.direct = made->count[FROM] + made->count[TO] > 1 ? any_steps
-                        : made->count[FROM]                     ? one_before
-                                                                : one_after;
-    made->base.direct_with_factors = steps_with_factors;
+
+    const bool has_several = made->count[FROM] + made->count[TO] > 1;
+
+    made->base.direct = has_several ? any_steps : made->count[FROM] ? one_before : one_after;
+    made->base.direct_with_factors = has_several         ? steps_with_factors
+                                     : made->count[FROM] ? passed_before
+                                                         : passed_after;
     made->base.memory_bytes = allocated_bytes(made) + made->tables.bytes + made->inner->memory_bytes;
     return BRIM_OK;
 }

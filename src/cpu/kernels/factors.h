@@ -2,6 +2,7 @@
 #ifndef BRIM_CPU_KERNELS_FACTORS_H
 #define BRIM_CPU_KERNELS_FACTORS_H
 
+#include "cpu/kernels/prefetch.h"
 #include "cpu/kernels/tile_kernels.h"
 #include "cpu/kernels/transpose.h"
 
@@ -76,6 +77,8 @@ INLINE void multiply_vectors(const product_rows *r, factor_layout layout, factor
     const ptrdiff_t next_tile = layout == FACTOR_NONE || r->along_pitch < FAR_PITCH_BYTES ? 0
                                 : layout == FACTOR_DOUBLED                                ? r->bytes / 2
                                                                                           : r->bytes;
+    const ptrdiff_t ahead = r->ahead;
+    const ptrdiff_t along_ahead = r->along_ahead;
     const char *from = r->from;
     const char *along = r->along;
     const char *across = r->across;
@@ -84,12 +87,18 @@ INLINE void multiply_vectors(const product_rows *r, factor_layout layout, factor
     for (ptrdiff_t rows = r->rows; rows > 0; rows--, from += r->from_pitch, to += r->to_pitch) {
         const multiplier weight = load_weight(across, r->second, across_layout);
         const vector end = times_row(load_vector(from + last), along, last, layout);
+        ptrdiff_t at = 0;
 
         /* The next tile's factors follow these, in more streams than the hardware would follow. */
-        for (ptrdiff_t ahead = 0; ahead < next_tile; ahead += CACHE_LINE_BYTES)
-            __builtin_prefetch(along + next_tile + ahead, 0, 2);
+        for (ptrdiff_t line = 0; line < next_tile; line += CACHE_LINE_BYTES)
+            __builtin_prefetch(along + next_tile + line, 0, 2);
+        for (; across_layout == FACTOR_NONE && layout != FACTOR_NONE && ahead != 0 && at < last; at += VECTOR_BYTES) {
+            prefetch_line((uintptr_t)from + (uintptr_t)(at + ahead));
+            prefetch_line((uintptr_t)along + (uintptr_t)(at + along_ahead) / (layout == FACTOR_DOUBLED ? 2 : 1));
+            store_vector(to + at, times_row(load_vector(from + at), along, at, layout));
+        }
 #pragma GCC unroll 2
-        for (ptrdiff_t at = 0; at < last; at += VECTOR_BYTES)
+        for (; at < last; at += VECTOR_BYTES)
             store_vector(to + at,
                          times_weight(times_row(load_vector(from + at), along, at, layout), weight, across_layout));
         store_vector(to + last, times_weight(end, weight, across_layout));

@@ -101,7 +101,9 @@ typedef struct product_rows {
     ptrdiff_t along_pitch;
     const char *across;
     ptrdiff_t across_pitch;
-    ptrdiff_t second; /* of the one across */
+    ptrdiff_t second;      /* of the one across */
+    ptrdiff_t ahead;       /* if not 0, the numbers this far on are prefetched, */
+    ptrdiff_t along_ahead; /* and the factors of those this far on */
 } product_rows;
 
 /* For rows of at least a vector. */

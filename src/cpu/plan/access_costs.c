@@ -104,7 +104,7 @@ static double moving_cost(const axis_job *job, const axis_method *m, const loop 
     if (has_rows && is_plain(v) && (v->stride == v->unit || is_one_number))
         return transposing + (is_far(job, m->kernels) ? k->far_rows : 0);
     if (lanes &&
-        (!has_rows || stages_by_lanes(job->n * job->layers.count, lanes, lanes->stride[s], v->stride, is_indexed(v))))
+        (!has_rows || stages_by_lanes(length * job->layers.count, lanes, lanes->stride[s], v->stride, is_indexed(v))))
         return start + staging_cost(k, width, v, s, lanes->stride[s], min64(lanes->count, USUAL_LANES));
     return start + transposing + staging_cost(k, width, v, s, v->stride, job->n);
 }

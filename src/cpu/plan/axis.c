@@ -123,7 +123,9 @@ void add_complex_line(writer *w, const view *from, const view *to)
         return;
 
     const bool stores_after = stores_after_transform(w, to);
-    view target = stores_after ? new_line(w, bytes) : *to;
+    const view bare = without_steps(*to);
+    const bool multiplies_in_place = w->job->to_is_spare && is_contiguous(&bare) && !share_memory(w, &source, to);
+    view target = !stores_after ? *to : multiplies_in_place ? bare : new_line(w, bytes);
 
     target.index_stride = to->index_stride;
     target.step = STEP_NONE;

@@ -37,11 +37,23 @@ static bool is_indexed_loop(const axis_job *job, const loop *l)
     return l->axis != NO_AXIS && job->indexed >> l->axis & 1;
 }
 
-static bool can_merge(const axis_job *job, const loop *outer, const loop *inner)
+/* Whether the steps find the right factors if the inner loop's index runs on through the outer one's turns. */
+static bool steps_continue(const problem *p, const axis_job *job, const loop *outer, const loop *inner)
+{
+    bool all = outer->axis != NO_AXIS && inner->axis != NO_AXIS;
+
+    for (side s = FROM; all && s < SIDE_COUNT; s++)
+        all = !job->view[s].steps ||
+              (inner->index_stride[s] == 1 &&
+               factors_continue(p, s, outer->axis, outer->index_stride[s], inner->axis, inner->count));
+    return all;
+}
+
+static bool can_merge(const problem *p, const axis_job *job, const loop *outer, const loop *inner)
 {
     if ((outer->follows_batch && !job->merges_batch) || inner->follows_batch || outer->exponent || inner->exponent)
         return false;
-    if (is_indexed_loop(job, outer) || is_indexed_loop(job, inner))
+    if ((is_indexed_loop(job, outer) || is_indexed_loop(job, inner)) && !steps_continue(p, job, outer, inner))
         return false;
     return outer->stride[FROM] == inner->count * inner->stride[FROM] &&
            outer->stride[TO] == inner->count * inner->stride[TO];
@@ -68,13 +80,14 @@ void list_loops(const array_shape *shape, int own, axis_job *job)
         }
         if (i == own || (d->count == 1 && i >= job->fixed))
             continue;
-        if (job->around_count > job->fixed && can_merge(job, &job->around[job->around_count - 1], &next)) {
+        if (job->around_count > job->fixed &&
+            can_merge(shape->problem, job, &job->around[job->around_count - 1], &next)) {
             const loop *outer = &job->around[--job->around_count];
 
             next.follows_batch = outer->follows_batch;
             next.per_item = outer->per_item * next.count;
             next.count *= outer->count;
-            next.axis = NO_AXIS;
+            next.axis = is_indexed_loop(job, &next) ? next.axis : NO_AXIS;
         }
         job->around[job->around_count++] = next;
     }
@@ -129,7 +142,7 @@ void consider_merging_channels(const problem *p, const isa *widest, axis_job *jo
     loop channels = job->around[last];
 
     channels.follows_batch = false;
-    if (!can_merge(job, &job->around[last - 1], &channels))
+    if (is_indexed_loop(job, &channels) || !can_merge(p, job, &job->around[last - 1], &channels))
         return;
     channels.axis = NO_AXIS;
     channels.channels = channels.count;
@@ -223,7 +236,8 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
 
 static buffer beside_steps(const array_shape *shape, side end)
 {
-    const bool staged = shape->stages_reals ? is_real_side(shape->problem, end) : end == TO;
+    const problem *p = shape->problem;
+    const bool staged = shape->stages_reals ? is_real_side(p, end) : end == (problem_kind(p) == BRIM_C2R ? FROM : TO);
 
     return shape->steps_bytes && staged ? BUFFER_STEPS : shape->between;
 }

@@ -53,15 +53,16 @@ static bool can_center(const pass *first, side s, int64_t n)
 /* A lone stage has no twiddles. A second one costs less than a sweep on each side. */
 static void split_lone_stage(pass *p)
 {
-    enum { SECOND_RADIX = 4 };
-    const int first = p->radices.stage[0].radix / SECOND_RADIX;
+    const int radix = p->radices.stage[0].radix;
+    const int second = radix > 4 ? 4 : 2;
+    const int first = radix / second;
 
-    if (p->radices.stage[0].radix % SECOND_RADIX != 0 || first < 2)
+    if (radix % 4 != 0)
         return;
     p->period = 0; /* if it was 1, for the scale, the new twiddles carry that */
     p->radices.count = 2;
     p->radices.stage[0] = (radix_choice){BY_CODELET, first, codelet_of(p->kernels, first), 0};
-    p->radices.stage[1] = (radix_choice){BY_CODELET, SECOND_RADIX, codelet_of(p->kernels, SECOND_RADIX), 0};
+    p->radices.stage[1] = (radix_choice){BY_CODELET, second, codelet_of(p->kernels, second), 0};
 }
 
 /* The earlier stages must decide the parity of a bin. An odd radix is never one of those that can only come first. */

@@ -151,6 +151,8 @@ LIMIT(line_group_bytes,          4*K,    4*K,    4*K,    4*K,    4*K,    8*K,   
 LIMIT(far_last_length,            64,     64,     64,     64,     64,     64,     64)
 /* Up to this, an odd C2R with no staging and no large prime is copied into a complex line. */
 LIMIT(hartley_copy_bytes,       16*K,   16*K,   16*K,   16*K,   16*K,   64*K,   64*K)
+/* Up to this, its load steps are a pass of their own. */
+LIMIT(loaded_line_bytes,        64*K,   64*K,   64*K,   64*K,   64*K,   64*K,   64*K)
 /* Up to this, in the destination between passes. */
 LIMIT(resident_line_bytes,      32*K,   32*K,   32*K,   32*K,   32*K,   16*K,   32*K)
 /* And beyond this, since a buffer would crowd the second level. */

@@ -208,9 +208,10 @@ static inline bool has_pass_for_steps(const axis_job *job, const view *v, side s
 {
     const costs *k = costs_of(kernels);
     const bool copies = v->stride == v->unit ? v->steps : s == FROM;
+    const int64_t most_bytes = s == TO ? k->near_line_bytes : v->steps ? k->loaded_line_bytes : k->line_group_bytes;
 
     return copies && !job->low_memory && job->kind != BRIM_R2R && !is_odd_real(job) &&
-           complex_length(job) * complex_bytes(kernels) <= (s == FROM ? k->line_group_bytes : k->near_line_bytes);
+           complex_length(job) * complex_bytes(kernels) <= most_bytes;
 }
 
 #endif

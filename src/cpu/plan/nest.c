@@ -64,8 +64,9 @@ static bool shares_item_buffer(const nest_node *node)
 static bool groups_its_tiles(const pass *p)
 {
     const int64_t bytes = p->elements.count * p->lanes.count * complex_bytes(p->kernels);
-    const bool is_one_kernel =
-        p->kind == PASS_ROWS || p->kind == PASS_COPY ? has_fixed_lanes(p) : is_direct(p) && !p->period;
+    const bool is_one_kernel = (p->kind == PASS_ROWS && !is_staged_anywhere(p)) || p->kind == PASS_COPY
+                                   ? has_fixed_lanes(p)
+                                   : is_direct(p) && !p->period;
     const bool same_multipliers = p->tile_loop < 1 || p->loops[p->tile_loop - 1].multipliers_stride == 0;
 
     return p->whole_line || (is_one_kernel && p->tile_loop == p->loop_count - 1 && tile_count(p, p->lanes.count) == 1 &&

@@ -235,6 +235,11 @@ static inline symmetry unstaged_symmetry(const pass *p, side s)
     return p->endpoint[s].staged ? SYMMETRY_NONE : p->endpoint[s].symmetry;
 }
 
+static inline bool is_staged_anywhere(const pass *p)
+{
+    return p->endpoint[FROM].staged || p->endpoint[TO].staged;
+}
+
 static inline bool has_fixed_lanes(const pass *p)
 {
     return !p->lanes.follows_batch && p->lanes.channels == 0;
@@ -288,7 +293,7 @@ static inline bool is_direct(const pass *p)
 
     if (p->kind != PASS_BUTTERFLIES || p->radices.count != 1 || !p->radices.stage[0].codelet || p->radices.copies_in ||
         p->real_processing != REAL_NONE || !has_fixed_lanes(p) || p->lanes.count < p->vector_lanes ||
-        p->endpoint[FROM].staged || p->endpoint[TO].staged || p->endpoint[FROM].layout == LAYOUT_ROWS)
+        is_staged_anywhere(p) || p->endpoint[FROM].layout == LAYOUT_ROWS)
         return false;
     if (p->period)
         return p->whole_table && transposes_in_butterflies(p);

@@ -66,8 +66,9 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
     const int axes = shape.end_axis - shape.first_axis - shape.has_small_blocks;
     const bool steps_apart[] = {has_steps_apart(&shape, kernels, FROM), has_steps_apart(&shape, kernels, TO)};
 
-    if (steps_apart[TO])
-        stage_last_bins(&shape);
+    for (side end = FROM; end < SIDE_COUNT; end++)
+        if (steps_apart[end])
+            stage_ragged_bins(&shape, end);
     s->steps_bytes = shape.steps_bytes;
     if (steps_apart[FROM]) {
         TRY(add_steps_apart(&shape, widest, FROM, s));
@@ -91,7 +92,7 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
 
         separation apart;
 
-        if (!factors_follow && separates_channels(p, widest, &job, &method, &apart))
+        if ((!factors_follow || p->rank > 1) && separates_channels(p, widest, &job, &method, &apart))
             TRY(add_separated_channels(s, &job, &apart));
         else
             TRY(add_axis_passes(s, &job, &method));

@@ -10,7 +10,8 @@
 enum {
     /* Long channels that are separated together. More make longer runs, and take more room. */
     CHANNEL_BLOCK = 32,
-    /* Up to this, rows are slower to stage for their steps than a whole item is to sweep. */
+    /* Up to this, rows are slower to stage for their steps than a whole item is to sweep. For loading from the cache,
+     * that holds up to twice this. */
     NARROW_ROW_BYTES = 256,
     /* A vector's width of real-to-real blocks up to this size stays in the first cache level. */
     SMALL_BLOCK_POINTS = 256,
@@ -98,11 +99,13 @@ static size_t lay_out_steps(array_shape *shape)
 }
 
 /* In place, a last vector that overlaps would have to go through scratch. */
-void stage_last_bins(array_shape *shape)
+void stage_ragged_bins(array_shape *shape, side end)
 {
     const problem *p = shape->problem;
+    const bool is_beside_columns =
+        p->rank > 1 && (end == FROM ? problem_kind(p) == BRIM_C2R : problem_kind(p) < BRIM_C2R);
 
-    if (p->rank > 1 && problem_kind(p) < BRIM_C2R && !shape->stages_reals && has_near_block(shape) &&
+    if (is_beside_columns && !shape->stages_reals && has_near_block(shape) &&
         bytes_from(shape, shape->first_axis + 1) % shape->vector_bytes != 0)
         shape->steps_bytes = lay_out_steps(shape);
 }
@@ -157,8 +160,11 @@ static bool has_tiny_items(const array_shape *shape)
 
 static bool has_narrow_items(const array_shape *shape)
 {
+    const bool loads_near = has_load_steps(shape->problem) && bytes_from(shape, 0) <= shape->costs->unhinted_bytes;
+    const int most_bytes = NARROW_ROW_BYTES * (loads_near ? 2 : 1);
+
     return shape->problem->rank > 1 + shape->has_small_blocks && shape->end_axis == shape->count &&
-           (bytes_from(shape, shape->end_axis - 1) <= NARROW_ROW_BYTES || has_odd_real_rows(shape->problem));
+           (bytes_from(shape, shape->end_axis - 1) <= most_bytes || has_odd_real_rows(shape->problem));
 }
 
 /* All axes then finish a block while it is in the cache. */

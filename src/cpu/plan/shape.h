@@ -35,13 +35,14 @@ typedef struct array_shape {
     bool has_small_blocks; /* one pass transforms the last two axes */
     size_t item_bytes;     /* of BUFFER_ITEM */
     size_t steps_bytes;    /* of BUFFER_STEPS */
-    bool stages_reals;     /* that holds the real side, whose steps are a pass of their own; or else the last bins */
+    bool stages_reals; /* that holds the real side, whose steps are a pass of their own; or else the columns' bins */
 } array_shape;
 
 void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, array_shape *shape);
 
-/* Before a pass of store steps, gives the last axis a buffer to write to where it would be slow in place. */
-void stage_last_bins(array_shape *shape);
+/* Gives columns that adjoin a pass for that side's steps a buffer between the two, where they would be slow in place.
+ */
+void stage_ragged_bins(array_shape *shape, side end);
 
 /* The first of the dimensions that the workspace holds between two axes. */
 static inline int first_buffered(const array_shape *shape)

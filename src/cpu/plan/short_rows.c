@@ -1,13 +1,20 @@
 #include "cpu/plan/short_rows.h"
 
 #include "cpu/kernels/tiny.h"
+#include "cpu/plan/access_costs.h"
 
-/* Its tiles take no scratch, and serve only to share the rows between threads. */
-enum { ROWS_TILE_BYTES = 32 << 10 };
+enum {
+    /* Its tiles take no scratch, and serve only to share the rows between threads, */
+    ROWS_TILE_BYTES = 32 << 10,
+    /* unless they go through that for their steps. */
+    STAGED_TILE_BYTES = 8 << 10,
+};
 
 static bool has_packed_rows(const axis_job *job, side s)
 {
-    return is_bare(&job->view[s]) && !job->centers[s];
+    const view *v = &job->view[s];
+
+    return (v->steps ? v->stride == v->unit && v->symmetry == SYMMETRY_NONE : is_bare(v)) && !job->centers[s];
 }
 
 static tile_kernel *kernel_for(const axis_job *job, const tiny_kernels *tiny)
@@ -45,6 +52,8 @@ axis_method short_rows_method(const axis_job *job, const isa *set, brim_precisio
                         .cost = moving + k->operation * codelet_of(kernels, job->n)->operations / (double)job->n};
     m.cost = ((m.factors.cost + (has_gaps ? k->far : 0)) * vectors + k->short_rows_start / (double)lanes->count) /
              (double)complex_length(job);
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        m.cost += job->view[s].steps ? line_access_cost(job, kernels, s) / kernels->lanes : 0;
     return m;
 }
 
@@ -53,12 +62,24 @@ void add_short_rows(writer *w)
     const axis_job *job = w->job;
     pass *p = begin_pass(w, PASS_ROWS, &job->view[FROM], &job->view[TO]);
 
-    for (side s = FROM; s < SIDE_COUNT; s++)
-        p->endpoint[s] = (endpoint){job->view[s].buffer, job->view[s].offset, LAYOUT_ROWS,
-                                    .far = reach_of(w, s) > costs_of(w->kernels)->unhinted_short_bytes};
+    const bool staged = job->view[FROM].steps || job->view[TO].steps;
+
     p->row_kernel = w->method->row_kernel;
     p->vector_lanes = rows_at_once(job, w->kernels);
     p->elements = (loop){.count = job->n, .axis = job->axis};
-    add_tile_loop(p, job->around[w->method->lane_loop], ROWS_TILE_BYTES / (job->n * vector_bytes(w->kernels)));
+    for (side s = FROM; s < SIDE_COUNT; s++) {
+        const view *v = &job->view[s];
+
+        if (!v->steps)
+            p->endpoint[s] =
+                (endpoint){v->buffer, v->offset, .far = reach_of(w, s) > costs_of(w->kernels)->unhinted_short_bytes};
+        p->endpoint[s].layout = LAYOUT_ROWS;
+        p->elements.stride[s] = v->stride;
+        p->elements.index_stride[s] = v->index_stride;
+    }
+    p->loaded = line_numbers(job, FROM) / numbers_per_view(job, FROM);
+    p->stored = line_numbers(job, TO) / numbers_per_view(job, TO);
+    add_tile_loop(p, job->around[w->method->lane_loop],
+                  (staged ? STAGED_TILE_BYTES : ROWS_TILE_BYTES) / (job->n * vector_bytes(w->kernels)));
     p->tile_cycles = w->method->factors.cost * (double)(job->n * p->tile_vectors);
 }

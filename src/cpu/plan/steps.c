@@ -33,6 +33,20 @@ uint32_t indexed_dimensions(const problem *p, side s)
     return mapped_axes(p, s) | factor_dimensions(p, s);
 }
 
+bool factors_continue(const problem *p, side s, int outer, int64_t step, int inner, int64_t count)
+{
+    problem others = *p;
+    bool all = true;
+
+    for (int slot = 0; slot < given_factors(p, s)->count; slot++) {
+        const step_factor f = given_factor(p, s, slot);
+
+        all &= step * f.stride[outer] == count * f.stride[inner];
+    }
+    others.load.before.count = others.store.after.count = 0;
+    return all && (indexed_dimensions(&others, s) & (1U << outer | 1U << inner)) == 0;
+}
+
 bool steps_need_index(const problem *p, side s)
 {
     return count_factors(p, s) > 0 || mapped_axes(p, s) != 0;
@@ -91,12 +105,12 @@ bool only_multiplies_real_axis(const problem *p, side s)
            given->factor->stride[last] == 2 && (factor_dimensions(p, s) & ((1U << last) - 1)) == 0;
 }
 
-static bool is_packed(const problem *p, side s, const int64_t *stride, int64_t scalars)
+bool has_packed_strides(const problem *p, const problem_array *array, const int64_t *stride, int64_t scalars)
 {
     for (int a = p->rank - 1; a >= 0; a--) {
         if (stride[a] != scalars)
             return false;
-        scalars *= s == FROM ? problem_in_extent(p, a) : problem_out_extent(p, a);
+        scalars *= array->length[a];
     }
     return true;
 }
@@ -107,10 +121,10 @@ static bool has_packed_steps(const problem *p, side s)
     const factor_list *given = given_factors(p, s);
     const problem_array *array = s == FROM ? &p->in : &p->out;
     const bool is_windowed_line = s == FROM && p->rank == 1 && p->load.window[0];
-    bool packed = !array_is_split(array) && is_packed(p, s, array->stride, array_scalars(array));
+    bool packed = !array_is_split(array) && has_packed_strides(p, array, array->stride, array_scalars(array));
 
     for (int f = 0; f < given->count; f++)
-        packed &= is_packed(p, s, given->factor[f].stride, given->factor[f].stride[p->rank - 1]);
+        packed &= has_packed_strides(p, array, given->factor[f].stride, given->factor[f].stride[p->rank - 1]);
     return packed && (s == FROM ? has_load_steps(p) : has_store_steps(p)) &&
            given->count + is_windowed_line == count_factors(p, s) && mapped_axes(p, s) == 0 &&
            !only_multiplies_real_axis(p, s);

@@ -49,6 +49,9 @@ bool has_store_steps(const problem *p);
 bool steps_need_index(const problem *p, side s);
 uint32_t indexed_dimensions(const problem *p, side s);
 
+/* Whether that side's steps are the same `step` places along dimension `outer` as `count` along `inner`. */
+bool factors_continue(const problem *p, side s, int outer, int64_t step, int inner, int64_t count);
+
 /* A bit for each axis along which that side's numbers are moved, padded or dropped. */
 uint32_t mapped_axes(const problem *p, side s);
 
@@ -65,6 +68,9 @@ int64_t folded_distance(const problem *p);
  * same along the others. It commutes with their transforms, so it is left to the real axis, which can take it for
  * little. */
 bool only_multiplies_real_axis(const problem *p, side s);
+
+/* Whether those strides put an item of the array's shape into one run, with that many scalars for each element. */
+bool has_packed_strides(const problem *p, const problem_array *array, const int64_t *stride, int64_t scalars);
 
 /* Whether one pass along packed items can take that side's steps, between its array and bins that lie elsewhere. */
 bool has_steps_for_a_pass(const problem *p, side s);

@@ -15,7 +15,7 @@ bool takes_factors_apart(const array_shape *shape, int own, const isa *widest, a
     const problem *p = shape->problem;
 
     if (!only_multiplies_packed_items(p) || problem_item_bytes(p) > SWEPT_ITEM_BYTES ||
-        (shape->has_small_blocks && p->rank == 2))
+        shape->end_axis < shape->count || (shape->has_small_blocks && p->rank == 2))
         return false;
 
     axis_job bare = *job;

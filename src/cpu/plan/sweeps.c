@@ -1,5 +1,8 @@
 #include "cpu/plan/sweeps.h"
 
+/* The hardware stops prefetching between two sweeps, and is slow to start again. */
+enum { AHEAD_BYTES = 16 << 10 };
+
 static ptrdiff_t loop_stride(const factor_set *set, const step_factor *f, const loop *l, side s)
 {
     return l->axis == NO_AXIS ? 0 : f->stride[l->axis] * index_step(set, l, s);
@@ -23,6 +26,21 @@ static bool has_layers_in_rows(const pass *p, side s, const factor_set *set)
     for (const step_factor *f = set->factor; f < set->factor + set->count; f++)
         joined &= loop_stride(set, f, &p->layers, s) == p->elements.count * loop_stride(set, f, &p->elements, s);
     return joined || p->layers.count == 1;
+}
+
+/* For the numbers and the first factor, where the sweeps read them in order and from beyond a core's own caches. */
+static void aim_prefetches(const pass *p, side s, tile_sweeps *all)
+{
+    const int64_t near_bytes = costs_of(p->kernels)->unhinted_bytes;
+
+    if (p->kind != PASS_COPY && p->endpoint[s].layout != LAYOUT_ROWS)
+        return;
+    for (int i = 0; i < p->loop_count; i++) {
+        if (p->loops[i].count * all->sweep->along.stride[i] > near_bytes)
+            all->along_ahead = AHEAD_BYTES;
+        if (all->along_ahead || (s == FROM && p->loops[i].count * p->loops[i].stride[s] > near_bytes))
+            all->ahead = AHEAD_BYTES;
+    }
 }
 
 brim_status plan_sweeps(table_store *store, const pass *p, side s, const factor_set *factors,
@@ -56,6 +74,7 @@ brim_status plan_sweeps(table_store *store, const pass *p, side s, const factor_
         own->second = across ? by.second : own->second;
         all->joined_row = by.pitch == all->joined_row * by.stride ? all->joined_row : 0;
     }
+    aim_prefetches(p, s, all);
     all->count = (int)max64(counts[0], counts[1]);
     for (int i = 0; i < all->count; i++)
         all->sweep[i].kernel = p->kernels->tile->products[layouts[i][0]][layouts[i][1]];

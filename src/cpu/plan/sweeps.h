@@ -23,6 +23,8 @@ typedef struct sweep {
 typedef struct tile_sweeps {
     ptrdiff_t pitch;    /* between the array's rows */
     int64_t joined_row; /* rows of this many numbers continue one another, in the array and in every factor */
+    ptrdiff_t ahead;    /* as in product_rows */
+    ptrdiff_t along_ahead;
     int count;
     sweep sweep[];
 } tile_sweeps;

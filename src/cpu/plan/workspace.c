@@ -28,8 +28,10 @@ static int64_t scratch_runs(const pass *p)
 {
     int64_t runs = max64(p->loaded, p->stored);
 
+    if (p->kind == PASS_ROWS)
+        return is_staged_anywhere(p) ? runs * p->vector_lanes / p->kernels->lanes : 0;
     if (p->kind == PASS_PACK || p->kind == PASS_UNPACK)
-        return p->endpoint[FROM].staged || p->endpoint[TO].staged ? GROUP_REALS : 0;
+        return is_staged_anywhere(p) ? GROUP_REALS : 0;
     for (const r2r_axis *a = p->r2r; a < p->r2r + p->r2r_count; a++)
         runs = max64(runs, p->loaded / a->axis.n * 2 * r2r_complex_length(&a->axis));
     return (p->kind == PASS_BUTTERFLIES && !is_direct(p)) || p->kind == PASS_R2R ? runs : 0;

@@ -36,9 +36,8 @@ typedef struct binder {
 /* Whether the pass has one tile in its loops, whose kernels need only their two ends. */
 static bool has_bare_kernels(const pass *p, const tile_state *tile)
 {
-    if (p->endpoint[FROM].staged || p->endpoint[TO].staged || p->loops->batch_step || p->lookahead.lane_bytes ||
-        p->lanes.channels || tile_count(p, p->lanes.count) > 1 ||
-        (p->multipliers && p->multipliers != tile->multipliers))
+    if (is_staged_anywhere(p) || p->loops->batch_step || p->lookahead.lane_bytes || p->lanes.channels ||
+        tile_count(p, p->lanes.count) > 1 || (p->multipliers && p->multipliers != tile->multipliers))
         return false;
     if (p->kind == PASS_CHANNELS)
         return !p->elements.follows_batch;

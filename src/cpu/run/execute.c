@@ -126,7 +126,8 @@ static void start_short_pass(short_pass *w, const pass *p, cursor *c, int innerm
     const kernel_list *r = p->list[LAST_TILE];
 
     locate_tile(p, c);
-    memcpy(w->area, c->tile.area, sizeof w->area);
+    for (area a = AREA_FROM; a < AREA_FIRST; a++)
+        w->area[a] = c->tile.area[a];
     w->pass = p;
     w->ops = r->ops;
     w->end = r->ops + r->count;

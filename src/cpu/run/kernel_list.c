@@ -145,24 +145,32 @@ static void store(list_writer *w)
         add_op(w, p->endpoint[TO].halfcomplex ? convert_halfcomplex : store_tile, (place){.area = AREA_TO}, p->stored);
 }
 
-static void add_short_rows_op(list_writer *w)
+static void list_short_rows(list_writer *w)
 {
     const pass *p = w->pass;
     const ptrdiff_t ahead = costs_of(p->kernels)->rows_ahead_bytes;
-    tile_op *op = add_op(w, p->row_kernel, (place){.area = AREA_TO}, 1);
 
-    op->in_stride = p->lanes.stride[FROM];
-    op->out_stride = p->lanes.stride[TO];
+    if (is_staged(w, FROM))
+        add_op(w, load_tile, endpoint_place(w, FROM), p->loaded);
+    else
+        w->now = endpoint_place(w, FROM);
+
+    tile_op *op = add_op(w, p->row_kernel, endpoint_place(w, TO), 1);
+
+    op->in_stride = op->in.pitch;
+    op->out_stride = op->out.pitch;
     op->sign = p->sign;
     op->weight = p->scale;
     op->next_in = p->endpoint[FROM].far ? ahead : 0;
     op->next_out = p->endpoint[TO].far ? ahead : 0;
+    if (is_staged(w, TO))
+        add_op(w, store_tile, (place){.area = AREA_TO}, p->stored);
 }
 
 void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *result)
 {
     const place end = {.area = AREA_TO};
-    const bool staged = p->endpoint[FROM].staged || p->endpoint[TO].staged;
+    const bool staged = is_staged_anywhere(p);
     const bool squares = p->endpoint[TO].step == STEP_POWER;
     list_writer w = {.pass = p,
                      .kernels = p->kernels->tile,
@@ -186,7 +194,7 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
             transform(&w);
         store(&w);
     } else if (p->kind == PASS_ROWS) {
-        add_short_rows_op(&w);
+        list_short_rows(&w);
     } else if (p->kind == PASS_R2R) {
         list_r2r_kernels(&w);
     } else if (p->kind == PASS_PACK || p->kind == PASS_UNPACK) {

@@ -5,6 +5,8 @@
 #include "cpu/plan/nest.h"
 #include "cpu/run/list_writer.h"
 
+#include <string.h>
+
 /* The pass has its tables. This allocates nothing, so a call with a smaller batch can list its own last tile. */
 void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *r);
 
@@ -21,7 +23,7 @@ static inline int lines_at_once(const nest_node *node)
  * line buffer. */
 static inline void repeat_op(const pass *p, const loop *around, int64_t lines, tile_op *op)
 {
-    *op = p->list[LAST_TILE]->ops[0];
+    memcpy(op, p->list[LAST_TILE]->ops, sizeof *op);
     op->elements = lines;
     op->in.pitch = p->endpoint[FROM].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : around->stride[FROM];
     op->out.pitch = p->endpoint[TO].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : around->stride[TO];

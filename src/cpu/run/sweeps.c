@@ -31,6 +31,8 @@ static inline bool sweep_tile(const tile_op *op, const char *from, char *to, con
 
     r.bytes = count * p->unit * (joined ? rows : 1);
     r.rows = joined ? 1 : rows;
+    r.ahead = all->ahead;
+    r.along_ahead = all->along_ahead;
     if (r.bytes < vector_bytes(p->kernels))
         return false;
     for (int i = 0; i < all->count; i++) {
