@@ -2,16 +2,17 @@
 
 #define ODD_ROWS_SHARE 0.7 /* of a transposition, since a real row has half the bytes */
 
-/* Cycles for starting to stage: a run, a tile whose lanes fill no vector, one that is strided, and a line. */
+/* Cycles for starting to stage: a run, a tile whose lanes fill no vector, one that is strided, and a strided line. */
 #define RUN_COST 15.0
 #define NARROW_TILE_COST 100.0
 #define STRIDED_TILE_COST 250.0
-#define REVERSED_LINE_COST 100.0
-#define STRIDED_LINE_COST 800.0
+#define DENSE_LINE_COST 100.0
+#define SPARSE_LINE_COST 800.0 /* its numbers share no cache lines, and the hardware does not prefetch them */
 
 /* Cycles for a cache line that has left the first level since its neighbours were reached. */
-#define REVISITING_COST 4.0
-#define FAR_REWRITING_COST 10.0 /* or the second, and is stored into */
+#define RELOADING_COST 3.0
+#define REWRITING_COST 6.0
+#define FAR_REWRITING_COST 15.0 /* or the second */
 /* And for each number, if has_scattered_lanes(). */
 #define SCATTERED_COST 4.0
 
@@ -65,7 +66,10 @@ static double revisiting_cost(const axis_job *job, const loop *lanes, side s)
         return 0;
     for (const loop *l = job->around + job->fixed; l < job->around + job->around_count; l++)
         least = lesser(least, lines_each(l->count, l->stride[s]));
-    return (own - least) * parts * (s == TO && room > SECOND_CACHE_BYTES ? FAR_REWRITING_COST : REVISITING_COST);
+
+    const double rewriting = room > SECOND_CACHE_BYTES ? FAR_REWRITING_COST : REWRITING_COST;
+
+    return (own - least) * parts * (s == FROM ? RELOADING_COST : rewriting);
 }
 
 double line_access_cost(const axis_job *job, const kernel_set *kernels, side s)
@@ -76,7 +80,9 @@ double line_access_cost(const axis_job *job, const kernel_set *kernels, side s)
         return 0;
 
     const int lanes = viewed_lanes(job, kernels);
-    const double start = v->stride == v->unit ? 0 : v->stride == -v->unit ? REVERSED_LINE_COST : STRIDED_LINE_COST;
+    const double start = v->stride == v->unit                  ? 0
+                         : abs64(v->stride) < CACHE_LINE_BYTES ? DENSE_LINE_COST
+                                                               : SPARSE_LINE_COST;
 
     return (staging_cost(costs_of(kernels), lanes, v, s, v->stride, viewed_length(job)) +
             (start / (double)viewed_length(job) + revisiting_cost(job, NULL, s)) * lanes) *

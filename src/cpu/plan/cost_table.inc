@@ -139,6 +139,8 @@ LIMIT(direct_array_bytes,        2*M,    1*M,    1*M,    1*M,    1*M,    1*M,   
 LIMIT(crowded_run_bytes,         512,    512,    512,    512,    256,    512,    512)
 /* The limit of such a tile. */
 LIMIT(crowded_tile_bytes,       32*K,   16*K,   32*K,   16*K,    8*K,   32*K,   64*K)
+/* Lanes of a transposing tile whose stores all fall into one set. */
+LIMIT(crowded_lanes,              16,     64,     64,     64,     64,     16,     16)
 /* Runs for a short line from afar. */
 LIMIT(short_line_run_bytes,      256,     64,    1*K,     64,    1*K,    256,    256)
 /* The limit of such a tile. */

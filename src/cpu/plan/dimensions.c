@@ -3,7 +3,7 @@
 #include "cpu/plan/tiles.h"
 
 /* Longer runs make good use of the caches wherever they lie. */
-enum { SHORT_RUN_BYTES = 512 };
+enum { SHORT_RUN_BYTES = 256 };
 
 static dimension dimension_of(const problem *p, int64_t count, int64_t in_stride, int64_t out_stride)
 {

@@ -4,10 +4,8 @@
 #include <string.h>
 
 enum {
-    /* Of a tile that transposes. Fewer would not repay starting it, */
+    /* Of a tile that transposes. Fewer would not repay starting it. */
     TRANSPOSED_LANES = 64,
-    /* unless they all store into one set of the cache. */
-    CROWDED_LANES = 16,
     /* A smaller array stays near in any order. */
     UNBLOCKED_BYTES = 128 << 10,
 };
@@ -204,7 +202,8 @@ static void block_transposition(const writer *w, pass *p)
 
     const bool is_crowded = wastes_cache_lines(p, TO) && p->lanes.stride[TO] % CACHE_WAY_BYTES == 0;
 
-    resize_tiles(p, min64(p->tile_vectors, (is_crowded ? CROWDED_LANES : TRANSPOSED_LANES) / p->vector_lanes));
+    resize_tiles(p, min64(p->tile_vectors,
+                          (is_crowded ? costs_of(p->kernels)->crowded_lanes : TRANSPOSED_LANES) / p->vector_lanes));
     guess_cycles(w, p);
     take_turns(p, position);
 }

@@ -2,6 +2,21 @@
 
 #include "cpu/plan/channels.h"
 
+/* At a time. It is a multiple of the lanes of any vector. */
+enum { PREFETCHED_PIXELS = 16 };
+
+/* The hardware does not follow runs with gaps between them. */
+static void prefetch_pixels(const pass *p, const patch *all, ptrdiff_t first)
+{
+    for (ptrdiff_t pixel = first; pixel < first + PREFETCHED_PIXELS; pixel++) {
+        const uintptr_t run = (uintptr_t)all->data + (uintptr_t)(pixel * all->stride);
+        const uintptr_t end = run + (uintptr_t)(all->rows * p->unit);
+
+        for (uintptr_t line = run - run % CACHE_LINE_BYTES; line < end; line += CACHE_LINE_BYTES)
+            __builtin_prefetch((const char *)line, 0, 2);
+    }
+}
+
 /* Whole vectors of the patch's pixels, from `first` on. */
 static void transpose_vectors(const pass *p, const patch *all, ptrdiff_t first, ptrdiff_t count, const tile_state *tile)
 {
@@ -42,7 +57,16 @@ void transpose_channels(const tile_op *op, const char *from, char *to, const til
         p->kernels->tile->shuffle_channels(&all, works_on_reals(p), array == FROM, p->endpoint[array].far);
         return;
     }
-    transpose_vectors(p, &all, 0, all.count - all.count % p->vector_lanes, tile);
+
+    const ptrdiff_t whole = all.count - all.count % p->vector_lanes;
+    const bool prefetches = p->endpoint[array].far && abs64(all.stride) > all.rows * p->unit;
+    const ptrdiff_t block = prefetches ? PREFETCHED_PIXELS : whole;
+
+    for (ptrdiff_t first = 0; first < whole; first += block) {
+        if (prefetches)
+            prefetch_pixels(p, &all, first + block);
+        transpose_vectors(p, &all, first, min64(block, whole - first), tile);
+    }
     if (all.count % p->vector_lanes)
         transpose_vectors(p, &all, all.count - p->vector_lanes, p->vector_lanes, tile);
 }
