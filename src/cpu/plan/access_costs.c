@@ -12,7 +12,9 @@
 /* Cycles for a cache line that has left the first level since its neighbours were reached. */
 #define RELOADING_COST 3.0
 #define REWRITING_COST 6.0
-#define FAR_REWRITING_COST 15.0 /* or the second */
+/* And the second. Loads overlap, so they feel that only when it happens to most. */
+#define FAR_RELOADING_COST 10.0
+#define FAR_REWRITING_COST 15.0
 /* And for each number, if has_scattered_lanes(). */
 #define SCATTERED_COST 4.0
 
@@ -67,9 +69,10 @@ static double revisiting_cost(const axis_job *job, const loop *lanes, side s)
     for (const loop *l = job->around + job->fixed; l < job->around + job->around_count; l++)
         least = lesser(least, lines_each(l->count, l->stride[s]));
 
+    const double reloading = room > 2 * SECOND_CACHE_BYTES ? FAR_RELOADING_COST : RELOADING_COST;
     const double rewriting = room > SECOND_CACHE_BYTES ? FAR_REWRITING_COST : REWRITING_COST;
 
-    return (own - least) * parts * (s == FROM ? RELOADING_COST : rewriting);
+    return (own - least) * parts * (s == FROM ? reloading : rewriting);
 }
 
 double line_access_cost(const axis_job *job, const kernel_set *kernels, side s)

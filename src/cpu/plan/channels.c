@@ -11,10 +11,12 @@
 #define SEPARATION_MARGIN 1.2
 
 enum {
-    /* More fill the runs of tiles across lines. */
+    /* More fill the runs of tiles that have whole lines. */
     MOST_CHANNELS = 63,
-    /* Where there are no such tiles: the most of which a transposition takes a few vectors at a time. */
+    /* The most of which a transposition takes a few vectors at a time. */
     MOST_LONG_CHANNELS = 1024,
+    /* Fewer make runs that are too short. */
+    LEAST_CHANNEL_BLOCK = 8,
     /* Runs lie far apart from this many times their size. */
     GAP_RATIO = 4,
     /* Of the array, at a time: more spares calls, and fewer divide more evenly among threads. */
@@ -99,22 +101,54 @@ static bool defeats_caches(const axis_job *job)
     return job->n > MAX_TILE_LENGTH && (bytes > FAR_SPAN_BYTES || bytes % CROWDED_SPAN_BYTES == 0);
 }
 
-bool separates_channels(const problem *p, const isa *widest, const axis_job *job, const axis_method *usual,
+/* Many channels go a block at a time, if they divide evenly. The shape has seen to those that a call may have fewer of.
+ */
+static axis_job in_blocks(axis_job job)
+{
+    loop *blocks = &job.around[job.around_count - 1];
+    int64_t count;
+
+    if (blocks->count <= MOST_CHANNELS || blocks->follows_batch || blocks->channels || job.around_count == MAX_LOOPS)
+        return job;
+    for (count = CHANNEL_BLOCK; blocks->count % count != 0; count--)
+        if (count == LEAST_CHANNEL_BLOCK)
+            return job;
+    blocks[1] = *blocks;
+    blocks[1].count = count;
+    blocks->count /= count;
+    for (side s = FROM; s < SIDE_COUNT; s++) {
+        blocks->stride[s] *= count;
+        blocks->index_stride[s] *= count;
+    }
+    job.around_count++;
+    return job;
+}
+
+bool separates_channels(const problem *p, const isa *widest, const axis_job *whole, const axis_method *usual,
                         separation *result)
 {
-    if (job->low_memory || job->period || job->r2r[1] || job->around_count <= job->fixed ||
-        channels_of(job)->count > (usual->vectorization == ACROSS_LINES ? MOST_CHANNELS : MOST_LONG_CHANNELS))
+    const bool has_whole_lines = usual->vectorization == ACROSS_LINES && usual->factors.count == 1;
+
+    if (whole->low_memory || whole->period || whole->r2r[1] || whole->around_count <= whole->fixed ||
+        (channels_of(whole)->count > MOST_CHANNELS && has_whole_lines))
+        return false;
+    result->outer = in_blocks(*whole);
+
+    const axis_job *job = &result->outer;
+
+    if (channels_of(job)->count > MOST_LONG_CHANNELS)
         return false;
 
     const ptrdiff_t real_bytes = (ptrdiff_t)precision_bytes(p->precision);
     const int64_t bytes = row_bytes(job, real_bytes) * channels_of(job)->count;
     const kernel_set **kernels = result->kernels;
+    /* A plan is promised as much workspace as its array, which that buffer would use up. */
+    const bool has_item_buffer = job->view[FROM].buffer == BUFFER_ITEM || job->view[TO].buffer == BUFFER_ITEM;
     double cost = 0;
 
     for (side s = FROM; s < SIDE_COUNT; s++)
         kernels[s] = transposing_kernels(p, widest, job, s);
-    /* A single axis is promised as much workspace as its array. */
-    if (!(kernels[FROM] || kernels[TO]) || (p->rank > 1 ? bytes : row_bytes(job, real_bytes)) > CPU_SPARE_BYTES / 2)
+    if (!(kernels[FROM] || kernels[TO]) || (has_item_buffer ? bytes : row_bytes(job, real_bytes)) > CPU_SPARE_BYTES / 2)
         return false;
     result->job = *job;
     result->job.fixed = job->around_count - 1;
@@ -168,8 +202,9 @@ static brim_status add_transposition(schedule *all, const axis_job *job, const s
     return BRIM_OK;
 }
 
-brim_status add_separated_channels(schedule *s, const axis_job *job, const separation *how)
+brim_status add_separated_channels(schedule *s, const separation *how)
 {
+    const axis_job *job = &how->outer;
     const int64_t bytes = channels_of(job)->count * row_bytes(job, how->method.kernels->real_bytes);
 
     s->channel_bytes = max_size(s->channel_bytes, (size_t)bytes);

@@ -93,7 +93,7 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
         separation apart;
 
         if ((!factors_follow || p->rank > 1) && separates_channels(p, widest, &job, &method, &apart))
-            TRY(add_separated_channels(s, &job, &apart));
+            TRY(add_separated_channels(s, &apart));
         else
             TRY(add_axis_passes(s, &job, &method));
         if (i == 1)

@@ -1,6 +1,7 @@
 #include "cpu/plan/shape.h"
 
 #include "cpu/plan/axis_factors.h"
+#include "cpu/plan/channels.h"
 #include "cpu/plan/dimensions.h"
 #include "cpu/plan/job.h"
 #include "cpu/plan/steps.h"
@@ -8,8 +9,6 @@
 #include <string.h>
 
 enum {
-    /* Long channels that are separated together. More make longer runs, and take more room. */
-    CHANNEL_BLOCK = 32,
     /* Up to this, rows are slower to stage for their steps than a whole item is to sweep. For loading from the cache,
      * that holds up to twice this. */
     NARROW_ROW_BYTES = 256,
@@ -174,13 +173,17 @@ static int64_t tiny_items_in_block(const array_shape *shape)
 }
 
 /* Lines that no tile holds are separated, and a block of them needs less room for that. */
-static bool has_long_real_channels(const array_shape *shape)
+static bool has_long_channels(const array_shape *shape)
 {
     const problem *p = shape->problem;
     const ptrdiff_t *stride = shape->dimensions->stride;
+    const bool is_near[] = {abs64(stride[BUFFER_IN]) <= shape->unit, abs64(stride[BUFFER_OUT]) <= shape->unit};
 
-    return p->rank == 1 && shape->first_axis == 1 && problem_kind(p) != BRIM_C2C && p->axes->n > 2 * MAX_TILE_LENGTH &&
-           min64(abs64(stride[BUFFER_IN]), abs64(stride[BUFFER_OUT])) <= shape->unit;
+    if (p->rank > 1 || shape->first_axis != 1)
+        return false;
+    if (problem_kind(p) == BRIM_C2C) /* otherwise its factors find lanes */
+        return p->axes->n > MAX_TILE_LENGTH && !is_near[FROM] && is_near[TO];
+    return p->axes->n > (p->axes->n % 2 ? 1 : 2) * MAX_TILE_LENGTH && (is_near[FROM] || is_near[TO]);
 }
 
 static void split_batch(array_shape *shape, int64_t items)
@@ -212,7 +215,7 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
     shape->has_tiny_items = has_tiny_items(shape);
     if (shape->has_tiny_items)
         split_batch(shape, tiny_items_in_block(shape));
-    else if (has_long_real_channels(shape))
+    else if (has_long_channels(shape))
         split_batch(shape, CHANNEL_BLOCK);
     shape->has_small_blocks = has_small_blocks(shape);
     shape->sweeps_items = shape->has_tiny_items || has_narrow_items(shape);
