@@ -74,9 +74,12 @@ def main() -> None:
     for channels in (2, 8):
         report(f"axis 0 of (N, {channels})", layout_speeds([(n, channels) for n in (4096, 65536, 100_000)], (0,)))
     report("its inverses and DCTs", layout_speeds([(4096, 12), (65536, 8)], (0,), functions=OTHER_CALLS))
+    report("axis 0 of many long channels", layout_speeds([(10_000, 64), (16384, 128)], (0,)))
     report("Fortran-ordered images", layout_speeds([(512, 512), (480, 640)], (0, 1), np.asfortranarray))
+    report("long Fortran-ordered images", layout_speeds([(12, 65536), (16384, 100)], (0, 1), np.asfortranarray))
     report("Fortran-ordered volumes", layout_speeds([(64, 64, 64)], (0, 1, 2), np.asfortranarray))
     report("(H, W, 3) pictures", layout_speeds([(512, 512, 3), (480, 640, 3)], (0, 1)))
+    report("a batch between the axes", layout_speeds([(256, 1024, 3), (64, 256, 8)], (0, 2)))
     report("reversed rows", layout_speeds([(4096, 16), (512, 128)], (1,), np.fliplr))
     report("batches of tiny images", layout_speeds([(4000, 3, 3)], (1, 2)))
 

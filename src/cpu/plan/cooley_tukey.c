@@ -262,11 +262,12 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
     return p;
 }
 
-/* Between two buffers it would have to prefetch both arrays for the passes around it, and can name only one. */
+/* Between two buffers it would have to prefetch both arrays for the passes around it, and can name only one. A sweep
+ * of factors sees to its own. */
 static bool takes_whole_line(const writer *w, const view *from, const view *to)
 {
     const factorization *f = &w->method->factors;
-    const bool is_inside = from->buffer == BUFFER_LINE && to->buffer == BUFFER_LINE;
+    const bool is_inside = from->buffer == BUFFER_LINE && to->buffer == BUFFER_LINE && !w->job->view[FROM].needs_index;
 
     return f->whole_line && (is_contiguous(from) || f->loads) && (is_contiguous(to) || step_along(to) == STEP_POWER) &&
            !(is_inside && w->job->reach > costs_of(w->kernels)->unhinted_bytes);
