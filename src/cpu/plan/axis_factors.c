@@ -110,13 +110,15 @@ static bool transposes_long_rows(const array_shape *shape)
 {
     const problem *p = shape->problem;
     const dimension *row = &shape->dimensions[shape->end_axis - 1];
+    const ptrdiff_t near_bytes = min64(abs64(row->stride[BUFFER_IN]), CACHE_LINE_BYTES);
     bool has_lanes = false;
 
     if (row->n <= MAX_TILE_LENGTH || row->stride[BUFFER_OUT] != shape->unit || problem_kind(p) != BRIM_C2C ||
         shape->between != BUFFER_OUT || has_load_steps(p) || has_store_steps(p) || shape->centered_axes)
         return false;
     for (const dimension *d = shape->dimensions; d < shape->dimensions + shape->count; d++)
-        has_lanes |= d != row && d->stride[BUFFER_IN] == shape->unit && d->count >= LEAST_TRANSPOSED_LINES;
+        has_lanes |=
+            d->stride[BUFFER_IN] > 0 && d->stride[BUFFER_IN] < near_bytes && d->count >= LEAST_TRANSPOSED_LINES;
     return has_lanes;
 }
 
