@@ -39,7 +39,7 @@ set_property(SOURCE ${planner} device.c outer_steps.c short_steps.c tiny.c convo
 # A kernel waits for its addresses, which come later by way of vector registers.
 set_property(SOURCE few_lines.c run/direct.c run/execute.c PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 # The compiler's own copy of a kernel's arguments takes longer to start than the C library's takes in all.
-set_property(SOURCE run/execute.c APPEND PROPERTY COMPILE_OPTIONS -fno-builtin-memcpy -fno-tree-loop-distribute-patterns)
+set_property(SOURCE run/execute.c APPEND PROPERTY COMPILE_OPTIONS -fno-builtin-memcpy)
 
 set(isas baseline ${BRIMSTONE_ISAS})
 list(REMOVE_DUPLICATES isas)

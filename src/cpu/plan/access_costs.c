@@ -135,7 +135,7 @@ static bool has_scattered_lanes(const axis_job *job, const loop *lanes)
 double tile_access_cost(const axis_job *job, const axis_method *m)
 {
     const loop *lanes = m->lane_loop < 0 ? NULL : &job->around[m->lane_loop];
-    const double scattering = lanes && has_scattered_lanes(job, lanes) ? SCATTERED_COST : 0;
+    const double scattering = m->lane_loop >= 0 && has_scattered_lanes(job, lanes) ? SCATTERED_COST : 0;
     double cost = 0;
 
     for (side s = FROM; s < SIDE_COUNT; s++)

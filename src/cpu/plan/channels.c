@@ -101,14 +101,13 @@ static bool defeats_caches(const axis_job *job)
     return job->n > MAX_TILE_LENGTH && (bytes > FAR_SPAN_BYTES || bytes % CROWDED_SPAN_BYTES == 0);
 }
 
-/* Many channels go a block at a time, if they divide evenly. The shape has seen to those that a call may have fewer of.
- */
+/* Many channels go a block at a time, if they divide evenly. The shape splits those that follow the batch. */
 static axis_job in_blocks(axis_job job)
 {
     loop *blocks = &job.around[job.around_count - 1];
     int64_t count;
 
-    if (blocks->count <= MOST_CHANNELS || blocks->follows_batch || blocks->channels || job.around_count == MAX_LOOPS)
+    if (blocks->count <= MOST_CHANNELS || blocks->follows_batch || blocks->channels)
         return job;
     for (count = CHANNEL_BLOCK; blocks->count % count != 0; count--)
         if (count == LEAST_CHANNEL_BLOCK)

@@ -61,7 +61,6 @@ void add_short_rows(writer *w)
 {
     const axis_job *job = w->job;
     pass *p = begin_pass(w, PASS_ROWS, &job->view[FROM], &job->view[TO]);
-
     const bool staged = job->view[FROM].steps || job->view[TO].steps;
 
     p->row_kernel = w->method->row_kernel;

@@ -126,8 +126,9 @@ static void start_short_pass(short_pass *w, const pass *p, cursor *c, int innerm
     const kernel_list *r = p->list[LAST_TILE];
 
     locate_tile(p, c);
-    for (area a = AREA_FROM; a < AREA_FIRST; a++)
-        w->area[a] = c->tile.area[a];
+    w->area[AREA_FROM] = c->tile.area[AREA_FROM]; /* a wider load would wait for those stores */
+    w->area[AREA_TO] = c->tile.area[AREA_TO];
+    w->area[AREA_AHEAD] = c->tile.area[AREA_AHEAD];
     w->pass = p;
     w->ops = r->ops;
     w->end = r->ops + r->count;
