@@ -1,6 +1,5 @@
 #include "cpu/plan/axis_factors.h"
 
-#include "cpu/plan/dimensions.h"
 #include "cpu/plan/job.h"
 #include "cpu/plan/steps.h"
 

@@ -2,7 +2,7 @@
 #ifndef BRIM_CPU_PLAN_AXIS_FACTORS_H
 #define BRIM_CPU_PLAN_AXIS_FACTORS_H
 
-#include "cpu/plan/shape.h"
+#include "cpu/plan/dimensions.h"
 
 /* Returns whether it found such an axis. */
 bool factor_axes(array_shape *shape, const kernel_set *kernels);

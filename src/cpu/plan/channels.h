@@ -7,9 +7,6 @@
 
 #include "cpu/plan/job.h"
 
-/* Long channels that are separated together. More make longer runs, and take more room. */
-enum { CHANNEL_BLOCK = 32 };
-
 typedef struct separation {
     const kernel_set *kernels[SIDE_COUNT]; /* that transpose each side, or NULL */
     axis_job outer;                        /* as it was asked, but for blocks of the channels */

@@ -1,8 +1,6 @@
 #include "cpu/plan/shape.h"
 
 #include "cpu/plan/axis_factors.h"
-#include "cpu/plan/channels.h"
-#include "cpu/plan/dimensions.h"
 #include "cpu/plan/job.h"
 #include "cpu/plan/steps.h"
 

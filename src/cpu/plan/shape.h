@@ -1,56 +1,13 @@
-/* A problem's array as the passes see it: which dimensions it has, and where they lie in each buffer. */
+/* Decides where a problem's array lies between its axes, and in what blocks its batch goes. */
 #ifndef BRIM_CPU_PLAN_SHAPE_H
 #define BRIM_CPU_PLAN_SHAPE_H
 
-#include "cpu/plan/pass.h"
-
-/* An axis, a factor of its length, or a batch dimension. */
-typedef struct dimension {
-    int64_t count; /* on the frequency side */
-    int64_t n;
-    ptrdiff_t stride[BUFFER_COUNT];
-    int axis;
-    int64_t index_stride[SIDE_COUNT];
-    bool follows_batch;
-    int64_t batch_step; /* as a loop's */
-    int64_t period;     /* for a factor that others follow: its length times theirs */
-} dimension;
-
-/* The batch dimensions around an item, then the axes, then the batch dimensions that are interleaved with them. */
-typedef struct array_shape {
-    const problem *problem;
-    const costs *costs;
-    ptrdiff_t unit;
-    ptrdiff_t vector_bytes;
-    dimension dimensions[MAX_LOOPS];
-    int nesting[MAX_LOOPS]; /* their positions, from the outermost loop inwards */
-    uint32_t centered_axes; /* a bit for each whose twiddles are to centre it */
-    int count;
-    int first_axis;
-    int end_axis;
-    buffer between;        /* where the data lies between two axes */
-    bool has_tiny_items;   /* each axis takes a block of the batch, which gives it lanes; the item buffer holds one */
-    int first_in_block;    /* 1 if the first dimension counts those blocks, and 0 if the batch is one */
-    bool sweeps_items;     /* steps may be a pass along whole items, since their rows are slow to stage */
-    bool has_small_blocks; /* one pass transforms the last two axes */
-    size_t item_bytes;     /* of BUFFER_ITEM */
-    size_t steps_bytes;    /* of BUFFER_STEPS */
-    bool stages_reals; /* that holds the real side, whose steps are a pass of their own; or else the columns' bins */
-} array_shape;
+#include "cpu/plan/dimensions.h"
 
 void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, array_shape *shape);
 
 /* Gives columns that adjoin a pass for that side's steps a buffer between the two, where they would be slow in place.
  */
 void stage_ragged_bins(array_shape *shape, side end);
-
-/* The first of the dimensions that the workspace holds between two axes. */
-static inline int first_buffered(const array_shape *shape)
-{
-    return shape->has_tiny_items ? shape->first_in_block : shape->first_axis;
-}
-
-/* Of dimension `first` and all after it, on the frequency side. */
-int64_t bytes_from(const array_shape *shape, int first);
 
 #endif
