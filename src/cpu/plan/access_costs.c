@@ -99,7 +99,6 @@ static double moving_cost(const axis_job *job, const axis_method *m, const loop 
     const int width = viewed_lanes(job, m->kernels);
     const int64_t length = viewed_length(job);
     const bool has_rows = m->factors.count == 1;
-    const bool is_one_number = line_numbers(job, s) == numbers_per_view(job, s);
     const double transposing =
         length < m->kernels->lanes ? STRIDED_COST * width : transpose_cost(m->kernels, length, k->transpose);
     const double start = v->steps || !lanes ? 0 : STRIDED_TILE_COST / (double)(length * divide_up(lanes->count, width));
@@ -110,7 +109,7 @@ static double moving_cost(const axis_job *job, const axis_method *m, const loop 
         return 0;
     if (lanes && is_plain(v) && lanes->stride[s] == v->unit)
         return RUN_COST + STRIDED_COST * (double)lanes->count + NARROW_TILE_COST / (double)length;
-    if (has_rows && is_plain(v) && (v->stride == v->unit || is_one_number))
+    if (has_rows && is_plain(v) && (v->stride == v->unit || viewed_numbers(job, s) == 1))
         return transposing + (is_far(job, m->kernels) ? k->far_rows : 0);
     if (lanes &&
         (!has_rows || stages_by_lanes(length * job->layers.count, lanes, lanes->stride[s], v->stride, is_indexed(v))))

@@ -199,7 +199,7 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
         .to_is_spare = output_holds_bins(p),
         .multiplies = last && s->wants_spectrum,
         .runs_once = p->runs_once,
-        .merges_batch = shape->has_tiny_items || shape->end_axis < shape->count,
+        .merges_batch = shape->has_tiny_items || has_interleaved_batch(shape),
         .reach = bytes_from(shape, first ? 0 : fixed),
         .period = d->period,
         .layers = {.count = 1, .axis = NO_AXIS},
@@ -237,7 +237,7 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
 static buffer beside_steps(const array_shape *shape, side end)
 {
     const problem *p = shape->problem;
-    const bool staged = shape->stages_reals ? is_real_side(p, end) : end == (problem_kind(p) == BRIM_C2R ? FROM : TO);
+    const bool staged = shape->stages_reals ? is_real_side(p, end) : end == side_of_columns(p);
 
     return shape->steps_bytes && staged ? BUFFER_STEPS : shape->between;
 }

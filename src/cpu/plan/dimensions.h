@@ -53,6 +53,11 @@ static inline bool has_wider_stride(const dimension *a, const dimension *b)
     return abs64(a->stride[BUFFER_OUT]) > abs64(b->stride[BUFFER_OUT]);
 }
 
+static inline bool has_interleaved_batch(const array_shape *shape)
+{
+    return shape->end_axis < shape->count;
+}
+
 /* The first of the dimensions that the workspace holds between two axes. */
 static inline int first_buffered(const array_shape *shape)
 {

@@ -120,6 +120,12 @@ static inline int64_t line_numbers(const axis_job *job, side s)
     return has_reals(job, s) || job->kind == BRIM_C2C ? job->n : job->n / 2 + 1;
 }
 
+/* As that side's view counts them. */
+static inline int64_t viewed_numbers(const axis_job *job, side s)
+{
+    return line_numbers(job, s) / numbers_per_view(job, s);
+}
+
 /* How many numbers a line has, and how many of those fit a vector, as its views count them. */
 static inline int64_t viewed_length(const axis_job *job)
 {

@@ -66,9 +66,8 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
     const int axes = shape.end_axis - shape.first_axis - shape.has_small_blocks;
     const bool steps_apart[] = {has_steps_apart(&shape, kernels, FROM), has_steps_apart(&shape, kernels, TO)};
 
-    for (side end = FROM; end < SIDE_COUNT; end++)
-        if (steps_apart[end])
-            stage_ragged_bins(&shape, end);
+    if (steps_apart[side_of_columns(p)])
+        stage_ragged_bins(&shape);
     s->steps_bytes = shape.steps_bytes;
     if (steps_apart[FROM]) {
         TRY(add_steps_apart(&shape, widest, FROM, s));

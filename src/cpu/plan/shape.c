@@ -81,7 +81,7 @@ static bool has_real_steps_apart(const array_shape *shape)
     const side end = is_real_side(p, FROM) ? FROM : TO;
 
     return shape->sweeps_items && is_real_side(p, end) && has_steps_for_a_pass(p, end) &&
-           shape->end_axis == shape->count && (p->rank == 1 || has_near_block(shape));
+           !has_interleaved_batch(shape) && (p->rank == 1 || has_near_block(shape));
 }
 
 static size_t lay_out_steps(array_shape *shape)
@@ -96,13 +96,11 @@ static size_t lay_out_steps(array_shape *shape)
 }
 
 /* In place, a last vector that overlaps would have to go through scratch. */
-void stage_ragged_bins(array_shape *shape, side end)
+void stage_ragged_bins(array_shape *shape)
 {
     const problem *p = shape->problem;
-    const bool is_beside_columns =
-        p->rank > 1 && (end == FROM ? problem_kind(p) == BRIM_C2R : problem_kind(p) < BRIM_C2R);
 
-    if (is_beside_columns && !shape->stages_reals && has_near_block(shape) &&
+    if (p->rank > 1 && problem_kind(p) != BRIM_R2R && !shape->stages_reals && has_near_block(shape) &&
         bytes_from(shape, shape->first_axis + 1) % shape->vector_bytes != 0)
         shape->steps_bytes = lay_out_steps(shape);
 }
@@ -136,7 +134,7 @@ static bool has_short_rows_with_steps(const array_shape *shape)
                                     ? min64(bytes_from(shape, 0), 2 * bytes_from(shape, 1) * LEAST_TINY_ITEMS)
                                     : bytes_from(shape, 0);
 
-    return (is_batch_of_short_rows(p) || has_odd_real_rows(p)) && shape->end_axis == shape->count &&
+    return (is_batch_of_short_rows(p) || has_odd_real_rows(p)) && !has_interleaved_batch(shape) &&
            least_block <= LARGEST_BLOCK_SHARE * shape->costs->batch_block_bytes &&
            (has_load_steps(p) || has_store_steps(p));
 }
@@ -160,7 +158,7 @@ static bool has_narrow_items(const array_shape *shape)
     const bool loads_near = has_load_steps(shape->problem) && bytes_from(shape, 0) <= shape->costs->unhinted_bytes;
     const int most_bytes = NARROW_ROW_BYTES * (loads_near ? 2 : 1);
 
-    return shape->problem->rank > 1 + shape->has_small_blocks && shape->end_axis == shape->count &&
+    return shape->problem->rank > 1 + shape->has_small_blocks && !has_interleaved_batch(shape) &&
            (bytes_from(shape, shape->end_axis - 1) <= most_bytes || has_odd_real_rows(shape->problem));
 }
 

@@ -61,7 +61,6 @@ void add_short_rows(writer *w)
 {
     const axis_job *job = w->job;
     pass *p = begin_pass(w, PASS_ROWS, &job->view[FROM], &job->view[TO]);
-    const bool staged = job->view[FROM].steps || job->view[TO].steps;
 
     p->row_kernel = w->method->row_kernel;
     p->vector_lanes = rows_at_once(job, w->kernels);
@@ -76,9 +75,9 @@ void add_short_rows(writer *w)
         p->elements.stride[s] = v->stride;
         p->elements.index_stride[s] = v->index_stride;
     }
-    p->loaded = line_numbers(job, FROM) / numbers_per_view(job, FROM);
-    p->stored = line_numbers(job, TO) / numbers_per_view(job, TO);
+    p->loaded = viewed_numbers(job, FROM);
+    p->stored = viewed_numbers(job, TO);
     add_tile_loop(p, job->around[w->method->lane_loop],
-                  (staged ? STAGED_TILE_BYTES : ROWS_TILE_BYTES) / (job->n * vector_bytes(w->kernels)));
+                  (is_staged_anywhere(p) ? STAGED_TILE_BYTES : ROWS_TILE_BYTES) / (job->n * vector_bytes(w->kernels)));
     p->tile_cycles = w->method->factors.cost * (double)(job->n * p->tile_vectors);
 }

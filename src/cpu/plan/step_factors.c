@@ -45,13 +45,20 @@ int count_factors(const problem *p, side s)
     return count;
 }
 
+uint32_t weighted_axes(const problem *p, side s)
+{
+    uint32_t axes = 0;
+
+    for (int a = 0; a < p->rank; a++)
+        axes |= (uint32_t)(has_window(p, s, a) || has_phases(p, s, a)) << a;
+    return axes;
+}
+
 uint32_t factor_dimensions(const problem *p, side s)
 {
     const factor_list *list = given_factors(p, s);
-    uint32_t dimensions = 0;
+    uint32_t dimensions = weighted_axes(p, s);
 
-    for (int a = 0; a < p->rank; a++)
-        dimensions |= (uint32_t)(has_window(p, s, a) || has_phases(p, s, a)) << a;
     for (int f = 0; f < list->count; f++)
         for (int d = 0; d < p->rank + p->batch_rank; d++)
             dimensions |= (uint32_t)(stride_along(p, &list->factor[f], d) != 0) << d;

@@ -24,6 +24,9 @@ const factor_list *given_factors(const problem *p, side s);
 
 int count_factors(const problem *p, side s);
 
+/* A bit for each axis that has a window or phases. */
+uint32_t weighted_axes(const problem *p, side s);
+
 /* A bit for each dimension along which some factor changes. */
 uint32_t factor_dimensions(const problem *p, side s);
 

@@ -35,7 +35,6 @@ uint32_t indexed_dimensions(const problem *p, side s)
 
 bool factors_continue(const problem *p, side s, int outer, int64_t step, int inner, int64_t count)
 {
-    problem others = *p;
     bool all = true;
 
     for (int slot = 0; slot < given_factors(p, s)->count; slot++) {
@@ -43,8 +42,7 @@ bool factors_continue(const problem *p, side s, int outer, int64_t step, int inn
 
         all &= step * f.stride[outer] == count * f.stride[inner];
     }
-    others.load.before.count = others.store.after.count = 0;
-    return all && (indexed_dimensions(&others, s) & (1U << outer | 1U << inner)) == 0;
+    return all && ((mapped_axes(p, s) | weighted_axes(p, s)) & (1U << outer | 1U << inner)) == 0;
 }
 
 bool steps_need_index(const problem *p, side s)

@@ -14,8 +14,8 @@ bool takes_factors_apart(const array_shape *shape, int own, const isa *widest, a
 {
     const problem *p = shape->problem;
 
-    if (!only_multiplies_packed_items(p) || problem_item_bytes(p) > SWEPT_ITEM_BYTES ||
-        shape->end_axis < shape->count || (shape->has_small_blocks && p->rank == 2))
+    if (!only_multiplies_packed_items(p) || problem_item_bytes(p) > SWEPT_ITEM_BYTES || has_interleaved_batch(shape) ||
+        (shape->has_small_blocks && p->rank == 2))
         return false;
 
     axis_job bare = *job;
@@ -49,7 +49,7 @@ bool has_steps_apart(const array_shape *shape, const kernel_set *kernels, side e
     if (is_real_side(p, end))
         return shape->stages_reals;
 
-    bool packed = shape->end_axis == shape->count &&
+    bool packed = !has_interleaved_batch(shape) &&
                   (end == TO || shape->between == BUFFER_ITEM || !(problem_in_place(p) || array_is_split(&p->out)));
 
     for (int i = shape->first_axis; i < shape->count; i++)

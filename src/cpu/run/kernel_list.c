@@ -35,7 +35,7 @@ static void add_real_processing(list_writer *w, tile_kernel *kernel, place to, i
     op->weight = op->from_real ? w->pass->scale / 2 : w->pass->scale;
 }
 
-static void load(list_writer *w)
+static void reach_source(list_writer *w)
 {
     const pass *p = w->pass;
     const endpoint *at = &p->endpoint[FROM];
@@ -48,6 +48,14 @@ static void load(list_writer *w)
                endpoint_place(w, FROM), p->loaded);
     else
         w->now = endpoint_place(w, FROM);
+}
+
+static void load(list_writer *w)
+{
+    const pass *p = w->pass;
+    const endpoint *at = &p->endpoint[FROM];
+
+    reach_source(w);
     w->in_scratch = at->staged && at->layout == LAYOUT_RUNS && w->list->lanes % p->vector_lanes == 0;
     if (p->endpoint[FROM].layout == LAYOUT_ROWS || p->real_processing == REAL_PREPROCESS || p->radices.count == 0 ||
         p->radices.copies_in)
@@ -150,10 +158,7 @@ static void list_short_rows(list_writer *w)
     const pass *p = w->pass;
     const ptrdiff_t ahead = costs_of(p->kernels)->rows_ahead_bytes;
 
-    if (is_staged(w, FROM))
-        add_op(w, load_tile, endpoint_place(w, FROM), p->loaded);
-    else
-        w->now = endpoint_place(w, FROM);
+    reach_source(w);
 
     tile_op *op = add_op(w, p->row_kernel, endpoint_place(w, TO), 1);
 
