@@ -236,9 +236,9 @@ __attribute__((noinline)) static brim_status execute_unsplit(const brim_plan *pl
 /* Programs that were built before `filter` was added pass a smaller descriptor. */
 static inline bool is_plain(const brim_run *run)
 {
-    return (run->size == sizeof *run ? !run->filter && !run->before && !run->after
-                                     : run->size == offsetof(brim_run, filter)) &&
-           run->batch == 0;
+    if (__builtin_expect(run->size != sizeof *run, 0))
+        return run->size == offsetof(brim_run, filter) && run->batch == 0;
+    return !((uintptr_t)run->batch | (uintptr_t)run->filter | (uintptr_t)run->before | (uintptr_t)run->after);
 }
 
 static inline bool is_among(distances allowed, uintptr_t array, uintptr_t out)
@@ -279,16 +279,14 @@ __attribute__((noinline)) static brim_status try_factor_shortcut(const brim_plan
         !are_usual_factors(&plan->before, run->before, (uintptr_t)out) ||
         !are_usual_factors(&plan->after, run->after, (uintptr_t)out))
         return execute_unsplit(plan, in, out, run);
-    plan->shortcut.kernel_with_factors(plan->shortcut.plan, in, out, run->before, run->after);
-    return BRIM_OK;
+    return plan->shortcut.kernel_with_factors(plan->shortcut.plan, in, out, run->before, run->after);
 }
 
 brim_status brim_execute(const brim_plan *plan, const void *in, void *out, const brim_run *run)
 {
     if (__builtin_expect(!plan || !takes_shortcut(&plan->shortcut, (uintptr_t)in, (uintptr_t)out, run), 0))
         return try_factor_shortcut(plan, in, out, run);
-    plan->shortcut.kernel(plan->shortcut.plan, in, out);
-    return BRIM_OK;
+    return plan->shortcut.kernel(plan->shortcut.plan, in, out);
 }
 
 brim_status brim_execute_split(const brim_plan *plan, const void *in_real, const void *in_imaginary, void *out_real,

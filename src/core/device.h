@@ -20,10 +20,11 @@ typedef void *device_event;
 
 typedef struct device_plan device_plan;
 
-typedef void direct_kernel(const device_plan *plan, const void *in, void *out);
+/* Returns BRIM_OK, so that brim_execute() can jump to it. */
+typedef brim_status direct_kernel(const device_plan *plan, const void *in, void *out);
 /* Either list of factors is NULL if it is empty. */
-typedef void direct_kernel_with_factors(const device_plan *plan, const void *in, void *out, const void *const *before,
-                                        const void *const *after);
+typedef brim_status direct_kernel_with_factors(const device_plan *plan, const void *in, void *out,
+                                               const void *const *before, const void *const *after);
 
 /* Each device's own plan starts with this. */
 struct device_plan {

@@ -162,22 +162,23 @@ static inline void run_sweep(const axis_sweep *sweep, const char *from, char *to
         sweep->kernel(&sweep->lines.line.base, from + i * sweep->in_pitch, to + i * sweep->out_pitch);
 }
 
-static void run_sweeps(const device_plan *plan, const void *in, void *out)
+static brim_status run_sweeps(const device_plan *plan, const void *in, void *out)
 {
     const few_lines *f = (const few_lines *)plan;
     alignas(CACHE_LINE_BYTES) char between[BETWEEN_BYTES];
 
     for (int i = 0; i < f->count; i++)
         run_sweep(&f->sweep[i], i == 0 ? in : between, i == f->count - 1 ? out : between);
+    return BRIM_OK;
 }
 
-static void run_one_image(const device_plan *plan, const void *in, void *out)
+static brim_status run_one_image(const device_plan *plan, const void *in, void *out)
 {
     const axis_sweep *sweep = ((const few_lines *)plan)->sweep;
     alignas(CACHE_LINE_BYTES) char between[BETWEEN_BYTES];
 
     sweep[0].kernel(&sweep[0].lines.line.base, in, between);
-    sweep[1].kernel(&sweep[1].lines.line.base, between, out);
+    return sweep[1].kernel(&sweep[1].lines.line.base, between, out);
 }
 
 /* The batch is a factor of each sweep's outermost count. */

@@ -55,9 +55,9 @@ static void rotate_item(const char *from, char *to, const void *first, ptrdiff_t
 }
 
 /* Constant counts spare the smallest items a tenth of their time. */
-static inline __attribute__((always_inline)) void run_steps(const device_plan *base, const char *in, char *out,
-                                                            int loads, int stores, const void *const *before,
-                                                            const void *const *after)
+static inline __attribute__((always_inline)) brim_status run_steps(const device_plan *base, const char *in, char *out,
+                                                                   int loads, int stores, const void *const *before,
+                                                                   const void *const *after)
 {
     const short_steps *plan = (const short_steps *)base;
     alignas(CACHE_LINE_BYTES) char staging[SIDE_COUNT][LONGEST_BYTES];
@@ -69,41 +69,42 @@ static inline __attribute__((always_inline)) void run_steps(const device_plan *b
     for (const item_step *s = plan->step[TO]; s < plan->step[TO] + stores; s++)
         s->kernel(result, s + 1 < plan->step[TO] + stores ? result : out,
                   after && !s->operand ? after[s->slot] : s->operand, s->bytes);
+    return BRIM_OK;
 }
 
-static void one_before(const device_plan *plan, const void *in, void *out)
+static brim_status one_before(const device_plan *plan, const void *in, void *out)
 {
-    run_steps(plan, in, out, 1, 0, NULL, NULL);
+    return run_steps(plan, in, out, 1, 0, NULL, NULL);
 }
 
-static void one_after(const device_plan *plan, const void *in, void *out)
+static brim_status one_after(const device_plan *plan, const void *in, void *out)
 {
-    run_steps(plan, in, out, 0, 1, NULL, NULL);
+    return run_steps(plan, in, out, 0, 1, NULL, NULL);
 }
 
-static void passed_before(const device_plan *plan, const void *in, void *out, const void *const *before,
-                          const void *const *after)
+static brim_status passed_before(const device_plan *plan, const void *in, void *out, const void *const *before,
+                                 const void *const *after)
 {
-    run_steps(plan, in, out, 1, 0, before, after);
+    return run_steps(plan, in, out, 1, 0, before, after);
 }
 
-static void passed_after(const device_plan *plan, const void *in, void *out, const void *const *before,
-                         const void *const *after)
+static brim_status passed_after(const device_plan *plan, const void *in, void *out, const void *const *before,
+                                const void *const *after)
 {
-    run_steps(plan, in, out, 0, 1, before, after);
+    return run_steps(plan, in, out, 0, 1, before, after);
 }
 
-static void steps_with_factors(const device_plan *plan, const void *in, void *out, const void *const *before,
-                               const void *const *after)
+static brim_status steps_with_factors(const device_plan *plan, const void *in, void *out, const void *const *before,
+                                      const void *const *after)
 {
     const int *count = ((const short_steps *)plan)->count;
 
-    run_steps(plan, in, out, count[FROM], count[TO], before, after);
+    return run_steps(plan, in, out, count[FROM], count[TO], before, after);
 }
 
-static void any_steps(const device_plan *plan, const void *in, void *out)
+static brim_status any_steps(const device_plan *plan, const void *in, void *out)
 {
-    steps_with_factors(plan, in, out, NULL, NULL);
+    return steps_with_factors(plan, in, out, NULL, NULL);
 }
 
 void short_steps_execute(const device_plan *plan, const device_call *call)

@@ -49,7 +49,7 @@ INLINE void multiply_by_matrices(const tiny_plan *plan, ptrdiff_t rows, ptrdiff_
 }
 
 /* Where a row is one vector, the loops would take longer than the arithmetic unless their lengths were constants. */
-static void multiply_matrices(const device_plan *base, const void *in, void *out)
+static brim_status multiply_matrices(const device_plan *base, const void *in, void *out)
 {
     const tiny_plan *plan = (const tiny_plan *)base;
 
@@ -59,6 +59,7 @@ static void multiply_matrices(const device_plan *base, const void *in, void *out
         multiply_by_matrices(plan, PARTS, PARTS, in, out);
     else
         multiply_by_matrices(plan, plan->rows, plan->n, in, out);
+    return BRIM_OK;
 }
 
 #endif

@@ -177,10 +177,11 @@ INLINE void each_pair(const device_plan *base, const char *from, char *to, pairs
     }
 }
 
-#define PAIRS_KERNEL(name, transform, kind, n)                           \
-    static void name(const device_plan *plan, const void *in, void *out) \
-    {                                                                    \
-        each_pair(plan, in, out, transform, kind, n);                    \
+#define PAIRS_KERNEL(name, transform, kind, n)                                  \
+    static brim_status name(const device_plan *plan, const void *in, void *out) \
+    {                                                                           \
+        each_pair(plan, in, out, transform, kind, n);                           \
+        return BRIM_OK;                                                         \
     }
 
 #endif

@@ -167,34 +167,40 @@ INLINE void sum_directly(const device_plan *base, const void *in, void *out, bri
     }
 }
 
-static void sum_even_c2c(const device_plan *plan, const void *in, void *out)
+static brim_status sum_even_c2c(const device_plan *plan, const void *in, void *out)
 {
     sum_directly(plan, in, out, BRIM_C2C, true);
+    return BRIM_OK;
 }
 
-static void sum_even_r2c(const device_plan *plan, const void *in, void *out)
+static brim_status sum_even_r2c(const device_plan *plan, const void *in, void *out)
 {
     sum_directly(plan, in, out, BRIM_R2C, true);
+    return BRIM_OK;
 }
 
-static void sum_even_c2r(const device_plan *plan, const void *in, void *out)
+static brim_status sum_even_c2r(const device_plan *plan, const void *in, void *out)
 {
     sum_directly(plan, in, out, BRIM_C2R, true);
+    return BRIM_OK;
 }
 
-static void sum_odd_c2c(const device_plan *plan, const void *in, void *out)
+static brim_status sum_odd_c2c(const device_plan *plan, const void *in, void *out)
 {
     sum_directly(plan, in, out, BRIM_C2C, false);
+    return BRIM_OK;
 }
 
-static void sum_odd_r2c(const device_plan *plan, const void *in, void *out)
+static brim_status sum_odd_r2c(const device_plan *plan, const void *in, void *out)
 {
     sum_directly(plan, in, out, BRIM_R2C, false);
+    return BRIM_OK;
 }
 
-static void sum_odd_c2r(const device_plan *plan, const void *in, void *out)
+static brim_status sum_odd_c2r(const device_plan *plan, const void *in, void *out)
 {
     sum_directly(plan, in, out, BRIM_C2R, false);
+    return BRIM_OK;
 }
 
 #endif

@@ -121,12 +121,13 @@ static bool bind_node(binder *b, const nest_node *node, int first)
 }
 
 /* Out of line, as is the next, so that the shortest transforms do not pay for its stack. */
-__attribute__((noinline)) static void execute_nest(const cpu_plan *plan, const void *in, void *out)
+__attribute__((noinline)) static brim_status execute_nest(const cpu_plan *plan, const void *in, void *out)
 {
     cpu_execute(plan, &(device_call){.in = {in}, .out = {out}, .batch = plan->direct.batch});
+    return BRIM_OK;
 }
 
-__attribute__((noinline)) static void execute_bound_calls(const direct_call *direct, const void *in, void *out)
+__attribute__((noinline)) static brim_status execute_bound_calls(const direct_call *direct, const void *in, void *out)
 {
     alignas(CACHE_LINE_BYTES) char stack[STACK_WORKSPACE_BYTES + PAGE_BYTES];
     char *const base[ORIGIN_COUNT] = {
@@ -134,23 +135,22 @@ __attribute__((noinline)) static void execute_bound_calls(const direct_call *dir
 
     for (const bound_call *c = direct->calls, *end = c + direct->call_count; c < end; c++)
         c->op->run(c->op, base[c->from.origin] + c->from.offset, base[c->to.origin] + c->to.offset, &direct->tile);
+    return BRIM_OK;
 }
 
-void cpu_execute_directly(const device_plan *base, const void *in, void *out)
+brim_status cpu_execute_directly(const device_plan *base, const void *in, void *out)
 {
     const cpu_plan *plan = (const cpu_plan *)base;
     const direct_call *direct = &plan->direct;
 
-    if (direct->only_op)
-        direct->only_op->run(direct->only_op, in, out, &direct->tile);
-    else if (direct->calls)
-        execute_bound_calls(direct, in, out);
-    else
-        execute_nest(plan, in, out);
+    if (!direct->only_op)
+        return direct->calls ? execute_bound_calls(direct, in, out) : execute_nest(plan, in, out);
+    direct->only_op->run(direct->only_op, in, out, &direct->tile);
+    return BRIM_OK;
 }
 
-static void execute_with_factors(const device_plan *base, const void *in, void *out, const void *const *before,
-                                 const void *const *after)
+static brim_status execute_with_factors(const device_plan *base, const void *in, void *out, const void *const *before,
+                                        const void *const *after)
 {
     const cpu_plan *plan = (const cpu_plan *)base;
     device_call call = {.in = {in}, .out = {out}, .batch = plan->direct.batch};
@@ -160,6 +160,7 @@ static void execute_with_factors(const device_plan *base, const void *in, void *
     for (int i = 0; i < plan->direct.passed[TO]; i++)
         call.after[i] = after[i];
     cpu_execute(plan, &call);
+    return BRIM_OK;
 }
 
 brim_status allow_direct_calls(cpu_plan *plan, const problem *solved)

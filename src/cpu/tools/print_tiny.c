@@ -117,7 +117,8 @@ static void print_transform(const printer *p)
         fprintf(p->file, "\nINLINE void %s_body_%d(%s_io io)\n{\n", kind, p->n,
                 p->lines == IN_PAIRS ? "pairs" : "rows");
     } else {
-        fprintf(p->file, "\nstatic void %s_%d(const device_plan *plan, const void *in, void *out)\n{\n", kind, p->n);
+        fprintf(p->file, "\nstatic brim_status %s_%d(const device_plan *plan, const void *in, void *out)\n{\n", kind,
+                p->n);
         fputs("    const tiny_io io = tiny_io_of(plan, in, out);\n", p->file);
     }
     for (ir_value value = 0; value < p->body.count; value++)
@@ -128,7 +129,7 @@ static void print_transform(const printer *p)
         else
             fprintf(p->file, "    %s_pair(&io, %d, %d, t%d, t%d);\n", kind, p->n, k, p->out[k].re, p->out[k].im);
     }
-    fputs("}\n", p->file);
+    fputs(p->lines == ALONE ? "    return BRIM_OK;\n}\n" : "}\n", p->file);
     if (p->lines != ALONE)
         fprintf(p->file, "\n%s_KERNEL(%s_%d, %s_body_%d, %d, %d)\n", p->lines == IN_PAIRS ? "PAIRS" : "ROWS", kind,
                 p->n, kind, p->n, p->kind, p->n);
