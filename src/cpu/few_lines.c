@@ -99,7 +99,7 @@ static bool lay_out_sweep(const problem *p, int axis, const strides *from, const
     const spread paired = count > 0 ? across[--count] : (spread){.count = 1};
     const spread called = count > 0 ? across[--count] : (spread){.count = 1};
     const tiny_lines lines = {{.n = (int)p->axes[axis].n},
-                              paired.count,
+                              .count = paired.count,
                               from->of[1 + axis],
                               to->of[1 + axis],
                               paired.in_stride,
@@ -108,6 +108,14 @@ static bool lay_out_sweep(const problem *p, int axis, const strides *from, const
     *sweep = (axis_sweep){lines, NULL, called.count, called.in_stride, called.out_stride};
     return count == 0 && (kind == BRIM_C2C || (lines.in_stride == real_bytes * (kind == BRIM_R2C ? 1 : 2) &&
                                                lines.out_stride == real_bytes * (kind == BRIM_C2R ? 1 : 2)));
+}
+
+static void set_scale(tiny_lines *lines, const problem *p, brim_kind kind, double scale)
+{
+    set_tiny_scale(&lines->line, p, scale);
+    if (kind == BRIM_C2C)
+        put_real((int)precision_bytes(p->precision), (char *)&lines->line.scale, 1, p->sign);
+    lines->is_scaled = scale != 1;
 }
 
 /* False if some axis has no kernel that can reach its lines. */
@@ -125,7 +133,7 @@ static bool lay_out(const problem *p, const isa *widest, few_lines *f)
 
         if (!lay_out_sweep(p, axis, i == 0 ? &in : &between, i == p->rank - 1 ? &out : &between, sweep))
             return false;
-        set_tiny_scale(&sweep->lines.line, p, i == 0 ? p->store.scale : 1);
+        set_scale(&sweep->lines, p, p->axes[axis].kind, i == 0 ? p->store.scale : 1);
         sweep->kernel = kernel_along(p, widest, axis);
         if (!sweep->kernel)
             return false;

@@ -128,24 +128,58 @@ static ir_complex weighted_sum(ir_builder *b, ir_complex sum, const ir_complex *
     return sum;
 }
 
-/* The sum over j of sin(2 pi j k / n) * differences[j], with the largest sine factored out as in ir_rotate(). */
-static ir_complex sine_sum(ir_builder *b, const ir_complex *differences, int k, int n)
+/* The same from nothing, with the largest factor taken out as in ir_rotate(). */
+static ir_complex factored_sum(ir_builder *b, const ir_complex *terms, const long double *factors, int count)
 {
-    double sines[MAX_BUTTERFLY / 2] = {0};
+    double ratios[MAX_BUTTERFLY / 2] = {0};
     int lead = 1;
 
-    for (int j = 1; j <= n / 2; j++) {
-        sines[j] = root_of_unity((int64_t)j * k, n).im;
-        lead = fabs(sines[j]) > fabs(sines[lead]) ? j : lead;
-    }
+    for (int j = 2; j <= count; j++)
+        lead = fabsl(factors[j]) > fabsl(factors[lead]) ? j : lead;
 
-    const double largest = sines[lead];
+    const double largest = (double)factors[lead];
+
+    for (int j = 1; j <= count; j++)
+        ratios[j] = j == lead ? 0 : (double)(factors[j] / largest);
+    return times_constant(b, weighted_sum(b, terms[lead], terms, ratios, count), largest);
+}
+
+/* Of root k of n, between -pi and pi. A constant that is made of several roots is then rounded only once. */
+static long double angle_of(int k, int n)
+{
+    return 2 * acosl(-1) * (2 * (k % n) > n ? k % n - n : k % n) / n;
+}
+
+/* The sum over j of sin(2 pi j k / n) * differences[j]. */
+static ir_complex sine_sum(ir_builder *b, const ir_complex *differences, int k, int n)
+{
+    long double sines[MAX_BUTTERFLY / 2] = {0};
 
     if (n == 3 && b->accurate_thirds)
         return ir_csub(b, differences[1], times_constant(b, differences[1], (double)(1 - sqrtl(0.75L))));
     for (int j = 1; j <= n / 2; j++)
-        sines[j] = j == lead ? 0 : sines[j] / largest;
-    return times_constant(b, weighted_sum(b, differences[lead], differences, sines, n / 2), largest);
+        sines[j] = sinl(angle_of(j * k, n));
+    return factored_sum(b, differences, sines, n / 2);
+}
+
+/* `first`, and the sum over j of cos(2 pi j k / n) * sums[j]. */
+static ir_complex cosine_sum(ir_builder *b, ir_complex first, const ir_complex *sums, int k, int n)
+{
+    double cosines[MAX_BUTTERFLY / 2] = {0};
+
+    for (int j = 1; j <= n / 2; j++)
+        cosines[j] = root_of_unity((int64_t)j * k, n).re;
+    return weighted_sum(b, first, sums, cosines, n / 2);
+}
+
+/* From its sums of cosines and of sines. */
+static void put_outputs(ir_builder *b, ir_complex *v, ir_complex cosines, const ir_complex *differences, int k, int n,
+                        int sign)
+{
+    const ir_complex sines = times_i(b, sine_sum(b, differences, k, n), sign);
+
+    v[k] = ir_cadd(b, cosines, sines);
+    v[n - k] = ir_csub(b, cosines, sines);
 }
 
 /* Pairs j with n - j, which leaves real factors only. */
@@ -160,17 +194,64 @@ static void build_odd_sums(ir_builder *b, ir_complex *v, int n, int sign)
         differences[j] = ir_csub(b, v[j], v[n - j]);
         v[0] = ir_cadd(b, v[0], sums[j]);
     }
-    for (int k = 1; k <= n / 2; k++) {
-        double factors[MAX_BUTTERFLY / 2] = {0};
+    for (int k = 1; k <= n / 2; k++)
+        put_outputs(b, v, cosine_sum(b, first, sums, k, n), differences, k, n, sign);
+}
 
-        for (int j = 1; j <= n / 2; j++)
-            factors[j] = root_of_unity((int64_t)j * k, n).re;
+/* The index up to n / 2 whose square is -j^2, modulo a prime n that is 1 more than a multiple of 4. */
+static int partner_of(int j, int n)
+{
+    int partner = 1;
 
-        const ir_complex cosines = weighted_sum(b, first, sums, factors, n / 2);
-        const ir_complex sines = times_i(b, sine_sum(b, differences, k, n), sign);
+    while ((partner * partner + j * j) % n != 0)
+        partner++;
+    return partner;
+}
 
-        v[k] = ir_cadd(b, cosines, sines);
-        v[n - k] = ir_csub(b, cosines, sines);
+/* Output k's partner has k's cosines, with each input's exchanged for its partner's. So sums and differences of
+ * partners halve those products: it is the first step of a cyclic convolution in Rader's order. */
+static void build_partnered_sums(ir_builder *b, ir_complex *v, int n, int sign)
+{
+    const ir_complex first = v[0];
+    ir_complex differences[MAX_BUTTERFLY / 2] = {0};
+    ir_complex together[MAX_BUTTERFLY / 4] = {0};
+    ir_complex apart[MAX_BUTTERFLY / 4] = {0};
+    int lesser[MAX_BUTTERFLY / 4] = {0};
+    int count = 0;
+
+    for (int j = 1; j <= n / 2; j++) {
+        const int partner = partner_of(j, n);
+
+        if (partner < j)
+            continue;
+
+        const ir_complex own = ir_cadd(b, v[j], v[n - j]);
+        differences[j] = ir_csub(b, v[j], v[n - j]);
+        const ir_complex other = ir_cadd(b, v[partner], v[n - partner]);
+        differences[partner] = ir_csub(b, v[partner], v[n - partner]);
+
+        lesser[++count] = j;
+        together[count] = ir_cadd(b, own, other);
+        apart[count] = ir_csub(b, own, other);
+        v[0] = ir_cadd(b, v[0], together[count]);
+    }
+    for (const int *k = lesser + 1; k <= lesser + count; k++) {
+        double means[MAX_BUTTERFLY / 4] = {0};
+        long double half_gaps[MAX_BUTTERFLY / 4] = {0};
+
+        for (int i = 1; i <= count; i++) {
+            const long double own = cosl(angle_of(lesser[i] * *k, n));
+            const long double other = cosl(angle_of(partner_of(lesser[i], n) * *k, n));
+
+            means[i] = (double)((own + other) / 2);
+            half_gaps[i] = (own - other) / 2;
+        }
+
+        const ir_complex shared = weighted_sum(b, first, together, means, count);
+        const ir_complex opposed = factored_sum(b, apart, half_gaps, count);
+
+        put_outputs(b, v, ir_cadd(b, shared, opposed), differences, *k, n, sign);
+        put_outputs(b, v, ir_csub(b, shared, opposed), differences, partner_of(*k, n), n, sign);
     }
 }
 
@@ -238,6 +319,8 @@ void build_dft(ir_builder *b, ir_complex *v, int n, int sign)
         v[0] = sum;
     } else if (prime == 2) {
         build_power_of_two(b, v, n, sign);
+    } else if (n == prime && n % 4 == 1 && n > 5) {
+        build_partnered_sums(b, v, n, sign);
     } else if (n == prime || (n == 9 && b->accurate_thirds)) {
         build_odd_sums(b, v, n, sign);
     } else {

@@ -37,6 +37,7 @@ typedef struct tiny_lines {
     ptrdiff_t out_stride;
     ptrdiff_t in_pitch; /* from one line to the next */
     ptrdiff_t out_pitch;
+    bool is_scaled;
 } tiny_lines;
 
 typedef struct tiny_kernels {

@@ -16,7 +16,7 @@ typedef struct pairs_io {
     number *in;
     number *out;
     real scale;
-    real signed_scale;
+    real signed_scale; /* only the sign in a complex transform, whose scale is seldom needed */
 } pairs_io;
 
 typedef void pairs_transform(pairs_io io);
@@ -28,17 +28,23 @@ INLINE pair c2c_pairs_input(const pairs_io *io, ptrdiff_t j)
 
 INLINE void c2c_pairs_output(const pairs_io *io, ptrdiff_t k, pair x)
 {
-    io->complex_out[k] = x * io->scale;
+    io->complex_out[k] = x;
 }
 
 INLINE void c2c_pairs_pair(const pairs_io *io, ptrdiff_t n, ptrdiff_t k, pair cosines, pair sines)
 {
     const pair times_i = (pair){-1, 1, -1, 1} * io->signed_scale;
     const pair swapped_sines = {sines[1], sines[0], sines[3], sines[2]};
-    const pair scaled = cosines * io->scale;
 
-    io->complex_out[k] = scaled + swapped_sines * times_i;
-    io->complex_out[n - k] = scaled - swapped_sines * times_i;
+    io->complex_out[k] = cosines + swapped_sines * times_i;
+    io->complex_out[n - k] = cosines - swapped_sines * times_i;
+}
+
+INLINE void scale_pairs(const pairs_io *io, ptrdiff_t n)
+{
+    UNROLLED
+    for (ptrdiff_t k = 0; k < n; k++)
+        io->complex_out[k] *= io->scale;
 }
 
 DEFINE_REAL_IO(r2c_pairs, c2r_pairs, pairs_io, number)
@@ -163,6 +169,8 @@ INLINE void each_pair(const device_plan *base, const char *from, char *to, pairs
         else
             load_packed_lines(in, from, in_pitch, kind == BRIM_R2C ? n : bin_reals);
         transform(io);
+        if (kind == BRIM_C2C && __builtin_expect(lines->is_scaled, 0))
+            scale_pairs(&io, n);
 
         const ptrdiff_t out_pitch = lines->out_pitch & partner;
 
