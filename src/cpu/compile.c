@@ -79,5 +79,5 @@ brim_status cpu_plan_compile(cpu_plan *plan, const problem *p, const isa *widest
     TRY(make_multipliers(&plan->tables, p, &plan->schedule));
     for (int i = 0; i < plan->schedule.pass_count; i++)
         TRY(make_kernel_lists(&plan->tables, &plan->schedule.passes[i]));
-    return translate_steps(&plan->tables, p, &plan->schedule, &plan->steps);
+    return translate_steps(&plan->tables, p, widest, &plan->schedule, &plan->steps);
 }

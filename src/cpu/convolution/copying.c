@@ -24,7 +24,7 @@ static void load_run(const block_buffer *b, const block_source *s, int axis, con
     start_factors(&none, real);
     b->kernels->load(&run, (load_conversion){s->array->scalar, real ? 1 : 2, s->zero}, &none);
     if (s->conjugate && !real)
-        b->kernels->mix_parts(&run, 1, 0, -1);
+        b->kernels->conjugate(&run);
 }
 
 static void load_from(const block_buffer *b, const block_source *s, int axis, const char *item, char *to)

@@ -44,6 +44,19 @@ INLINE void store_split(patch p)
     }
 }
 
+INLINE void store_backwards(patch p)
+{
+    const ptrdiff_t bytes = p.count * COMPLEX_BYTES;
+
+    for (; p.rows > 0; p.rows--, p.data += p.pitch, p.staging += p.staging_pitch) {
+        for (ptrdiff_t next = 0; next < bytes; next += VECTOR_BYTES) {
+            const ptrdiff_t at = run_start(next, VECTOR_BYTES, bytes);
+
+            store_vector(p.data - at + COMPLEX_BYTES - VECTOR_BYTES, reversed(load_vector(p.staging + at)));
+        }
+    }
+}
+
 INLINE void write_number(char *to, real x, scalar_type type)
 {
     if (is_narrow(type))
@@ -87,6 +100,9 @@ INLINE void store_type(const patch *p, int parts, scalar_type type)
         store_adjacent(*p, p->count * parts, type);
     else if (!is_narrow(type) && parts == 2 && p->stride == REAL_BYTES && p->count >= PARTS)
         store_split(*p);
+    else if (!is_narrow(type) && parts == 2 && p->stride == -COMPLEX_BYTES && p->imaginary == REAL_BYTES &&
+             p->count >= LANES)
+        store_backwards(*p);
     else if (parts == 1)
         store_scattered(*p, 1, 0, type);
     else if (!is_narrow(type) && p->imaginary == REAL_BYTES)
@@ -106,33 +122,11 @@ static void store_parts(const patch *p, int parts, scalar_type type)
         store_type(p, parts, SCALAR_BFLOAT16);
 }
 
-INLINE real output_of(real re, real im, store_conversion how)
-{
-    switch (how.form) {
-    case FORM_POWER:
-        return re * re + im * im;
-    case FORM_DECIBELS:
-        return decibels(re, im, how.gain);
-    case FORM_SUM:
-        return re + im;
-    default:
-        return re - im;
-    }
-}
-
-/* The loop is plain, and its strides are constant, so that the compiler can use vectors. */
-INLINE void reduce_row(const real *restrict from, ptrdiff_t count, store_conversion how, real *to, ptrdiff_t step)
+/* The loop is plain, so that the compiler can use vectors. */
+INLINE void decibel_row(const real *restrict from, ptrdiff_t count, wide_real gain, real *to)
 {
     for (ptrdiff_t j = 0; j < count; j++)
-        to[j * step] = output_of(from[2 * j], from[2 * j + 1], how);
-}
-
-INLINE void reduce_rows(patch p, store_conversion how, output_form form, ptrdiff_t step)
-{
-    how.form = form;
-    for (ptrdiff_t row = 0; row < p.rows; row++)
-        reduce_row((const real *)(p.staging + row * p.staging_pitch), p.count, how, (real *)(p.data + row * p.pitch),
-                   step);
+        to[j] = decibels(from[2 * j], from[2 * j + 1], gain);
 }
 
 INLINE void square_vectors(const char *from, char *to)
@@ -152,22 +146,51 @@ static inline void row_power(const char *from, char *to, const void *factors, pt
     square_vectors(from + 2 * last, to + last);
 }
 
-/* A real for each staged complex number. They are adjacent, and only differences may run backwards. */
-static void store_reduced(const patch *p, store_conversion how)
+/* Of each staged number: its power if it `squares`, or else re + sign * im. The reals are `step` apart, 1 or -1. */
+INLINE void reduce_vectors(patch p, bool squares, real sign, int step)
 {
-    if (how.form == FORM_POWER && p->count >= PARTS)
-        for (ptrdiff_t row = 0; row < p->rows; row++)
-            row_power(p->staging + row * p->staging_pitch, p->data + row * p->pitch, NULL, p->count * COMPLEX_BYTES);
-    else if (how.form == FORM_POWER)
-        reduce_rows(*p, how, FORM_POWER, 1);
-    else if (how.form == FORM_DECIBELS)
-        reduce_rows(*p, how, FORM_DECIBELS, 1);
-    else if (how.form == FORM_SUM)
-        reduce_rows(*p, how, FORM_SUM, 1);
-    else if (p->stride > 0)
-        reduce_rows(*p, how, FORM_DIFFERENCE, 1);
-    else
-        reduce_rows(*p, how, FORM_DIFFERENCE, -1);
+    for (; p.rows > 0; p.rows--, p.data += p.pitch, p.staging += p.staging_pitch) {
+        for (ptrdiff_t next = 0; next < p.count; next += PARTS) {
+            const ptrdiff_t j = run_start(next, PARTS, p.count);
+            const char *from = p.staging + j * COMPLEX_BYTES;
+            vector x[2];
+
+            load_bundles(from, 2, x);
+            x[0] = squares ? powers(load_vector(from), load_vector(from + VECTOR_BYTES)) : x[0] + x[1] * sign;
+            store_bundles(p.data + j * step * REAL_BYTES, step, x);
+        }
+    }
+}
+
+INLINE void reduce_rows(patch p, bool squares, real sign)
+{
+    if (p.count >= PARTS && p.stride == REAL_BYTES) {
+        reduce_vectors(p, squares, sign, 1);
+        return;
+    }
+    if (p.count >= PARTS && p.stride == -REAL_BYTES) {
+        reduce_vectors(p, squares, sign, -1);
+        return;
+    }
+    for (; p.rows > 0; p.rows--, p.data += p.pitch, p.staging += p.staging_pitch) {
+        char *to = p.data;
+
+        for (const real *x = (const real *)p.staging, *end = x + 2 * p.count; x < end;
+             x += 2, to = opaque(to + p.stride))
+            *(real *)to = squares ? x[0] * x[0] + x[1] * x[1] : x[0] + x[1] * sign;
+    }
+}
+
+/* A real for each staged complex number. Decibels must be adjacent. */
+__attribute__((noinline)) static void store_reduced(const patch *p, store_conversion how)
+{
+    if (how.form == FORM_POWER)
+        reduce_rows(*p, true, 0);
+    else if (how.form != FORM_DECIBELS)
+        reduce_rows(*p, false, how.form == FORM_SUM ? 1 : -1);
+    for (ptrdiff_t row = 0; how.form == FORM_DECIBELS && row < p->rows; row++)
+        decibel_row((const real *)(p->staging + row * p->staging_pitch), p->count, how.gain,
+                    (real *)(p->data + row * p->pitch));
 }
 
 /* Any other layout or type, by way of adjacent reals. */
@@ -190,49 +213,53 @@ static void store_reduced_pieces(const patch *p, store_conversion how)
     }
 }
 
-/* Sums and differences take too little arithmetic to repay that. */
-static void store_scattered_sums(const patch *numbers, real sign)
-{
-    patch p = *numbers;
-
-    for (; p.rows > 0; p.rows--, p.data += p.pitch, p.staging += p.staging_pitch) {
-        char *to = p.data;
-
-        for (const real *x = (const real *)p.staging, *end = x + 2 * p.count; x < end;
-             x += 2, to = opaque(to + p.stride))
-            *(real *)to = x[0] + sign * x[1];
-    }
-}
-
 static void store_patch(const patch *p, store_conversion how)
 {
-    const bool adjacent = p->stride == REAL_BYTES || (how.form == FORM_DIFFERENCE && p->stride == -REAL_BYTES);
-
     if (how.form == FORM_COMPLEX || how.form == FORM_REAL)
         store_parts(p, how.form == FORM_REAL ? 1 : 2, how.type);
-    else if (adjacent && !is_narrow(how.type))
+    else if (!is_narrow(how.type) && (how.form != FORM_DECIBELS || p->stride == REAL_BYTES))
         store_reduced(p, how);
-    else if ((how.form == FORM_SUM || how.form == FORM_DIFFERENCE) && !is_narrow(how.type))
-        store_scattered_sums(p, how.form == FORM_SUM ? 1 : -1);
     else
         store_reduced_pieces(p, how);
 }
 
-static void mix_parts(const patch *p, double a, double b, double c)
+INLINE vector mixed(vector x, real sign)
 {
-    const ptrdiff_t count = p->count;
+    return sign == 0 ? x * minus_plus(-1) : SHUFFLE(x + swapped(x) * sign, splat(0), FIRST_PARTS);
+}
 
-    for (ptrdiff_t row = 0; row < p->rows; row++) {
-        real *x = (real *)(p->staging + row * p->staging_pitch);
+/* A row's last vector may overlap the one before it, so it is read first. */
+INLINE void mix_rows(patch p, real sign)
+{
+    const ptrdiff_t last = (p.count - LANES) * COMPLEX_BYTES;
 
-        for (ptrdiff_t j = 0; j < count; j++) {
-            const real re = (real)a * x[2 * j];
-            const real im = x[2 * j + 1];
+    for (; last >= 0 && p.rows > 0; p.rows--, p.staging += p.staging_pitch) {
+        const vector end = mixed(load_vector(p.staging + last), sign);
 
-            x[2 * j] = b != 0 ? re + (real)b * im : re;
-            x[2 * j + 1] = (real)c * im;
+        for (ptrdiff_t at = 0; at < last; at += VECTOR_BYTES)
+            store_vector(p.staging + at, mixed(load_vector(p.staging + at), sign));
+        store_vector(p.staging + last, end);
+    }
+    for (; p.rows > 0; p.rows--, p.staging += p.staging_pitch) {
+        for (char *at = p.staging; at < p.staging + p.count * COMPLEX_BYTES; at += COMPLEX_BYTES) {
+            const vector x = mixed(load_number(at), sign);
+
+            memcpy(at, &x, COMPLEX_BYTES);
         }
     }
+}
+
+static void conjugate_staged(const patch *p)
+{
+    mix_rows(*p, 0);
+}
+
+static void make_hartley(const patch *p, bool conjugates)
+{
+    if (conjugates)
+        mix_rows(*p, 1);
+    else
+        mix_rows(*p, -1);
 }
 
 static void add_staged(const patch *p, ptrdiff_t distance)

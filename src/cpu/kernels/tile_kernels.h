@@ -186,10 +186,13 @@ typedef struct tile_kernels {
     void (*pack_line)(const line_groups *groups);
     void (*unpack_line)(const line_groups *groups);
 
-    /* To a patch's staging, from it, and (re, im) = (a * re + b * im, c * im) within it. */
+    /* To a patch's staging, and from it. */
     void (*load)(const patch *p, load_conversion how, const patch_factors *by);
     void (*store)(const patch *p, store_conversion how);
-    void (*mix_parts)(const patch *p, double a, double b, double c);
+
+    /* Within it. The Hartley form of a number is re - im, with no imaginary part. */
+    void (*conjugate)(const patch *p);
+    void (*make_hartley)(const patch *p, bool conjugates);
 
     /* Adds the staged complex numbers that lie `distance` further on to those of the patch. */
     void (*add)(const patch *p, ptrdiff_t distance);

@@ -315,14 +315,17 @@ store_conversion store_conversion_of(const problem *p)
     return (store_conversion){forms[p->store.output], p->out.scalar, .gain = wide_power(p->store.scale, 2)};
 }
 
-brim_status translate_steps(table_store *store, const problem *whole, const schedule *s, problem_steps *steps)
+brim_status translate_steps(table_store *store, const problem *whole, const isa *widest, const schedule *s,
+                            problem_steps *steps)
 {
     const problem given = multiplies_spectrum(s) ? without_spectrum(whole) : *whole;
     const problem rest = without_centering(&given, s->centered_axes);
     const problem *p = &rest;
     const bool scaled = p->store.output != BRIM_OUTPUT_DECIBELS && scale_in_twiddles(p) == 1;
 
-    *steps = (problem_steps){.rank = p->rank,
+    *steps = (problem_steps){.widest = widest,
+                             .precision = p->precision,
+                             .rank = p->rank,
                              .dimension_count = p->rank + p->batch_rank,
                              .last_length = p->axes[p->rank - 1].n,
                              .load = {.type = p->in.scalar, .zero = p->load.zero},

@@ -25,6 +25,8 @@ typedef struct real_bins {
 } real_bins;
 
 typedef struct problem_steps {
+    const isa *widest;
+    brim_precision precision;
     int rank;
     int dimension_count;
     int64_t last_length; /* of the last axis */
@@ -91,6 +93,7 @@ double scale_in_twiddles(const problem *p);
 
 store_conversion store_conversion_of(const problem *p);
 
-brim_status translate_steps(table_store *store, const problem *whole, const schedule *s, problem_steps *steps);
+brim_status translate_steps(table_store *store, const problem *whole, const isa *widest, const schedule *s,
+                            problem_steps *steps);
 
 #endif

@@ -130,6 +130,27 @@ static inline patch in_staging(const region *r)
     return p;
 }
 
+/* Narrower ones, if the rows are too short for the pass's own. Only kernels without fused operations round alike. */
+static inline const tile_kernels *kernels_for_rows(const region *r, ptrdiff_t number_bytes)
+{
+    const kernel_set *own = r->tile->at->pass->kernels;
+    const ptrdiff_t bytes = r->patch.count * number_bytes;
+
+    if (bytes >= vector_bytes(own))
+        return own->tile;
+    return kernels_filled_by(r->tile->steps->widest, r->tile->steps->precision, bytes)->tile;
+}
+
+static inline void store_converted(const region *r, const patch *p, store_conversion how)
+{
+    const ptrdiff_t real_bytes = r->tile->at->pass->kernels->real_bytes;
+
+    if (how.form == FORM_DECIBELS || how.type > SCALAR_DOUBLE)
+        r->tile->kernels->store(p, how);
+    else
+        kernels_for_rows(r, how.form == FORM_COMPLEX ? 2 * real_bytes : real_bytes)->store(p, how);
+}
+
 static void clear_imaginary_parts(const region *r)
 {
     const patch staged = in_staging(r);
@@ -168,7 +189,7 @@ void load_corner(region *r)
     if (is_real_bin)
         clear_imaginary_parts(r);
     else if (hartley)
-        t->kernels->mix_parts(&r->patch, 1, conjugated ? 1 : -1, 0);
+        kernels_for_rows(r, t->unit)->make_hartley(&r->patch, conjugated);
 }
 
 /* It takes several products if no single number can hold it. */
@@ -220,7 +241,7 @@ static inline void store_products(const region *r, bool reals)
         t->kernels->multiply(&staged, &by);
     }
     how.form = reals ? FORM_REAL : how.form;
-    t->kernels->store(&r->patch, how);
+    store_converted(r, &r->patch, how);
 }
 
 /* The reals of a Hartley form are multiplied in pieces of this many. */
@@ -232,7 +253,7 @@ static void store_reduced(const region *r, output_form form)
     const ptrdiff_t real_bytes = t->at->pass->kernels->real_bytes;
 
     if (!t->indexed) {
-        t->kernels->store(&r->patch, (store_conversion){form, .type = t->endpoint->steps ? t->steps->store.type : 0});
+        store_converted(r, &r->patch, (store_conversion){form, .type = t->endpoint->steps ? t->steps->store.type : 0});
         return;
     }
 
@@ -243,7 +264,7 @@ static void store_reduced(const region *r, output_form form)
     reduced.data = piece.patch.staging = (char *)reals;
     reduced.stride = real_bytes;
     reduced.pitch = piece.patch.staging_pitch = r->patch.count * real_bytes;
-    t->kernels->store(&reduced, (store_conversion){.form = form});
+    store_converted(r, &reduced, (store_conversion){.form = form});
     store_products(&piece, true);
 }
 
@@ -299,7 +320,7 @@ void store_corner(region *r)
     if (mapped.parts == 0)
         return;
     if (conjugated)
-        t->kernels->mix_parts(&r->patch, 1, 0, -1);
+        kernels_for_rows(r, t->unit)->conjugate(&r->patch);
     if (mapped.nyquist)
         add_negative_nyquist_bin(r);
     if (is_scaled(t))
