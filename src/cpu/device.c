@@ -14,6 +14,7 @@
 #include "cpu/run/pool.h"
 #include "cpu/run/rotation.h"
 #include "cpu/run/scale.h"
+#include "cpu/run/trace.h"
 #include "cpu/short_steps.h"
 #include "cpu/spectra.h"
 #include "cpu/tiny.h"
@@ -156,8 +157,10 @@ static brim_status create_passes(brim_device *device, const problem *p, device_p
 
     if (status == BRIM_OK)
         status = fill_spectra(made->tables.spectra, as_cpu(device)->isa, threads);
+    if (status == BRIM_OK)
+        status = trace_plan(made, p->batch[0]);
     if (status == BRIM_OK && made->nest.is_on_stack)
-        status = allow_direct_calls(made, p);
+        status = allow_direct_calls(made, p->batch[0]);
     if (status == BRIM_OK)
         made->base.memory_bytes = allocated_bytes(made) + allocated_bytes(made->schedule.passes) +
                                   allocated_bytes(made->nest.nodes) + made->tables.bytes;

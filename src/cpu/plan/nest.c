@@ -198,10 +198,10 @@ static size_t buffer_bytes(const nest *n, buffer b, size_t one_copy)
     return bytes;
 }
 
-static bool is_flat(const nest *n)
+static bool has_one_tile_each(const nest *n)
 {
     for (const nest_node *node = n->nodes; node < n->nodes + n->node_count; node++)
-        if (node->iterations > 1 || node->end_loop > FLAT_LOOPS || (!node->child && !has_fixed_lanes(node->pass)))
+        if (node->iterations > 1 || (!node->child && !has_fixed_lanes(node->pass)))
             return false;
     return true;
 }
@@ -209,7 +209,7 @@ static bool is_flat(const nest *n)
 /* Too short for a second thread, and so short that borrowing a workspace would show. */
 static bool is_brief(const nest *n)
 {
-    return n->nodes->iteration_cycles * (double)n->nodes->iterations < SEPARATE_SHARE_CYCLES;
+    return nest_cycles(n) < SEPARATE_SHARE_CYCLES;
 }
 
 static bool may_lose(const nest *n)
@@ -232,7 +232,6 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
     n->may_lose = may_lose(n);
     n->sharing.alone = n->nodes->threads == 1 && n->nodes->iteration_cycles < LIKELY_MINGLED_CYCLES;
     n->sharing.rest = n->nodes->threads == 1 ? 0 : SEPARATE_FIRST_REST;
-    n->is_flat = is_flat(n);
 
     const size_t buffers[BUFFER_COUNT] = {[BUFFER_LINE] = buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes)),
                                           [BUFFER_CHANNELS] = buffer_bytes(n, BUFFER_CHANNELS, s->channel_bytes),
@@ -240,7 +239,7 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
                                           [BUFFER_ITEM] = buffer_bytes(n, BUFFER_ITEM, s->item_bytes)};
     const size_t bytes = lay_out_buffers(&n->scratch, n->threads, buffers, n->offset);
 
-    n->is_on_stack = (n->is_flat || is_brief(n)) && bytes <= STACK_WORKSPACE_BYTES;
+    n->is_on_stack = (has_one_tile_each(n) || is_brief(n)) && bytes <= STACK_WORKSPACE_BYTES;
     n->workspace_bytes = n->is_on_stack || bytes == 0 ? 0 : bytes + PAGE_BYTES;
     return BRIM_OK;
 }

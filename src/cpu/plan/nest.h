@@ -10,7 +10,7 @@
 /* More lets longer lines do without a workspace, and asks more of a thread with a small stack. */
 enum { STACK_WORKSPACE_BYTES = 24 << 10 };
 
-enum { SHORT_LINE_PASSES = 6, FLAT_LOOPS = 4 };
+enum { SHORT_LINE_PASSES = 6 };
 
 typedef struct nest_node {
     const pass *pass; /* the first inside it, whose loops from `first_loop` to `end_loop` - 1 are the node's */
@@ -51,12 +51,18 @@ typedef struct nest {
     int threads;
     bool may_lose; /* by its threads, depending on how near their cores are */
     sharing_record sharing;
-    bool is_flat;     /* each pass is one tile, whatever the batch, so a call can do without the tree */
-    bool is_on_stack; /* it is flat or brief, and its workspace is small enough to lie there */
+    bool
+        is_on_stack; /* a call is brief or has one tile for each pass, and its workspace is small enough to lie there */
     scratch_layout scratch;
     size_t offset[BUFFER_COUNT];
     size_t workspace_bytes; /* with room for workspace_start(); 0 on the stack */
 } nest;
+
+/* A guess, for the whole batch on one thread. */
+static inline double nest_cycles(const nest *n)
+{
+    return n->nodes->iteration_cycles * (double)n->nodes->iterations;
+}
 
 brim_status nest_passes(const schedule *s, int threads, nest *n);
 

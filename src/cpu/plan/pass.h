@@ -224,6 +224,12 @@ static inline bool is_real_side(const problem *p, side s)
     return problem_kind(p) == (s == FROM ? BRIM_R2C : BRIM_C2R);
 }
 
+/* For the areas before AREA_FIRST. */
+static inline buffer buffer_at(const pass *p, area a)
+{
+    return a == AREA_AHEAD ? p->lookahead.buffer : p->endpoint[a == AREA_FROM ? FROM : TO].buffer;
+}
+
 static inline bool works_on_reals(const pass *p)
 {
     return p->unit == p->kernels->real_bytes;

@@ -6,6 +6,26 @@
 #include "cpu/plan/nest.h"
 #include "cpu/plan/steps.h"
 
+enum { TRACED_LOOPS = 6 };
+
+/* Where a call is when it runs those kernels. */
+typedef struct traced_tile {
+    const pass *pass;
+    const tile_op *ops;
+    const tile_op *end;
+    ptrdiff_t offset[AREA_FIRST]; /* from the start of each area's buffer */
+    ptrdiff_t first_lane;
+    int64_t batch;
+    int64_t index[TRACED_LOOPS];
+} traced_tile;
+
+/* What run/trace.c has written down of a call of that batch, which is 0 if there is no trace. */
+typedef struct call_trace {
+    const traced_tile *tiles;
+    const traced_tile *end;
+    int64_t batch;
+} call_trace;
+
 typedef struct bound_call bound_call;
 
 /* What run/direct.c prepares for a call of the whole batch. */
@@ -15,12 +35,12 @@ typedef struct direct_call {
     int call_count;
     tile_state tile;
     int64_t batch;
-    int passed[SIDE_COUNT]; /* factors */
 } direct_call;
 
 typedef struct cpu_plan {
     device_plan base;
     direct_call direct;
+    call_trace trace;
     schedule schedule;
     nest nest;
     problem_steps steps;

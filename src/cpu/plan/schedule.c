@@ -98,7 +98,7 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
         if (i == 1)
             fetch_next_part(&shape, job.joined, &s->passes[s->pass_count - 1]);
         if (factors_follow)
-            TRY(add_factors_apart(&shape, &job, method.kernels, s));
+            TRY(add_factors_apart(&shape, &job, widest, s));
     }
     if (steps_apart[TO])
         TRY(add_steps_apart(&shape, widest, TO, s));

@@ -94,7 +94,7 @@ brim_status add_steps_apart(const array_shape *shape, const isa *set, side end, 
                           job.indexed ? kernels_filled_by(set, precision, item_bytes) : set->kernels[precision]);
 }
 
-brim_status add_factors_apart(const array_shape *shape, const axis_job *last, const kernel_set *kernels, schedule *s)
+brim_status add_factors_apart(const array_shape *shape, const axis_job *last, const isa *set, schedule *s)
 {
     axis_job job = along_items(shape, s, *last);
 
@@ -102,5 +102,5 @@ brim_status add_factors_apart(const array_shape *shape, const axis_job *last, co
     job.view[TO].steps = job.view[TO].needs_index = true;
     for (int i = 0; i < job.around_count; i++)
         job.around[i].stride[FROM] = job.around[i].stride[TO];
-    return add_steps_pass(s, job, kernels);
+    return add_steps_pass(s, job, kernels_filled_by(set, shape->problem->precision, job.n * job.view[TO].unit));
 }

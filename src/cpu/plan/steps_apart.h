@@ -9,7 +9,7 @@
 bool takes_factors_apart(const array_shape *shape, int own, const isa *widest, axis_job *job);
 
 /* Multiplies the items where the job of the last axis leaves them. */
-brim_status add_factors_apart(const array_shape *shape, const axis_job *last, const kernel_set *kernels, schedule *s);
+brim_status add_factors_apart(const array_shape *shape, const axis_job *last, const isa *set, schedule *s);
 
 /* Whether tiny items go through that end's steps on their way to or from the buffer between axes. Every axis then keeps
  * its fastest kernels, and the steps take a group of items as one run. */

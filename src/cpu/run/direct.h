@@ -5,7 +5,6 @@
 #include "cpu/plan/plan.h"
 
 /* Sets the direct kernels of a compiled plan whose workspace lies on the stack. */
-brim_status allow_direct_calls(cpu_plan *plan, const problem *solved);
-direct_kernel cpu_execute_directly;
+brim_status allow_direct_calls(cpu_plan *plan, int64_t batch);
 
 #endif

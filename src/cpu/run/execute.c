@@ -2,7 +2,6 @@
 
 #include "cpu/run/kernel_list.h"
 #include "cpu/run/threads.h"
-#include "cpu/run/tile.h"
 
 #include <stdalign.h>
 #include <string.h>
@@ -23,13 +22,21 @@ static inline int64_t iterations_of(const pass *p, int index, const cursor *c)
     return index == p->tile_loop ? tile_count(p, count_in_call(c, &p->lanes)) : count_in_call(c, &p->loops[index]);
 }
 
+static inline void run_kernels(const cursor *c, const tile_op *ops, const tile_op *end)
+{
+    if (__builtin_expect(c->visit != NULL, 0))
+        c->visit(c->context, c, ops, end);
+    else
+        run_ops(ops, end, &c->tile);
+}
+
 /* The last tile of a smaller batch than planned. Out of line, so that other tiles do not pay for its stack. */
-__attribute__((noinline)) static void run_unplanned_tile(const pass *p, int64_t lanes, const tile_state *tile)
+__attribute__((noinline)) static void run_unplanned_tile(const pass *p, int64_t lanes, const cursor *c)
 {
     kernel_list r;
 
     list_kernels(p, LAST_TILE, lanes, &r);
-    run_ops(r.ops, r.ops + r.count, tile);
+    run_kernels(c, r.ops, r.ops + r.count);
 }
 
 /* A tile of interleaved channels, of which the call has fewer than planned: each group that starts in it, alone. */
@@ -41,7 +48,7 @@ __attribute__((noinline)) static void run_fewer_channels(const pass *p, int64_t 
     list_kernels(p, LAST_TILE, c->batch, &r);
     for (int64_t lane = 0; lane < lanes; lane++) {
         if ((tile->first_lane + lane) % p->lanes.channels == 0)
-            run_ops(r.ops, r.ops + r.count, tile);
+            run_kernels(c, r.ops, r.ops + r.count);
         tile->area[AREA_FROM] += p->lanes.stride[FROM];
         tile->area[AREA_TO] += p->lanes.stride[TO];
     }
@@ -87,14 +94,14 @@ static inline void run_tile(const pass *p, cursor *c)
     if (left < r->lanes + p->vector_lanes) {
         r = p->list[LAST_TILE];
         if (left != r->lanes) {
-            run_unplanned_tile(p, left, tile);
+            run_unplanned_tile(p, left, c);
             return;
         }
     }
     if (c->batch < p->lanes.channels)
         run_fewer_channels(p, r->lanes, c);
     else
-        run_ops(r->ops, r->ops + r->count, tile);
+        run_kernels(c, r->ops, r->ops + r->count);
 }
 
 static inline void run_iteration(const nest_node *node, cursor *c)
@@ -137,13 +144,25 @@ static void start_short_pass(short_pass *w, const pass *p, cursor *c, int innerm
     w->step[AREA_AHEAD] = p->loops[innermost].ahead_stride;
 }
 
-/* Makes the pass's one kernel do `lines` lines, and prefetch for them. */
-static void group_lines(short_pass *w, int innermost, int64_t lines, int lines_ahead)
+/* How many iterations of the node's innermost loop one call of each of its passes' kernels does. */
+static int lines_at_once(const nest_node *node)
+{
+    for (const nest_node *child = node->child; child; child = child->next)
+        if (!child->pass->list[LAST_TILE]->takes_lines)
+            return 1;
+    return node->line_group;
+}
+
+/* Makes the pass's one kernel do `lines` lines, and prefetch for them. Each has its own part of the line buffer. */
+static void group_lines(short_pass *w, int64_t lines, int lines_ahead)
 {
     const pass *p = w->pass;
     tile_op *op = &w->grouped;
 
-    repeat_op(p, &p->loops[innermost], lines, op);
+    memcpy(op, p->list[LAST_TILE]->ops, sizeof *op);
+    op->elements = lines;
+    op->in.pitch = p->endpoint[FROM].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[AREA_FROM];
+    op->out.pitch = p->endpoint[TO].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[AREA_TO];
     op->hint.runs *= lines;
     op->hint.pitch = w->step[AREA_AHEAD];
     op->hint.more_lines = (int)min64(lines, lines_ahead) - 1;
@@ -172,11 +191,11 @@ static void run_short_lines(const nest_node *node, cursor *c, int64_t iterations
         lines = min64(group, iterations - iteration);
         for (short_pass *w = passes; w < end; w++) {
             if (regroups)
-                group_lines(w, innermost, lines, node->lines_ahead);
+                group_lines(w, lines, node->lines_ahead);
             enter_pass(c, w->pass);
             for (int s = 0; s < AREA_FIRST; s++)
                 c->tile.area[s] = w->area[s] + iteration * w->step[s];
-            run_ops(w->ops, w->end, &c->tile);
+            run_kernels(c, w->ops, w->end);
         }
     }
     c->index[innermost]--;
@@ -270,21 +289,26 @@ static void run_nest(cursor *c)
         sharing_end(record, c->turn, c->whole_batch);
 }
 
-static void run_flat(const schedule *s, cursor *c)
+static void run_trace(const call_trace *trace, cursor *c)
 {
-    tile_state *tile = &c->tile;
-
-    memset(c->index, 0, FLAT_LOOPS * sizeof *c->index);
-    tile->first_lane = 0;
-    tile->area[AREA_AHEAD] = NULL;
-    for (const pass *p = s->passes; p < s->passes + s->pass_count; p++) {
-        const kernel_list *r = p->list[LAST_TILE];
-
-        enter_pass(c, p);
-        tile->area[AREA_FROM] = c->base[p->endpoint[FROM].buffer] + p->endpoint[FROM].offset;
-        tile->area[AREA_TO] = c->base[p->endpoint[TO].buffer] + p->endpoint[TO].offset;
-        run_ops(r->ops, r->ops + r->count, tile);
+    for (const traced_tile *t = trace->tiles; t < trace->end; t++) {
+        enter_pass(c, t->pass);
+        for (area a = AREA_FROM; a < AREA_FIRST; a++)
+            c->tile.area[a] = c->base[buffer_at(t->pass, a)] + t->offset[a];
+        c->tile.first_lane = t->first_lane;
+        c->batch = t->batch;
+        __builtin_memcpy(c->index, t->index, sizeof t->index);
+        run_ops(t->ops, t->end, &c->tile);
     }
+}
+
+void visit_tiles(const cpu_plan *plan, int64_t batch, tile_visitor *visit, void *context)
+{
+    cursor c = {.plan = plan, .whole_batch = batch, .batch = batch, .visit = visit, .context = context};
+
+    for (int b = 0; b < BUFFER_COUNT; b++)
+        c.base[b] = (char *)&c; /* only distances from it matter */
+    run_node(plan->nest.nodes, &c);
 }
 
 /* For `items` along batch dimension `dimension`, the first of which is `offset` scalars into the output. */
@@ -308,32 +332,56 @@ static ptrdiff_t distance(const void *from, const void *to)
     return (ptrdiff_t)((uintptr_t)to - (uintptr_t)from);
 }
 
+static inline void start_call(const cpu_plan *plan, const void *in, void *out, char *memory, cursor *c)
+{
+    char *workspace = workspace_start(memory, in, out);
+
+    c->plan = plan;
+    c->visit = NULL;
+    use_scratch(c, workspace);
+    for (int b = 0; b < BUFFER_COUNT; b++) {
+        c->base[b] = workspace + plan->nest.offset[b];
+        c->imaginary[b] = plan->schedule.imaginary[b];
+    }
+    c->base[BUFFER_IN] = (char *)in;
+    c->base[BUFFER_OUT] = out;
+}
+
+static inline void run_call(cursor *c, int64_t batch, const void *const *before, const void *const *after)
+{
+    c->batch = c->whole_batch = batch;
+    c->factors[FROM] = before;
+    c->factors[TO] = after;
+    if (batch == c->plan->trace.batch)
+        run_trace(&c->plan->trace, c);
+    else
+        run_nest(c);
+    if (c->plan->steps.real_bins)
+        clear_real_bins(c, 0, batch, 0);
+}
+
 void cpu_execute(const cpu_plan *plan, const device_call *call)
 {
     alignas(CACHE_LINE_BYTES) char stack[STACK_WORKSPACE_BYTES + PAGE_BYTES];
-    /* A plan that needs no workspace still adds offsets of 0 to it, which C forbids for NULL. */
-    char *workspace = workspace_start(plan->nest.workspace_bytes ? call->workspace : stack, call->in[0], call->out[0]);
     cursor c;
 
-    c.plan = plan;
-    c.batch = c.whole_batch = call->batch;
-    c.factors[FROM] = call->before;
-    c.factors[TO] = call->after;
-    use_scratch(&c, workspace);
-    for (int b = 0; b < BUFFER_COUNT; b++) {
-        c.base[b] = workspace + plan->nest.offset[b];
-        c.imaginary[b] = plan->schedule.imaginary[b];
-    }
-    c.base[BUFFER_IN] = (char *)call->in[0];
-    c.base[BUFFER_OUT] = call->out[0];
+    /* A plan that needs no workspace still adds offsets of 0 to it, which C forbids for NULL. */
+    start_call(plan, call->in[0], call->out[0], plan->nest.workspace_bytes ? call->workspace : stack, &c);
     if (call->in[1])
         c.imaginary[BUFFER_IN] = distance(call->in[0], call->in[1]);
     if (call->out[1])
         c.imaginary[BUFFER_OUT] = distance(call->out[0], call->out[1]);
-    if (plan->nest.is_flat)
-        run_flat(&plan->schedule, &c);
-    else
-        run_nest(&c);
-    if (plan->steps.real_bins)
-        clear_real_bins(&c, 0, call->batch, 0);
+    run_call(&c, call->batch, call->before, call->after);
+}
+
+brim_status cpu_execute_on_stack(const device_plan *base, const void *in, void *out, const void *const *before,
+                                 const void *const *after)
+{
+    const cpu_plan *plan = (const cpu_plan *)base;
+    alignas(CACHE_LINE_BYTES) char stack[STACK_WORKSPACE_BYTES + PAGE_BYTES];
+    cursor c;
+
+    start_call(plan, in, out, stack, &c);
+    run_call(&c, plan->direct.batch, before, after);
+    return BRIM_OK;
 }

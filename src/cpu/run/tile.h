@@ -5,8 +5,13 @@
 #include "cpu/plan/plan.h"
 #include "cpu/run/sharing.h"
 
+typedef struct cursor cursor;
+
+/* It is shown a tile's kernels, which then do not run. */
+typedef void tile_visitor(void *context, const cursor *at, const tile_op *ops, const tile_op *end);
+
 /* Where one thread is in one call. The tile_state that these kernels are given is the start of one. */
-typedef struct cursor {
+struct cursor {
     tile_state tile;
     const pass *pass;
     const cpu_plan *plan;
@@ -17,8 +22,10 @@ typedef struct cursor {
     double call_cycles; /* until its first job has told the threads */
     char *base[BUFFER_COUNT];
     ptrdiff_t imaginary[BUFFER_COUNT];
+    tile_visitor *visit; /* or NULL */
+    void *context;
     int64_t index[MAX_LOOPS];
-} cursor;
+};
 
 static inline int64_t count_in_call(const cursor *at, const loop *l)
 {
