@@ -117,6 +117,9 @@ static factorization factors_across_lines(const axis_job *job, const kernel_set 
 
         return (factorization){1, {n}, .cost = cost + (is_even_real(job) ? costs_of(kernels)->real_tile : 0)};
     }
+    /* A vector of one number is as full within a line, whose passes need no staging. */
+    if (kernels->lanes == 1 && job->period == 0 && is_bare(&job->view[FROM]) && is_bare(&job->view[TO]))
+        return (factorization){.cost = INFINITY};
     if (is_even_real(job) ||
         ((job->low_memory || (lanes < 4 * (int64_t)kernels->lanes && lanes % kernels->lanes != 0)) &&
          n * vector_bytes(kernels) > CPU_SPARE_BYTES / 2))

@@ -283,20 +283,23 @@ static bool has_variant(int radix, butterfly_variant variant, const kernel_build
         LARGEST_COMMON_RADIX = 32,
         LARGEST_COMMON_PRIME = 13,
         LARGEST_USUAL_LAST_RADIX = 20,
+        LARGEST_SMALL_RADIX = 15,
         LARGEST_SPARE_RADIX = 16,
         LARGEST_SPREAD_RADIX = 20,
         LARGEST_SPARE_SPREAD_RADIX = 8
     };
     const bool is_common = radix <= LARGEST_COMMON_RADIX && largest_prime_factor(radix) <= LARGEST_COMMON_PRIME;
-    const bool is_complete = !b->is_spare || radix <= LARGEST_SPARE_RADIX || radix == LARGEST_COMMON_RADIX;
+    const bool is_complete = !b->is_spare || radix <= LARGEST_SPARE_RADIX;
     const bool fills_lanes = radix >= b->lanes;
     /* Frames are powers of two, or round numbers of float samples. */
     const bool has_steps = !b->is_spare && radix >= 4 &&
                            (largest_prime_factor(radix) == 2 || (b->is_float && radix >= 20 && 200 % radix == 0));
+    /* Any other round length has one of these for its last stage. */
+    const bool squares = has_steps || (!b->is_spare && radix > 2 && radix <= LARGEST_SMALL_RADIX && 180 % radix == 0);
     const bool loads = has_steps && is_common && fills_lanes;
     const bool suits[BUTTERFLY_VARIANTS] = {
         [PLAIN] = true,
-        [TWIDDLED] = radix <= LARGEST_COMMON_RADIX && (is_complete || radix % 2 != 0),
+        [TWIDDLED] = radix <= LARGEST_COMMON_RADIX && (is_complete || largest_prime_factor(radix) == radix),
         [TRANSPOSING] = is_complete && fills_lanes,
         [TRANSPOSING_SPREAD] =
             (b->is_spare ? LARGEST_SPARE_SPREAD_RADIX % radix == 0 : radix <= LARGEST_SPREAD_RADIX) && is_common &&
@@ -308,8 +311,8 @@ static bool has_variant(int radix, butterfly_variant variant, const kernel_build
         [WINDOWING_LINE] = loads && b->lanes > 1,
         [CONVERTING] = loads,
         [CONVERTING_LINE] = loads && b->lanes > 1,
-        [SQUARING] = has_steps,
-        [TWIDDLED_SQUARING] = has_steps && radix < LARGEST_USUAL_LAST_RADIX,
+        [SQUARING] = squares,
+        [TWIDDLED_SQUARING] = squares && radix < LARGEST_USUAL_LAST_RADIX,
     };
 
     return suits[variant];
