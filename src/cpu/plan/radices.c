@@ -252,6 +252,26 @@ static int add_primes(const kernel_set *kernels, int n, known_primes *known, rad
     return n;
 }
 
+static bool overfills_sets(const search *s, const radix_choice *prime, ptrdiff_t stride)
+{
+    const int64_t distance = s->n / prime->radix * abs64(stride);
+
+    return distance >= LINE_PAIR_BYTES && inputs_in_a_set(prime->radix, distance) > 2 * s->costs->ways;
+}
+
+/* A prime's butterfly reaches each number once, so crowding matters only where it would wait for each in turn. A
+ * convolution stores them all in one burst, and a narrow vector fetches each cache line again. */
+static void spare_primes_crowding(search *s, bool is_last)
+{
+    radix_sequence *r = &s->so_far;
+    const radix_choice *last = &r->stage[r->count - 1];
+    const bool narrow = vector_bytes(s->kernels) < CACHE_LINE_BYTES;
+
+    r->copies_in = narrow && overfills_sets(s, r->stage, s->ends.in_stride);
+    r->copies_out = is_last && last->method != BY_SUM && overfills_sets(s, last, s->ends.out_stride);
+    r->cost += (r->copies_in + r->copies_out) * s->costs->copy;
+}
+
 radix_sequence choose_radices_knowing(const kernel_set *kernels, int n, tile_ends ends, known_primes *known)
 {
     search s; /* clearing its lists would take longer than most searches */
@@ -267,6 +287,8 @@ radix_sequence choose_radices_knowing(const kernel_set *kernels, int n, tile_end
 
     const int rest = add_primes(kernels, n, known, &s.so_far);
 
+    if (s.so_far.count > 0)
+        spare_primes_crowding(&s, rest == 1);
     list_codelets(&s, rest);
 
     const int largest = s.count > 0 ? s.codelet[0]->radix : 1;
