@@ -46,7 +46,8 @@ static int64_t choose_row_group(const array_shape *shape)
     int64_t group = 1;
 
     if (column <= (plane_bytes < k->shared_cache_bytes ? 2 * k->long_column : k->long_column) ||
-        plane_bytes <= k->ungrouped_bytes || is_narrow)
+        plane_bytes <= k->ungrouped_bytes || is_narrow ||
+        (column <= MAX_TILE_LENGTH && row_bytes < k->ungrouped_row_bytes))
         return 1;
     for (int64_t count = 2; count <= k->longest_row_group; count += even ? 2 : 1) {
         const int64_t enough = 2 * count > k->longest_row_group ? 2 * k->short_column : k->short_column;

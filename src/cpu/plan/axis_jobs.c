@@ -7,6 +7,8 @@ enum {
     FEW_CHANNELS = 63,
     /* Fewer turns do not repay starting the innermost loop. */
     SHORT_LOOP = 4,
+    /* A pass over rows of up to this size does not prefetch far enough ahead to follow many runs of them. */
+    UNFETCHED_ROW_BYTES = 256,
 };
 
 /* Otherwise, as in Fortran order, its planes share cache lines, and the other axes need it for their lanes. */
@@ -19,6 +21,13 @@ static bool has_planes_apart(const array_shape *shape, int position)
            (plane[BUFFER_IN] == 0 || abs64(plane[BUFFER_IN]) >= min64(abs64(row[BUFFER_IN]), CACHE_LINE_BYTES));
 }
 
+/* A small plane does if it is a group of rows that need its pass to prefetch them. */
+static bool repays_own_turn(const array_shape *shape, int position)
+{
+    return bytes_from(shape, position + 1) >= shape->costs->plane_bytes ||
+           (is_far_row_group(shape, position + 1) && bytes_from(shape, position + 2) <= UNFETCHED_ROW_BYTES);
+}
+
 /* How many dimensions are loops around the work on dimension `own` and its neighbours. */
 static int fixed_dimensions(const array_shape *shape, int own)
 {
@@ -27,7 +36,7 @@ static int fixed_dimensions(const array_shape *shape, int own)
     if (shape->problem->rank == 1 + shape->has_small_blocks || shape->has_tiny_items)
         return shape->first_in_block;
     while (fixed < own && fixed + 2 + shape->has_small_blocks < shape->end_axis && shape->nesting[fixed] == fixed &&
-           bytes_from(shape, fixed + 1) >= shape->costs->plane_bytes && has_planes_apart(shape, fixed))
+           repays_own_turn(shape, fixed) && has_planes_apart(shape, fixed))
         fixed++;
     return fixed;
 }

@@ -49,6 +49,8 @@ CYCLES(sum_term,                 0.7,   0.62,   0.65,    0.4,   0.64,    0.4,   
 CYCLES(gather,                   1.6,    1.6,    1.3,    1.6,    1.6,    1.6,    1.6)
 /* Starting a convolution, for all of its vectors. */
 CYCLES(convolution_call,          80,     80,     80,     80,     80,     80,     80)
+/* With more of its numbers in one set of the first level, a tile goes through scratch at that end. */
+LIMIT(crowded_prime,              16,    1*M,    1*M,    1*M,    1*M,     16,     16)
 
 /* ---- Transposing. */
 /* Between rows and runs. */
@@ -197,6 +199,8 @@ LIMIT(longest_row_group,          32,     32,     32,     32,     32,     32,   
 LIMIT(row_group_bytes,         512*K,  512*K,  512*K,  512*K,  512*K,  512*K,  512*K)
 /* A plane up to this size has no groups. */
 LIMIT(ungrouped_bytes,         384*K,  384*K,  768*K,  384*K,  192*K,  384*K,  384*K)
+/* Nor has one with shorter rows than this, if a tile can hold its columns. */
+LIMIT(ungrouped_row_bytes,         1,      1,      1,      1,      1,   1536,    768)
 /* From this size, planes are finished one by one. */
 LIMIT(plane_bytes,              16*K,   16*K,    8*K,   16*K,    8*K,   16*K,   16*K)
 /* An item up to this size lies in the workspace between axes. */

@@ -99,7 +99,7 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
     describe_endpoint(&p->endpoint[FROM], "from", out);
     describe_endpoint(&p->endpoint[TO], "to", out);
     if (p->lookahead.is_part)
-        text_append(out, ", prefetching the next part");
+        text_append(out, ", prefetching the next %s", p->lookahead.rows ? "group" : "part");
     else if (p->lookahead.lane_bytes > 0)
         text_append(out, is_prefetched_soon(p) ? ", prefetching lines into the first level" : ", prefetching lines");
     else if (p->endpoint[FROM].far || p->endpoint[TO].far)

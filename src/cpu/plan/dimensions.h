@@ -47,6 +47,9 @@ void list_dimensions(array_shape *shape);
 /* Fills `nesting`, once the list is final. */
 void nest_dimensions(array_shape *shape);
 
+/* Of dimension `first` and all after it, on the frequency side. */
+int64_t bytes_from(const array_shape *shape, int first);
+
 /* In the output. */
 static inline bool has_wider_stride(const dimension *a, const dimension *b)
 {
@@ -58,13 +61,18 @@ static inline bool has_interleaved_batch(const array_shape *shape)
     return shape->end_axis < shape->count;
 }
 
+/* Whether that dimension is the short factor of a column, whose rows lie far apart in an input from main memory. */
+static inline bool is_far_row_group(const array_shape *shape, int position)
+{
+    return position == shape->end_axis - 2 && position > shape->first_axis &&
+           shape->dimensions[position - 1].axis == shape->dimensions[position].axis &&
+           problem_kind(shape->problem) != BRIM_C2R && bytes_from(shape, 0) > shape->costs->shared_cache_bytes;
+}
+
 /* The first of the dimensions that the workspace holds between two axes. */
 static inline int first_buffered(const array_shape *shape)
 {
     return shape->has_tiny_items ? shape->first_in_block : shape->first_axis;
 }
-
-/* Of dimension `first` and all after it, on the frequency side. */
-int64_t bytes_from(const array_shape *shape, int first);
 
 #endif

@@ -97,6 +97,12 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
         look_ahead(job, is_early ? first : last, FROM, 1);
 }
 
+/* Whether a stride of the input is about as many bytes as its numbers have on the frequency side. */
+static bool is_nearly_packed(ptrdiff_t stride, int64_t bytes)
+{
+    return 2 * stride >= bytes && 2 * stride <= 3 * bytes;
+}
+
 void fetch_next_part(const array_shape *shape, int shared, pass *p)
 {
     const ptrdiff_t bytes = shared > 0 ? shape->dimensions[shared - 1].stride[BUFFER_IN] : 0;
@@ -105,7 +111,7 @@ void fetch_next_part(const array_shape *shape, int shared, pass *p)
     int64_t lanes = p->lanes.count;
 
     if (bytes_from(shape, 0) <= shape->costs->unhinted_part_bytes || touched > shape->costs->ahead_part_bytes ||
-        2 * bytes < touched || 2 * bytes > 3 * touched || !has_fixed_lanes(p) || p->takes_turns ||
+        !is_nearly_packed(bytes, touched) || !has_fixed_lanes(p) || p->takes_turns ||
         (p->kind != PASS_BUTTERFLIES && p->kind != PASS_R2R))
         return;
     for (int i = shared; i < p->loop_count; i++)
@@ -117,6 +123,22 @@ void fetch_next_part(const array_shape *shape, int shared, pass *p)
                                               : ahead->lane_bytes * (i == p->tile_loop ? tile_lanes(p) : lanes);
         lanes *= i == p->tile_loop ? 1 : p->loops[i].count;
     }
+}
+
+void fetch_next_group(const array_shape *shape, int own, int shared, pass *p)
+{
+    const dimension *group = &shape->dimensions[own];
+    const ptrdiff_t row_bytes = group[-1].stride[BUFFER_IN];
+
+    if (shared != own || p->loop_count != own + 1 || p->kind != PASS_BUTTERFLIES || !has_fixed_lanes(p) ||
+        !is_nearly_packed(row_bytes, bytes_from(shape, own + 1)))
+        return;
+    p->lookahead = (lookahead){BUFFER_IN,       row_bytes, divide_up(row_bytes, p->lanes.count),
+                               .is_part = true, group->n,  group->stride[BUFFER_IN]};
+    p->endpoint[FROM].far = p->endpoint[TO].far = false;
+    for (int i = 0; i < own; i++)
+        p->loops[i].ahead_stride = shape->dimensions[i].stride[BUFFER_IN];
+    p->loops[own].ahead_stride = p->lookahead.lane_bytes * tile_lanes(p);
 }
 
 /* Whether long lines are interleaved, so that taking one at a time would fetch the whole array for each. */

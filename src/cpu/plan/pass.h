@@ -107,6 +107,8 @@ typedef struct lookahead {
     ptrdiff_t offset;
     ptrdiff_t lane_bytes; /* the share for each lane; 0 for no line */
     bool is_part;         /* it is a whole item or plane instead */
+    int64_t rows;         /* if not 0, it is a group of that many rows, of which each tile takes the same share */
+    ptrdiff_t row_pitch;
 } lookahead;
 
 /* The last tile of a pass takes what lanes are left. */

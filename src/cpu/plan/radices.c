@@ -256,7 +256,7 @@ static bool overfills_sets(const search *s, const radix_choice *prime, ptrdiff_t
 {
     const int64_t distance = s->n / prime->radix * abs64(stride);
 
-    return distance >= LINE_PAIR_BYTES && inputs_in_a_set(prime->radix, distance) > 2 * s->costs->ways;
+    return distance >= LINE_PAIR_BYTES && inputs_in_a_set(prime->radix, distance) > s->costs->crowded_prime;
 }
 
 /* A prime's butterfly reaches each number once, so crowding matters only where it would wait for each in turn. A

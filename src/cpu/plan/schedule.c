@@ -97,6 +97,8 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
             TRY(add_axis_passes(s, &job, &method));
         if (i == 1)
             fetch_next_part(&shape, job.joined, &s->passes[s->pass_count - 1]);
+        if (is_far_row_group(&shape, own))
+            fetch_next_group(&shape, own, job.fixed, &s->passes[s->pass_count - 1]);
         if (factors_follow)
             TRY(add_factors_apart(&shape, &job, widest, s));
     }

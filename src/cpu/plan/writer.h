@@ -63,6 +63,10 @@ void arrange_fetching(writer *w);
  * input, so that waiting for memory is not left to the first axis alone. */
 void fetch_next_part(const array_shape *shape, int shared, pass *p);
 
+/* The same for the pass over a far group of rows, which is dimension `own`. The next group's rows each follow one of
+ * its own. */
+void fetch_next_group(const array_shape *shape, int own, int shared, pass *p);
+
 /* For that many more, and no others. It moves those that there are. */
 brim_status make_room_for_passes(schedule *s, int count);
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method);

@@ -140,7 +140,8 @@ void add_hints(const list_writer *w, tile_op *ops, int count)
         spread_hint(w, ops, count,
                     (hint){.area = AREA_AHEAD,
                            .run_bytes = share,
-                           .runs = 1,
+                           .pitch = p->lookahead.row_pitch,
+                           .runs = max64(1, p->lookahead.rows),
                            .soon = is_prefetched_soon(p),
                            .end = p->endpoint[TO].buffer == BUFFER_LINE ? AREA_FROM : AREA_TO});
     if (transposes && p->endpoint[TO].far)
