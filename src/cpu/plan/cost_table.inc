@@ -80,7 +80,7 @@ CYCLES(short_rows_start,          15,     15,     15,     15,     15,     15,   
 
 /* ---- A pass. */
 /* Finding a tile, for all of its vectors. */
-CYCLES(tile,                      70,     54,     91,     70,     70,     70,     70)
+CYCLES(tile,                      70,     54,     91,     70,     70,    100,    110)
 /* The same where one call of a kernel does several. */
 CYCLES(grouped_tile,              10,     10,     10,     10,     10,     10,     10)
 /* The twiddles that a middle pass ends with. */
@@ -90,7 +90,7 @@ CYCLES(line_pass,                2.5,    1.7,    2.5,   1.25,    2.5,    2.5,   
 /* Starting real processing, for the whole line. */
 CYCLES(line_start,                17,     25,     25,     25,     25,   19.2,     25)
 /* Real processing in a tile. */
-CYCLES(real_tile,                  2,    1.5,    4.5,      2,      2,      2,      2)
+CYCLES(real_tile,                  2,    1.5,    4.5,      2,      2,      2,    3.4)
 /* Staging adjacent numbers. */
 CYCLES(convert,                    2,      2,      2,      2,      2,      2,      2)
 /* Times as much, with the next narrower vectors. */
@@ -112,7 +112,7 @@ CYCLES(far_lone_transpose,         1,      2,      3,      2,     21,      2,   
 /* Two far passes whose lanes are too few for threads to share. It is set by timing two threads. */
 CYCLES(narrow_lanes,               0,      0,      0,      0,     10,      0,      0)
 /* Interleaved rows prefetch less well than one. */
-CYCLES(far_rows,                 1.3,    1.3,    3.1,    1.3,    4.2,    1.3,    3.1)
+CYCLES(far_rows,                 1.3,    1.3,    3.1,    1.3,    4.2,    1.3,    2.2)
 
 /* ---- Data stays in a level of the cache while it is smaller than these. */
 /* In the shared one. */
@@ -136,7 +136,7 @@ LIMIT(far_run_bytes,             512,    512,    512,    512,    256,    512,   
 /* A tile of one stage, which needs no scratch. */
 LIMIT(direct_tile_bytes,        64*K,   64*K,   32*K,   64*K,  128*K,   64*K,  128*K)
 /* Beyond this, those are like other tiles. */
-LIMIT(direct_array_bytes,        2*M,    1*M,    1*M,    1*M,    1*M,    1*M,    1*M)
+LIMIT(direct_array_bytes,        2*M,    1*M,    1*M,    1*M,    1*M,    2*M,    2*M)
 /* Runs where a stride of whole ways leaves few sets to use. */
 LIMIT(crowded_run_bytes,         512,    512,    512,    512,    256,    512,    512)
 /* The limit of such a tile. */
@@ -146,7 +146,7 @@ LIMIT(crowded_lanes,              16,     64,     64,     64,     64,     16,   
 /* Runs for a short line from afar. */
 LIMIT(short_line_run_bytes,      256,     64,    1*K,     64,    1*K,    256,    256)
 /* The limit of such a tile. */
-LIMIT(short_line_tile_bytes,   256*K,   32*K,   16*K,   32*K,    8*K,   32*K,   32*K)
+LIMIT(short_line_tile_bytes,   256*K,   32*K,   16*K,   32*K,    8*K,  128*K,   32*K)
 /* Very short lines that one call does. */
 LIMIT(line_group_bytes,          4*K,    4*K,    4*K,    4*K,    4*K,    8*K,    8*K)
 
@@ -190,7 +190,7 @@ LIMIT(rows_ahead_bytes,         1536,   1536,   1536,   1536,   1536,    8*K,   
 
 /* ---- Columns. A long one makes narrow tiles, so a short factor of it is done with a group of rows. */
 /* Such a length, or twice this in the shared cache. */
-LIMIT(long_column,               128,    128,    128,    128,    128,     64,     64)
+LIMIT(long_column,               128,    128,    128,    128,    128,    128,     64)
 /* The factor grows until this is left. */
 LIMIT(short_column,               32,     32,     32,     32,     32,     16,      8)
 /* And until it is this long. */
@@ -214,9 +214,9 @@ LIMIT(padded_row_bytes,          512,    1*K,    512,    512,    512,    512,   
 
 /* ---- Tiny items, which take their lanes from the batch. */
 /* Such an item's size. */
-LIMIT(tiny_item_bytes,           2*K,    2*K,    2*K,    2*K,   1280,    2*K,    2*K)
+LIMIT(tiny_item_bytes,           2*K,    2*K,    2*K,    2*K,   1280,    4*K,    4*K)
 /* The same in an array beyond the shared cache, where larger ones hide their passes behind its fetching. */
-LIMIT(far_tiny_item_bytes,       768,    768,    768,    768,    768,    768,    768)
+LIMIT(far_tiny_item_bytes,       768,    768,    768,    768,    768,   1536,   1536)
 /* A block of them, which all axes finish before the next. */
 LIMIT(batch_block_bytes,        64*K,   64*K,   64*K,   64*K,   64*K,   64*K,   64*K)
 /* clang-format on */

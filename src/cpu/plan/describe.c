@@ -110,7 +110,8 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
         text_append(out, ", %d lines at a time", parent->line_group);
     if (p->joined > 0)
         text_append(out, ", in the loop of the pass before");
-    text_append(out, ", %d thread%s\n", threads, threads == 1 ? "" : "s");
+    text_append(out, ", %d thread%s%s\n", threads, threads == 1 ? "" : "s",
+                parent->divides_last_round && node->threads > 1 ? ", which divide the last round" : "");
 }
 
 void cpu_plan_describe(const device_plan *base, text *description)

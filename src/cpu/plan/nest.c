@@ -135,15 +135,20 @@ static void find_thread_bytes(const nest *n, const schedule *s, nest_node *node)
     node->thread_bytes[BUFFER_STEPS] = node == n->nodes ? whole_pages(s->steps_bytes) : 0;
 }
 
-/* All of the passes get them or none, since one that stayed on a single thread would fetch what the others wrote. */
-static int threads_inside(const nest_node *node, int most)
+/* How many threads one iteration repays, if they divide its passes. */
+static double mingled_shares(const nest_node *node)
 {
     int passes = 0;
 
     for (const nest_node *child = node->child; child; child = child->next)
         passes++;
+    return node->iteration_cycles / fmax(MINGLED_SHARE_CYCLES, MINGLED_PASS_CYCLES * passes);
+}
 
-    const double repaid = node->iteration_cycles / fmax(MINGLED_SHARE_CYCLES, MINGLED_PASS_CYCLES * passes);
+/* All of the passes get them or none, since one that stayed on a single thread would fetch what the others wrote. */
+static int threads_inside(const nest_node *node, int most)
+{
+    const double repaid = mingled_shares(node);
 
     return (int)fmin(most, fmax(repaid, repaid >= LEAST_TRIED_SHARES ? 2 : 1));
 }
@@ -165,11 +170,13 @@ static void keep_to_one_thread(nest_node *node)
 {
     for (nest_node *child = node->child; child; child = child->next) {
         child->threads = 1;
+        child->divides_last_round = false;
         keep_to_one_thread(child);
     }
 }
 
-/* Threads divide either the node's loops or loops inside it. Returns the cycles that the node then takes. */
+/* Threads divide either the node's loops or loops inside it; or the former as far as they go evenly, and the latter
+ * for the rest. Returns the cycles that the node then takes. */
 static double assign_threads(const nest *n, const schedule *s, nest_node *node, int most)
 {
     double inside = node->child ? 0 : INFINITY;
@@ -179,12 +186,18 @@ static double assign_threads(const nest *n, const schedule *s, nest_node *node, 
     find_thread_bytes(n, s, node);
 
     const int threads = useful_threads(node, most);
-    const double here = node->iteration_cycles * (double)divide_up(node->iterations, threads);
+    const int64_t left_over = node->iterations % threads;
+    const double last_round = inside / (double)node->iterations * (double)left_over * INNER_SPLIT_PENALTY;
+    const bool divides_last = left_over > 0 && mingled_shares(node) >= 1 && last_round < node->iteration_cycles;
+    const double here = node->iteration_cycles * (double)(divide_up(node->iterations, threads) - divides_last) +
+                        (divides_last ? last_round : 0);
 
     if (inside * (threads > 1 ? INNER_SPLIT_PENALTY : MINGLING_PENALTY) < here)
         return inside;
-    keep_to_one_thread(node);
+    if (!divides_last)
+        keep_to_one_thread(node);
     node->threads = threads;
+    node->divides_last_round = divides_last;
     return here;
 }
 

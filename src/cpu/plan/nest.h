@@ -27,6 +27,7 @@ typedef struct nest_node {
     int lines_ahead;      /* and how many on it then prefetches */
     double iteration_cycles;
     int threads;
+    bool divides_last_round;           /* iterations too few for its threads run in turn, with threads inside them */
     size_t thread_bytes[BUFFER_COUNT]; /* between the threads' own copies of each buffer */
 } nest_node;
 

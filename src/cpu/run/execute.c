@@ -245,6 +245,7 @@ static void run_share(const void *context, int thread, int64_t first, int64_t en
     const shared_node *shared = context;
     cursor own = *shared->cursor;
 
+    own.turn.alone = true;
     use_scratch(&own, own.tile.area[AREA_FIRST] + (size_t)thread * whole_pages(own.plan->nest.scratch.bytes));
     for (int b = 0; b < BUFFER_COUNT; b++)
         own.base[b] += (size_t)thread * shared->node->thread_bytes[b];
@@ -269,13 +270,19 @@ static void run_node(const nest_node *node, cursor *c)
         run_iterations(node, c, 0, iterations);
         return;
     }
+
+    const int64_t shared =
+        iterations - (node->divides_last_round && iterations == node->iterations ? iterations % threads : 0);
+
     c->turn.helped |= threads_run(&(thread_job){.work = run_share,
                                                 .context = &(shared_node){node, c},
-                                                .items = iterations,
+                                                .items = shared,
                                                 .threads = (int)threads,
-                                                .cycles = node->iteration_cycles * (double)iterations,
+                                                .cycles = node->iteration_cycles * (double)shared,
                                                 .call_cycles = c->call_cycles});
     c->call_cycles = 0;
+    if (shared < iterations)
+        run_iterations(node, c, shared, iterations);
 }
 
 static void run_nest(cursor *c)
