@@ -9,9 +9,12 @@
 
 enum { MOST_AXES = 4, BETWEEN_BYTES = 2048 };
 
-/* Fitted to the times of 1,500 shapes on a Zen 5 and a Xeon. Passes have more than two lanes for all but complex
- * doubles, and so catch up sooner. */
-enum { CALL_COST = 2, PASS_COST = 8, MOST_COST = 13, MOST_COMPLEX_DOUBLE_COST = 28 };
+/* In points of a pair of lines, fitted to the times of 1,800 shapes on a Zen 5. */
+#define CALL_COST 1.44
+#define PASS_COST 5.0
+#define NEST_COST 8.7
+#define ROWS_POINT_COST 0.34 /* for each point of the rows that a pass takes at once, */
+#define ROW_POINT_COST 0.14  /* and of each of those rows */
 
 /* The lines along one axis. Each call of the kernel takes `lines.count` of them. */
 typedef struct axis_sweep {
@@ -118,6 +121,11 @@ static void set_scale(tiny_lines *lines, const problem *p, brim_kind kind, doubl
     lines->is_scaled = scale != 1;
 }
 
+static int swept_axis(const problem *p, int turn)
+{
+    return problem_kind(p) == BRIM_C2R ? turn : p->rank - 1 - turn;
+}
+
 /* False if some axis has no kernel that can reach its lines. */
 static bool lay_out(const problem *p, const isa *widest, few_lines *f)
 {
@@ -128,7 +136,7 @@ static bool lay_out(const problem *p, const isa *widest, few_lines *f)
     f->count = p->rank;
     f->batch = p->batch[0];
     for (int i = 0; i < p->rank; i++) {
-        const int axis = problem_kind(p) == BRIM_C2R ? i : p->rank - 1 - i;
+        const int axis = swept_axis(p, i);
         axis_sweep *sweep = &f->sweep[i];
 
         if (!lay_out_sweep(p, axis, i == 0 ? &in : &between, i == p->rank - 1 ? &out : &between, sweep))
@@ -141,27 +149,27 @@ static bool lay_out(const problem *p, const isa *widest, few_lines *f)
     return true;
 }
 
-/* In points of a pair of lines. */
-static int64_t cost_beyond_passes(const few_lines *f)
+/* A pass takes as many lines at once as fill 32 bytes with a number of each. */
+static double cost_beyond_pass(const problem *p, const axis_sweep *s, brim_kind kind)
 {
-    int64_t cost = 0;
+    const int64_t rows = 32 / (int64_t)precision_bytes(p->precision) / (kind == BRIM_C2C ? 2 : 1);
+    const double in_pairs = (double)divide_up(s->lines.count, 2);
+    const double in_pass = (double)divide_up(s->lines.count, rows) * (ROWS_POINT_COST + ROW_POINT_COST * (double)rows);
 
-    for (const axis_sweep *s = f->sweep; s < f->sweep + f->count; s++)
-        cost += s->calls * (CALL_COST + divide_up(s->lines.count, 2) * s->lines.line.n) - PASS_COST;
-    return cost;
+    return (double)s->calls * (CALL_COST + (in_pairs - in_pass) * s->lines.line.n) - PASS_COST;
 }
 
 bool few_lines_suit(const problem *p, const isa *widest)
 {
     few_lines f;
+    double cost = 0;
 
     if (p->rank > MOST_AXES || p->batch_rank > 1 || problem_item_bytes(p) > BETWEEN_BYTES / (size_t)p->batch[0] ||
         !only_scales(p) || !lay_out(p, widest, &f))
         return false;
-    if (p->rank == 1 && p->batch[0] <= 2) /* one pair, of any length */
-        return true;
-    return cost_beyond_passes(&f) <=
-           (p->precision == BRIM_DOUBLE && problem_kind(p) == BRIM_C2C ? MOST_COMPLEX_DOUBLE_COST : MOST_COST);
+    for (int i = 0; i < p->rank; i++)
+        cost += cost_beyond_pass(p, &f.sweep[i], p->axes[swept_axis(p, i)].kind);
+    return cost <= NEST_COST;
 }
 
 static inline void run_sweep(const axis_sweep *sweep, const char *from, char *to)
