@@ -1,7 +1,7 @@
 #include "cpu/plan/tile_twiddles.h"
 
 /* A longer table would spare little: its lines are so long that their tiles are wide, and wait for memory. */
-enum { LONGEST_TABLE_BYTES = 256 << 10 };
+enum { LONGEST_TABLE_BYTES = 1 << 20 };
 
 int64_t tile_twiddles_scratch(const pass *p)
 {
