@@ -223,26 +223,30 @@ static void store_patch(const patch *p, store_conversion how)
         store_reduced_pieces(p, how);
 }
 
-INLINE vector mixed(vector x, real sign)
+typedef enum mixture { MIX_CONJUGATE, MIX_SUM, MIX_DIFFERENCE } mixture;
+
+INLINE vector mixed(vector x, mixture how)
 {
-    return sign == 0 ? x * minus_plus(-1) : SHUFFLE(x + swapped(x) * sign, splat(0), FIRST_PARTS);
+    if (how == MIX_CONJUGATE)
+        return x * minus_plus(-1);
+    return SHUFFLE(how == MIX_SUM ? x + swapped(x) : x - swapped(x), splat(0), FIRST_PARTS);
 }
 
 /* A row's last vector may overlap the one before it, so it is read first. */
-INLINE void mix_rows(patch p, real sign)
+INLINE void mix_rows(patch p, mixture how)
 {
     const ptrdiff_t last = (p.count - LANES) * COMPLEX_BYTES;
 
     for (; last >= 0 && p.rows > 0; p.rows--, p.staging += p.staging_pitch) {
-        const vector end = mixed(load_vector(p.staging + last), sign);
+        const vector end = mixed(load_vector(p.staging + last), how);
 
         for (ptrdiff_t at = 0; at < last; at += VECTOR_BYTES)
-            store_vector(p.staging + at, mixed(load_vector(p.staging + at), sign));
+            store_vector(p.staging + at, mixed(load_vector(p.staging + at), how));
         store_vector(p.staging + last, end);
     }
     for (; p.rows > 0; p.rows--, p.staging += p.staging_pitch) {
         for (char *at = p.staging; at < p.staging + p.count * COMPLEX_BYTES; at += COMPLEX_BYTES) {
-            const vector x = mixed(load_number(at), sign);
+            const vector x = mixed(load_number(at), how);
 
             memcpy(at, &x, COMPLEX_BYTES);
         }
@@ -251,15 +255,15 @@ INLINE void mix_rows(patch p, real sign)
 
 static void conjugate_staged(const patch *p)
 {
-    mix_rows(*p, 0);
+    mix_rows(*p, MIX_CONJUGATE);
 }
 
 static void make_hartley(const patch *p, bool conjugates)
 {
     if (conjugates)
-        mix_rows(*p, 1);
+        mix_rows(*p, MIX_SUM);
     else
-        mix_rows(*p, -1);
+        mix_rows(*p, MIX_DIFFERENCE);
 }
 
 static void add_staged(const patch *p, ptrdiff_t distance)

@@ -1,4 +1,4 @@
-/* The tiles of a short call, written down when the plan is made. Finding them anew would take a tenth of its time. */
+/* The tiles of a short call, written down when the plan is made. Finding them anew takes up to a tenth of its time. */
 #ifndef BRIM_CPU_RUN_TRACE_H
 #define BRIM_CPU_RUN_TRACE_H
 

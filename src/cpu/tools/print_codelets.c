@@ -294,8 +294,9 @@ static bool has_variant(int radix, butterfly_variant variant, const kernel_build
     /* Frames are powers of two, or round numbers of float samples. */
     const bool has_steps = !b->is_spare && radix >= 4 &&
                            (largest_prime_factor(radix) == 2 || (b->is_float && radix >= 20 && 200 % radix == 0));
-    /* Any other round length has one of these for its last stage. */
-    const bool squares = has_steps || (!b->is_spare && radix > 2 && radix <= LARGEST_SMALL_RADIX && 180 % radix == 0);
+    /* Most other round lengths can end with one of these. */
+    const bool squares =
+        has_steps || (!b->is_spare && radix > 2 && radix <= LARGEST_SMALL_RADIX && largest_prime_factor(radix) <= 5);
     const bool loads = has_steps && is_common && fills_lanes;
     const bool suits[BUTTERFLY_VARIANTS] = {
         [PLAIN] = true,
