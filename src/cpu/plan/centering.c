@@ -42,12 +42,15 @@ problem without_centering(const problem *p, const uint32_t *axes)
 }
 
 /* Twiddles that follow a first factor know the low part of the output's index and the low part of the input's, which
- * must each decide its parity. A tile's last stage can always be arranged for it. */
+ * must each decide its parity. So it is with those of a tile's last stage. */
 static bool can_center(const pass *first, side s, int64_t n)
 {
     if (first->period == n)
         return (s == FROM ? first->elements.count : n / first->elements.count) % 2 == 0;
-    return first->elements.count == n && first->radices.count > 1;
+
+    const radix_sequence *r = &first->radices;
+
+    return first->elements.count == n && r->count > 1 && (s == TO || n / r->stage[r->count - 1].radix % 2 == 0);
 }
 
 /* A lone stage has no twiddles. A second one costs less than a sweep on each side. */
@@ -65,12 +68,13 @@ static void split_lone_stage(pass *p)
     p->radices.stage[1] = (radix_choice){BY_CODELET, second, codelet_of(p->kernels, second), 0};
 }
 
-/* The earlier stages must decide the parity of a bin. An odd radix is never one of those that can only come first. */
+/* The earlier stages must decide the parity of a bin. Some codelets can only come first. */
 static void put_even_stage_early(radix_sequence *r, int64_t n)
 {
     const radix_choice last = r->stage[r->count - 1];
+    const codelet *first = r->stage[0].codelet;
 
-    if (n / last.radix % 2 != 0) {
+    if (n / last.radix % 2 != 0 && (!first || first->variants[TWIDDLED])) {
         r->stage[r->count - 1] = r->stage[0];
         r->stage[0] = last;
     }
