@@ -34,7 +34,7 @@ CYCLES(copy,                     2.1,    2.5,    2.7,    2.5,    1.2,    2.5,   
 /* The same where the copy applies the twiddles instead of the last stage. */
 CYCLES(twiddled_copy,              1,      1,    0.9,      1,      1,      1,    0.5)
 /* A vector from two cache lines. */
-CYCLES(split_load,                 2,    0.5,      1,    0.5,      1,    0.5,    0.8)
+CYCLES(split_load,                 2,    0.5,      1,    0.5,      1,    1.3,    1.3)
 /* A vector into two. */
 CYCLES(split_store,              1.3,      1,      1,      1,      1,      1,      1)
 /* A lone line's wait for overlapping stores. */
@@ -140,7 +140,7 @@ LIMIT(direct_array_bytes,        2*M,    1*M,    1*M,    1*M,    1*M,    2*M,   
 /* Runs where a stride of whole ways leaves few sets to use. */
 LIMIT(crowded_run_bytes,         512,    512,    512,    512,    256,    512,    512)
 /* The limit of such a tile. */
-LIMIT(crowded_tile_bytes,       32*K,   16*K,   32*K,   16*K,    8*K,   32*K,   64*K)
+LIMIT(crowded_tile_bytes,       32*K,   16*K,   32*K,   16*K,    8*K,  128*K,  256*K)
 /* Lanes of a transposing tile whose stores all fall into one set. */
 LIMIT(crowded_lanes,              16,     64,     64,     64,     64,     16,     16)
 /* Runs for a short line from afar. */
