@@ -164,6 +164,11 @@ INLINE void reduce_vectors(patch p, bool squares, real sign, int step)
 
 INLINE void reduce_rows(patch p, bool squares, real sign)
 {
+    if (p.count >= PARTS && p.stride == REAL_BYTES && squares) {
+        for (ptrdiff_t row = 0; row < p.rows; row++)
+            row_power(p.staging + row * p.staging_pitch, p.data + row * p.pitch, NULL, p.count * COMPLEX_BYTES);
+        return;
+    }
     if (p.count >= PARTS && p.stride == REAL_BYTES) {
         reduce_vectors(p, squares, sign, 1);
         return;
@@ -184,13 +189,14 @@ INLINE void reduce_rows(patch p, bool squares, real sign)
 /* A real for each staged complex number. Decibels must be adjacent. */
 __attribute__((noinline)) static void store_reduced(const patch *p, store_conversion how)
 {
-    if (how.form == FORM_POWER)
+    if (how.form == FORM_DECIBELS)
+        for (ptrdiff_t row = 0; row < p->rows; row++)
+            decibel_row((const real *)(p->staging + row * p->staging_pitch), p->count, how.gain,
+                        (real *)(p->data + row * p->pitch));
+    else if (how.form == FORM_POWER)
         reduce_rows(*p, true, 0);
-    else if (how.form != FORM_DECIBELS)
+    else
         reduce_rows(*p, false, how.form == FORM_SUM ? 1 : -1);
-    for (ptrdiff_t row = 0; how.form == FORM_DECIBELS && row < p->rows; row++)
-        decibel_row((const real *)(p->staging + row * p->staging_pitch), p->count, how.gain,
-                    (real *)(p->data + row * p->pitch));
 }
 
 /* Any other layout or type, by way of adjacent reals. */

@@ -82,11 +82,16 @@ static double crowding(const search *s, int radix, ptrdiff_t stride, int64_t way
     return lesser(doublings(ways, sharing), 1) * size * (thrashes ? s->costs->thrashing : 1);
 }
 
-bool crowds_cache(const kernel_set *kernels, int64_t n, int radix, ptrdiff_t stride)
+static bool overfills_sets(int64_t n, int radix, ptrdiff_t stride, int64_t most)
 {
     const int64_t distance = n / radix * abs64(stride);
 
-    return distance >= LINE_PAIR_BYTES && inputs_in_a_set(radix, distance) > costs_of(kernels)->ways;
+    return distance >= LINE_PAIR_BYTES && inputs_in_a_set(radix, distance) > most;
+}
+
+bool crowds_cache(const kernel_set *kernels, int64_t n, int radix, ptrdiff_t stride)
+{
+    return overfills_sets(n, radix, stride, costs_of(kernels)->ways);
 }
 
 static double scratch_crowding(const search *s, int radix)
@@ -252,13 +257,6 @@ static int add_primes(const kernel_set *kernels, int n, known_primes *known, rad
     return n;
 }
 
-static bool overfills_sets(const search *s, const radix_choice *prime, ptrdiff_t stride)
-{
-    const int64_t distance = s->n / prime->radix * abs64(stride);
-
-    return distance >= LINE_PAIR_BYTES && inputs_in_a_set(prime->radix, distance) > s->costs->crowded_prime;
-}
-
 /* A prime's butterfly reaches each number once, so crowding matters only where it would wait for each in turn. A
  * convolution stores them all in one burst, and a narrow vector fetches each cache line again. */
 static void spare_primes_crowding(search *s, bool is_last)
@@ -266,9 +264,10 @@ static void spare_primes_crowding(search *s, bool is_last)
     radix_sequence *r = &s->so_far;
     const radix_choice *last = &r->stage[r->count - 1];
     const bool narrow = vector_bytes(s->kernels) < CACHE_LINE_BYTES;
+    const int64_t most = s->costs->crowded_prime;
 
-    r->copies_in = narrow && overfills_sets(s, r->stage, s->ends.in_stride);
-    r->copies_out = is_last && last->method != BY_SUM && overfills_sets(s, last, s->ends.out_stride);
+    r->copies_in = narrow && overfills_sets(s->n, r->stage->radix, s->ends.in_stride, most);
+    r->copies_out = is_last && last->method != BY_SUM && overfills_sets(s->n, last->radix, s->ends.out_stride, most);
     r->cost += (r->copies_in + r->copies_out) * s->costs->copy;
 }
 

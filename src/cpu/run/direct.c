@@ -58,9 +58,9 @@ static int count_bare_kernels(const cpu_plan *plan)
     return plan->steps.real_bins ? 0 : count;
 }
 
-/* Out of line, so that the shortest transforms do not pay for its stack. */
-__attribute__((noinline)) static brim_status execute_bound_calls(const direct_call *direct, const void *in, void *out)
+static brim_status execute_bound_calls(const device_plan *plan, const void *in, void *out)
 {
+    const direct_call *direct = &((const cpu_plan *)plan)->direct;
     alignas(CACHE_LINE_BYTES) char stack[STACK_WORKSPACE_BYTES + PAGE_BYTES];
     char *const base[ORIGIN_COUNT] = {
         [AT_IN] = (char *)in, [AT_OUT] = out, [AT_STACK] = workspace_start(stack, in, out)};
@@ -70,37 +70,43 @@ __attribute__((noinline)) static brim_status execute_bound_calls(const direct_ca
     return BRIM_OK;
 }
 
-static brim_status execute_directly(const device_plan *base, const void *in, void *out)
+static brim_status execute_only_op(const device_plan *plan, const void *in, void *out)
 {
-    const cpu_plan *plan = (const cpu_plan *)base;
-    const direct_call *direct = &plan->direct;
+    const direct_call *direct = &((const cpu_plan *)plan)->direct;
 
-    if (!direct->only_op)
-        return direct->calls ? execute_bound_calls(direct, in, out) : cpu_execute_on_stack(base, in, out, NULL, NULL);
     direct->only_op->run(direct->only_op, in, out, &direct->tile);
     return BRIM_OK;
+}
+
+static brim_status execute_without_factors(const device_plan *plan, const void *in, void *out)
+{
+    return cpu_execute_on_stack(plan, in, out, NULL, NULL);
 }
 
 brim_status allow_direct_calls(cpu_plan *plan, int64_t batch)
 {
     const schedule *s = &plan->schedule;
 
-    plan->base.direct = execute_directly;
+    plan->base.direct = execute_without_factors;
     plan->base.direct_with_factors = cpu_execute_on_stack;
     plan->direct = (direct_call){.batch = batch, .tile.multipliers = s->passes[s->pass_count - 1].multipliers};
 
     const int count = count_bare_kernels(plan);
     const traced_tile *first = plan->trace.tiles;
 
-    if (count == 1 && first->offset[AREA_FROM] == 0 && first->offset[AREA_TO] == 0)
-        plan->direct.only_op = first->ops;
-    if (count == 0 || plan->direct.only_op)
+    if (count == 0)
         return BRIM_OK;
+    if (count == 1 && first->offset[AREA_FROM] == 0 && first->offset[AREA_TO] == 0) {
+        plan->base.direct = execute_only_op;
+        plan->direct.only_op = first->ops;
+        return BRIM_OK;
+    }
 
     bound_call *call = table_new(&plan->tables, count, sizeof *call);
 
     if (!call)
         return BRIM_ERROR_MEMORY;
+    plan->base.direct = execute_bound_calls;
     plan->direct.calls = call;
     plan->direct.call_count = count;
     for (const traced_tile *t = first; t < plan->trace.end; t++)
