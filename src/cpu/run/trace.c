@@ -19,16 +19,18 @@ typedef struct tracer {
 /* The kernels for a group of lines, or for what is left of a batch, last only as long as the call. */
 static const tile_op *kept_ops(tracer *t, const pass *p, const tile_op *ops, ptrdiff_t count)
 {
+    const size_t bytes = (size_t)count * sizeof *ops;
+
     if (ops == p->list[ORDINARY_TILE]->ops || ops == p->list[LAST_TILE]->ops)
         return ops;
     for (const traced_tile *earlier = t->tiles; earlier < t->tiles + t->count; earlier++)
-        if (earlier->pass == p && earlier->ops->elements == ops->elements && earlier->ops->lanes == ops->lanes)
+        if (earlier->end - earlier->ops == count && memcmp(earlier->ops, ops, bytes) == 0)
             return earlier->ops;
 
     tile_op *kept = table_new(t->tables, count, sizeof *kept);
 
     if (kept)
-        return memcpy(kept, ops, (size_t)count * sizeof *kept);
+        return memcpy(kept, ops, bytes);
     t->status = BRIM_ERROR_MEMORY;
     return NULL;
 }
