@@ -9,6 +9,10 @@
 #define DENSE_LINE_COST 100.0
 #define SPARSE_LINE_COST 800.0 /* its numbers share no cache lines, and the hardware does not prefetch them */
 
+/* The same for a row of a tile's adjacent ones, and for one that fills no vector. */
+#define ROW_COST 4.0
+#define TINY_ROW_COST 30.0
+
 /* Cycles for a cache line that has left the first level since its neighbours were reached. */
 #define RELOADING_COST 3.0
 #define REWRITING_COST 6.0
@@ -21,6 +25,7 @@
 enum {
     /* Of a tile, as far as prices go. */
     USUAL_LANES = 64,
+    LEAST_VECTOR_BYTES = 16,
     /* No prefetcher follows such a stride. */
     SCATTERED_BYTES = 1024,
     /* Fewer lanes are no better for being near. */
@@ -75,12 +80,27 @@ static double revisiting_cost(const axis_job *job, const loop *lanes, side s)
     return (own - least) * parts * (s == FROM ? reloading : rewriting);
 }
 
+/* The widest vectors do it, whichever the method has, and rows without factors run on from one another. */
+double row_staging_cost(const axis_job *job, const kernel_set *kernels, side s)
+{
+    const int64_t bytes = line_numbers(job, s) * (has_reals(job, s) ? 1 : 2) * kernels->real_bytes;
+    const double start = !job->view[s].needs_index ? 0 : bytes < LEAST_VECTOR_BYTES ? TINY_ROW_COST : ROW_COST;
+
+    if (!job->view[s].steps)
+        return 0;
+    return (costs_of(kernels)->convert * (double)bytes / CACHE_LINE_BYTES + start) * kernels->lanes /
+           (double)complex_length(job);
+}
+
 double line_access_cost(const axis_job *job, const kernel_set *kernels, side s)
 {
     const view *v = &job->view[s];
 
     if (is_contiguous(v) || (step_along(v) == STEP_POWER && is_even_real(job)))
         return 0;
+
+    if (v->stride == v->unit && has_pass_for_steps(job, v, s, kernels))
+        return row_staging_cost(job, kernels, s);
 
     const int lanes = viewed_lanes(job, kernels);
     const double start = v->stride == v->unit                  ? 0
@@ -98,22 +118,23 @@ static double moving_cost(const axis_job *job, const axis_method *m, const loop 
     const view *v = &job->view[s];
     const int width = viewed_lanes(job, m->kernels);
     const int64_t length = viewed_length(job);
-    const bool has_rows = m->factors.count == 1;
+    const bool is_whole = m->factors.count == 1;
     const double transposing =
         length < m->kernels->lanes ? STRIDED_COST * width : transpose_cost(m->kernels, length, k->transpose);
     const double start = v->steps || !lanes ? 0 : STRIDED_TILE_COST / (double)(length * divide_up(lanes->count, width));
 
     if (has_odd_rows(job, m, s))
-        return ODD_ROWS_SHARE * transposing;
+        return ODD_ROWS_SHARE * transposing + row_staging_cost(job, m->kernels, s);
     if (lanes && is_plain(v) && lanes->stride[s] == v->unit && lanes->count >= width)
         return 0;
     if (lanes && is_plain(v) && lanes->stride[s] == v->unit)
         return RUN_COST + STRIDED_COST * (double)lanes->count + NARROW_TILE_COST / (double)length;
-    if (has_rows && is_plain(v) && (v->stride == v->unit || viewed_numbers(job, s) == 1))
+    if (is_whole && is_plain(v) && (v->stride == v->unit || viewed_numbers(job, s) == 1))
         return transposing + (is_far(job, m->kernels) ? k->far_rows : 0);
-    if (lanes &&
-        (!has_rows || stages_by_lanes(length * job->layers.count, lanes, lanes->stride[s], v->stride, is_indexed(v))))
+    if (lanes && (!is_whole || stages_by_lanes(length * job->layers.count, lanes, lanes->stride[s], v->stride)))
         return start + staging_cost(k, width, v, s, lanes->stride[s], min64(lanes->count, USUAL_LANES));
+    if (has_rows(v) && v->symmetry == SYMMETRY_NONE && job->kind != BRIM_R2R)
+        return transposing + row_staging_cost(job, m->kernels, s) + (is_far(job, m->kernels) ? k->far_rows : 0);
     return start + transposing + staging_cost(k, width, v, s, v->stride, job->n);
 }
 

@@ -7,6 +7,9 @@
 /* Cycles for each number that is staged alone. */
 #define STRIDED_COST 1.5
 
+/* Of the steps on one side, whose rows of adjacent numbers are staged several at a time. Not for real-to-real lines. */
+double row_staging_cost(const axis_job *job, const kernel_set *kernels, side s);
+
 /* Of one side, a line at a time. */
 double line_access_cost(const axis_job *job, const kernel_set *kernels, side s);
 

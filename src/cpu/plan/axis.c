@@ -8,13 +8,37 @@
 /* Two transforms, and the seven passes along a line that can surround them. */
 enum { MAX_AXIS_PASSES = 2 * MAX_FACTORS + 7 };
 
+/* The kernel for that end of an odd real line does no steps, so those have a pass and a line of their own. */
+static void add_odd_line_with_steps(writer *w, const view *from, const view *to, side end)
+{
+    const axis_job *job = w->job;
+    axis_job steps = *job;
+    view array = end == FROM ? *from : *to;
+    view plain = new_line(w, (job->n / 2 + 1) * complex_bytes(w->kernels));
+
+    steps.copies_reals = has_reals(job, end);
+    array.symmetry = SYMMETRY_NONE;
+    plain.stride = plain.unit /= steps.copies_reals ? 2 : 1;
+    if (end == TO)
+        add_odd_line_pass(w, from, &plain, end);
+    w->job = &steps;
+    add_line_pass(w, PASS_COPY, end == FROM ? &array : &plain, end == FROM ? &plain : &array, line_numbers(job, end));
+    w->job = job;
+    if (end == FROM)
+        add_odd_line_pass(w, &plain, to, end);
+}
+
 /* Between that end of the axis and a line of `count` complex numbers. */
 static void add_copy(writer *w, const view *from, const view *to, side end, int64_t count)
 {
-    if (has_odd_line(w->job, w->kernels, end))
-        add_odd_line_pass(w, from, to, end);
-    else
+    const view *array = &w->job->view[end];
+
+    if (!has_odd_line(w->job, w->kernels, end) || (array->steps && array->symmetry == SYMMETRY_NONE))
         add_line_pass(w, PASS_COPY, from, to, count);
+    else if (array->steps)
+        add_odd_line_with_steps(w, from, to, end);
+    else
+        add_odd_line_pass(w, from, to, end);
 }
 
 /* `from` if kernels can use it as a line; otherwise `line`, after a copy to there. */

@@ -172,7 +172,7 @@ static view view_of(const array_shape *shape, const schedule *s, const dimension
     const problem *p = shape->problem;
     const problem_array *array = b == BUFFER_IN ? &p->in : b == BUFFER_OUT ? &p->out : NULL;
     const bool is_real =
-        (b == BUFFER_STEPS && shape->stages_reals) || (array && is_real_side(p, b == BUFFER_IN ? FROM : TO));
+        (b == BUFFER_SECOND_ITEM && shape->reals == b) || (array && is_real_side(p, b == BUFFER_IN ? FROM : TO));
     const bool paired = is_real && own->n % 2 == 0;
     const ptrdiff_t part_bytes = (ptrdiff_t)(array ? scalar_bytes(array->scalar) : precision_bytes(p->precision));
     const ptrdiff_t scalars = array ? array_scalars(array) : is_real ? 1 : shape->unit / part_bytes;
@@ -243,27 +243,27 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
     return job;
 }
 
-static buffer beside_steps(const array_shape *shape, side end)
+/* Where the data lies between dimension `position` and the one before it. Either may be a pass of steps instead. */
+static buffer buffer_before(const array_shape *shape, int position)
 {
-    const problem *p = shape->problem;
-    const bool staged = shape->stages_reals ? is_real_side(p, end) : end == side_of_columns(p);
-
-    return shape->steps_bytes && staged ? BUFFER_STEPS : shape->between;
+    if (position == shape->end_axis && shape->reals != BUFFER_IN)
+        return shape->reals;
+    return position > shape->first_axis && shape->dimensions[position - 1].ends_apart ? BUFFER_SECOND_ITEM
+                                                                                      : shape->between;
 }
 
 axis_job job_of(const array_shape *shape, const schedule *s, int own, bool first, bool last)
 {
-    const bool is_staged = own == (shape->stages_reals ? shape->end_axis - 1 : shape->first_axis);
+    const bool rows_last = side_of_columns(shape->problem) == FROM;
 
     return job_between(shape, s, own, first, last,
-                       (buffer[]){is_staged ? beside_steps(shape, FROM) : shape->between,
-                                  is_staged ? beside_steps(shape, TO) : shape->between});
+                       (buffer[]){buffer_before(shape, own + !rows_last), buffer_before(shape, own + rows_last)});
 }
 
 axis_job job_of_steps(const array_shape *shape, const schedule *s, side end)
 {
-    const buffer inner = beside_steps(shape, end);
-    const bool is_real = inner == BUFFER_STEPS && shape->stages_reals;
+    const bool is_real = is_real_side(shape->problem, end);
+    const buffer inner = is_real ? shape->reals : shape->between;
     const int own = is_real ? shape->end_axis - 1 : shape->first_axis;
     axis_job job = job_between(shape, s, own, end == FROM, end == TO, (buffer[]){inner, inner});
     view *near = &job.view[end == FROM ? TO : FROM];

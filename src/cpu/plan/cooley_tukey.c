@@ -246,8 +246,7 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
         if (s == FROM && current == 0 && f->loads) {
             take_step(p, FROM, from->step);
         } else if (has_odd_rows(w->job, w->method, s)) {
-            p->endpoint[s].layout = LAYOUT_ROWS;
-            p->endpoint[s].staged = false;
+            lay_out_rows(p, s, &w->job->view[s]);
         } else {
             lay_out_endpoint(p, s);
         }

@@ -7,7 +7,7 @@
 static void describe_endpoint(const endpoint *at, const char *direction, text *out)
 {
     static const char *const buffers[BUFFER_COUNT] = {"input",       "output",         "item buffer",
-                                                      "line buffer", "channel buffer", "steps buffer"};
+                                                      "line buffer", "channel buffer", "second item buffer"};
     static const char *const steps[] = {[STEP_NONE] = "",
                                         [STEP_WINDOW] = " (windowed in registers)",
                                         [STEP_INT16] = " (converted in registers)",

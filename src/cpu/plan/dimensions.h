@@ -17,6 +17,7 @@ typedef struct dimension {
     bool follows_batch;
     int64_t batch_step; /* as a loop's */
     int64_t period;     /* for a factor that others follow: its length times theirs */
+    bool ends_apart;    /* a column that is not in place: its end towards the rows lies in BUFFER_SECOND_ITEM */
 } dimension;
 
 /* The batch dimensions around an item, then the axes, then the batch dimensions that are interleaved with them. */
@@ -37,8 +38,8 @@ typedef struct array_shape {
     bool sweeps_items;     /* steps may be a pass along whole items, since their rows are slow to stage */
     bool has_small_blocks; /* one pass transforms the last two axes */
     size_t item_bytes;     /* of BUFFER_ITEM */
-    size_t steps_bytes;    /* of BUFFER_STEPS */
-    bool stages_reals; /* that holds the real side, whose steps are a pass of their own; or else the columns' bins */
+    size_t second_item_bytes; /* of BUFFER_SECOND_ITEM */
+    buffer reals; /* where they lie between their rows and a pass for their steps; BUFFER_IN if there is no such pass */
 } array_shape;
 
 /* Those of the batch go around the items or inside them. */

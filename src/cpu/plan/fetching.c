@@ -39,13 +39,13 @@ static bool has_dense_runs(const pass *p, side s)
     return !at->staged || (at->symmetry == SYMMETRY_NONE && !at->halfcomplex && stride > 0 && stride <= 4 * p->unit);
 }
 
-/* The item buffer is used again for each item, and the output that follows it has not been touched at all. */
+/* The item buffers are used again for each item, and the output that follows them has not been touched at all. */
 int64_t reach_of(const writer *w, side end)
 {
     const axis_job *job = w->job;
     int64_t bytes = complex_length(job) * complex_bytes(w->kernels) * job->layers.count;
 
-    if (end == FROM || (job->view[FROM].buffer == BUFFER_ITEM) == (job->view[TO].buffer == BUFFER_ITEM))
+    if (end == FROM || holds_items(job->view[FROM].buffer) == holds_items(job->view[TO].buffer))
         return job->reach;
     for (int i = 0; i < job->around_count; i++)
         bytes *= job->around[i].stride[TO] ? job->around[i].count : 1;

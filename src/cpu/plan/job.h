@@ -138,13 +138,12 @@ static inline int viewed_lanes(const axis_job *job, const kernel_set *kernels)
 }
 
 /* Whether to stage a tile lane after lane, rather than element after element: where the lanes lie closer, or where
- * the elements are too few to repay starting a row, unless the rows can be taken as one, and then transposed
+ * the elements are too few to repay starting a row, unless the rows run on from one another and can be transposed
  * a vector at a time. */
-static inline bool stages_by_lanes(int64_t elements, const loop *lanes, ptrdiff_t lane_stride, ptrdiff_t stride,
-                                   bool needs_index)
+static inline bool stages_by_lanes(int64_t elements, const loop *lanes, ptrdiff_t lane_stride, ptrdiff_t stride)
 {
     enum { SHORT_ROW = 16 };
-    const bool one_row = !needs_index && 2 * elements >= SHORT_ROW && lane_stride == elements * stride;
+    const bool one_row = 2 * elements >= SHORT_ROW && lane_stride == elements * stride;
 
     return abs64(lane_stride) <= abs64(stride) || (elements < SHORT_ROW && !one_row && lanes->count > elements);
 }
@@ -173,19 +172,24 @@ static inline bool is_bare(const view *v)
     return v->packed && !v->steps && v->stride == v->unit;
 }
 
-/* Whether there is a kernel between that side of an odd real transform and a complex line, which then needs no staging.
- */
-static inline bool has_odd_line(const axis_job *job, const kernel_set *kernels, side s)
+/* It is bare, or its steps can make a copy that is. */
+static inline bool has_rows(const view *v)
 {
-    return is_odd_real(job) && is_bare(&job->view[s]) && job->n > 4 * (int64_t)kernels->lanes;
+    return v->steps ? v->stride == v->unit : is_bare(v);
 }
 
-/* Whether a tile of whole lines has kernels for that side of an odd real transform, and need not stage it. */
+/* Whether there is a kernel between that side of an odd real transform and a complex line. */
+static inline bool has_odd_line(const axis_job *job, const kernel_set *kernels, side s)
+{
+    return is_odd_real(job) && has_rows(&job->view[s]) && job->n > 4 * (int64_t)kernels->lanes;
+}
+
+/* Whether a tile of whole lines has kernels for that side of an odd real transform. */
 static inline bool has_odd_rows(const axis_job *job, const axis_method *m, side s)
 {
     const view *v = &job->view[s];
 
-    return m->vectorization == ACROSS_LINES && m->factors.count == 1 && v->symmetry != SYMMETRY_NONE && is_bare(v) &&
+    return m->vectorization == ACROSS_LINES && m->factors.count == 1 && v->symmetry != SYMMETRY_NONE && has_rows(v) &&
            job->n > 2 * (int64_t)m->kernels->chunk_lanes;
 }
 

@@ -210,8 +210,9 @@ static double odd_line_cost(const axis_job *job, const kernel_set *kernels, bool
     double cost = 0;
 
     for (side s = FROM; s < SIDE_COUNT; s++)
-        cost += copied && has_odd_line(job, kernels, s) ? ODD_LINE_COST + ODD_LINE_START_COST * lines
-                                                        : line_access_cost(job, kernels, s) + staged;
+        cost += copied && has_odd_line(job, kernels, s)
+                    ? ODD_LINE_COST + ODD_LINE_START_COST * lines + row_staging_cost(job, kernels, s)
+                    : line_access_cost(job, kernels, s) + staged;
     return cost;
 }
 

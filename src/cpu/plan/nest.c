@@ -55,7 +55,7 @@ static int choose_line_group(const nest_node *node)
 static bool shares_item_buffer(const nest_node *node)
 {
     for (const nest_node *child = node->child; child; child = child->next)
-        if (child->pass->endpoint[TO].buffer == BUFFER_ITEM && child->pass->loops[node->end_loop - 1].stride[TO] == 0)
+        if (holds_items(child->pass->endpoint[TO].buffer) && child->pass->loops[node->end_loop - 1].stride[TO] == 0)
             return true;
     return false;
 }
@@ -132,7 +132,7 @@ static void find_thread_bytes(const nest *n, const schedule *s, nest_node *node)
     node->thread_bytes[BUFFER_LINE] = node->child ? whole_pages(line_bytes_inside(node)) : 0;
     node->thread_bytes[BUFFER_CHANNELS] = node->child && transposes_channels(node) ? whole_pages(s->channel_bytes) : 0;
     node->thread_bytes[BUFFER_ITEM] = node == n->nodes ? whole_pages(s->item_bytes) : 0;
-    node->thread_bytes[BUFFER_STEPS] = node == n->nodes ? whole_pages(s->steps_bytes) : 0;
+    node->thread_bytes[BUFFER_SECOND_ITEM] = node == n->nodes ? whole_pages(s->second_item_bytes) : 0;
 }
 
 /* How many threads one iteration repays, if they divide its passes. */
@@ -248,7 +248,8 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
 
     const size_t buffers[BUFFER_COUNT] = {[BUFFER_LINE] = buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes)),
                                           [BUFFER_CHANNELS] = buffer_bytes(n, BUFFER_CHANNELS, s->channel_bytes),
-                                          [BUFFER_STEPS] = buffer_bytes(n, BUFFER_STEPS, s->steps_bytes),
+                                          [BUFFER_SECOND_ITEM] =
+                                              buffer_bytes(n, BUFFER_SECOND_ITEM, s->second_item_bytes),
                                           [BUFFER_ITEM] = buffer_bytes(n, BUFFER_ITEM, s->item_bytes)};
     const size_t bytes = lay_out_buffers(&n->scratch, n->threads, buffers, n->offset);
 

@@ -17,12 +17,17 @@ enum { MAX_FACTORS = 6, MAX_LOOPS = 2 * BRIM_MAX_RANK + 3 * MAX_FACTORS + 2, NO_
 typedef enum buffer {
     BUFFER_IN,
     BUFFER_OUT,
-    BUFFER_ITEM,     /* workspace: a batch item between two axes */
-    BUFFER_LINE,     /* workspace: a line, or a tile's width of them, between two passes of one axis */
-    BUFFER_CHANNELS, /* workspace: interleaved lines, each in a row of its own */
-    BUFFER_STEPS,    /* workspace: a block of small items, between an axis and a pass of steps */
+    BUFFER_ITEM,        /* workspace: a batch item between two axes */
+    BUFFER_LINE,        /* workspace: a line, or a tile's width of them, between two passes of one axis */
+    BUFFER_CHANNELS,    /* workspace: interleaved lines, each in a row of its own */
+    BUFFER_SECOND_ITEM, /* workspace: small items again, as reals beside a pass of steps or beside a ragged column */
     BUFFER_COUNT
 } buffer;
+
+static inline bool holds_items(buffer b)
+{
+    return b == BUFFER_ITEM || b == BUFFER_SECOND_ITEM;
+}
 
 typedef enum side { FROM, TO, SIDE_COUNT } side;
 
@@ -68,12 +73,13 @@ typedef struct endpoint {
     buffer buffer;
     ptrdiff_t offset;
     layout layout;
-    bool staged;        /* the layout is that of a copy in scratch, to or from which the numbers are converted */
-    bool steps;         /* that conversion includes the problem's own steps */
-    bool needs_index;   /* it differs from one number to the next */
-    bool packs;         /* or the numbers are packed from a real-to-real line as they are loaded */
-    register_step step; /* what its kernel does, where nothing is staged */
-    symmetry symmetry;
+    bool staged;           /* the layout is that of a copy in scratch, to or from which the numbers are converted */
+    bool steps;            /* that conversion includes the problem's own steps */
+    bool needs_index;      /* it differs from one number to the next */
+    bool packs;            /* or the numbers are packed from a real-to-real line as they are loaded */
+    register_step step;    /* what its kernel does, where nothing is staged */
+    symmetry symmetry;     /* what staging makes of an odd real transform */
+    symmetry of_rows;      /* or what kernels make of its whole rows, which staging then leaves in the array's form */
     int64_t halfcomplex;   /* if the line is half-complex: the product of the factors transformed so far */
     ptrdiff_t bin_stride;  /* along the real axis */
     int64_t paired_period; /* bin n - k is computed too where k is a multiple of this */
@@ -190,7 +196,7 @@ typedef struct schedule {
     loop *loops;
     size_t item_bytes;
     size_t channel_bytes;
-    size_t steps_bytes;
+    size_t second_item_bytes;
     bool wants_spectrum;                /* its last butterflies are to multiply by one, if they can */
     uint32_t centered_axes[SIDE_COUNT]; /* a bit for each whose twiddles centre that side */
     /* From a real part to its imaginary one, or from a real number to the next. 0 where only a call can tell. */
@@ -237,10 +243,23 @@ static inline bool works_on_reals(const pass *p)
     return p->unit == p->kernels->real_bytes;
 }
 
-/* What the kernels that reach that side have to make of its symmetry. Staging leaves them none. */
-static inline symmetry unstaged_symmetry(const pass *p, side s)
+/* Whether that end of the pass, or its staging, has a real for each number. */
+static inline bool ends_in_reals(const pass *p, side s)
 {
-    return p->endpoint[s].staged ? SYMMETRY_NONE : p->endpoint[s].symmetry;
+    return works_on_reals(p) || p->endpoint[s].of_rows == (s == FROM ? SYMMETRY_REAL : SYMMETRY_HARTLEY);
+}
+
+static inline ptrdiff_t unit_at(const pass *p, side s)
+{
+    return ends_in_reals(p, s) ? p->kernels->real_bytes : p->unit;
+}
+
+/* How many of those a lane has there. */
+static inline int64_t numbers_at(const pass *p, side s)
+{
+    if (p->endpoint[s].of_rows == SYMMETRY_HARTLEY)
+        return s == FROM ? p->elements.count / 2 + 1 : p->elements.count;
+    return s == FROM ? p->loaded : p->stored;
 }
 
 static inline bool is_staged_anywhere(const pass *p)

@@ -66,9 +66,9 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
     const int axes = shape.end_axis - shape.first_axis - shape.has_small_blocks;
     const bool steps_apart[] = {has_steps_apart(&shape, kernels, FROM), has_steps_apart(&shape, kernels, TO)};
 
-    if (steps_apart[side_of_columns(p)])
-        stage_ragged_bins(&shape);
-    s->steps_bytes = shape.steps_bytes;
+    if (!low_memory)
+        alternate_buffers(&shape, kernels, steps_apart[side_of_columns(p)]);
+    s->second_item_bytes = shape.second_item_bytes;
     if (steps_apart[FROM]) {
         TRY(add_steps_apart(&shape, widest, FROM, s));
         fixed_before = first_buffered(&shape);

@@ -84,25 +84,44 @@ static bool has_real_steps_apart(const array_shape *shape)
            !has_interleaved_batch(shape) && (p->rank == 1 || has_near_block(shape));
 }
 
-static size_t lay_out_steps(array_shape *shape)
+static size_t lay_out_second_item(array_shape *shape, ptrdiff_t unit)
 {
-    ptrdiff_t bytes = shape->stages_reals ? shape->unit / 2 : shape->unit;
+    ptrdiff_t bytes = unit;
 
     for (int i = shape->count - 1; i >= first_buffered(shape); i--) {
-        shape->dimensions[i].stride[BUFFER_STEPS] = bytes;
-        bytes *= shape->stages_reals ? shape->dimensions[i].n : shape->dimensions[i].count;
+        shape->dimensions[i].stride[BUFFER_SECOND_ITEM] = bytes;
+        bytes *= unit < shape->unit ? shape->dimensions[i].n : shape->dimensions[i].count;
     }
     return (size_t)bytes;
 }
 
-/* In place, a last vector that overlaps would have to go through scratch. */
-void stage_ragged_bins(array_shape *shape)
+/* In place, the last vector of a lone stage would overlap numbers that it has changed, so it goes through scratch. */
+static bool is_slow_in_place(const array_shape *shape, const kernel_set *kernels, int column)
+{
+    const dimension *d = &shape->dimensions[column];
+    const bool is_packed = d->stride[shape->between] == bytes_from(shape, column + 1);
+    const int64_t run_bytes = bytes_from(shape, is_packed ? column + 1 : shape->end_axis - 1);
+
+    return codelet_of(kernels, d->n) &&
+           run_bytes % min64(shape->vector_bytes, (int64_t)1 << floor_log2(run_bytes)) != 0;
+}
+
+void alternate_buffers(array_shape *shape, const kernel_set *kernels, bool has_steps_apart)
 {
     const problem *p = shape->problem;
+    const int row = shape->end_axis - 1;
+    /* Whether the end of the column that is further from the rows lies where the other would. */
+    bool is_in_place = has_steps_apart || shape->between != BUFFER_ITEM;
 
-    if (p->rank > 1 && problem_kind(p) != BRIM_R2R && !shape->stages_reals && has_near_block(shape) &&
-        bytes_from(shape, shape->first_axis + 1) % shape->vector_bytes != 0)
-        shape->steps_bytes = lay_out_steps(shape);
+    if (problem_kind(p) == BRIM_R2R || shape->second_item_bytes || !has_near_block(shape) ||
+        row - shape->first_axis >= p->rank || shape->dimensions[row].stride[shape->between] != shape->unit)
+        return;
+    for (int column = shape->first_axis; column < row; column++) {
+        shape->dimensions[column].ends_apart = is_in_place && is_slow_in_place(shape, kernels, column);
+        is_in_place = !shape->dimensions[column].ends_apart;
+        if (!is_in_place)
+            shape->second_item_bytes = lay_out_second_item(shape, shape->unit);
+    }
 }
 
 /* Other blocks must fill the lanes. In an array of more axes, only those of one item are at hand. */
@@ -121,12 +140,6 @@ static bool has_small_blocks(const array_shape *shape)
     return 2 * lanes >= min64(row[0].n, row[-1].n) + 1;
 }
 
-/* Their kernels do no steps, and staging them is slow. */
-static bool has_odd_real_rows(const problem *p)
-{
-    return (is_real_side(p, FROM) || is_real_side(p, TO)) && p->axes[p->rank - 1].n % 2 != 0;
-}
-
 static bool has_short_rows_with_steps(const array_shape *shape)
 {
     const problem *p = shape->problem;
@@ -134,7 +147,7 @@ static bool has_short_rows_with_steps(const array_shape *shape)
                                     ? min64(bytes_from(shape, 0), 2 * bytes_from(shape, 1) * LEAST_TINY_ITEMS)
                                     : bytes_from(shape, 0);
 
-    return (is_batch_of_short_rows(p) || has_odd_real_rows(p)) && !has_interleaved_batch(shape) &&
+    return is_batch_of_short_rows(p) && !has_interleaved_batch(shape) &&
            least_block <= LARGEST_BLOCK_SHARE * shape->costs->batch_block_bytes &&
            (has_load_steps(p) || has_store_steps(p));
 }
@@ -159,7 +172,7 @@ static bool has_narrow_items(const array_shape *shape)
     const int most_bytes = NARROW_ROW_BYTES * (loads_near ? 2 : 1);
 
     return shape->problem->rank > 1 + shape->has_small_blocks && !has_interleaved_batch(shape) &&
-           (bytes_from(shape, shape->end_axis - 1) <= most_bytes || has_odd_real_rows(shape->problem));
+           bytes_from(shape, shape->end_axis - 1) <= most_bytes;
 }
 
 /* All axes then finish a block while it is in the cache. */
@@ -222,7 +235,8 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
     nest_dimensions(shape);
     if ((p->rank > 1 + shape->has_small_blocks || shape->has_tiny_items) && shape->between == BUFFER_ITEM)
         shape->item_bytes = lay_out_item(shape);
-    shape->stages_reals = has_real_steps_apart(shape);
-    if (shape->stages_reals)
-        shape->steps_bytes = lay_out_steps(shape);
+    if (has_real_steps_apart(shape))
+        shape->reals = problem_kind(p) == BRIM_C2R && output_holds_bins(p) ? BUFFER_OUT : BUFFER_SECOND_ITEM;
+    if (shape->reals == BUFFER_SECOND_ITEM)
+        shape->second_item_bytes = lay_out_second_item(shape, shape->unit / 2);
 }

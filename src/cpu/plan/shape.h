@@ -12,7 +12,8 @@ static inline side side_of_columns(const problem *p)
     return problem_kind(p) == BRIM_C2R ? FROM : TO;
 }
 
-/* Gives the columns a buffer between them and a pass for that side's steps, where they would be slow in place. */
-void stage_ragged_bins(array_shape *shape);
+/* Moves one end of each column that would be slow in place to the second item buffer, if that is free.
+ * `has_steps_apart` is said of the columns' side. */
+void alternate_buffers(array_shape *shape, const kernel_set *kernels, bool has_steps_apart);
 
 #endif

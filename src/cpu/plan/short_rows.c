@@ -12,9 +12,7 @@ enum {
 
 static bool has_packed_rows(const axis_job *job, side s)
 {
-    const view *v = &job->view[s];
-
-    return (v->steps ? v->stride == v->unit && v->symmetry == SYMMETRY_NONE : is_bare(v)) && !job->centers[s];
+    return has_rows(&job->view[s]) && !job->centers[s];
 }
 
 static tile_kernel *kernel_for(const axis_job *job, const tiny_kernels *tiny)
@@ -53,7 +51,7 @@ axis_method short_rows_method(const axis_job *job, const isa *set, brim_precisio
     m.cost = ((m.factors.cost + (has_gaps ? k->far : 0)) * vectors + k->short_rows_start / (double)lanes->count) /
              (double)complex_length(job);
     for (side s = FROM; s < SIDE_COUNT; s++)
-        m.cost += job->view[s].steps ? line_access_cost(job, kernels, s) / kernels->lanes : 0;
+        m.cost += row_staging_cost(job, kernels, s) / kernels->lanes;
     return m;
 }
 
@@ -68,10 +66,8 @@ void add_short_rows(writer *w)
     for (side s = FROM; s < SIDE_COUNT; s++) {
         const view *v = &job->view[s];
 
-        if (!v->steps)
-            p->endpoint[s] =
-                (endpoint){v->buffer, v->offset, .far = reach_of(w, s) > costs_of(w->kernels)->unhinted_short_bytes};
-        p->endpoint[s].layout = LAYOUT_ROWS;
+        lay_out_rows(p, s, v);
+        p->endpoint[s].far = !v->steps && reach_of(w, s) > costs_of(w->kernels)->unhinted_short_bytes;
         p->elements.stride[s] = v->stride;
         p->elements.index_stride[s] = v->index_stride;
     }

@@ -291,8 +291,8 @@ static const pass *sweeping_pass(const problem *p, const schedule *s, side end)
     return own;
 }
 
-static brim_status translate_indexed_steps(table_store *store, const problem *p, const schedule *s, side end,
-                                           indexed_steps *steps)
+static brim_status translate_indexed_steps(table_store *store, const problem *p, const isa *widest, const schedule *s,
+                                           side end, indexed_steps *steps)
 {
     const pass *sweeping = sweeping_pass(p, s, end);
 
@@ -304,7 +304,7 @@ static brim_status translate_indexed_steps(table_store *store, const problem *p,
         if (is_mapped(p, end, a))
             steps->maps[steps->map_count++] = map_axis(p, end, a);
     TRY(list_step_factors(store, p, end, s->centered_axes[end], &steps->factors));
-    return sweeping ? plan_sweeps(store, sweeping, end, &steps->factors, &steps->sweeps) : BRIM_OK;
+    return sweeping ? plan_sweeps(store, sweeping, end, &steps->factors, widest, &steps->sweeps) : BRIM_OK;
 }
 
 store_conversion store_conversion_of(const problem *p)
@@ -334,7 +334,7 @@ brim_status translate_steps(table_store *store, const problem *whole, const isa 
                              .store = store_conversion_of(p)};
     for (side end = FROM; end < SIDE_COUNT; end++)
         if (steps_need_index(p, end) && !has_register_step(s, end))
-            TRY(translate_indexed_steps(store, p, s, end, &steps->indexed[end]));
+            TRY(translate_indexed_steps(store, p, widest, s, end, &steps->indexed[end]));
     if (!multiplies_spectrum(s))
         return list_real_bins(store, p, s, &steps->indexed[TO].factors, steps);
 

@@ -47,7 +47,7 @@ bool has_steps_apart(const array_shape *shape, const kernel_set *kernels, side e
     const problem *p = shape->problem;
 
     if (is_real_side(p, end))
-        return shape->stages_reals;
+        return shape->reals != BUFFER_IN;
 
     bool packed = !has_interleaved_batch(shape) &&
                   (end == TO || shape->between == BUFFER_ITEM || !(problem_in_place(p) || array_is_split(&p->out)));
@@ -80,18 +80,17 @@ static axis_job along_items(const array_shape *shape, const schedule *s, axis_jo
 
 brim_status add_steps_apart(const array_shape *shape, const isa *set, side end, schedule *s)
 {
-    const brim_precision precision = shape->problem->precision;
-    const dimension *outer = &shape->dimensions[shape->first_axis];
+    const problem *p = shape->problem;
     axis_job job = along_items(shape, s, job_of_steps(shape, s, end));
 
-    if (is_real_side(shape->problem, end))
-        job.n = outer->n * outer->stride[BUFFER_STEPS] / job.view[end == FROM ? TO : FROM].unit;
+    if (is_real_side(p, end))
+        job.n = job.n / problem_bins(p, p->rank - 1) * p->axes[p->rank - 1].n / (job.copies_reals ? 1 : 2);
 
     /* Factors that the items share are taken an item at a time, which must fill a vector. */
     const int64_t item_bytes = job.n * job.view[end == FROM ? TO : FROM].unit;
 
     return add_steps_pass(s, job,
-                          job.indexed ? kernels_filled_by(set, precision, item_bytes) : set->kernels[precision]);
+                          job.indexed ? kernels_filled_by(set, p->precision, item_bytes) : set->kernels[p->precision]);
 }
 
 brim_status add_factors_apart(const array_shape *shape, const axis_job *last, const isa *set, schedule *s)

@@ -43,12 +43,26 @@ static void aim_prefetches(const pass *p, side s, tile_sweeps *all)
     }
 }
 
-brim_status plan_sweeps(table_store *store, const pass *p, side s, const factor_set *factors,
+/* The widest that every row fills. The pass's own may have been chosen for its butterflies, or for other rows. */
+static const kernel_set *sweeping_kernels(const pass *p, side s, const tile_sweeps *all, const isa *widest)
+{
+    const bool by_lanes = p->endpoint[s].layout == LAYOUT_ROWS;
+    const int64_t count = by_lanes ? numbers_at(p, s) : last_tile_lanes(p, p->lanes.count);
+
+    if ((!by_lanes && p->kind != PASS_COPY) ||
+        (count == all->joined_row && count * all->unit < vector_bytes(p->kernels)))
+        return p->kernels;
+    return kernels_filled_by(widest, p->kernels->real_bytes == sizeof(float) ? BRIM_FLOAT : BRIM_DOUBLE,
+                             count * all->unit);
+}
+
+brim_status plan_sweeps(table_store *store, const pass *p, side s, const factor_set *factors, const isa *widest,
                         const tile_sweeps **result)
 {
     const loop *columns = staged_columns(p, s);
+    const ptrdiff_t unit = unit_at(p, s);
 
-    if (columns->stride[s] != p->unit || !has_layers_in_rows(p, s, factors))
+    if (columns->stride[s] != unit || !has_layers_in_rows(p, s, factors))
         return BRIM_OK;
 
     tile_sweeps *all = table_new(store, 1, (ptrdiff_t)(sizeof *all + (size_t)factors->count * sizeof *all->sweep));
@@ -57,8 +71,8 @@ brim_status plan_sweeps(table_store *store, const pass *p, side s, const factor_
 
     if (!all)
         return BRIM_ERROR_MEMORY;
-    *all = (tile_sweeps){.pitch = staged_rows(p, s)->stride[s]};
-    all->joined_row = all->pitch % p->unit == 0 ? all->pitch / p->unit : 0;
+    *all = (tile_sweeps){unit, .pitch = staged_rows(p, s)->stride[s]};
+    all->joined_row = all->pitch % unit == 0 ? all->pitch / unit : 0;
     for (int i = 0; i < factors->count; i++)
         all->sweep[i] = (sweep){.along.table = "", .across.table = ""};
     for (const step_factor *f = factors->factor; f < factors->factor + factors->count; f++) {
@@ -66,7 +80,7 @@ brim_status plan_sweeps(table_store *store, const pass *p, side s, const factor_
         sweep *own = &all->sweep[counts[across]];
         const patch_factor by = follow_factor(p, s, factors, f, across ? &own->across : &own->along);
         const factor_layout loaded =
-            across ? layout_across(&by) : layout_along(&by, works_on_reals(p), p->kernels->real_bytes);
+            across ? layout_across(&by) : layout_along(&by, ends_in_reals(p, s), p->kernels->real_bytes);
 
         if (loaded == FACTOR_SCATTERED)
             return BRIM_OK;
@@ -74,10 +88,14 @@ brim_status plan_sweeps(table_store *store, const pass *p, side s, const factor_
         own->second = across ? by.second : own->second;
         all->joined_row = by.pitch == all->joined_row * by.stride ? all->joined_row : 0;
     }
+
+    const kernel_set *kernels = sweeping_kernels(p, s, all, widest);
+
     aim_prefetches(p, s, all);
+    all->least_bytes = vector_bytes(kernels);
     all->count = (int)max64(counts[0], counts[1]);
     for (int i = 0; i < all->count; i++)
-        all->sweep[i].kernel = p->kernels->tile->products[layouts[i][0]][layouts[i][1]];
+        all->sweep[i].kernel = kernels->tile->products[layouts[i][0]][layouts[i][1]];
     *result = all;
     return BRIM_OK;
 }

@@ -21,16 +21,18 @@ typedef struct sweep {
 } sweep;
 
 typedef struct tile_sweeps {
-    ptrdiff_t pitch;    /* between the array's rows */
-    int64_t joined_row; /* rows of this many numbers continue one another, in the array and in every factor */
-    ptrdiff_t ahead;    /* as in product_rows */
+    ptrdiff_t unit;
+    ptrdiff_t least_bytes; /* of a row that the kernels can take */
+    ptrdiff_t pitch;       /* between the array's rows */
+    int64_t joined_row;    /* rows of this many numbers continue one another, in the array and in every factor */
+    ptrdiff_t ahead;       /* as in product_rows */
     ptrdiff_t along_ahead;
     int count;
     sweep sweep[];
 } tile_sweeps;
 
 /* Leaves `*result` as it is where the layouts do not suit. */
-brim_status plan_sweeps(table_store *store, const pass *p, side s, const factor_set *factors,
+brim_status plan_sweeps(table_store *store, const pass *p, side s, const factor_set *factors, const isa *widest,
                         const tile_sweeps **result);
 
 #endif

@@ -134,8 +134,8 @@ void resize_tiles(pass *p, int64_t tile_vectors)
 void lay_out_endpoint(pass *p, side s)
 {
     const bool single = (s == FROM ? p->loaded : p->stored) == 1;
-    const bool lanes_nearer = stages_by_lanes(p->elements.count * p->layers.count, &p->lanes, p->lanes.stride[s],
-                                              p->elements.stride[s], p->endpoint[s].needs_index);
+    const bool lanes_nearer =
+        stages_by_lanes(p->elements.count * p->layers.count, &p->lanes, p->lanes.stride[s], p->elements.stride[s]);
     const bool may_run = p->lanes.count > 1 && !(s == TO && p->transposed);
     endpoint *at = &p->endpoint[s];
 
@@ -149,6 +149,17 @@ void lay_out_endpoint(pass *p, side s)
         at->layout = may_run && lanes_nearer ? LAYOUT_RUNS : LAYOUT_ROWS;
         at->staged = true;
     }
+}
+
+void lay_out_rows(pass *p, side s, const view *v)
+{
+    endpoint *at = &p->endpoint[s];
+
+    at->layout = LAYOUT_ROWS;
+    at->staged = v->steps;
+    at->needs_index = v->needs_index;
+    at->of_rows = v->symmetry;
+    at->symmetry = SYMMETRY_NONE;
 }
 
 void guess_cycles(const writer *w, pass *p)

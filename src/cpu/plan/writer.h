@@ -35,6 +35,7 @@ pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to);
 void add_tile_loop(pass *p, loop lanes, int64_t tile_vectors);
 void resize_tiles(pass *p, int64_t tile_vectors);
 void lay_out_endpoint(pass *p, side s);
+void lay_out_rows(pass *p, side s, const view *v); /* where has_rows() holds, and kernels see to any symmetry */
 void guess_cycles(const writer *w, pass *p);
 
 /* A whole pass over the first `count` numbers of a line. */

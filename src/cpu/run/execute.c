@@ -164,9 +164,10 @@ static void group_lines(short_pass *w, int64_t lines, int lines_ahead)
     op->in.pitch = p->endpoint[FROM].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[AREA_FROM];
     op->out.pitch = p->endpoint[TO].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[AREA_TO];
     op->hint.runs *= lines;
-    op->hint.pitch = w->step[AREA_AHEAD];
+    op->hint.pitch = w->step[op->hint.area];
     op->hint.more_lines = (int)min64(lines, lines_ahead) - 1;
-    op->hint.offset += p->lookahead.offset == w->step[AREA_AHEAD] ? op->hint.more_lines * p->lookahead.offset : 0;
+    if (op->hint.area != AREA_AHEAD || p->lookahead.offset == op->hint.pitch)
+        op->hint.offset += op->hint.more_lines * op->hint.pitch;
     w->ops = op;
     w->end = op + 1;
 }

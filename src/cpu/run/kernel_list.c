@@ -8,7 +8,7 @@
 
 static tile_kernel *gathering_kernel(const list_writer *w)
 {
-    const symmetry of_rows = unstaged_symmetry(w->pass, FROM);
+    const symmetry of_rows = w->pass->endpoint[FROM].of_rows;
 
     if (of_rows == SYMMETRY_NONE)
         return w->kernels->gather;
@@ -45,7 +45,7 @@ static void reach_source(list_writer *w)
                at->halfcomplex ? convert_halfcomplex
                : at->packs     ? load_packed
                                : load_tile,
-               endpoint_place(w, FROM), p->loaded);
+               endpoint_place(w, FROM), numbers_at(p, FROM));
     else
         w->now = endpoint_place(w, FROM);
 }
@@ -140,7 +140,7 @@ static void store(list_writer *w)
     } else if (p->endpoint[TO].layout == LAYOUT_ROWS && !p->transposed) {
         if (twiddled)
             add_op(w, w->kernels->copy, w->now, p->stored)->twiddled = true;
-        add_op(w, unstaged_symmetry(p, TO) ? w->kernels->scatter_hartley : w->kernels->scatter, endpoint_place(w, TO),
+        add_op(w, p->endpoint[TO].of_rows ? w->kernels->scatter_hartley : w->kernels->scatter, endpoint_place(w, TO),
                p->stored);
     } else if (w->in_scratch) {
         tile_op *op = add_op(w, w->kernels->copy, endpoint_place(w, TO), p->stored);
@@ -150,7 +150,8 @@ static void store(list_writer *w)
             split_runs(op, p->first_negative_lane, p->unit);
     }
     if (is_staged(w, TO))
-        add_op(w, p->endpoint[TO].halfcomplex ? convert_halfcomplex : store_tile, (place){.area = AREA_TO}, p->stored);
+        add_op(w, p->endpoint[TO].halfcomplex ? convert_halfcomplex : store_tile, (place){.area = AREA_TO},
+               numbers_at(p, TO));
 }
 
 static void list_short_rows(list_writer *w)
@@ -169,7 +170,7 @@ static void list_short_rows(list_writer *w)
     op->next_in = p->endpoint[FROM].far ? ahead : 0;
     op->next_out = p->endpoint[TO].far ? ahead : 0;
     if (is_staged(w, TO))
-        add_op(w, store_tile, (place){.area = AREA_TO}, p->stored);
+        add_op(w, store_tile, (place){.area = AREA_TO}, numbers_at(p, TO));
 }
 
 void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *result)
@@ -224,6 +225,7 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
 
     const bool packs_directly = (p->kind == PASS_PACK || p->kind == PASS_UNPACK) && !staged;
 
-    result->takes_lines = result->count == 1 && (result->ops[0].stage || p->kind == PASS_REAL || p->kind == PASS_COPY ||
-                                                 p->kind == PASS_ROWS || packs_directly);
+    result->takes_lines = result->count == 1 && result->ops[0].hint.runs <= 1 &&
+                          (result->ops[0].stage || p->kind == PASS_REAL || p->kind == PASS_COPY ||
+                           p->kind == PASS_ROWS || packs_directly);
 }

@@ -40,7 +40,7 @@ place endpoint_place(list_writer *w, side s)
 
     if (!is_staged(w, s))
         return (place){s == FROM ? AREA_FROM : AREA_TO, where};
-    where.pitch = w->unit * (!by_lanes ? lanes : s == FROM ? p->loaded : p->stored);
+    where.pitch = unit_at(p, s) * (by_lanes ? numbers_at(p, s) : lanes);
     return (place){take_spare(w), where};
 }
 
@@ -113,18 +113,22 @@ static void hint_next_tile(const list_writer *w, tile_op *ops, int count, side s
 {
     const pass *p = w->pass;
     const bool by_lanes = is_by_lanes(p, s);
-    const int64_t numbers = s == FROM && !unstaged_symmetry(p, s) ? p->loaded : p->stored;
-    const int64_t elements = (int64_t)ceil((double)numbers * (1 - p->endpoint[s].absent));
+    const int64_t elements = (int64_t)ceil((double)numbers_at(p, s) * (1 - p->endpoint[s].absent));
     const bool converted = p->endpoint[s].staged || p->endpoint[s].step != STEP_NONE;
-    const ptrdiff_t step = !converted ? w->unit : by_lanes ? p->elements.stride[s] : p->lanes.stride[s];
+    const ptrdiff_t step = !converted ? unit_at(p, s) : by_lanes ? p->elements.stride[s] : p->lanes.stride[s];
     const int64_t lanes = max64(w->list->lanes, min64(tile_lanes(p), p->lanes.count));
 
-    spread_hint(w, ops, count,
-                (hint){.area = s == FROM ? AREA_FROM : AREA_TO,
-                       .offset = next_tile_offset(w, s),
-                       .run_bytes = step * (by_lanes ? elements : lanes),
-                       .pitch = by_lanes ? p->lanes.stride[s] : p->elements.stride[s],
-                       .runs = by_lanes ? lanes : elements});
+    hint next = {.area = s == FROM ? AREA_FROM : AREA_TO,
+                 .offset = next_tile_offset(w, s),
+                 .run_bytes = step * (by_lanes ? elements : lanes),
+                 .pitch = by_lanes ? p->lanes.stride[s] : p->elements.stride[s],
+                 .runs = by_lanes ? lanes : elements};
+
+    if (next.pitch == next.run_bytes) { /* each short run would fetch more than its own cache lines */
+        next.run_bytes *= next.runs;
+        next.runs = 1;
+    }
+    spread_hint(w, ops, count, next);
 }
 
 void add_hints(const list_writer *w, tile_op *ops, int count)

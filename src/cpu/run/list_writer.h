@@ -10,7 +10,7 @@ enum { MAX_OPS = MAX_STAGES + 8 };
 typedef struct kernel_list {
     int64_t lanes;
     int count;
-    bool takes_lines; /* it is one kernel on one element, and would do a line for each further element */
+    bool takes_lines; /* it is one kernel on one element, and would do and prefetch a line for each further one */
     tile_op ops[MAX_OPS];
 } kernel_list;
 

@@ -98,17 +98,17 @@ void convert_tile(const tile_op *op, const cursor *at, side s)
     staged_tile t;
 
     locate_tile(at, s, inner, outer, &t);
-    t.unit = p->unit;
-    t.real = works_on_reals(p);
+    t.unit = unit_at(p, s);
+    t.real = ends_in_reals(p, s);
     t.whole.staging = at->tile.area[s == FROM ? op->to : op->from];
     t.whole.staging_pitch = pitch;
-    t.bin_bytes = by_lanes || p->kind == PASS_COPY ? p->unit : pitch;
+    t.bin_bytes = by_lanes || p->kind == PASS_COPY ? t.unit : pitch;
 
     const bool by_layers = p->layers.count > 1 && !continues(&t, &p->layers, &p->elements, p->elements.count);
     const int64_t elements = by_layers ? p->elements.count : op->elements;
     const int64_t count = by_lanes ? elements : op->lanes;
     const int64_t rows = by_lanes ? op->lanes : elements;
-    const bool is_one_row = pitch == count * p->unit && continues(&t, outer, inner, count);
+    const bool is_one_row = pitch == count * t.unit && continues(&t, outer, inner, count);
 
     for (int64_t layer = 1;; layer++) {
         convert_rows(&t, 0, is_one_row ? 1 : rows, 0, is_one_row ? count * rows : count);

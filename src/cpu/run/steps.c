@@ -130,15 +130,10 @@ static inline patch in_staging(const region *r)
     return p;
 }
 
-/* Narrower ones, if the rows are too short for the pass's own. Only kernels without fused operations round alike. */
+/* The widest that the rows fill. Only kernels without fused operations round alike. */
 static inline const tile_kernels *kernels_for_rows(const region *r, ptrdiff_t number_bytes)
 {
-    const kernel_set *own = r->tile->at->pass->kernels;
-    const ptrdiff_t bytes = r->patch.count * number_bytes;
-
-    if (bytes >= vector_bytes(own))
-        return own->tile;
-    return kernels_filled_by(r->tile->steps->widest, r->tile->steps->precision, bytes)->tile;
+    return kernels_filled_by(r->tile->steps->widest, r->tile->steps->precision, r->patch.count * number_bytes)->tile;
 }
 
 static inline void store_converted(const region *r, const patch *p, store_conversion how)
@@ -185,7 +180,7 @@ void load_corner(region *r)
         if (mapped.nyquist)
             add_factor(&by, (patch_factor){.data = is_float ? (const char *)&half_float : (const char *)&half_double});
     }
-    t->kernels->load(&r->patch, how, &by);
+    (t->indexed || how.type >= SCALAR_HALF ? t->kernels : kernels_for_rows(r, t->unit))->load(&r->patch, how, &by);
     if (is_real_bin)
         clear_imaginary_parts(r);
     else if (hartley)

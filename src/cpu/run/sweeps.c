@@ -29,11 +29,11 @@ static inline bool sweep_tile(const tile_op *op, const char *from, char *to, con
     const bool joined = count == all->joined_row && pitch == all->pitch;
     product_rows r;
 
-    r.bytes = count * p->unit * (joined ? rows : 1);
+    r.bytes = count * all->unit * (joined ? rows : 1);
     r.rows = joined ? 1 : rows;
     r.ahead = all->ahead;
     r.along_ahead = all->along_ahead;
-    if (r.bytes < vector_bytes(p->kernels))
+    if (r.bytes < all->least_bytes)
         return false;
     for (int i = 0; i < all->count; i++) {
         const sweep *next = &all->sweep[i];
