@@ -35,7 +35,9 @@ add_library(brimstone_cpu OBJECT ${sources})
 target_link_libraries(brimstone_cpu PUBLIC brimstone_internal)
 # Planning runs once, from a cold cache, so shorter code is as quick.
 file(GLOB planner CONFIGURE_DEPENDS plan/*.c)
-set_property(SOURCE ${planner} device.c outer_steps.c short_steps.c tiny.c convolution/convolution.c PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+list(APPEND planner device.c outer_steps.c short_steps.c tiny.c convolution/convolution.c run/hints.c run/kernel_list.c
+                    run/list_writer.c run/r2r_list.c run/trace.c)
+set_property(SOURCE ${planner} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 # A kernel waits for its addresses, which come later by way of vector registers.
 set_property(SOURCE few_lines.c run/direct.c run/execute.c PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 # The compiler's own copy of a kernel's arguments takes longer to start than the C library's takes in all.
@@ -68,12 +70,13 @@ foreach(isa IN LISTS isas)
                                                                REAL_BYTES=${${precision}_bytes})
         # Higher levels find nothing more in straight-line code, and its debugging information would dwarf the library.
         set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS -O2 -g0 ${BRIMSTONE_CODELET_FLAGS})
-        # Short loops that straddle a cache line are decoded more slowly. A spare set does without the padding, and
-        # without the copies of loops that higher levels make.
+        # Short loops that straddle a cache line are decoded more slowly. A spare set does without the padding,
+        # without the copies of loops that higher levels make, and without tables to unwind its butterflies.
         if(role STREQUAL main)
             set_property(SOURCE ${kernel_set} APPEND PROPERTY COMPILE_OPTIONS -falign-loops=64)
         else()
             set_property(SOURCE ${kernel_set} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+            set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-fno-asynchronous-unwind-tables>)
         endif()
 
         # A tiny transform has no other path to round like, and leaves fusing to the compiler.

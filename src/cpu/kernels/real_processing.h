@@ -59,8 +59,9 @@ static void process_real_tile(const tile_op *op, const char *from, char *to, con
     const char *twiddles = op->table;
     vector *low = (vector *)to;
     vector *high = low + op->half * vectors;
+    prefetcher ahead = start_prefetching(&op->hint, tile);
 
-    (void)from, (void)tile;
+    (void)from;
     for (ptrdiff_t index = 0; index < vectors; index++) {
         const vector x = op->from_real ? low[index] : SHUFFLE(low[index], high[index], FIRST_PARTS);
         const vector ends = multiply_add(x, minus_plus(-1), swapped(x)) * splat(op->from_real ? 2 * weight : weight);
@@ -73,6 +74,7 @@ static void process_real_tile(const tile_op *op, const char *from, char *to, con
         const multiplier twiddle = load_multiplier(twiddles);
         ptrdiff_t index = 0;
 
+        keep_prefetching(&ahead);
         do {
             const bin_pair x = combined((bin_pair){low[index], high[index]}, weight, twiddle, NULL);
 

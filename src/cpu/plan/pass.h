@@ -262,6 +262,12 @@ static inline int64_t numbers_at(const pass *p, side s)
     return s == FROM ? p->loaded : p->stored;
 }
 
+/* Whether each lane's elements are adjacent there, rather than each element's lanes. */
+static inline bool is_by_lanes(const pass *p, side s)
+{
+    return p->endpoint[s].layout == LAYOUT_ROWS || (s == TO && p->transposed);
+}
+
 static inline bool is_staged_anywhere(const pass *p)
 {
     return p->endpoint[FROM].staged || p->endpoint[TO].staged;

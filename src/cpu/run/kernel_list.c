@@ -3,6 +3,7 @@
 #include "cpu/plan/multipliers.h"
 #include "cpu/plan/register_steps.h"
 #include "cpu/plan/tile_twiddles.h"
+#include "cpu/run/hints.h"
 #include "cpu/run/r2r_list.h"
 #include "cpu/run/tile.h"
 
@@ -121,10 +122,6 @@ static void transform(list_writer *w)
     if (w->pass->multiplier_bytes)
         read_multipliers(w->pass, last);
     do_register_steps(w->pass, &w->list->ops[w->list->count], last);
-
-    const int gathers = w->list->count > 0 && w->list->ops[w->list->count - 1].run == gathering_kernel(w);
-
-    add_hints(w, &w->list->ops[w->list->count - gathers], count + gathers);
     w->list->count += count;
 }
 
@@ -222,6 +219,7 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
     } else {
         add_op(&w, multiply_line, end, 1);
     }
+    add_hints(&w);
 
     const bool packs_directly = (p->kind == PASS_PACK || p->kind == PASS_UNPACK) && !staged;
 

@@ -40,7 +40,4 @@ place endpoint_place(list_writer *w, side s);
 /* The kernel takes the tile from where it is now. */
 tile_op *add_op(list_writer *w, tile_kernel *kernel, place to, int64_t elements);
 
-/* Shares the pass's prefetching out among `count` kernels. */
-void add_hints(const list_writer *w, tile_op *ops, int count);
-
 #endif

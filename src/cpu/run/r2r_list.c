@@ -74,13 +74,8 @@ void list_r2r_kernels(list_writer *w)
         add_real_copy(w, FROM, spare_tile(w));
     else if (p->r2r_count == 0)
         add_op(w, w->kernels->copy, spare_tile(w), p->loaded);
-
-    const int first = w->list->count;
-
     for (int axis = 0; axis < p->r2r_count; axis++)
         transform_real_axis(w, axis, axis == p->r2r_count - 1 && !to_rows);
-    if (p->r2r_count > 0)
-        add_hints(w, &w->list->ops[first + 1], p->r2r[0].stages->count);
     if (to_rows)
         add_real_copy(w, TO, endpoint_place(w, TO));
     else if (p->r2r_count == 0)
