@@ -46,11 +46,11 @@ static brim_status add_threads(cpu_plan *plan, size_t max_workspace, int threads
 }
 
 /* Only the part of the list that is in use is kept. */
-static brim_status make_kernel_list(table_store *store, pass *p, tile_kind kind)
+static brim_status make_kernel_list(table_store *store, pass *p, tile_kind kind, int64_t lanes)
 {
     kernel_list made;
 
-    list_kernels(p, kind, kind == LAST_TILE ? last_tile_lanes(p, p->lanes.count) : tile_lanes(p), &made);
+    list_kernels(p, kind, lanes, &made);
 
     const size_t bytes = offsetof(kernel_list, ops) + (size_t)made.count * sizeof(tile_op);
     kernel_list *kept = table_new(store, 1, (ptrdiff_t)bytes);
@@ -63,9 +63,15 @@ static brim_status make_kernel_list(table_store *store, pass *p, tile_kind kind)
 
 static brim_status make_kernel_lists(table_store *store, pass *p)
 {
-    TRY(make_kernel_list(store, p, LAST_TILE));
+    const int64_t last = last_tile_lanes(p, p->lanes.count);
+
+    TRY(make_kernel_list(store, p, LAST_TILE, last));
     p->list[ORDINARY_TILE] = p->list[LAST_TILE];
-    return tile_count(p, p->lanes.count) > 1 ? make_kernel_list(store, p, ORDINARY_TILE) : BRIM_OK;
+    if (tile_count(p, p->lanes.count) > 1)
+        TRY(make_kernel_list(store, p, ORDINARY_TILE, tile_lanes(p)));
+    if (p->peels && last > p->vector_lanes)
+        TRY(make_kernel_list(store, p, SHORTENED_TILE, last - p->vector_lanes));
+    return p->peels ? make_kernel_list(store, p, EDGE_TILE, p->vector_lanes) : BRIM_OK;
 }
 
 brim_status cpu_plan_compile(cpu_plan *plan, const problem *p, const isa *widest, int threads)

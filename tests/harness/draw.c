@@ -343,6 +343,8 @@ void scenario_random(char line[SCENARIO_TEXT_BYTES], uint64_t seed, int64_t poin
     draw_word(&g, &t, 4, "misaligned");
     draw_word(&g, &t, 3, "tight");
     draw_word(&g, &t, 2, "workspace");
+    if (one_in(&g, 2))
+        text_append(&t, " skew=%" PRId64, 16 * random_between(&g, 1, 3));
     (void)snprintf(line, SCENARIO_TEXT_BYTES, "%s", t.characters);
     text_release(&t);
 }

@@ -89,6 +89,8 @@ static bool take_option(scenario *s, seeds *seed, const char *word)
         s->fft.max_workspace = (size_t)value;
     else if (take_number(word, "part", &value))
         s->part = (int64_t)value;
+    else if (take_number(word, "skew", &value))
+        s->skew = (size_t)value;
     else if (take_number(word, "threads", &value))
         s->threads = (int)value;
     else

@@ -18,6 +18,7 @@
  *     part=N             run only N items
  *     threads=N          the CPU's thread count
  *     misaligned         pointers with no more than their scalar's alignment
+ *     skew=BYTES         or else arrays that start this far past a cache line
  *     tight              no guard bytes, so that a sanitizer or the simulator sees a stray read
  *     workspace          the caller's workspace, full of NaNs, and a stream of the caller's
  *     twice              a second run must give the same bits
@@ -59,6 +60,7 @@ typedef struct scenario {
     scenario_factors after;
     int64_t part;
     int threads;
+    size_t skew;
     bool sliced;
     bool leanest;
     bool misaligned;

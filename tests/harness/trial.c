@@ -131,7 +131,7 @@ static bool create_buffer(trial *t, buffer *b)
     for (int i = 0; i < COUNT_OF(arrays); i++)
         if (arrays[i]->buffers[0] == b || arrays[i]->buffers[1] == b) {
             cover(arrays[i], &first, &end);
-            skew = t->scenario.misaligned ? (size_t)arrays[i]->scalar_bytes : 0;
+            skew = t->scenario.misaligned ? (size_t)arrays[i]->scalar_bytes : t->scenario.skew;
         }
     return end == 0 || buffer_create(b, t->device, first, end, t->scenario.tight ? 0 : GUARD_BYTES, skew, &t->verdict);
 }

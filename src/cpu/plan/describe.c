@@ -104,6 +104,8 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
         text_append(out, is_prefetched_soon(p) ? ", prefetching lines into the first level" : ", prefetching lines");
     else if (p->endpoint[FROM].far || p->endpoint[TO].far)
         text_append(out, ", prefetching tiles");
+    if (p->peels)
+        text_append(out, ", peeled if unaligned");
     if (p->takes_turns)
         text_append(out, ", lines in turn");
     if (parent->line_group > 1)

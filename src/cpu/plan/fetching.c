@@ -1,4 +1,4 @@
-/* Makes the finished passes of an axis wait less for distant memory. */
+/* Makes finished passes wait less for memory. */
 #include "cpu/plan/writer.h"
 
 #include <string.h>
@@ -8,6 +8,10 @@ enum {
     TRANSPOSED_LANES = 64,
     /* A smaller array stays near in any order. */
     UNBLOCKED_BYTES = 128 << 10,
+    /* And up to this size, it gains more from a trace, which a plan that peels cannot have. */
+    UNPEELED_BYTES = 64 << 10,
+    /* Shorter runs do not repay copying their edges. */
+    PEELED_RUN_BYTES = 512,
 };
 
 /* The line at one end of the axis, `later` lines from now. */
@@ -240,4 +244,28 @@ void arrange_fetching(writer *w)
         interleave_lines(w, first, last);
     else if (w->method->vectorization == ACROSS_LINES && first == last)
         block_transposition(w, first);
+}
+
+/* Whether it works where the caller's runs lie, and treats all of their lanes alike. */
+static bool is_plain_in_place(const pass *p)
+{
+    for (const endpoint *at = p->endpoint; at < p->endpoint + SIDE_COUNT; at++)
+        if (at->buffer > BUFFER_OUT || at->buffer != p->endpoint->buffer || at->layout != LAYOUT_RUNS || at->staged ||
+            at->step != STEP_NONE)
+            return false;
+    return p->kind == PASS_BUTTERFLIES && !p->transposed && !p->first_negative_lane && !p->multiplier_bytes &&
+           p->real_processing == REAL_NONE && has_fixed_lanes(p);
+}
+
+void choose_peeling(const problem *p, schedule *s)
+{
+    if (problem_item_bytes(p) <= UNPEELED_BYTES / (size_t)problem_items(p))
+        return;
+    for (pass *each = s->passes; each < s->passes + s->pass_count; each++) {
+        const int64_t run_bytes = each->lanes.count * each->unit;
+        const ptrdiff_t vector = vector_bytes(each->kernels);
+
+        each->peels = is_plain_in_place(each) && vector > EDGE_PIECE_BYTES && run_bytes >= PEELED_RUN_BYTES &&
+                      run_bytes % vector == 0 && each->elements.stride[TO] % vector == 0;
+    }
 }

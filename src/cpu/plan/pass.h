@@ -117,8 +117,11 @@ typedef struct lookahead {
     ptrdiff_t row_pitch;
 } lookahead;
 
-/* The last tile of a pass takes what lanes are left. */
-typedef enum tile_kind { ORDINARY_TILE, LAST_TILE, TILE_KINDS } tile_kind;
+/* The last tile of a pass takes what lanes are left. Where it peels, the other two take that one's place. */
+typedef enum tile_kind { ORDINARY_TILE, LAST_TILE, SHORTENED_TILE, EDGE_TILE, TILE_KINDS } tile_kind;
+
+/* Arrays with less alignment are rare, and are not peeled. */
+enum { EDGE_PIECE_BYTES = 16 };
 
 /* A real-to-real transform along a pass's elements, or along its layers. */
 typedef struct r2r_axis {
@@ -141,6 +144,7 @@ typedef struct pass {
     double scale;
     endpoint endpoint[SIDE_COUNT];
     bool in_place;
+    bool peels; /* if its array is not aligned: see run/peeling.h */
 
     loop elements; /* of one transform */
     loop layers;   /* a second axis, if a tile has small real-to-real blocks whole; otherwise its count is 1 */

@@ -128,6 +128,12 @@ static brim_status schedule_centering(const problem *p, const isa *widest, bool 
     return BRIM_OK;
 }
 
+static brim_status finish_schedule(const problem *p, schedule *s)
+{
+    choose_peeling(p, s);
+    return make_room_for_passes(s, 0);
+}
+
 brim_status schedule_problem(const problem *p, const isa *widest, bool low_memory, schedule *s)
 {
     *s = (schedule){.wants_spectrum = has_lone_spectrum(p)};
@@ -136,8 +142,8 @@ brim_status schedule_problem(const problem *p, const isa *widest, bool low_memor
 
         TRY(schedule_centering(&bare, widest, low_memory, s));
         if (multiply_in_butterflies(p, s))
-            return make_room_for_passes(s, 0);
+            return finish_schedule(p, s);
     }
     TRY(schedule_centering(p, widest, low_memory, s));
-    return make_room_for_passes(s, 0);
+    return finish_schedule(p, s);
 }

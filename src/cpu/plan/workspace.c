@@ -45,6 +45,7 @@ scratch_layout lay_out_scratch(const schedule *s)
 
     for (const pass *p = s->passes; p < s->passes + s->pass_count; p++) {
         twiddles = max_size(twiddles, (size_t)tile_twiddles_scratch(p));
+        tile = max_size(tile, (size_t)(p->peels * p->elements.count * vector_bytes(p->kernels)));
         tile = max_size(tile, (size_t)(scratch_runs(p) * tile_capacity(p) * vector_bytes(p->kernels)));
         primes = max_size(primes, (size_t)(prime_scratch(&p->radices) * vector_bytes(p->kernels)));
         for (const r2r_axis *a = p->r2r; a < p->r2r + p->r2r_count; a++)

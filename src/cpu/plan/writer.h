@@ -68,6 +68,9 @@ void fetch_next_part(const array_shape *shape, int shared, pass *p);
  * its own. */
 void fetch_next_group(const array_shape *shape, int own, int shared, pass *p);
 
+/* Marks the passes of a finished schedule that run/peeling.h is to align. */
+void choose_peeling(const problem *p, schedule *s);
+
 /* For that many more, and no others. It moves those that there are. */
 brim_status make_room_for_passes(schedule *s, int count);
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method);

@@ -1,6 +1,7 @@
 #include "cpu/run/execute.h"
 
 #include "cpu/run/kernel_list.h"
+#include "cpu/run/peeling.h"
 #include "cpu/run/threads.h"
 
 #include <stdalign.h>
@@ -88,6 +89,11 @@ static inline void run_tile(const pass *p, cursor *c)
     const kernel_list *r = p->list[ORDINARY_TILE];
 
     tile->first_lane = c->index[p->tile_loop] * r->lanes;
+
+    if (p->peels && peeled_bytes(p, tile->area[AREA_TO])) {
+        run_peeled_tile(c);
+        return;
+    }
 
     const int64_t left = count_in_call(c, &p->lanes) - tile->first_lane;
 

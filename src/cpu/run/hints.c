@@ -74,7 +74,7 @@ static ptrdiff_t next_tile_offset(const list_writer *w, side s)
     ptrdiff_t back = 0;
 
     for (int i = p->loop_count - 1; i > 0; i--) {
-        if (i == p->tile_loop && w->kind == LAST_TILE)
+        if (i == p->tile_loop && w->kind != ORDINARY_TILE)
             back = (p->loops[i].count - 1) * p->loops[i].stride[s];
         else if (p->loops[i].count > 1)
             return p->loops[i].stride[s] - back;

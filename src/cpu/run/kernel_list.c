@@ -4,6 +4,7 @@
 #include "cpu/plan/register_steps.h"
 #include "cpu/plan/tile_twiddles.h"
 #include "cpu/run/hints.h"
+#include "cpu/run/peeling.h"
 #include "cpu/run/r2r_list.h"
 #include "cpu/run/tile.h"
 
@@ -43,9 +44,10 @@ static void reach_source(list_writer *w)
 
     if (is_staged(w, FROM))
         add_op(w,
-               at->halfcomplex ? convert_halfcomplex
-               : at->packs     ? load_packed
-                               : load_tile,
+               w->kind == EDGE_TILE ? load_edge
+               : at->halfcomplex    ? convert_halfcomplex
+               : at->packs          ? load_packed
+                                    : load_tile,
                endpoint_place(w, FROM), numbers_at(p, FROM));
     else
         w->now = endpoint_place(w, FROM);
@@ -147,8 +149,11 @@ static void store(list_writer *w)
             split_runs(op, p->first_negative_lane, p->unit);
     }
     if (is_staged(w, TO))
-        add_op(w, p->endpoint[TO].halfcomplex ? convert_halfcomplex : store_tile, (place){.area = AREA_TO},
-               numbers_at(p, TO));
+        add_op(w,
+               w->kind == EDGE_TILE          ? store_edge
+               : p->endpoint[TO].halfcomplex ? convert_halfcomplex
+                                             : store_tile,
+               (place){.area = AREA_TO}, numbers_at(p, TO));
 }
 
 static void list_short_rows(list_writer *w)
@@ -219,7 +224,8 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
     } else {
         add_op(&w, multiply_line, end, 1);
     }
-    add_hints(&w);
+    if (kind != EDGE_TILE)
+        add_hints(&w);
 
     const bool packs_directly = (p->kind == PASS_PACK || p->kind == PASS_UNPACK) && !staged;
 

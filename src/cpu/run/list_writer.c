@@ -17,7 +17,7 @@ bool is_staged(const list_writer *w, side s)
 {
     const endpoint *at = &w->pass->endpoint[s];
 
-    return at->staged || (at->layout == LAYOUT_RUNS && w->list->lanes < w->pass->vector_lanes);
+    return at->staged || w->kind == EDGE_TILE || (at->layout == LAYOUT_RUNS && w->list->lanes < w->pass->vector_lanes);
 }
 
 place endpoint_place(list_writer *w, side s)

@@ -56,11 +56,21 @@ static void note_tile(void *context, const cursor *c, const tile_op *ops, const 
     memcpy(tile->index, c->index, (size_t)p->loop_count * sizeof *c->index);
 }
 
+/* Its tiles then depend on the call's addresses. */
+static bool peels_anywhere(const schedule *s)
+{
+    bool any = false;
+
+    for (int i = 0; i < s->pass_count; i++)
+        any |= s->passes[i].peels;
+    return any;
+}
+
 brim_status trace_plan(cpu_plan *plan, int64_t batch)
 {
     tracer t; /* its list is long, and seldom filled */
 
-    if (plan->nest.threads > 1 || nest_cycles(&plan->nest) > MOST_TRACED_CYCLES)
+    if (peels_anywhere(&plan->schedule) || plan->nest.threads > 1 || nest_cycles(&plan->nest) > MOST_TRACED_CYCLES)
         return BRIM_OK;
     t.tables = &plan->tables;
     t.status = BRIM_OK;
