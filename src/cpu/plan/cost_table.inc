@@ -209,6 +209,8 @@ LIMIT(buffered_item_bytes,       4*K,    4*K,    4*K,    4*K,    4*K,    4*K,   
 LIMIT(ragged_item_bytes,        64*K,   16*K,   32*K,   16*K,    4*K,   64*K,   64*K)
 /* And only up to this size in an array beyond `near_columns_bytes`. */
 LIMIT(far_item_bytes,              1,      1,      1,      1,   16*K,      1,   16*K)
+/* Up to this, it changes buffers at a ragged column of one stage. A larger one would lose its place in the cache. */
+LIMIT(alternating_item_bytes,    8*K,    8*K,    8*K,    8*K,    8*K,  256*K,  256*K)
 /* From this size, its rows are aligned there. */
 LIMIT(padded_row_bytes,          512,    1*K,    512,    512,    512,    512,    512)
 

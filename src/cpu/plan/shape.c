@@ -114,6 +114,7 @@ void alternate_buffers(array_shape *shape, const kernel_set *kernels, bool has_s
     bool is_in_place = has_steps_apart || shape->between != BUFFER_ITEM;
 
     if (problem_kind(p) == BRIM_R2R || shape->second_item_bytes || !has_near_block(shape) ||
+        bytes_from(shape, shape->first_axis) > shape->costs->alternating_item_bytes ||
         row - shape->first_axis >= p->rank || shape->dimensions[row].stride[shape->between] != shape->unit)
         return;
     for (int column = shape->first_axis; column < row; column++) {

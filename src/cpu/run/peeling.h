@@ -9,7 +9,9 @@
 /* By how much the tile at that address moves. */
 static inline ptrdiff_t peeled_bytes(const pass *p, const char *tile)
 {
-    return (uintptr_t)tile % EDGE_PIECE_BYTES ? 0 : (ptrdiff_t)(-(uintptr_t)tile & (uintptr_t)(vector_bytes(p->kernels) - 1));
+    return (uintptr_t)tile % EDGE_PIECE_BYTES
+               ? 0
+               : (ptrdiff_t)(-(uintptr_t)tile & (uintptr_t)(vector_bytes(p->kernels) - 1));
 }
 
 /* The cursor is at the tile's usual place, from which it moves. */
