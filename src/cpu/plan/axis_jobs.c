@@ -197,6 +197,8 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
     const problem *p = shape->problem;
     const dimension *d = &shape->dimensions[own];
     const int fixed = fixed_dimensions(shape, own);
+    /* A C2R goes from more of the array to less, which the axis before has then left far behind. */
+    const int shared = side_of_columns(p) == FROM && own > shape->first_axis ? fixed_dimensions(shape, own - 1) : fixed;
     axis_job job = {
         .kind = p->axes[d->axis].kind,
         .axis = d->axis,
@@ -209,7 +211,7 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
         .multiplies = last && s->wants_spectrum,
         .runs_once = p->runs_once,
         .merges_batch = shape->has_tiny_items || has_interleaved_batch(shape),
-        .reach = bytes_from(shape, first ? 0 : fixed),
+        .reach = bytes_from(shape, first ? 0 : shared),
         .period = d->period,
         .layers = {.count = 1, .axis = NO_AXIS},
         .fixed = fixed,
