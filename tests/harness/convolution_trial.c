@@ -303,8 +303,11 @@ static bool judge(convolution_trial *t)
         signal += wanted.re * wanted.re + wanted.im * wanted.im;
     }
     free(in);
-    if (outputs < LEAST_SAMPLES && d->input != BRIM_INPUT_INT16)
-        signal = fmaxl(signal, (long double)(outputs * taps) / 9 * (d->scale != 0 ? d->scale * d->scale : 1));
+
+    const long double gain = (d->scale != 0 ? d->scale : 1) * (d->input == BRIM_INPUT_INT16 ? INT16_MAX : 1);
+
+    if (outputs < LEAST_SAMPLES)
+        signal = fmaxl(signal, (long double)(outputs * taps) / 9 * gain * gain);
     return within_bound(&t->signal.verdict, "the convolution", (double)sqrtl(noise / signal), bound);
 }
 
