@@ -190,6 +190,15 @@ static bool is_array(buffer b)
     return b == BUFFER_IN || b == BUFFER_OUT;
 }
 
+/* A C2R goes from more of the array to less, which the axis before may have left far behind. */
+static int64_t reach_between_axes(const array_shape *shape, int own)
+{
+    const bool narrows = side_of_columns(shape->problem) == FROM && own > shape->first_axis;
+    const int64_t before = narrows ? bytes_from(shape, fixed_dimensions(shape, own - 1)) : 0;
+
+    return before > shape->costs->unhinted_planes_bytes ? before : bytes_from(shape, fixed_dimensions(shape, own));
+}
+
 /* An end that is neither the first nor the last lies in that side's `inner` buffer. */
 static axis_job job_between(const array_shape *shape, const schedule *s, int own, bool first, bool last,
                             const buffer *inner)
@@ -197,8 +206,6 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
     const problem *p = shape->problem;
     const dimension *d = &shape->dimensions[own];
     const int fixed = fixed_dimensions(shape, own);
-    /* A C2R goes from more of the array to less, which the axis before has then left far behind. */
-    const int shared = side_of_columns(p) == FROM && own > shape->first_axis ? fixed_dimensions(shape, own - 1) : fixed;
     axis_job job = {
         .kind = p->axes[d->axis].kind,
         .axis = d->axis,
@@ -211,7 +218,7 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
         .multiplies = last && s->wants_spectrum,
         .runs_once = p->runs_once,
         .merges_batch = shape->has_tiny_items || has_interleaved_batch(shape),
-        .reach = bytes_from(shape, first ? 0 : shared),
+        .reach = first ? bytes_from(shape, 0) : reach_between_axes(shape, own),
         .period = d->period,
         .layers = {.count = 1, .axis = NO_AXIS},
         .fixed = fixed,

@@ -179,6 +179,8 @@ LIMIT(unhinted_bytes,            4*M,    1*M,  512*K,    1*M,  512*K,    2*M,   
 LIMIT(unhinted_tile_bytes,       4*M,    1*M,    1*M,    2*M,    2*M,    2*M,    2*M)
 /* The same for those of real-to-real lines. */
 LIMIT(unhinted_r2r_bytes,        1*M,    1*M,    1*M,    1*M,    1*M,    1*M,    1*M)
+/* The same for the planes of a C2R, whose columns Intel's cores fetch well by themselves. */
+LIMIT(unhinted_planes_bytes,     4*M,   32*M,   32*M,   32*M,   32*M,    4*M,    4*M)
 /* The same for the next item or plane. */
 LIMIT(unhinted_part_bytes,    1024*M,    8*M,    4*M,    2*M,    1*M, 1024*M, 1024*M)
 /* A larger one would evict the present one. */

@@ -37,20 +37,29 @@ static void add_real_processing(list_writer *w, tile_kernel *kernel, place to, i
     op->weight = op->from_real ? w->pass->scale / 2 : w->pass->scale;
 }
 
+static tile_kernel *staging_kernel(const list_writer *w, side s)
+{
+    const endpoint *at = &w->pass->endpoint[s];
+
+    if (w->kind == EDGE_TILE)
+        return s == FROM ? load_edge : store_edge;
+    if (at->halfcomplex)
+        return convert_halfcomplex;
+    return s == TO ? store_tile : at->packs ? load_packed : load_tile;
+}
+
 static void reach_source(list_writer *w)
 {
-    const pass *p = w->pass;
-    const endpoint *at = &p->endpoint[FROM];
-
     if (is_staged(w, FROM))
-        add_op(w,
-               w->kind == EDGE_TILE ? load_edge
-               : at->halfcomplex    ? convert_halfcomplex
-               : at->packs          ? load_packed
-                                    : load_tile,
-               endpoint_place(w, FROM), numbers_at(p, FROM));
+        add_op(w, staging_kernel(w, FROM), endpoint_place(w, FROM), numbers_at(w->pass, FROM));
     else
         w->now = endpoint_place(w, FROM);
+}
+
+static void reach_destination(list_writer *w)
+{
+    if (is_staged(w, TO))
+        add_op(w, staging_kernel(w, TO), (place){.area = AREA_TO}, numbers_at(w->pass, TO));
 }
 
 static void load(list_writer *w)
@@ -148,12 +157,7 @@ static void store(list_writer *w)
         if (p->first_negative_lane)
             split_runs(op, p->first_negative_lane, p->unit);
     }
-    if (is_staged(w, TO))
-        add_op(w,
-               w->kind == EDGE_TILE          ? store_edge
-               : p->endpoint[TO].halfcomplex ? convert_halfcomplex
-                                             : store_tile,
-               (place){.area = AREA_TO}, numbers_at(p, TO));
+    reach_destination(w);
 }
 
 static void list_short_rows(list_writer *w)
@@ -171,8 +175,7 @@ static void list_short_rows(list_writer *w)
     op->weight = p->scale;
     op->next_in = p->endpoint[FROM].far ? ahead : 0;
     op->next_out = p->endpoint[TO].far ? ahead : 0;
-    if (is_staged(w, TO))
-        add_op(w, store_tile, (place){.area = AREA_TO}, numbers_at(p, TO));
+    reach_destination(w);
 }
 
 void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *result)
