@@ -199,6 +199,25 @@ static void the_thread_count_changes_no_bit(void **state)
         assert_thread_count_is_invisible(problems[i], 2 + i % 4);
 }
 
+/* The tiles of a column, and so each thread's share, move with its alignment. */
+static void an_arrays_alignment_changes_no_bit(void **state)
+{
+    static const char *const problems[] = {"c2c 128x256", "c2c 32x512 f64 inplace", "c2c 512x320 scale=3",
+                                           "c2c 199x136"};
+
+    (void)state;
+    skip_unless_on(TARGET_CPU);
+    for (int i = 0; i < COUNT_OF(problems); i++) {
+        job aligned = {0};
+        char line[SCENARIO_TEXT_BYTES];
+
+        (void)snprintf(aligned.line, sizeof aligned.line, "%s threads=1", problems[i]);
+        (void)snprintf(line, sizeof line, "%s threads=3 skew=%d", problems[i], i % 2 ? 48 : 16);
+        run_job(&aligned);
+        assert_same_as(&aligned, line);
+    }
+}
+
 static void workers_take_on_the_callers_rounding_mode(void **state)
 {
     (void)state;
@@ -246,6 +265,7 @@ int run_thread_tests(void)
         TEST(a_small_stack_is_enough),
         TEST(each_thread_has_its_own_message),
         TEST(the_thread_count_changes_no_bit),
+        TEST(an_arrays_alignment_changes_no_bit),
         TEST(workers_take_on_the_callers_rounding_mode),
         TEST(a_threaded_plan_works_after_fork),
     };

@@ -133,7 +133,7 @@ static double moving_cost(const axis_job *job, const axis_method *m, const loop 
         return transposing + (is_far(job, m->kernels) ? k->far_rows : 0);
     if (lanes && (!is_whole || stages_by_lanes(length * job->layers.count, lanes, lanes->stride[s], v->stride)))
         return start + staging_cost(k, width, v, s, lanes->stride[s], min64(lanes->count, USUAL_LANES));
-    if (has_rows(v) && v->symmetry == SYMMETRY_NONE && job->kind != BRIM_R2R)
+    if (is_whole && v->steps && has_rows(v) && v->symmetry == SYMMETRY_NONE && job->kind != BRIM_R2R)
         return transposing + row_staging_cost(job, m->kernels, s) + (is_far(job, m->kernels) ? k->far_rows : 0);
     return start + transposing + staging_cost(k, width, v, s, v->stride, job->n);
 }
