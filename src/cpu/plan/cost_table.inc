@@ -141,6 +141,8 @@ LIMIT(direct_array_bytes,        2*M,    1*M,    1*M,    1*M,    1*M,    2*M,   
 LIMIT(crowded_run_bytes,         512,    512,    512,    512,    256,    512,    512)
 /* The limit of such a tile. */
 LIMIT(crowded_tile_bytes,       32*K,   16*K,   32*K,   16*K,    8*K,  128*K,  256*K)
+/* The same if the stride is whole ways exactly, so that every run starts in one set. */
+LIMIT(one_set_tile_bytes,       32*K,   16*K,   32*K,   16*K,  512*K,  384*K,  384*K)
 /* Lanes of a transposing tile whose stores all fall into one set. */
 LIMIT(crowded_lanes,              16,     64,     64,     64,     64,     16,     16)
 /* Runs for a short line from afar. */

@@ -24,7 +24,8 @@ int64_t least_tile_vectors(const kernel_set *kernels, int64_t elements, ptrdiff_
 {
     const costs *k = costs_of(kernels);
     const int64_t period = cache_period(abs64(stride) & -CACHE_LINE_BYTES); /* n/2 + 1 bins crowd as n/2 do */
-    const int64_t run = min64(k->crowded_run_bytes * period / CACHE_WAY_BYTES, k->crowded_tile_bytes / elements);
+    const int64_t most_bytes = stride % CACHE_WAY_BYTES == 0 ? k->one_set_tile_bytes : k->crowded_tile_bytes;
+    const int64_t run = min64(k->crowded_run_bytes * period / CACHE_WAY_BYTES, most_bytes / elements);
 
     return elements * period > k->ways * CACHE_WAY_BYTES
                ? run / CACHE_LINE_BYTES * CACHE_LINE_BYTES / vector_bytes(kernels)
