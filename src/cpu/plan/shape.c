@@ -10,6 +10,8 @@ enum {
     /* Up to this, rows are slower to stage for their steps than a whole item is to sweep. For loading from the cache,
      * that holds up to twice this. */
     NARROW_ROW_BYTES = 256,
+    /* Of longer runs, the ragged end is too small a part to repay a second buffer. */
+    ALTERNATING_RUN_BYTES = 512,
     /* A vector's width of real-to-real blocks up to this size stays in the first cache level. */
     SMALL_BLOCK_POINTS = 256,
     /* A block that inner batch dimensions swell beyond this many times the usual size is no longer near. */
@@ -101,9 +103,11 @@ static bool is_slow_in_place(const array_shape *shape, const kernel_set *kernels
     const dimension *d = &shape->dimensions[column];
     const bool is_packed = d->stride[shape->between] == bytes_from(shape, column + 1);
     const int64_t run_bytes = bytes_from(shape, is_packed ? column + 1 : shape->end_axis - 1);
+    /* Short runs are likely to get narrower vectors, if those divide them. */
+    const int64_t widest = run_bytes < LINE_PAIR_BYTES ? min64(run_bytes, CACHE_LINE_BYTES / 2) : run_bytes;
 
-    return codelet_of(kernels, d->n) &&
-           run_bytes % min64(shape->vector_bytes, (int64_t)1 << floor_log2(run_bytes)) != 0;
+    return codelet_of(kernels, d->n) && run_bytes <= ALTERNATING_RUN_BYTES &&
+           run_bytes % min64(shape->vector_bytes, (int64_t)1 << floor_log2(widest)) != 0;
 }
 
 void alternate_buffers(array_shape *shape, const kernel_set *kernels, bool has_steps_apart)
