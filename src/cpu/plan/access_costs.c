@@ -83,11 +83,12 @@ static double revisiting_cost(const axis_job *job, const loop *lanes, side s)
 /* The widest vectors do it, whichever the method has, and rows without factors run on from one another. */
 double row_staging_cost(const axis_job *job, const kernel_set *kernels, side s)
 {
+    if (!job->view[s].steps)
+        return 0;
+
     const int64_t bytes = line_numbers(job, s) * (has_reals(job, s) ? 1 : 2) * kernels->real_bytes;
     const double start = !job->view[s].needs_index ? 0 : bytes < LEAST_VECTOR_BYTES ? TINY_ROW_COST : ROW_COST;
 
-    if (!job->view[s].steps)
-        return 0;
     return (costs_of(kernels)->convert * (double)bytes / CACHE_LINE_BYTES + start) * kernels->lanes /
            (double)complex_length(job);
 }

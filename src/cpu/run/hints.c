@@ -25,9 +25,9 @@ static int64_t prefetch_points_of(const list_writer *w, const tile_op *op)
     }
     if (op->run == k->gather || op->run == k->gather_odd_reals || op->run == k->gather_hartley)
         return vectors / p->kernels->chunk_lanes;
-    if ((op->run == k->gather_reals || op->run == k->scatter_reals))
+    if (op->run == k->gather_reals || op->run == k->scatter_reals)
         return vectors * op->layers / (2 * (int64_t)p->kernels->chunk_lanes);
-    if ((op->run == k->pack_tile || op->run == k->unpack_tile))
+    if (op->run == k->pack_tile || op->run == k->unpack_tile)
         return op->elements;
     return op->run == k->process_real_tile ? op->half / 2 : 0;
 }
