@@ -149,10 +149,10 @@ static bool lay_out(const problem *p, const isa *widest, few_lines *f)
     return true;
 }
 
-/* A pass takes as many lines at once as fill 32 bytes with a number of each. */
 static double cost_beyond_pass(const problem *p, const axis_sweep *s, brim_kind kind)
 {
-    const int64_t rows = 32 / (int64_t)precision_bytes(p->precision) / (kind == BRIM_C2C ? 2 : 1);
+    enum { ROWS_VECTOR_BYTES = 32 }; /* a pass takes as many lines at once as fill this with a number of each */
+    const int64_t rows = ROWS_VECTOR_BYTES / (int64_t)precision_bytes(p->precision) / (kind == BRIM_C2C ? 2 : 1);
     const double in_pairs = (double)divide_up(s->lines.count, 2);
     const double in_pass = (double)divide_up(s->lines.count, rows) * (ROWS_POINT_COST + ROW_POINT_COST * (double)rows);
 

@@ -84,7 +84,7 @@ static brim_status compile_and_run(cpu_plan *plan, const problem *p, const isa *
 static brim_status transform_into(const spectrum_table *s, const void *sequence, int64_t count, int sign,
                                   const isa *widest, int threads)
 {
-    const brim_precision precision = s->real_bytes == sizeof(double) ? BRIM_DOUBLE : BRIM_FLOAT;
+    const brim_precision precision = precision_of(s->real_bytes);
     const problem p = {
         .precision = precision,
         .sign = sign,

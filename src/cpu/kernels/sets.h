@@ -22,4 +22,9 @@ const isa *isa_narrower(const isa *wide);
 /* The widest of `set` and the narrower ones whose vectors that many bytes fill, or else the narrowest. */
 const kernel_set *kernels_filled_by(const isa *set, brim_precision precision, ptrdiff_t bytes);
 
+static inline brim_precision precision_of(int real_bytes)
+{
+    return real_bytes == sizeof(double) ? BRIM_DOUBLE : BRIM_FLOAT;
+}
+
 #endif

@@ -12,18 +12,15 @@ enum { MAX_AXIS_PASSES = 2 * MAX_FACTORS + 7 };
 static void add_odd_line_with_steps(writer *w, const view *from, const view *to, side end)
 {
     const axis_job *job = w->job;
-    axis_job steps = *job;
     view array = end == FROM ? *from : *to;
     view plain = new_line(w, (job->n / 2 + 1) * complex_bytes(w->kernels));
 
-    steps.copies_reals = has_reals(job, end);
+    array.of_reals = plain.of_reals = has_reals(job, end);
     array.symmetry = SYMMETRY_NONE;
-    plain.stride = plain.unit /= steps.copies_reals ? 2 : 1;
+    plain.stride = plain.unit /= plain.of_reals ? 2 : 1;
     if (end == TO)
         add_odd_line_pass(w, from, &plain, end);
-    w->job = &steps;
     add_line_pass(w, PASS_COPY, end == FROM ? &array : &plain, end == FROM ? &plain : &array, line_numbers(job, end));
-    w->job = job;
     if (end == FROM)
         add_odd_line_pass(w, &plain, to, end);
 }

@@ -172,7 +172,7 @@ static view view_of(const array_shape *shape, const schedule *s, const dimension
     const problem *p = shape->problem;
     const problem_array *array = b == BUFFER_IN ? &p->in : b == BUFFER_OUT ? &p->out : NULL;
     const bool is_real =
-        (b == BUFFER_SECOND_ITEM && shape->reals == b) || (array && is_real_side(p, b == BUFFER_IN ? FROM : TO));
+        array ? is_real_side(p, b == BUFFER_IN ? FROM : TO) : shape->has_reals_apart && b == shape->reals;
     const bool paired = is_real && own->n % 2 == 0;
     const ptrdiff_t part_bytes = (ptrdiff_t)(array ? scalar_bytes(array->scalar) : precision_bytes(p->precision));
     const ptrdiff_t scalars = array ? array_scalars(array) : is_real ? 1 : shape->unit / part_bytes;
@@ -255,7 +255,7 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
 /* Where the data lies between dimension `position` and the one before it. Either may be a pass of steps instead. */
 static buffer buffer_before(const array_shape *shape, int position)
 {
-    if (position == shape->end_axis && shape->reals != BUFFER_IN)
+    if (position == shape->end_axis && shape->has_reals_apart)
         return shape->reals;
     return position > shape->first_axis && shape->dimensions[position - 1].ends_apart ? BUFFER_SECOND_ITEM
                                                                                       : shape->between;
@@ -278,7 +278,7 @@ axis_job job_of_steps(const array_shape *shape, const schedule *s, side end)
     view *near = &job.view[end == FROM ? TO : FROM];
 
     *near = without_steps(*near);
-    job.copies_reals = is_real && is_odd_real(&job);
+    job.view[FROM].of_reals = job.view[TO].of_reals = is_real && is_odd_real(&job);
     job.view[FROM].symmetry = job.view[TO].symmetry = SYMMETRY_NONE;
     return job;
 }

@@ -39,7 +39,8 @@ typedef struct array_shape {
     bool has_small_blocks; /* one pass transforms the last two axes */
     size_t item_bytes;     /* of BUFFER_ITEM */
     size_t second_item_bytes; /* of BUFFER_SECOND_ITEM */
-    buffer reals; /* where they lie between their rows and a pass for their steps; BUFFER_IN if there is no such pass */
+    bool has_reals_apart; /* a pass of its own does the steps of a real side */
+    buffer reals; /* where they lie between that pass and their rows */
 } array_shape;
 
 /* Those of the batch go around the items or inside them. */

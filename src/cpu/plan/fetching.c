@@ -107,42 +107,45 @@ static bool is_nearly_packed(ptrdiff_t stride, int64_t bytes)
     return 2 * stride >= bytes && 2 * stride <= 3 * bytes;
 }
 
-void fetch_next_part(const array_shape *shape, int shared, pass *p)
+/* The tiles inside `shared` loops each prefetch a share of what the next turn of those has in the input. */
+static void share_next_turn(const array_shape *shape, int shared, pass *p)
 {
-    const ptrdiff_t bytes = shared > 0 ? shape->dimensions[shared - 1].stride[BUFFER_IN] : 0;
-    const int64_t touched = bytes_from(shape, shared);
-    lookahead *ahead = &p->lookahead;
+    const ptrdiff_t bytes = shape->dimensions[shared - 1].stride[BUFFER_IN];
     int64_t lanes = p->lanes.count;
 
-    if (bytes_from(shape, 0) <= shape->costs->unhinted_part_bytes || touched > shape->costs->ahead_part_bytes ||
-        !is_nearly_packed(bytes, touched) || !has_fixed_lanes(p) || p->takes_turns ||
-        (p->kind != PASS_BUTTERFLIES && p->kind != PASS_R2R))
-        return;
     for (int i = shared; i < p->loop_count; i++)
         lanes *= i == p->tile_loop ? 1 : p->loops[i].count;
-    *ahead = (lookahead){BUFFER_IN, bytes, divide_up(bytes, lanes), .is_part = true};
+    p->lookahead = (lookahead){BUFFER_IN, bytes, divide_up(bytes, lanes), .is_part = true};
     lanes = p->lanes.count;
     for (int i = p->loop_count - 1; i >= 0; i--) {
         p->loops[i].ahead_stride = i < shared ? shape->dimensions[i].stride[BUFFER_IN]
-                                              : ahead->lane_bytes * (i == p->tile_loop ? tile_lanes(p) : lanes);
+                                              : p->lookahead.lane_bytes * (i == p->tile_loop ? tile_lanes(p) : lanes);
         lanes *= i == p->tile_loop ? 1 : p->loops[i].count;
     }
+}
+
+void fetch_next_part(const array_shape *shape, int shared, pass *p)
+{
+    const int64_t touched = bytes_from(shape, shared);
+
+    if (shared > 0 && bytes_from(shape, 0) > shape->costs->unhinted_part_bytes &&
+        touched <= shape->costs->ahead_part_bytes &&
+        is_nearly_packed(shape->dimensions[shared - 1].stride[BUFFER_IN], touched) && has_fixed_lanes(p) &&
+        !p->takes_turns && (p->kind == PASS_BUTTERFLIES || p->kind == PASS_R2R))
+        share_next_turn(shape, shared, p);
 }
 
 void fetch_next_group(const array_shape *shape, int own, int shared, pass *p)
 {
     const dimension *group = &shape->dimensions[own];
-    const ptrdiff_t row_bytes = group[-1].stride[BUFFER_IN];
 
     if (shared != own || p->loop_count != own + 1 || p->kind != PASS_BUTTERFLIES || !has_fixed_lanes(p) ||
-        !is_nearly_packed(row_bytes, bytes_from(shape, own + 1)))
+        !is_nearly_packed(group[-1].stride[BUFFER_IN], bytes_from(shape, own + 1)))
         return;
-    p->lookahead = (lookahead){BUFFER_IN,       row_bytes, divide_up(row_bytes, p->lanes.count),
-                               .is_part = true, group->n,  group->stride[BUFFER_IN]};
+    share_next_turn(shape, own, p);
+    p->lookahead.rows = group->n;
+    p->lookahead.row_pitch = group->stride[BUFFER_IN];
     p->endpoint[FROM].far = p->endpoint[TO].far = false;
-    for (int i = 0; i < own; i++)
-        p->loops[i].ahead_stride = shape->dimensions[i].stride[BUFFER_IN];
-    p->loops[own].ahead_stride = p->lookahead.lane_bytes * tile_lanes(p);
 }
 
 /* Whether long lines are interleaved, so that taking one at a time would fetch the whole array for each. */

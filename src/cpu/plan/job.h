@@ -14,6 +14,7 @@ typedef struct view {
     int64_t index_stride;
     bool packed; /* each number's imaginary part follows its real one */
     bool padded;
+    bool of_reals; /* a pass of steps takes them singly, since they do not come in pairs */
     bool steps;
     bool needs_index;   /* they differ from one number to the next */
     register_step step; /* what they come to */
@@ -40,7 +41,6 @@ typedef struct axis_job {
     int64_t reach;             /* bytes touched since these numbers last were */
     uint32_t indexed;          /* a bit for each dimension along which its steps change */
     int64_t folded;            /* if not 0, the store steps add two bins that are this far apart */
-    bool copies_reals;         /* it is a pass of steps on reals that do not come in pairs */
     int64_t period; /* if not 0, the axis is the first factor of a length this long, and ends with its twiddles */
 
     /* R2R: the axis; and if its lines are those of small blocks, their other axis, which is transformed too. */

@@ -240,8 +240,8 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
     nest_dimensions(shape);
     if ((p->rank > 1 + shape->has_small_blocks || shape->has_tiny_items) && shape->between == BUFFER_ITEM)
         shape->item_bytes = lay_out_item(shape);
-    if (has_real_steps_apart(shape))
-        shape->reals = problem_kind(p) == BRIM_C2R && output_holds_bins(p) ? BUFFER_OUT : BUFFER_SECOND_ITEM;
-    if (shape->reals == BUFFER_SECOND_ITEM)
+    shape->has_reals_apart = has_real_steps_apart(shape);
+    shape->reals = problem_kind(p) == BRIM_C2R && output_holds_bins(p) ? BUFFER_OUT : BUFFER_SECOND_ITEM;
+    if (shape->has_reals_apart && shape->reals == BUFFER_SECOND_ITEM)
         shape->second_item_bytes = lay_out_second_item(shape, shape->unit / 2);
 }

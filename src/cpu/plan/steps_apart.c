@@ -47,7 +47,7 @@ bool has_steps_apart(const array_shape *shape, const kernel_set *kernels, side e
     const problem *p = shape->problem;
 
     if (is_real_side(p, end))
-        return shape->reals != BUFFER_IN;
+        return shape->has_reals_apart;
 
     bool packed = !has_interleaved_batch(shape) &&
                   (end == TO || shape->between == BUFFER_ITEM || !(problem_in_place(p) || array_is_split(&p->out)));
@@ -84,7 +84,7 @@ brim_status add_steps_apart(const array_shape *shape, const isa *set, side end, 
     axis_job job = along_items(shape, s, job_of_steps(shape, s, end));
 
     if (is_real_side(p, end))
-        job.n = job.n / problem_bins(p, p->rank - 1) * p->axes[p->rank - 1].n / (job.copies_reals ? 1 : 2);
+        job.n = job.n / problem_bins(p, p->rank - 1) * p->axes[p->rank - 1].n / (job.view[end].of_reals ? 1 : 2);
 
     /* Factors that the items share are taken an item at a time, which must fill a vector. */
     const int64_t item_bytes = job.n * job.view[end == FROM ? TO : FROM].unit;

@@ -52,8 +52,7 @@ static const kernel_set *sweeping_kernels(const pass *p, side s, const tile_swee
     if ((!by_lanes && p->kind != PASS_COPY) ||
         (count == all->joined_row && count * all->unit < vector_bytes(p->kernels)))
         return p->kernels;
-    return kernels_filled_by(widest, p->kernels->real_bytes == sizeof(float) ? BRIM_FLOAT : BRIM_DOUBLE,
-                             count * all->unit);
+    return kernels_filled_by(widest, precision_of(p->kernels->real_bytes), count * all->unit);
 }
 
 brim_status plan_sweeps(table_store *store, const pass *p, side s, const factor_set *factors, const isa *widest,

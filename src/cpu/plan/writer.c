@@ -71,10 +71,10 @@ loop loop_for_pass(const writer *w, const pass *p, const loop *l)
     return result;
 }
 
-static bool takes_reals(const axis_job *job, pass_kind kind)
+static bool takes_reals(const axis_job *job, pass_kind kind, const view *from, const view *to)
 {
     if (kind == PASS_COPY)
-        return job->kind == BRIM_R2R || job->copies_reals;
+        return job->kind == BRIM_R2R || (from->of_reals && to->of_reals);
     return kind == PASS_R2R || kind == PASS_PACK || kind == PASS_UNPACK;
 }
 
@@ -87,7 +87,7 @@ pass *begin_pass(writer *w, pass_kind kind, const view *from, const view *to)
 
     *p = (pass){.kind = kind, .kernels = w->kernels, .sign = w->job->sign, .scale = 1, .loaded = 1, .stored = 1};
     p->loops = loops;
-    p->unit = takes_reals(w->job, kind) ? w->kernels->real_bytes : complex_bytes(w->kernels);
+    p->unit = takes_reals(w->job, kind, from, to) ? w->kernels->real_bytes : complex_bytes(w->kernels);
     p->vector_lanes = (int)(vector_bytes(w->kernels) / p->unit);
     p->elements = p->layers = (loop){.count = 1, .axis = NO_AXIS};
     p->in_place = share_memory(w, from, to);

@@ -4,7 +4,6 @@
 #include "cpu/plan/register_steps.h"
 #include "cpu/plan/tile_twiddles.h"
 #include "cpu/run/hints.h"
-#include "cpu/run/peeling.h"
 #include "cpu/run/r2r_list.h"
 #include "cpu/run/tile.h"
 
@@ -35,31 +34,6 @@ static void add_real_processing(list_writer *w, tile_kernel *kernel, place to, i
     op->next_out = w->pass->endpoint[TO].cold ? AHEAD_BYTES : 0;
     op->from_real = w->pass->real_processing == REAL_POSTPROCESS;
     op->weight = op->from_real ? w->pass->scale / 2 : w->pass->scale;
-}
-
-static tile_kernel *staging_kernel(const list_writer *w, side s)
-{
-    const endpoint *at = &w->pass->endpoint[s];
-
-    if (w->kind == EDGE_TILE)
-        return s == FROM ? load_edge : store_edge;
-    if (at->halfcomplex)
-        return convert_halfcomplex;
-    return s == TO ? store_tile : at->packs ? load_packed : load_tile;
-}
-
-static void reach_source(list_writer *w)
-{
-    if (is_staged(w, FROM))
-        add_op(w, staging_kernel(w, FROM), endpoint_place(w, FROM), numbers_at(w->pass, FROM));
-    else
-        w->now = endpoint_place(w, FROM);
-}
-
-static void reach_destination(list_writer *w)
-{
-    if (is_staged(w, TO))
-        add_op(w, staging_kernel(w, TO), (place){.area = AREA_TO}, numbers_at(w->pass, TO));
 }
 
 static void load(list_writer *w)

@@ -1,5 +1,7 @@
 #include "cpu/run/list_writer.h"
 
+#include "cpu/run/peeling.h"
+
 area take_spare(list_writer *w)
 {
     const area taken = w->spare;
@@ -13,7 +15,8 @@ place spare_tile(list_writer *w)
     return (place){take_spare(w), {.pitch = w->run_bytes}};
 }
 
-bool is_staged(const list_writer *w, side s)
+/* Adjacent numbers that do not fill a vector cannot be used where they lie either. */
+static bool is_staged(const list_writer *w, side s)
 {
     const endpoint *at = &w->pass->endpoint[s];
 
@@ -51,4 +54,29 @@ tile_op *add_op(list_writer *w, tile_kernel *kernel, place to, int64_t elements)
                     .table = w->table};
     w->now = to;
     return op;
+}
+
+static tile_kernel *staging_kernel(const list_writer *w, side s)
+{
+    const endpoint *at = &w->pass->endpoint[s];
+
+    if (w->kind == EDGE_TILE)
+        return s == FROM ? load_edge : store_edge;
+    if (at->halfcomplex)
+        return convert_halfcomplex;
+    return s == TO ? store_tile : at->packs ? load_packed : load_tile;
+}
+
+void reach_source(list_writer *w)
+{
+    if (is_staged(w, FROM))
+        add_op(w, staging_kernel(w, FROM), endpoint_place(w, FROM), numbers_at(w->pass, FROM));
+    else
+        w->now = endpoint_place(w, FROM);
+}
+
+void reach_destination(list_writer *w)
+{
+    if (is_staged(w, TO))
+        add_op(w, staging_kernel(w, TO), (place){.area = AREA_TO}, numbers_at(w->pass, TO));
 }

@@ -31,13 +31,14 @@ typedef struct list_writer {
 area take_spare(list_writer *w);
 place spare_tile(list_writer *w);
 
-/* Adjacent numbers that do not fill a vector cannot be used where they lie either. */
-bool is_staged(const list_writer *w, side s);
-
 /* Where kernels find an endpoint's numbers, or their staging. */
 place endpoint_place(list_writer *w, side s);
 
 /* The kernel takes the tile from where it is now. */
 tile_op *add_op(list_writer *w, tile_kernel *kernel, place to, int64_t elements);
+
+/* The start and the end of a list: each stages its endpoint, if that needs it. */
+void reach_source(list_writer *w);
+void reach_destination(list_writer *w);
 
 #endif

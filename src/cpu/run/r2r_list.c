@@ -1,7 +1,5 @@
 #include "cpu/run/r2r_list.h"
 
-#include "cpu/run/tile.h"
-
 /* Between the layers of a tile of reals. Scratch has each one after the one before. */
 static ptrdiff_t layer_stride(const list_writer *w, place at, bool by_lanes)
 {
@@ -66,10 +64,7 @@ void list_r2r_kernels(list_writer *w)
     const pass *p = w->pass;
     const bool to_rows = p->endpoint[TO].layout == LAYOUT_ROWS;
 
-    if (is_staged(w, FROM))
-        add_op(w, load_tile, endpoint_place(w, FROM), p->loaded);
-    else
-        w->now = endpoint_place(w, FROM);
+    reach_source(w);
     if (p->endpoint[FROM].layout == LAYOUT_ROWS)
         add_real_copy(w, FROM, spare_tile(w));
     else if (p->r2r_count == 0)
@@ -80,6 +75,5 @@ void list_r2r_kernels(list_writer *w)
         add_real_copy(w, TO, endpoint_place(w, TO));
     else if (p->r2r_count == 0)
         add_op(w, w->kernels->copy, endpoint_place(w, TO), p->stored);
-    if (is_staged(w, TO))
-        add_op(w, store_tile, (place){.area = AREA_TO}, p->stored);
+    reach_destination(w);
 }
