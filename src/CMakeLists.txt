@@ -3,6 +3,9 @@ add_library(brimstone_internal INTERFACE)
 target_include_directories(brimstone_internal INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(brimstone_internal INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})
 
+# Code that runs once gains nothing from padding. Clang has little, and lacks these options.
+set(unpadded $<$<C_COMPILER_ID:GNU>:-fno-align-functions$<SEMICOLON>-fno-align-jumps$<SEMICOLON>-fno-align-loops>)
+
 # Each folder is one object library, brimstone_<folder>. The shared and the static library hold the same objects.
 add_library(brimstone SHARED)
 add_library(brimstone_static STATIC)
@@ -32,6 +35,9 @@ target_link_options(brimstone PRIVATE LINKER:-z,nodelete)
 # These only plan and dispatch, so the larger code of higher levels would gain nothing.
 foreach(part api gpu ir pipeline plan)
     target_compile_options(brimstone_${part} PRIVATE $<$<CONFIG:Release>:-O2>)
+endforeach()
+foreach(part gpu ir plan)
+    target_compile_options(brimstone_${part} PRIVATE ${unpadded})
 endforeach()
 # Printing a GPU's kernel takes a small part of the time of compiling it.
 file(GLOB printers CONFIGURE_DEPENDS gpu/codegen/*.c)

@@ -35,9 +35,10 @@ add_library(brimstone_cpu OBJECT ${sources})
 target_link_libraries(brimstone_cpu PUBLIC brimstone_internal)
 # Planning runs once, from a cold cache, so shorter code is as quick.
 file(GLOB planner CONFIGURE_DEPENDS plan/*.c)
-list(APPEND planner device.c outer_steps.c short_steps.c tiny.c convolution/convolution.c run/hints.c run/kernel_list.c
-                    run/list_writer.c run/r2r_list.c run/trace.c)
-set_property(SOURCE ${planner} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+list(APPEND planner run/hints.c run/kernel_list.c run/list_writer.c run/r2r_list.c run/trace.c)
+set_property(SOURCE ${planner} device.c outer_steps.c short_steps.c tiny.c convolution/convolution.c
+             PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+set_property(SOURCE ${planner} APPEND PROPERTY COMPILE_OPTIONS ${unpadded})
 # A kernel waits for its addresses, which come later by way of vector registers.
 set_property(SOURCE few_lines.c run/direct.c run/execute.c PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 # The compiler's own copy of a kernel's arguments takes longer to start than the C library's takes in all.

@@ -147,6 +147,19 @@ static inline int channel_block_vectors(ptrdiff_t channels)
 /* `count` elements from `x`, which may be only a part of the call's. */
 typedef void scale_kernel(const brim_scaling *scaling, char *x, ptrdiff_t count);
 
+typedef struct mirrored_axis {
+    ptrdiff_t count;
+    ptrdiff_t in_stride;
+    ptrdiff_t out_stride;
+} mirrored_axis;
+
+/* The axes before the last. An image is one plane. */
+typedef struct mirrored_item {
+    mirrored_axis planes;
+    mirrored_axis rows;
+    const char *twiddles; /* for each k below `half`, which is whole vectors */
+} mirrored_item;
+
 typedef struct tile_kernels {
     tile_kernel *prime;  /* plain or twiddled, for a radix that has no codelet */
     tile_kernel *copy;   /* between runs */
@@ -177,6 +190,9 @@ typedef struct tile_kernels {
     /* And with the bins times adjacent complex factors, of which those for the next line are a `pitch` further on. */
     void (*process_real_products)(const tile_op *op, const char *from, char *to, const tile_state *tile,
                                   const char *factors, ptrdiff_t pitch);
+    /* The same on each element, which is a mirrored_item, as the table says. Its lanes are the planes from 0 to the
+     * middle, or such rows of a single plane, each with its mirror. It cannot work in place. */
+    tile_kernel *process_real_items;
 
     /* On a tile of reals, whose vectors have twice the lanes. The table of the last two is a packing. */
     tile_kernel *gather_reals;

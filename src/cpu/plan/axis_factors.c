@@ -128,7 +128,7 @@ bool factor_axes(array_shape *shape, const kernel_set *kernels)
     bool factored = false;
 
     /* Rows can change places only where they change arrays. */
-    if (problem_kind(p) == BRIM_R2R || (problem_in_place(p) && shape->between != BUFFER_ITEM))
+    if (problem_kind(p) == BRIM_R2R || shape->is_mirrored || (problem_in_place(p) && shape->between != BUFFER_ITEM))
         return false;
     for (int i = shape->end_axis - 2; i >= shape->first_axis; i--) {
         const factorization f = choose_column_factors(shape, kernels, i);

@@ -242,6 +242,10 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
         job.view[end].step = d->n == p->axes[d->axis].n || end == TO ? register_step_of(p, end, job.axis) : STEP_NONE;
         job.indexed |= indexed_dimensions(p, end);
     }
+    if (shape->is_mirrored && job.kind != BRIM_C2C) {
+        job.kind = BRIM_C2C;
+        job.n /= 2;
+    }
     job.folded = last ? folded_distance(p) : 0;
     if (is_odd_real(&job) && job.kind == BRIM_R2C)
         job.view[FROM].symmetry = SYMMETRY_REAL;
@@ -272,7 +276,7 @@ axis_job job_of(const array_shape *shape, const schedule *s, int own, bool first
 axis_job job_of_steps(const array_shape *shape, const schedule *s, side end)
 {
     const bool is_real = is_real_side(shape->problem, end);
-    const buffer inner = is_real ? shape->reals : shape->between;
+    const buffer inner = is_real ? shape->reals : shape->is_mirrored ? BUFFER_BINS : shape->between;
     const int own = is_real ? shape->end_axis - 1 : shape->first_axis;
     axis_job job = job_between(shape, s, own, end == FROM, end == TO, (buffer[]){inner, inner});
     view *near = &job.view[end == FROM ? TO : FROM];
@@ -281,4 +285,14 @@ axis_job job_of_steps(const array_shape *shape, const schedule *s, side end)
     job.view[FROM].of_reals = job.view[TO].of_reals = is_real && is_odd_real(&job);
     job.view[FROM].symmetry = job.view[TO].symmetry = SYMMETRY_NONE;
     return job;
+}
+
+axis_job job_of_mirror(const array_shape *shape, const schedule *s)
+{
+    const side end = side_of_columns(shape->problem);
+    const bool reaches_array = !has_steps_on(shape->problem, end);
+    buffer inner[] = {shape->between, shape->between};
+
+    inner[end] = BUFFER_BINS;
+    return job_between(shape, s, shape->first_axis, end == FROM && reaches_array, end == TO && reaches_array, inner);
 }

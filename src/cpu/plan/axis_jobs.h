@@ -12,6 +12,9 @@ axis_job job_of(const array_shape *shape, const schedule *s, int own, bool first
 /* That of an axis with the two ends that a pass for that side's steps has. */
 axis_job job_of_steps(const array_shape *shape, const schedule *s, side end);
 
+/* And with those of the pass over mirrored rows. */
+axis_job job_of_mirror(const array_shape *shape, const schedule *s);
+
 /* Appends those around dimension `own`, merged where they run on from one another. */
 void list_loops(const array_shape *shape, int own, axis_job *job);
 

@@ -206,7 +206,7 @@ brim_status add_separated_channels(schedule *s, const separation *how)
     const axis_job *job = &how->outer;
     const int64_t bytes = channels_of(job)->count * row_bytes(job, how->method.kernels->real_bytes);
 
-    s->channel_bytes = max_size(s->channel_bytes, (size_t)bytes);
+    s->bytes[BUFFER_CHANNELS] = max_size(s->bytes[BUFFER_CHANNELS], (size_t)bytes);
     TRY(add_transposition(s, job, how, FROM));
     TRY(add_axis_passes(s, &how->job, &how->method));
     return add_transposition(s, job, how, TO);

@@ -6,8 +6,8 @@
 
 static void describe_endpoint(const endpoint *at, const char *direction, text *out)
 {
-    static const char *const buffers[BUFFER_COUNT] = {"input",       "output",         "item buffer",
-                                                      "line buffer", "channel buffer", "second item buffer"};
+    static const char *const buffers[BUFFER_COUNT] = {
+        "input", "output", "item buffer", "line buffer", "channel buffer", "second item buffer", "bin buffer"};
     static const char *const steps[] = {[STEP_NONE] = "",
                                         [STEP_WINDOW] = " (windowed in registers)",
                                         [STEP_INT16] = " (converted in registers)",
@@ -66,7 +66,8 @@ static void describe_node(const cpu_plan *plan, const nest_node *parent, const n
 {
     static const char *const products[] = {
         [BY_CHIRP] = "Bluestein's chirp", [BY_CHIRP_SPECTRUM] = "Bluestein's product"};
-    static const char *const line_passes[] = {[PASS_COPY] = "copy",
+    static const char *const line_passes[] = {[PASS_MIRROR] = "real-to-complex step on mirrored rows",
+                                              [PASS_COPY] = "copy",
                                               [PASS_CHANNELS] = "transposition of channels",
                                               [PASS_REAL] = "real-to-complex step",
                                               [PASS_PACK] = "packing of reals",

@@ -37,10 +37,10 @@ typedef struct array_shape {
     int first_in_block;    /* 1 if the first dimension counts those blocks, and 0 if the batch is one */
     bool sweeps_items;     /* steps may be a pass along whole items, since their rows are slow to stage */
     bool has_small_blocks; /* one pass transforms the last two axes */
-    size_t item_bytes;     /* of BUFFER_ITEM */
-    size_t second_item_bytes; /* of BUFFER_SECOND_ITEM */
-    bool has_reals_apart; /* a pass of its own does the steps of a real side */
-    buffer reals; /* where they lie between that pass and their rows */
+    bool is_mirrored;      /* the axes take a real item as a complex one: see mirroring.h */
+    size_t bytes[BUFFER_COUNT]; /* of those that hold items */
+    bool has_reals_apart;       /* a pass of its own does the steps of a real side */
+    buffer reals;               /* where they lie between that pass and their rows */
 } array_shape;
 
 /* Those of the batch go around the items or inside them. */

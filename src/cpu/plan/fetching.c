@@ -127,9 +127,10 @@ static void share_next_turn(const array_shape *shape, int shared, pass *p)
 void fetch_next_part(const array_shape *shape, int shared, pass *p)
 {
     const int64_t touched = bytes_from(shape, shared);
+    /* A pass over mirrored rows has no other way to its input. */
+    const int64_t unhinted = shape->is_mirrored ? shape->costs->unhinted_tile_bytes : shape->costs->unhinted_part_bytes;
 
-    if (shared > 0 && bytes_from(shape, 0) > shape->costs->unhinted_part_bytes &&
-        touched <= shape->costs->ahead_part_bytes &&
+    if (shared > 0 && bytes_from(shape, 0) > unhinted && touched <= shape->costs->ahead_part_bytes &&
         is_nearly_packed(shape->dimensions[shared - 1].stride[BUFFER_IN], touched) && has_fixed_lanes(p) &&
         !p->takes_turns && (p->kind == PASS_BUTTERFLIES || p->kind == PASS_R2R))
         share_next_turn(shape, shared, p);

@@ -36,19 +36,25 @@ static size_t line_bytes_inside(const nest_node *node)
     return bytes * (size_t)node->line_group;
 }
 
+/* The complex numbers that all of its tiles fill. */
+static int64_t line_points(const pass *p)
+{
+    if (p->kind == PASS_REAL || p->kind == PASS_MIRROR)
+        return p->period / 2 * p->layers.count * p->elements.count;
+    if (p->kind == PASS_PACK || p->row_kernel == p->kernels->tile->spread_hartley)
+        return 2 * p->lanes.count;
+    return p->elements.count * p->lanes.count;
+}
+
 static int choose_line_group(const nest_node *node)
 {
     const pass *p = node->pass;
-    const bool fills_twice_its_lanes = p->kind == PASS_PACK || p->row_kernel == p->kernels->tile->spread_hartley;
-    const int64_t points = p->kind == PASS_REAL    ? p->period / 2
-                           : fills_twice_its_lanes ? 2 * p->lanes.count
-                                                   : p->elements.count * p->lanes.count;
     const int64_t lines = p->loops[node->end_loop - 1].count;
     /* A pass of steps by itself is slow to start, and hands nothing on that must stay in the first cache level. */
     const bool only_steps = p->kind == PASS_COPY && !node->child->next;
     const int64_t bytes = only_steps ? costs_of(p->kernels)->batch_block_bytes : costs_of(p->kernels)->line_group_bytes;
 
-    return (int)max64(1, min64(bytes / (points * complex_bytes(p->kernels)), lines));
+    return (int)max64(1, min64(bytes / (line_points(p) * complex_bytes(p->kernels)), lines));
 }
 
 /* Whether its iterations would overwrite each other's numbers there, if one pass did several of them at once. */
@@ -63,10 +69,11 @@ static bool shares_item_buffer(const nest_node *node)
 /* Whether all that its loops have inside is one short kernel, which can do several iterations of them in a call. */
 static bool groups_its_tiles(const pass *p)
 {
-    const int64_t bytes = p->elements.count * p->lanes.count * complex_bytes(p->kernels);
-    const bool is_one_kernel = (p->kind == PASS_ROWS && !is_staged_anywhere(p)) || p->kind == PASS_COPY
-                                   ? has_fixed_lanes(p)
-                                   : is_direct(p) && !p->period;
+    const int64_t bytes = line_points(p) * complex_bytes(p->kernels);
+    const bool is_one_kernel =
+        (p->kind == PASS_ROWS && !is_staged_anywhere(p)) || p->kind == PASS_COPY || p->kind == PASS_MIRROR
+            ? has_fixed_lanes(p)
+            : is_direct(p) && !p->period;
     const bool same_multipliers = p->tile_loop < 1 || p->loops[p->tile_loop - 1].multipliers_stride == 0;
 
     return p->whole_line || (is_one_kernel && p->tile_loop == p->loop_count - 1 && tile_count(p, p->lanes.count) == 1 &&
@@ -130,9 +137,11 @@ static bool transposes_channels(const nest_node *node)
 static void find_thread_bytes(const nest *n, const schedule *s, nest_node *node)
 {
     node->thread_bytes[BUFFER_LINE] = node->child ? whole_pages(line_bytes_inside(node)) : 0;
-    node->thread_bytes[BUFFER_CHANNELS] = node->child && transposes_channels(node) ? whole_pages(s->channel_bytes) : 0;
-    node->thread_bytes[BUFFER_ITEM] = node == n->nodes ? whole_pages(s->item_bytes) : 0;
-    node->thread_bytes[BUFFER_SECOND_ITEM] = node == n->nodes ? whole_pages(s->second_item_bytes) : 0;
+    node->thread_bytes[BUFFER_CHANNELS] =
+        node->child && transposes_channels(node) ? whole_pages(s->bytes[BUFFER_CHANNELS]) : 0;
+    for (buffer b = BUFFER_ITEM; b < BUFFER_COUNT && node == n->nodes; b++)
+        if (holds_items(b))
+            node->thread_bytes[b] = whole_pages(s->bytes[b]);
 }
 
 /* How many threads one iteration repays, if they divide its passes. */
@@ -246,11 +255,11 @@ brim_status nest_passes(const schedule *s, int threads, nest *n)
     n->sharing.alone = n->nodes->threads == 1 && n->nodes->iteration_cycles < LIKELY_MINGLED_CYCLES;
     n->sharing.rest = n->nodes->threads == 1 ? 0 : SEPARATE_FIRST_REST;
 
-    const size_t buffers[BUFFER_COUNT] = {[BUFFER_LINE] = buffer_bytes(n, BUFFER_LINE, line_bytes_inside(n->nodes)),
-                                          [BUFFER_CHANNELS] = buffer_bytes(n, BUFFER_CHANNELS, s->channel_bytes),
-                                          [BUFFER_SECOND_ITEM] =
-                                              buffer_bytes(n, BUFFER_SECOND_ITEM, s->second_item_bytes),
-                                          [BUFFER_ITEM] = buffer_bytes(n, BUFFER_ITEM, s->item_bytes)};
+    size_t buffers[BUFFER_COUNT] = {0};
+
+    for (buffer b = BUFFER_ITEM; b < BUFFER_COUNT; b++)
+        buffers[b] = buffer_bytes(n, b, b == BUFFER_LINE ? line_bytes_inside(n->nodes) : s->bytes[b]);
+
     const size_t bytes = lay_out_buffers(&n->scratch, n->threads, buffers, n->offset);
 
     n->is_on_stack = (has_one_tile_each(n) || is_brief(n)) && bytes <= STACK_WORKSPACE_BYTES;

@@ -21,12 +21,13 @@ typedef enum buffer {
     BUFFER_LINE,        /* workspace: a line, or a tile's width of them, between two passes of one axis */
     BUFFER_CHANNELS,    /* workspace: interleaved lines, each in a row of its own */
     BUFFER_SECOND_ITEM, /* workspace: small items again, as reals beside a pass of steps or beside a ragged column */
+    BUFFER_BINS,        /* workspace: their bins, between a pass of steps and PASS_MIRROR */
     BUFFER_COUNT
 } buffer;
 
 static inline bool holds_items(buffer b)
 {
-    return b == BUFFER_ITEM || b == BUFFER_SECOND_ITEM;
+    return b == BUFFER_ITEM || b == BUFFER_SECOND_ITEM || b == BUFFER_BINS;
 }
 
 typedef enum side { FROM, TO, SIDE_COUNT } side;
@@ -90,8 +91,9 @@ typedef struct endpoint {
 
 typedef enum pass_kind {
     PASS_BUTTERFLIES,
-    PASS_R2R,  /* whole real-to-real transforms, on a tile of reals */
-    PASS_ROWS, /* whole transforms of short packed rows, with no tile in scratch */
+    PASS_R2R,    /* whole real-to-real transforms, on a tile of reals */
+    PASS_ROWS,   /* whole transforms of short packed rows, with no tile in scratch */
+    PASS_MIRROR, /* real processing of whole items, whose layers are planes and elements rows: see mirroring.h */
     /* The others run along a line, which takes the place of the lanes. */
     PASS_COPY,
     PASS_CHANNELS, /* separates interleaved lines, which are its elements, or interleaves them */
@@ -198,10 +200,8 @@ typedef struct schedule {
     pass *passes;
     int pass_count;
     loop *loops;
-    size_t item_bytes;
-    size_t channel_bytes;
-    size_t second_item_bytes;
-    bool wants_spectrum;                /* its last butterflies are to multiply by one, if they can */
+    size_t bytes[BUFFER_COUNT]; /* of the workspace's buffers for one thread; each pass has its own of BUFFER_LINE */
+    bool wants_spectrum;        /* its last butterflies are to multiply by one, if they can */
     uint32_t centered_axes[SIDE_COUNT]; /* a bit for each whose twiddles centre that side */
     /* From a real part to its imaginary one, or from a real number to the next. 0 where only a call can tell. */
     ptrdiff_t imaginary[BUFFER_COUNT];

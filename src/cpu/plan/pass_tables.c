@@ -115,6 +115,25 @@ static const char *real_line_table_new(table_store *store, const pass *p, int64_
     return table;
 }
 
+static mirrored_axis mirrored_axis_of(const loop *l)
+{
+    return (mirrored_axis){l->count, l->stride[FROM], l->stride[TO]};
+}
+
+static brim_status make_mirror_table(table_store *store, pass *p)
+{
+    const complex_double weight = real_twiddle_weight(p);
+    mirrored_item *item = table_new(store, 1, sizeof *item);
+    char *twiddles = item ? table_new(store, p->period / 2, p->unit) : NULL;
+
+    if (!twiddles)
+        return BRIM_ERROR_MEMORY;
+    for (int64_t k = 0; 2 * k < p->period; k++)
+        put_complex(p->kernels->real_bytes, twiddles, k, complex_product(root_at(&p->roots, k), weight));
+    *item = (mirrored_item){mirrored_axis_of(&p->layers), mirrored_axis_of(&p->elements), twiddles};
+    return use_table(p, (const char *)item);
+}
+
 /* A chirp is shared with an earlier pass if it can be, and its spectrum is computed from that. */
 static brim_status make_product_table(table_store *store, const schedule *s, pass *p)
 {
@@ -209,6 +228,9 @@ static brim_status make_tables(table_store *store, const schedule *s, pass *p)
     case PASS_REAL:
         TRY(make_roots(store, p));
         return make_lane_tables(store, p, real_line_table_new);
+    case PASS_MIRROR:
+        TRY(make_roots(store, p));
+        return make_mirror_table(store, p);
     case PASS_MULTIPLY:
         return make_product_table(store, s, p);
     default:

@@ -4,10 +4,13 @@
 #include "core/status.h"
 #include "cpu/plan/centering.h"
 #include "cpu/plan/channels.h"
+#include "cpu/plan/mirroring.h"
 #include "cpu/plan/multipliers.h"
 #include "cpu/plan/register_steps.h"
 #include "cpu/plan/steps_apart.h"
 #include "cpu/plan/writer.h"
+
+#include <string.h>
 
 static void find_imaginary_parts(const array_shape *shape, schedule *s)
 {
@@ -55,32 +58,36 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
 {
     const kernel_set *kernels = widest->kernels[p->precision];
     array_shape shape;
-    int fixed_before = 0;
 
     shape_problem(p, kernels, s->centered_axes[FROM] | s->centered_axes[TO], &shape);
-    s->item_bytes = shape.item_bytes;
-    s->channel_bytes = 0;
     s->pass_count = 0;
     find_imaginary_parts(&shape, s);
 
     const int axes = shape.end_axis - shape.first_axis - shape.has_small_blocks;
     const bool steps_apart[] = {has_steps_apart(&shape, kernels, FROM), has_steps_apart(&shape, kernels, TO)};
+    const bool mirrors[] = {shape.is_mirrored && problem_kind(p) == BRIM_C2R,
+                            shape.is_mirrored && problem_kind(p) == BRIM_R2C};
+    const bool reaches_array[] = {!steps_apart[FROM] && !mirrors[FROM], !steps_apart[TO] && !mirrors[TO]};
 
     if (!low_memory)
-        alternate_buffers(&shape, kernels, steps_apart[side_of_columns(p)]);
-    s->second_item_bytes = shape.second_item_bytes;
-    if (steps_apart[FROM]) {
+        alternate_buffers(&shape, kernels, !reaches_array[side_of_columns(p)]);
+    memcpy(s->bytes, shape.bytes, sizeof s->bytes);
+    if (steps_apart[FROM])
         TRY(add_steps_apart(&shape, widest, FROM, s));
-        fixed_before = first_buffered(&shape);
-    }
+    if (mirrors[FROM])
+        TRY(add_mirror_pass(&shape, widest, s));
+
+    int fixed_before = reaches_array[FROM] ? 0 : first_buffered(&shape);
+
     for (int i = 0; i < axes; i++) {
         const int done = i > 0 ? i + shape.has_small_blocks : 0;
         const int own = problem_kind(p) == BRIM_C2R ? shape.first_axis + done : shape.end_axis - 1 - done;
-        axis_job job = job_of(&shape, s, own, i == 0 && !steps_apart[FROM], i == axes - 1 && !steps_apart[TO]);
+        axis_job job = job_of(&shape, s, own, i == 0 && reaches_array[FROM], i == axes - 1 && reaches_array[TO]);
 
         job.low_memory = low_memory;
 
-        const bool factors_follow = i == axes - 1 && !steps_apart[TO] && takes_factors_apart(&shape, own, widest, &job);
+        const bool factors_follow =
+            i == axes - 1 && reaches_array[TO] && takes_factors_apart(&shape, own, widest, &job);
         axis_method method = choose_method(&job, widest, p->precision);
 
         if (!method.kernels)
@@ -95,13 +102,15 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
             TRY(add_separated_channels(s, &apart));
         else
             TRY(add_axis_passes(s, &job, &method));
-        if (i == 1)
+        if (i == (mirrors[FROM] ? 0 : 1))
             fetch_next_part(&shape, job.joined, &s->passes[s->pass_count - 1]);
         if (is_far_row_group(&shape, own))
             fetch_next_group(&shape, own, job.fixed, &s->passes[s->pass_count - 1]);
         if (factors_follow)
             TRY(add_factors_apart(&shape, &job, widest, s));
     }
+    if (mirrors[TO])
+        TRY(add_mirror_pass(&shape, widest, s));
     if (steps_apart[TO])
         TRY(add_steps_apart(&shape, widest, TO, s));
     place_scale(s, scale_in_twiddles(p));

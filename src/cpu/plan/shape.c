@@ -2,6 +2,7 @@
 
 #include "cpu/plan/axis_factors.h"
 #include "cpu/plan/job.h"
+#include "cpu/plan/mirroring.h"
 #include "cpu/plan/steps.h"
 
 #include <string.h>
@@ -53,7 +54,7 @@ static buffer choose_between(const array_shape *shape)
 {
     const problem *p = shape->problem;
 
-    if (p->aliasing == ALIASING_ANY || (problem_in_place(p) && loads_from_other_lines(p)) ||
+    if (shape->is_mirrored || p->aliasing == ALIASING_ANY || (problem_in_place(p) && loads_from_other_lines(p)) ||
         has_no_room_for_load_steps(shape))
         return BUFFER_ITEM;
     if (problem_kind(p) == BRIM_C2R)
@@ -86,15 +87,16 @@ static bool has_real_steps_apart(const array_shape *shape)
            !has_interleaved_batch(shape) && (p->rank == 1 || has_near_block(shape));
 }
 
-static size_t lay_out_second_item(array_shape *shape, ptrdiff_t unit)
+/* Rows of that many numbers, of `unit` bytes each. */
+static void lay_out_packed(array_shape *shape, buffer b, ptrdiff_t unit, int64_t row)
 {
     ptrdiff_t bytes = unit;
 
     for (int i = shape->count - 1; i >= first_buffered(shape); i--) {
-        shape->dimensions[i].stride[BUFFER_SECOND_ITEM] = bytes;
-        bytes *= unit < shape->unit ? shape->dimensions[i].n : shape->dimensions[i].count;
+        shape->dimensions[i].stride[b] = bytes;
+        bytes *= i == shape->end_axis - 1 ? row : shape->dimensions[i].count;
     }
-    return (size_t)bytes;
+    shape->bytes[b] = (size_t)bytes;
 }
 
 /* In place, the last vector of a lone stage would overlap numbers that it has changed, so it goes through scratch. */
@@ -110,14 +112,14 @@ static bool is_slow_in_place(const array_shape *shape, const kernel_set *kernels
            run_bytes % min64(shape->vector_bytes, (int64_t)1 << floor_log2(widest)) != 0;
 }
 
-void alternate_buffers(array_shape *shape, const kernel_set *kernels, bool has_steps_apart)
+void alternate_buffers(array_shape *shape, const kernel_set *kernels, bool has_pass_beyond)
 {
     const problem *p = shape->problem;
     const int row = shape->end_axis - 1;
     /* Whether the end of the column that is further from the rows lies where the other would. */
-    bool is_in_place = has_steps_apart || shape->between != BUFFER_ITEM;
+    bool is_in_place = has_pass_beyond || shape->between != BUFFER_ITEM;
 
-    if (problem_kind(p) == BRIM_R2R || shape->second_item_bytes || !has_near_block(shape) ||
+    if (problem_kind(p) == BRIM_R2R || shape->bytes[BUFFER_SECOND_ITEM] || !has_near_block(shape) ||
         bytes_from(shape, shape->first_axis) > shape->costs->alternating_item_bytes ||
         row - shape->first_axis >= p->rank || shape->dimensions[row].stride[shape->between] != shape->unit)
         return;
@@ -125,7 +127,7 @@ void alternate_buffers(array_shape *shape, const kernel_set *kernels, bool has_s
         shape->dimensions[column].ends_apart = is_in_place && is_slow_in_place(shape, kernels, column);
         is_in_place = !shape->dimensions[column].ends_apart;
         if (!is_in_place)
-            shape->second_item_bytes = lay_out_second_item(shape, shape->unit);
+            lay_out_packed(shape, BUFFER_SECOND_ITEM, shape->unit, shape->dimensions[row].count);
     }
 }
 
@@ -226,6 +228,8 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
                            .unit = problem_kind(p) == BRIM_R2R ? kernels->real_bytes : complex_bytes(kernels)};
     shape->centered_axes = centered_axes;
     list_dimensions(shape);
+    shape->is_mirrored = gains_from_mirroring(shape, kernels);
+    shape->dimensions[shape->end_axis - 1].count -= shape->is_mirrored;
     shape->has_tiny_items = has_tiny_items(shape);
     if (shape->has_tiny_items)
         split_batch(shape, tiny_items_in_block(shape));
@@ -239,9 +243,11 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
         shape->sweeps_items = false;
     nest_dimensions(shape);
     if ((p->rank > 1 + shape->has_small_blocks || shape->has_tiny_items) && shape->between == BUFFER_ITEM)
-        shape->item_bytes = lay_out_item(shape);
+        shape->bytes[BUFFER_ITEM] = lay_out_item(shape);
     shape->has_reals_apart = has_real_steps_apart(shape);
     shape->reals = problem_kind(p) == BRIM_C2R && output_holds_bins(p) ? BUFFER_OUT : BUFFER_SECOND_ITEM;
     if (shape->has_reals_apart && shape->reals == BUFFER_SECOND_ITEM)
-        shape->second_item_bytes = lay_out_second_item(shape, shape->unit / 2);
+        lay_out_packed(shape, BUFFER_SECOND_ITEM, shape->unit / 2, p->axes[p->rank - 1].n);
+    if (shape->is_mirrored && has_steps_on(p, side_of_columns(p)))
+        lay_out_packed(shape, BUFFER_BINS, shape->unit, problem_bins(p, p->rank - 1));
 }

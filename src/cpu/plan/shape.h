@@ -13,7 +13,7 @@ static inline side side_of_columns(const problem *p)
 }
 
 /* Moves one end of each column that would be slow in place to the second item buffer, if that is free.
- * `has_steps_apart` is said of the columns' side. */
-void alternate_buffers(array_shape *shape, const kernel_set *kernels, bool has_steps_apart);
+ * `has_pass_beyond` says that a pass of steps or over mirrored rows lies between the columns and their array. */
+void alternate_buffers(array_shape *shape, const kernel_set *kernels, bool has_pass_beyond);
 
 #endif

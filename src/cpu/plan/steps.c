@@ -113,8 +113,7 @@ bool has_packed_strides(const problem *p, const problem_array *array, const int6
     return true;
 }
 
-/* Whether that side has steps that move no number, and its items and their factors are each one run of numbers. */
-static bool has_packed_steps(const problem *p, side s)
+bool has_packed_steps(const problem *p, side s)
 {
     const factor_list *given = given_factors(p, s);
     const problem_array *array = s == FROM ? &p->in : &p->out;
@@ -123,9 +122,8 @@ static bool has_packed_steps(const problem *p, side s)
 
     for (int f = 0; f < given->count; f++)
         packed &= has_packed_strides(p, array, given->factor[f].stride, given->factor[f].stride[p->rank - 1]);
-    return packed && (s == FROM ? has_load_steps(p) : has_store_steps(p)) &&
-           given->count + is_windowed_line == count_factors(p, s) && mapped_axes(p, s) == 0 &&
-           !only_multiplies_real_axis(p, s);
+    return packed && has_steps_on(p, s) && given->count + is_windowed_line == count_factors(p, s) &&
+           mapped_axes(p, s) == 0 && !only_multiplies_real_axis(p, s);
 }
 
 /* Store steps that only multiply follow the last of several axes in any case. */
@@ -249,8 +247,9 @@ static brim_status list_real_bins(table_store *store, const problem *p, const sc
     bool exact = true;
     size_t most = 1;
 
-    for (int i = 0; i < s->pass_count && problem_kind(p) == BRIM_R2C; i++)
-        exact &= s->passes[i].kind == PASS_COPY || s->passes[i].kind == PASS_ROWS || keeps_bins_real(p, &s->passes[i]);
+    for (const pass *each = s->passes; each < s->passes + s->pass_count && problem_kind(p) == BRIM_R2C; each++)
+        exact = each->kind == PASS_MIRROR || /* which writes them as real numbers */
+                (exact && (each->kind == PASS_COPY || each->kind == PASS_ROWS || keeps_bins_real(p, each)));
     if (exact || p->out.form == ELEMENT_REAL)
         return BRIM_OK;
     for (int axis = 0; axis < p->rank; axis++)

@@ -47,6 +47,11 @@ bool is_batch_of_short_rows(const problem *p);
 bool has_load_steps(const problem *p);
 bool has_store_steps(const problem *p);
 
+static inline bool has_steps_on(const problem *p, side s)
+{
+    return s == FROM ? has_load_steps(p) : has_store_steps(p);
+}
+
 /* Whether the steps on that side need to know where a number lies, and along which dimensions they change. */
 bool steps_need_index(const problem *p, side s);
 uint32_t indexed_dimensions(const problem *p, side s);
@@ -73,6 +78,9 @@ bool only_multiplies_real_axis(const problem *p, side s);
 
 /* Whether those strides put an item of the array's shape into one run, with that many scalars for each element. */
 bool has_packed_strides(const problem *p, const problem_array *array, const int64_t *stride, int64_t scalars);
+
+/* Whether that side has steps that move no number, and its items and their factors are each one run of numbers. */
+bool has_packed_steps(const problem *p, side s);
 
 /* Whether one pass along packed items can take that side's steps, between its array and bins that lie elsewhere. */
 bool has_steps_for_a_pass(const problem *p, side s);

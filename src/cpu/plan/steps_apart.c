@@ -48,6 +48,8 @@ bool has_steps_apart(const array_shape *shape, const kernel_set *kernels, side e
 
     if (is_real_side(p, end))
         return shape->has_reals_apart;
+    if (shape->is_mirrored)
+        return has_steps_on(p, end);
 
     bool packed = !has_interleaved_batch(shape) &&
                   (end == TO || shape->between == BUFFER_ITEM || !(problem_in_place(p) || array_is_split(&p->out)));
@@ -58,8 +60,7 @@ bool has_steps_apart(const array_shape *shape, const kernel_set *kernels, side e
            (end == FROM || !may_square_in_butterflies(shape, kernels));
 }
 
-/* The job of an axis, with whole items for its lines, to follow the passes that there are. */
-static axis_job along_items(const array_shape *shape, const schedule *s, axis_job job)
+axis_job along_items(const array_shape *shape, const schedule *s, axis_job job)
 {
     const problem *p = shape->problem;
     const bool is_line_of_job = p->rank == 1 && !shape->has_tiny_items;

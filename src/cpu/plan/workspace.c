@@ -68,6 +68,7 @@ size_t lay_out_buffers(const scratch_layout *scratch, int threads, const size_t 
     offset[BUFFER_LINE] = add_part(&end, bytes[BUFFER_LINE], LINE_PLACE);
     offset[BUFFER_CHANNELS] = add_part(&end, bytes[BUFFER_CHANNELS], CHANNELS_PLACE);
     offset[BUFFER_SECOND_ITEM] = add_part(&end, bytes[BUFFER_SECOND_ITEM], CHANNELS_PLACE);
+    offset[BUFFER_BINS] = add_part(&end, bytes[BUFFER_BINS], SECOND_TILE_PLACE);
     offset[BUFFER_ITEM] = add_part(&end, bytes[BUFFER_ITEM], ITEM_PLACE);
     return end;
 }

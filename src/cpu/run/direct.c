@@ -28,7 +28,7 @@ static bool has_bare_kernels(const pass *p, const tile_state *tile)
     if (p->kind == PASS_CHANNELS)
         return !p->elements.follows_batch;
     if (p->kind != PASS_BUTTERFLIES)
-        return p->kind == PASS_REAL || p->row_kernel;
+        return p->kind == PASS_REAL || p->kind == PASS_MIRROR || p->row_kernel;
     return p->lanes.count >= p->vector_lanes && !has_tile_twiddles(p) && !has_tile_multipliers(p) &&
            prime_scratch(&p->radices) == 0;
 }

@@ -25,13 +25,21 @@ static void bring_to_scratch(list_writer *w)
     w->in_scratch = true;
 }
 
-static void add_real_processing(list_writer *w, tile_kernel *kernel, place to, int64_t half)
+/* From a store of real processing. Mirrored rows are too short to prefetch themselves, and take a later row. */
+static ptrdiff_t distance_to_prefetch(const pass *p)
 {
     enum { AHEAD_BYTES = 384 };
+
+    return p->kind == PASS_MIRROR ? divide_up(AHEAD_BYTES, p->period / 2 * p->unit) * p->elements.stride[TO]
+                                  : AHEAD_BYTES;
+}
+
+static void add_real_processing(list_writer *w, tile_kernel *kernel, place to, int64_t half)
+{
     tile_op *op = add_op(w, kernel, to, 1);
 
     op->half = half;
-    op->next_out = w->pass->endpoint[TO].cold ? AHEAD_BYTES : 0;
+    op->next_out = w->pass->endpoint[TO].cold ? distance_to_prefetch(w->pass) : 0;
     op->from_real = w->pass->real_processing == REAL_POSTPROCESS;
     op->weight = op->from_real ? w->pass->scale / 2 : w->pass->scale;
 }
@@ -192,6 +200,8 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
                             : squares ? w.kernels->process_real_powers
                                       : w.kernels->process_real_line,
                             end, p->period / 2);
+    } else if (p->kind == PASS_MIRROR) {
+        add_real_processing(&w, w.kernels->process_real_items, end, p->period / 2);
     } else if (p->kind == PASS_CHANNELS) {
         add_op(&w, transpose_channels, end, 1)->pass = p;
     } else if (p->kind == PASS_COPY && p->row_kernel) {
@@ -208,5 +218,5 @@ void list_kernels(const pass *p, tile_kind kind, int64_t lanes, kernel_list *res
 
     result->takes_lines = result->count == 1 && result->ops[0].hint.runs <= 1 &&
                           (result->ops[0].stage || p->kind == PASS_REAL || p->kind == PASS_COPY ||
-                           p->kind == PASS_ROWS || packs_directly);
+                           p->kind == PASS_ROWS || p->kind == PASS_MIRROR || packs_directly);
 }
