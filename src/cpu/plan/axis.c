@@ -239,10 +239,6 @@ brim_status add_steps_pass(schedule *s, axis_job job, const kernel_set *kernels)
     writer w = {s, &job, &along, kernels, .first_pass = s->pass_count};
 
     TRY(make_room_for_passes(s, 1));
-    for (view *item = job.view; item < job.view + SIDE_COUNT; item++) {
-        item->stride = item->unit;
-        item->index_stride = 1;
-    }
     add_line_pass(&w, PASS_COPY, &job.view[FROM], &job.view[TO], job.n);
     return BRIM_OK;
 }

@@ -199,6 +199,11 @@ static int64_t reach_between_axes(const array_shape *shape, int own)
     return before > shape->costs->unhinted_planes_bytes ? before : bytes_from(shape, fixed_dimensions(shape, own));
 }
 
+static bool leaves_factor_to_rows(const array_shape *shape, side s)
+{
+    return !shape->is_mirrored && only_multiplies_real_axis(shape->problem, s);
+}
+
 /* An end that is neither the first nor the last lies in that side's `inner` buffer. */
 static axis_job job_between(const array_shape *shape, const schedule *s, int own, bool first, bool last,
                             const buffer *inner)
@@ -230,9 +235,9 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
         job.sign = r2r_sign(job.r2r[0]);
     }
     job.in_place = problem_in_place(p) && is_array(job.view[FROM].buffer) && is_array(job.view[TO].buffer);
-    job.view[FROM].steps = (only_multiplies_real_axis(p, FROM) ? job.kind == BRIM_C2R : first) && has_load_steps(p);
-    job.view[TO].steps = (only_multiplies_real_axis(p, TO) ? job.kind == BRIM_R2C : last) && has_store_steps(p);
-    job.only_multiplies_bins = only_multiplies_real_axis(p, job.kind == BRIM_C2R ? FROM : TO);
+    job.view[FROM].steps = (leaves_factor_to_rows(shape, FROM) ? job.kind == BRIM_C2R : first) && has_load_steps(p);
+    job.view[TO].steps = (leaves_factor_to_rows(shape, TO) ? job.kind == BRIM_R2C : last) && has_store_steps(p);
+    job.only_multiplies_bins = leaves_factor_to_rows(shape, job.kind == BRIM_C2R ? FROM : TO);
     for (side end = FROM; end < SIDE_COUNT; end++) {
         job.centers[end] = s->centered_axes[end] >> d->axis & 1 && d->n == p->axes[d->axis].n;
         if (!job.view[end].steps)
@@ -277,7 +282,7 @@ axis_job job_of_steps(const array_shape *shape, const schedule *s, side end)
 {
     const bool is_real = is_real_side(shape->problem, end);
     const buffer inner = is_real ? shape->reals : shape->is_mirrored ? BUFFER_BINS : shape->between;
-    const int own = is_real ? shape->end_axis - 1 : shape->first_axis;
+    const int own = is_real || shape->is_mirrored ? shape->end_axis - 1 : shape->first_axis;
     axis_job job = job_between(shape, s, own, end == FROM, end == TO, (buffer[]){inner, inner});
     view *near = &job.view[end == FROM ? TO : FROM];
 

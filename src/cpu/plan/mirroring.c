@@ -38,10 +38,9 @@ static bool has_rows_of_bins(const array_shape *shape)
     const problem *p = shape->problem;
     const side end = side_of_columns(p);
 
-    if (has_steps_on(p, end))
-        return has_packed_steps(p, end);
-    return !array_is_split(end == FROM ? &p->in : &p->out) &&
-           shape->dimensions[shape->end_axis - 1].stride[end == FROM ? BUFFER_IN : BUFFER_OUT] == shape->unit;
+    return has_steps_on(p, end) ||
+           (!array_is_split(end == FROM ? &p->in : &p->out) &&
+            shape->dimensions[shape->end_axis - 1].stride[end == FROM ? BUFFER_IN : BUFFER_OUT] == shape->unit);
 }
 
 bool gains_from_mirroring(const array_shape *shape, const kernel_set *kernels)

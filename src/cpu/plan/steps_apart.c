@@ -60,7 +60,8 @@ bool has_steps_apart(const array_shape *shape, const kernel_set *kernels, side e
            (end == FROM || !may_square_in_butterflies(shape, kernels));
 }
 
-axis_job along_items(const array_shape *shape, const schedule *s, axis_job job)
+/* The job of an axis, with the rows of an item for its lines, to follow the passes that there are. */
+static axis_job along_rows(const array_shape *shape, const schedule *s, axis_job job)
 {
     const problem *p = shape->problem;
     const bool is_line_of_job = p->rank == 1 && !shape->has_tiny_items;
@@ -72,26 +73,40 @@ axis_job along_items(const array_shape *shape, const schedule *s, axis_job job)
         job.fixed = shape->first_axis;
         job.around_count = 0;
         list_loops(shape, shape->end_axis - 1, &job);
-        job.around_count = shape->first_axis;
     }
     job.axis = p->rank - 1;
+    job.n = problem_bins(p, job.axis);
+    return job;
+}
+
+axis_job along_items(const array_shape *shape, const schedule *s, axis_job job)
+{
+    const problem *p = shape->problem;
+
+    job = along_rows(shape, s, job);
+    if (p->rank > 1 || shape->has_tiny_items)
+        job.around_count = shape->first_axis;
     job.n = (int64_t)(problem_item_bytes(p) / (2 * precision_bytes(p->precision)));
+    for (view *item = job.view; item < job.view + SIDE_COUNT; item++) {
+        item->stride = item->unit;
+        item->index_stride = 1;
+    }
     return job;
 }
 
 brim_status add_steps_apart(const array_shape *shape, const isa *set, side end, schedule *s)
 {
     const problem *p = shape->problem;
-    axis_job job = along_items(shape, s, job_of_steps(shape, s, end));
+    axis_job job = (has_packed_steps(p, end) ? along_items : along_rows)(shape, s, job_of_steps(shape, s, end));
 
     if (is_real_side(p, end))
         job.n = job.n / problem_bins(p, p->rank - 1) * p->axes[p->rank - 1].n / (job.view[end].of_reals ? 1 : 2);
 
-    /* Factors that the items share are taken an item at a time, which must fill a vector. */
-    const int64_t item_bytes = job.n * job.view[end == FROM ? TO : FROM].unit;
+    /* Factors that the items share are taken a line at a time, which must fill a vector. */
+    const int64_t line_bytes = job.n * job.view[end == FROM ? TO : FROM].unit;
 
     return add_steps_pass(s, job,
-                          job.indexed ? kernels_filled_by(set, p->precision, item_bytes) : set->kernels[p->precision]);
+                          job.indexed ? kernels_filled_by(set, p->precision, line_bytes) : set->kernels[p->precision]);
 }
 
 brim_status add_factors_apart(const array_shape *shape, const axis_job *last, const isa *set, schedule *s)

@@ -75,7 +75,7 @@ void choose_peeling(const problem *p, schedule *s);
 brim_status make_room_for_passes(schedule *s, int count);
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method);
 
-/* Does only the steps of the job's one end that has them. Its lines are packed items. */
+/* Does only the steps of the job's one end that has them, on lines of `n` numbers. */
 brim_status add_steps_pass(schedule *s, axis_job job, const kernel_set *kernels);
 
 #endif
