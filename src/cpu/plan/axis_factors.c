@@ -10,6 +10,9 @@ enum {
     COLUMN_POINT_BYTES = 256,
     /* Fewer interleaved lines are quicker to separate. */
     LEAST_TRANSPOSED_LINES = 12,
+    /* A square of rows may be this large, and this long on each side. */
+    SQUARE_BYTES = 2200 << 10,
+    LONGEST_SQUARE_SIDE = 16,
 };
 
 /* Otherwise, as in Fortran order, the rows take their lanes from the columns, which must stay whole. */
@@ -104,6 +107,57 @@ static bool factor_axis(array_shape *shape, int position, const factorization *f
     return true;
 }
 
+/* A square costs two copies, which a column repays only if no tile holds it, or if its runs crowd the caches. */
+static bool gains_from_squares(const array_shape *shape)
+{
+    const problem *p = shape->problem;
+    const dimension *row = &shape->dimensions[shape->end_axis - 1];
+
+    if (p->rank != 2 || has_interleaved_batch(shape) || array_is_split(&p->in) || array_is_split(&p->out) ||
+        row->stride[shape->between] != shape->unit || row->count * shape->unit < WIDE_ROW_BYTES)
+        return false;
+    if (row[-1].stride[shape->between] % (CACHE_WAY_BYTES / 2) == 0)
+        return row[-1].n > shape->costs->crowded_column;
+    return row[-1].n > MAX_TILE_LENGTH && bytes_from(shape, shape->first_axis) > shape->costs->unsquared_bytes;
+}
+
+/* 1 for none. */
+static int64_t choose_square_side(const array_shape *shape)
+{
+    const int64_t column = shape->dimensions[shape->first_axis].n;
+    const int64_t row_bytes = bytes_from(shape, shape->first_axis + 1);
+    int64_t best = 1;
+
+    for (int64_t r = 3; r <= LONGEST_SQUARE_SIDE && r * r * row_bytes <= SQUARE_BYTES; r++)
+        if (column % (r * r) == 0 && column / r <= MAX_TILE_LENGTH)
+            best = r;
+    return best;
+}
+
+/* In place, rows can change places only within a set that they fill again. With a column of r x s x r points, the rows
+ * of one middle index are such a set: a square, which is transposed on its way through a buffer. That does one short
+ * factor. The other two are one pass, which finds or leaves its elements woven by that transposition. */
+static bool factor_in_squares(array_shape *shape)
+{
+    const int64_t r = gains_from_squares(shape) ? choose_square_side(shape) : 1;
+    dimension *d = &shape->dimensions[shape->first_axis];
+    const int64_t n = d->n;
+
+    if (r == 1)
+        return false;
+    factor_axis(shape, shape->first_axis, &(factorization){3, {r, n / r / r, r}, .cost = 0});
+
+    const dimension middle = d[1];
+
+    d[1] = d[0];
+    d[0] = middle;
+    d[0].n *= r;
+    d[0].period = problem_kind(shape->problem) == BRIM_C2R ? n : 0;
+    d[1].is_folded_in = d[2].ends_apart = true;
+    shape->square_side = r;
+    return true;
+}
+
 /* Whether long rows are interleaved in the input alone. Passes across them would end by scattering single numbers,
  * whereas their first factor can transpose, and give the others their lanes. */
 static bool transposes_long_rows(const array_shape *shape)
@@ -127,9 +181,10 @@ bool factor_axes(array_shape *shape, const kernel_set *kernels)
     const problem *p = shape->problem;
     bool factored = false;
 
-    /* Rows can change places only where they change arrays. */
-    if (problem_kind(p) == BRIM_R2R || shape->is_mirrored || (problem_in_place(p) && shape->between != BUFFER_ITEM))
+    if (problem_kind(p) == BRIM_R2R || shape->is_mirrored)
         return false;
+    if (problem_in_place(p) && shape->between != BUFFER_ITEM)
+        return factor_in_squares(shape);
     for (int i = shape->end_axis - 2; i >= shape->first_axis; i--) {
         const factorization f = choose_column_factors(shape, kernels, i);
 

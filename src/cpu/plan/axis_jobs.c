@@ -35,6 +35,8 @@ static int fixed_dimensions(const array_shape *shape, int own)
 
     if (shape->problem->rank == 1 + shape->has_small_blocks || shape->has_tiny_items)
         return shape->first_in_block;
+    if (shape->square_side)
+        return (int)min64(own, fixed + 1);
     while (fixed < own && fixed + 2 + shape->has_small_blocks < shape->end_axis && shape->nesting[fixed] == fixed &&
            repays_own_turn(shape, fixed) && has_planes_apart(shape, fixed))
         fixed++;
@@ -83,11 +85,11 @@ void list_loops(const array_shape *shape, int own, axis_job *job)
                      .per_item = 1,
                      .batch_step = d->batch_step};
 
-        if (job->r2r[1] && i == own - 1) {
+        if (job->r2r[1] && d->is_folded_in) {
             job->layers = next;
             continue;
         }
-        if (i == own || (d->count == 1 && i >= job->fixed))
+        if (i == own || (job->woven && d->is_folded_in) || (d->count == 1 && i >= job->fixed))
             continue;
         if (job->around_count > job->fixed &&
             can_merge(shape->problem, job, &job->around[job->around_count - 1], &next)) {
@@ -194,7 +196,7 @@ static bool is_array(buffer b)
 static int64_t reach_between_axes(const array_shape *shape, int own)
 {
     const bool narrows = side_of_columns(shape->problem) == FROM && own > shape->first_axis;
-    const int64_t before = narrows ? bytes_from(shape, fixed_dimensions(shape, own - 1)) : 0;
+    const int64_t before = narrows ? bytes_from(shape, fixed_dimensions(shape, next_dimension(shape, own, -1))) : 0;
 
     return before > shape->costs->unhinted_planes_bytes ? before : bytes_from(shape, fixed_dimensions(shape, own));
 }
@@ -227,6 +229,7 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
         .period = d->period,
         .layers = {.count = 1, .axis = NO_AXIS},
         .fixed = fixed,
+        .woven = own == shape->first_axis ? shape->square_side : 0,
     };
 
     if (job.kind == BRIM_R2R) {

@@ -12,7 +12,8 @@ enum { CROWDED_PITCH = 512 };
 /* Between the elements that butterflies reach where they lie. */
 static ptrdiff_t butterfly_stride(const pass *p, side s)
 {
-    const bool reached = !p->endpoint[s].staged && p->endpoint[s].layout != LAYOUT_ROWS && !(s == TO && p->transposed);
+    const bool reached = !p->endpoint[s].staged && !p->endpoint[s].woven && p->endpoint[s].layout != LAYOUT_ROWS &&
+                         !(s == TO && p->transposed);
 
     return reached ? p->elements.stride[s] : 0;
 }
@@ -251,6 +252,7 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
             lay_out_endpoint(p, s);
         }
     }
+    p->endpoint[w->job->period ? TO : FROM].woven = w->job->woven;
     p->radices = choose_stages(p, last && to->step == STEP_POWER && p->endpoint[TO].layout == LAYOUT_RUNS);
     if (last && !across_lines && to->step == STEP_POWER)
         square_in_butterflies(p);

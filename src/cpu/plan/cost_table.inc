@@ -205,6 +205,10 @@ LIMIT(row_group_bytes,         512*K,  512*K,  512*K,  512*K,  512*K,  512*K,  5
 LIMIT(ungrouped_bytes,         384*K,  384*K,  768*K,  384*K,  192*K,  384*K,  384*K)
 /* Nor has one with shorter rows than this, if a tile can hold its columns. */
 LIMIT(ungrouped_row_bytes,         1,      1,      1,      1,      1,   1536,    768)
+/* In place, a longer column is factored if its pitch is a multiple of half a way. */
+LIMIT(crowded_column,           2048,   2048,   2048,   2000,   2048,   2000,   2048)
+/* With another pitch, only if no tile holds it and its plane is larger than this. */
+LIMIT(unsquared_bytes,          12*M,      1,      1,      1,      1,   12*M,   12*M)
 /* From this size, planes are finished one by one. */
 LIMIT(plane_bytes,              16*K,   16*K,    8*K,   16*K,    8*K,   16*K,   16*K)
 /* An item up to this size lies in the workspace between axes. */

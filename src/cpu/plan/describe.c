@@ -57,6 +57,8 @@ static void describe_butterflies(const pass *p, text *out)
         text_append(out, has_spread_table(p) ? " in registers from a spread table" : " in registers");
     if (transposes_in_butterflies(p) && stores_in_halves(p))
         text_append(out, " and stored in halves");
+    if (p->endpoint[FROM].woven || p->endpoint[TO].woven)
+        text_append(out, ", woven");
     if (p->radices.copies_in || p->radices.copies_out)
         text_append(out, ", through scratch");
     text_append(out, ",");

@@ -17,6 +17,7 @@ typedef struct dimension {
     bool follows_batch;
     int64_t batch_step; /* as a loop's */
     int64_t period;     /* for a factor that others follow: its length times theirs */
+    bool is_folded_in;  /* the pass of a neighbour transforms it too: that of small blocks, or a woven one */
     bool ends_apart;    /* a column that is not in place: its end towards the rows lies in BUFFER_SECOND_ITEM */
 } dimension;
 
@@ -37,6 +38,7 @@ typedef struct array_shape {
     int first_in_block;    /* 1 if the first dimension counts those blocks, and 0 if the batch is one */
     bool sweeps_items;     /* steps may be a pass along whole items, since their rows are slow to stage */
     bool has_small_blocks; /* one pass transforms the last two axes */
+    int64_t square_side;   /* if not 0, rows in place are finished in squares of this side: see axis_factors.c */
     bool is_mirrored;      /* the axes take a real item as a complex one: see mirroring.h */
     size_t bytes[BUFFER_COUNT]; /* of those that hold items */
     bool has_reals_apart;       /* a pass of its own does the steps of a real side */
@@ -58,6 +60,11 @@ static inline bool has_wider_stride(const dimension *a, const dimension *b)
     return abs64(a->stride[BUFFER_OUT]) > abs64(b->stride[BUFFER_OUT]);
 }
 
+static inline bool has_axis_at(const array_shape *shape, int position)
+{
+    return position >= shape->first_axis && position < shape->end_axis;
+}
+
 static inline bool has_interleaved_batch(const array_shape *shape)
 {
     return shape->end_axis < shape->count;
@@ -69,6 +76,12 @@ static inline bool is_far_row_group(const array_shape *shape, int position)
     return position == shape->end_axis - 2 && position > shape->first_axis &&
            shape->dimensions[position - 1].axis == shape->dimensions[position].axis &&
            problem_kind(shape->problem) != BRIM_C2R && bytes_from(shape, 0) > shape->costs->shared_cache_bytes;
+}
+
+/* The nearest with a pass of its own, towards the rows for a `step` of 1 and away from them for -1. */
+static inline int next_dimension(const array_shape *shape, int own, int step)
+{
+    return own + (has_axis_at(shape, own + step) && shape->dimensions[own + step].is_folded_in ? 2 * step : step);
 }
 
 /* The first of the dimensions that the workspace holds between two axes. */

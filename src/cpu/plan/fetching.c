@@ -140,10 +140,11 @@ void fetch_next_group(const array_shape *shape, int own, int shared, pass *p)
 {
     const dimension *group = &shape->dimensions[own];
 
-    if (shared != own || p->loop_count != own + 1 || p->kind != PASS_BUTTERFLIES || !has_fixed_lanes(p) ||
-        !is_nearly_packed(group[-1].stride[BUFFER_IN], bytes_from(shape, own + 1)))
+    if (shared != own - (shape->square_side != 0) || p->loop_count != own + 1 || p->kind != PASS_BUTTERFLIES ||
+        !has_fixed_lanes(p) ||
+        !is_nearly_packed(shape->dimensions[shared - 1].stride[BUFFER_IN], bytes_from(shape, shared) / group->n))
         return;
-    share_next_turn(shape, own, p);
+    share_next_turn(shape, shared, p);
     p->lookahead.rows = group->n;
     p->lookahead.row_pitch = group->stride[BUFFER_IN];
     p->endpoint[FROM].far = p->endpoint[TO].far = false;

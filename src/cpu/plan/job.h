@@ -43,6 +43,8 @@ typedef struct axis_job {
     int64_t folded;            /* if not 0, the store steps add two bins that are this far apart */
     int64_t period; /* if not 0, the axis is the first factor of a length this long, and ends with its twiddles */
 
+    int64_t woven; /* as in an endpoint: the destination if it ends with twiddles, and otherwise the source */
+
     /* R2R: the axis; and if its lines are those of small blocks, their other axis, which is transformed too. */
     const problem_axis *r2r[MAX_TILE_AXES];
     loop layers;

@@ -275,6 +275,10 @@ axis_method choose_method(const axis_job *job, const isa *widest, brim_precision
     axis_method best = {.cost = INFINITY};
     double weight = 1; /* of the present set's cycles, in which the best cost is kept */
 
+    if (job->woven) { /* its copy takes runs of the innermost loop */
+        consider_across_lines(job, widest->kernels[precision], job->around_count - 1, 0, &best);
+        return best;
+    }
     for (const isa *set = widest; set;
          set = job->n > NARROW_VECTOR_LENGTH || job->runs_once ? NULL : isa_narrower(set)) {
         const kernel_set *kernels = set->kernels[precision];

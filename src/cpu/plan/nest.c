@@ -133,14 +133,24 @@ static bool transposes_channels(const nest_node *node)
     return any;
 }
 
+/* Whether each turn of that loop writes the same part of the buffer. */
+static bool refills(const nest_node *node, buffer b, int position)
+{
+    bool any = !node->child && node->pass->endpoint[TO].buffer == b && node->pass->loops[position].stride[TO] == 0;
+
+    for (const nest_node *child = node->child; child; child = child->next)
+        any |= refills(child, b, position);
+    return any;
+}
+
 /* A node with several passes has whole lines inside it, and the root has whole items. */
 static void find_thread_bytes(const nest *n, const schedule *s, nest_node *node)
 {
     node->thread_bytes[BUFFER_LINE] = node->child ? whole_pages(line_bytes_inside(node)) : 0;
     node->thread_bytes[BUFFER_CHANNELS] =
         node->child && transposes_channels(node) ? whole_pages(s->bytes[BUFFER_CHANNELS]) : 0;
-    for (buffer b = BUFFER_ITEM; b < BUFFER_COUNT && node == n->nodes; b++)
-        if (holds_items(b))
+    for (buffer b = BUFFER_ITEM; b < BUFFER_COUNT; b++)
+        if (holds_items(b) && (node == n->nodes || (node->child && refills(node, b, node->end_loop - 1))))
             node->thread_bytes[b] = whole_pages(s->bytes[b]);
 }
 

@@ -84,6 +84,7 @@ typedef struct endpoint {
     int64_t halfcomplex;   /* if the line is half-complex: the product of the factors transformed so far */
     ptrdiff_t bin_stride;  /* along the real axis */
     int64_t paired_period; /* bin n - k is computed too where k is a multiple of this */
+    int64_t woven;         /* if not 0, its elements lie in this many parts, and number j is in part j % this */
     double absent;         /* the share of a line that the array lacks: its padding, or the modes that are dropped */
     bool cold;             /* stores would miss the first cache level, and gain from a prefetch just before */
     bool far;              /* the next tile's numbers are worth prefetching */
@@ -329,8 +330,8 @@ static inline bool is_direct(const pass *p)
     const bool overlaps = p->in_place && p->lanes.count % p->vector_lanes != 0;
 
     if (p->kind != PASS_BUTTERFLIES || p->radices.count != 1 || !p->radices.stage[0].codelet || p->radices.copies_in ||
-        p->real_processing != REAL_NONE || !has_fixed_lanes(p) || p->lanes.count < p->vector_lanes ||
-        is_staged_anywhere(p) || p->endpoint[FROM].layout == LAYOUT_ROWS)
+        p->endpoint[FROM].woven || p->endpoint[TO].woven || p->real_processing != REAL_NONE || !has_fixed_lanes(p) ||
+        p->lanes.count < p->vector_lanes || is_staged_anywhere(p) || p->endpoint[FROM].layout == LAYOUT_ROWS)
         return false;
     if (p->period)
         return p->whole_table && transposes_in_butterflies(p);

@@ -54,40 +54,25 @@ static void place_scale(schedule *s, double scale)
         chosen->period = 1;
 }
 
-static brim_status schedule_axes(const problem *p, const isa *widest, bool low_memory, schedule *s)
+/* The passes of each dimension. At an end that they do not reach, another pass lies between them and the array. */
+static brim_status add_dimensions(const array_shape *shape, const isa *widest, bool low_memory, const bool *reach_array,
+                                  schedule *s)
 {
-    const kernel_set *kernels = widest->kernels[p->precision];
-    array_shape shape;
+    const problem *p = shape->problem;
+    const int step = side_of_columns(p) == FROM ? 1 : -1;
+    const int first = step > 0 ? shape->first_axis : shape->end_axis - 1;
+    const int fetcher = shape->is_mirrored && step > 0 ? first : next_dimension(shape, first, step);
+    int fixed_before = reach_array[FROM] ? 0 : first_buffered(shape);
 
-    shape_problem(p, kernels, s->centered_axes[FROM] | s->centered_axes[TO], &shape);
-    s->pass_count = 0;
-    find_imaginary_parts(&shape, s);
+    for (int own = first, next; has_axis_at(shape, own); own = next) {
+        next = next_dimension(shape, own, step);
 
-    const int axes = shape.end_axis - shape.first_axis - shape.has_small_blocks;
-    const bool steps_apart[] = {has_steps_apart(&shape, kernels, FROM), has_steps_apart(&shape, kernels, TO)};
-    const bool mirrors[] = {shape.is_mirrored && problem_kind(p) == BRIM_C2R,
-                            shape.is_mirrored && problem_kind(p) == BRIM_R2C};
-    const bool reaches_array[] = {!steps_apart[FROM] && !mirrors[FROM], !steps_apart[TO] && !mirrors[TO]};
-
-    if (!low_memory)
-        alternate_buffers(&shape, kernels, !reaches_array[side_of_columns(p)]);
-    memcpy(s->bytes, shape.bytes, sizeof s->bytes);
-    if (steps_apart[FROM])
-        TRY(add_steps_apart(&shape, widest, FROM, s));
-    if (mirrors[FROM])
-        TRY(add_mirror_pass(&shape, widest, s));
-
-    int fixed_before = reaches_array[FROM] ? 0 : first_buffered(&shape);
-
-    for (int i = 0; i < axes; i++) {
-        const int done = i > 0 ? i + shape.has_small_blocks : 0;
-        const int own = problem_kind(p) == BRIM_C2R ? shape.first_axis + done : shape.end_axis - 1 - done;
-        axis_job job = job_of(&shape, s, own, i == 0 && reaches_array[FROM], i == axes - 1 && reaches_array[TO]);
+        const bool ends_in_array = !has_axis_at(shape, next) && reach_array[TO];
+        axis_job job = job_of(shape, s, own, own == first && reach_array[FROM], ends_in_array);
 
         job.low_memory = low_memory;
 
-        const bool factors_follow =
-            i == axes - 1 && reaches_array[TO] && takes_factors_apart(&shape, own, widest, &job);
+        const bool factors_follow = ends_in_array && takes_factors_apart(shape, own, widest, &job);
         axis_method method = choose_method(&job, widest, p->precision);
 
         if (!method.kernels)
@@ -98,17 +83,42 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
 
         separation apart;
 
-        if ((!factors_follow || p->rank > 1) && separates_channels(p, widest, &job, &method, &apart))
+        if ((!factors_follow || p->rank > 1) && !job.woven && separates_channels(p, widest, &job, &method, &apart))
             TRY(add_separated_channels(s, &apart));
         else
             TRY(add_axis_passes(s, &job, &method));
-        if (i == (mirrors[FROM] ? 0 : 1))
-            fetch_next_part(&shape, job.joined, &s->passes[s->pass_count - 1]);
-        if (is_far_row_group(&shape, own))
-            fetch_next_group(&shape, own, job.fixed, &s->passes[s->pass_count - 1]);
+        if (own == fetcher)
+            fetch_next_part(shape, job.joined, &s->passes[s->pass_count - 1]);
+        if (is_far_row_group(shape, own))
+            fetch_next_group(shape, own, job.fixed, &s->passes[s->pass_count - 1]);
         if (factors_follow)
-            TRY(add_factors_apart(&shape, &job, widest, s));
+            TRY(add_factors_apart(shape, &job, widest, s));
     }
+    return BRIM_OK;
+}
+
+static brim_status schedule_axes(const problem *p, const isa *widest, bool low_memory, schedule *s)
+{
+    const kernel_set *kernels = widest->kernels[p->precision];
+    array_shape shape;
+
+    shape_problem(p, kernels, s->centered_axes[FROM] | s->centered_axes[TO], &shape);
+    s->pass_count = 0;
+    find_imaginary_parts(&shape, s);
+
+    const bool steps_apart[] = {has_steps_apart(&shape, kernels, FROM), has_steps_apart(&shape, kernels, TO)};
+    const bool mirrors[] = {shape.is_mirrored && side_of_columns(p) == FROM,
+                            shape.is_mirrored && side_of_columns(p) == TO};
+    const bool reach_array[] = {!steps_apart[FROM] && !mirrors[FROM], !steps_apart[TO] && !mirrors[TO]};
+
+    if (!low_memory)
+        alternate_buffers(&shape, kernels, !reach_array[side_of_columns(p)]);
+    memcpy(s->bytes, shape.bytes, sizeof s->bytes);
+    if (steps_apart[FROM])
+        TRY(add_steps_apart(&shape, widest, FROM, s));
+    if (mirrors[FROM])
+        TRY(add_mirror_pass(&shape, widest, s));
+    TRY(add_dimensions(&shape, widest, low_memory, reach_array, s));
     if (mirrors[TO])
         TRY(add_mirror_pass(&shape, widest, s));
     if (steps_apart[TO])

@@ -64,18 +64,19 @@ static buffer choose_between(const array_shape *shape)
     return array_is_split(&p->out) && bytes_from(shape, shape->first_axis) < CPU_SPARE_BYTES ? BUFFER_ITEM : BUFFER_OUT;
 }
 
-static size_t lay_out_item(array_shape *shape)
+/* The dimensions from `first` on, with aligned rows. */
+static void lay_out_padded(array_shape *shape, buffer b, int first)
 {
-    const bool roomy = bytes_from(shape, shape->first_axis) < 2 * (int64_t)CPU_SPARE_BYTES;
+    const bool roomy = bytes_from(shape, max64(first, shape->first_axis)) < 2 * (int64_t)CPU_SPARE_BYTES;
     ptrdiff_t bytes = shape->unit;
 
-    for (int i = shape->count - 1; i >= first_buffered(shape); i--) {
+    for (int i = shape->count - 1; i >= first; i--) {
         if (roomy && i == shape->count - 2 && bytes >= shape->costs->padded_row_bytes)
             bytes = (divide_up(bytes, CACHE_LINE_BYTES) | 1) * CACHE_LINE_BYTES;
-        shape->dimensions[shape->nesting[i]].stride[BUFFER_ITEM] = bytes;
+        shape->dimensions[shape->nesting[i]].stride[b] = bytes;
         bytes *= shape->dimensions[shape->nesting[i]].count;
     }
-    return (size_t)bytes;
+    shape->bytes[b] = (size_t)bytes;
 }
 
 static bool has_real_steps_apart(const array_shape *shape)
@@ -236,6 +237,8 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
     else if (has_long_channels(shape))
         split_batch(shape, CHANNEL_BLOCK);
     shape->has_small_blocks = has_small_blocks(shape);
+    if (shape->has_small_blocks)
+        shape->dimensions[shape->end_axis - 2].is_folded_in = true;
     shape->sweeps_items = shape->has_tiny_items || has_narrow_items(shape);
     shape->between = choose_between(shape);
 
@@ -243,7 +246,9 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
         shape->sweeps_items = false;
     nest_dimensions(shape);
     if ((p->rank > 1 + shape->has_small_blocks || shape->has_tiny_items) && shape->between == BUFFER_ITEM)
-        shape->bytes[BUFFER_ITEM] = lay_out_item(shape);
+        lay_out_padded(shape, BUFFER_ITEM, first_buffered(shape));
+    if (shape->square_side)
+        lay_out_padded(shape, BUFFER_SECOND_ITEM, shape->first_axis + 1);
     shape->has_reals_apart = has_real_steps_apart(shape);
     shape->reals = problem_kind(p) == BRIM_C2R && output_holds_bins(p) ? BUFFER_OUT : BUFFER_SECOND_ITEM;
     if (shape->has_reals_apart && shape->reals == BUFFER_SECOND_ITEM)

@@ -44,6 +44,14 @@ static void add_real_processing(list_writer *w, tile_kernel *kernel, place to, i
     op->weight = op->from_real ? w->pass->scale / 2 : w->pass->scale;
 }
 
+static void weave(list_writer *w, side s, place to)
+{
+    tile_op *op = add_op(w, s == FROM ? load_woven : store_woven, to, w->pass->elements.count);
+
+    op->pass = w->pass;
+    w->in_scratch = s == FROM;
+}
+
 static void load(list_writer *w)
 {
     const pass *p = w->pass;
@@ -51,6 +59,8 @@ static void load(list_writer *w)
 
     reach_source(w);
     w->in_scratch = at->staged && at->layout == LAYOUT_RUNS && w->list->lanes % p->vector_lanes == 0;
+    if (at->woven)
+        weave(w, FROM, spare_tile(w));
     if (p->endpoint[FROM].layout == LAYOUT_ROWS || p->real_processing == REAL_PREPROCESS || p->radices.count == 0 ||
         p->radices.copies_in)
         bring_to_scratch(w);
@@ -66,7 +76,7 @@ static bool stores_from_butterflies(const list_writer *w)
     const bool overlaps = p->in_place && w->list->lanes % p->kernels->lanes != 0;
 
     if ((p->period && !twiddles_in_butterflies(p)) || p->real_processing == REAL_POSTPROCESS ||
-        p->endpoint[TO].layout == LAYOUT_ROWS || p->radices.copies_out)
+        p->endpoint[TO].layout == LAYOUT_ROWS || p->radices.copies_out || p->endpoint[TO].woven)
         return false;
     return p->stored == p->elements.count && (p->radices.count > 1 || !overlaps);
 }
@@ -127,6 +137,10 @@ static void store(list_writer *w)
         add_real_processing(w, w->kernels->process_real_tile, w->now, p->elements.count);
     if (p->transposed && w->in_scratch) {
         add_op(w, w->kernels->transpose, endpoint_place(w, TO), p->stored)->twiddled = twiddled;
+    } else if (p->endpoint[TO].woven) {
+        if (twiddled)
+            add_op(w, w->kernels->copy, w->now, p->stored)->twiddled = true;
+        weave(w, TO, endpoint_place(w, TO));
     } else if (p->endpoint[TO].layout == LAYOUT_ROWS && !p->transposed) {
         if (twiddled)
             add_op(w, w->kernels->copy, w->now, p->stored)->twiddled = true;

@@ -47,3 +47,25 @@ void multiply_line(const tile_op *op, const char *from, char *to, const tile_sta
     if (valid < op->lanes)
         memset(to + valid * p->unit, 0, (size_t)((op->lanes - valid) * p->unit));
 }
+
+static void copy_woven(const tile_op *op, const char *from, char *to, const tile_state *tile, side array)
+{
+    const int64_t parts = op->pass->endpoint[array].woven;
+    tile_op part = *op;
+
+    part.elements /= parts;
+    (array == FROM ? &part.out : &part.in)->pitch *= parts;
+    for (int64_t i = 0; i < parts; i++)
+        op->pass->kernels->tile->copy(&part, from + i * op->in.pitch * (array == FROM ? part.elements : 1),
+                                      to + i * op->out.pitch * (array == TO ? part.elements : 1), tile);
+}
+
+void load_woven(const tile_op *op, const char *from, char *to, const tile_state *tile)
+{
+    copy_woven(op, from, to, tile, FROM);
+}
+
+void store_woven(const tile_op *op, const char *from, char *to, const tile_state *tile)
+{
+    copy_woven(op, from, to, tile, TO);
+}
