@@ -58,6 +58,7 @@ static bool can_work_in_destination(const writer *w, const view *from, const vie
     const bool ragged = w->method->factors.length[0] % w->kernels->lanes != 0;
     const bool is_dense = w->method->factors.length[0] * complex_bytes(w->kernels) <= k->resident_run_bytes;
     const bool passing = w->job->reach > k->unhinted_bytes && bytes > k->short_line_bytes;
+    const bool is_from_memory = w->job->reach > 4 * k->shared_cache_bytes;
 
     if (to->steps || to->symmetry != SYMMETRY_NONE || share_memory(w, from, to))
         return false;
@@ -65,7 +66,7 @@ static bool can_work_in_destination(const writer *w, const view *from, const vie
         return has_lanes_in_destination(w);
     if (!is_contiguous(to))
         return bytes >= CPU_SPARE_BYTES;
-    if (bytes > k->buffered_line_bytes)
+    if (bytes > max64(k->buffered_line_bytes, is_from_memory ? k->passing_line_bytes : 0))
         return true;
     return !ragged && !passing &&
            (is_dense || bytes <= k->resident_line_bytes || w->job->reach > k->buffered_array_bytes);

@@ -163,6 +163,8 @@ LIMIT(loaded_line_bytes,        64*K,   64*K,   64*K,   64*K,   64*K,   64*K,   
 LIMIT(resident_line_bytes,      32*K,   32*K,   32*K,   32*K,   32*K,   16*K,   32*K)
 /* And beyond this, since a buffer would crowd the second level. */
 LIMIT(buffered_line_bytes,      96*K,  384*K,  192*K,  384*K,  768*K,  384*K,  384*K)
+/* Or beyond this in an array from main memory, which the first pass would be slow to scatter into. */
+LIMIT(passing_line_bytes,          1,      1,      1,    3*M,    1*M,    3*M,    3*M)
 /* And with a first factor of up to this size, since the later passes then have no gaps to pad. */
 LIMIT(resident_run_bytes,        128,      1,      1,      1,      1,      1,      1)
 /* And in a larger array that is not prefetched, since only a first pass writes in order. */
