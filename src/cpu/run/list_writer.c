@@ -1,6 +1,6 @@
 #include "cpu/run/list_writer.h"
 
-#include "cpu/run/peeling.h"
+#include "cpu/run/tile.h"
 
 area take_spare(list_writer *w)
 {

@@ -17,8 +17,4 @@ static inline ptrdiff_t peeled_bytes(const pass *p, const char *tile)
 /* The cursor is at the tile's usual place, from which it moves. */
 void run_peeled_tile(cursor *at);
 
-/* Between the start of the pass's runs and scratch. */
-tile_kernel load_edge;
-tile_kernel store_edge;
-
 #endif

@@ -78,6 +78,10 @@ tile_kernel load_packed;
 /* A tile of PASS_CHANNELS, with as many channels as the call has. Unless those follow the batch, it needs no cursor. */
 tile_kernel transpose_channels;
 
+/* The same as load_tile() and store_tile(), for the edge tile of peeling.h. */
+tile_kernel load_edge;
+tile_kernel store_edge;
+
 /* Copies between a woven endpoint and padded runs. They need no cursor. */
 tile_kernel load_woven;
 tile_kernel store_woven;
