@@ -60,6 +60,12 @@ static inline bool has_wider_stride(const dimension *a, const dimension *b)
     return abs64(a->stride[BUFFER_OUT]) > abs64(b->stride[BUFFER_OUT]);
 }
 
+/* The first axis is transformed last, except by a C2R. */
+static inline side side_of_columns(const problem *p)
+{
+    return problem_kind(p) == BRIM_C2R ? FROM : TO;
+}
+
 static inline bool has_axis_at(const array_shape *shape, int position)
 {
     return position >= shape->first_axis && position < shape->end_axis;

@@ -1,9 +1,7 @@
 #include "cpu/plan/mirroring.h"
 
-#include "core/status.h"
 #include "cpu/kernels/tiny.h"
-#include "cpu/plan/steps_apart.h"
-#include "cpu/plan/writer.h"
+#include "cpu/plan/steps.h"
 
 enum {
     /* A row that is its own mirror takes as long as two, which shows among fewer than this. */
@@ -16,9 +14,6 @@ enum {
     MOST_ITEM_BYTES = 256 << 10,
     /* The columns of a smaller one are done too soon to prefetch the next. */
     LEAST_FAR_ITEM_BYTES = 8 << 10,
-    /* Tiles serve only to share a large item between threads. */
-    MIRROR_TILE_BYTES = 64 << 10,
-    MIRROR_CYCLES = 3 /* for each vector */
 };
 
 /* With two lanes, the kernels of short real rows are as good. */
@@ -32,7 +27,7 @@ static bool has_whole_vectors(const dimension *row, const kernel_set *kernels)
            bytes <= MOST_ROW_VECTORS * vector_bytes(kernels);
 }
 
-/* Whether that pass can reach them where they lie, or another can do their steps. */
+/* Whether the pass can reach them where they lie, or another can do their steps. */
 static bool has_rows_of_bins(const array_shape *shape)
 {
     const problem *p = shape->problem;
@@ -58,36 +53,4 @@ bool gains_from_mirroring(const array_shape *shape, const kernel_set *kernels)
 
     return rows >= LEAST_MIRRORED_ROWS && item_bytes <= MOST_ITEM_BYTES && has_whole_vectors(row, kernels) &&
            (is_near || (problem_kind(p) == BRIM_C2R && item_bytes >= LEAST_FAR_ITEM_BYTES)) && has_rows_of_bins(shape);
-}
-
-static loop loop_along(const dimension *d, const axis_job *job)
-{
-    return (loop){d->count, {d->stride[job->view[FROM].buffer], d->stride[job->view[TO].buffer]}, .axis = d->axis};
-}
-
-brim_status add_mirror_pass(const array_shape *shape, const isa *widest, schedule *s)
-{
-    const problem *p = shape->problem;
-    const dimension *first = &shape->dimensions[shape->first_axis];
-    const ptrdiff_t row_bytes = bytes_from(shape, shape->end_axis - 1);
-    const axis_job job = along_items(shape, s, job_of_mirror(shape, s));
-    const axis_method method = {WITHIN_LINE,
-                                .kernels = kernels_filled_by(widest, p->precision, row_bytes & -row_bytes)};
-    writer w = {s, &job, &method, method.kernels, .first_pass = s->pass_count};
-
-    TRY(make_room_for_passes(s, 1));
-
-    pass *own = begin_pass(&w, PASS_MIRROR, &job.view[FROM], &job.view[TO]);
-    const int64_t pair_bytes = 2 * bytes_from(shape, shape->first_axis + 1);
-
-    own->real_processing = problem_kind(p) == BRIM_R2C ? REAL_POSTPROCESS : REAL_PREPROCESS;
-    own->period = p->axes[p->rank - 1].n;
-    own->elements = loop_along(&shape->dimensions[shape->end_axis - 2], &job);
-    if (p->rank > 2)
-        own->layers = loop_along(first, &job);
-    own->endpoint[TO].cold = bytes_from(shape, 0) > shape->costs->warm_line_bytes;
-    own->vector_lanes = 1;
-    add_tile_loop(own, (loop){first->count / 2 + 1, .axis = NO_AXIS}, divide_up(MIRROR_TILE_BYTES, pair_bytes));
-    own->tile_cycles = (double)(MIRROR_CYCLES * own->tile_vectors * pair_bytes) / (double)vector_bytes(own->kernels);
-    return BRIM_OK;
 }

@@ -3,12 +3,9 @@
 #ifndef BRIM_CPU_PLAN_MIRRORING_H
 #define BRIM_CPU_PLAN_MIRRORING_H
 
-#include "cpu/plan/axis_jobs.h"
+#include "cpu/plan/dimensions.h"
 
 /* Of a shape whose dimensions have just been listed. */
 bool gains_from_mirroring(const array_shape *shape, const kernel_set *kernels);
-
-/* That pass. If the bins have steps, it finds or leaves them in BUFFER_BINS. */
-brim_status add_mirror_pass(const array_shape *shape, const isa *widest, schedule *s);
 
 #endif

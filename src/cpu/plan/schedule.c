@@ -4,7 +4,7 @@
 #include "core/status.h"
 #include "cpu/plan/centering.h"
 #include "cpu/plan/channels.h"
-#include "cpu/plan/mirroring.h"
+#include "cpu/plan/mirror_pass.h"
 #include "cpu/plan/multipliers.h"
 #include "cpu/plan/register_steps.h"
 #include "cpu/plan/steps_apart.h"

@@ -6,12 +6,6 @@
 
 void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, array_shape *shape);
 
-/* The first axis is transformed last, except by a C2R. */
-static inline side side_of_columns(const problem *p)
-{
-    return problem_kind(p) == BRIM_C2R ? FROM : TO;
-}
-
 /* Moves one end of each column that would be slow in place to the second item buffer, if that is free.
  * `has_pass_beyond` says that a pass of steps or over mirrored rows lies between the columns and their array. */
 void alternate_buffers(array_shape *shape, const kernel_set *kernels, bool has_pass_beyond);
