@@ -133,30 +133,47 @@ static void load_item(const scenario *s, const exact *in, int64_t first, int64_t
     }
 }
 
-/* Completes each half row to the spectrum of a real one. */
-static void complete_rows(grid *g)
+/* Completes each half row to the spectrum of a real one. Returns the power that the outputs lack for the imaginary
+ * parts that this drops. */
+static long double complete_rows(grid *g)
 {
     const int64_t n = g->n[g->rank - 1];
+    long double dropped = 0;
 
     for (exact *row = g->values; row < g->values + g->points; row += n)
         for (int64_t k = 0; k <= n / 2; k++) {
-            if (k == (n - k) % n)
+            if (k == (n - k) % n) {
+                dropped += n * row[k].im * row[k].im;
                 row[k].im = 0;
-            else
+            } else {
                 row[n - k] = (exact){row[k].re, -row[k].im};
+            }
         }
+    return dropped;
 }
 
-static void transform_item(const scenario *s, grid *g)
+static bool has_complex_factor(const scenario_factors *factors)
+{
+    bool any = false;
+
+    for (int i = 0; i < factors->count; i++)
+        any |= factors->factor[i].descriptor.flags & BRIM_COMPLEX;
+    return any;
+}
+
+/* Returns the power of any dropped parts of complex products, whose rounding errors reach the parts that are kept. */
+static long double transform_item(const scenario *s, grid *g)
 {
     if (s->fft.kind == BRIM_R2R) {
         oracle_r2r(&s->fft, s->direct, &g->values->re, 2);
-        return;
+        return 0;
     }
     fftwl_execute(g->leading_axes);
-    if (s->fft.kind == BRIM_C2R)
-        complete_rows(g);
+
+    const long double dropped = s->fft.kind == BRIM_C2R ? complete_rows(g) : 0;
+
     fftwl_execute(g->last_axis);
+    return has_complex_factor(&s->before) ? dropped : 0;
 }
 
 /* The sum of the bins that make the element with these indices, over the axes from `axis` on. */
@@ -229,9 +246,12 @@ double oracle_transform(const scenario *s, const exact *in, exact *out)
 
     for (int64_t item = 0; item < items; item++) {
         load_item(s, in, item * inputs, inputs, g);
-        transform_item(s, g);
+
+        const long double dropped = transform_item(s, g);
+
+        all += dropped;
         kept += store_item(s, g, out, item * outputs, outputs);
-        for (int64_t i = 0; i < g->points && has_modes(s); i++)
+        for (int64_t i = 0; i < g->points && (has_modes(s) || dropped > 0); i++)
             all += power_of(g->values[i]);
     }
     return all > 0 ? fmax(1, sqrt((double)(all / g->points / (kept / outputs)))) : 1;

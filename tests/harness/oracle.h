@@ -12,8 +12,9 @@ typedef struct exact {
 /* `in` and `out` hold the elements of the scenario's two shapes in row-major order; a real number has `im` 0. Decibels
  * come out as power. Not for concurrent use.
  *
- * Rounding errors go with the size of all bins, and a few low modes may be much smaller by chance. Returns how many
- * times smaller those are in root mean square, and at least 1. */
+ * Rounding errors go with the size of all bins, and a few low modes may be much smaller by chance, as may the real
+ * part of a product that a C2R keeps alone. Returns how many times smaller those are in root mean square, and at
+ * least 1. */
 double oracle_transform(const scenario *s, const exact *in, exact *out);
 
 #endif
