@@ -223,6 +223,7 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
         .from_is_spare = !first || problem_in_place(p),
         .to_is_spare = output_holds_bins(p),
         .multiplies = last && s->wants_spectrum,
+        .low_memory = shape->low_memory,
         .runs_once = p->runs_once,
         .merges_batch = shape->has_tiny_items || has_interleaved_batch(shape),
         .reach = first ? bytes_from(shape, 0) : reach_between_axes(shape, own),

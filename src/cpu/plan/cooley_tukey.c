@@ -66,7 +66,7 @@ static bool can_work_in_destination(const writer *w, const view *from, const vie
         return has_lanes_in_destination(w);
     if (!is_contiguous(to))
         return bytes >= CPU_SPARE_BYTES;
-    if (bytes > max64(k->buffered_line_bytes, is_from_memory ? k->passing_line_bytes : 0))
+    if (bytes > max64(k->buffered_line_bytes, is_from_memory && !w->job->low_memory ? k->passing_line_bytes : 0))
         return true;
     return !ragged && !passing &&
            (is_dense || bytes <= k->resident_line_bytes || w->job->reach > k->buffered_array_bytes);

@@ -55,8 +55,7 @@ static void place_scale(schedule *s, double scale)
 }
 
 /* The passes of each dimension. At an end that they do not reach, another pass lies between them and the array. */
-static brim_status add_dimensions(const array_shape *shape, const isa *widest, bool low_memory, const bool *reach_array,
-                                  schedule *s)
+static brim_status add_dimensions(const array_shape *shape, const isa *widest, const bool *reach_array, schedule *s)
 {
     const problem *p = shape->problem;
     const int step = side_of_columns(p) == FROM ? 1 : -1;
@@ -69,9 +68,6 @@ static brim_status add_dimensions(const array_shape *shape, const isa *widest, b
 
         const bool ends_in_array = !has_axis_at(shape, next) && reach_array[TO];
         axis_job job = job_of(shape, s, own, own == first && reach_array[FROM], ends_in_array);
-
-        job.low_memory = low_memory;
-
         const bool factors_follow = ends_in_array && takes_factors_apart(shape, own, widest, &job);
         axis_method method = choose_method(&job, widest, p->precision);
 
@@ -102,7 +98,7 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
     const kernel_set *kernels = widest->kernels[p->precision];
     array_shape shape;
 
-    shape_problem(p, kernels, s->centered_axes[FROM] | s->centered_axes[TO], &shape);
+    shape_problem(p, kernels, s->centered_axes[FROM] | s->centered_axes[TO], low_memory, &shape);
     s->pass_count = 0;
     find_imaginary_parts(&shape, s);
 
@@ -111,14 +107,13 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
                             shape.is_mirrored && side_of_columns(p) == TO};
     const bool reach_array[] = {!steps_apart[FROM] && !mirrors[FROM], !steps_apart[TO] && !mirrors[TO]};
 
-    if (!low_memory)
-        alternate_buffers(&shape, kernels, !reach_array[side_of_columns(p)]);
+    alternate_buffers(&shape, kernels, !reach_array[side_of_columns(p)]);
     memcpy(s->bytes, shape.bytes, sizeof s->bytes);
     if (steps_apart[FROM])
         TRY(add_steps_apart(&shape, widest, FROM, s));
     if (mirrors[FROM])
         TRY(add_mirror_pass(&shape, widest, s));
-    TRY(add_dimensions(&shape, widest, low_memory, reach_array, s));
+    TRY(add_dimensions(&shape, widest, reach_array, s));
     if (mirrors[TO])
         TRY(add_mirror_pass(&shape, widest, s));
     if (steps_apart[TO])

@@ -120,8 +120,8 @@ void alternate_buffers(array_shape *shape, const kernel_set *kernels, bool has_p
     /* Whether the end of the column that is further from the rows lies where the other would. */
     bool is_in_place = has_pass_beyond || shape->between != BUFFER_ITEM;
 
-    if (problem_kind(p) == BRIM_R2R || shape->bytes[BUFFER_SECOND_ITEM] || !has_near_block(shape) ||
-        bytes_from(shape, shape->first_axis) > shape->costs->alternating_item_bytes ||
+    if (shape->low_memory || problem_kind(p) == BRIM_R2R || shape->bytes[BUFFER_SECOND_ITEM] ||
+        !has_near_block(shape) || bytes_from(shape, shape->first_axis) > shape->costs->alternating_item_bytes ||
         row - shape->first_axis >= p->rank || shape->dimensions[row].stride[shape->between] != shape->unit)
         return;
     for (int column = shape->first_axis; column < row; column++) {
@@ -221,15 +221,17 @@ static void split_batch(array_shape *shape, int64_t items)
     shape->first_in_block = 1;
 }
 
-void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, array_shape *shape)
+void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, bool low_memory,
+                   array_shape *shape)
 {
     *shape = (array_shape){.problem = p,
                            .costs = costs_of(kernels),
                            .vector_bytes = vector_bytes(kernels),
                            .unit = problem_kind(p) == BRIM_R2R ? kernels->real_bytes : complex_bytes(kernels)};
     shape->centered_axes = centered_axes;
+    shape->low_memory = low_memory;
     list_dimensions(shape);
-    shape->is_mirrored = gains_from_mirroring(shape, kernels);
+    shape->is_mirrored = !low_memory && gains_from_mirroring(shape, kernels);
     shape->dimensions[shape->end_axis - 1].count -= shape->is_mirrored;
     shape->has_tiny_items = has_tiny_items(shape);
     if (shape->has_tiny_items)

@@ -4,7 +4,8 @@
 
 #include "cpu/plan/dimensions.h"
 
-void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, array_shape *shape);
+void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, bool low_memory,
+                   array_shape *shape);
 
 /* Moves one end of each column that would be slow in place to the second item buffer, if that is free.
  * `has_pass_beyond` says that a pass of steps or over mirrored rows lies between the columns and their array. */
