@@ -25,15 +25,29 @@ static brim_status nest_for(cpu_plan *plan, int threads)
 }
 
 /* The schedule is chosen for one thread, so that the thread count cannot change a result. */
+static brim_status draft_with(cpu_plan *plan, const problem *p, const isa *widest, thrift saving)
+{
+    free(plan->schedule.passes);
+    TRY(schedule_problem(p, widest, saving, &plan->schedule));
+    return nest_for(plan, 1);
+}
+
+/* A batch is sliced instead. */
 brim_status cpu_plan_draft(cpu_plan *plan, const problem *p, const isa *widest)
 {
-    TRY(schedule_problem(p, widest, false, &plan->schedule));
-    TRY(nest_for(plan, 1));
+    enum { SMALL_WORKSPACE_BYTES = 16 << 20 }; /* beside a larger one, small tiles would only cost time */
+
+    TRY(draft_with(plan, p, widest, THRIFT_NONE));
     if (plan->base.workspace_bytes <= p->max_workspace || problem_items(p) > 1)
         return BRIM_OK;
-    free(plan->schedule.passes);
-    TRY(schedule_problem(p, widest, true, &plan->schedule));
-    return nest_for(plan, 1);
+    TRY(draft_with(plan, p, widest, THRIFT_BUFFERS));
+
+    const size_t bytes = plan->base.workspace_bytes;
+
+    if (bytes <= p->max_workspace || bytes > SMALL_WORKSPACE_BYTES)
+        return BRIM_OK;
+    TRY(draft_with(plan, p, widest, THRIFT_TILES));
+    return plan->base.workspace_bytes < bytes ? BRIM_OK : draft_with(plan, p, widest, THRIFT_BUFFERS);
 }
 
 static brim_status add_threads(cpu_plan *plan, size_t max_workspace, int threads)

@@ -56,12 +56,18 @@ problem inner_problem(const problem *p, kept_steps kept)
     return inner;
 }
 
+/* A cap may change between measuring a plan and making it, so it must not decide whether the plan is wrapped. */
+static brim_status draft_uncapped(cpu_plan *draft, problem p, const isa *widest)
+{
+    p.max_workspace = SIZE_MAX;
+    return cpu_plan_draft(draft, &p, widest);
+}
+
 /* Offers the inner plan the steps in `kept`, and leaves there those that its kernels took. */
 static brim_status offer_steps(const problem *p, const isa *widest, kept_steps *kept, bool *is_direct)
 {
-    const problem inner = inner_problem(p, *kept);
     cpu_plan draft = {0};
-    const brim_status status = cpu_plan_draft(&draft, &inner, widest);
+    const brim_status status = draft_uncapped(&draft, inner_problem(p, *kept), widest);
 
     *is_direct = draft.nest.is_on_stack;
     if (status == BRIM_OK)
@@ -113,7 +119,7 @@ static brim_status shifts_suit(const problem *p, const isa *widest, bool *suit)
             return BRIM_OK;
 
     cpu_plan draft = {0};
-    const brim_status status = cpu_plan_draft(&draft, p, widest);
+    const brim_status status = draft_uncapped(&draft, *p, widest);
 
     for (side s = FROM; s < SIDE_COUNT; s++)
         is_free &= !is_centered(p, s, 0) || draft.schedule.centered_axes[s];

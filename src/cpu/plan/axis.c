@@ -218,6 +218,10 @@ static void choose_lanes(writer *w)
     const bool in_columns = abs64(w->lanes.stride[FROM]) <= unit || abs64(w->lanes.stride[TO]) <= unit;
     const bool is_far_column = in_columns && job->reach > costs_of(w->kernels)->near_columns_bytes;
 
+    if (job->small_tiles) {
+        w->tile_vectors = 1;
+        return;
+    }
     if (job->kind == BRIM_R2R) {
         const bool is_wide = abs64(w->lanes.stride[FROM]) <= unit && abs64(w->lanes.stride[TO]) <= unit;
 

@@ -184,7 +184,7 @@ bool factor_axes(array_shape *shape, const kernel_set *kernels)
     if (problem_kind(p) == BRIM_R2R || shape->is_mirrored)
         return false;
     if (problem_in_place(p) && shape->between != BUFFER_ITEM)
-        return !shape->low_memory && factor_in_squares(shape);
+        return shape->thrift == THRIFT_NONE && factor_in_squares(shape);
     for (int i = shape->end_axis - 2; i >= shape->first_axis; i--) {
         const factorization f = choose_column_factors(shape, kernels, i);
 

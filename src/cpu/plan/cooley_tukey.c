@@ -64,6 +64,8 @@ static bool can_work_in_destination(const writer *w, const view *from, const vie
         return false;
     if (w->method->vectorization == ACROSS_LINES)
         return has_lanes_in_destination(w);
+    if (w->job->small_tiles)
+        return true;
     if (!is_contiguous(to))
         return bytes >= CPU_SPARE_BYTES;
     if (bytes > max64(k->buffered_line_bytes, is_from_memory && !w->job->low_memory ? k->passing_line_bytes : 0))
@@ -238,7 +240,7 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
             p->loops[p->loop_count++] = l;
     }
     if (!across_lines)
-        add_tile_loop(p, lanes, vectors_within_line(w, &p->elements));
+        add_tile_loop(p, lanes, w->job->small_tiles ? 1 : vectors_within_line(w, &p->elements));
     if (is_halfcomplex(w->job, w->method)) {
         p->endpoint[FROM].halfcomplex = current > 0 ? factors_product(f, 0, current) : 0;
         p->endpoint[TO].halfcomplex = factors_product(f, 0, current + 1);

@@ -30,7 +30,7 @@ typedef struct array_shape {
     dimension dimensions[MAX_LOOPS];
     int nesting[MAX_LOOPS]; /* their positions, from the outermost loop inwards */
     uint32_t centered_axes; /* a bit for each whose twiddles are to centre it */
-    bool low_memory;        /* workspace matters more than time */
+    thrift thrift;
     int count;
     int first_axis;
     int end_axis;

@@ -211,6 +211,15 @@ static double surplus_cost(const factorizer *s, int64_t first_factor)
     return s->request.hermitian && surplus > CPU_SPARE_BYTES ? SURPLUS_COST : 0;
 }
 
+static double scratch_cost(const factorizer *s, const factorization *f)
+{
+    int64_t longest = 0;
+
+    for (int i = 0; i < f->count && s->request.short_factors; i++)
+        longest = max64(longest, f->length[i]);
+    return TILE_POINT_COST * (double)longest;
+}
+
 /* A side that the twiddles cannot centre takes a sweep of its own. */
 static double centering_cost(const factorizer *s, int64_t first_factor)
 {
@@ -262,8 +271,8 @@ static factorization try_factors(factorizer *s, int first, int count)
 
     f.loads = can_load(s, &f, ends[FROM]);
     f.cost = factorization_cost(s, &f, ends[FROM], ends[TO]->is_one_codelet, later) + surplus_cost(s, f.length[0]) +
-             centering_cost(s, f.length[0]) + sharing_cost(s, &f) - f.loads * s->request.saving[FROM] -
-             ends[TO]->can_square * s->request.saving[TO];
+             scratch_cost(s, &f) + centering_cost(s, f.length[0]) + sharing_cost(s, &f) -
+             f.loads * s->request.saving[FROM] - ends[TO]->can_square * s->request.saving[TO];
     return f;
 }
 
@@ -323,7 +332,8 @@ factorization choose_factors(factor_request request)
     s.count = s.primes.count = 0;
     list_divisors(&s);
     for (int count = 2; count <= MAX_FACTORS; count++) {
-        if (count > 2 && admitted > 0 && (!s.far || pow(SHORT_FACTOR, count) > (double)request.n))
+        if (count > 2 && admitted > 0 &&
+            ((!s.far && !request.short_factors) || pow(SHORT_FACTOR, count) > (double)request.n))
             break;
         for (int first = 1; first < s.count; first++)
             admitted = admit(finalists, admitted, (finalist){first, count, try_factors(&s, first, count).cost});

@@ -5,6 +5,8 @@
 #include "cpu/plan/pass.h"
 #include "cpu/plan/tiles.h"
 
+#define TILE_POINT_COST 0.5 /* more for each point of the longest tile, where scratch is to be small */
+
 typedef struct factorization {
     int count;
     int64_t length[MAX_FACTORS];
@@ -20,6 +22,7 @@ typedef struct factor_request {
     bool hermitian;           /* only half of the first pass's outputs are kept */
     bool centers[SIDE_COUNT]; /* its twiddles should, which takes an even first factor, or an even rest */
     bool rough;               /* prices need not be exact */
+    bool short_factors;       /* their tiles are to be small, whatever that costs */
     register_step load;
     double saving[SIDE_COUNT]; /* if its butterflies do that, or store powers; 0 if they are not to */
 } factor_request;

@@ -36,6 +36,7 @@ typedef struct axis_job {
     bool centers[SIDE_COUNT];  /* its twiddles are to centre that side, if they can */
     bool multiplies;           /* its last butterflies are to apply a spectrum */
     bool low_memory;           /* workspace matters more than time */
+    bool small_tiles;          /* so much that even scratch does */
     bool merges_batch;         /* its loop joins the one inside it, where they run on from one another */
     bool runs_once;            /* so rough prices will do */
     int64_t reach;             /* bytes touched since these numbers last were */

@@ -85,7 +85,8 @@ static factor_request request_for(const axis_job *job, const kernel_set *kernels
                             within_line,
                             is_odd_real(job),
                             .centers = {job->centers[FROM], job->centers[TO]},
-                            .rough = job->runs_once};
+                            .rough = job->runs_once,
+                            .short_factors = job->small_tiles};
 }
 
 /* Across lines, the order of the factors matters little, and only the last decides which bins share a tile. */
@@ -113,7 +114,8 @@ static factorization factors_across_lines(const axis_job *job, const kernel_set 
         const radix_sequence r = choose_radices(
             kernels, (int)n,
             (tile_ends){job->view[FROM].stride, job->view[TO].stride, vector_bytes(kernels), job->period != 0});
-        const double cost = pass_cost(kernels, n, &r, false) + tile_cost(kernels, n, lanes, false);
+        const double cost = pass_cost(kernels, n, &r, false) + tile_cost(kernels, n, lanes, false) +
+                            (job->small_tiles ? TILE_POINT_COST * (double)n : 0);
 
         return (factorization){1, {n}, .cost = cost + (is_even_real(job) ? costs_of(kernels)->real_tile : 0)};
     }
@@ -262,7 +264,8 @@ static void consider_within_line(const axis_job *job, const kernel_set *kernels,
 
         if (padded != tried && may_beat(best, kernels, growth * least_line_cost(kernels, padded) + fixed)) {
             const axis_method m = {WITHIN_CONVOLUTION, kernels, .padded = padded, .keeps_all_bins = true,
-                                   .factors = choose_factors((factor_request){kernels, padded, .within_line = true})};
+                                   .factors = choose_factors((factor_request){kernels, padded, .within_line = true,
+                                                                              .short_factors = job->small_tiles})};
 
             consider(m, growth * m.factors.cost + fixed, best);
         }

@@ -66,14 +66,15 @@ static bool shares_item_buffer(const nest_node *node)
     return false;
 }
 
-/* Whether all that its loops have inside is one short kernel, which can do several iterations of them in a call. */
+/* Whether all that its loops have inside is one short kernel, which can do several iterations of them in a call. The
+ * later factors of a line in the line buffer are left out, since that would be made as many times larger. */
 static bool groups_its_tiles(const pass *p)
 {
     const int64_t bytes = line_points(p) * complex_bytes(p->kernels);
     const bool is_one_kernel =
         (p->kind == PASS_ROWS && !is_staged_anywhere(p)) || p->kind == PASS_COPY || p->kind == PASS_MIRROR
             ? has_fixed_lanes(p)
-            : is_direct(p) && !p->period;
+            : is_direct(p) && !p->period && p->line_bytes == 0;
     const bool same_multipliers = p->tile_loop < 1 || p->loops[p->tile_loop - 1].multipliers_stride == 0;
 
     return p->whole_line || (is_one_kernel && p->tile_loop == p->loop_count - 1 && tile_count(p, p->lanes.count) == 1 &&

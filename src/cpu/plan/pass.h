@@ -30,6 +30,9 @@ static inline bool holds_items(buffer b)
     return b == BUFFER_ITEM || b == BUFFER_SECOND_ITEM || b == BUFFER_BINS;
 }
 
+/* What a schedule gives up for a cap on its workspace. Each level includes the one before. */
+typedef enum thrift { THRIFT_NONE, THRIFT_BUFFERS, THRIFT_TILES } thrift;
+
 typedef enum side { FROM, TO, SIDE_COUNT } side;
 
 typedef struct loop {

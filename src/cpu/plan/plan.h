@@ -48,7 +48,7 @@ typedef struct cpu_plan {
 } cpu_plan;
 
 /* Free `passes` afterwards, even if this fails. */
-brim_status schedule_problem(const problem *p, const isa *widest, bool low_memory, schedule *s);
+brim_status schedule_problem(const problem *p, const isa *widest, thrift saving, schedule *s);
 
 /* Appends a line for each pass. */
 void cpu_plan_describe(const device_plan *base, text *description);

@@ -93,12 +93,12 @@ static brim_status add_dimensions(const array_shape *shape, const isa *widest, c
     return BRIM_OK;
 }
 
-static brim_status schedule_axes(const problem *p, const isa *widest, bool low_memory, schedule *s)
+static brim_status schedule_axes(const problem *p, const isa *widest, thrift saving, schedule *s)
 {
     const kernel_set *kernels = widest->kernels[p->precision];
     array_shape shape;
 
-    shape_problem(p, kernels, s->centered_axes[FROM] | s->centered_axes[TO], low_memory, &shape);
+    shape_problem(p, kernels, s->centered_axes[FROM] | s->centered_axes[TO], saving, &shape);
     s->pass_count = 0;
     find_imaginary_parts(&shape, s);
 
@@ -123,14 +123,14 @@ static brim_status schedule_axes(const problem *p, const isa *widest, bool low_m
 }
 
 /* Only a schedule shows which axes its twiddles can centre, and what they leave to the steps changes it. */
-static brim_status schedule_centering(const problem *p, const isa *widest, bool low_memory, schedule *s)
+static brim_status schedule_centering(const problem *p, const isa *widest, thrift saving, schedule *s)
 {
     for (side end = FROM; end < SIDE_COUNT; end++)
         s->centered_axes[end] = axes_for_twiddles(p, end);
     do {
         const problem rest = without_centering(p, s->centered_axes);
 
-        TRY(schedule_axes(&rest, widest, low_memory, s));
+        TRY(schedule_axes(&rest, widest, saving, s));
     } while (!center_in_twiddles(p, s));
 
     const problem rest = without_centering(p, s->centered_axes);
@@ -148,16 +148,16 @@ static brim_status finish_schedule(const problem *p, schedule *s)
     return make_room_for_passes(s, 0);
 }
 
-brim_status schedule_problem(const problem *p, const isa *widest, bool low_memory, schedule *s)
+brim_status schedule_problem(const problem *p, const isa *widest, thrift saving, schedule *s)
 {
     *s = (schedule){.wants_spectrum = has_lone_spectrum(p)};
     if (s->wants_spectrum) {
         const problem bare = without_spectrum(p);
 
-        TRY(schedule_centering(&bare, widest, low_memory, s));
+        TRY(schedule_centering(&bare, widest, saving, s));
         if (multiply_in_butterflies(p, s))
             return finish_schedule(p, s);
     }
-    TRY(schedule_centering(p, widest, low_memory, s));
+    TRY(schedule_centering(p, widest, saving, s));
     return finish_schedule(p, s);
 }

@@ -59,7 +59,7 @@ static buffer choose_between(const array_shape *shape)
         return BUFFER_ITEM;
     if (problem_kind(p) == BRIM_C2R)
         return problem_in_place(p) && !array_is_split(&p->in) && !problem_converts_input(p) ? BUFFER_IN : BUFFER_ITEM;
-    if (!output_holds_bins(p) || gains_from_workspace(shape))
+    if (!output_holds_bins(p) || (shape->thrift != THRIFT_TILES && gains_from_workspace(shape)))
         return BUFFER_ITEM;
     return array_is_split(&p->out) && bytes_from(shape, shape->first_axis) < CPU_SPARE_BYTES ? BUFFER_ITEM : BUFFER_OUT;
 }
@@ -120,7 +120,7 @@ void alternate_buffers(array_shape *shape, const kernel_set *kernels, bool has_p
     /* Whether the end of the column that is further from the rows lies where the other would. */
     bool is_in_place = has_pass_beyond || shape->between != BUFFER_ITEM;
 
-    if (shape->low_memory || problem_kind(p) == BRIM_R2R || shape->bytes[BUFFER_SECOND_ITEM] ||
+    if (shape->thrift != THRIFT_NONE || problem_kind(p) == BRIM_R2R || shape->bytes[BUFFER_SECOND_ITEM] ||
         !has_near_block(shape) || bytes_from(shape, shape->first_axis) > shape->costs->alternating_item_bytes ||
         row - shape->first_axis >= p->rank || shape->dimensions[row].stride[shape->between] != shape->unit)
         return;
@@ -221,7 +221,7 @@ static void split_batch(array_shape *shape, int64_t items)
     shape->first_in_block = 1;
 }
 
-void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, bool low_memory,
+void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, thrift saving,
                    array_shape *shape)
 {
     *shape = (array_shape){.problem = p,
@@ -229,9 +229,9 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
                            .vector_bytes = vector_bytes(kernels),
                            .unit = problem_kind(p) == BRIM_R2R ? kernels->real_bytes : complex_bytes(kernels)};
     shape->centered_axes = centered_axes;
-    shape->low_memory = low_memory;
+    shape->thrift = saving;
     list_dimensions(shape);
-    shape->is_mirrored = !low_memory && gains_from_mirroring(shape, kernels);
+    shape->is_mirrored = saving == THRIFT_NONE && gains_from_mirroring(shape, kernels);
     shape->dimensions[shape->end_axis - 1].count -= shape->is_mirrored;
     shape->has_tiny_items = has_tiny_items(shape);
     if (shape->has_tiny_items)

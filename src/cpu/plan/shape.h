@@ -4,7 +4,7 @@
 
 #include "cpu/plan/dimensions.h"
 
-void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, bool low_memory,
+void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centered_axes, thrift saving,
                    array_shape *shape);
 
 /* Moves one end of each column that would be slow in place to the second item buffer, if that is free.

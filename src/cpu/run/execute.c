@@ -159,7 +159,13 @@ static int lines_at_once(const nest_node *node)
     return node->line_group;
 }
 
-/* Makes the pass's one kernel do `lines` lines, and prefetch for them. Each has its own part of the line buffer. */
+/* Lines that would take turns in the line buffer each get their own part of it. */
+static inline ptrdiff_t grouped_pitch(const pass *p, side s, ptrdiff_t step)
+{
+    return p->endpoint[s].buffer == BUFFER_LINE && step == 0 ? (ptrdiff_t)p->line_bytes : step;
+}
+
+/* Makes the pass's one kernel do `lines` lines, and prefetch for them. */
 static void group_lines(short_pass *w, int64_t lines, int lines_ahead)
 {
     const pass *p = w->pass;
@@ -167,8 +173,8 @@ static void group_lines(short_pass *w, int64_t lines, int lines_ahead)
 
     memcpy(op, p->list[LAST_TILE]->ops, sizeof *op);
     op->elements = lines;
-    op->in.pitch = p->endpoint[FROM].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[AREA_FROM];
-    op->out.pitch = p->endpoint[TO].buffer == BUFFER_LINE ? (ptrdiff_t)p->line_bytes : w->step[AREA_TO];
+    op->in.pitch = grouped_pitch(p, FROM, w->step[AREA_FROM]);
+    op->out.pitch = grouped_pitch(p, TO, w->step[AREA_TO]);
     op->hint.runs *= lines;
     op->hint.pitch = w->step[op->hint.area];
     op->hint.more_lines = (int)min64(lines, lines_ahead) - 1;
