@@ -16,12 +16,14 @@ enum {
     LEAST_FAR_ITEM_BYTES = 8 << 10,
 };
 
-/* With two lanes, the kernels of short real rows are as good. */
 static bool has_whole_vectors(const dimension *row, const kernel_set *kernels)
 {
     const int64_t bytes = row->n * kernels->real_bytes;
+    const bool is_narrow = vector_bytes(kernels) < CACHE_LINE_BYTES;
+    /* The kernels of short real rows are then as good. */
+    const bool is_short = row->n <= LONGEST_SHORT_ROW && is_narrow && (kernels->lanes == 2 || bytes > CACHE_LINE_BYTES);
 
-    if (kernels->lanes == 1 || (kernels->lanes == 2 && row->n <= LONGEST_SHORT_ROW))
+    if (kernels->lanes == 1 || is_short)
         return false;
     return (bytes % vector_bytes(kernels) == 0 || bytes == HALF_LINE_BYTES) &&
            bytes <= MOST_ROW_VECTORS * vector_bytes(kernels);
@@ -50,7 +52,8 @@ bool gains_from_mirroring(const array_shape *shape, const kernel_set *kernels)
     const int64_t rows = bytes_from(shape, shape->first_axis) / bytes_from(shape, shape->end_axis - 1);
     const int64_t item_bytes = rows * row->n * kernels->real_bytes;
     const bool is_near = bytes_from(shape, 0) <= shape->costs->unhinted_tile_bytes;
+    const bool gains_from_afar = problem_kind(p) == BRIM_C2R && item_bytes >= LEAST_FAR_ITEM_BYTES;
 
     return rows >= LEAST_MIRRORED_ROWS && item_bytes <= MOST_ITEM_BYTES && has_whole_vectors(row, kernels) &&
-           (is_near || (problem_kind(p) == BRIM_C2R && item_bytes >= LEAST_FAR_ITEM_BYTES)) && has_rows_of_bins(shape);
+           (is_near || gains_from_afar) && has_rows_of_bins(shape);
 }
