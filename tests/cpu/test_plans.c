@@ -149,6 +149,30 @@ static void assert_memory_size_is_true(const brim_fft *fft)
     assert_in_range(claimed, held - held / 10, held + held / 10);
 }
 
+static void an_image_ignores_even_nans_in_the_imaginary_parts_of_its_real_bins(void **state)
+{
+    enum { LONGEST = 128 };
+    static float bins[LONGEST * (LONGEST + 2)];
+    static float clean[LONGEST * LONGEST];
+    static float out[LONGEST * LONGEST];
+
+    (void)state;
+    for (int64_t n = 16; n <= LONGEST; n *= 2) {
+        const brim_fft fft = {BRIM_FFT_INIT, .kind = BRIM_C2R, .rank = 2, .n = {n, n}};
+        brim_plan *plan;
+
+        for (int i = 0; i < COUNT_OF(bins); i++)
+            bins[i] = (float)random_real_at((uint64_t)i);
+        assert_int_equal(brim_plan_fft(&plan, device, &fft), BRIM_OK);
+        assert_int_equal(brim_execute(plan, bins, clean, NULL), BRIM_OK);
+        for (int64_t row = 0; row < n; row += n / 2)
+            bins[row * (n + 2) + 1] = bins[row * (n + 2) + n + 1] = NAN;
+        assert_int_equal(brim_execute(plan, bins, out, NULL), BRIM_OK);
+        assert_memory_equal(out, clean, (size_t)(n * n) * sizeof *out);
+        brim_plan_destroy(plan);
+    }
+}
+
 static void a_plan_says_what_the_allocator_holds_for_it(void **state)
 {
     (void)state;
@@ -200,6 +224,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(decibels_are_accurate_for_every_amplitude_and_scale),
         cmocka_unit_test(a_scale_beyond_floats_range_still_counts),
         cmocka_unit_test(bins_that_symmetry_makes_real_are_exactly_so),
+        cmocka_unit_test(an_image_ignores_even_nans_in_the_imaginary_parts_of_its_real_bins),
         cmocka_unit_test(a_plan_says_what_the_allocator_holds_for_it),
         cmocka_unit_test(a_short_transform_has_a_small_plan),
         cmocka_unit_test(a_large_prime_factor_needs_no_table_as_long_as_the_axis),

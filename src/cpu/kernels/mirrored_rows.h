@@ -10,6 +10,7 @@
 /* The first lane of one vector, and the others of a second: as they are, or backwards. */
 #define FIRST_LANE(i) ((i) < 2 ? (i) : PARTS + (i))
 #define OTHER_LANES_BACKWARDS(i) ((i) < 2 ? (i) : PARTS - (i) / 2 * 2 + (i) % 2)
+#define ALL_BUT_SECOND_PART(i) ((i) == 1 ? PARTS : (i))
 
 typedef struct row_pair {
     const char *from;
@@ -74,9 +75,13 @@ INLINE void pair_from_real(const row_pair *r)
     }
 }
 
-/* Of bins 0 and `half`, only the part that is the conjugate of the mirror's counts. */
-INLINE vector symmetric_first(vector x, const char *mirror)
+/* Of bins 0 and `half`, only the part that is the conjugate of the mirror's counts. A row that is its own mirror may
+ * have anything in their imaginary parts, even what would not cancel. */
+INLINE vector symmetric_first(const row_pair *r, vector x, const char *mirror)
 {
+    if (__builtin_expect(r->from == r->mirror_from, 0))
+        return SHUFFLE(x, splat(0), ALL_BUT_SECOND_PART);
+
     const vector mean = multiply_add(load_number(mirror), minus_plus((real)-0.5), x * splat((real)0.5));
 
     return SHUFFLE(mean, x, FIRST_LANE);
@@ -86,8 +91,8 @@ INLINE void pair_to_real(const row_pair *r)
 {
     const char *high_bins = r->mirror_from + r->bytes - VECTOR_BYTES + COMPLEX_BYTES;
     char *high = r->mirror_to + r->bytes;
-    const bin_pair first = combined_first(r, symmetric_first(loaded_once(load_vector(r->from)), r->mirror_from),
-                                          symmetric_first(reversed(load_vector(high_bins)), r->from + r->bytes));
+    const bin_pair first = combined_first(r, symmetric_first(r, loaded_once(load_vector(r->from)), r->mirror_from),
+                                          symmetric_first(r, reversed(load_vector(high_bins)), r->from + r->bytes));
     vector after = first.high;
 
     store_vector(r->to, first.low);
