@@ -44,6 +44,9 @@ set_property(SOURCE few_lines.c run/direct.c run/execute.c PROPERTY COMPILE_OPTI
 # The compiler's own copy of a kernel's arguments takes longer to start than the C library's takes in all.
 set_property(SOURCE run/execute.c APPEND PROPERTY COMPILE_OPTIONS -fno-builtin-memcpy)
 
+# Straight-line code is printed in the order that keeps the fewest values alive. Clang lacks these options.
+set(unmoved $<$<C_COMPILER_ID:GNU>:-fno-tree-sink$<SEMICOLON>-fno-tree-loop-im$<SEMICOLON>-fno-move-loop-invariants>)
+
 set(isas baseline ${BRIMSTONE_ISAS})
 list(REMOVE_DUPLICATES isas)
 foreach(isa IN LISTS isas)
@@ -87,6 +90,6 @@ foreach(isa IN LISTS isas)
         set_source_files_properties(${tiny_set} PROPERTIES
             COMPILE_OPTIONS "${${isa}_flags};-O2;-g0;-ffp-contract=fast;-fno-tree-vectorize;-fno-tree-slp-vectorize"
             COMPILE_DEFINITIONS "ISA_HEADER=\"cpu/isa/${isa}.h\";REAL_BYTES=${${precision}_bytes};WITH_ROWS=$<STREQUAL:${isa},${rows_isa}>")
-        set_property(SOURCE ${tiny_set} APPEND PROPERTY COMPILE_OPTIONS ${BRIMSTONE_CODELET_FLAGS})
+        set_property(SOURCE ${tiny_set} APPEND PROPERTY COMPILE_OPTIONS ${unmoved} ${BRIMSTONE_CODELET_FLAGS})
     endforeach()
 endforeach()

@@ -115,10 +115,10 @@ static bool lay_out_sweep(const problem *p, int axis, const strides *from, const
 
 static void set_scale(tiny_lines *lines, const problem *p, brim_kind kind, double scale)
 {
-    set_tiny_scale(&lines->line, p, scale);
-    if (kind == BRIM_C2C)
-        put_real((int)precision_bytes(p->precision), (char *)&lines->line.scale, 1, p->sign);
-    lines->is_scaled = scale != 1;
+    const int turn = p->sign * printed_sign(kind);
+
+    set_tiny_scale(&lines->line, p->precision, scale, kind == BRIM_C2C ? turn : turn * scale);
+    lines->is_scaled = scale != 1 || (kind != BRIM_C2C && turn < 0);
 }
 
 static int swept_axis(const problem *p, int turn)

@@ -41,10 +41,9 @@ bool only_scales(const problem *p)
            !has_store_steps(p) && scale > FLT_EPSILON && scale < 1 / FLT_EPSILON;
 }
 
-void set_tiny_scale(tiny_plan *plan, const problem *p, double scale)
+void set_tiny_scale(tiny_plan *plan, brim_precision precision, double scale, double of_sines)
 {
-    put_real((int)precision_bytes(p->precision), (char *)&plan->scale, 0, scale);
-    put_real((int)precision_bytes(p->precision), (char *)&plan->scale, 1, p->sign * scale);
+    put_complex((int)precision_bytes(precision), (char *)&plan->scale, 0, (complex_double){scale, of_sines});
 }
 
 static bool is_plain_item(const problem *p)
@@ -169,7 +168,7 @@ brim_status tiny_create(const problem *p, const isa *widest, device_plan **plan)
     *made = (tiny_plan){{.memory_bytes = allocated_bytes(made), .direct = c.kernel},
                         .n = (int)p->axes[p->rank - 1].n,
                         .rows = p->rank > 1 ? (int)p->axes[0].n : 1};
-    set_tiny_scale(made, p, p->store.scale);
+    set_tiny_scale(made, p->precision, p->store.scale, p->sign * printed_sign(problem_kind(p)) * p->store.scale);
     if (c.sums) {
         made->terms = (char *)made + head;
         (r2r ? fill_r2r_matrices : fill_terms)(p, c.sums, (char *)made + head);

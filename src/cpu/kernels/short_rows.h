@@ -1,207 +1,201 @@
 /* Whole transforms of packed rows that are too short to repay a trip through scratch. A kernel transposes a few rows
- * into registers, runs the straight-line code of a tiny transform on them, and transposes them back.
- *
- * A complex row is a lane. A real row is one part of a lane, so that real transforms do twice as many at once. */
+ * into registers, runs the straight-line code of a tiny transform on them, and transposes them back. */
 #ifndef BRIM_CPU_KERNELS_SHORT_ROWS_H
 #define BRIM_CPU_KERNELS_SHORT_ROWS_H
 
 #include "cpu/kernels/prefetch.h"
-#include "cpu/kernels/real_io.h"
+#include "cpu/kernels/row_moves.h"
 #include "cpu/kernels/tiny.h"
-#include "cpu/kernels/transpose.h"
 
-/* A vector for each complex number of a complex transform, and for each real or part of a bin otherwise. */
+typedef struct rows_end {
+    const char *first;
+    ptrdiff_t stride;
+    ptrdiff_t ahead;
+    ptrdiff_t reals; /* of a row */
+    char **row;
+    vector *values;
+    uint64_t reached; /* a bit for each of those reals, once it is loaded or computed; the compiler folds this away */
+} rows_end;
+
 typedef struct rows_io {
-    const vector *in;
-    vector *out;
-    vector scale;
-    vector signed_scale; /* only the sign in a complex transform, which spares an instruction without a scale */
+    rows_end in;
+    rows_end out;
+    brim_kind kind;
+    ptrdiff_t n;
+    const tile_op *op;
+    ptrdiff_t left; /* rows */
+    bool is_scaled;
+    bool has_stored;
+    vector times_i;
 } rows_io;
 
 typedef void rows_transform(rows_io io);
 
-INLINE vector c2c_rows_input(const rows_io *io, ptrdiff_t j)
+INLINE int rows_at_once(brim_kind kind)
 {
-    return io->in[j];
+    return kind == BRIM_C2C ? LANES : PARTS;
 }
 
-INLINE void c2c_rows_output(const rows_io *io, ptrdiff_t k, vector x)
+INLINE int reals_per_value(brim_kind kind)
 {
-    io->out[k] = x;
+    return kind == BRIM_C2C ? 2 : 1;
 }
 
-INLINE void c2c_rows_pair(const rows_io *io, ptrdiff_t n, ptrdiff_t k, vector cosines, vector sines)
+/* The reals that move together with that one. A row that would spill goes `length` at a time, when they are needed. */
+INLINE stretch stretch_around(const rows_io *io, const rows_end *end, ptrdiff_t index, ptrdiff_t length)
 {
-    const vector times_i = io->signed_scale * minus_plus(1);
+    const ptrdiff_t last = (end->reals / length - 1) * length;
+    const ptrdiff_t first = index / length * length;
 
-    io->out[k] = signed_multiply_add(swapped(sines), times_i, cosines, 1, 1);
-    io->out[n - k] = signed_multiply_add(swapped(sines), times_i, cosines, -1, 1);
+    if (end->reals <= VECTOR_REGISTERS * reals_per_value(io->kind))
+        return (stretch){0, end->reals};
+    return first < last ? (stretch){first, first + length} : (stretch){last, end->reals};
 }
 
-INLINE void scale_outputs(const rows_io *io, ptrdiff_t n)
+INLINE uint64_t bits_of(stretch reals)
 {
-    UNROLLED
-    for (ptrdiff_t k = 0; k < n; k++)
-        io->out[k] *= io->scale;
+    return ((uint64_t)1 << reals.end) - ((uint64_t)1 << reals.first);
 }
 
-DEFINE_REAL_IO(r2c_rows, c2r_rows, rows_io, vector)
-
-/* Where a real row is one part of a lane. */
-INLINE int row_of_part(int part)
+/* Kernels are bound by their count of instructions, so only those that need a scale pay for one. */
+INLINE void scale_bins_in(const rows_io *io, vector *values, stretch reals)
 {
-    return part / 2 + part % 2 * LANES;
-}
-
-/* A real row that fills no chunk moves a number at a time. */
-INLINE void load_reals(vector *x, const char *const *row, ptrdiff_t reals)
-{
-    UNROLLED
-    for (ptrdiff_t j = 0; j < reals; j++) {
-        vector column = {0};
-
-        UNROLLED
-        for (int part = 0; part < PARTS; part++)
-            column[part] = ((const real *)row[row_of_part(part)])[j];
-        x[j] = column;
-    }
-}
-
-INLINE void store_reals(char *const *row, const vector *x, ptrdiff_t reals)
-{
-    UNROLLED
-    for (int part = 0; part < PARTS; part++) {
-        UNROLLED
-        for (ptrdiff_t j = 0; j < reals; j++)
-            ((real *)row[row_of_part(part)])[j] = x[j][part];
-    }
-}
-
-INLINE void load_rows(vector *x, const char *const *row, ptrdiff_t reals, bool by_parts)
-{
-    UNROLLED
-    for (ptrdiff_t next = 0; next < reals; next += CHUNK_REALS) {
-        const ptrdiff_t first = chunk_start(next, reals);
-        vector a[CHUNK_LANES], b[CHUNK_LANES];
-
-        load_columns(a, row, first * REAL_BYTES);
-        if (by_parts)
-            load_columns(b, row + LANES, first * REAL_BYTES);
-        UNROLLED
-        for (ptrdiff_t j = 0; j < CHUNK_LANES; j++) {
-            if (by_parts) {
-                x[first + 2 * j] = SHUFFLE(a[j], b[j], FIRST_PARTS);
-                x[first + 2 * j + 1] = SHUFFLE(a[j], b[j], SECOND_PARTS);
-            } else {
-                x[first / 2 + j] = a[j];
-            }
-        }
-    }
-}
-
-/* Reals `first` and `first` + 1 of each row in the first vector's count of rows, or in the `second`. */
-INLINE vector column_of(const vector *x, ptrdiff_t first, bool by_parts, bool second)
-{
-    if (!by_parts)
-        return x[first / 2];
-    return second ? SHUFFLE(x[first], x[first + 1], SECOND_PARTS) : SHUFFLE(x[first], x[first + 1], FIRST_PARTS);
-}
-
-/* In whole vectors as far as they go, and then in chunks. */
-INLINE void store_rows(char *const *row, const vector *x, ptrdiff_t reals, bool by_parts)
-{
-    UNROLLED
-    for (ptrdiff_t next = 0; next < reals; next += CHUNK_REALS) {
-        const bool is_whole = next < reals / PARTS * PARTS;
-        const ptrdiff_t first = chunk_start(next, reals);
-
-        if (is_whole && next % PARTS != 0)
-            continue;
-        UNROLLED
-        for (int rows = 0; rows <= by_parts * LANES; rows += LANES) {
-            vector column[LANES];
-
-            UNROLLED
-            for (ptrdiff_t j = 0; j < LANES; j++)
-                column[j] = column_of(x, first + 2 * (is_whole ? j : j % CHUNK_LANES), by_parts, rows > 0);
-            transpose(column, LANES, is_whole ? LANES : CHUNK_LANES);
-            UNROLLED
-            for (int lane = 0; lane < LANES; lane++) {
-                if (is_whole)
-                    store_vector(row[rows + lane] + first * REAL_BYTES, column[lane]);
-                else
-                    store_chunk(row[rows + lane] + first * REAL_BYTES, column[lane % CHUNK_LANES], lane / CHUNK_LANES);
-            }
-        }
-    }
-}
-
-/* Where there are too few rows, the spare lanes repeat the last: stepping back would transform rows twice in place. */
-INLINE void find_rows(char **row, const char *first, ptrdiff_t stride, ptrdiff_t left, int rows)
-{
-    UNROLLED
-    for (int i = 0; i < rows; i++)
-        row[i] = i == 0 ? opaque(first) : opaque(row[i - 1] + stride);
-    if (__builtin_expect(left >= rows, 1))
+    if (__builtin_expect(!io->is_scaled, 1))
         return;
+
+    const vector scale = splat((real)io->op->weight);
+    const vector of_sines = splat((real)(io->op->weight * io->op->sign * printed_sign(io->kind)));
+
     UNROLLED
-    for (int i = 1; i < rows; i++)
-        row[i] = opaque(i < left ? row[i] : row[i - 1]);
+    for (ptrdiff_t j = reals.first; j < reals.end; j += reals_per_value(io->kind))
+        if (io->kind == BRIM_C2C || !is_zero_part(j, io->n))
+            values[j / reals_per_value(io->kind)] *= j % 2 ? of_sines : scale;
 }
 
 /* Half at a time where they are many, since a long burst would stall the kernel. */
-INLINE void prefetch_rows(const char *first, ptrdiff_t ahead, ptrdiff_t bytes, bool second_half)
+INLINE void prefetch_rows(const rows_end *end, brim_kind kind, bool second_half)
 {
+    const ptrdiff_t bytes = rows_at_once(kind) * end->reals * REAL_BYTES;
     const ptrdiff_t half = bytes > PREFETCH_INTERVAL_BYTES ? bytes / LINE_PAIR_BYTES * CACHE_LINE_BYTES : 0;
     const ptrdiff_t start = second_half ? half : 0;
 
-    if (ahead)
-        prefetch_run((uintptr_t)first + (uintptr_t)(ahead + start), (int)(second_half ? bytes - half : half));
+    if (end->ahead)
+        prefetch_run((uintptr_t)end->first + (uintptr_t)(end->ahead + start), (int)(second_half ? bytes - half : half));
+}
+
+INLINE vector take_input(rows_io *io, ptrdiff_t index)
+{
+    rows_end *in = &io->in;
+    const stretch reals = stretch_around(io, in, index * reals_per_value(io->kind), io->kind == BRIM_C2R ? PARTS : CHUNK_REALS);
+
+    if (in->reached & bits_of(reals))
+        return in->values[index];
+    if (in->reals < CHUNK_REALS)
+        load_reals(in->values, (const char *const *)in->row, in->reals);
+    else
+        load_rows(in->values, (const char *const *)in->row, reals, io->kind != BRIM_C2C);
+    if (io->kind == BRIM_C2R)
+        scale_bins_in(io, in->values, reals);
+    in->reached |= bits_of(reals);
+    if (in->reached == bits_of((stretch){0, in->reals}))
+        prefetch_rows(&io->out, io->kind, false);
+    return in->values[index];
+}
+
+/* Stores the stretch around those reals, if they complete it. */
+INLINE void give_outputs(rows_io *io, stretch computed)
+{
+    rows_end *out = &io->out;
+    const stretch reals = stretch_around(io, out, computed.first, PARTS);
+
+    out->reached |= bits_of(computed);
+    if (~out->reached & bits_of(reals))
+        return;
+    if (io->kind != BRIM_C2R)
+        scale_bins_in(io, out->values, reals);
+    if (!io->has_stored) {
+        find_rows(out->row, out->first, out->stride, io->left, rows_at_once(io->kind));
+        prefetch_rows(out, io->kind, true);
+    }
+    io->has_stored = true;
+    if (out->reals < CHUNK_REALS)
+        store_reals(out->row, out->values, out->reals);
+    else
+        store_rows(out->row, out->values, reals, io->kind != BRIM_C2C);
+}
+
+INLINE vector c2c_rows_input(rows_io *io, ptrdiff_t j)
+{
+    return take_input(io, j);
+}
+
+INLINE void c2c_rows_output(rows_io *io, ptrdiff_t k, vector x)
+{
+    io->out.values[k] = x;
+    give_outputs(io, (stretch){2 * k, 2 * k + 2});
+}
+
+INLINE void c2c_rows_pair(rows_io *io, ptrdiff_t n, ptrdiff_t k, vector cosines, vector sines)
+{
+    c2c_rows_output(io, k, signed_multiply_add(swapped(sines), io->times_i, cosines, 1, 1));
+    c2c_rows_output(io, n - k, signed_multiply_add(swapped(sines), io->times_i, cosines, -1, 1));
+}
+
+INLINE vector r2c_rows_input(rows_io *io, ptrdiff_t j)
+{
+    return take_input(io, j);
+}
+
+INLINE void r2c_rows_pair(rows_io *io, ptrdiff_t n, ptrdiff_t k, vector cosines, vector sines)
+{
+    (void)n;
+    io->out.values[2 * k] = cosines;
+    io->out.values[2 * k + 1] = sines;
+    give_outputs(io, (stretch){2 * k, 2 * k + 2});
+}
+
+INLINE void r2c_rows_output(rows_io *io, ptrdiff_t k, vector x)
+{
+    r2c_rows_pair(io, 0, k, x, (vector){0});
+}
+
+INLINE vector c2r_rows_input(rows_io *io, ptrdiff_t part)
+{
+    return take_input(io, part);
+}
+
+INLINE void c2r_rows_output(rows_io *io, ptrdiff_t j, vector x)
+{
+    io->out.values[j] = x;
+    give_outputs(io, (stretch){j, j + 1});
 }
 
 /* Each of the op's elements is a group of `lanes` rows, which lie `in_stride` and `out_stride` apart. */
 INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transform *transform, brim_kind kind,
                      ptrdiff_t n)
 {
-    const bool by_parts = kind != BRIM_C2C;
-    const int rows = by_parts ? PARTS : LANES;
-    const ptrdiff_t bin_reals = by_parts ? n / 2 * 2 + 2 : 2 * n;
-    const ptrdiff_t in_reals = kind == BRIM_R2C ? n : bin_reals;
-    const ptrdiff_t out_reals = kind == BRIM_C2R ? n : bin_reals;
+    const int rows = rows_at_once(kind);
+    const ptrdiff_t bin_reals = kind == BRIM_C2C ? 2 * n : n / 2 * 2 + 2;
     vector in[LONGEST_SHORT_ROW + 2], out[LONGEST_SHORT_ROW + 2];
-    const rows_io io = {in, out, splat((real)op->weight), splat((real)(by_parts ? op->weight * op->sign : op->sign))};
-    const bool scaled = !by_parts && op->weight != 1;
-    const ptrdiff_t in_stride = op->in_stride;
-    const ptrdiff_t out_stride = op->out_stride;
-    const ptrdiff_t in_ahead = op->next_in;
-    const ptrdiff_t out_ahead = op->next_out;
+    char *in_row[PARTS], *out_row[PARTS];
+    rows_io io = {{from, op->in_stride, op->next_in, kind == BRIM_R2C ? n : bin_reals, in_row, .values = in},
+                  {to, op->out_stride, op->next_out, kind == BRIM_C2R ? n : bin_reals, out_row, .values = out},
+                  kind,
+                  n,
+                  op,
+                  .is_scaled = op->weight != 1 || (kind != BRIM_C2C && op->sign != printed_sign(kind)),
+                  .times_i = minus_plus((real)op->sign)};
 
     for (ptrdiff_t group = 0; group < op->elements; group++) {
-        const char *source = from + group * op->in.pitch;
-        char *target = to + group * op->out.pitch;
-
-        for (ptrdiff_t left = op->lanes; left > 0; left -= rows) {
-            char *row[PARTS];
-
-            find_rows(row, source, in_stride, left, rows);
-            prefetch_rows(source, in_ahead, rows * in_reals * REAL_BYTES, false);
-            if (in_reals < CHUNK_REALS)
-                load_reals(in, (const char *const *)row, in_reals);
-            else
-                load_rows(in, (const char *const *)row, in_reals, by_parts);
-            prefetch_rows(target, out_ahead, rows * out_reals * REAL_BYTES, false);
+        io.in.first = from + group * op->in.pitch;
+        io.out.first = to + group * op->out.pitch;
+        for (io.left = op->lanes; io.left > 0; io.left -= rows) {
+            find_rows(in_row, io.in.first, io.in.stride, io.left, rows);
+            prefetch_rows(&io.in, kind, false);
             transform(io);
-            if (__builtin_expect(scaled, 0))
-                scale_outputs(&io, n);
-            find_rows(row, target, out_stride, left, rows);
-            prefetch_rows(target, out_ahead, rows * out_reals * REAL_BYTES, true);
-            if (out_reals < CHUNK_REALS)
-                store_reals(row, out, out_reals);
-            else
-                store_rows(row, out, out_reals, by_parts);
-            prefetch_rows(source, in_ahead, rows * in_reals * REAL_BYTES, true);
-            source += rows * in_stride;
-            target += rows * out_stride;
+            prefetch_rows(&io.in, kind, true);
+            io.in.first += rows * io.in.stride;
+            io.out.first += rows * io.out.stride;
         }
     }
 }

@@ -3,7 +3,6 @@
 #define BRIM_CPU_KERNELS_TINY_IO_H
 
 #include ISA_HEADER
-#include "cpu/kernels/real_io.h"
 #include "cpu/kernels/tiny.h"
 
 #include <string.h>
@@ -68,6 +67,33 @@ INLINE void c2c_pair(const tiny_io *io, ptrdiff_t n, ptrdiff_t k, number cosines
     store_number(io, n - k, scaled - swapped * times_i);
 }
 
-DEFINE_REAL_IO(r2c, c2r, tiny_io, real)
+INLINE real r2c_input(const tiny_io *io, ptrdiff_t j)
+{
+    return io->in[j];
+}
+
+INLINE void r2c_output(const tiny_io *io, ptrdiff_t k, real x)
+{
+    io->out[2 * k] = x * io->scale;
+    io->out[2 * k + 1] = 0;
+}
+
+INLINE void r2c_pair(const tiny_io *io, ptrdiff_t n, ptrdiff_t k, real cosines, real sines)
+{
+    (void)n;
+    io->out[2 * k] = cosines * io->scale;
+    io->out[2 * k + 1] = sines * io->signed_scale;
+}
+
+/* The scale goes on the inputs, so that its sign can conjugate them. */
+INLINE real c2r_input(const tiny_io *io, ptrdiff_t part)
+{
+    return io->in[part] * (part % 2 ? io->signed_scale : io->scale);
+}
+
+INLINE void c2r_output(const tiny_io *io, ptrdiff_t j, real x)
+{
+    io->out[j] = x;
+}
 
 #endif

@@ -47,7 +47,40 @@ INLINE void scale_pairs(const pairs_io *io, ptrdiff_t n)
         io->complex_out[k] *= io->scale;
 }
 
-DEFINE_REAL_IO(r2c_pairs, c2r_pairs, pairs_io, number)
+INLINE number r2c_pairs_input(const pairs_io *io, ptrdiff_t j)
+{
+    return io->in[j];
+}
+
+INLINE void r2c_pairs_pair(const pairs_io *io, ptrdiff_t n, ptrdiff_t k, number cosines, number sines)
+{
+    (void)n;
+    io->out[2 * k] = cosines;
+    io->out[2 * k + 1] = sines;
+}
+
+INLINE void r2c_pairs_output(const pairs_io *io, ptrdiff_t k, number x)
+{
+    r2c_pairs_pair(io, 0, k, x, (number){0});
+}
+
+INLINE number c2r_pairs_input(const pairs_io *io, ptrdiff_t part)
+{
+    return io->in[part];
+}
+
+INLINE void c2r_pairs_output(const pairs_io *io, ptrdiff_t j, number x)
+{
+    io->out[j] = x;
+}
+
+INLINE void scale_bins(const pairs_io *io, number *parts, ptrdiff_t n)
+{
+    UNROLLED
+    for (ptrdiff_t j = 0; j <= n; j++)
+        if (!is_zero_part(j, n))
+            parts[j] *= j % 2 ? io->signed_scale : io->scale;
+}
 
 #if REAL_BYTES == 4
 INLINE pair load_pair(const char *first, ptrdiff_t pitch)
@@ -168,9 +201,13 @@ INLINE void each_pair(const device_plan *base, const char *from, char *to, pairs
             load_strided_lines(complex_in, from, in_pitch, lines->in_stride, n);
         else
             load_packed_lines(in, from, in_pitch, kind == BRIM_R2C ? n : bin_reals);
+        if (kind == BRIM_C2R && __builtin_expect(lines->is_scaled, 0))
+            scale_bins(&io, in, n);
         transform(io);
         if (kind == BRIM_C2C && __builtin_expect(lines->is_scaled, 0))
             scale_pairs(&io, n);
+        if (kind == BRIM_R2C && __builtin_expect(lines->is_scaled, 0))
+            scale_bins(&io, out, n);
 
         const ptrdiff_t out_pitch = lines->out_pitch & partner;
 

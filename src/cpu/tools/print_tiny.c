@@ -29,6 +29,8 @@ typedef struct printer {
     grouping lines;
     ir_builder body;
     ir_complex out[MAX_BUTTERFLY];
+    bool loaded[2 * MAX_BUTTERFLY];
+    bool stored[MAX_BUTTERFLY];
 } printer;
 
 static bool is_wanted(brim_kind kind, int n, grouping lines)
@@ -53,7 +55,7 @@ static const char *value_type(const printer *p)
 }
 
 /* Parameter j is input j. A complex transform is the real one on whole complex numbers, whose sums of cosines and of
- * sines give outputs k and n - k together. Every kind has the sign +1 here, and takes its own from the plan's scale. */
+ * sines give outputs k and n - k together. */
 static brim_status build(printer *p)
 {
     ir_builder *b = &p->body;
@@ -70,7 +72,7 @@ static brim_status build(printer *p)
             p->out[j] =
                 (ir_complex){ir_parameter(b, IR_F64, 2 * j), 2 * j % p->n ? ir_parameter(b, IR_F64, 2 * j + 1) : zero};
     }
-    build_dft(b, p->out, p->n, 1);
+    build_dft(b, p->out, p->n, printed_sign(p->kind));
     for (int k = 0; k < p->n; k++) {
         p->out[k].re = p->kind == BRIM_C2R || 2 * k <= p->n ? p->out[k].re : zero;
         p->out[k].im = p->kind != BRIM_C2R && 2 * k < p->n ? p->out[k].im : zero;
@@ -87,17 +89,50 @@ static const char *pattern_of(ir_op op)
     return patterns[op];
 }
 
-static void print_instruction(const printer *p, ir_value value)
+static void print_load(printer *p, ir_value value)
+{
+    const ir_instruction *at = ir_at(&p->body, value);
+
+    if (at->op != IR_PARAMETER || p->loaded[at->integer])
+        return;
+    p->loaded[at->integer] = true;
+    fprintf(p->file, "    const %s t%d = %s_input(&io, %d);\n", value_type(p), value, name_of(p->kind, p->lines),
+            (int)at->integer);
+}
+
+static bool has_loaded_all(const printer *p)
+{
+    for (ir_value value = 0; value < p->body.count; value++)
+        if (ir_at(&p->body, value)->op == IR_PARAMETER && !p->loaded[ir_at(&p->body, value)->integer])
+            return false;
+    return true;
+}
+
+/* Of the outputs that the values up to `latest` give. */
+static void print_stores(printer *p, ir_value latest)
+{
+    const char *kind = name_of(p->kind, p->lines);
+
+    for (int k = 0; p->kind == BRIM_C2R ? k < p->n : 2 * k <= p->n; k++) {
+        if (p->stored[k] || p->out[k].re > latest || p->out[k].im > latest)
+            continue;
+        p->stored[k] = true;
+        if (p->kind == BRIM_C2R || k == 0 || 2 * k == p->n)
+            fprintf(p->file, "    %s_output(&io, %d, t%d);\n", kind, k, p->out[k].re);
+        else
+            fprintf(p->file, "    %s_pair(&io, %d, %d, t%d, t%d);\n", kind, p->n, k, p->out[k].re, p->out[k].im);
+    }
+}
+
+static void print_instruction(printer *p, ir_value value)
 {
     const ir_instruction *at = ir_at(&p->body, value);
     const ir_value *operand = at->arg;
 
-    if (at->op != IR_PARAMETER && !pattern_of(at->op))
-        return;
+    for (int i = 0; i < IR_MAX_ARGS; i++)
+        print_load(p, operand[i]);
     fprintf(p->file, "    const %s t%d = ", value_type(p), value);
-    if (at->op == IR_PARAMETER)
-        fprintf(p->file, "%s_input(&io, %d)", name_of(p->kind, p->lines), (int)at->integer);
-    for (const char *c = at->op == IR_PARAMETER ? "" : pattern_of(at->op); *c; c++) {
+    for (const char *c = pattern_of(at->op); *c; c++) {
         if (*c != '@')
             fputc(*c, p->file);
         else if (ir_at(&p->body, *operand++)->op == IR_CONSTANT)
@@ -108,8 +143,9 @@ static void print_instruction(const printer *p, ir_value value)
     fputs(";\n", p->file);
 }
 
-/* Every input is read before any output is written, so the two may be one array. */
-static void print_transform(const printer *p)
+/* Loads come as late and stores as early as they can, which keeps the fewest values alive. But every input is read
+ * before any output is written, so the two may be one array. */
+static void print_transform(printer *p)
 {
     const char *kind = name_of(p->kind, p->lines);
 
@@ -121,13 +157,12 @@ static void print_transform(const printer *p)
                 p->n);
         fputs("    const tiny_io io = tiny_io_of(plan, in, out);\n", p->file);
     }
-    for (ir_value value = 0; value < p->body.count; value++)
+    for (ir_value value = 0; value < p->body.count; value++) {
+        if (!pattern_of(ir_at(&p->body, value)->op))
+            continue;
         print_instruction(p, value);
-    for (int k = 0; p->kind == BRIM_C2R ? k < p->n : 2 * k <= p->n; k++) {
-        if (p->kind == BRIM_C2R || k == 0 || 2 * k == p->n)
-            fprintf(p->file, "    %s_output(&io, %d, t%d);\n", kind, k, p->out[k].re);
-        else
-            fprintf(p->file, "    %s_pair(&io, %d, %d, t%d, t%d);\n", kind, p->n, k, p->out[k].re, p->out[k].im);
+        if (has_loaded_all(p))
+            print_stores(p, value);
     }
     fputs(p->lines == ALONE ? "    return BRIM_OK;\n}\n" : "}\n", p->file);
     if (p->lines != ALONE)
