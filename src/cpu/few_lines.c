@@ -113,14 +113,6 @@ static bool lay_out_sweep(const problem *p, int axis, const strides *from, const
                                                lines.out_stride == real_bytes * (kind == BRIM_C2R ? 1 : 2)));
 }
 
-static void set_scale(tiny_lines *lines, const problem *p, brim_kind kind, double scale)
-{
-    const int turn = p->sign * printed_sign(kind);
-
-    set_tiny_scale(&lines->line, p->precision, scale, kind == BRIM_C2C ? turn : turn * scale);
-    lines->is_scaled = scale != 1 || (kind != BRIM_C2C && turn < 0);
-}
-
 static int swept_axis(const problem *p, int turn)
 {
     return problem_kind(p) == BRIM_C2R ? turn : p->rank - 1 - turn;
@@ -141,7 +133,8 @@ static bool lay_out(const problem *p, const isa *widest, few_lines *f)
 
         if (!lay_out_sweep(p, axis, i == 0 ? &in : &between, i == p->rank - 1 ? &out : &between, sweep))
             return false;
-        set_scale(&sweep->lines, p, p->axes[axis].kind, i == 0 ? p->store.scale : 1);
+        sweep->lines.line.scale =
+            scale_of_lines(precision_bytes(p->precision), p->axes[axis].kind, p->sign, i == 0 ? p->store.scale : 1);
         sweep->kernel = kernel_along(p, widest, axis);
         if (!sweep->kernel)
             return false;

@@ -41,11 +41,6 @@ bool only_scales(const problem *p)
            !has_store_steps(p) && scale > FLT_EPSILON && scale < 1 / FLT_EPSILON;
 }
 
-void set_tiny_scale(tiny_plan *plan, brim_precision precision, double scale, double of_sines)
-{
-    put_complex((int)precision_bytes(precision), (char *)&plan->scale, 0, (complex_double){scale, of_sines});
-}
-
 static bool is_plain_item(const problem *p)
 {
     int64_t elements = 1;
@@ -168,7 +163,8 @@ brim_status tiny_create(const problem *p, const isa *widest, device_plan **plan)
     *made = (tiny_plan){{.memory_bytes = allocated_bytes(made), .direct = c.kernel},
                         .n = (int)p->axes[p->rank - 1].n,
                         .rows = p->rank > 1 ? (int)p->axes[0].n : 1};
-    set_tiny_scale(made, p->precision, p->store.scale, p->sign * printed_sign(problem_kind(p)) * p->store.scale);
+    made->scale = tiny_scale_of(precision_bytes(p->precision), p->store.scale,
+                                p->sign * printed_sign(problem_kind(p)) * p->store.scale);
     if (c.sums) {
         made->terms = (char *)made + head;
         (r2r ? fill_r2r_matrices : fill_terms)(p, c.sums, (char *)made + head);

@@ -10,8 +10,6 @@
 /* Whether `p` has interleaved numbers, and no step but a scale with which no term leaves the precision's range. */
 bool only_scales(const problem *p);
 
-void set_tiny_scale(tiny_plan *plan, brim_precision precision, double scale, double of_sines);
-
 /* Whether that is the fastest way to solve `p`. */
 bool tiny_suits(const problem *p, const isa *widest);
 

@@ -35,12 +35,15 @@ typedef int32_t int32_vector __attribute__((vector_size(4 * PARTS)));
     f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13), f(14), f(15)
 #endif
 
-/* Part i of the result is part `source(i)` of a followed by b. */
+/* The parts with those indices in a followed by b. `indices` is the type of a vector of integers of their size. */
 #ifdef __clang__
-#define SHUFFLE(a, b, source) __builtin_shufflevector(a, b, EACH_PART(source))
+#define PICK(indices, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #else
-#define SHUFFLE(a, b, source) __builtin_shuffle(a, b, (integer_vector){EACH_PART(source)})
+#define PICK(indices, a, b, ...) __builtin_shuffle(a, b, (indices){__VA_ARGS__})
 #endif
+
+/* Part i of the result is part `source(i)` of a followed by b. */
+#define SHUFFLE(a, b, source) PICK(integer_vector, a, b, EACH_PART(source))
 
 #define MINUS_PLUS(i) ((i) % 2 ? 1 : -1)
 

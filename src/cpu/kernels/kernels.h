@@ -5,6 +5,8 @@
 #ifndef BRIM_CPU_KERNELS_KERNELS_H
 #define BRIM_CPU_KERNELS_KERNELS_H
 
+#include "cpu/kernels/tiny_scale.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -86,7 +88,7 @@ struct tile_op {
     bool twiddled; /* multiply each element by its own of the tile's multipliers too */
 
     /* Butterflies have the sign +1, and take their inputs backwards for the other. */
-    int sign;               /* only the kernels of whole lines and rows go by this */
+    int sign;               /* only the kernels of whole lines go by this */
     ptrdiff_t in_stride;    /* between the inputs of one */
     ptrdiff_t in_start;     /* where that stride starts, */
     ptrdiff_t in_wrap;      /* and from there to input 0 of a first stage */
@@ -100,6 +102,7 @@ struct tile_op {
     bool spares_shuffles; /* a transposition stores each vector in parts */
     ptrdiff_t next_out;   /* if not 0, transpositions, real processing and short rows prefetch this far past stores */
     ptrdiff_t next_in;    /* and short rows past their loads */
+    tiny_scale scale;     /* of short rows */
 
     /* MULTIPLYING butterflies find the tile's multipliers as they do their outputs, but with these distances. */
     span by;

@@ -5,37 +5,6 @@
 #include "cpu/kernels/prefetch.h"
 #include "cpu/kernels/transpose.h"
 
-#define CHUNK_PARTS (CHUNK_BYTES / REAL_BYTES)
-
-/* The cheapest shuffles stay within 16 bytes. There they interleave the halves of two vectors, or undo that. */
-#define NEAR_PARTS (16 / REAL_BYTES)
-#define NEAR_START(i) ((i) / NEAR_PARTS * NEAR_PARTS)
-#define ZIP_LOW(i) (NEAR_START(i) + (i) % NEAR_PARTS / 2 + (i) % 2 * PARTS)
-#define ZIP_HIGH(i) (ZIP_LOW(i) + NEAR_PARTS / 2)
-#define UNZIP_EVEN(i) (NEAR_START(i) + 2 * (i) % NEAR_PARTS + 2 * ((i) % NEAR_PARTS) / NEAR_PARTS * PARTS)
-#define UNZIP_ODD(i) (UNZIP_EVEN(i) + 1)
-#define EVEN_NEAR_BLOCKS(i) (EVEN_BLOCKS(i, NEAR_PARTS) % (2 * PARTS))
-#define ODD_NEAR_BLOCKS(i) ODD_BLOCKS(i, NEAR_PARTS)
-
-/* Transposes the square of reals in each chunk. */
-INLINE void transpose_reals(vector x[CHUNK_PARTS])
-{
-    UNROLLED
-    for (int distance = CHUNK_PARTS / 2; distance > 0; distance /= 2) {
-        UNROLLED
-        for (int i = 0; i < CHUNK_PARTS; i++) {
-            if (i & distance)
-                continue;
-
-            const vector a = x[i];
-            const vector b = x[i + distance];
-
-            x[i] = distance < NEAR_PARTS ? SHUFFLE(a, b, ZIP_LOW) : SHUFFLE(a, b, EVEN_NEAR_BLOCKS);
-            x[i + distance] = distance < NEAR_PARTS ? SHUFFLE(a, b, ZIP_HIGH) : SHUFFLE(a, b, ODD_NEAR_BLOCKS);
-        }
-    }
-}
-
 /* `count` rows, of `elements` each, and the vectors that hold them. Spare parts repeat the last row. */
 typedef struct real_rows {
     char *rows;
@@ -53,41 +22,41 @@ INLINE char *real_at(const real_rows *r, ptrdiff_t row, ptrdiff_t element)
 
 INLINE void gather_squares(const real_rows *r, ptrdiff_t element)
 {
-    vector x[CHUNK_PARTS];
+    vector x[CHUNK_REALS];
 
     UNROLLED
-    for (int i = 0; i < CHUNK_PARTS; i++) {
+    for (int i = 0; i < CHUNK_REALS; i++) {
         const char *chunk[CHUNKS];
 
         UNROLLED
         for (int c = 0; c < CHUNKS; c++)
-            chunk[c] = real_at(r, c * CHUNK_PARTS + i, element);
+            chunk[c] = real_at(r, c * CHUNK_REALS + i, element);
         x[i] = load_chunks(chunk);
     }
     transpose_reals(x);
     UNROLLED
-    for (int i = 0; i < CHUNK_PARTS; i++)
+    for (int i = 0; i < CHUNK_REALS; i++)
         store_vector(r->vectors + (element + i) * r->vector_pitch, x[i]);
 }
 
 INLINE void scatter_squares(const real_rows *r, ptrdiff_t element)
 {
-    vector x[CHUNK_PARTS];
+    vector x[CHUNK_REALS];
 
     UNROLLED
-    for (int i = 0; i < CHUNK_PARTS; i++)
+    for (int i = 0; i < CHUNK_REALS; i++)
         x[i] = load_vector(r->vectors + (element + i) * r->vector_pitch);
     transpose_reals(x);
     UNROLLED
     for (int row = 0; row < PARTS; row++)
         if (row < r->count)
-            store_chunk(real_at(r, row, element), x[row % CHUNK_PARTS], row / CHUNK_PARTS);
+            store_chunk(real_at(r, row, element), x[row % CHUNK_REALS], row / CHUNK_REALS);
 }
 
 INLINE void copy_real_rows(real_rows r, ptrdiff_t count, bool gathers, prefetcher *ahead)
 {
     r.count = count;
-    for (ptrdiff_t e = 0; r.elements < CHUNK_PARTS && e < r.elements; e++) {
+    for (ptrdiff_t e = 0; r.elements < CHUNK_REALS && e < r.elements; e++) {
         real *parts = (real *)(r.vectors + e * r.vector_pitch);
 
         for (ptrdiff_t row = 0; gathers && row < PARTS; row++)
@@ -95,8 +64,8 @@ INLINE void copy_real_rows(real_rows r, ptrdiff_t count, bool gathers, prefetche
         for (ptrdiff_t row = 0; !gathers && row < count; row++)
             *(real *)real_at(&r, row, e) = parts[row];
     }
-    for (ptrdiff_t next = 0; r.elements >= CHUNK_PARTS && next < r.elements; next += CHUNK_PARTS) {
-        const ptrdiff_t element = run_start(next, CHUNK_PARTS, r.elements);
+    for (ptrdiff_t next = 0; r.elements >= CHUNK_REALS && next < r.elements; next += CHUNK_REALS) {
+        const ptrdiff_t element = run_start(next, CHUNK_REALS, r.elements);
 
         keep_prefetching(ahead);
         if (gathers)

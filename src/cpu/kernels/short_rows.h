@@ -5,7 +5,7 @@
 
 #include "cpu/kernels/prefetch.h"
 #include "cpu/kernels/row_moves.h"
-#include "cpu/kernels/tiny.h"
+#include "cpu/kernels/tiny_io.h"
 
 typedef struct rows_end {
     const char *first;
@@ -22,9 +22,8 @@ typedef struct rows_io {
     rows_end out;
     brim_kind kind;
     ptrdiff_t n;
-    const tile_op *op;
+    const tiny_scale *scale;
     ptrdiff_t left; /* rows */
-    bool is_scaled;
     bool has_stored;
     vector times_i;
 } rows_io;
@@ -57,14 +56,13 @@ INLINE uint64_t bits_of(stretch reals)
     return ((uint64_t)1 << reals.end) - ((uint64_t)1 << reals.first);
 }
 
-/* Kernels are bound by their count of instructions, so only those that need a scale pay for one. */
 INLINE void scale_bins_in(const rows_io *io, vector *values, stretch reals)
 {
-    if (__builtin_expect(!io->is_scaled, 1))
+    if (__builtin_expect(!io->scale->is_needed, 1))
         return;
 
-    const vector scale = splat((real)io->op->weight);
-    const vector of_sines = splat((real)(io->op->weight * io->op->sign * printed_sign(io->kind)));
+    const vector scale = splat(scale_factor(io->scale, 0));
+    const vector of_sines = splat(scale_factor(io->scale, 1));
 
     UNROLLED
     for (ptrdiff_t j = reals.first; j < reals.end; j += reals_per_value(io->kind))
@@ -86,12 +84,13 @@ INLINE void prefetch_rows(const rows_end *end, brim_kind kind, bool second_half)
 INLINE vector take_input(rows_io *io, ptrdiff_t index)
 {
     rows_end *in = &io->in;
-    const stretch reals = stretch_around(io, in, index * reals_per_value(io->kind), io->kind == BRIM_C2R ? PARTS : CHUNK_REALS);
+    const stretch reals =
+        stretch_around(io, in, index * reals_per_value(io->kind), io->kind == BRIM_C2R ? PARTS : CHUNK_REALS);
 
     if (in->reached & bits_of(reals))
         return in->values[index];
     if (in->reals < CHUNK_REALS)
-        load_reals(in->values, (const char *const *)in->row, in->reals);
+        load_float_pairs(in->values, (const char *const *)in->row, in->reals);
     else
         load_rows(in->values, (const char *const *)in->row, reals, io->kind != BRIM_C2C);
     if (io->kind == BRIM_C2R)
@@ -119,7 +118,7 @@ INLINE void give_outputs(rows_io *io, stretch computed)
     }
     io->has_stored = true;
     if (out->reals < CHUNK_REALS)
-        store_reals(out->row, out->values, out->reals);
+        store_float_pairs(out->row, out->values, out->reals);
     else
         store_rows(out->row, out->values, reals, io->kind != BRIM_C2C);
 }
@@ -182,25 +181,26 @@ INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transfo
                   {to, op->out_stride, op->next_out, kind == BRIM_C2R ? n : bin_reals, out_row, .values = out},
                   kind,
                   n,
-                  op,
-                  .is_scaled = op->weight != 1 || (kind != BRIM_C2C && op->sign != printed_sign(kind)),
-                  .times_i = minus_plus((real)op->sign)};
+                  &op->scale,
+                  .times_i = minus_plus(scale_factor(&op->scale, 1))};
+    ptrdiff_t groups = op->elements;
 
-    for (ptrdiff_t group = 0; group < op->elements; group++) {
-        io.in.first = from + group * op->in.pitch;
-        io.out.first = to + group * op->out.pitch;
-        for (io.left = op->lanes; io.left > 0; io.left -= rows) {
+    do {
+        io.in.first = from;
+        io.out.first = to;
+        io.left = op->lanes;
+        do {
             find_rows(in_row, io.in.first, io.in.stride, io.left, rows);
             prefetch_rows(&io.in, kind, false);
             transform(io);
             prefetch_rows(&io.in, kind, true);
             io.in.first += rows * io.in.stride;
             io.out.first += rows * io.out.stride;
-        }
-    }
+        } while ((io.left -= rows) > 0);
+        from += op->in.pitch;
+        to += op->out.pitch;
+    } while (--groups > 0);
 }
-
-_Static_assert(!WITH_ROWS || LANES <= 4, "transpose() takes squares of up to 4");
 
 /* A row's bins must fill a chunk, and a long complex row of whole vectors is quicker with a whole line's kernel. The
  * compiler drops the kernels that this rules out. */

@@ -17,27 +17,12 @@ static inline bool is_short_row(int64_t n)
     return n <= LONGEST_ROW_OF_ANY_FACTORS || (n <= LONGEST_SHORT_ROW && largest_prime_factor(n) <= LARGEST_ROW_PRIME);
 }
 
-/* That of straight-line code. For the other sign, a kernel negates the sines. */
-static inline int printed_sign(brim_kind kind)
-{
-    return kind == BRIM_R2C ? -1 : 1;
-}
-
-/* Among the parts of a real line's bins. */
-static inline bool is_zero_part(ptrdiff_t part, ptrdiff_t n)
-{
-    return part == 1 || part > n;
-}
-
 /* Each kernel's plan starts with this. */
 typedef struct tiny_plan {
     device_plan base;
     int n;
     int rows; /* for real-to-real transforms */
-    union {
-        float narrow[2];
-        double wide[2];
-    } scale;           /* and the factor of the sines, in the plan's precision */
+    tiny_scale scale;
     const char *terms; /* see tiny_sums.h or tiny_matrices.h */
 } tiny_plan;
 
@@ -49,7 +34,6 @@ typedef struct tiny_lines {
     ptrdiff_t out_stride;
     ptrdiff_t in_pitch; /* from one line to the next */
     ptrdiff_t out_pitch;
-    bool is_scaled; /* or it is real, and its sign is not the printed one */
 } tiny_lines;
 
 typedef struct tiny_kernels {

@@ -21,11 +21,16 @@ typedef struct tiny_io {
     real signed_scale;
 } tiny_io;
 
+INLINE real scale_factor(const tiny_scale *scale, int index)
+{
+    return scale->factors.BY_PRECISION(narrow, wide)[index];
+}
+
 INLINE tiny_io tiny_io_of(const device_plan *plan, const void *in, void *out)
 {
-    const real *scale = (const real *)&((const tiny_plan *)plan)->scale;
+    const tiny_scale *scale = &((const tiny_plan *)plan)->scale;
 
-    return (tiny_io){in, out, scale[0], scale[1]};
+    return (tiny_io){in, out, scale_factor(scale, 0), scale_factor(scale, 1)};
 }
 
 INLINE number load_complex(const void *at)

@@ -15,8 +15,8 @@ typedef struct pairs_io {
     pair *complex_out;
     number *in;
     number *out;
-    real scale;
-    real signed_scale; /* only the sign in a complex transform, whose scale is seldom needed */
+    const tiny_scale *scale;
+    real sign; /* of a complex transform */
 } pairs_io;
 
 typedef void pairs_transform(pairs_io io);
@@ -33,7 +33,7 @@ INLINE void c2c_pairs_output(const pairs_io *io, ptrdiff_t k, pair x)
 
 INLINE void c2c_pairs_pair(const pairs_io *io, ptrdiff_t n, ptrdiff_t k, pair cosines, pair sines)
 {
-    const pair times_i = (pair){-1, 1, -1, 1} * io->signed_scale;
+    const pair times_i = (pair){-1, 1, -1, 1} * io->sign;
     const pair swapped_sines = {sines[1], sines[0], sines[3], sines[2]};
 
     io->complex_out[k] = cosines + swapped_sines * times_i;
@@ -44,7 +44,7 @@ INLINE void scale_pairs(const pairs_io *io, ptrdiff_t n)
 {
     UNROLLED
     for (ptrdiff_t k = 0; k < n; k++)
-        io->complex_out[k] *= io->scale;
+        io->complex_out[k] *= scale_factor(io->scale, 0);
 }
 
 INLINE number r2c_pairs_input(const pairs_io *io, ptrdiff_t j)
@@ -79,10 +79,12 @@ INLINE void scale_bins(const pairs_io *io, number *parts, ptrdiff_t n)
     UNROLLED
     for (ptrdiff_t j = 0; j <= n; j++)
         if (!is_zero_part(j, n))
-            parts[j] *= j % 2 ? io->signed_scale : io->scale;
+            parts[j] *= scale_factor(io->scale, j % 2);
 }
 
 #if REAL_BYTES == 4
+typedef int32_t number_indices __attribute__((vector_size(sizeof(number))));
+
 INLINE pair load_pair(const char *first, ptrdiff_t pitch)
 {
     double numbers[2];
@@ -105,15 +107,14 @@ INLINE void load_parts(number *parts, const char *first, ptrdiff_t pitch)
 {
     const number a = load_complex(first);
     const number b = load_complex(first + pitch);
-    const number both = {a[0], b[0], a[1], b[1]};
 
-    parts[0] = both;
-    parts[1] = (number){both[2], both[3], both[2], both[3]};
+    parts[0] = PICK(number_indices, a, b, 0, 4, 1, 5);
+    parts[1] = PICK(number_indices, parts[0], parts[0], 2, 3, 2, 3);
 }
 
 INLINE void store_parts(char *first, ptrdiff_t pitch, const number *parts)
 {
-    store_pair(first, pitch, (pair){parts[0][0], parts[1][0], parts[0][1], parts[1][1]});
+    store_pair(first, pitch, PICK(number_indices, parts[0], parts[1], 0, 4, 1, 5));
 }
 #else
 INLINE pair load_pair(const char *first, ptrdiff_t pitch)
@@ -187,11 +188,11 @@ INLINE void each_pair(const device_plan *base, const char *from, char *to, pairs
                       ptrdiff_t n)
 {
     const tiny_lines *lines = (const tiny_lines *)base;
-    const real *scale = (const real *)&lines->line.scale;
+    const tiny_scale *scale = &lines->line.scale;
     const ptrdiff_t bin_reals = n / 2 * 2 + 2;
     pair complex_in[LONGEST_PAIRED_LINE], complex_out[LONGEST_PAIRED_LINE];
     number in[LONGEST_PAIRED_LINE + 2], out[LONGEST_PAIRED_LINE + 2];
-    const pairs_io io = {complex_in, complex_out, in, out, scale[0], scale[1]};
+    const pairs_io io = {complex_in, complex_out, in, out, scale, scale_factor(scale, 1)};
 
     for (ptrdiff_t left = lines->count;; left -= 2) {
         const ptrdiff_t partner = -(ptrdiff_t)(left > 1);
@@ -201,12 +202,12 @@ INLINE void each_pair(const device_plan *base, const char *from, char *to, pairs
             load_strided_lines(complex_in, from, in_pitch, lines->in_stride, n);
         else
             load_packed_lines(in, from, in_pitch, kind == BRIM_R2C ? n : bin_reals);
-        if (kind == BRIM_C2R && __builtin_expect(lines->is_scaled, 0))
+        if (kind == BRIM_C2R && __builtin_expect(scale->is_needed, 0))
             scale_bins(&io, in, n);
         transform(io);
-        if (kind == BRIM_C2C && __builtin_expect(lines->is_scaled, 0))
+        if (kind == BRIM_C2C && __builtin_expect(scale->is_needed, 0))
             scale_pairs(&io, n);
-        if (kind == BRIM_R2C && __builtin_expect(lines->is_scaled, 0))
+        if (kind == BRIM_R2C && __builtin_expect(scale->is_needed, 0))
             scale_bins(&io, out, n);
 
         const ptrdiff_t out_pitch = lines->out_pitch & partner;

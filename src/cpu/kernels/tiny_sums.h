@@ -147,7 +147,7 @@ INLINE void sum_directly(const device_plan *base, const void *in, void *out, bri
     const sum_call c = {.kind = kind,
                         .is_even = is_even,
                         .n = n,
-                        .scale = *(const real *)&plan->scale,
+                        .scale = plan->scale.factors.BY_PRECISION(narrow, wide)[0],
                         .in = in == out && vectors > block ? memcpy(copy, in, (size_t)reals * REAL_BYTES) : in,
                         .out = out,
                         .outputs = summed_outputs(n),

@@ -1,4 +1,4 @@
-/* Transposes a square of complex numbers, which has a vector for each lane. */
+/* Transposes squares of complex numbers, or of reals, that have a vector for each row. */
 #ifndef BRIM_CPU_KERNELS_TRANSPOSE_H
 #define BRIM_CPU_KERNELS_TRANSPOSE_H
 
@@ -62,6 +62,35 @@ INLINE void transpose_square(vector x[LANES])
 }
 
 enum { CHUNK_REALS = 2 * CHUNK_LANES };
+
+/* The cheapest shuffles stay within 16 bytes. There they interleave the halves of two vectors, or undo that. */
+#define NEAR_PARTS (16 / REAL_BYTES)
+#define NEAR_START(i) ((i) / NEAR_PARTS * NEAR_PARTS)
+#define ZIP_LOW(i) (NEAR_START(i) + (i) % NEAR_PARTS / 2 + (i) % 2 * PARTS)
+#define ZIP_HIGH(i) (ZIP_LOW(i) + NEAR_PARTS / 2)
+#define UNZIP_EVEN(i) (NEAR_START(i) + 2 * (i) % NEAR_PARTS + 2 * ((i) % NEAR_PARTS) / NEAR_PARTS * PARTS)
+#define UNZIP_ODD(i) (UNZIP_EVEN(i) + 1)
+#define EVEN_NEAR_BLOCKS(i) (EVEN_BLOCKS(i, NEAR_PARTS) % (2 * PARTS))
+#define ODD_NEAR_BLOCKS(i) ODD_BLOCKS(i, NEAR_PARTS)
+
+/* Transposes the square of reals in each chunk. */
+INLINE void transpose_reals(vector x[CHUNK_REALS])
+{
+    UNROLLED
+    for (int distance = CHUNK_REALS / 2; distance > 0; distance /= 2) {
+        UNROLLED
+        for (int i = 0; i < CHUNK_REALS; i++) {
+            if (i & distance)
+                continue;
+
+            const vector a = x[i];
+            const vector b = x[i + distance];
+
+            x[i] = distance < NEAR_PARTS ? SHUFFLE(a, b, ZIP_LOW) : SHUFFLE(a, b, EVEN_NEAR_BLOCKS);
+            x[i + distance] = distance < NEAR_PARTS ? SHUFFLE(a, b, ZIP_HIGH) : SHUFFLE(a, b, ODD_NEAR_BLOCKS);
+        }
+    }
+}
 
 INLINE ptrdiff_t chunk_start(ptrdiff_t next, ptrdiff_t reals)
 {

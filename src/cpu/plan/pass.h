@@ -160,6 +160,7 @@ typedef struct pass {
     int64_t stored;
     radix_sequence radices;
     tile_kernel *row_kernel; /* of PASS_ROWS, or of a copy that needs no staging */
+    brim_kind row_kind;
     real_processing real_processing;
     int r2r_count;
     r2r_axis r2r[MAX_TILE_AXES];

@@ -61,6 +61,7 @@ void add_short_rows(writer *w)
     pass *p = begin_pass(w, PASS_ROWS, &job->view[FROM], &job->view[TO]);
 
     p->row_kernel = w->method->row_kernel;
+    p->row_kind = job->kind;
     p->vector_lanes = rows_at_once(job, w->kernels);
     p->elements = (loop){.count = job->n, .axis = job->axis};
     for (side s = FROM; s < SIDE_COUNT; s++) {

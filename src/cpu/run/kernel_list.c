@@ -167,8 +167,7 @@ static void list_short_rows(list_writer *w)
 
     op->in_stride = op->in.pitch;
     op->out_stride = op->out.pitch;
-    op->sign = p->sign;
-    op->weight = p->scale;
+    op->scale = scale_of_lines((size_t)p->kernels->real_bytes, p->row_kind, p->sign, p->scale);
     op->next_in = p->endpoint[FROM].far ? ahead : 0;
     op->next_out = p->endpoint[TO].far ? ahead : 0;
     reach_destination(w);
