@@ -7,10 +7,19 @@
 typedef struct core_traits {
     enum { MAKER_OTHER, MAKER_INTEL, MAKER_AMD } maker;
     int64_t second_cache_bytes; /* 0 if it does not say */
+    int family;                 /* of an AMD core */
 } core_traits;
 
 #ifdef __x86_64__
 #include <cpuid.h>
+
+/* The sum of a basic and an extended field. */
+static inline int amd_family(void)
+{
+    unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+
+    return __get_cpuid(1, &eax, &ebx, &ecx, &edx) ? (int)((eax >> 8 & 0xf) + (eax >> 20 & 0xff)) : 0;
+}
 
 /* Its KiB are the upper half of ECX. */
 static inline int64_t amd_second_cache_bytes(void)
@@ -37,15 +46,15 @@ static inline core_traits this_core(void)
 {
     __builtin_cpu_init();
     if (__builtin_cpu_is("amd"))
-        return (core_traits){MAKER_AMD, amd_second_cache_bytes()};
+        return (core_traits){MAKER_AMD, amd_second_cache_bytes(), amd_family()};
     if (__builtin_cpu_is("intel"))
-        return (core_traits){MAKER_INTEL, intel_second_cache_bytes()};
-    return (core_traits){MAKER_OTHER, 0};
+        return (core_traits){MAKER_INTEL, intel_second_cache_bytes(), 0};
+    return (core_traits){MAKER_OTHER, 0, 0};
 }
 #else
 static inline core_traits this_core(void)
 {
-    return (core_traits){MAKER_OTHER, 0};
+    return (core_traits){MAKER_OTHER, 0, 0};
 }
 #endif
 

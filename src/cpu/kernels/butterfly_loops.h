@@ -244,9 +244,14 @@ INLINE void each_line(const tile_op *op, const char *from, char *to, const tile_
             const ptrdiff_t k = next + LANES > radix ? radix - LANES : next;
             vector x[LANES];
 
-            if (__builtin_expect(distance != 0, 0))
-                prefetch_run((uintptr_t)(loads_ahead ? io.in : to) + (uintptr_t)(distance + k * VECTOR_BYTES),
-                             LANES * VECTOR_BYTES);
+            if (__builtin_expect(distance != 0, 0)) {
+                const uintptr_t later_line = (uintptr_t)(loads_ahead ? io.in : to) + (uintptr_t)distance;
+
+                if (op->hint.soon)
+                    prefetch_run(later_line + (uintptr_t)(k * VECTOR_BYTES), LANES * VECTOR_BYTES);
+                else if (next == 0)
+                    prefetch_lines(later_line, radix * VECTOR_BYTES);
+            }
             UNROLLED
             for (int j = 0; j < LANES; j++)
                 x[j] = twiddled_output(&io, k + j);

@@ -33,6 +33,14 @@ INLINE void prefetch_line(uintptr_t address)
     __builtin_prefetch((const char *)address, 0, INTO_SECOND_LEVEL);
 }
 
+/* A loop, since hundreds of kernels have it. */
+INLINE void prefetch_lines(uintptr_t start, ptrdiff_t bytes)
+{
+    const uintptr_t end = start + (uintptr_t)bytes;
+
+    _Pragma("GCC unroll 1") for (uintptr_t at = start; at < end; at += CACHE_LINE_BYTES) prefetch_line(at);
+}
+
 INLINE void keep_prefetching(prefetcher *p)
 {
     const hint *h = p->hint;

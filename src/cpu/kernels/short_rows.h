@@ -23,6 +23,7 @@ typedef struct rows_io {
     brim_kind kind;
     ptrdiff_t n;
     const tiny_scale *scale;
+    const hint *hint;
     ptrdiff_t left; /* rows */
     bool has_stored;
     vector times_i;
@@ -71,14 +72,19 @@ INLINE void scale_bins_in(const rows_io *io, vector *values, stretch reals)
 }
 
 /* Half at a time where they are many, since a long burst would stall the kernel. */
-INLINE void prefetch_rows(const rows_end *end, brim_kind kind, bool second_half)
+INLINE void prefetch_rows(const rows_io *io, const rows_end *end, bool second_half)
 {
-    const ptrdiff_t bytes = rows_at_once(kind) * end->reals * REAL_BYTES;
+    const ptrdiff_t bytes = rows_at_once(io->kind) * end->reals * REAL_BYTES;
     const ptrdiff_t half = bytes > PREFETCH_INTERVAL_BYTES ? bytes / LINE_PAIR_BYTES * CACHE_LINE_BYTES : 0;
     const ptrdiff_t start = second_half ? half : 0;
+    const uintptr_t later_rows = (uintptr_t)end->first + (uintptr_t)end->ahead;
 
-    if (end->ahead)
-        prefetch_run((uintptr_t)end->first + (uintptr_t)(end->ahead + start), (int)(second_half ? bytes - half : half));
+    if (!end->ahead)
+        return;
+    if (io->hint->soon)
+        prefetch_run(later_rows + (uintptr_t)start, (int)(second_half ? bytes - half : half));
+    else if (second_half)
+        prefetch_lines(later_rows, bytes);
 }
 
 INLINE vector take_input(rows_io *io, ptrdiff_t index)
@@ -97,7 +103,7 @@ INLINE vector take_input(rows_io *io, ptrdiff_t index)
         scale_bins_in(io, in->values, reals);
     in->reached |= bits_of(reals);
     if (in->reached == bits_of((stretch){0, in->reals}))
-        prefetch_rows(&io->out, io->kind, false);
+        prefetch_rows(io, &io->out, false);
     return in->values[index];
 }
 
@@ -114,7 +120,7 @@ INLINE void give_outputs(rows_io *io, stretch computed)
         scale_bins_in(io, out->values, reals);
     if (!io->has_stored) {
         find_rows(out->row, out->first, out->stride, io->left, rows_at_once(io->kind));
-        prefetch_rows(out, io->kind, true);
+        prefetch_rows(io, out, true);
     }
     io->has_stored = true;
     if (out->reals < CHUNK_REALS)
@@ -182,6 +188,7 @@ INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transfo
                   kind,
                   n,
                   &op->scale,
+                  &op->hint,
                   .times_i = minus_plus(scale_factor(&op->scale, 1))};
     ptrdiff_t groups = op->elements;
 
@@ -191,9 +198,9 @@ INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transfo
         io.left = op->lanes;
         do {
             find_rows(in_row, io.in.first, io.in.stride, io.left, rows);
-            prefetch_rows(&io.in, kind, false);
+            prefetch_rows(&io, &io.in, false);
             transform(io);
-            prefetch_rows(&io.in, kind, true);
+            prefetch_rows(&io, &io.in, true);
             io.in.first += rows * io.in.stride;
             io.out.first += rows * io.out.stride;
         } while ((io.left -= rows) > 0);

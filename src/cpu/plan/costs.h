@@ -26,7 +26,7 @@ typedef struct cost_profile {
     const costs *wide;
 } cost_profile;
 
-enum { COST_PROFILES = 4 };
+enum { COST_PROFILES = 5 };
 
 /* The first is for cores that are like none of the others. */
 extern const cost_profile cost_profiles[COST_PROFILES];

@@ -56,6 +56,12 @@ int64_t reach_of(const writer *w, side end)
     return bytes;
 }
 
+bool is_fetched_unasked(const writer *w)
+{
+    return w->job->fixed == 0 &&
+           complex_length(w->job) * complex_bytes(w->kernels) <= costs_of(w->kernels)->unhinted_line_bytes;
+}
+
 /* Short lines are fetched whole and in order: the destination during the first pass of butterflies, or the next one
  * if that pass already writes there, and the next source during the last. Otherwise each tile fetches the next. */
 static void aim_prefetches(const writer *w, pass *first, pass *last)
@@ -77,7 +83,7 @@ static void aim_prefetches(const writer *w, pass *first, pass *last)
                                                                          : far[p == first && s == FROM ? FROM : TO]);
         }
     }
-    if (by_tiles || (!far[FROM] && !far[TO]))
+    if (by_tiles || (!far[FROM] && !far[TO]) || is_fetched_unasked(w))
         return;
 
     const bool is_copied = first->kind == PASS_COPY;

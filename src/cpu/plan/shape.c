@@ -186,7 +186,10 @@ static bool has_narrow_items(const array_shape *shape)
 /* All axes then finish a block while it is in the cache. */
 static int64_t tiny_items_in_block(const array_shape *shape)
 {
-    return divide_up(shape->costs->batch_block_bytes, LEAST_TINY_ITEMS * bytes_from(shape, 1)) * LEAST_TINY_ITEMS;
+    const costs *k = shape->costs;
+    const int64_t bytes = bytes_from(shape, 0) > k->shared_cache_bytes ? k->far_block_bytes : k->batch_block_bytes;
+
+    return divide_up(bytes, LEAST_TINY_ITEMS * bytes_from(shape, 1)) * LEAST_TINY_ITEMS;
 }
 
 /* Lines that no tile holds are separated, and a block of them needs less room for that. */

@@ -68,7 +68,8 @@ void add_short_rows(writer *w)
         const view *v = &job->view[s];
 
         lay_out_rows(p, s, v);
-        p->endpoint[s].far = !v->steps && reach_of(w, s) > costs_of(w->kernels)->unhinted_short_bytes;
+        p->endpoint[s].far =
+            !v->steps && !is_fetched_unasked(w) && reach_of(w, s) > costs_of(w->kernels)->unhinted_short_bytes;
         p->elements.stride[s] = v->stride;
         p->elements.index_stride[s] = v->index_stride;
     }

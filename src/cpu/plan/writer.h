@@ -57,6 +57,9 @@ void add_r2r_line(writer *w);
 /* The bytes touched since that end's numbers last were. */
 int64_t reach_of(const writer *w, side end);
 
+/* Whether its lines follow each other through the whole array, and are too short to gain from prefetching. */
+bool is_fetched_unasked(const writer *w);
+
 /* After the axis's last pass: says what each prefetches, and in what order it takes interleaved lines. */
 void arrange_fetching(writer *w);
 

@@ -168,6 +168,7 @@ static void list_short_rows(list_writer *w)
     op->in_stride = op->in.pitch;
     op->out_stride = op->out.pitch;
     op->scale = scale_of_lines((size_t)p->kernels->real_bytes, p->row_kind, p->sign, p->scale);
+    op->hint.soon = ahead <= costs_of(p->kernels)->soon_line_bytes;
     op->next_in = p->endpoint[FROM].far ? ahead : 0;
     op->next_out = p->endpoint[TO].far ? ahead : 0;
     reach_destination(w);
