@@ -106,9 +106,11 @@ static void frames_are_converted_windowed_and_squared(void **state)
 
 static void short_rows_are_right_in_any_number(void **state)
 {
+    enum { LENGTHS = 31, SHAPES = 3 * LENGTHS }; /* of each kind, from 2 points up */
+
     (void)state;
     skip_unless_on(TARGET_CPU);
-    for (int64_t i = 0; i < by_effort(6, 30, 300) * 96; i++) {
+    for (int64_t i = 0; i < by_effort(3, 16, 160) * 2 * SHAPES; i++) {
         generator g = generator_from((uint64_t)i);
         const int64_t column = random_between(&g, 2, 12);
         const int64_t batch = random_between(&g, 2, 70);
@@ -122,7 +124,7 @@ static void short_rows_are_right_in_any_number(void **state)
             snprintf(columns, sizeof columns, one_in(&g, 3) ? "3x%" PRId64 "x" : "%" PRId64 "x", column);
         if (is_my_turn())
             check_scenario("%s %s%" PRId64 " b%" PRId64 " %s part=%" PRId64 " %s %s %s tight", KINDS[i % 3], columns,
-                           2 + i / 3 % 16, batch, i / 48 % 2 ? "f64" : "f32", part, place, direction, setting);
+                           2 + i / 3 % LENGTHS, batch, i / SHAPES % 2 ? "f64" : "f32", part, place, direction, setting);
     }
     assert_scenarios_passed();
 }

@@ -220,7 +220,7 @@ LIMIT(buffered_item_bytes,       4*K,    4*K,    4*K,    4*K,    4*K,    4*K,   
 /* The same if its rows are not whole cache lines. */
 LIMIT(ragged_item_bytes,        64*K,   16*K,   32*K,   16*K,    4*K,   64*K,   64*K,   64*K,   64*K)
 /* And only up to this size in an array beyond `near_columns_bytes`. */
-LIMIT(far_item_bytes,              1,      1,      1,      1,   16*K,      1,   16*K,      1,   16*K)
+LIMIT(far_item_bytes,              1,      1,      1,      1,   16*K,      1,      1,      1,   16*K)
 /* Up to this, it changes buffers at a ragged column of one stage. A larger one would lose its place in the cache. */
 LIMIT(alternating_item_bytes,    8*K,    8*K,    8*K,    8*K,    8*K,  256*K,  256*K,  256*K,  256*K)
 /* From this size, its rows are aligned there. */
@@ -233,6 +233,6 @@ LIMIT(tiny_item_bytes,           2*K,    2*K,    2*K,    2*K,   1280,    4*K,   
 LIMIT(far_tiny_item_bytes,       768,    768,    768,    768,    768,   1536,   1536,   1536,   1536)
 /* A block of them, which all axes finish before the next. */
 LIMIT(batch_block_bytes,        64*K,   64*K,   64*K,   64*K,   64*K,   64*K,   64*K,   64*K,   64*K)
-/* The same in an array beyond the shared cache, which is fetched during only one of those axes. */
-LIMIT(far_block_bytes,          64*K,   64*K,   64*K,   64*K,   64*K,    4*K,    4*K,   64*K,   64*K)
+/* Beyond this, an array takes blocks of a page instead, since memory idles during all of those axes but one. */
+LIMIT(blocked_array_bytes,    1024*M, 1024*M, 1024*M, 1024*M, 1024*M,   16*M,   16*M, 1024*M, 1024*M)
 /* clang-format on */
