@@ -36,7 +36,8 @@ target_link_libraries(brimstone_cpu PUBLIC brimstone_internal)
 # Planning runs once, from a cold cache, so shorter code is as quick.
 file(GLOB planner CONFIGURE_DEPENDS plan/*.c)
 list(APPEND planner run/hints.c run/kernel_list.c run/list_writer.c run/r2r_list.c run/trace.c)
-set_property(SOURCE ${planner} device.c outer_steps.c short_steps.c tiny.c convolution/convolution.c
+set_property(SOURCE ${planner} device.c outer_steps.c shifts.c short_steps.c slices.c tiny.c
+                    convolution/convolution.c
              PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 set_property(SOURCE ${planner} APPEND PROPERTY COMPILE_OPTIONS ${unpadded})
 # A kernel waits for its addresses, which come later by way of vector registers.
@@ -74,6 +75,8 @@ foreach(isa IN LISTS isas)
                                                                REAL_BYTES=${${precision}_bytes})
         # Higher levels find nothing more in straight-line code, and its debugging information would dwarf the library.
         set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS -O2 -g0 ${BRIMSTONE_CODELET_FLAGS})
+        # Padding before a jump's target gains them nothing either.
+        set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-fno-align-jumps>)
         # Short loops that straddle a cache line are decoded more slowly. A spare set does without the padding,
         # without the copies of loops that higher levels make, and without tables to unwind its butterflies.
         if(role STREQUAL main)

@@ -16,8 +16,10 @@
 #include "cpu/run/scale.h"
 #include "cpu/run/trace.h"
 #include "cpu/short_steps.h"
+#include "cpu/slices.h"
 #include "cpu/spectra.h"
 #include "cpu/tiny.h"
+#include "cpu/wrapper.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -90,17 +92,25 @@ static void cpu_trim(brim_device *device)
     workspace_pool_release(&as_cpu(device)->pool);
 }
 
-typedef enum plan_method { BY_PASSES, BY_TINY_KERNEL, BY_FEW_LINES, BY_SHORT_STEPS } plan_method;
+typedef enum plan_method { BY_PASSES, BY_TINY_KERNEL, BY_FEW_LINES, BY_SHORT_STEPS, BY_SLICES } plan_method;
+
+static bool is_wrapper(const device_plan *plan)
+{
+    return plan->method == BY_SHORT_STEPS || plan->method == BY_SLICES;
+}
 
 static brim_status choose_plan_method(const problem *p, const isa *widest, plan_method *method)
 {
-    bool wrapped = false;
+    bool has_short_steps = false;
+    bool has_slices = false;
 
     *method = tiny_suits(p, widest) ? BY_TINY_KERNEL : few_lines_suit(p, widest) ? BY_FEW_LINES : BY_PASSES;
-    if (*method == BY_PASSES)
-        TRY(short_steps_suit(p, widest, &wrapped));
-    if (wrapped)
-        *method = BY_SHORT_STEPS;
+    if (*method != BY_PASSES)
+        return BRIM_OK;
+    TRY(short_steps_suit(p, widest, &has_short_steps));
+    if (!has_short_steps)
+        TRY(slices_suit(p, widest, &has_slices));
+    *method = has_short_steps ? BY_SHORT_STEPS : has_slices ? BY_SLICES : BY_PASSES;
     return BRIM_OK;
 }
 
@@ -128,17 +138,17 @@ static void describe_plan(const device_plan *plan, text *description)
     static void (*const describe[])(const device_plan *, text *) = {
         [BY_PASSES] = cpu_plan_describe, [BY_TINY_KERNEL] = tiny_describe, [BY_FEW_LINES] = few_lines_describe};
 
-    for (; plan->method == BY_SHORT_STEPS; plan = wrapped_plan(plan))
-        text_append(description, "a kernel for each step, around\n");
+    for (; is_wrapper(plan); plan = ((const wrapper *)plan)->inner)
+        text_append(description, "%s\n",
+                    plan->method == BY_SLICES ? "the batch in slices, each with" : "a kernel for each step, around");
     describe[plan->method](plan, description);
 }
 
 static void destroy_plan(brim_device *device, device_plan *plan)
 {
-    if (plan->method == BY_SHORT_STEPS) {
-        short_steps_destroy(device, plan);
-        return;
-    }
+    (void)device;
+    if (is_wrapper(plan))
+        wrapper_release((wrapper *)plan);
     if (plan->method == BY_PASSES)
         cpu_plan_release((cpu_plan *)plan);
     free(plan);
@@ -180,6 +190,7 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
     if (method == BY_PASSES)
         return create_passes(device, p, plan);
     TRY(method == BY_SHORT_STEPS ? short_steps_create(device, p, widest, plan)
+        : method == BY_SLICES ? slices_create(device, p, widest, plan)
                                  : (method == BY_FEW_LINES ? few_lines_create : tiny_create)(p, widest, plan));
     (*plan)->method = (int)method;
     return BRIM_OK;
@@ -188,7 +199,7 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
 static brim_status execute_plan(brim_device *device, const device_plan *plan, const device_call *call)
 {
     static void (*const execute[])(const device_plan *, const device_call *) = {
-        [BY_TINY_KERNEL] = tiny_execute, [BY_FEW_LINES] = few_lines_execute, [BY_SHORT_STEPS] = short_steps_execute};
+        [BY_TINY_KERNEL] = tiny_execute, [BY_FEW_LINES] = few_lines_execute, [BY_SHORT_STEPS] = short_steps_execute, [BY_SLICES] = slices_execute};
 
     (void)device;
     if (plan->method == BY_PASSES)

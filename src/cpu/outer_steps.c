@@ -5,29 +5,68 @@
 #include "cpu/few_lines.h"
 #include "cpu/plan/multipliers.h"
 #include "cpu/plan/register_steps.h"
+#include "cpu/plan/steps.h"
 #include "cpu/tiny.h"
 
 #include <string.h>
 
-static bool is_packed(const problem *p, const problem_array *array)
+enum { NARROW_ROW_NUMBERS = 8 };
+
+/* Whether that side's array is packed, and its whole batch fits the stack. */
+static bool can_stage(const problem *p, side s)
 {
-    return has_packed_strides(p, array, array->stride, array_scalars(array));
+    const problem_array *array = array_on(p, s);
+
+    return has_packed_strides(p, array, array->stride, array_scalars(array)) &&
+           item_bytes(p, s) <= LONGEST_BYTES / p->batch[0] &&
+           (p->batch[0] == 1 || array->batch_stride[0] == item_numbers(p, s) * array_scalars(array));
+}
+
+/* Passes over the axes from `*axis` outwards for as long as the factor steps evenly by `pitch`, and counts those steps. */
+static int64_t even_steps(const int64_t *length, const factor_array *f, int64_t pitch, int *axis)
+{
+    int64_t steps = 1;
+
+    for (; *axis >= 0 && f->stride[*axis] == steps * pitch; --*axis)
+        steps *= length[*axis];
+    return steps;
+}
+
+/* Axis -1 is the batch. */
+static int64_t stride_at(const factor_array *f, int axis)
+{
+    return axis >= 0 ? f->stride[axis] : f->batch_stride[0];
+}
+
+factor_rows cut_into_rows(const problem *p, side s, const factor_array *f)
+{
+    const int64_t *length = array_on(p, s)->length;
+    int axis = p->rank - 1;
+    factor_rows rows = {.varies = f->stride[axis] != 0};
+
+    rows.numbers = even_steps(length, f, rows.varies ? 1 + f->complex : 0, &axis);
+    rows.pitch = stride_at(f, axis);
+
+    const int64_t group = even_steps(length, f, rows.pitch, &axis);
+
+    if (axis < 0 && (p->batch[0] == 1 || f->batch_stride[0] == group * rows.pitch))
+        return rows;
+    rows.group = group;
+    rows.group_pitch = stride_at(f, axis);
+
+    const int64_t groups = even_steps(length, f, rows.group_pitch, &axis);
+
+    return axis < 0 && (p->batch[0] == 1 || f->batch_stride[0] == groups * rows.group_pitch) ? rows : (factor_rows){0};
 }
 
 static bool suits_side(const problem *outer, side s)
 {
-    const problem_array *array = array_on(outer, s);
     const factor_list *given = given_factors(outer, s);
-    const ptrdiff_t bytes = item_bytes(outer, s);
-    bool packed = is_packed(outer, array);
+    int64_t shortest_row = item_numbers(outer, s);
 
-    for (int slot = 0; slot < passed_factors(given); slot++) {
-        const problem_array factor = factor_as_array(outer, &given->factor[slot], array);
-
-        packed &= is_packed(outer, &factor);
-    }
-    return !has_steps(outer, s) ||
-           (packed && bytes <= LONGEST_BYTES && bytes >= vector_bytes(isa_baseline()->kernels[outer->precision]));
+    for (int slot = 0; slot < passed_factors(given); slot++)
+        shortest_row = min64(shortest_row, cut_into_rows(outer, s, &given->factor[slot]).numbers);
+    return !has_steps(outer, s) || (can_stage(outer, s) && fills_a_vector(outer, shortest_row * number_bytes(outer, s)));
 }
 
 problem inner_problem(const problem *p, kept_steps kept)
@@ -49,6 +88,7 @@ problem inner_problem(const problem *p, kept_steps kept)
         inner.out.form = ELEMENT_INTERLEAVED;
         for (int a = 0; a < p->rank; a++)
             inner.out.stride[a] *= 2;
+        inner.out.batch_stride[0] *= 2;
     }
     inner.out.scalar = precision_scalar(p->precision);
     inner.store.scale = p->store.output == BRIM_OUTPUT_DECIBELS ? 1 : p->store.scale;
@@ -107,25 +147,38 @@ problem between_shifts(const problem *p)
     return inner;
 }
 
-/* For a line with no other steps. Copies are quicker than any centring but that in its twiddles. */
-static brim_status shifts_suit(const problem *p, const isa *widest, bool *suit)
+/* Twiddles centre for nothing, unless that takes a second stage or keeps the rows from a kernel of their own. */
+static brim_status centers_for_free(const problem *p, const isa *widest, bool *is_free)
 {
-    bool is_free = true;
+    const problem_axis *row = &p->axes[p->rank - 1];
 
-    if (p->rank > 1 || (!is_centered(p, FROM, 0) && !is_centered(p, TO, 0)))
+    *is_free = axis_is_halved(row) ? row->n > 2 * NARROW_ROW_NUMBERS : p->rank == 1 || row->n > NARROW_ROW_NUMBERS;
+    if (!*is_free)
         return BRIM_OK;
-    for (side s = FROM; s < SIDE_COUNT; s++)
-        if (is_centered(p, s, 0) && !(is_packed(p, array_on(p, s)) && item_bytes(p, s) <= LONGEST_BYTES))
-            return BRIM_OK;
 
     cpu_plan draft = {0};
     const brim_status status = draft_uncapped(&draft, *p, widest);
 
     for (side s = FROM; s < SIDE_COUNT; s++)
-        is_free &= !is_centered(p, s, 0) || draft.schedule.centered_axes[s];
+        for (int a = 0; a < p->rank; a++)
+            *is_free &= !is_centered(p, s, a) || draft.schedule.centered_axes[s] >> a & 1;
     cpu_plan_release(&draft);
-    if (status != BRIM_OK || is_free)
-        return status;
+    return status;
+}
+
+/* For a problem with no other steps. Copies are quicker than any centring that is not free. */
+static brim_status shifts_suit(const problem *p, const isa *widest, bool *suit)
+{
+    bool is_free;
+
+    if (!centers_side(p, FROM) && !centers_side(p, TO))
+        return BRIM_OK;
+    for (side s = FROM; s < SIDE_COUNT; s++)
+        if (centers_side(p, s) && !can_stage(p, s))
+            return BRIM_OK;
+    TRY(centers_for_free(p, widest, &is_free));
+    if (is_free)
+        return BRIM_OK;
 
     const problem unshifted = between_shifts(p);
 
@@ -135,7 +188,7 @@ static brim_status shifts_suit(const problem *p, const isa *widest, bool *suit)
 brim_status short_steps_suit(const problem *p, const isa *widest, bool *suit)
 {
     *suit = false;
-    if (problem_items(p) > 1 || array_is_split(&p->in) || array_is_split(&p->out) ||
+    if (p->batch_rank > 1 || array_is_split(&p->in) || array_is_split(&p->out) ||
         !(has_load_steps(p) || has_store_steps(p)))
         return BRIM_OK;
 
@@ -144,7 +197,8 @@ brim_status short_steps_suit(const problem *p, const isa *widest, bool *suit)
 
     if (!has_steps(&outer, FROM) && !has_steps(&outer, TO))
         return shifts_suit(p, widest, suit);
-    if (!suits_side(&outer, FROM) || !suits_side(&outer, TO))
+    if (!suits_side(&outer, FROM) || !suits_side(&outer, TO) ||
+        (p->batch[0] > 1 && (only_multiplies_real_axis(p, FROM) || only_multiplies_real_axis(p, TO))))
         return BRIM_OK;
     TRY(examine_inner(p, widest, suit, &kept));
     *suit &= (has_steps(&outer, FROM) && !kept.load) || (count_factors(&outer, TO) > 0 && !kept.spectrum) ||

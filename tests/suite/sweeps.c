@@ -179,6 +179,43 @@ static void brief_calls_are_right(void **state)
     assert_scenarios_passed();
 }
 
+/* On the CPU, kernels for the steps go around the bare plan of a small array, or of a slice of a longer batch. */
+static void tiny_items_take_their_steps_in_any_number(void **state)
+{
+    static const char *const steps[] = {"cin", "cout", "cin cout", "window=1", "in=i16", "power", "spectrum=1"};
+
+    (void)state;
+    skip_unless_on(TARGET_CPU);
+    for (int64_t i = 0; i < by_effort(400, 3000, 40000); i++) {
+        generator g = generator_from((uint64_t)i);
+        const brim_kind kind = (brim_kind)(i % 3);
+        const int64_t rank = random_between(&g, 1, 3);
+        const int64_t last_step = COUNT_OF(steps) - (kind == BRIM_C2R ? 3 : 1);
+        const bool in_place = one_in(&g, 5);
+        int64_t points = 1;
+        char sides[32] = "", factors[48] = "";
+
+        for (int axis = 0, at = 0; axis < rank; axis++) {
+            const int64_t n = random_between(&g, 2, 32 / (rank * rank) + 3);
+
+            at += snprintf(sides + at, sizeof sides - (size_t)at, "%s%" PRId64, axis ? "x" : "", n);
+            points *= n;
+        }
+        if (one_in(&g, 2))
+            snprintf(factors, sizeof factors, "%s=%" PRId64, one_in(&g, 2) ? "before" : "after", 1 + i);
+
+        const int64_t batch = random_between(&g, 1, 1 + (one_in(&g, 3) ? 12000 : 600) / points);
+        const int64_t part = one_in(&g, 3) ? random_between(&g, 1, batch) : batch;
+        const char *step = *factors && one_in(&g, 2) ? "" : steps[random_between(&g, 0, in_place ? 3 : last_step)];
+        const char *place = in_place ? "inplace" : maybe(&g, 3, "misaligned");
+
+        if (is_my_turn())
+            check_scenario("%s %s b%" PRId64 " %s part=%" PRId64 " %s %s %s threads=2 tight", KINDS[kind], sides, batch,
+                           PRECISIONS[i / 3 % 2], part, step, factors, place);
+    }
+    assert_scenarios_passed();
+}
+
 static void every_prime_to_199_works_as_a_factor(void **state)
 {
     const int sample = suite.effort == EFFORT_FULL ? 1 : (int)(by_effort(4, 1, 1) * by_target(1, 1, 5));
@@ -337,6 +374,7 @@ int run_sweep_tests(void)
         TEST(short_rows_are_right_in_any_number),
         TEST(a_few_tiny_lines_are_right),
         TEST(brief_calls_are_right),
+        TEST(tiny_items_take_their_steps_in_any_number),
         TEST(every_prime_to_199_works_as_a_factor),
         TEST(sampled_long_lengths_are_right),
         TEST(powers_of_two_are_right),

@@ -112,6 +112,14 @@ typedef void product_kernel(const product_rows *r);
 /* For one row of `bytes`, which may be too short to repay the loops over several. It and its result fill a vector. */
 typedef void row_kernel(const char *from, char *to, const void *factors, ptrdiff_t bytes);
 
+/* Where a few bytes lie in an array, and in its rearranged copy. */
+typedef struct piece_move {
+    uint16_t from;
+    uint16_t to;
+} piece_move;
+
+typedef enum piece_size { PIECE_OF_REAL, PIECE_OF_NUMBER, PIECE_OF_VECTOR, PIECE_SIZES } piece_size;
+
 /* How numbers are converted on their way in: x - zero. */
 typedef struct load_conversion {
     scalar_type type;
@@ -223,6 +231,7 @@ typedef struct tile_kernels {
     row_kernel *row_of_conjugates;
     row_kernel *row_conversions[SCALAR_BFLOAT16 + 1]; /* to `bytes` of reals, less the double that stands for factors */
     row_kernel *row_power;                            /* which takes no factors, and cannot work in place */
+    row_kernel *move_pieces[PIECE_SIZES];             /* those that `bytes` of a list name; not in place either */
 
     scale_kernel *scale;
     void (*fold)(const device_fold *fold);

@@ -88,7 +88,7 @@ static bool only_multiplies(const problem *p, side s)
 bool is_batch_of_short_rows(const problem *p)
 {
     return p->rank == 1 && is_short_row(p->axes->n) && (p->axes->kind != BRIM_C2C || p->axes->n % 16 != 0) &&
-           problem_items(p) >= LEAST_TINY_ITEMS;
+           problem_items(p) > 1;
 }
 
 bool only_multiplies_real_axis(const problem *p, side s)

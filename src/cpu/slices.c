@@ -1,0 +1,177 @@
+#include "cpu/slices.h"
+
+#include "core/status.h"
+#include "cpu/outer_steps.h"
+#include "cpu/plan/costs.h"
+#include "cpu/run/threads.h"
+#include "cpu/wrapper.h"
+
+enum {
+    /* Passes do as well on longer rows. */
+    LONGEST_ROW = 32,
+    /* A last, partial slice takes longer to start, which a few would not repay. */
+    LEAST_MULTIPLIED_BYTES = 4 * LONGEST_BYTES,
+    /* The least that repays a thread. */
+    THREAD_BYTES = 64 << 10,
+    /* About what such transforms and their steps get through. */
+    BYTES_PER_CYCLE = 4,
+};
+
+/* Of each array, in bytes. */
+typedef struct batch_strides {
+    ptrdiff_t array[SIDE_COUNT];
+    ptrdiff_t factor[SIDE_COUNT][MAX_STEP_FACTORS];
+} batch_strides;
+
+typedef struct slices {
+    wrapper base;
+    int64_t batch;
+    int64_t slice; /* items */
+    int64_t item_bytes;
+    int threads;
+    int passed[SIDE_COUNT]; /* factors */
+    batch_strides stride;
+} slices;
+
+typedef struct slices_job {
+    const slices *plan;
+    const char *in;
+    char *out;
+    const void *const *factors[SIDE_COUNT];
+    int64_t batch;
+} slices_job;
+
+/* A power of two, which fills the lanes of any kernel. A large one may leave its bare plan too little of the stack. */
+static brim_status find_slice(const problem *p, const isa *widest, problem *slice, bool *found)
+{
+    const int64_t bytes = (int64_t)problem_item_bytes(p);
+    int64_t items = 1;
+
+    while (2 * items < p->batch[0] && 2 * items * bytes <= LONGEST_BYTES)
+        items *= 2;
+    *slice = *p;
+    *found = false;
+    for (const int64_t least = divide_up(items, 2); items >= least && !*found; items /= 2) {
+        slice->batch[0] = items;
+        if (items == 1)
+            problem_set_batch(slice, &(iodim){.count = 1}, 1);
+        TRY(short_steps_suit(slice, widest, found));
+    }
+    return BRIM_OK;
+}
+
+static bool has_tables_along_batch(const problem *p, side s)
+{
+    const factor_list *given = given_factors(p, s);
+    bool any = false;
+
+    for (int f = passed_factors(given); f < given->count; f++)
+        any |= given->factor[f].batch_stride[0] != 0;
+    return any;
+}
+
+/* Shifts always gain. Products do so only in the caches, since passes hide their wait for memory. Real-to-real blocks
+ * take their lanes from the batch, and a slice may have too few. */
+static bool gains_from_slices(const problem *p, const isa *widest)
+{
+    const int64_t bytes = (int64_t)problem_item_bytes(p);
+
+    if (problem_kind(p) == BRIM_R2R)
+        return false;
+    if (centers_side(p, FROM) || centers_side(p, TO))
+        return p->batch[0] > max64(LONGEST_BYTES / 2 / bytes, 1);
+    return count_factors(p, FROM) + count_factors(p, TO) > 0 && p->batch[0] > LEAST_MULTIPLIED_BYTES / bytes &&
+           p->batch[0] <= costs_of(widest->kernels[p->precision])->shared_cache_bytes / bytes;
+}
+
+brim_status slices_suit(const problem *p, const isa *widest, bool *suit)
+{
+    *suit = false;
+    if (p->batch_rank > 1 || p->axes[p->rank - 1].n > LONGEST_ROW || problem_item_bytes(p) > LONGEST_BYTES ||
+        !gains_from_slices(p, widest) || has_tables_along_batch(p, FROM) || has_tables_along_batch(p, TO))
+        return BRIM_OK;
+
+    problem slice;
+
+    return find_slice(p, widest, &slice, suit);
+}
+
+static void run_slices(const void *context, int thread, int64_t first, int64_t end)
+{
+    const slices_job *job = context;
+    const slices *plan = job->plan;
+    const device_plan *inner = plan->base.inner;
+    device_call call = {0};
+
+    (void)thread;
+    for (int64_t item = first * plan->slice; item < end * plan->slice; item += plan->slice) {
+        call.in[0] = job->in + item * plan->stride.array[FROM];
+        call.out[0] = job->out + item * plan->stride.array[TO];
+        call.batch = job->batch - item;
+        for (side s = FROM; s < SIDE_COUNT; s++)
+            for (int f = 0; f < plan->passed[s]; f++)
+                (s == FROM ? call.before : call.after)[f] =
+                    (const char *)job->factors[s][f] + item * plan->stride.factor[s][f];
+        if (call.batch < plan->slice)
+            execute_wrapped(&plan->base, &call);
+        else
+            inner->direct_with_factors(inner, call.in[0], call.out[0], call.before, call.after);
+    }
+}
+
+static brim_status run_job(const slices_job *job)
+{
+    const int64_t bytes = job->batch * job->plan->item_bytes;
+    const int64_t count = divide_up(job->batch, job->plan->slice);
+    const int threads = (int)min64(job->plan->threads, bytes / THREAD_BYTES);
+    const double cycles = (double)bytes / BYTES_PER_CYCLE;
+
+    if (threads < 2)
+        run_slices(job, 0, 0, count);
+    else
+        threads_run(&(thread_job){run_slices, job, count, threads, cycles, cycles});
+    return BRIM_OK;
+}
+
+static brim_status with_factors(const device_plan *plan, const void *in, void *out, const void *const *before,
+                                const void *const *after)
+{
+    return run_job(&(slices_job){(const slices *)plan, in, out, {before, after}, ((const slices *)plan)->batch});
+}
+
+static brim_status without_factors(const device_plan *plan, const void *in, void *out)
+{
+    return with_factors(plan, in, out, NULL, NULL);
+}
+
+void slices_execute(const device_plan *plan, const device_call *call)
+{
+    run_job(&(slices_job){(const slices *)plan, call->in[0], call->out[0], {call->before, call->after}, call->batch});
+}
+
+static brim_status fill_plan(brim_device *device, const problem *p, const isa *widest, wrapper *base)
+{
+    slices *made = (slices *)base;
+    problem slice;
+    bool found;
+
+    TRY(find_slice(p, widest, &slice, &found));
+    made->batch = p->batch[0];
+    made->slice = slice.batch[0];
+    made->item_bytes = (int64_t)problem_item_bytes(p);
+    made->threads = atomic_load(&device->threads);
+    for (side s = FROM; s < SIDE_COUNT; s++) {
+        made->passed[s] = passed_factors(given_factors(p, s));
+        made->stride.array[s] = array_on(p, s)->batch_stride[0] * (ptrdiff_t)scalar_bytes(array_on(p, s)->scalar);
+        for (int f = 0; f < made->passed[s]; f++)
+            made->stride.factor[s][f] = given_factor(p, s, f).stride[p->rank];
+    }
+    base->base.direct = without_factors;
+    base->base.direct_with_factors = with_factors;
+    return device->ops->plan_create(device, &slice, &base->inner);
+}
+
+brim_status slices_create(brim_device *device, const problem *p, const isa *widest, device_plan **plan)
+{
+    return wrapper_create(device, p, widest, sizeof(slices), fill_plan, plan);
+}
