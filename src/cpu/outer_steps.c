@@ -147,12 +147,14 @@ problem between_shifts(const problem *p)
     return inner;
 }
 
-/* Twiddles centre for nothing, unless that takes a second stage or keeps the rows from a kernel of their own. */
+/* Twiddles centre for nothing, unless that costs narrow rows their own kernel, or a line its direct sum. */
 static brim_status centers_for_free(const problem *p, const isa *widest, bool *is_free)
 {
     const problem_axis *row = &p->axes[p->rank - 1];
+    const problem unshifted = between_shifts(p);
 
     *is_free = axis_is_halved(row) ? row->n > 2 * NARROW_ROW_NUMBERS : p->rank == 1 || row->n > NARROW_ROW_NUMBERS;
+    *is_free &= row->n <= 2 * NARROW_ROW_NUMBERS || !tiny_suits(&unshifted, widest);
     if (!*is_free)
         return BRIM_OK;
 

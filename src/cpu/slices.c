@@ -3,6 +3,7 @@
 #include "core/status.h"
 #include "cpu/outer_steps.h"
 #include "cpu/plan/costs.h"
+#include "cpu/plan/steps.h"
 #include "cpu/run/threads.h"
 #include "cpu/wrapper.h"
 
@@ -70,15 +71,21 @@ static bool has_tables_along_batch(const problem *p, side s)
     return any;
 }
 
-/* Shifts always gain. Products do so only in the caches, since passes hide their wait for memory. Real-to-real blocks
- * take their lanes from the batch, and a slice may have too few. */
+/* They would take such steps a short row at a time. */
+static bool is_hard_on_passes(const problem *p, side s)
+{
+    return centers_side(p, s) || (count_factors(p, s) > 0 && !has_packed_steps(p, s) && p->rank > 1);
+}
+
+/* Other products gain only in the caches, since passes hide their wait for memory. Real-to-real blocks take their lanes
+ * from the batch, and a slice may have too few. */
 static bool gains_from_slices(const problem *p, const isa *widest)
 {
     const int64_t bytes = (int64_t)problem_item_bytes(p);
 
     if (problem_kind(p) == BRIM_R2R)
         return false;
-    if (centers_side(p, FROM) || centers_side(p, TO))
+    if (is_hard_on_passes(p, FROM) || is_hard_on_passes(p, TO))
         return p->batch[0] > max64(LONGEST_BYTES / 2 / bytes, 1);
     return count_factors(p, FROM) + count_factors(p, TO) > 0 && p->batch[0] > LEAST_MULTIPLIED_BYTES / bytes &&
            p->batch[0] <= costs_of(widest->kernels[p->precision])->shared_cache_bytes / bytes;

@@ -53,14 +53,15 @@ static bool can_center(const pass *first, side s, int64_t n)
     return first->elements.count == n && r->count > 1 && (s == TO || n / r->stage[r->count - 1].radix % 2 == 0);
 }
 
-/* A lone stage has no twiddles. A second one costs less than a sweep on each side. */
-static void split_lone_stage(pass *p)
+/* A lone stage has no twiddles. A second one costs less than a sweep on each side, unless one of the two is of radix 2
+ * and the other odd, along rows. */
+static void split_lone_stage(pass *p, bool is_row)
 {
     const int radix = p->radices.stage[0].radix;
-    const int second = radix > 4 ? 4 : 2;
+    const int second = radix % 4 != 0 ? radix / 2 : radix > 4 ? 4 : 2;
     const int first = radix / second;
 
-    if (radix % 4 != 0)
+    if (radix == 2 || (is_row && radix % 4 != 0))
         return;
     p->period = 0; /* if it was 1, for the scale, the new twiddles carry that */
     p->radices.count = 2;
@@ -93,7 +94,7 @@ bool center_in_twiddles(const problem *p, schedule *s)
         while (first->kind != PASS_BUTTERFLIES || first->elements.axis != a)
             first++;
         if (first->elements.count == n && first->radices.count == 1)
-            split_lone_stage(first);
+            split_lone_stage(first, a == p->rank - 1);
         if (first->elements.count == n && first->radices.count > 1 && s->centered_axes[FROM] >> a & 1)
             put_even_stage_early(&first->radices, n);
         for (side end = FROM; end < SIDE_COUNT; end++) {

@@ -223,10 +223,11 @@ static double scratch_cost(const factorizer *s, const factorization *f)
 /* A side that the twiddles cannot centre takes a sweep of its own. */
 static double centering_cost(const factorizer *s, int64_t first_factor)
 {
+    enum { CONVERSIONS = 4 }; /* its copy and its factor take as long as this many */
     const bool *centers = s->request.centers;
     const int sweeps = (centers[FROM] && first_factor % 2 != 0) + (centers[TO] && s->request.n / first_factor % 2 != 0);
 
-    return sweeps * costs_of(s->request.kernels)->convert;
+    return sweeps * CONVERSIONS * costs_of(s->request.kernels)->convert;
 }
 
 /* Threads divide the second of two passes by its lanes. Where those are few, each thread's runs are so short that its
