@@ -2,6 +2,7 @@
 #ifndef BRIM_CPU_KERNELS_STORE_H
 #define BRIM_CPU_KERNELS_STORE_H
 
+#include "core/integers.h"
 #include "cpu/kernels/bundles.h"
 #include "cpu/kernels/decibels.h"
 #include "cpu/kernels/narrow.h"
@@ -199,22 +200,32 @@ __attribute__((noinline)) static void store_reduced(const patch *p, store_conver
         reduce_rows(*p, false, how.form == FORM_SUM ? 1 : -1);
 }
 
+enum { REDUCED_PIECE = 256 };
+
+/* How many rows a piece takes as one. The compiler's loop would finish each short one a number at a time. */
+static inline ptrdiff_t rows_in_piece(const patch *p)
+{
+    return p->count <= REDUCED_PIECE / 4 && p->staging_pitch == p->count * COMPLEX_BYTES ? REDUCED_PIECE / p->count : 1;
+}
+
 /* Any other layout or type, by way of adjacent reals. */
 static void store_reduced_pieces(const patch *p, store_conversion how)
 {
-    enum { PIECE = 256 };
-    real reals[PIECE];
+    const ptrdiff_t most_rows = rows_in_piece(p);
+    real reals[REDUCED_PIECE];
 
-    for (ptrdiff_t row = 0; row < p->rows; row++) {
-        for (ptrdiff_t first = 0; first < p->count; first += PIECE) {
-            patch piece = {(char *)reals, REAL_BYTES, .count = p->count - first < PIECE ? p->count - first : PIECE,
-                           .rows = 1, .staging = p->staging + row * p->staging_pitch + first * COMPLEX_BYTES};
+    for (ptrdiff_t row = 0; row < p->rows; row += most_rows) {
+        for (ptrdiff_t first = 0; first < p->count; first += REDUCED_PIECE) {
+            const ptrdiff_t rows = min64(most_rows, p->rows - row);
+            const ptrdiff_t count = min64(REDUCED_PIECE, p->count - first);
 
-            store_reduced(&piece, how);
-            piece.staging = piece.data;
-            piece.data = p->data + row * p->pitch + first * p->stride;
-            piece.stride = p->stride;
-            store_parts(&piece, 1, how.type);
+            store_reduced(&(patch){(char *)reals, REAL_BYTES, .count = rows * count, .rows = 1,
+                                   .staging = p->staging + row * p->staging_pitch + first * COMPLEX_BYTES},
+                          how);
+            store_parts(&(patch){p->data + row * p->pitch + first * p->stride, p->stride, .pitch = p->pitch,
+                                 .count = count, .rows = rows, .staging = (char *)reals,
+                                 .staging_pitch = count * REAL_BYTES},
+                        1, how.type);
         }
     }
 }
@@ -223,10 +234,11 @@ static void store_patch(const patch *p, store_conversion how)
 {
     if (how.form == FORM_COMPLEX || how.form == FORM_REAL)
         store_parts(p, how.form == FORM_REAL ? 1 : 2, how.type);
-    else if (!is_narrow(how.type) && (how.form != FORM_DECIBELS || p->stride == REAL_BYTES))
-        store_reduced(p, how);
-    else
+    else if (is_narrow(how.type) ||
+             (how.form == FORM_DECIBELS && (p->stride != REAL_BYTES || (p->rows > 1 && rows_in_piece(p) > 1))))
         store_reduced_pieces(p, how);
+    else
+        store_reduced(p, how);
 }
 
 typedef enum mixture { MIX_CONJUGATE, MIX_SUM, MIX_DIFFERENCE } mixture;

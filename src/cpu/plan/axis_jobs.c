@@ -286,7 +286,7 @@ axis_job job_of(const array_shape *shape, const schedule *s, int own, bool first
 axis_job job_of_steps(const array_shape *shape, const schedule *s, side end)
 {
     const bool is_real = is_real_side(shape->problem, end);
-    const buffer inner = is_real ? shape->reals : shape->is_mirrored ? BUFFER_BINS : shape->between;
+    const buffer inner = is_real ? shape->reals : shape->is_mirrored ? shape->bins : shape->between;
     const int own = is_real || shape->is_mirrored ? shape->end_axis - 1 : shape->first_axis;
     axis_job job = job_between(shape, s, own, end == FROM, end == TO, (buffer[]){inner, inner});
     view *near = &job.view[end == FROM ? TO : FROM];
@@ -303,6 +303,6 @@ axis_job job_of_mirror(const array_shape *shape, const schedule *s)
     const bool reaches_array = !has_steps_on(shape->problem, end);
     buffer inner[] = {shape->between, shape->between};
 
-    inner[end] = BUFFER_BINS;
+    inner[end] = shape->bins;
     return job_between(shape, s, shape->first_axis, end == FROM && reaches_array, end == TO && reaches_array, inner);
 }

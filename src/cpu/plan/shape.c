@@ -260,6 +260,7 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
     shape->reals = problem_kind(p) == BRIM_C2R && output_holds_bins(p) ? BUFFER_OUT : BUFFER_SECOND_ITEM;
     if (shape->has_reals_apart && shape->reals == BUFFER_SECOND_ITEM)
         lay_out_packed(shape, BUFFER_SECOND_ITEM, shape->unit / 2, p->axes[p->rank - 1].n);
-    if (shape->is_mirrored && has_steps_on(p, side_of_columns(p)))
+    shape->bins = problem_kind(p) == BRIM_R2C && only_multiplies_packed_items(p) ? BUFFER_OUT : BUFFER_BINS;
+    if (shape->is_mirrored && shape->bins == BUFFER_BINS && has_steps_on(p, side_of_columns(p)))
         lay_out_packed(shape, BUFFER_BINS, shape->unit, problem_bins(p, p->rank - 1));
 }
