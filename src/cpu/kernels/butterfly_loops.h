@@ -74,8 +74,7 @@ INLINE void run_butterfly(butterfly_io *io, butterfly *compute)
     io->by = multiplies(variant) || variant == TRANSPOSING ? opaque(io->by) : NULL;
     io->by_stride = op->by_stride;
     if (multiplies(variant) && __builtin_expect(op->by_ahead != 0, 0))
-        for (ptrdiff_t at = 0; at < io->radix * VECTOR_BYTES; at += CACHE_LINE_BYTES)
-            prefetch_line((uintptr_t)io->by + (uintptr_t)(op->by_ahead + at));
+        prefetch_lines((uintptr_t)io->by + (uintptr_t)op->by_ahead, io->radix * VECTOR_BYTES, op->by_soon);
     compute(io);
     if (multiplies(variant))
         io->by += op->by_step;
@@ -250,7 +249,7 @@ INLINE void each_line(const tile_op *op, const char *from, char *to, const tile_
                 if (op->hint.soon)
                     prefetch_run(later_line + (uintptr_t)(k * VECTOR_BYTES), LANES * VECTOR_BYTES);
                 else if (next == 0)
-                    prefetch_lines(later_line, radix * VECTOR_BYTES);
+                    prefetch_lines(later_line, radix * VECTOR_BYTES, false);
             }
             UNROLLED
             for (int j = 0; j < LANES; j++)

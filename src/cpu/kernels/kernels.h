@@ -109,6 +109,7 @@ struct tile_op {
     ptrdiff_t by_stride;
     ptrdiff_t by_step;  /* along a run: a vector's bytes, or 0 if one vector serves the whole run */
     ptrdiff_t by_ahead; /* if not 0, they lie in order, and each butterfly prefetches those that are this far on */
+    bool by_soon;       /* into the first level */
     bool squares;       /* a whole line's kernel stores powers, which it can if its radix has WINDOWING_LINE */
 
     /* First butterflies that do the load steps have a vector of weights for each input, in order. */

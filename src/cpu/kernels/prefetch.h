@@ -33,12 +33,18 @@ INLINE void prefetch_line(uintptr_t address)
     __builtin_prefetch((const char *)address, 0, INTO_SECOND_LEVEL);
 }
 
-/* A loop, since hundreds of kernels have it. */
-INLINE void prefetch_lines(uintptr_t start, ptrdiff_t bytes)
+/* A loop that the compiler must leave as it is, since hundreds of kernels have it. */
+INLINE void prefetch_lines(uintptr_t start, ptrdiff_t bytes, bool soon)
 {
     const uintptr_t end = start + (uintptr_t)bytes;
 
-    _Pragma("GCC unroll 1") for (uintptr_t at = start; at < end; at += CACHE_LINE_BYTES) prefetch_line(at);
+    do {
+        if (soon)
+            prefetch_run(start, CACHE_LINE_BYTES);
+        else
+            prefetch_line(start);
+        start = (uintptr_t)opaque((const char *)(start + CACHE_LINE_BYTES));
+    } while (start < end);
 }
 
 INLINE void keep_prefetching(prefetcher *p)

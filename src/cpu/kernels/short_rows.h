@@ -84,7 +84,7 @@ INLINE void prefetch_rows(const rows_io *io, const rows_end *end, bool second_ha
     if (io->hint->soon)
         prefetch_run(later_rows + (uintptr_t)start, (int)(second_half ? bytes - half : half));
     else if (second_half)
-        prefetch_lines(later_rows, bytes);
+        prefetch_lines(later_rows, bytes, false);
 }
 
 INLINE vector take_input(rows_io *io, ptrdiff_t index)

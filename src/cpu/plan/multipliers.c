@@ -9,7 +9,7 @@ enum {
      * worth the instructions, */
     NEAR_TABLE_BYTES = 512 << 10,
     /* and this far ahead they come in time from main memory. */
-    AHEAD_BYTES = 16 << 10,
+    AHEAD_BYTES = 8 << 10,
 };
 
 /* The outputs of a pass's last stage. Strides are those of the spectrum. */
@@ -143,4 +143,5 @@ void read_multipliers(const pass *p, tile_op *last)
         multiply_outputs(last, (span){.pitch = p->radices.count > 1 ? group_bytes : 0}, step);
     last->by_stride = vector_bytes(p->kernels);
     last->by_ahead = step && p->multiplier_bytes > NEAR_TABLE_BYTES ? AHEAD_BYTES : 0;
+    last->by_soon = AHEAD_BYTES <= costs_of(p->kernels)->soon_line_bytes;
 }
