@@ -142,12 +142,20 @@ bool only_multiplies_packed_items(const problem *p)
            only_multiplies(p, TO);
 }
 
+/* A column's butterflies would multiply vectors that are mostly idle or overlap, where a pass takes whole ones. */
+static bool has_narrowest_rows(const problem *p)
+{
+    enum { LEAST_ROW_BYTES = 48 };
+
+    return p->rank > 1 && problem_bins(p, p->rank - 1) * 2 * (int64_t)precision_bytes(p->precision) < LEAST_ROW_BYTES;
+}
+
 bool has_lone_spectrum(const problem *p)
 {
     const factor_array *f = p->store.after.factor;
 
     if (p->store.after.count != 1 || !f->table || !f->complex || f->stride[p->rank - 1] != 2 ||
-        is_batch_of_short_rows(p))
+        is_batch_of_short_rows(p) || has_narrowest_rows(p))
         return false;
 
     const problem rest = without_centering(p, (uint32_t[]){axes_for_twiddles(p, FROM), axes_for_twiddles(p, TO)});
