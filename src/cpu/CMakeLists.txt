@@ -1,5 +1,5 @@
 set(known_isas baseline)
-set(rows_isa baseline) # it alone has kernels for short rows
+set(rows_isa baseline) # it alone has all of the kernels for short rows
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
     list(APPEND known_isas avx2 avx512)
     set(rows_isa avx2)
@@ -75,8 +75,6 @@ foreach(isa IN LISTS isas)
                                                                REAL_BYTES=${${precision}_bytes})
         # Higher levels find nothing more in straight-line code, and its debugging information would dwarf the library.
         set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS -O2 -g0 ${BRIMSTONE_CODELET_FLAGS})
-        # Padding before a jump's target gains them nothing either.
-        set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-fno-align-jumps>)
         # Short loops that straddle a cache line are decoded more slowly. A spare set does without the padding,
         # without the copies of loops that higher levels make, and without tables to unwind its butterflies.
         if(role STREQUAL main)
@@ -95,5 +93,9 @@ foreach(isa IN LISTS isas)
             COMPILE_OPTIONS "${${isa}_flags};-O2;-g0;-ffp-contract=fast;-fno-tree-vectorize;-fno-tree-slp-vectorize"
             COMPILE_DEFINITIONS "ISA_HEADER=\"cpu/isa/${isa}.h\";REAL_BYTES=${${precision}_bytes};WITH_ROWS=$<STREQUAL:${isa},${rows_isa}>")
         set_property(SOURCE ${tiny_set} APPEND PROPERTY COMPILE_OPTIONS ${unmoved} ${BRIMSTONE_CODELET_FLAGS})
+
+        # Padding before the target of a jump gains a kernel nothing.
+        set_property(SOURCE ${codelets} ${kernel_set} ${tiny_set} APPEND PROPERTY COMPILE_OPTIONS
+                     $<$<C_COMPILER_ID:GNU>:-fno-align-jumps>)
     endforeach()
 endforeach()

@@ -212,9 +212,12 @@ INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transfo
 /* A row's bins must fill a chunk, and a long complex row of whole vectors is quicker with a whole line's kernel. The
  * compiler drops the kernels that this rules out. */
 #define SUITS_WHOLE_LINE(n) ((n) > LONGEST_ROW_OF_ANY_FACTORS && (n) > 6 * LANES && (n) % LANES == 0)
-#define HAS_ROWS_KERNEL(kind, n) \
-    (WITH_ROWS &&                \
-     ((kind) == BRIM_C2C ? 2 * (n) >= CHUNK_REALS && !SUITS_WHOLE_LINE(n) : (n) / 2 * 2 + 2 >= CHUNK_REALS))
+#define SUITS_ROWS(kind, n) \
+    ((kind) == BRIM_C2C ? 2 * (n) >= CHUNK_REALS && !SUITS_WHOLE_LINE(n) : (n) / 2 * 2 + 2 >= CHUNK_REALS)
+/* One set has them all. The widest has room only for those that gain most: ragged rows of complex doubles. */
+#define REPAYS_WIDEST_ROWS(kind, n) \
+    (VECTOR_BYTES == CACHE_LINE_BYTES && REAL_BYTES == 8 && (kind) == BRIM_C2C && (n) >= 10 && (n) < 20 && (n) % LANES)
+#define HAS_ROWS_KERNEL(kind, n) (WITH_ROWS ? SUITS_ROWS(kind, n) : REPAYS_WIDEST_ROWS(kind, n))
 
 #define ROWS_KERNEL(name, transform, kind, n)                                                                       \
     __attribute__((unused)) static void name(const tile_op *op, const char *from, char *to, const tile_state *tile) \
