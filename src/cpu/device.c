@@ -94,9 +94,9 @@ static void cpu_trim(brim_device *device)
 
 typedef enum plan_method { BY_PASSES, BY_TINY_KERNEL, BY_FEW_LINES, BY_SHORT_STEPS, BY_SLICES } plan_method;
 
-static bool is_wrapper(const device_plan *plan)
+static bool is_wrapper(plan_method method)
 {
-    return plan->method == BY_SHORT_STEPS || plan->method == BY_SLICES;
+    return method == BY_SHORT_STEPS || method == BY_SLICES;
 }
 
 static brim_status choose_plan_method(const problem *p, const isa *widest, plan_method *method)
@@ -138,16 +138,17 @@ static void describe_plan(const device_plan *plan, text *description)
     static void (*const describe[])(const device_plan *, text *) = {
         [BY_PASSES] = cpu_plan_describe, [BY_TINY_KERNEL] = tiny_describe, [BY_FEW_LINES] = few_lines_describe};
 
-    for (; is_wrapper(plan); plan = ((const wrapper *)plan)->inner)
+    for (; is_wrapper((plan_method)plan->method); plan = ((const wrapper *)plan)->inner)
         text_append(description, "%s\n",
-                    plan->method == BY_SLICES ? "the batch in slices, each with" : "a kernel for each step, around");
+                    plan->method == BY_SLICES ? "the batch in slices, which threads may share, each with"
+                                              : "a kernel for each step, around");
     describe[plan->method](plan, description);
 }
 
 static void destroy_plan(brim_device *device, device_plan *plan)
 {
     (void)device;
-    if (is_wrapper(plan))
+    if (is_wrapper((plan_method)plan->method))
         wrapper_release((wrapper *)plan);
     if (plan->method == BY_PASSES)
         cpu_plan_release((cpu_plan *)plan);
@@ -189,17 +190,20 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
         TRY(choose_plan_method(p, widest, &method));
     if (method == BY_PASSES)
         return create_passes(device, p, plan);
-    TRY(method == BY_SHORT_STEPS ? short_steps_create(device, p, widest, plan)
-        : method == BY_SLICES ? slices_create(device, p, widest, plan)
-                                 : (method == BY_FEW_LINES ? few_lines_create : tiny_create)(p, widest, plan));
+    if (is_wrapper(method))
+        TRY((method == BY_SLICES ? slices_create : short_steps_create)(device, p, widest, plan));
+    else
+        TRY((method == BY_FEW_LINES ? few_lines_create : tiny_create)(p, widest, plan));
     (*plan)->method = (int)method;
     return BRIM_OK;
 }
 
 static brim_status execute_plan(brim_device *device, const device_plan *plan, const device_call *call)
 {
-    static void (*const execute[])(const device_plan *, const device_call *) = {
-        [BY_TINY_KERNEL] = tiny_execute, [BY_FEW_LINES] = few_lines_execute, [BY_SHORT_STEPS] = short_steps_execute, [BY_SLICES] = slices_execute};
+    static void (*const execute[])(const device_plan *, const device_call *) = {[BY_TINY_KERNEL] = tiny_execute,
+                                                                                [BY_FEW_LINES] = few_lines_execute,
+                                                                                [BY_SHORT_STEPS] = short_steps_execute,
+                                                                                [BY_SLICES] = slices_execute};
 
     (void)device;
     if (plan->method == BY_PASSES)

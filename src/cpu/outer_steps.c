@@ -10,6 +10,7 @@
 
 #include <string.h>
 
+/* Complex rows up to this long, or real ones of twice that, are shifted sooner than twiddles would centre them. */
 enum { NARROW_ROW_NUMBERS = 8 };
 
 /* Whether that side's array is packed, and its whole batch fits the stack. */
@@ -22,7 +23,7 @@ static bool can_stage(const problem *p, side s)
            (p->batch[0] == 1 || array->batch_stride[0] == item_numbers(p, s) * array_scalars(array));
 }
 
-/* Passes over the axes from `*axis` outwards for as long as the factor steps evenly by `pitch`, and counts those steps. */
+/* Moves `*axis` outwards for as long as the factor steps evenly by `pitch`, and counts those steps. */
 static int64_t even_steps(const int64_t *length, const factor_array *f, int64_t pitch, int *axis)
 {
     int64_t steps = 1;
@@ -66,7 +67,8 @@ static bool suits_side(const problem *outer, side s)
 
     for (int slot = 0; slot < passed_factors(given); slot++)
         shortest_row = min64(shortest_row, cut_into_rows(outer, s, &given->factor[slot]).numbers);
-    return !has_steps(outer, s) || (can_stage(outer, s) && fills_a_vector(outer, shortest_row * number_bytes(outer, s)));
+    return !has_steps(outer, s) ||
+           (can_stage(outer, s) && fills_a_vector(outer, shortest_row * number_bytes(outer, s)));
 }
 
 problem inner_problem(const problem *p, kept_steps kept)

@@ -7,7 +7,7 @@
 
 typedef struct shift {
     row_kernel *kernel;
-    const piece_move *pieces;      /* item by item, through the whole batch */
+    const piece_move *pieces; /* item by item, through the whole batch */
     ptrdiff_t bytes_per_item; /* of that list */
 } shift;
 

@@ -56,9 +56,11 @@ static void store_numbers(const char *from, char *to, const void *store, ptrdiff
 
 static void multiply_by_rows(const char *from, char *to, const char *factor, ptrdiff_t rows, const rows_product *by)
 {
-    product_rows r = {from,   by->row_bytes, to,     by->row_bytes, by->row_bytes, by->group ? by->group : rows,
-                      factor, by->pitch,     factor, .across_pitch = by->pitch};
+    product_rows r = {.from = from, .to = to, .bytes = by->row_bytes, .along = factor, .across = factor};
 
+    r.from_pitch = r.to_pitch = by->row_bytes;
+    r.along_pitch = r.across_pitch = by->pitch;
+    r.rows = by->group ? by->group : rows;
     for (by->kernel(&r); (rows -= r.rows) > 0; by->kernel(&r)) {
         r.from += r.rows * r.bytes;
         r.to += r.rows * r.bytes;
@@ -66,8 +68,8 @@ static void multiply_by_rows(const char *from, char *to, const char *factor, ptr
     }
 }
 
-static inline __attribute__((always_inline)) void
-run_step(const item_step *s, const char *from, char *to, const void *const *passed, int64_t items, bool is_partial)
+static inline __attribute__((always_inline)) void run_step(const item_step *s, const char *from, char *to,
+                                                           const void *const *passed, int64_t items, bool is_partial)
 {
     const void *operand = passed && !s->operand ? passed[s->slot] : s->operand;
 
@@ -182,8 +184,8 @@ static ptrdiff_t factor_bytes(const problem *p, bool complex)
 
 static factor_layout packed_layout(const problem *p, side s, bool complex)
 {
-    return layout_along(&(patch_factor){.stride = factor_bytes(p, complex), .complex = complex}, number_parts(p, s) == 1,
-                        factor_bytes(p, false));
+    return layout_along(&(patch_factor){.stride = factor_bytes(p, complex), .complex = complex},
+                        number_parts(p, s) == 1, factor_bytes(p, false));
 }
 
 /* Writes the factor for each number from `axis` on, and returns the end. */
@@ -269,7 +271,8 @@ static brim_status add_shifts(brim_device *device, const problem *p, const isa *
         if (!centers_side(p, s))
             continue;
         TRY(plan_shift(&made->base.tables, p, s, widest, &moves));
-        made->step[s][made->count[s]++] = (item_step){moves.kernel, moves.kernel, moves.pieces, .size = moves.bytes_per_item};
+        made->step[s][made->count[s]++] =
+            (item_step){moves.kernel, moves.kernel, moves.pieces, .size = moves.bytes_per_item};
     }
     made->stages_output = true;
     return device->ops->plan_create(device, &inner, &made->base.inner);

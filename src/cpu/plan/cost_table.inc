@@ -2,7 +2,7 @@
  *
  * CYCLES are those that some work takes for one vector. They need only rank the choices. Each LIMIT is a count or a
  * size at which the planner changes its ways. Narrow vectors are part of a cache line, and wide ones a whole one.
- * ICL is an Ice Lake Xeon, and SPR a Sapphire Rapids one. */
+ * ICL is an Ice Lake Xeon, and SPR a Sapphire Rapids one. The Zen 4's are the Zen 5's, but for main memory. */
 
 /* clang-format off */
 /*                             Zen 3     ICL     ICL     SPR     SPR   Zen 4   Zen 4   Zen 5   Zen 5

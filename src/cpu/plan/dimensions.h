@@ -44,7 +44,7 @@ typedef struct array_shape {
     size_t bytes[BUFFER_COUNT]; /* of those that hold items */
     bool has_reals_apart;       /* a pass of its own does the steps of a real side */
     buffer reals;               /* where they lie between that pass and their rows */
-    buffer bins; /* where mirrored rows have those, between their steps and their real processing */
+    buffer bins;                /* where mirrored rows have those, between their steps and their real processing */
 } array_shape;
 
 /* Those of the batch go around the items or inside them. */
