@@ -63,7 +63,7 @@ brim_status plan_shift(table_store *store, const problem *p, side s, const isa *
     const ptrdiff_t bytes_of[PIECE_SIZES] = {kernels->real_bytes, complex_bytes(kernels), vector_bytes(kernels)};
     piece_size size = PIECE_OF_VECTOR;
 
-    while (bytes_of[size] > shorter_run)
+    while (size > PIECE_OF_REAL && bytes_of[size] > shorter_run)
         size--;
     w.piece_bytes = bytes_of[size];
 
