@@ -8,6 +8,14 @@
 #define INLINE static inline __attribute__((always_inline, unused))
 #define UNROLLED _Pragma("GCC unroll 34") /* the reals in the bins of the longest short row */
 
+/* For loops whose counts are constants only once they are inlined. Clang would unroll them before that, which takes it
+ * minutes with sanitizers, and it unrolls them afterwards unasked. */
+#ifdef __clang__
+#define UNROLLED_LATE
+#else
+#define UNROLLED_LATE UNROLLED
+#endif
+
 #if REAL_BYTES == 4
 #define BY_PRECISION(for_float, for_double) for_float
 #else

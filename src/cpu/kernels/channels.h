@@ -13,14 +13,6 @@
 /* How far ahead a far array is prefetched: further hides more waiting, and takes more of the first cache level. */
 enum { PIXELS_AHEAD_BYTES = 4096, ROW_AHEAD_BYTES = 512 };
 
-/* For loops whose counts are constants only once they are inlined. Clang would unroll them before that, which takes it
- * minutes with sanitizers, and it unrolls them afterwards unasked. */
-#ifdef __clang__
-#define UNROLLED_LATE
-#else
-#define UNROLLED_LATE UNROLLED
-#endif
-
 /* The same patterns as for reals, on complex numbers. */
 #define EVEN_NUMBERS(i) (2 * (i) - (i) % 2)
 #define ODD_NUMBERS(i) (EVEN_NUMBERS(i) + 2)

@@ -47,7 +47,7 @@ INLINE vector gather_float_pairs(const char *const *row, int zipped, ptrdiff_t f
 
 INLINE void load_float_pairs(vector *x, const char *const *row, ptrdiff_t reals)
 {
-    UNROLLED
+    UNROLLED_LATE
     for (ptrdiff_t next = 0; next < reals; next += 2) {
         const ptrdiff_t first = run_start(next, 2, reals);
         const vector a = gather_float_pairs(row, 0, first);
@@ -60,13 +60,13 @@ INLINE void load_float_pairs(vector *x, const char *const *row, ptrdiff_t reals)
 
 INLINE void store_float_pairs(char *const *row, const vector *x, ptrdiff_t reals)
 {
-    UNROLLED
+    UNROLLED_LATE
     for (ptrdiff_t next = 0; next < reals; next += 2) {
         const ptrdiff_t first = run_start(next, 2, reals);
         const float_pairs zipped[] = {(float_pairs)SHUFFLE(x[first], x[first + 1], ZIP_LOW),
                                       (float_pairs)SHUFFLE(x[first], x[first + 1], ZIP_HIGH)};
 
-        UNROLLED
+        UNROLLED_LATE
         for (int i = 0; i < 2 * FLOAT_PAIRS; i++) {
             const double both = zipped[i % 2][i / 2];
 
@@ -91,16 +91,16 @@ INLINE void transpose_chunks(vector *square, bool by_parts)
 
 INLINE void load_rows(vector *x, const char *const *row, stretch reals, bool by_parts)
 {
-    UNROLLED
+    UNROLLED_LATE
     for (ptrdiff_t next = reals.first; next < reals.end; next += CHUNK_REALS) {
         const ptrdiff_t first = chunk_start(next, reals.end);
         vector *square = x + (by_parts ? first : first / 2);
 
-        UNROLLED
+        UNROLLED_LATE
         for (int i = 0; i < square_side(by_parts); i++) {
             const char *chunk[CHUNKS];
 
-            UNROLLED
+            UNROLLED_LATE
             for (int c = 0; c < CHUNKS; c++)
                 chunk[c] = row[c * square_side(by_parts) + i] + first * REAL_BYTES;
             square[i] = load_chunks(chunk);
@@ -111,7 +111,7 @@ INLINE void load_rows(vector *x, const char *const *row, stretch reals, bool by_
 
 INLINE void chunks_of_rows(vector *square, const vector *x, ptrdiff_t first, bool by_parts)
 {
-    UNROLLED
+    UNROLLED_LATE
     for (int i = 0; i < square_side(by_parts); i++)
         square[i] = x[(by_parts ? first : first / 2) + i];
     transpose_chunks(square, by_parts);
@@ -129,22 +129,22 @@ INLINE void store_rows(char *const *row, const vector *x, stretch reals, bool by
     ptrdiff_t next = reals.first;
     vector low[CHUNK_REALS], high[CHUNK_REALS];
 
-    UNROLLED
+    UNROLLED_LATE
     for (; CHUNKS == 2 && next + PARTS <= reals.end; next += PARTS) {
         chunks_of_rows(low, x, next, by_parts);
         chunks_of_rows(high, x, next + CHUNK_REALS, by_parts);
-        UNROLLED
+        UNROLLED_LATE
         for (int i = 0; i < side; i++) {
             store_vector(row[i] + next * REAL_BYTES, SHUFFLE(low[i], high[i], FIRST_CHUNKS));
             store_vector(row[side + i] + next * REAL_BYTES, SHUFFLE(low[i], high[i], SECOND_CHUNKS));
         }
     }
-    UNROLLED
+    UNROLLED_LATE
     for (; next < reals.end; next += CHUNK_REALS) {
         const ptrdiff_t first = chunk_start(next, reals.end);
 
         chunks_of_rows(low, x, first, by_parts);
-        UNROLLED
+        UNROLLED_LATE
         for (int i = 0; i < CHUNKS * side; i++)
             store_chunk(row[i] + first * REAL_BYTES, low[i % side], i / side);
     }
@@ -153,12 +153,12 @@ INLINE void store_rows(char *const *row, const vector *x, stretch reals, bool by
 /* Where there are too few rows, the spare lanes repeat the last: stepping back would transform rows twice in place. */
 INLINE void find_rows(char **row, const char *first, ptrdiff_t stride, ptrdiff_t left, int rows)
 {
-    UNROLLED
+    UNROLLED_LATE
     for (int i = 0; i < rows; i++)
         row[i] = i == 0 ? opaque(first) : opaque(row[i - 1] + stride);
     if (__builtin_expect(left >= rows, 1))
         return;
-    UNROLLED
+    UNROLLED_LATE
     for (int i = 1; i < rows; i++)
         row[i] = opaque(i < left ? row[i] : row[i - 1]);
 }

@@ -11,24 +11,21 @@ typedef struct rows_end {
     const char *first;
     ptrdiff_t stride;
     ptrdiff_t ahead;
-    ptrdiff_t reals; /* of a row */
     char **row;
     vector *values;
-    uint64_t reached; /* a bit for each of those reals, once it is loaded or computed; the compiler folds this away */
 } rows_end;
 
 typedef struct rows_io {
     rows_end in;
     rows_end out;
-    brim_kind kind;
-    ptrdiff_t n;
     const tiny_scale *scale;
     const hint *hint;
     ptrdiff_t left; /* rows */
-    bool has_stored;
     vector times_i;
 } rows_io;
 
+/* The printed code passes the length with each input and output, and a bit for each real of those that came before it.
+ * A compiler then drops most of a move as it inlines it, where finding that out later takes it minutes. */
 typedef void rows_transform(rows_io io);
 
 INLINE int rows_at_once(brim_kind kind)
@@ -41,15 +38,20 @@ INLINE int reals_per_value(brim_kind kind)
     return kind == BRIM_C2C ? 2 : 1;
 }
 
-/* The reals that move together with that one. A row that would spill goes `length` at a time, when they are needed. */
-INLINE stretch stretch_around(const rows_io *io, const rows_end *end, ptrdiff_t index, ptrdiff_t length)
+INLINE ptrdiff_t reals_in_row(brim_kind kind, ptrdiff_t n, bool is_output)
 {
-    const ptrdiff_t last = (end->reals / length - 1) * length;
+    return kind == BRIM_C2C ? 2 * n : (kind == BRIM_R2C) == is_output ? n / 2 * 2 + 2 : n;
+}
+
+/* The reals that move together with that one. A row that would spill goes `length` at a time, when they are needed. */
+INLINE stretch stretch_around(brim_kind kind, ptrdiff_t reals, ptrdiff_t index, ptrdiff_t length)
+{
+    const ptrdiff_t last = (reals / length - 1) * length;
     const ptrdiff_t first = index / length * length;
 
-    if (end->reals <= VECTOR_REGISTERS * reals_per_value(io->kind))
-        return (stretch){0, end->reals};
-    return first < last ? (stretch){first, first + length} : (stretch){last, end->reals};
+    if (reals <= VECTOR_REGISTERS * reals_per_value(kind))
+        return (stretch){0, reals};
+    return first < last ? (stretch){first, first + length} : (stretch){last, reals};
 }
 
 INLINE uint64_t bits_of(stretch reals)
@@ -57,7 +59,7 @@ INLINE uint64_t bits_of(stretch reals)
     return ((uint64_t)1 << reals.end) - ((uint64_t)1 << reals.first);
 }
 
-INLINE void scale_bins_in(const rows_io *io, vector *values, stretch reals)
+INLINE void scale_bins_in(const rows_io *io, brim_kind kind, ptrdiff_t n, vector *values, stretch reals)
 {
     if (__builtin_expect(!io->scale->is_needed, 1))
         return;
@@ -65,16 +67,17 @@ INLINE void scale_bins_in(const rows_io *io, vector *values, stretch reals)
     const vector scale = splat(scale_factor(io->scale, 0));
     const vector of_sines = splat(scale_factor(io->scale, 1));
 
-    UNROLLED
-    for (ptrdiff_t j = reals.first; j < reals.end; j += reals_per_value(io->kind))
-        if (io->kind == BRIM_C2C || !is_zero_part(j, io->n))
-            values[j / reals_per_value(io->kind)] *= j % 2 ? of_sines : scale;
+    UNROLLED_LATE
+    for (ptrdiff_t j = reals.first; j < reals.end; j += reals_per_value(kind))
+        if (kind == BRIM_C2C || !is_zero_part(j, n))
+            values[j / reals_per_value(kind)] *= j % 2 ? of_sines : scale;
 }
 
 /* Half at a time where they are many, since a long burst would stall the kernel. */
-INLINE void prefetch_rows(const rows_io *io, const rows_end *end, bool second_half)
+INLINE void prefetch_rows(const rows_io *io, brim_kind kind, ptrdiff_t n, bool is_output, bool second_half)
 {
-    const ptrdiff_t bytes = rows_at_once(io->kind) * end->reals * REAL_BYTES;
+    const rows_end *end = is_output ? &io->out : &io->in;
+    const ptrdiff_t bytes = rows_at_once(kind) * reals_in_row(kind, n, is_output) * REAL_BYTES;
     const ptrdiff_t half = bytes > PREFETCH_INTERVAL_BYTES ? bytes / LINE_PAIR_BYTES * CACHE_LINE_BYTES : 0;
     const ptrdiff_t start = second_half ? half : 0;
     const uintptr_t later_rows = (uintptr_t)end->first + (uintptr_t)end->ahead;
@@ -87,92 +90,95 @@ INLINE void prefetch_rows(const rows_io *io, const rows_end *end, bool second_ha
         prefetch_lines(later_rows, bytes, false);
 }
 
-INLINE vector take_input(rows_io *io, ptrdiff_t index)
+INLINE stretch loaded_stretch(brim_kind kind, ptrdiff_t n, ptrdiff_t index)
 {
-    rows_end *in = &io->in;
-    const stretch reals =
-        stretch_around(io, in, index * reals_per_value(io->kind), io->kind == BRIM_C2R ? PARTS : CHUNK_REALS);
+    return stretch_around(kind, reals_in_row(kind, n, false), index, kind == BRIM_C2R ? PARTS : CHUNK_REALS);
+}
 
-    if (in->reached & bits_of(reals))
-        return in->values[index];
-    if (in->reals < CHUNK_REALS)
-        load_float_pairs(in->values, (const char *const *)in->row, in->reals);
+INLINE void load_stretch(rows_io *io, brim_kind kind, ptrdiff_t n, stretch reals)
+{
+    const rows_end *in = &io->in;
+
+    if (reals_in_row(kind, n, false) < CHUNK_REALS)
+        load_float_pairs(in->values, (const char *const *)in->row, reals.end);
     else
-        load_rows(in->values, (const char *const *)in->row, reals, io->kind != BRIM_C2C);
-    if (io->kind == BRIM_C2R)
-        scale_bins_in(io, in->values, reals);
-    in->reached |= bits_of(reals);
-    if (in->reached == bits_of((stretch){0, in->reals}))
-        prefetch_rows(io, &io->out, false);
-    return in->values[index];
+        load_rows(in->values, (const char *const *)in->row, reals, kind != BRIM_C2C);
+    if (kind == BRIM_C2R)
+        scale_bins_in(io, kind, n, in->values, reals);
+}
+
+INLINE vector rows_input(rows_io *io, brim_kind kind, ptrdiff_t n, uint64_t earlier, ptrdiff_t index)
+{
+    const stretch reals = loaded_stretch(kind, n, index * reals_per_value(kind));
+
+    if (!(earlier & bits_of(reals)))
+        load_stretch(io, kind, n, reals);
+    return io->in.values[index];
+}
+
+/* Before the first of them. */
+INLINE void start_outputs(rows_io *io, brim_kind kind, ptrdiff_t n)
+{
+    prefetch_rows(io, kind, n, true, false);
+}
+
+INLINE bool has_whole_stretch(brim_kind kind, ptrdiff_t reals, uint64_t computed)
+{
+    bool any = false;
+
+    UNROLLED
+    for (ptrdiff_t first = 0; first < 2 * LONGEST_SHORT_ROW; first += PARTS)
+        any |= first < reals && !(~computed & bits_of(stretch_around(kind, reals, first, PARTS)));
+    return any;
 }
 
 /* Stores the stretch around those reals, if they complete it. */
-INLINE void give_outputs(rows_io *io, stretch computed)
+INLINE void give_outputs(rows_io *io, brim_kind kind, ptrdiff_t n, uint64_t earlier, stretch computed)
 {
     rows_end *out = &io->out;
-    const stretch reals = stretch_around(io, out, computed.first, PARTS);
+    const ptrdiff_t row_reals = reals_in_row(kind, n, true);
+    const stretch reals = stretch_around(kind, row_reals, computed.first, PARTS);
 
-    out->reached |= bits_of(computed);
-    if (~out->reached & bits_of(reals))
+    if (~(earlier | bits_of(computed)) & bits_of(reals))
         return;
-    if (io->kind != BRIM_C2R)
-        scale_bins_in(io, out->values, reals);
-    if (!io->has_stored) {
-        find_rows(out->row, out->first, out->stride, io->left, rows_at_once(io->kind));
-        prefetch_rows(io, out, true);
+    if (kind != BRIM_C2R)
+        scale_bins_in(io, kind, n, out->values, reals);
+    if (!has_whole_stretch(kind, row_reals, earlier)) {
+        find_rows(out->row, out->first, out->stride, io->left, rows_at_once(kind));
+        prefetch_rows(io, kind, n, true, true);
     }
-    io->has_stored = true;
-    if (out->reals < CHUNK_REALS)
-        store_float_pairs(out->row, out->values, out->reals);
+    if (row_reals < CHUNK_REALS)
+        store_float_pairs(out->row, out->values, row_reals);
     else
-        store_rows(out->row, out->values, reals, io->kind != BRIM_C2C);
+        store_rows(out->row, out->values, reals, kind != BRIM_C2C);
 }
 
-INLINE vector c2c_rows_input(rows_io *io, ptrdiff_t j)
+/* A real of a C2R, and otherwise a bin. */
+INLINE stretch output_reals(brim_kind kind, ptrdiff_t k)
 {
-    return take_input(io, j);
+    return kind == BRIM_C2R ? (stretch){k, k + 1} : (stretch){2 * k, 2 * k + 2};
 }
 
-INLINE void c2c_rows_output(rows_io *io, ptrdiff_t k, vector x)
+INLINE void rows_output(rows_io *io, brim_kind kind, ptrdiff_t n, uint64_t earlier, ptrdiff_t k, vector x)
 {
-    io->out.values[k] = x;
-    give_outputs(io, (stretch){2 * k, 2 * k + 2});
+    io->out.values[kind == BRIM_R2C ? 2 * k : k] = x;
+    if (kind == BRIM_R2C)
+        io->out.values[2 * k + 1] = (vector){0};
+    give_outputs(io, kind, n, earlier, output_reals(kind, k));
 }
 
-INLINE void c2c_rows_pair(rows_io *io, ptrdiff_t n, ptrdiff_t k, vector cosines, vector sines)
+INLINE void rows_pair(rows_io *io, brim_kind kind, ptrdiff_t n, uint64_t earlier, ptrdiff_t k, vector cosines,
+                      vector sines)
 {
-    c2c_rows_output(io, k, signed_multiply_add(swapped(sines), io->times_i, cosines, 1, 1));
-    c2c_rows_output(io, n - k, signed_multiply_add(swapped(sines), io->times_i, cosines, -1, 1));
-}
-
-INLINE vector r2c_rows_input(rows_io *io, ptrdiff_t j)
-{
-    return take_input(io, j);
-}
-
-INLINE void r2c_rows_pair(rows_io *io, ptrdiff_t n, ptrdiff_t k, vector cosines, vector sines)
-{
-    (void)n;
-    io->out.values[2 * k] = cosines;
-    io->out.values[2 * k + 1] = sines;
-    give_outputs(io, (stretch){2 * k, 2 * k + 2});
-}
-
-INLINE void r2c_rows_output(rows_io *io, ptrdiff_t k, vector x)
-{
-    r2c_rows_pair(io, 0, k, x, (vector){0});
-}
-
-INLINE vector c2r_rows_input(rows_io *io, ptrdiff_t part)
-{
-    return take_input(io, part);
-}
-
-INLINE void c2r_rows_output(rows_io *io, ptrdiff_t j, vector x)
-{
-    io->out.values[j] = x;
-    give_outputs(io, (stretch){j, j + 1});
+    if (kind == BRIM_R2C) {
+        io->out.values[2 * k] = cosines;
+        io->out.values[2 * k + 1] = sines;
+        give_outputs(io, kind, n, earlier, output_reals(kind, k));
+        return;
+    }
+    rows_output(io, BRIM_C2C, n, earlier, k, signed_multiply_add(swapped(sines), io->times_i, cosines, 1, 1));
+    rows_output(io, BRIM_C2C, n, earlier | bits_of(output_reals(BRIM_C2C, k)), n - k,
+                signed_multiply_add(swapped(sines), io->times_i, cosines, -1, 1));
 }
 
 /* Each of the op's elements is a group of `lanes` rows, which lie `in_stride` and `out_stride` apart. */
@@ -180,13 +186,10 @@ INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transfo
                      ptrdiff_t n)
 {
     const int rows = rows_at_once(kind);
-    const ptrdiff_t bin_reals = kind == BRIM_C2C ? 2 * n : n / 2 * 2 + 2;
     vector in[LONGEST_SHORT_ROW + 2], out[LONGEST_SHORT_ROW + 2];
     char *in_row[PARTS], *out_row[PARTS];
-    rows_io io = {{from, op->in_stride, op->next_in, kind == BRIM_R2C ? n : bin_reals, in_row, .values = in},
-                  {to, op->out_stride, op->next_out, kind == BRIM_C2R ? n : bin_reals, out_row, .values = out},
-                  kind,
-                  n,
+    rows_io io = {{from, op->in_stride, op->next_in, in_row, in},
+                  {to, op->out_stride, op->next_out, out_row, out},
                   &op->scale,
                   &op->hint,
                   .times_i = minus_plus(scale_factor(&op->scale, 1))};
@@ -198,9 +201,9 @@ INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transfo
         io.left = op->lanes;
         do {
             find_rows(in_row, io.in.first, io.in.stride, io.left, rows);
-            prefetch_rows(&io, &io.in, false);
+            prefetch_rows(&io, kind, n, false, false);
             transform(io);
-            prefetch_rows(&io, &io.in, true);
+            prefetch_rows(&io, kind, n, false, true);
             io.in.first += rows * io.in.stride;
             io.out.first += rows * io.out.stride;
         } while ((io.left -= rows) > 0);

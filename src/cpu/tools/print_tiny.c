@@ -4,6 +4,7 @@
 #include "cpu/kernels/tiny.h"
 #include "ir/butterfly.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -31,6 +32,8 @@ typedef struct printer {
     ir_complex out[MAX_BUTTERFLY];
     bool loaded[2 * MAX_BUTTERFLY];
     bool stored[MAX_BUTTERFLY];
+    uint64_t loaded_reals; /* a bit for each, in a row */
+    uint64_t stored_reals;
 } printer;
 
 static bool is_wanted(brim_kind kind, int n, grouping lines)
@@ -89,6 +92,20 @@ static const char *pattern_of(ir_op op)
     return patterns[op];
 }
 
+/* Up to the index. short_rows.h says what its functions take. */
+static void print_call(const printer *p, const char *function, uint64_t earlier_reals)
+{
+    if (p->lines == IN_ROWS)
+        fprintf(p->file, "rows_%s(&io, %d, %d, %#" PRIx64 "U, ", function, p->kind, p->n, earlier_reals);
+    else
+        fprintf(p->file, "%s_%s(&io, ", name_of(p->kind, p->lines), function);
+}
+
+static uint64_t reals_of(bool is_complex, int index)
+{
+    return is_complex ? (uint64_t)3 << 2 * index : (uint64_t)1 << index;
+}
+
 static void print_load(printer *p, ir_value value)
 {
     const ir_instruction *at = ir_at(&p->body, value);
@@ -96,8 +113,10 @@ static void print_load(printer *p, ir_value value)
     if (at->op != IR_PARAMETER || p->loaded[at->integer])
         return;
     p->loaded[at->integer] = true;
-    fprintf(p->file, "    const %s t%d = %s_input(&io, %d);\n", value_type(p), value, name_of(p->kind, p->lines),
-            (int)at->integer);
+    fprintf(p->file, "    const %s t%d = ", value_type(p), value);
+    print_call(p, "input", p->loaded_reals);
+    fprintf(p->file, "%d);\n", (int)at->integer);
+    p->loaded_reals |= reals_of(p->kind == BRIM_C2C, (int)at->integer);
 }
 
 static bool has_loaded_all(const printer *p)
@@ -111,16 +130,25 @@ static bool has_loaded_all(const printer *p)
 /* Of the outputs that the values up to `latest` give. */
 static void print_stores(printer *p, ir_value latest)
 {
-    const char *kind = name_of(p->kind, p->lines);
-
     for (int k = 0; p->kind == BRIM_C2R ? k < p->n : 2 * k <= p->n; k++) {
+        const bool is_alone = p->kind == BRIM_C2R || k == 0 || 2 * k == p->n;
+
         if (p->stored[k] || p->out[k].re > latest || p->out[k].im > latest)
             continue;
         p->stored[k] = true;
-        if (p->kind == BRIM_C2R || k == 0 || 2 * k == p->n)
-            fprintf(p->file, "    %s_output(&io, %d, t%d);\n", kind, k, p->out[k].re);
+        if (p->lines == IN_ROWS && p->stored_reals == 0)
+            fprintf(p->file, "    start_outputs(&io, %d, %d);\n", p->kind, p->n);
+        fputs("    ", p->file);
+        print_call(p, is_alone ? "output" : "pair", p->stored_reals);
+        if (is_alone)
+            fprintf(p->file, "%d, t%d);\n", k, p->out[k].re);
+        else if (p->lines == IN_ROWS)
+            fprintf(p->file, "%d, t%d, t%d);\n", k, p->out[k].re, p->out[k].im);
         else
-            fprintf(p->file, "    %s_pair(&io, %d, %d, t%d, t%d);\n", kind, p->n, k, p->out[k].re, p->out[k].im);
+            fprintf(p->file, "%d, %d, t%d, t%d);\n", p->n, k, p->out[k].re, p->out[k].im);
+        p->stored_reals |= reals_of(p->kind != BRIM_C2R, k);
+        if (p->kind == BRIM_C2C && !is_alone)
+            p->stored_reals |= reals_of(true, p->n - k);
     }
 }
 
