@@ -150,13 +150,12 @@ problem between_shifts(const problem *p)
 }
 
 /* Twiddles centre for nothing, unless that costs narrow rows their own kernel, or a line its direct sum. */
-static brim_status centers_for_free(const problem *p, const isa *widest, bool *is_free)
+static brim_status centers_for_free(const problem *p, const problem *unshifted, const isa *widest, bool *is_free)
 {
     const problem_axis *row = &p->axes[p->rank - 1];
-    const problem unshifted = between_shifts(p);
 
     *is_free = axis_is_halved(row) ? row->n > 2 * NARROW_ROW_NUMBERS : p->rank == 1 || row->n > NARROW_ROW_NUMBERS;
-    *is_free &= row->n <= 2 * NARROW_ROW_NUMBERS || !tiny_suits(&unshifted, widest);
+    *is_free &= row->n <= 2 * NARROW_ROW_NUMBERS || !tiny_suits(unshifted, widest);
     if (!*is_free)
         return BRIM_OK;
 
@@ -180,13 +179,11 @@ static brim_status shifts_suit(const problem *p, const isa *widest, bool *suit)
     for (side s = FROM; s < SIDE_COUNT; s++)
         if (centers_side(p, s) && !can_stage(p, s))
             return BRIM_OK;
-    TRY(centers_for_free(p, widest, &is_free));
-    if (is_free)
-        return BRIM_OK;
 
     const problem unshifted = between_shifts(p);
 
-    return examine_inner(&unshifted, widest, suit, &(kept_steps){0});
+    TRY(centers_for_free(p, &unshifted, widest, &is_free));
+    return is_free ? BRIM_OK : examine_inner(&unshifted, widest, suit, &(kept_steps){0});
 }
 
 brim_status short_steps_suit(const problem *p, const isa *widest, bool *suit)

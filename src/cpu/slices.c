@@ -1,5 +1,6 @@
 #include "cpu/slices.h"
 
+#include "core/slicing.h"
 #include "core/status.h"
 #include "cpu/outer_steps.h"
 #include "cpu/plan/costs.h"
@@ -18,28 +19,18 @@ enum {
     BYTES_PER_CYCLE = 4,
 };
 
-/* Of each array, in bytes. */
-typedef struct batch_strides {
-    ptrdiff_t array[SIDE_COUNT];
-    ptrdiff_t factor[SIDE_COUNT][MAX_STEP_FACTORS];
-} batch_strides;
-
 typedef struct slices {
     wrapper base;
-    int64_t batch;
     int64_t slice; /* items */
     int64_t item_bytes;
     int threads;
     int passed[SIDE_COUNT]; /* factors */
-    batch_strides stride;
+    iodim batch;
 } slices;
 
 typedef struct slices_job {
     const slices *plan;
-    const char *in;
-    char *out;
-    const void *const *factors[SIDE_COUNT];
-    int64_t batch;
+    const device_call *call;
 } slices_job;
 
 /* A power of two, which fills the lanes of any kernel. A large one may leave its bare plan too little of the stack. */
@@ -50,12 +41,9 @@ static brim_status find_slice(const problem *p, const isa *widest, problem *slic
 
     while (2 * items < p->batch[0] && 2 * items * bytes <= LONGEST_BYTES)
         items *= 2;
-    *slice = *p;
     *found = false;
     for (const int64_t least = divide_up(items, 2); items >= least && !*found; items /= 2) {
-        slice->batch[0] = items;
-        if (items == 1)
-            problem_set_batch(slice, &(iodim){.count = 1}, 1);
+        *slice = slice_of(p, (slicing){0, items});
         TRY(short_steps_suit(slice, widest, found));
     }
     return BRIM_OK;
@@ -108,17 +96,12 @@ static void run_slices(const void *context, int thread, int64_t first, int64_t e
     const slices_job *job = context;
     const slices *plan = job->plan;
     const device_plan *inner = plan->base.inner;
-    device_call call = {0};
 
     (void)thread;
     for (int64_t item = first * plan->slice; item < end * plan->slice; item += plan->slice) {
-        call.in[0] = job->in + item * plan->stride.array[FROM];
-        call.out[0] = job->out + item * plan->stride.array[TO];
-        call.batch = job->batch - item;
-        for (side s = FROM; s < SIDE_COUNT; s++)
-            for (int f = 0; f < plan->passed[s]; f++)
-                (s == FROM ? call.before : call.after)[f] =
-                    (const char *)job->factors[s][f] + item * plan->stride.factor[s][f];
+        device_call call = call_advanced(job->call, &plan->batch, item);
+
+        call.batch -= item;
         if (call.batch < plan->slice)
             execute_wrapped(&plan->base, &call);
         else
@@ -126,34 +109,37 @@ static void run_slices(const void *context, int thread, int64_t first, int64_t e
     }
 }
 
-static brim_status run_job(const slices_job *job)
+void slices_execute(const device_plan *plan, const device_call *call)
 {
-    const int64_t bytes = job->batch * job->plan->item_bytes;
-    const int64_t count = divide_up(job->batch, job->plan->slice);
-    const int threads = (int)min64(job->plan->threads, bytes / THREAD_BYTES);
+    const slices_job job = {(const slices *)plan, call};
+    const int64_t bytes = call->batch * job.plan->item_bytes;
+    const int64_t count = divide_up(call->batch, job.plan->slice);
+    const int threads = (int)min64(job.plan->threads, bytes / THREAD_BYTES);
     const double cycles = (double)bytes / BYTES_PER_CYCLE;
 
     if (threads < 2)
-        run_slices(job, 0, 0, count);
+        run_slices(&job, 0, 0, count);
     else
-        threads_run(&(thread_job){run_slices, job, count, threads, cycles, cycles});
-    return BRIM_OK;
+        threads_run(&(thread_job){run_slices, &job, count, threads, cycles, cycles});
 }
 
 static brim_status with_factors(const device_plan *plan, const void *in, void *out, const void *const *before,
                                 const void *const *after)
 {
-    return run_job(&(slices_job){(const slices *)plan, in, out, {before, after}, ((const slices *)plan)->batch});
+    const slices *own = (const slices *)plan;
+    device_call call = {{in}, {out}, .batch = own->batch.count};
+
+    for (int f = 0; before && f < own->passed[FROM]; f++)
+        call.before[f] = before[f];
+    for (int f = 0; after && f < own->passed[TO]; f++)
+        call.after[f] = after[f];
+    slices_execute(plan, &call);
+    return BRIM_OK;
 }
 
 static brim_status without_factors(const device_plan *plan, const void *in, void *out)
 {
     return with_factors(plan, in, out, NULL, NULL);
-}
-
-void slices_execute(const device_plan *plan, const device_call *call)
-{
-    run_job(&(slices_job){(const slices *)plan, call->in[0], call->out[0], {call->before, call->after}, call->batch});
 }
 
 static brim_status fill_plan(brim_device *device, const problem *p, const isa *widest, wrapper *base)
@@ -163,16 +149,12 @@ static brim_status fill_plan(brim_device *device, const problem *p, const isa *w
     bool found;
 
     TRY(find_slice(p, widest, &slice, &found));
-    made->batch = p->batch[0];
+    made->batch = batch_in_bytes(p, 0);
     made->slice = slice.batch[0];
     made->item_bytes = (int64_t)problem_item_bytes(p);
     made->threads = atomic_load(&device->threads);
-    for (side s = FROM; s < SIDE_COUNT; s++) {
+    for (side s = FROM; s < SIDE_COUNT; s++)
         made->passed[s] = passed_factors(given_factors(p, s));
-        made->stride.array[s] = array_on(p, s)->batch_stride[0] * (ptrdiff_t)scalar_bytes(array_on(p, s)->scalar);
-        for (int f = 0; f < made->passed[s]; f++)
-            made->stride.factor[s][f] = given_factor(p, s, f).stride[p->rank];
-    }
     base->base.direct = without_factors;
     base->base.direct_with_factors = with_factors;
     return device->ops->plan_create(device, &slice, &base->inner);

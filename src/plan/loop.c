@@ -13,26 +13,6 @@ typedef struct loop_node {
     iodim origin; /* as one step */
 } loop_node;
 
-static const void *moved(const void *pointer, int64_t bytes)
-{
-    return pointer ? (const char *)pointer + bytes : NULL;
-}
-
-static device_call call_advanced(const device_call *call, const iodim *along, int64_t steps)
-{
-    device_call next = *call;
-
-    for (int part = 0; part < 2; part++) {
-        next.in[part] = moved(call->in[part], steps * along->in_stride);
-        next.out[part] = (void *)moved(call->out[part], steps * along->out_stride);
-    }
-    for (int f = 0; f < MAX_STEP_FACTORS; f++) {
-        next.before[f] = moved(call->before[f], steps * along->before_stride[f]);
-        next.after[f] = moved(call->after[f], steps * along->after_stride[f]);
-    }
-    return next;
-}
-
 /* Runs the slices of batch dimension `d` and those inside it, but for the very first if `skip`. */
 static brim_status run_from(const loop_node *loop, const device_call *call, int d, bool skip)
 {
@@ -70,31 +50,6 @@ static void loop_describe(const plan_node *node, text *description)
 
 static const node_kind LOOP = {sizeof(loop_node), loop_execute, loop_describe, NULL, NULL};
 
-problem slice_of(const problem *p, slicing s)
-{
-    iodim batch[BRIM_MAX_RANK];
-    problem slice = *p;
-
-    for (int d = s.dimension; d < p->batch_rank; d++)
-        batch[d] = problem_batch(p, d);
-    batch[s.dimension].count = s.width;
-    if (s.width == 1)
-        batch[s.dimension] = (iodim){.count = 1};
-    problem_set_batch(&slice, batch + s.dimension, p->batch_rank - s.dimension);
-    return slice;
-}
-
-static iodim in_bytes(const problem *p, iodim d)
-{
-    d.in_stride *= (int64_t)scalar_bytes(p->in.scalar);
-    d.out_stride *= (int64_t)scalar_bytes(p->out.scalar);
-    for (int f = 0; f < MAX_STEP_FACTORS; f++) {
-        d.before_stride[f] *= (int64_t)precision_bytes(p->precision);
-        d.after_stride[f] *= (int64_t)precision_bytes(p->precision);
-    }
-    return d;
-}
-
 brim_status loop_create(const problem *p, slicing s, plan_node ***slot)
 {
     if (s.dimension == 0 && s.width == p->batch[0])
@@ -106,7 +61,7 @@ brim_status loop_create(const problem *p, slicing s, plan_node ***slot)
         return BRIM_ERROR_MEMORY;
     loop->slicing = s;
     for (int d = 0; d <= s.dimension; d++)
-        loop->dimensions[d] = in_bytes(p, problem_batch(p, d));
+        loop->dimensions[d] = batch_in_bytes(p, d);
     **slot = &loop->node;
     *slot = node_add_child(&loop->node);
     return BRIM_OK;

@@ -2,16 +2,8 @@
 #ifndef BRIM_PLAN_LOOP_H
 #define BRIM_PLAN_LOOP_H
 
+#include "core/slicing.h"
 #include "plan/node.h"
-
-/* Batch dimensions before `dimension` run an item at a time, that one `width` items at a time, and the rest whole. */
-typedef struct slicing {
-    int dimension;
-    int64_t width;
-} slicing;
-
-/* What the loop's child is to solve. */
-problem slice_of(const problem *p, slicing s);
 
 /* Creates a loop over p's batch in `**slot`, and points `*slot` to where its child goes. If one slice is the whole
  * batch it does neither, and the child takes the loop's place. */
