@@ -233,6 +233,6 @@ LIMIT(tiny_item_bytes,           2*K,    2*K,    2*K,    2*K,   1280,    4*K,   
 LIMIT(far_tiny_item_bytes,       768,    768,    768,    768,    768,   1536,   1536,   1536,   1536)
 /* A block of them, which all axes finish before the next. */
 LIMIT(batch_block_bytes,        64*K,   64*K,   64*K,   64*K,   64*K,   64*K,   64*K,   64*K,   64*K)
-/* Beyond this, an array takes blocks of a page instead, since memory idles during all of those axes but one. */
-LIMIT(blocked_array_bytes,    1024*M, 1024*M, 1024*M, 1024*M, 1024*M,   16*M,   16*M, 1024*M, 1024*M)
+/* The same in an array far beyond the shared cache, which is fetched during only one of those axes. */
+LIMIT(far_block_bytes,          64*K,   64*K,   64*K,   64*K,   64*K,    4*K,    4*K,   64*K,   64*K)
 /* clang-format on */

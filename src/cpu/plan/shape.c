@@ -17,8 +17,8 @@ enum {
     SMALL_BLOCK_POINTS = 256,
     /* A block that inner batch dimensions swell beyond this many times the usual size is no longer near. */
     LARGEST_BLOCK_SHARE = 4,
-    /* Of tiny items, in an array beyond `blocked_array_bytes`. */
-    FAR_BLOCK_BYTES = 4 << 10,
+    /* An array of up to this many times `shared_cache_bytes` is still partly there, and loses by small blocks. */
+    PARTLY_CACHED_SHARE = 4,
 };
 
 static bool has_near_block(const array_shape *shape)
@@ -189,7 +189,8 @@ static bool has_narrow_items(const array_shape *shape)
 static int64_t tiny_items_in_block(const array_shape *shape)
 {
     const costs *k = shape->costs;
-    const int64_t bytes = bytes_from(shape, 0) > k->blocked_array_bytes ? FAR_BLOCK_BYTES : k->batch_block_bytes;
+    const bool is_far = bytes_from(shape, 0) > PARTLY_CACHED_SHARE * k->shared_cache_bytes;
+    const int64_t bytes = is_far ? k->far_block_bytes : k->batch_block_bytes;
 
     return divide_up(bytes, LEAST_TINY_ITEMS * bytes_from(shape, 1)) * LEAST_TINY_ITEMS;
 }
