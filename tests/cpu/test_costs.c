@@ -70,9 +70,9 @@ static bool passes(brim_device *device, uint64_t seed)
         draw_long_line(&g, line);
     else
         scenario_random(line, seed, MOST_POINTS, one_in(&g, 2));
+    trial_begin(&t, device, line);
     current_profile = &drawn;
-    if (trial_begin(&t, device, line))
-        trial_plan(&t);
+    trial_plan(&t);
     trial_complete(&t);
 
     const verdict v = trial_end(&t);

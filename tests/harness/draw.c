@@ -3,6 +3,7 @@
 
 #include "core/factor.h"
 #include "core/text.h"
+#include "cpu/plan/costs.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -345,6 +346,7 @@ void scenario_random(char line[SCENARIO_TEXT_BYTES], uint64_t seed, int64_t poin
     draw_word(&g, &t, 2, "workspace");
     if (one_in(&g, 2))
         text_append(&t, " skew=%" PRId64, 16 * random_between(&g, 1, 3));
+    draw_setting(&g, &t, 1, "core", COST_PROFILES);
     (void)snprintf(line, SCENARIO_TEXT_BYTES, "%s", t.characters);
     text_release(&t);
 }

@@ -93,6 +93,8 @@ static bool take_option(scenario *s, seeds *seed, const char *word)
         s->skew = (size_t)value;
     else if (take_number(word, "threads", &value))
         s->threads = (int)value;
+    else if (take_number(word, "core", &value))
+        s->core = (int)value;
     else
         return take_seed(seed, word) || take_switch(s, word);
     return true;

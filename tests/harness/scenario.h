@@ -17,6 +17,7 @@
  *     leanest            the least max_workspace that planning accepts
  *     part=N             run only N items
  *     threads=N          the CPU's thread count
+ *     core=N             plan with the Nth profile of cpu/plan/costs.c, from 1, in place of this processor's
  *     misaligned         pointers with no more than their scalar's alignment
  *     skew=BYTES         or else arrays that start this far past a cache line
  *     tight              no guard bytes, so that a sanitizer or the simulator sees a stray read
@@ -60,6 +61,7 @@ typedef struct scenario {
     scenario_factors after;
     int64_t part;
     int threads;
+    int core;
     size_t skew;
     bool sliced;
     bool leanest;

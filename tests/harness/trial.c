@@ -1,5 +1,7 @@
 #include "trial.h"
 
+#include "cpu/plan/costs.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +9,15 @@
 bool trial_begin(trial *t, brim_device *device, const char *line)
 {
     *t = (trial){.device = device, .run = {BRIM_RUN_INIT}};
-    return scenario_parse(&t->scenario, line, &t->verdict);
+    if (!scenario_parse(&t->scenario, line, &t->verdict))
+        return false;
+    if (t->scenario.core < 0 || t->scenario.core > COST_PROFILES)
+        return reject(&t->verdict, "there are only %d cores", COST_PROFILES);
+    if (t->scenario.core) {
+        t->usual_profile = current_profile;
+        current_profile = &cost_profiles[t->scenario.core - 1];
+    }
+    return true;
 }
 
 /* Sets the least cap, as the refusal of a cap of one byte names it. */
@@ -381,6 +391,8 @@ verdict trial_end(trial *t)
 {
     if (t->scenario.threads)
         succeeded(&t->verdict, brim_device_set_threads(t->device, 0));
+    if (t->usual_profile)
+        current_profile = t->usual_profile;
     brim_plan_destroy(t->plan);
     brim_stream_destroy(t->device, t->run.stream);
     for (int i = 0; i < TRIAL_BUFFERS; i++)

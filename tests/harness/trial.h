@@ -30,7 +30,8 @@ typedef struct trial {
     const void *factor_addresses[2][BRIM_MAX_FACTORS];
     trial_array in;
     trial_array out;
-    exact *result; /* the output elements of the latest run, in row-major order */
+    exact *result;                            /* the output elements of the latest run, in row-major order */
+    const struct cost_profile *usual_profile; /* while the scenario's takes its place */
     verdict verdict;
 } trial;
 

@@ -107,7 +107,7 @@ static axis_job in_blocks(axis_job job)
     loop *blocks = &job.around[job.around_count - 1];
     int64_t count;
 
-    if (blocks->count <= MOST_CHANNELS || blocks->follows_batch || blocks->channels)
+    if (blocks->count <= MOST_CHANNELS || blocks->follows_batch)
         return job;
     for (count = CHANNEL_BLOCK; blocks->count % count != 0; count--)
         if (count == LEAST_CHANNEL_BLOCK)

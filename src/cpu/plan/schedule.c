@@ -54,6 +54,19 @@ static void place_scale(schedule *s, double scale)
         chosen->period = 1;
 }
 
+/* Merged channels are only ever lanes, since no other loop can skip those that a smaller batch lacks. */
+static brim_status add_axis_or_channels(const problem *p, const isa *widest, const axis_job *job, axis_method method,
+                                        schedule *s)
+{
+    axis_job merged = *job;
+    separation apart;
+
+    consider_merging_channels(p, widest, &merged, &method);
+    if (!job->woven && separates_channels(p, widest, job, &method, &apart))
+        return add_separated_channels(s, &apart);
+    return add_axis_passes(s, &merged, &method);
+}
+
 /* The passes of each dimension. At an end that they do not reach, another pass lies between them and the array. */
 static brim_status add_dimensions(const array_shape *shape, const isa *widest, const bool *reach_array, schedule *s)
 {
@@ -69,20 +82,16 @@ static brim_status add_dimensions(const array_shape *shape, const isa *widest, c
         const bool ends_in_array = !has_axis_at(shape, next) && reach_array[TO];
         axis_job job = job_of(shape, s, own, own == first && reach_array[FROM], ends_in_array);
         const bool factors_follow = ends_in_array && takes_factors_apart(shape, own, widest, &job);
-        axis_method method = choose_method(&job, widest, p->precision);
+        const axis_method method = choose_method(&job, widest, p->precision);
 
         if (!method.kernels)
             return FAIL(BRIM_ERROR_INTERNAL, "no method was found to transform a length of %lld", (long long)job.n);
         job.joined = (int)min64(fixed_before, job.fixed);
         fixed_before = job.fixed;
-        consider_merging_channels(p, widest, &job, &method);
-
-        separation apart;
-
-        if ((!factors_follow || p->rank > 1) && !job.woven && separates_channels(p, widest, &job, &method, &apart))
-            TRY(add_separated_channels(s, &apart));
-        else
+        if (factors_follow && p->rank == 1) /* their pass shares all of the job's loops */
             TRY(add_axis_passes(s, &job, &method));
+        else
+            TRY(add_axis_or_channels(p, widest, &job, method, s));
         if (own == fetcher)
             fetch_next_part(shape, job.joined, &s->passes[s->pass_count - 1]);
         if (is_far_row_group(shape, own))
