@@ -1,4 +1,4 @@
-foreach(name costs process plans schedules workspace)
+foreach(name costs process plans rare_schedules schedules workspace)
     add_executable(test_cpu_${name} test_${name}.c)
     target_link_libraries(test_cpu_${name} PRIVATE brimstone_harness PkgConfig::cmocka m)
 endforeach()
@@ -12,7 +12,9 @@ foreach(isa baseline avx2 avx512)
     add_test(NAME cpu.schedules.${isa} COMMAND test_cpu_schedules ${isa} ${CMAKE_CURRENT_SOURCE_DIR}/schedules.txt)
     add_test(NAME cpu.costs.${isa} COMMAND test_cpu_costs ${isa} 0 1000)
     add_test(NAME cpu.costs.${isa}.long COMMAND test_cpu_costs ${isa} 1000 20000 CONFIGURATIONS Full)
-    set_tests_properties(cpu.plans.${isa} cpu.schedules.${isa} cpu.costs.${isa} cpu.costs.${isa}.long
-                         PROPERTIES SKIP_RETURN_CODE 77)
+    add_test(NAME cpu.rare.${isa} COMMAND test_cpu_rare_schedules ${isa} 0 8000 2000)
+    add_test(NAME cpu.rare.${isa}.long COMMAND test_cpu_rare_schedules ${isa} 8000 100000 8000 CONFIGURATIONS Full)
+    set_tests_properties(cpu.plans.${isa} cpu.schedules.${isa} cpu.costs.${isa} cpu.costs.${isa}.long cpu.rare.${isa}
+                         cpu.rare.${isa}.long PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 set_tests_properties(cpu.plans.baseline PROPERTIES LABELS sanitize)
