@@ -286,7 +286,7 @@ static bool has_variant(int radix, butterfly_variant variant, const kernel_build
         LARGEST_SMALL_RADIX = 15,
         LARGEST_SPARE_RADIX = 16,
         LARGEST_SPREAD_RADIX = 20,
-        LARGEST_SPARE_SPREAD_RADIX = 8
+        SMALL_SPARE_RADIX = 8
     };
     const bool is_common = radix <= LARGEST_COMMON_RADIX && largest_prime_factor(radix) <= LARGEST_COMMON_PRIME;
     const bool is_complete = !b->is_spare || radix <= LARGEST_SPARE_RADIX;
@@ -303,11 +303,12 @@ static bool has_variant(int radix, butterfly_variant variant, const kernel_build
         [TWIDDLED] = radix <= LARGEST_COMMON_RADIX && (is_complete || largest_prime_factor(radix) == radix),
         [TRANSPOSING] = is_complete && fills_lanes,
         [TRANSPOSING_SPREAD] =
-            (b->is_spare ? LARGEST_SPARE_SPREAD_RADIX % radix == 0 : radix <= LARGEST_SPREAD_RADIX) && is_common &&
-            fills_lanes,
-        [WHOLE_LINE] = is_common && fills_lanes && b->lanes > 1,
+            (b->is_spare ? SMALL_SPARE_RADIX % radix == 0 : radix <= LARGEST_SPREAD_RADIX) && is_common && fills_lanes,
+        /* Wider vectors take the lines that have an even radix here. */
+        [WHOLE_LINE] = is_common && fills_lanes && b->lanes > 1 && (is_complete || radix % 2 != 0),
         [MULTIPLYING] = is_complete,
-        [TWIDDLED_MULTIPLYING] = is_complete && is_common && radix <= LARGEST_USUAL_LAST_RADIX,
+        [TWIDDLED_MULTIPLYING] = b->is_spare ? radix <= SMALL_SPARE_RADIX || radix == LARGEST_SPARE_RADIX
+                                             : is_common && radix <= LARGEST_USUAL_LAST_RADIX,
         [WINDOWING] = loads,
         [WINDOWING_LINE] = loads && b->lanes > 1,
         [CONVERTING] = loads,
