@@ -15,6 +15,8 @@ enum { MOST_AXES = 4, BETWEEN_BYTES = 2048 };
 #define NEST_COST 8.7
 #define ROWS_POINT_COST 0.34 /* for each point of the rows that a pass takes at once, */
 #define ROW_POINT_COST 0.14  /* and of each of those rows */
+#define ADJACENT_SHARE 0.7   /* of those, where the rows have their quicker loop, */
+#define ADJACENT_SAVING 5.0  /* which also starts sooner */
 
 /* The lines along one axis. Each call of the kernel takes `lines.count` of them. */
 typedef struct axis_sweep {
@@ -145,11 +147,16 @@ static bool lay_out(const problem *p, const isa *widest, few_lines *f)
 static double cost_beyond_pass(const problem *p, const axis_sweep *s, brim_kind kind)
 {
     enum { ROWS_VECTOR_BYTES = 32 }; /* a pass takes as many lines at once as fill this with a number of each */
-    const int64_t rows = ROWS_VECTOR_BYTES / (int64_t)precision_bytes(p->precision) / (kind == BRIM_C2C ? 2 : 1);
+    const ptrdiff_t real_bytes = (ptrdiff_t)precision_bytes(p->precision);
+    const int64_t rows = ROWS_VECTOR_BYTES / real_bytes / (kind == BRIM_C2C ? 2 : 1);
     const double in_pairs = (double)divide_up(s->lines.count, 2);
     const double in_pass = (double)divide_up(s->lines.count, rows) * (ROWS_POINT_COST + ROW_POINT_COST * (double)rows);
+    const bool is_adjacent = s->lines.count >= rows && are_adjacent_rows(kind, s->lines.line.n, real_bytes,
+                                                                         s->lines.in_pitch, s->lines.out_pitch);
+    const double passes = is_adjacent ? ADJACENT_SHARE * in_pass : in_pass;
 
-    return (double)s->calls * (CALL_COST + (in_pairs - in_pass) * s->lines.line.n) - PASS_COST;
+    return (double)s->calls * (CALL_COST + (in_pairs - passes) * s->lines.line.n) - PASS_COST +
+           is_adjacent * ADJACENT_SAVING;
 }
 
 bool few_lines_suit(const problem *p, const isa *widest)

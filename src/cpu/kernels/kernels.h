@@ -99,10 +99,11 @@ struct tile_op {
     const struct stage *stage;
     wrapping wrapping;
     hint hint;
-    bool spares_shuffles; /* a transposition stores each vector in parts */
-    ptrdiff_t next_out;   /* if not 0, transpositions, real processing and short rows prefetch this far past stores */
-    ptrdiff_t next_in;    /* and short rows past their loads */
-    tiny_scale scale;     /* of short rows */
+    bool spares_shuffles;   /* a transposition stores each vector in parts */
+    ptrdiff_t next_out;     /* if not 0, transpositions, real processing and short rows prefetch this far past stores */
+    ptrdiff_t next_in;      /* and short rows past their loads */
+    tiny_scale scale;       /* of short rows */
+    bool has_adjacent_rows; /* they have no gaps and no prefetches, and fill the lanes */
 
     /* MULTIPLYING butterflies find the tile's multipliers as they do their outputs, but with these distances. */
     span by;

@@ -155,7 +155,7 @@ INLINE void find_rows(char **row, const char *first, ptrdiff_t stride, ptrdiff_t
 {
     UNROLLED_LATE
     for (int i = 0; i < rows; i++)
-        row[i] = i == 0 ? opaque(first) : opaque(row[i - 1] + stride);
+        row[i] = __builtin_constant_p(stride) ? (char *)first + i * stride : opaque(i ? row[i - 1] + stride : first);
     if (__builtin_expect(left >= rows, 1))
         return;
     UNROLLED_LATE

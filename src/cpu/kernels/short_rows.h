@@ -38,11 +38,6 @@ INLINE int reals_per_value(brim_kind kind)
     return kind == BRIM_C2C ? 2 : 1;
 }
 
-INLINE ptrdiff_t reals_in_row(brim_kind kind, ptrdiff_t n, bool is_output)
-{
-    return kind == BRIM_C2C ? 2 * n : (kind == BRIM_R2C) == is_output ? n / 2 * 2 + 2 : n;
-}
-
 /* The reals that move together with that one. A row that would spill goes `length` at a time, when they are needed. */
 INLINE stretch stretch_around(brim_kind kind, ptrdiff_t reals, ptrdiff_t index, ptrdiff_t length)
 {
@@ -181,9 +176,9 @@ INLINE void rows_pair(rows_io *io, brim_kind kind, ptrdiff_t n, uint64_t earlier
                 signed_multiply_add(swapped(sines), io->times_i, cosines, -1, 1));
 }
 
-/* Each of the op's elements is a group of `lanes` rows, which lie `in_stride` and `out_stride` apart. */
-INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transform *transform, brim_kind kind,
-                     ptrdiff_t n)
+/* Each of the op's elements is a group of `count` rows, which lie `in_stride` and `out_stride` apart. */
+INLINE void each_row(const tile_op *op, const char *from, char *to, ptrdiff_t count, rows_transform *transform,
+                     brim_kind kind, ptrdiff_t n)
 {
     const int rows = rows_at_once(kind);
     vector in[LONGEST_SHORT_ROW + 2], out[LONGEST_SHORT_ROW + 2];
@@ -198,7 +193,7 @@ INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transfo
     do {
         io.in.first = from;
         io.out.first = to;
-        io.left = op->lanes;
+        io.left = count;
         do {
             find_rows(in_row, io.in.first, io.in.stride, io.left, rows);
             prefetch_rows(&io, kind, n, false, false);
@@ -212,6 +207,47 @@ INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transfo
     } while (--groups > 0);
 }
 
+typedef void rows_kernel(const tile_op *op, const char *from, char *to, ptrdiff_t count);
+
+/* The shortest rows would spend half of their time on strides, prefetches and spare lanes. So one group of them that
+ * is near and has no gaps takes a loop without those, and leaves only what it cannot do to `any_rows`. */
+INLINE void each_adjacent_row(const tile_op *op, const char *from, char *to, rows_kernel *any_rows,
+                              rows_transform *transform, brim_kind kind, ptrdiff_t n)
+{
+    const int rows = rows_at_once(kind);
+    const ptrdiff_t in_stride = reals_in_row(kind, n, false) * REAL_BYTES;
+    const ptrdiff_t out_stride = reals_in_row(kind, n, true) * REAL_BYTES;
+    vector in[LONGEST_SHORT_ROW + 2], out[LONGEST_SHORT_ROW + 2];
+    char *in_row[PARTS], *out_row[PARTS];
+    rows_io io = {{from, in_stride, 0, in_row, in},
+                  {to, out_stride, 0, out_row, out},
+                  &op->scale,
+                  .left = rows,
+                  .times_i = minus_plus(scale_factor(&op->scale, 1))};
+    ptrdiff_t left = op->lanes;
+
+    if (!HAS_ADJACENT_LOOP(kind, n) || !op->has_adjacent_rows || op->elements != 1) {
+        any_rows(op, from, to, left);
+        return;
+    }
+    for (;;) {
+        find_rows(in_row, io.in.first, in_stride, rows, rows);
+        transform(io);
+        io.in.first += rows * in_stride;
+        io.out.first += rows * out_stride;
+        if (__builtin_expect((left -= rows) >= rows, 1))
+            continue;
+        if (left == 0)
+            return;
+        if (from == to)
+            break;
+        io.in.first -= (rows - left) * in_stride;
+        io.out.first -= (rows - left) * out_stride;
+        left = rows;
+    }
+    any_rows(op, io.in.first, (char *)io.out.first, left);
+}
+
 /* A row's bins must fill a chunk, and a long complex row of whole vectors is quicker with a whole line's kernel. The
  * compiler drops the kernels that this rules out. */
 #define SUITS_WHOLE_LINE(n) ((n) > LONGEST_ROW_OF_ANY_FACTORS && (n) > 6 * LANES && (n) % LANES == 0)
@@ -222,12 +258,17 @@ INLINE void each_row(const tile_op *op, const char *from, char *to, rows_transfo
     (VECTOR_BYTES == CACHE_LINE_BYTES && REAL_BYTES == 8 && (kind) == BRIM_C2C && (n) >= 10 && (n) < 20 && (n) % LANES)
 #define HAS_ROWS_KERNEL(kind, n) (WITH_ROWS ? SUITS_ROWS(kind, n) : REPAYS_WIDEST_ROWS(kind, n))
 
-#define ROWS_KERNEL(name, transform, kind, n)                                                                       \
-    __attribute__((unused)) static void name(const tile_op *op, const char *from, char *to, const tile_state *tile) \
-    {                                                                                                               \
-        (void)tile;                                                                                                 \
-        if (HAS_ROWS_KERNEL(kind, n))                                                                               \
-            each_row(op, from, to, transform, kind, n);                                                             \
+#define ROWS_KERNEL(name, transform, kind, n)                                                                        \
+    __attribute__((noinline)) static void any_##name(const tile_op *op, const char *from, char *to, ptrdiff_t count) \
+    {                                                                                                                \
+        if (HAS_ROWS_KERNEL(kind, n))                                                                                \
+            each_row(op, from, to, count, transform, kind, n);                                                       \
+    }                                                                                                                \
+    __attribute__((unused)) static void name(const tile_op *op, const char *from, char *to, const tile_state *tile)  \
+    {                                                                                                                \
+        (void)tile;                                                                                                  \
+        if (HAS_ROWS_KERNEL(kind, n))                                                                                \
+            each_adjacent_row(op, from, to, any_##name, transform, kind, n);                                         \
     }
 
 #endif

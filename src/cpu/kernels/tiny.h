@@ -17,6 +17,22 @@ static inline bool is_short_row(int64_t n)
     return n <= LONGEST_ROW_OF_ANY_FACTORS || (n <= LONGEST_SHORT_ROW && largest_prime_factor(n) <= LARGEST_ROW_PRIME);
 }
 
+/* The shortest rows have a second, quicker loop for where they are near, adjacent and enough to fill its lanes. Longer
+ * ones would gain under a tenth. */
+#define HAS_ADJACENT_LOOP(kind, n) ((n) <= ((kind) == BRIM_C2C ? 13 : 8))
+
+static inline __attribute__((always_inline)) ptrdiff_t reals_in_row(brim_kind kind, ptrdiff_t n, bool is_output)
+{
+    return kind == BRIM_C2C ? 2 * n : (kind == BRIM_R2C) == is_output ? n / 2 * 2 + 2 : n;
+}
+
+static inline bool are_adjacent_rows(brim_kind kind, ptrdiff_t n, ptrdiff_t real_bytes, ptrdiff_t in_pitch,
+                                     ptrdiff_t out_pitch)
+{
+    return HAS_ADJACENT_LOOP(kind, n) && in_pitch == reals_in_row(kind, n, false) * real_bytes &&
+           out_pitch == reals_in_row(kind, n, true) * real_bytes;
+}
+
 /* Each kernel's plan starts with this. */
 typedef struct tiny_plan {
     device_plan base;

@@ -3,6 +3,9 @@
 #include "cpu/kernels/tiny.h"
 #include "cpu/plan/access_costs.h"
 
+/* Of what moving rows and starting their kernel cost, where it takes its loop for adjacent ones. */
+#define ADJACENT_SHARE 0.4
+
 enum {
     /* Its tiles take no scratch, and serve only to share the rows between threads, */
     ROWS_TILE_BYTES = 32 << 10,
@@ -40,7 +43,11 @@ axis_method short_rows_method(const axis_job *job, const isa *set, brim_precisio
     const int at_once = rows_at_once(job, kernels);
     const double waste = (double)round_up(lanes->count, at_once) / (double)lanes->count;
     const double vectors = (double)job->n * waste / at_once; /* for each row */
-    const double moving = job->n < kernels->registers ? k->short_row : k->spilled_row;
+    const bool is_adjacent =
+        lanes->count >= at_once && job->reach <= k->unhinted_short_bytes &&
+        are_adjacent_rows(job->kind, job->n, kernels->real_bytes, lanes->stride[FROM], lanes->stride[TO]);
+    const double share = is_adjacent ? ADJACENT_SHARE : 1;
+    const double moving = share * (job->n < kernels->registers ? k->short_row : k->spilled_row);
     /* The loops inside that one would each cross the array. */
     const bool has_gaps = lane_loop < job->around_count - 1 && job->reach > k->near_columns_bytes;
 
@@ -48,8 +55,9 @@ axis_method short_rows_method(const axis_job *job, const isa *set, brim_precisio
         (factorization){1,
                         {complex_length(job)},
                         .cost = moving + k->operation * codelet_of(kernels, job->n)->operations / (double)job->n};
-    m.cost = ((m.factors.cost + (has_gaps ? k->far : 0)) * vectors + k->short_rows_start / (double)lanes->count) /
-             (double)complex_length(job);
+    m.cost =
+        ((m.factors.cost + (has_gaps ? k->far : 0)) * vectors + share * k->short_rows_start / (double)lanes->count) /
+        (double)complex_length(job);
     for (side s = FROM; s < SIDE_COUNT; s++)
         m.cost += row_staging_cost(job, kernels, s) / kernels->lanes;
     return m;

@@ -1,5 +1,6 @@
 #include "cpu/run/kernel_list.h"
 
+#include "cpu/kernels/tiny.h"
 #include "cpu/plan/multipliers.h"
 #include "cpu/plan/register_steps.h"
 #include "cpu/plan/tile_twiddles.h"
@@ -171,6 +172,9 @@ static void list_short_rows(list_writer *w)
     op->hint.soon = ahead <= costs_of(p->kernels)->soon_line_bytes;
     op->next_in = p->endpoint[FROM].far ? ahead : 0;
     op->next_out = p->endpoint[TO].far ? ahead : 0;
+    op->has_adjacent_rows =
+        !op->next_in && !op->next_out && op->lanes >= p->vector_lanes &&
+        are_adjacent_rows(p->row_kind, p->elements.count, p->kernels->real_bytes, op->in_stride, op->out_stride);
     reach_destination(w);
 }
 
