@@ -30,25 +30,41 @@ typedef struct bin_steps {
     bool squares;
 } bin_steps;
 
+/* Of a bin times its factor. `index` counts reals. */
+INLINE real real_part(const real *bins, ptrdiff_t index, bin_steps by)
+{
+    const real *f = (const real *)by.data;
+
+    if (by.before == FACTOR_COMPLEX)
+        return bins[index] * f[index] - bins[index + 1] * f[index + 1];
+    return by.before ? bins[index] * f[index / 2] : bins[index];
+}
+
+INLINE void store_real_bin(real *bins, ptrdiff_t index, real x, bin_steps by)
+{
+    const real *f = (const real *)by.data;
+
+    bins[index] = by.after ? x * f[by.after == FACTOR_COMPLEX ? index : index / 2] : x;
+    bins[index + 1] = by.after == FACTOR_COMPLEX ? x * f[index + 1] : 0;
+}
+
 /* The first bin and the last are real, and share element 0. */
 INLINE void combine_dc_and_nyquist(const real *in, real *out, ptrdiff_t last, real weight, bin_steps by, bool from_real)
 {
-    const real *f = (const real *)by.data;
-    const real a = by.before ? in[0] * f[0] - in[1] * f[1] : in[0];
-    const real b = by.before ? in[last] * f[last] - in[last + 1] * f[last + 1] : in[from_real ? 1 : last];
+    const real a = real_part(in, 0, by);
+    const real b = from_real ? in[1] : real_part(in, last, by);
     const real sum = (a + b) * weight;
     const real difference = (a - b) * weight;
 
     if (by.squares) {
         out[0] = sum * sum;
         out[last / 2] = difference * difference;
-        return;
-    }
-    out[0] = by.after ? sum * f[0] : sum;
-    out[1] = !from_real ? difference : by.after ? sum * f[1] : 0;
-    if (from_real) {
-        out[last] = by.after ? difference * f[last] : difference;
-        out[last + 1] = by.after ? difference * f[last + 1] : 0;
+    } else if (from_real) {
+        store_real_bin(out, 0, sum, by);
+        store_real_bin(out, last, difference, by);
+    } else {
+        out[0] = sum;
+        out[1] = difference;
     }
 }
 
@@ -165,13 +181,22 @@ static void process_real_powers(const tile_op *op, const char *from, char *to, c
     combine_lines(*op, from, to, tile, (bin_steps){.squares = true}, true);
 }
 
-static void process_real_products(const tile_op *op, const char *from, char *to, const tile_state *tile,
-                                  const char *factors, ptrdiff_t pitch)
+INLINE void combine_products(const tile_op *op, const char *from, char *to, const tile_state *tile,
+                             const patch_factor *f, factor_layout layout)
 {
     if (op->from_real)
-        combine_lines(*op, from, to, tile, (bin_steps){factors, pitch, .after = FACTOR_COMPLEX}, true);
+        combine_lines(*op, from, to, tile, (bin_steps){f->data, f->pitch, .after = layout}, true);
     else
-        combine_lines(*op, from, to, tile, (bin_steps){factors, pitch, .before = FACTOR_COMPLEX}, false);
+        combine_lines(*op, from, to, tile, (bin_steps){f->data, f->pitch, .before = layout}, false);
+}
+
+static void process_real_products(const tile_op *op, const char *from, char *to, const tile_state *tile,
+                                  const patch_factor *f)
+{
+    if (f->complex)
+        combine_products(op, from, to, tile, f, FACTOR_COMPLEX);
+    else
+        combine_products(op, from, to, tile, f, FACTOR_DOUBLED);
 }
 
 #endif

@@ -195,9 +195,9 @@ typedef struct tile_kernels {
      * lane. The table has a run. The first tile does k = 0 too, and the others multiply it by AREA_TWIDDLES[0]. */
     tile_kernel *process_real_line;
     tile_kernel *process_real_powers; /* stores the power of each bin, and cannot work in place */
-    /* And with the bins times adjacent complex factors, of which those for the next line are a `pitch` further on. */
+    /* And with the bins times adjacent factors, of which those for the next line are a pitch further on. */
     void (*process_real_products)(const tile_op *op, const char *from, char *to, const tile_state *tile,
-                                  const char *factors, ptrdiff_t pitch);
+                                  const patch_factor *f);
     /* The same on each element, which is a mirrored_item, as the table says. Its lanes are the planes from 0 to the
      * middle, or such rows of a single plane, each with its mirror. It cannot work in place. */
     tile_kernel *process_real_items;

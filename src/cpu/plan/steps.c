@@ -94,13 +94,16 @@ bool is_batch_of_short_rows(const problem *p)
 bool only_multiplies_real_axis(const problem *p, side s)
 {
     const int last = p->rank - 1;
-    const factor_list *given = given_factors(p, s);
+    const factor_array *given = given_factors(p, s)->count ? given_factors(p, s)->factor : NULL;
+    const bool is_complex = given && given->complex;
 
-    if (given->count != 1 || problem_kind(p) != (s == FROM ? BRIM_C2R : BRIM_R2C) || p->axes[last].n % 2 != 0 ||
-        is_batch_of_short_rows(p))
+    if (problem_kind(p) != (s == FROM ? BRIM_C2R : BRIM_R2C) || p->axes[last].n % 2 != 0 || count_factors(p, s) != 1)
         return false;
-    return count_factors(p, s) == 1 && only_multiplies(p, s) && given->factor->complex &&
-           given->factor->stride[last] == 2 && (factor_dimensions(p, s) & ((1U << last) - 1)) == 0;
+    /* The kernels of short rows do no steps, and a sweep of reals takes little. */
+    if (is_batch_of_short_rows(p) || (p->rank > 1 && is_short_row(p->axes[last].n) && !is_complex))
+        return false;
+    return only_multiplies(p, s) && (!given || given->stride[last] == 1 + is_complex) &&
+           (factor_dimensions(p, s) & ((1U << last) - 1)) == 0;
 }
 
 bool has_packed_strides(const problem *p, const problem_array *array, const int64_t *stride, int64_t scalars)

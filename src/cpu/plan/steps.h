@@ -71,7 +71,7 @@ double absent_share(const problem *p, side s, int axis);
 /* Between the two bins of a complex line that are stored as their sum, or 0. */
 int64_t folded_distance(const problem *p);
 
-/* Whether that side's steps are one complex factor of a real transform's bins, adjacent along the real axis and the
+/* Whether that side's steps are one factor of a real transform's bins, adjacent along the real axis and the
  * same along the others. It commutes with their transforms, so it is left to the real axis, which can take it for
  * little. */
 bool only_multiplies_real_axis(const problem *p, side s);

@@ -11,7 +11,7 @@ static ptrdiff_t loop_stride(const factor_set *set, const step_factor *f, const 
 /* Returns what a kernel would be told of it. */
 static patch_factor follow_factor(const pass *p, side s, const factor_set *set, const step_factor *f, swept_factor *to)
 {
-    *to = (swept_factor){f->table, f->slot, .pitch = loop_stride(set, f, staged_rows(p, s), s)};
+    *to = (swept_factor){f->table, f->slot, f->complex, .pitch = loop_stride(set, f, staged_rows(p, s), s)};
     for (int i = 0; i < p->loop_count; i++)
         to->stride[i] = loop_stride(set, f, &p->loops[i], s);
     return (patch_factor){NULL, loop_stride(set, f, staged_columns(p, s), s), to->pitch,

@@ -8,6 +8,7 @@
 typedef struct swept_factor {
     const char *table; /* or NULL, and the call has it at `slot` */
     int slot;
+    bool complex;
     ptrdiff_t pitch;
     ptrdiff_t stride[MAX_LOOPS]; /* for each of the pass's loops */
 } swept_factor;

@@ -80,5 +80,6 @@ void multiply_real_line(const tile_op *op, const char *from, char *to, const til
     const side s = op->from_real ? TO : FROM;
     const swept_factor *f = &at->plan->steps.indexed[s].sweeps->sweep->along;
 
-    at->pass->kernels->tile->process_real_products(op, from, to, tile, swept_data(at, s, f), f->pitch);
+    at->pass->kernels->tile->process_real_products(
+        op, from, to, tile, &(patch_factor){swept_data(at, s, f), .pitch = f->pitch, .complex = f->complex});
 }
