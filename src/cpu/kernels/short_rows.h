@@ -248,9 +248,10 @@ INLINE void each_adjacent_row(const tile_op *op, const char *from, char *to, row
     any_rows(op, io.in.first, (char *)io.out.first, left);
 }
 
-/* A row's bins must fill a chunk, and a long complex row of whole vectors is quicker with a whole line's kernel. The
- * compiler drops the kernels that this rules out. */
-#define SUITS_WHOLE_LINE(n) ((n) > LONGEST_ROW_OF_ANY_FACTORS && (n) > 6 * LANES && (n) % LANES == 0)
+/* A row's bins must fill a chunk. A long complex row of whole vectors is quicker with a whole line's kernel, and so is
+ * a square of four lanes. The compiler drops the kernels that this rules out. */
+#define SUITS_WHOLE_LINE(n) \
+    ((n) > LONGEST_ROW_OF_ANY_FACTORS ? (n) > 6 * LANES && (n) % LANES == 0 : LANES == 4 && (n) == LANES * LANES)
 #define SUITS_ROWS(kind, n) \
     ((kind) == BRIM_C2C ? 2 * (n) >= CHUNK_REALS && !SUITS_WHOLE_LINE(n) : (n) / 2 * 2 + 2 >= CHUNK_REALS)
 /* One set has them all. The widest has room only for those that gain most: ragged rows of complex doubles. */
