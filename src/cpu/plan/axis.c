@@ -175,7 +175,18 @@ static view usable_bins(const writer *w, const view *bins)
     return w->job->only_multiplies_bins ? without_steps(*bins) : *bins;
 }
 
-/* Lines of bins are seldom aligned, so a short one is written only once. */
+/* Lines of bins are seldom aligned, so a short one is written only once. But a lone line may fit the first cache level
+ * only without a buffer, which shows where its stores then wait for the second. */
+static bool buffers_bins(const writer *w)
+{
+    const costs *k = costs_of(w->kernels);
+    const int64_t bytes = complex_length(w->job) * complex_bytes(w->kernels);
+
+    if (w->job->around_count == 0 && bytes > k->warm_line_bytes && bytes <= k->resident_line_bytes)
+        return false;
+    return bytes < k->short_line_bytes;
+}
+
 static void add_from_real(writer *w, const view *from, const view *to)
 {
     const int64_t bins = w->job->n / 2 + 1;
@@ -183,7 +194,7 @@ static void add_from_real(writer *w, const view *from, const view *to)
     const view result = usable_bins(w, to);
     const bool direct = is_contiguous(&result);
     const bool is_last = direct || step_along(to) == STEP_POWER;
-    const view line = direct && bytes > costs_of(w->kernels)->short_line_bytes ? result : new_line(w, bytes);
+    const view line = direct && !buffers_bins(w) ? result : new_line(w, bytes);
 
     add_complex_line(w, from, &line);
     add_real_processing(w, &line, is_last ? to : &line, REAL_POSTPROCESS);
