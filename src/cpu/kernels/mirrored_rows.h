@@ -87,6 +87,21 @@ INLINE vector symmetric_first(const row_pair *r, vector x, const char *mirror)
     return SHUFFLE(mean, x, FIRST_LANE);
 }
 
+/* The numbers from 1 on, of rows that are not whole vectors. Their last vector steps back. */
+INLINE void ragged_to_real(const row_pair *r, const char *high_bins)
+{
+    char *high = r->mirror_to + r->bytes - VECTOR_BYTES + COMPLEX_BYTES;
+
+    for (ptrdiff_t next = COMPLEX_BYTES; next < r->bytes; next += VECTOR_BYTES) {
+        const ptrdiff_t at = run_start(next, VECTOR_BYTES, r->bytes);
+        const bin_pair x =
+            combined_at(r, at, loaded_once(load_vector(r->from + at)), reversed(load_vector(high_bins - at)));
+
+        store_vector(r->to + at, x.low);
+        store_vector(high - at, reversed(x.high));
+    }
+}
+
 INLINE void pair_to_real(const row_pair *r)
 {
     const char *high_bins = r->mirror_from + r->bytes - VECTOR_BYTES + COMPLEX_BYTES;
@@ -96,6 +111,11 @@ INLINE void pair_to_real(const row_pair *r)
     vector after = first.high;
 
     store_vector(r->to, first.low);
+    if (r->bytes % VECTOR_BYTES != 0) {
+        store_vector(r->mirror_to, first.high);
+        ragged_to_real(r, high_bins);
+        return;
+    }
     for (ptrdiff_t at = VECTOR_BYTES; at < r->bytes; at += VECTOR_BYTES) {
         const bin_pair x =
             combined_at(r, at, loaded_once(load_vector(r->from + at)), reversed(load_vector(high_bins - at)));

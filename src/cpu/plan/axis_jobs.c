@@ -172,7 +172,9 @@ void consider_merging_channels(const problem *p, const isa *widest, axis_job *jo
 static view view_of(const array_shape *shape, const schedule *s, const dimension *own, buffer b, side which)
 {
     const problem *p = shape->problem;
-    const problem_array *array = b == BUFFER_IN ? &p->in : b == BUFFER_OUT ? &p->out : NULL;
+    const problem_array *array = b == BUFFER_IN                                  ? &p->in
+                                 : b == BUFFER_OUT && !shape->has_complex_output ? &p->out
+                                                                                 : NULL;
     const bool is_real =
         array ? is_real_side(p, b == BUFFER_IN ? FROM : TO) : shape->has_reals_apart && b == shape->reals;
     const bool paired = is_real && own->n % 2 == 0;

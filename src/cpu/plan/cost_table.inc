@@ -190,7 +190,7 @@ LIMIT(unhinted_part_bytes,    1024*M,    8*M,    4*M,    2*M,    1*M, 1024*M, 10
 /* A larger one would evict the present one. */
 LIMIT(ahead_part_bytes,        256*K,  256*K,  256*K,  256*K,  512*K,  256*K,  256*K,  256*K,  256*K)
 /* The same for lines up to `soon_line_bytes`. */
-LIMIT(unhinted_short_bytes,      1*M,  512*K,   96*K,  256*K,   24*K,    2*M,    2*M,    2*M,    2*M)
+LIMIT(unhinted_short_bytes,      1*M,  512*K,   96*K,   24*K,   24*K,    2*M,    2*M,    2*M,    2*M)
 /* Lines up to this size, one after another, are reached so nearly in order that the core fetches them best unasked. */
 LIMIT(unhinted_line_bytes,         1,      1,      1,      1,      1,    512,    512,      1,      1)
 /* How far ahead a kernel of short rows prefetches. */
@@ -219,20 +219,26 @@ LIMIT(plane_bytes,              16*K,   16*K,    8*K,   16*K,    8*K,   16*K,   
 LIMIT(buffered_item_bytes,       4*K,    4*K,    4*K,    4*K,    4*K,    4*K,    4*K,    4*K,    4*K)
 /* The same if its rows are not whole cache lines. */
 LIMIT(ragged_item_bytes,        64*K,   16*K,   32*K,   16*K,    4*K,   64*K,   64*K,   64*K,   64*K)
-/* And only up to this size in an array beyond `near_columns_bytes`. */
-LIMIT(far_item_bytes,              1,      1,      1,      1,   16*K,      1,      1,      1,   16*K)
+/* Beyond this, the last axis would wait for an output that nothing has prefetched. */
+LIMIT(buffered_batch_bytes,    256*K,  256*K,  512*K,   32*K,   32*K,  256*K,  512*K,  256*K,  512*K)
+/* And only up to this size in an array beyond `buffered_batch_bytes`. */
+LIMIT(far_item_bytes,              1,      1,      1,      1,      1,      1,      1,      1,   16*K)
 /* Up to this, it changes buffers at a ragged column of one stage. A larger one would lose its place in the cache. */
 LIMIT(alternating_item_bytes,    8*K,    8*K,    8*K,    8*K,    8*K,  256*K,  256*K,  256*K,  256*K)
 /* From this size, its rows are aligned there. */
 LIMIT(padded_row_bytes,          512,    1*K,    512,    512,    512,    512,    512,    512,    512)
+/* A C2R's item buffer would crowd the second level beside two arrays of more than this, */
+LIMIT(uncrowded_array_bytes,  1024*M, 1024*M, 1024*M,  560*K,  560*K,  300*K,  300*K,  300*K,  300*K)
+/* and those alone would fit up to this. */
+LIMIT(resident_array_bytes,      1*M,    1*M,    1*M, 1152*K, 1152*K, 1152*K, 1152*K, 1152*K, 1152*K)
 
 /* ---- Tiny items, which take their lanes from the batch. */
 /* Such an item's size. */
-LIMIT(tiny_item_bytes,           2*K,    2*K,    2*K,    2*K,   1280,    4*K,    4*K,    4*K,    4*K)
+LIMIT(tiny_item_bytes,           2*K,    2*K,    2*K,    2*K,    2*K,    4*K,    4*K,    4*K,    4*K)
 /* The same in an array beyond the shared cache, where larger ones hide their passes behind its fetching. */
 LIMIT(far_tiny_item_bytes,       768,    768,    768,    768,    768,   1536,   1536,   1536,   1536)
 /* A block of them, which all axes finish before the next. */
-LIMIT(batch_block_bytes,        64*K,   64*K,   64*K,   64*K,   64*K,   64*K,   64*K,   64*K,   64*K)
+LIMIT(batch_block_bytes,        64*K,   64*K,   64*K,   16*K,   16*K,   64*K,   64*K,   64*K,   64*K)
 /* The same in an array far beyond the shared cache, which is fetched during only one of those axes. */
 LIMIT(far_block_bytes,          64*K,   64*K,   64*K,   64*K,   64*K,    4*K,    4*K,   64*K,   64*K)
 /* clang-format on */

@@ -34,13 +34,14 @@ typedef struct array_shape {
     int count;
     int first_axis;
     int end_axis;
-    buffer between;        /* where the data lies between two axes */
-    bool has_tiny_items;   /* each axis takes a block of the batch, which gives it lanes; the item buffer holds one */
-    int first_in_block;    /* 1 if the first dimension counts those blocks, and 0 if the batch is one */
-    bool sweeps_items;     /* steps may be a pass along whole items, since their rows are slow to stage */
-    bool has_small_blocks; /* one pass transforms the last two axes */
-    int64_t square_side;   /* if not 0, rows in place are finished in squares of this side: see axis_factors.c */
-    bool is_mirrored;      /* the axes take a real item as a complex one: see mirroring.h */
+    buffer between;          /* where the data lies between two axes */
+    bool has_tiny_items;     /* each axis takes a block of the batch, which gives it lanes; the item buffer holds one */
+    int first_in_block;      /* 1 if the first dimension counts those blocks, and 0 if the batch is one */
+    bool sweeps_items;       /* steps may be a pass along whole items, since their rows are slow to stage */
+    bool has_small_blocks;   /* one pass transforms the last two axes */
+    int64_t square_side;     /* if not 0, rows in place are finished in squares of this side: see axis_factors.c */
+    bool is_mirrored;        /* the axes take a real item as a complex one: see mirroring.h */
+    bool has_complex_output; /* and a C2R's lies in its output, whose strides then count pairs of reals */
     size_t bytes[BUFFER_COUNT]; /* of those that hold items */
     bool has_reals_apart;       /* a pass of its own does the steps of a real side */
     buffer reals;               /* where they lie between that pass and their rows */

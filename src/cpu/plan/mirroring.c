@@ -40,20 +40,43 @@ static bool has_rows_of_bins(const array_shape *shape)
             shape->dimensions[shape->end_axis - 1].stride[end == FROM ? BUFFER_IN : BUFFER_OUT] == shape->unit);
 }
 
-bool gains_from_mirroring(const array_shape *shape, const kernel_set *kernels)
+static bool gains_from_mirroring(const array_shape *shape, const kernel_set *kernels)
 {
     const problem *p = shape->problem;
     const dimension *row = &shape->dimensions[shape->end_axis - 1];
-
-    if (p->rank < 2 || p->rank > 3 || p->axes->n == 1 || !axis_is_halved(&p->axes[p->rank - 1]) ||
-        has_interleaved_batch(shape))
-        return false;
-
     const int64_t rows = bytes_from(shape, shape->first_axis) / bytes_from(shape, shape->end_axis - 1);
     const int64_t item_bytes = rows * row->n * kernels->real_bytes;
     const bool is_near = bytes_from(shape, 0) <= shape->costs->unhinted_tile_bytes;
     const bool gains_from_afar = problem_kind(p) == BRIM_C2R && item_bytes >= LEAST_FAR_ITEM_BYTES;
 
     return rows >= LEAST_MIRRORED_ROWS && item_bytes <= MOST_ITEM_BYTES && has_whole_vectors(row, kernels) &&
-           (is_near || gains_from_afar) && has_rows_of_bins(shape);
+           (is_near || gains_from_afar);
+}
+
+/* Whether a C2R would stay in the second cache level only without its item buffer, and can do without. */
+static bool gains_from_output(const array_shape *shape, const kernel_set *kernels)
+{
+    const problem *p = shape->problem;
+    const dimension *row = &shape->dimensions[shape->end_axis - 1];
+    const int64_t bytes = bytes_from(shape, 0);
+
+    if (problem_kind(p) != BRIM_C2R || p->aliasing != ALIASING_NONE || has_load_steps(p) || has_store_steps(p) ||
+        !has_packed_strides(p, &p->out, p->out.stride, 1) || row->n * kernels->real_bytes < 2 * CACHE_LINE_BYTES)
+        return false;
+    return 2 * bytes + bytes_from(shape, shape->first_axis) > 3 * shape->costs->uncrowded_array_bytes &&
+           bytes <= shape->costs->resident_array_bytes;
+}
+
+void consider_mirroring(array_shape *shape, const kernel_set *kernels)
+{
+    const problem *p = shape->problem;
+    dimension *row = &shape->dimensions[shape->end_axis - 1];
+
+    if (p->rank < 2 || p->rank > 3 || p->axes->n == 1 || !axis_is_halved(&p->axes[p->rank - 1]) || row->n % 2 != 0 ||
+        has_interleaved_batch(shape) || !has_rows_of_bins(shape))
+        return;
+    shape->has_complex_output = gains_from_output(shape, kernels);
+    shape->is_mirrored = shape->has_complex_output || gains_from_mirroring(shape, kernels);
+    row->count -= shape->is_mirrored;
+    row->stride[BUFFER_OUT] *= shape->has_complex_output ? 2 : 1;
 }

@@ -5,7 +5,7 @@
 
 #include "cpu/plan/dimensions.h"
 
-/* Of a shape whose dimensions have just been listed. */
-bool gains_from_mirroring(const array_shape *shape, const kernel_set *kernels);
+/* Makes it so, if that gains, in a shape whose dimensions have just been listed. */
+void consider_mirroring(array_shape *shape, const kernel_set *kernels);
 
 #endif

@@ -23,7 +23,7 @@ static void find_imaginary_parts(const array_shape *shape, schedule *s)
     s->imaginary[BUFFER_OUT] = array_is_split(&p->out) ? 0 : (ptrdiff_t)scalar_bytes(p->out.scalar);
     if (problem_kind(p) == BRIM_R2C)
         s->imaginary[BUFFER_IN] = last->stride[BUFFER_IN];
-    if (problem_kind(p) == BRIM_C2R)
+    if (problem_kind(p) == BRIM_C2R && !shape->has_complex_output)
         s->imaginary[BUFFER_OUT] = last->stride[BUFFER_OUT];
 }
 

@@ -49,13 +49,15 @@ static bool gains_from_workspace(const array_shape *shape)
                bytes_from(shape, shape->end_axis - 1) % shape->vector_bytes != 0;
     return shape->problem->rank > 1 && problem_kind(shape->problem) != BRIM_R2R &&
            item_bytes <= (ragged ? k->ragged_item_bytes : k->buffered_item_bytes) &&
-           (bytes_from(shape, 0) <= k->near_columns_bytes || item_bytes <= k->far_item_bytes);
+           (bytes_from(shape, 0) <= k->buffered_batch_bytes || item_bytes <= k->far_item_bytes);
 }
 
 static buffer choose_between(const array_shape *shape)
 {
     const problem *p = shape->problem;
 
+    if (shape->has_complex_output)
+        return BUFFER_OUT;
     if (shape->is_mirrored || p->aliasing == ALIASING_ANY || (problem_in_place(p) && loads_from_other_lines(p)) ||
         has_no_room_for_load_steps(shape))
         return BUFFER_ITEM;
@@ -237,8 +239,8 @@ void shape_problem(const problem *p, const kernel_set *kernels, uint32_t centere
     shape->centered_axes = centered_axes;
     shape->thrift = saving;
     list_dimensions(shape);
-    shape->is_mirrored = saving == THRIFT_NONE && gains_from_mirroring(shape, kernels);
-    shape->dimensions[shape->end_axis - 1].count -= shape->is_mirrored;
+    if (saving == THRIFT_NONE)
+        consider_mirroring(shape, kernels);
     shape->has_tiny_items = has_tiny_items(shape);
     if (shape->has_tiny_items)
         split_batch(shape, tiny_items_in_block(shape));
