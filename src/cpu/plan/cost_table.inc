@@ -37,6 +37,8 @@ CYCLES(twiddled_copy,              1,      1,    0.9,      1,      1,      1,   
 CYCLES(split_load,                 2,    0.5,      1,    0.5,      1,    1.3,    1.3,    1.3,    1.3)
 /* A vector into two. */
 CYCLES(split_store,              1.3,      1,      1,      1,      1,      1,      1,      1,      1)
+/* More, in a line whose arrays and tables outgrow the first level. */
+CYCLES(cold_split_store,           0,      0,      0,      0,    2.5,      0,      0,      0,      0)
 /* A lone line's wait for overlapping stores. */
 CYCLES(forwarding,                60,     60,     60,     60,     60,     60,     60,     60,     60)
 /* The first level's ways, less other data's share. */

@@ -168,6 +168,15 @@ static int64_t kept_bins(const factorizer *s, const factorization *f)
     return s->request.hermitian ? f->length[0] / 2 + 1 : f->length[0];
 }
 
+static double split_store_cost(const factorizer *s)
+{
+    enum { ARRAYS = 3 }; /* at the least */
+    const costs *k = costs_of(s->request.kernels);
+    const bool is_cold = ARRAYS * s->request.n * complex_bytes(s->request.kernels) > FIRST_CACHE_BYTES;
+
+    return k->split_store + (is_cold ? k->cold_split_store : 0);
+}
+
 /* Within a line, the last factor gives the first pass its lanes, and the earlier factors give the others theirs. */
 static double factorization_cost(const factorizer *s, const factorization *f, const factor_price *first,
                                  bool ends_in_one_codelet, double later)
@@ -198,7 +207,7 @@ static double factorization_cost(const factorizer *s, const factorization *f, co
     const double own = first->cost + (grouped ? 0 : tile_cost(kernels, f->length[0], last, s->far)) +
                        (last % kernels->lanes ? costs_of(kernels)->split_load : 0);
 
-    later += kept % kernels->lanes ? costs_of(kernels)->split_store : 0;
+    later += kept % kernels->lanes ? split_store_cost(s) : 0;
     return (own + first_transpose_cost(s, f, first) * lane_waste(kernels, kept)) * lane_waste(kernels, last) +
            later * lane_waste(kernels, kept);
 }
