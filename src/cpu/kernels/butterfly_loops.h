@@ -62,6 +62,18 @@ INLINE void transpose_outputs(const butterfly_io *io)
     }
 }
 
+/* A store that straddles two cache lines would wait for each in turn. */
+INLINE void prefetch_unaligned_outputs(const butterfly_io *io)
+{
+    uintptr_t at = (uintptr_t)io->out;
+
+    if (at % CACHE_LINE_BYTES == 0)
+        return;
+#pragma GCC unroll 1
+    for (int k = 0; k < io->radix; k++, at += (uintptr_t)io->out_stride)
+        prefetch_run(at, LINE_PAIR_BYTES);
+}
+
 /* The fields of the op are read anew for each butterfly. Held in registers, their multiples would only spill. */
 INLINE void run_butterfly(butterfly_io *io, butterfly *compute)
 {
@@ -75,6 +87,8 @@ INLINE void run_butterfly(butterfly_io *io, butterfly *compute)
     io->by_stride = op->by_stride;
     if (multiplies(variant) && __builtin_expect(op->by_ahead != 0, 0))
         prefetch_lines((uintptr_t)io->by + (uintptr_t)op->by_ahead, io->radix * VECTOR_BYTES, op->by_soon);
+    if (HAS_WIDEST_VECTORS && variant == TWIDDLED && __builtin_expect(op->stores_cold, 0))
+        prefetch_unaligned_outputs(io);
     compute(io);
     if (multiplies(variant))
         io->by += op->by_step;

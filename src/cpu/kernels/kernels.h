@@ -99,6 +99,7 @@ struct tile_op {
     const struct stage *stage;
     wrapping wrapping;
     hint hint;
+    bool stores_cold;       /* a last stage prefetches its outputs, if they are not aligned */
     bool spares_shuffles;   /* a transposition stores each vector in parts */
     ptrdiff_t next_out;     /* if not 0, transpositions, real processing and short rows prefetch this far past stores */
     ptrdiff_t next_in;      /* and short rows past their loads */

@@ -212,6 +212,15 @@ static radix_sequence choose_stages(const pass *p, bool may_square)
     return radices_for(p, butterfly_stride(p, TO));
 }
 
+/* Of a line's last pass. One that works in place has just loaded those cache lines. */
+static bool has_cold_stores(const writer *w, const pass *p)
+{
+    const costs *k = costs_of(w->kernels);
+
+    return !p->in_place && !p->endpoint[TO].staged && p->lanes.count % p->vector_lanes == 0 &&
+           complex_length(w->job) * p->unit > max64(k->warm_line_bytes, k->resident_line_bytes);
+}
+
 static pass *add_factor_pass(writer *w, int current, const view *from, const view *to, const intermediate *middle)
 {
     const factorization *f = &w->method->factors;
@@ -259,6 +268,7 @@ static pass *add_factor_pass(writer *w, int current, const view *from, const vie
     p->radices = choose_stages(p, last && to->step == STEP_POWER && p->endpoint[TO].layout == LAYOUT_RUNS);
     if (last && !across_lines && to->step == STEP_POWER)
         square_in_butterflies(p);
+    p->endpoint[TO].cold = last && !across_lines && has_cold_stores(w, p);
     p->whole_table = p->transposed && has_whole_table(w->kernels, p->period, f->count);
     if (is_direct(p) && w->job->reach <= costs_of(w->kernels)->direct_array_bytes && (!across_lines || f->count == 1))
         widen_direct_tiles(p);

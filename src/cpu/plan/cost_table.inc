@@ -175,7 +175,7 @@ LIMIT(buffered_array_bytes,   1024*M,  256*K, 1024*M,  512*K,    4*M, 1024*M, 10
 LIMIT(short_line_bytes,        128*K,  256*K,  256*K,  128*K,  256*K,  128*K,  128*K,  128*K,  128*K)
 /* Up to this, prefetched into the first level. */
 LIMIT(soon_line_bytes,           8*K,    8*K,    8*K,    8*K,   16*K,      1,      1,   16*K,   16*K)
-/* Beyond this, real processing prefetches its own stores, which straddle cache lines and would wait for each in turn. */
+/* Beyond this, a line's last pass prefetches those of its own stores that straddle cache lines. */
 LIMIT(warm_line_bytes,        1024*M,   10*K,   10*K,   10*K,   10*K, 1024*M, 1024*M, 1024*M, 1024*M)
 /* Up to this, a destination may be prefetched by the pass that writes it, and not a line earlier. */
 LIMIT(timely_array_bytes,        2*M,    4*M,    2*M,    4*M,    4*M,    2*M,    2*M,    2*M,    2*M)

@@ -123,6 +123,7 @@ static void transform(list_writer *w)
         split_runs(last, w->pass->first_negative_lane, w->pass->unit);
         rotate_outputs(last);
     }
+    last->stores_cold = w->pass->endpoint[TO].cold && !w->in_scratch;
     if (w->pass->multiplier_bytes)
         read_multipliers(w->pass, last);
     do_register_steps(w->pass, &w->list->ops[w->list->count], last);
