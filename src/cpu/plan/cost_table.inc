@@ -192,7 +192,9 @@ LIMIT(unhinted_part_bytes,    1024*M,    8*M,    4*M,    2*M,    1*M, 1024*M, 10
 /* A larger one would evict the present one. */
 LIMIT(ahead_part_bytes,        256*K,  256*K,  256*K,  256*K,  512*K,  256*K,  256*K,  256*K,  256*K)
 /* The same for lines up to `soon_line_bytes`. */
-LIMIT(unhinted_short_bytes,      1*M,  512*K,   96*K,   24*K,   24*K,    2*M,    2*M,    2*M,    2*M)
+LIMIT(unhinted_short_bytes,      1*M,  512*K,   96*K,  256*K,   24*K,    2*M,    2*M,    2*M,    2*M)
+/* The same for a kernel of short rows. */
+LIMIT(unhinted_rows_bytes,       1*M,  512*K,   96*K,   24*K,   24*K,    2*M,    2*M,    2*M,    2*M)
 /* Lines up to this size, one after another, are reached so nearly in order that the core fetches them best unasked. */
 LIMIT(unhinted_line_bytes,         1,      1,      1,      1,      1,    512,    512,      1,      1)
 /* How far ahead a kernel of short rows prefetches. */

@@ -44,7 +44,7 @@ axis_method short_rows_method(const axis_job *job, const isa *set, brim_precisio
     const double waste = (double)round_up(lanes->count, at_once) / (double)lanes->count;
     const double vectors = (double)job->n * waste / at_once; /* for each row */
     const bool is_adjacent =
-        lanes->count >= at_once && job->reach <= k->unhinted_short_bytes &&
+        lanes->count >= at_once && job->reach <= k->unhinted_rows_bytes &&
         are_adjacent_rows(job->kind, job->n, kernels->real_bytes, lanes->stride[FROM], lanes->stride[TO]);
     const double share = is_adjacent ? ADJACENT_SHARE : 1;
     const double moving = share * (job->n < kernels->registers ? k->short_row : k->spilled_row);
@@ -77,7 +77,7 @@ void add_short_rows(writer *w)
 
         lay_out_rows(p, s, v);
         p->endpoint[s].far =
-            !v->steps && !is_fetched_unasked(w) && reach_of(w, s) > costs_of(w->kernels)->unhinted_short_bytes;
+            !v->steps && !is_fetched_unasked(w) && reach_of(w, s) > costs_of(w->kernels)->unhinted_rows_bytes;
         p->elements.stride[s] = v->stride;
         p->elements.index_stride[s] = v->index_stride;
     }
