@@ -231,10 +231,10 @@ LIMIT(far_item_bytes,              1,      1,      1,      1,      1,      1,   
 LIMIT(alternating_item_bytes,    8*K,    8*K,    8*K,    8*K,    8*K,  256*K,  256*K,  256*K,  256*K)
 /* From this size, its rows are aligned there. */
 LIMIT(padded_row_bytes,          512,    1*K,    512,    512,    512,    512,    512,    512,    512)
-/* A C2R's item buffer would crowd the second level beside two arrays of more than this, */
-LIMIT(uncrowded_array_bytes,  1024*M, 1024*M, 1024*M,  560*K,  560*K,  300*K,  300*K,  300*K,  300*K)
-/* and those alone would fit up to this. */
-LIMIT(resident_array_bytes,      1*M,    1*M,    1*M, 1152*K, 1152*K, 1152*K, 1152*K, 1152*K, 1152*K)
+/* Beyond this, a C2R's item buffer would crowd the second level, so it works in its output; */
+LIMIT(uncrowded_item_bytes,   1024*M, 1024*M, 1024*M,  560*K,  560*K,  300*K,  300*K,  300*K,  300*K)
+/* but only in an array of up to this size, since that takes one more pass over it. */
+LIMIT(resident_array_bytes,      1*M,    1*M,    1*M, 1152*K, 1152*K,    2*M,    2*M,    2*M,    2*M)
 
 /* ---- Tiny items, which take their lanes from the batch. */
 /* Such an item's size. */

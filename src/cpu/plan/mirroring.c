@@ -53,18 +53,17 @@ static bool gains_from_mirroring(const array_shape *shape, const kernel_set *ker
            (is_near || gains_from_afar);
 }
 
-/* Whether a C2R would stay in the second cache level only without its item buffer, and can do without. */
+/* Whether a C2R's item buffer would crowd the second cache level, and its output can take that one's place. */
 static bool gains_from_output(const array_shape *shape, const kernel_set *kernels)
 {
     const problem *p = shape->problem;
-    const dimension *row = &shape->dimensions[shape->end_axis - 1];
-    const int64_t bytes = bytes_from(shape, 0);
 
     if (problem_kind(p) != BRIM_C2R || p->aliasing != ALIASING_NONE || has_load_steps(p) || has_store_steps(p) ||
-        !has_packed_strides(p, &p->out, p->out.stride, 1) || row->n * kernels->real_bytes < 2 * CACHE_LINE_BYTES)
+        !has_packed_strides(p, &p->out, p->out.stride, 1) ||
+        p->axes[p->rank - 1].n * kernels->real_bytes < LINE_PAIR_BYTES)
         return false;
-    return 2 * bytes + bytes_from(shape, shape->first_axis) > 3 * shape->costs->uncrowded_array_bytes &&
-           bytes <= shape->costs->resident_array_bytes;
+    return bytes_from(shape, shape->first_axis) > shape->costs->uncrowded_item_bytes &&
+           bytes_from(shape, 0) <= shape->costs->resident_array_bytes;
 }
 
 void consider_mirroring(array_shape *shape, const kernel_set *kernels)
