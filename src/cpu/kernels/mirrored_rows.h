@@ -112,7 +112,7 @@ INLINE void pair_to_real(const row_pair *r)
 
     store_vector(r->to, first.low);
     if (r->bytes % VECTOR_BYTES != 0) {
-        store_vector(r->mirror_to, first.high);
+        store_vector(r->mirror_to, first.high); /* for its first lane */
         ragged_to_real(r, high_bins);
         return;
     }

@@ -170,7 +170,7 @@ static int64_t kept_bins(const factorizer *s, const factorization *f)
 
 static double split_store_cost(const factorizer *s)
 {
-    enum { ARRAYS = 3 }; /* at the least */
+    enum { ARRAYS = 3 }; /* a ragged line's two ends, and its buffer */
     const costs *k = costs_of(s->request.kernels);
     const bool is_cold = ARRAYS * s->request.n * complex_bytes(s->request.kernels) > FIRST_CACHE_BYTES;
 

@@ -14,6 +14,9 @@ enum {
     MOST_ITEM_BYTES = 256 << 10,
     /* The columns of a smaller one are done too soon to prefetch the next. */
     LEAST_FAR_ITEM_BYTES = 8 << 10,
+    /* A C2R that works in its output loses by the added pass if it has fewer rows, or shorter ones. */
+    LEAST_OUTPUT_ROWS = 32,
+    LEAST_OUTPUT_ROW_BYTES = 256,
 };
 
 static bool has_whole_vectors(const dimension *row, const kernel_set *kernels)
@@ -40,11 +43,16 @@ static bool has_rows_of_bins(const array_shape *shape)
             shape->dimensions[shape->end_axis - 1].stride[end == FROM ? BUFFER_IN : BUFFER_OUT] == shape->unit);
 }
 
+static int64_t rows_of_item(const array_shape *shape)
+{
+    return bytes_from(shape, shape->first_axis) / bytes_from(shape, shape->end_axis - 1);
+}
+
 static bool gains_from_mirroring(const array_shape *shape, const kernel_set *kernels)
 {
     const problem *p = shape->problem;
     const dimension *row = &shape->dimensions[shape->end_axis - 1];
-    const int64_t rows = bytes_from(shape, shape->first_axis) / bytes_from(shape, shape->end_axis - 1);
+    const int64_t rows = rows_of_item(shape);
     const int64_t item_bytes = rows * row->n * kernels->real_bytes;
     const bool is_near = bytes_from(shape, 0) <= shape->costs->unhinted_tile_bytes;
     const bool gains_from_afar = problem_kind(p) == BRIM_C2R && item_bytes >= LEAST_FAR_ITEM_BYTES;
@@ -59,8 +67,8 @@ static bool gains_from_output(const array_shape *shape, const kernel_set *kernel
     const problem *p = shape->problem;
 
     if (problem_kind(p) != BRIM_C2R || p->aliasing != ALIASING_NONE || has_load_steps(p) || has_store_steps(p) ||
-        !has_packed_strides(p, &p->out, p->out.stride, 1) ||
-        p->axes[p->rank - 1].n * kernels->real_bytes < LINE_PAIR_BYTES)
+        !has_packed_strides(p, &p->out, p->out.stride, 1) || rows_of_item(shape) < LEAST_OUTPUT_ROWS ||
+        p->axes[p->rank - 1].n * kernels->real_bytes < LEAST_OUTPUT_ROW_BYTES)
         return false;
     return bytes_from(shape, shape->first_axis) > shape->costs->uncrowded_item_bytes &&
            bytes_from(shape, 0) <= shape->costs->resident_array_bytes;
