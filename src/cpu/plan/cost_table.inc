@@ -238,7 +238,7 @@ LIMIT(resident_array_bytes,      1*M,    1*M,    1*M, 1152*K, 1152*K,    2*M,   
 
 /* ---- Tiny items, which take their lanes from the batch. */
 /* Such an item's size. */
-LIMIT(tiny_item_bytes,           2*K,    2*K,    2*K,    2*K,    2*K,    4*K,    4*K,    4*K,    4*K)
+LIMIT(tiny_item_bytes,           2*K,    2*K,    2*K,    2*K,   1280,    4*K,    4*K,    4*K,    4*K)
 /* The same in an array beyond the shared cache, where larger ones hide their passes behind its fetching. */
 LIMIT(far_tiny_item_bytes,       768,    768,    768,    768,    768,   1536,   1536,   1536,   1536)
 /* A block of them, which all axes finish before the next. */
