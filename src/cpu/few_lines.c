@@ -15,8 +15,8 @@ enum { MOST_AXES = 4, BETWEEN_BYTES = 2048 };
 #define NEST_COST 8.7
 #define ROWS_POINT_COST 0.34 /* for each point of the rows that a pass takes at once, */
 #define ROW_POINT_COST 0.14  /* and of each of those rows */
-#define ADJACENT_SHARE 0.7   /* of those, where the rows have their quicker loop, */
-#define ADJACENT_SAVING 5.0  /* which also starts sooner */
+#define ADJACENT_SHARE 0.7   /* of those, where the whole call is the quicker loop for adjacent rows, */
+#define ADJACENT_SAVING 7.0  /* which also starts sooner */
 
 /* The lines along one axis. Each call of the kernel takes `lines.count` of them. */
 typedef struct axis_sweep {
@@ -151,8 +151,9 @@ static double cost_beyond_pass(const problem *p, const axis_sweep *s, brim_kind 
     const int64_t rows = ROWS_VECTOR_BYTES / real_bytes / (kind == BRIM_C2C ? 2 : 1);
     const double in_pairs = (double)divide_up(s->lines.count, 2);
     const double in_pass = (double)divide_up(s->lines.count, rows) * (ROWS_POINT_COST + ROW_POINT_COST * (double)rows);
-    const bool is_adjacent = s->lines.count >= rows && are_adjacent_rows(kind, s->lines.line.n, real_bytes,
-                                                                         s->lines.in_pitch, s->lines.out_pitch);
+    const bool is_adjacent =
+        p->rank == 1 && s->lines.count >= rows &&
+        are_adjacent_rows(kind, s->lines.line.n, real_bytes, s->lines.in_pitch, s->lines.out_pitch);
     const double passes = is_adjacent ? ADJACENT_SHARE * in_pass : in_pass;
 
     return (double)s->calls * (CALL_COST + (in_pairs - passes) * s->lines.line.n) - PASS_COST +
