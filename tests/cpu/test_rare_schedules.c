@@ -2,6 +2,7 @@
  * pair of passes that it has seldom seen.
  * Usage: test_rare_schedules TARGET FIRST_SEED COUNT POINTS */
 #include "core/integers.h"
+#include "core/text.h"
 #include "target.h"
 #include "trial.h"
 
@@ -12,53 +13,53 @@
 
 enum { RUNS_OF_EACH_FORM = 2, FORMS = 1 << 24 };
 
-static void append(char *line, const char *word, int64_t setting)
-{
-    const size_t used = strlen(line);
-
-    if (setting)
-        (void)snprintf(line + used, SCENARIO_TEXT_BYTES - used, " %s=%" PRId64, word, setting);
-    else
-        (void)snprintf(line + used, SCENARIO_TEXT_BYTES - used, " %s", word);
-}
-
 /* Kernels take a step that is alone on its side, which a draw of all steps seldom gives. */
-static void add_lone_step(generator *g, char *line)
+static void add_lone_step(generator *g, text *line)
 {
-    const bool has_bins = strncmp(line, "c2r", 3) != 0;
-    const bool converts = !strstr(line, "inplace") && !strstr(line, "split");
+    const bool has_bins = strncmp(line->characters, "c2r", 3) != 0;
+    const bool converts = !strstr(line->characters, "inplace") && !strstr(line->characters, "split");
     const int64_t seed = random_between(g, 1, 999);
     const int64_t step = random_between(g, 0, 7);
 
     if (step == 0 && converts)
-        append(line, "in=i16", 0);
+        text_append(line, " in=i16");
     else if (step == 1 && converts && has_bins)
-        append(line, "power", 0);
+        text_append(line, " power");
     else if (step == 2 && has_bins)
-        append(line, "spectrum", seed);
+        text_append(line, " spectrum=%" PRId64, seed);
     else if (step == 3)
-        append(line, one_in(g, 2) ? "cin" : "cout", 0);
+        text_append(line, one_in(g, 2) ? " cin" : " cout");
     else
-        append(line, step == 4 ? "window" : one_in(g, 2) ? "before" : "after", seed);
+        text_append(line, " %s=%" PRId64, step == 4 ? "window" : one_in(g, 2) ? "before" : "after", seed);
+}
+
+static void vary(generator *g, char *line, uint64_t seed)
+{
+    if (one_in(g, 5))
+        scenario_make_r2r(line, seed);
+    if (one_in(g, 10))
+        scenario_make_narrow(line, seed);
+    if (one_in(g, 3))
+        scenario_make_spectral(line, seed);
 }
 
 static void draw_line(char *line, uint64_t seed, int64_t points)
 {
     generator g = generator_from(seed + 3);
-    const bool has_lone_steps = one_in(&g, 2);
+    const int64_t lone_steps = one_in(&g, 2) ? random_between(&g, 1, 2) : 0;
+    text t = {0};
 
-    scenario_random(line, seed, points, !has_lone_steps && one_in(&g, 3));
-    for (int64_t steps = has_lone_steps ? random_between(&g, 1, 2) : 0; steps > 0; steps--)
-        add_lone_step(&g, line);
-    if (!has_lone_steps && one_in(&g, 5))
-        scenario_make_r2r(line, seed);
-    if (!has_lone_steps && one_in(&g, 10))
-        scenario_make_narrow(line, seed);
-    if (!has_lone_steps && one_in(&g, 3))
-        scenario_make_spectral(line, seed);
+    scenario_random(line, seed, points, lone_steps == 0 && one_in(&g, 3));
+    if (lone_steps == 0)
+        vary(&g, line, seed);
+    text_append(&t, "%s", line);
+    for (int64_t i = 0; i < lone_steps; i++)
+        add_lone_step(&g, &t);
     if (one_in(&g, 12))
-        append(line, "leanest", 0);
-    append(line, "threads", one_in(&g, 4) ? random_between(&g, 2, 5) : 1);
+        text_append(&t, " leanest");
+    text_append(&t, " threads=%" PRId64, one_in(&g, 4) ? random_between(&g, 2, 5) : 1);
+    (void)snprintf(line, SCENARIO_TEXT_BYTES, "%s", t.characters);
+    text_release(&t);
 }
 
 /* Such a line has one bin. Where a factor weakens that, or a C2R drops its larger part, the result is ill-conditioned,
