@@ -21,9 +21,22 @@ enum {
     PARTLY_CACHED_SHARE = 4,
 };
 
+static int64_t block_bytes(const array_shape *shape)
+{
+    const costs *k = shape->costs;
+
+    return bytes_from(shape, 0) > PARTLY_CACHED_SHARE * k->shared_cache_bytes ? k->far_block_bytes
+                                                                              : k->batch_block_bytes;
+}
+
+static bool is_near_block(const array_shape *shape, int64_t bytes)
+{
+    return bytes <= LARGEST_BLOCK_SHARE * max64(shape->costs->batch_block_bytes, block_bytes(shape));
+}
+
 static bool has_near_block(const array_shape *shape)
 {
-    return bytes_from(shape, first_buffered(shape)) <= LARGEST_BLOCK_SHARE * shape->costs->batch_block_bytes;
+    return is_near_block(shape, bytes_from(shape, first_buffered(shape)));
 }
 
 /* A pass of load steps writes packed items, and never over its input. */
@@ -159,8 +172,7 @@ static bool has_short_rows_with_steps(const array_shape *shape)
                                     ? min64(bytes_from(shape, 0), 2 * bytes_from(shape, 1) * LEAST_TINY_ITEMS)
                                     : bytes_from(shape, 0);
 
-    return is_batch_of_short_rows(p) && !has_interleaved_batch(shape) &&
-           least_block <= LARGEST_BLOCK_SHARE * shape->costs->batch_block_bytes &&
+    return is_batch_of_short_rows(p) && !has_interleaved_batch(shape) && is_near_block(shape, least_block) &&
            (has_load_steps(p) || has_store_steps(p));
 }
 
@@ -190,11 +202,7 @@ static bool has_narrow_items(const array_shape *shape)
 /* All axes then finish a block while it is in the cache. */
 static int64_t tiny_items_in_block(const array_shape *shape)
 {
-    const costs *k = shape->costs;
-    const bool is_far = bytes_from(shape, 0) > PARTLY_CACHED_SHARE * k->shared_cache_bytes;
-    const int64_t bytes = is_far ? k->far_block_bytes : k->batch_block_bytes;
-
-    return divide_up(bytes, LEAST_TINY_ITEMS * bytes_from(shape, 1)) * LEAST_TINY_ITEMS;
+    return divide_up(block_bytes(shape), LEAST_TINY_ITEMS * bytes_from(shape, 1)) * LEAST_TINY_ITEMS;
 }
 
 /* Lines that no tile holds are separated, and a block of them needs less room for that. */
