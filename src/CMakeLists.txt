@@ -39,6 +39,6 @@ endforeach()
 foreach(part gpu ir plan)
     target_compile_options(brimstone_${part} PRIVATE ${unpadded})
 endforeach()
-# Printing a GPU's kernel takes a small part of the time of compiling it.
-file(GLOB printers CONFIGURE_DEPENDS gpu/codegen/*.c)
-set_property(SOURCE ${printers} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+# Choosing and printing a GPU's kernel takes a small part of the time of compiling it, and the others only call plans.
+file(GLOB seldom_run CONFIGURE_DEPENDS gpu/plan/*.c gpu/codegen/*.c ir/*.c pipeline/*.c plan/*.c)
+set_property(SOURCE ${seldom_run} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)

@@ -36,7 +36,7 @@ target_link_libraries(brimstone_cpu PUBLIC brimstone_internal)
 # Planning runs once, from a cold cache, so shorter code is as quick.
 file(GLOB planner CONFIGURE_DEPENDS plan/*.c)
 list(APPEND planner run/hints.c run/kernel_list.c run/list_writer.c run/r2r_list.c run/trace.c)
-set_property(SOURCE ${planner} device.c outer_steps.c shifts.c short_steps.c slices.c tiny.c
+set_property(SOURCE ${planner} device.c matrices.c outer_steps.c r2r_weights.c shifts.c short_steps.c slices.c tiny.c
                     convolution/convolution.c
              PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 set_property(SOURCE ${planner} APPEND PROPERTY COMPILE_OPTIONS ${unpadded})
@@ -94,7 +94,8 @@ foreach(isa IN LISTS isas)
             COMPILE_DEFINITIONS "ISA_HEADER=\"cpu/isa/${isa}.h\";REAL_BYTES=${${precision}_bytes};WITH_ROWS=$<STREQUAL:${isa},${rows_isa}>")
         set_property(SOURCE ${tiny_set} APPEND PROPERTY COMPILE_OPTIONS ${unmoved} ${BRIMSTONE_CODELET_FLAGS})
 
-        # Padding before the target of a jump gains a kernel nothing.
+        # Padding before the target of a jump gains a kernel nothing, nor does it before the start of a butterfly's loops.
+        set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-fno-align-functions>)
         set_property(SOURCE ${codelets} ${kernel_set} ${tiny_set} APPEND PROPERTY COMPILE_OPTIONS
                      $<$<C_COMPILER_ID:GNU>:-fno-align-jumps>)
     endforeach()

@@ -6,6 +6,7 @@
 #include "cpu/compile.h"
 #include "cpu/convolution/convolution.h"
 #include "cpu/few_lines.h"
+#include "cpu/matrices.h"
 #include "cpu/outer_steps.h"
 #include "cpu/overlap_add.h"
 #include "cpu/run/direct.h"
@@ -92,7 +93,14 @@ static void cpu_trim(brim_device *device)
     workspace_pool_release(&as_cpu(device)->pool);
 }
 
-typedef enum plan_method { BY_PASSES, BY_TINY_KERNEL, BY_FEW_LINES, BY_SHORT_STEPS, BY_SLICES } plan_method;
+typedef enum plan_method {
+    BY_PASSES,
+    BY_TINY_KERNEL,
+    BY_FEW_LINES,
+    BY_MATRICES,
+    BY_SHORT_STEPS,
+    BY_SLICES
+} plan_method;
 
 static bool is_wrapper(plan_method method)
 {
@@ -104,7 +112,10 @@ static brim_status choose_plan_method(const problem *p, const isa *widest, plan_
     bool has_short_steps = false;
     bool has_slices = false;
 
-    *method = tiny_suits(p, widest) ? BY_TINY_KERNEL : few_lines_suit(p, widest) ? BY_FEW_LINES : BY_PASSES;
+    *method = tiny_suits(p, widest)       ? BY_TINY_KERNEL
+              : few_lines_suit(p, widest) ? BY_FEW_LINES
+              : matrices_suit(p, widest)  ? BY_MATRICES
+                                          : BY_PASSES;
     if (*method != BY_PASSES)
         return BRIM_OK;
     TRY(short_steps_suit(p, widest, &has_short_steps));
@@ -135,8 +146,10 @@ static brim_status measure_plan(brim_device *device, const problem *p, size_t *w
 
 static void describe_plan(const device_plan *plan, text *description)
 {
-    static void (*const describe[])(const device_plan *, text *) = {
-        [BY_PASSES] = cpu_plan_describe, [BY_TINY_KERNEL] = tiny_describe, [BY_FEW_LINES] = few_lines_describe};
+    static void (*const describe[])(const device_plan *, text *) = {[BY_PASSES] = cpu_plan_describe,
+                                                                    [BY_TINY_KERNEL] = tiny_describe,
+                                                                    [BY_FEW_LINES] = few_lines_describe,
+                                                                    [BY_MATRICES] = matrices_describe};
 
     for (; is_wrapper((plan_method)plan->method); plan = ((const wrapper *)plan)->inner)
         text_append(description, "%s\n",
@@ -193,7 +206,9 @@ static brim_status create_plan(brim_device *device, const problem *p, device_pla
     if (is_wrapper(method))
         TRY((method == BY_SLICES ? slices_create : short_steps_create)(device, p, widest, plan));
     else
-        TRY((method == BY_FEW_LINES ? few_lines_create : tiny_create)(p, widest, plan));
+        TRY((method == BY_FEW_LINES  ? few_lines_create
+             : method == BY_MATRICES ? matrices_create
+                                     : tiny_create)(p, widest, plan));
     (*plan)->method = (int)method;
     return BRIM_OK;
 }
@@ -202,6 +217,7 @@ static brim_status execute_plan(brim_device *device, const device_plan *plan, co
 {
     static void (*const execute[])(const device_plan *, const device_call *) = {[BY_TINY_KERNEL] = tiny_execute,
                                                                                 [BY_FEW_LINES] = few_lines_execute,
+                                                                                [BY_MATRICES] = matrices_execute,
                                                                                 [BY_SHORT_STEPS] = short_steps_execute,
                                                                                 [BY_SLICES] = slices_execute};
 

@@ -3,6 +3,7 @@
 #include "core/status.h"
 #include "cpu/compile.h"
 #include "cpu/few_lines.h"
+#include "cpu/matrices.h"
 #include "cpu/plan/multipliers.h"
 #include "cpu/plan/register_steps.h"
 #include "cpu/plan/steps.h"
@@ -127,7 +128,7 @@ brim_status examine_inner(const problem *p, const isa *widest, bool *is_direct, 
     const problem outer = outer_steps(p);
 
     *kept = (kept_steps){0};
-    *is_direct = tiny_suits(&bare, widest) || few_lines_suit(&bare, widest);
+    *is_direct = tiny_suits(&bare, widest) || few_lines_suit(&bare, widest) || matrices_suit(&bare, widest);
     if (*is_direct)
         return BRIM_OK;
     *kept = (kept_steps){register_step_of(&outer, FROM, p->rank - 1) != STEP_NONE, has_lone_spectrum(&multiplied),

@@ -2,6 +2,7 @@
 
 #include "core/slicing.h"
 #include "core/status.h"
+#include "cpu/matrices.h"
 #include "cpu/outer_steps.h"
 #include "cpu/plan/costs.h"
 #include "cpu/plan/steps.h"
@@ -42,9 +43,12 @@ static brim_status find_slice(const problem *p, const isa *widest, problem *slic
     while (2 * items < p->batch[0] && 2 * items * bytes <= LONGEST_BYTES)
         items *= 2;
     *found = false;
-    for (const int64_t least = divide_up(items, 2); items >= least && !*found; items /= 2) {
+    for (const int64_t least = divide_up(items, problem_kind(p) == BRIM_R2R ? 4 : 2); items >= least && !*found;
+         items /= 2) {
         *slice = slice_of(p, (slicing){0, items});
-        TRY(short_steps_suit(slice, widest, found));
+        *found = matrices_suit(slice, widest);
+        if (!*found)
+            TRY(short_steps_suit(slice, widest, found));
     }
     return BRIM_OK;
 }
@@ -72,7 +76,7 @@ static bool gains_from_slices(const problem *p, const isa *widest)
     const int64_t bytes = (int64_t)problem_item_bytes(p);
 
     if (problem_kind(p) == BRIM_R2R)
-        return false;
+        return matrices_outrun_passes(p, widest);
     if (is_hard_on_passes(p, FROM) || is_hard_on_passes(p, TO))
         return p->batch[0] > max64(LONGEST_BYTES / 2 / bytes, 1);
     return count_factors(p, FROM) + count_factors(p, TO) > 0 && p->batch[0] > LEAST_MULTIPLIED_BYTES / bytes &&
@@ -104,8 +108,10 @@ static void run_slices(const void *context, int thread, int64_t first, int64_t e
         call.batch -= item;
         if (call.batch < plan->slice)
             execute_wrapped(&plan->base, &call);
-        else
+        else if (inner->direct_with_factors)
             inner->direct_with_factors(inner, call.in[0], call.out[0], call.before, call.after);
+        else
+            inner->direct(inner, call.in[0], call.out[0]);
     }
 }
 

@@ -5,7 +5,6 @@
 #include "core/memory.h"
 #include "cpu/plan/radices.h"
 #include "cpu/plan/steps.h"
-#include "cpu/r2r_matrices.h"
 
 #include <float.h>
 #include <math.h>
@@ -25,9 +24,6 @@ enum {
 
 enum { LARGE_PRIME = 17 };
 
-/* The most products for a real-to-real line, and for a block, whose passes would leave most lanes empty. */
-enum { MOST_R2R_PRODUCTS = 200, MOST_BLOCK_PRODUCTS = 400 };
-
 typedef struct tiny_choice {
     direct_kernel *kernel;  /* NULL if passes are faster */
     const kernel_set *sums; /* whose vectors the kernel sums in, or NULL for straight-line code */
@@ -41,31 +37,10 @@ bool only_scales(const problem *p)
            !has_store_steps(p) && scale > FLT_EPSILON && scale < 1 / FLT_EPSILON;
 }
 
-static bool is_plain_item(const problem *p)
+static bool is_packed_line(const problem *p)
 {
-    int64_t elements = 1;
-
-    for (int a = p->rank - 1; a >= 0; elements *= p->axes[a--].n)
-        if (p->axes[a].n > LONGEST_TINY || p->in.stride[a] != elements * array_scalars(&p->in) ||
-            p->out.stride[a] != elements * array_scalars(&p->out))
-            return false;
-    return problem_items(p) == 1 && only_scales(p);
-}
-
-static tiny_choice choose_matrices(const problem *p, const isa *set)
-{
-    const int64_t n = p->axes[p->rank - 1].n;
-    const int64_t rows = p->rank > 1 ? p->axes[0].n : 1;
-
-    while (isa_narrower(set) && 2 * (int64_t)set->kernels[p->precision]->lanes > n)
-        set = isa_narrower(set);
-
-    const kernel_set *kernels = set->kernels[p->precision];
-    const int64_t vectors = rows * divide_up(n, 2 * (int64_t)kernels->lanes);
-    const bool pays = p->rank > 1 ? vectors * (n + rows) <= MOST_BLOCK_PRODUCTS : vectors * n <= MOST_R2R_PRODUCTS;
-    const bool fits = max64(n, rows) <= LONGEST_R2R_MATRIX && vectors <= MOST_TINY_VECTORS;
-
-    return (tiny_choice){pays && fits ? set->tiny[p->precision]->matrices : NULL, kernels};
+    return p->rank == 1 && problem_items(p) == 1 && p->in.stride[0] == array_scalars(&p->in) &&
+           p->out.stride[0] == array_scalars(&p->out);
 }
 
 static int64_t most_products(const problem *p)
@@ -108,10 +83,8 @@ static tiny_choice choose(const problem *p, const isa *set)
     const brim_kind kind = problem_kind(p);
     const int64_t n = p->axes[0].n;
 
-    if (p->rank > (kind == BRIM_R2R ? 2 : 1) || !is_plain_item(p))
+    if (kind == BRIM_R2R || n > LONGEST_TINY || !is_packed_line(p) || !only_scales(p))
         return (tiny_choice){NULL, NULL};
-    if (kind == BRIM_R2R)
-        return choose_matrices(p, set);
     for (const isa *s = set; s && n <= LONGEST_TINY_CODELET; s = isa_narrower(s))
         if (s->tiny[p->precision]->codelets[kind][n])
             return (tiny_choice){s->tiny[p->precision]->codelets[kind][n], NULL};
@@ -127,8 +100,7 @@ static int64_t terms_bytes(const problem *p, const kernel_set *kernels)
 {
     const int64_t n = p->axes[0].n;
 
-    return problem_kind(p) == BRIM_R2R ? r2r_matrices_bytes(p, kernels)
-                                       : n / 2 * vectors_for(kernels, summed_outputs(n)) * vector_bytes(kernels);
+    return n / 2 * vectors_for(kernels, summed_outputs(n)) * vector_bytes(kernels);
 }
 
 /* kernels/tiny_sums.h gives their order. */
@@ -154,20 +126,17 @@ static void fill_terms(const problem *p, const kernel_set *kernels, char *terms)
 brim_status tiny_create(const problem *p, const isa *widest, device_plan **plan)
 {
     const tiny_choice c = choose(p, widest);
-    const bool r2r = problem_kind(p) == BRIM_R2R;
     const int64_t head = round_up(sizeof(tiny_plan), HOST_ALIGNMENT);
     tiny_plan *made = host_aligned((size_t)(head + (c.sums ? terms_bytes(p, c.sums) : 0)), 1);
 
     if (!made)
         return BRIM_ERROR_MEMORY;
-    *made = (tiny_plan){{.memory_bytes = allocated_bytes(made), .direct = c.kernel},
-                        .n = (int)p->axes[p->rank - 1].n,
-                        .rows = p->rank > 1 ? (int)p->axes[0].n : 1};
+    *made = (tiny_plan){{.memory_bytes = allocated_bytes(made), .direct = c.kernel}, .n = (int)p->axes[0].n};
     made->scale = tiny_scale_of(precision_bytes(p->precision), p->store.scale,
                                 p->sign * printed_sign(problem_kind(p)) * p->store.scale);
     if (c.sums) {
         made->terms = (char *)made + head;
-        (r2r ? fill_r2r_matrices : fill_terms)(p, c.sums, (char *)made + head);
+        fill_terms(p, c.sums, (char *)made + head);
     }
     *plan = &made->base;
     return BRIM_OK;
@@ -182,6 +151,6 @@ void tiny_describe(const device_plan *plan, text *description)
 {
     const tiny_plan *tiny = (const tiny_plan *)plan;
 
-    text_append(description, "%d points in one kernel, %s\n", tiny->n * tiny->rows,
+    text_append(description, "%d points in one kernel, %s\n", tiny->n,
                 tiny->terms ? "summed directly" : "of straight-line code");
 }

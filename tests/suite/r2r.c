@@ -2,7 +2,9 @@
 #include "recording.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char *const PRECISIONS[] = {"f32", "f64"};
 
@@ -73,6 +75,30 @@ static void common_shapes_are_right(void **state)
                                 "dct2,dst1,dct4,dst3 1x1x1x1 b3 ortho"));
 }
 
+/* Rows of every width beside a vector's, in batches from one item to several slices. */
+static void small_packed_images_and_volumes_are_right(void **state)
+{
+    const int64_t count = by_effort(1, 8, 40) * by_target(100, 5, 5);
+
+    (void)state;
+    for (int64_t i = 0; i < count; i++) {
+        generator g = generator_from((uint64_t)i + target_seed(suite.target));
+        const int64_t batch = random_between(&g, 1, one_in(&g, 4) ? 100 : 4);
+        const int64_t part = one_in(&g, 2) ? batch : random_between(&g, 1, batch);
+        const int rank = (int)random_between(&g, 2, 3);
+        char line[SCENARIO_TEXT_BYTES] = "c2c";
+        char *end = strchr(line, 0);
+
+        for (int a = 0; a < rank; a++)
+            end += sprintf(end, "%c%" PRId64, a ? 'x' : ' ', random_between(&g, 2, one_in(&g, 4 - a) ? 20 : 8));
+        sprintf(end, " b%" PRId64 " part=%" PRId64, batch, part);
+        scenario_make_r2r(line, (uint64_t)i);
+        if (is_my_turn())
+            check_scenario("%s %s %s tight", line, PRECISIONS[i % 2], one_in(&g, 3) ? "inplace" : "scale=3");
+    }
+    assert_scenarios_passed();
+}
+
 static void random_kinds_layouts_and_steps_are_right(void **state)
 {
     const int64_t count = by_effort(1, 8, 40) * by_target(100, 25, 5);
@@ -131,13 +157,10 @@ static void frames_stream_from_host_memory(void **state)
 int run_r2r_tests(void)
 {
     const struct CMUnitTest r2r[] = {
-        TEST(every_length_to_2000_equals_its_direct_sum),
-        TEST(long_lengths_and_primes_are_right),
-        TEST(a_long_prime_equals_its_direct_sum),
-        TEST(common_shapes_are_right),
-        TEST(random_kinds_layouts_and_steps_are_right),
-        TEST(a_nan_changes_no_bit_of_another_item),
-        TEST(frames_stream_from_host_memory),
+        TEST(every_length_to_2000_equals_its_direct_sum), TEST(long_lengths_and_primes_are_right),
+        TEST(a_long_prime_equals_its_direct_sum),         TEST(common_shapes_are_right),
+        TEST(small_packed_images_and_volumes_are_right),  TEST(random_kinds_layouts_and_steps_are_right),
+        TEST(a_nan_changes_no_bit_of_another_item),       TEST(frames_stream_from_host_memory),
     };
 
     return cmocka_run_group_tests(r2r, NULL, NULL);

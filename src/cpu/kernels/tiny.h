@@ -37,9 +37,8 @@ static inline bool are_adjacent_rows(brim_kind kind, ptrdiff_t n, ptrdiff_t real
 typedef struct tiny_plan {
     device_plan base;
     int n;
-    int rows; /* for real-to-real transforms */
     tiny_scale scale;
-    const char *terms; /* see tiny_sums.h or tiny_matrices.h */
+    const char *terms; /* see tiny_sums.h */
 } tiny_plan;
 
 /* The plan of a kernel for pairs of lines. Distances are in bytes. */
@@ -52,6 +51,38 @@ typedef struct tiny_lines {
     ptrdiff_t out_pitch;
 } tiny_lines;
 
+enum { LONGEST_HELD_COLUMN = 16, LARGEST_SQUARE = 8 };
+
+/* In bytes: where a column of the right factor starts, whose vectors are packed, and where its first sum goes. */
+typedef struct product_column {
+    int32_t from;
+    int32_t to;
+} product_column;
+
+/* The plan of a kernel that multiplies `rows` packed rows of n reals by columns of n vectors. The input is the left of
+ * those factors if the transform is along its rows, and otherwise the right. The other is `matrix`. */
+typedef struct matrix_product {
+    device_plan base;
+    bool is_along_rows;
+    ptrdiff_t n;
+    ptrdiff_t rows;
+    const char *matrix;
+    const product_column *columns;
+    const product_column *columns_end;
+    ptrdiff_t out_pitch; /* in bytes, from each of a column's sums to the next */
+    /* Of the output. A row that is shorter than a vector starts with its first half, and ends with its second; if
+     * those are too long, with its first two quarters. */
+    ptrdiff_t row_bytes;
+} matrix_product;
+
+typedef struct matrix_kernels {
+    int shortest_row;                             /* in reals */
+    direct_kernel *held[LONGEST_HELD_COLUMN + 1]; /* by n, from 2 */
+    direct_kernel *longer;
+    /* By their side, and mostly NULL. They take two adjacent plans: that of the rows and that of the columns. */
+    direct_kernel *squares[LARGEST_SQUARE + 1];
+} matrix_kernels;
+
 typedef struct tiny_kernels {
     /* Straight-line code, by brim_kind and length. NULL for most lengths, where a narrower set may have it. */
     direct_kernel *const (*codelets)[LONGEST_TINY_CODELET + 1];
@@ -59,7 +90,7 @@ typedef struct tiny_kernels {
     direct_kernel *const (*pairs)[LONGEST_PAIRED_LINE + 1];
     /* Direct sums, by brim_kind and the length's last bit, for any length whose summed outputs fill a vector. */
     direct_kernel *sums[BRIM_R2R][2];
-    direct_kernel *matrices; /* real-to-real */
+    const matrix_kernels *matrices;
     /* For passes: the straight-line code on several rows at once, by brim_kind and length. A set may have none. */
     tile_kernel *const (*rows)[LONGEST_SHORT_ROW + 1];
 } tiny_kernels;
@@ -69,8 +100,5 @@ static inline ptrdiff_t summed_outputs(ptrdiff_t n)
 {
     return n >> (n % 2 == 0 ? 2 : 1);
 }
-
-/* A tiny real-to-real transform has at most this many vectors of results. */
-enum { MOST_TINY_VECTORS = 128 };
 
 #endif

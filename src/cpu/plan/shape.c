@@ -13,8 +13,6 @@ enum {
     NARROW_ROW_BYTES = 256,
     /* Of longer runs, the ragged end is too small a part to repay a second buffer. */
     ALTERNATING_RUN_BYTES = 512,
-    /* A vector's width of real-to-real blocks up to this size stays in the first cache level. */
-    SMALL_BLOCK_POINTS = 256,
     /* A block that inner batch dimensions swell beyond this many times the usual size is no longer near. */
     LARGEST_BLOCK_SHARE = 4,
     /* An array of up to this many times `shared_cache_bytes` is still partly there, and loses by small blocks. */
@@ -156,13 +154,12 @@ static bool has_small_blocks(const array_shape *shape)
     const dimension *row = &shape->dimensions[shape->end_axis - 1];
     int64_t lanes = 0;
 
-    if (problem_kind(p) != BRIM_R2R || p->rank < 2 || row[0].n == 1 || row[-1].n == 1 ||
-        row[0].n * row[-1].n > SMALL_BLOCK_POINTS)
+    if (problem_kind(p) != BRIM_R2R || p->rank < 2 || row[0].n == 1 || row[-1].n == 1)
         return false;
     for (const dimension *d = shape->dimensions + (p->rank > 2 ? shape->first_axis : 0);
          d < shape->dimensions + shape->count; d++)
         lanes = d == row || d == row - 1 ? lanes : max64(lanes, d->count);
-    return 2 * lanes >= min64(row[0].n, row[-1].n) + 1;
+    return takes_whole_blocks(row[-1].n, row[0].n, lanes);
 }
 
 static bool has_short_rows_with_steps(const array_shape *shape)
