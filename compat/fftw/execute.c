@@ -85,7 +85,8 @@ static inline void execute(handle h, void *in, void *in_imaginary, void *out, vo
 {
     report_call(h->calls);
     if (!h->direct || (in == out) != (h->arrays.in[0] == h->arrays.out[0]) ||
-        brim_execute(h->direct, in, out, NULL) != BRIM_OK)
+        (in_imaginary || out_imaginary ? brim_execute_split(h->direct, in, in_imaginary, out, out_imaginary, NULL)
+                                       : brim_execute(h->direct, in, out, NULL)) != BRIM_OK)
         execute_any(h, &(arrays){{in, in_imaginary}, {out, out_imaginary}});
 }
 

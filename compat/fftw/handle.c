@@ -67,7 +67,7 @@ handle handle_create(problem *p, arrays a, unsigned flags)
     if (h) {
         h->arrays = a;
         h->calls = report_served(LIBRARY, brim_plan_describe(h->shared->plan));
-        if (!h->workspace && !h->leading && !problem_is_split(p) && !is_transpose(p))
+        if (!h->workspace && !h->leading && !is_transpose(p))
             h->direct = h->shared->plan;
     }
     return h;

@@ -289,8 +289,10 @@ brim_status brim_execute(const brim_plan *plan, const void *in, void *out, const
     return plan->shortcut.kernel(plan->shortcut.plan, in, out);
 }
 
-brim_status brim_execute_split(const brim_plan *plan, const void *in_real, const void *in_imaginary, void *out_real,
-                               void *out_imaginary, const brim_run *run)
+/* Out of line, so that the shortcut does not pay for its stack. */
+__attribute__((noinline)) static brim_status execute_split(const brim_plan *plan, const void *in_real,
+                                                           const void *in_imaginary, void *out_real,
+                                                           void *out_imaginary, const brim_run *run)
 {
     REQUIRE(plan);
 
@@ -310,4 +312,32 @@ brim_status brim_execute_split(const brim_plan *plan, const void *in_real, const
                         operands[i].name, (const void *)operands[i].origin);
     }
     return execute(plan, &call, operands, count, run);
+}
+
+static inline bool is_usual_imaginary(const plan_shortcut *s, const plan_array *array, uintptr_t at)
+{
+    return array->split ? (intptr_t)at > 0 && !(at & s->misaligned) : at == 0;
+}
+
+/* Those that check_pair() passes on their spans alone. The real parts have been seen to. */
+static inline bool are_usual_imaginaries(const brim_plan *plan, const uintptr_t in[2], const uintptr_t out[2])
+{
+    const plan_shortcut *s = &plan->shortcut;
+
+    return is_usual_imaginary(s, &plan->in, in[1]) && is_usual_imaginary(s, &plan->out, out[1]) &&
+           (!in[1] || is_among(plan->in.to_output, in[1], out[0])) &&
+           (!out[1] || (is_among(plan->in.to_output, in[0], out[1]) && is_among(s->between_outputs, out[0], out[1]) &&
+                        (!in[1] || is_among(s->in_to_output, in[1], out[1]))));
+}
+
+brim_status brim_execute_split(const brim_plan *plan, const void *in_real, const void *in_imaginary, void *out_real,
+                               void *out_imaginary, const brim_run *run)
+{
+    const uintptr_t in[] = {(uintptr_t)in_real, (uintptr_t)in_imaginary};
+    const uintptr_t out[] = {(uintptr_t)out_real, (uintptr_t)out_imaginary};
+
+    if (!plan || !plan->shortcut.split_kernel || !are_usual_arrays(&plan->shortcut, in[0], out[0]) ||
+        !are_usual_imaginaries(plan, in, out) || (run && !is_plain(run)))
+        return execute_split(plan, in_real, in_imaginary, out_real, out_imaginary, run);
+    return plan->shortcut.split_kernel(plan->shortcut.plan, in_real, out_real, in_imaginary, out_imaginary);
 }

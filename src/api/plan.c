@@ -59,14 +59,22 @@ static void make_shortcut(brim_plan *plan)
     const device_plan *leaf = leaf_plan(plan->tree);
     const int factors = plan->before.count + plan->after.count;
 
-    if (!leaf || plan->in.split || plan->out.split)
+    if (!leaf)
         return;
 
     const distances apart = distances_apart(&plan->in, &plan->out);
 
-    plan->shortcut = (plan_shortcut){
-        factors ? NULL : leaf->direct, leaf, (plan->in.scalar_bytes - 1) | (plan->out.scalar_bytes - 1),
-        plan->in_place && apart.count ? (distances){0, 1} : apart, factors ? leaf->direct_with_factors : NULL};
+    plan->shortcut = (plan_shortcut){.plan = leaf,
+                                     .misaligned = (plan->in.scalar_bytes - 1) | (plan->out.scalar_bytes - 1),
+                                     .in_to_output = plan->in_place && apart.count ? (distances){0, 1} : apart,
+                                     .between_outputs = distances_apart(&plan->out, &plan->out)};
+    plan->in.to_output = apart;
+    if (plan->in.split || plan->out.split)
+        plan->shortcut.split_kernel = factors ? NULL : leaf->direct_split;
+    else if (factors)
+        plan->shortcut.kernel_with_factors = leaf->direct_with_factors;
+    else
+        plan->shortcut.kernel = leaf->direct;
     for (int i = 0; i < factors; i++)
         plan->factor_arrays[i].to_output = distances_apart(&plan->factor_arrays[i], &plan->out);
 }

@@ -19,7 +19,7 @@ typedef struct plan_array {
     size_t scalar_bytes;
     extent item; /* of one item of the first batch dimension */
     footprint footprint;
-    distances to_output; /* for the shortcut, of a factor */
+    distances to_output; /* for the shortcut, where the two must be apart */
 } plan_array;
 
 /* The factors that each call passes for one side. */
@@ -34,7 +34,9 @@ typedef struct plan_shortcut {
     const device_plan *plan;
     uintptr_t misaligned; /* bits that neither pointer has */
     distances in_to_output;
-    direct_kernel_with_factors *kernel_with_factors; /* or NULL; never both */
+    direct_kernel_with_factors *kernel_with_factors; /* or NULL */
+    direct_split_kernel *split_kernel;               /* likewise; a plan has one of the three at most */
+    distances between_outputs;                       /* of a split one */
 } plan_shortcut;
 
 /* What brim_prepare_filter() takes and gives. */

@@ -25,6 +25,9 @@ typedef brim_status direct_kernel(const device_plan *plan, const void *in, void 
 /* Either list of factors is NULL if it is empty. */
 typedef brim_status direct_kernel_with_factors(const device_plan *plan, const void *in, void *out,
                                                const void *const *before, const void *const *after);
+/* An imaginary array is NULL where that side is not split. */
+typedef brim_status direct_split_kernel(const device_plan *plan, const void *in, void *out, const void *in_imaginary,
+                                        void *out_imaginary);
 
 /* Each device's own plan starts with this. */
 struct device_plan {
@@ -33,6 +36,7 @@ struct device_plan {
     /* NULL, or all that a call of the whole batch takes, in host memory. It needs no workspace and cannot fail. */
     direct_kernel *direct;
     direct_kernel_with_factors *direct_with_factors; /* the same where calls pass factors */
+    direct_split_kernel *direct_split;               /* and where an array is split, which the others ignore */
     int method;                                      /* for a device that has several kinds of plan */
 };
 

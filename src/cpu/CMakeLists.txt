@@ -36,7 +36,7 @@ target_link_libraries(brimstone_cpu PUBLIC brimstone_internal)
 # Planning runs once, from a cold cache, so shorter code is as quick.
 file(GLOB planner CONFIGURE_DEPENDS plan/*.c)
 list(APPEND planner run/hints.c run/kernel_list.c run/list_writer.c run/r2r_list.c run/trace.c)
-set_property(SOURCE ${planner} device.c matrices.c outer_steps.c r2r_weights.c shifts.c short_steps.c slices.c tiny.c
+set_property(SOURCE ${planner} device.c matrices.c moves.c outer_steps.c plans.c repacking.c r2r_weights.c shifts.c short_steps.c slices.c tiny.c
                     convolution/convolution.c
              PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 set_property(SOURCE ${planner} APPEND PROPERTY COMPILE_OPTIONS ${unpadded})
@@ -75,15 +75,6 @@ foreach(isa IN LISTS isas)
                                                                REAL_BYTES=${${precision}_bytes})
         # Higher levels find nothing more in straight-line code, and its debugging information would dwarf the library.
         set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS -O2 -g0 ${BRIMSTONE_CODELET_FLAGS})
-        # Short loops that straddle a cache line are decoded more slowly. A spare set does without the padding,
-        # without the copies of loops that higher levels make, and without tables to unwind its butterflies.
-        if(role STREQUAL main)
-            set_property(SOURCE ${kernel_set} APPEND PROPERTY COMPILE_OPTIONS -falign-loops=64)
-        else()
-            set_property(SOURCE ${codelets} ${kernel_set} APPEND PROPERTY COMPILE_OPTIONS ${unpadded})
-            set_property(SOURCE ${kernel_set} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
-            set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-fno-asynchronous-unwind-tables>)
-        endif()
 
         # A tiny transform has no other path to round like, and leaves fusing to the compiler.
         set(tiny_set ${CMAKE_CURRENT_BINARY_DIR}/codelets_tiny_${build}.c)
@@ -94,8 +85,19 @@ foreach(isa IN LISTS isas)
             COMPILE_DEFINITIONS "ISA_HEADER=\"cpu/isa/${isa}.h\";REAL_BYTES=${${precision}_bytes};WITH_ROWS=$<STREQUAL:${isa},${rows_isa}>")
         set_property(SOURCE ${tiny_set} APPEND PROPERTY COMPILE_OPTIONS ${unmoved} ${BRIMSTONE_CODELET_FLAGS})
 
-        # Padding before the target of a jump gains a kernel nothing, nor does it before the start of a butterfly's loops.
-        set_property(SOURCE ${codelets} APPEND PROPERTY COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-fno-align-functions>)
+        # Short loops that straddle a cache line are decoded more slowly. A spare set does without the padding,
+        # without the copies of loops that higher levels make, and without tables to unwind its kernels.
+        if(role STREQUAL main)
+            set_property(SOURCE ${kernel_set} APPEND PROPERTY COMPILE_OPTIONS -falign-loops=64)
+        else()
+            set_property(SOURCE ${codelets} ${kernel_set} APPEND PROPERTY COMPILE_OPTIONS ${unpadded})
+            set_property(SOURCE ${kernel_set} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+            set_property(SOURCE ${codelets} ${kernel_set} ${tiny_set} APPEND PROPERTY COMPILE_OPTIONS
+                         $<$<CONFIG:Release>:-fno-asynchronous-unwind-tables>)
+        endif()
+
+        # Padding before the target of a jump gains a kernel nothing, nor does it before a function with loops.
+        set_property(SOURCE ${codelets} ${kernel_set} APPEND PROPERTY COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-fno-align-functions>)
         set_property(SOURCE ${codelets} ${kernel_set} ${tiny_set} APPEND PROPERTY COMPILE_OPTIONS
                      $<$<C_COMPILER_ID:GNU>:-fno-align-jumps>)
     endforeach()

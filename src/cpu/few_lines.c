@@ -7,7 +7,7 @@
 
 #include <stdalign.h>
 
-enum { MOST_AXES = 4, BETWEEN_BYTES = 2048 };
+enum { MOST_AXES = 4, BETWEEN_BYTES = 8 << 10 };
 
 /* In points of a pair of lines, fitted to the times of 1,800 shapes on a Zen 5. */
 #define CALL_COST 1.44
@@ -160,17 +160,31 @@ static double cost_beyond_pass(const problem *p, const axis_sweep *s, brim_kind 
            is_adjacent * ADJACENT_SAVING;
 }
 
-bool few_lines_suit(const problem *p, const isa *widest)
+/* Anything else would copy both of those arrays a number at a time. */
+static bool is_scattered(const problem *p)
+{
+    enum { LEAST_LANES = 4 };
+    const int last = p->rank - 1;
+    const bool has_lanes = p->batch[0] >= LEAST_LANES && (p->in.batch_stride[0] == 2 || p->out.batch_stride[0] == 2);
+
+    return problem_kind(p) == BRIM_C2C && p->in.stride[last] != 2 && p->out.stride[last] != 2 && !has_lanes;
+}
+
+bool few_lines_outrun_passes(const problem *p, const isa *widest)
 {
     few_lines f;
     double cost = 0;
 
-    if (p->rank > MOST_AXES || p->batch_rank > 1 || problem_item_bytes(p) > BETWEEN_BYTES / (size_t)p->batch[0] ||
-        !only_scales(p) || !lay_out(p, widest, &f))
+    if (p->rank > MOST_AXES || p->batch_rank > 1 || !only_scales(p) || !lay_out(p, widest, &f))
         return false;
     for (int i = 0; i < p->rank; i++)
         cost += cost_beyond_pass(p, &f.sweep[i], p->axes[swept_axis(p, i)].kind);
-    return cost <= NEST_COST;
+    return is_scattered(p) || cost <= NEST_COST;
+}
+
+bool few_lines_suit(const problem *p, const isa *widest)
+{
+    return problem_item_bytes(p) <= BETWEEN_BYTES / (size_t)p->batch[0] && few_lines_outrun_passes(p, widest);
 }
 
 static inline void run_sweep(const axis_sweep *sweep, const char *from, char *to)

@@ -6,7 +6,10 @@
 #include "core/device.h"
 #include "cpu/kernels/sets.h"
 
-/* Whether that is faster than passes. */
+/* Whether that can solve `p`, a slice of its batch at a time if need be, and is faster than passes. */
+bool few_lines_outrun_passes(const problem *p, const isa *widest);
+
+/* Whether the whole batch fits one plan, too. */
 bool few_lines_suit(const problem *p, const isa *widest);
 
 /* For a problem that they suit. The plan is one block, for free(). */

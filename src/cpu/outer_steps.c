@@ -1,7 +1,6 @@
 #include "cpu/outer_steps.h"
 
 #include "core/status.h"
-#include "cpu/compile.h"
 #include "cpu/few_lines.h"
 #include "cpu/matrices.h"
 #include "cpu/plan/multipliers.h"
@@ -99,8 +98,7 @@ problem inner_problem(const problem *p, kept_steps kept)
     return inner;
 }
 
-/* A cap may change between measuring a plan and making it, so it must not decide whether the plan is wrapped. */
-static brim_status draft_uncapped(cpu_plan *draft, problem p, const isa *widest)
+brim_status draft_uncapped(cpu_plan *draft, problem p, const isa *widest)
 {
     p.max_workspace = SIZE_MAX;
     return cpu_plan_draft(draft, &p, widest);

@@ -2,7 +2,7 @@
 #ifndef BRIM_CPU_OUTER_STEPS_H
 #define BRIM_CPU_OUTER_STEPS_H
 
-#include "cpu/kernels/sets.h"
+#include "cpu/compile.h"
 #include "cpu/plan/centering.h"
 #include "cpu/plan/step_factors.h"
 
@@ -85,6 +85,9 @@ factor_rows cut_into_rows(const problem *p, side s, const factor_array *f);
 
 /* Whether some step gains from a kernel of its own, around an inner plan that is direct. This reads no table. */
 brim_status short_steps_suit(const problem *p, const isa *widest, bool *suit);
+
+/* A cap may change between measuring a plan and making it, so it must not decide whether the plan is wrapped. */
+brim_status draft_uncapped(cpu_plan *draft, problem p, const isa *widest);
 
 /* Which steps the inner plan keeps, and whether it is then direct. */
 brim_status examine_inner(const problem *p, const isa *widest, bool *is_direct, kept_steps *kept);

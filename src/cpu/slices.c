@@ -2,10 +2,12 @@
 
 #include "core/slicing.h"
 #include "core/status.h"
+#include "cpu/few_lines.h"
 #include "cpu/matrices.h"
 #include "cpu/outer_steps.h"
 #include "cpu/plan/costs.h"
 #include "cpu/plan/steps.h"
+#include "cpu/repacking.h"
 #include "cpu/run/threads.h"
 #include "cpu/wrapper.h"
 
@@ -34,10 +36,16 @@ typedef struct slices_job {
     const device_call *call;
 } slices_job;
 
+/* Of the first batch dimension. */
+static int64_t bytes_per_item(const problem *p)
+{
+    return (int64_t)problem_item_bytes(p) * (problem_items(p) / p->batch[0]);
+}
+
 /* A power of two, which fills the lanes of any kernel. A large one may leave its bare plan too little of the stack. */
 static brim_status find_slice(const problem *p, const isa *widest, problem *slice, bool *found)
 {
-    const int64_t bytes = (int64_t)problem_item_bytes(p);
+    const int64_t bytes = bytes_per_item(p);
     int64_t items = 1;
 
     while (2 * items < p->batch[0] && 2 * items * bytes <= LONGEST_BYTES)
@@ -46,7 +54,9 @@ static brim_status find_slice(const problem *p, const isa *widest, problem *slic
     for (const int64_t least = divide_up(items, problem_kind(p) == BRIM_R2R ? 4 : 2); items >= least && !*found;
          items /= 2) {
         *slice = slice_of(p, (slicing){0, items});
-        *found = matrices_suit(slice, widest);
+        *found = matrices_suit(slice, widest) || few_lines_suit(slice, widest);
+        if (!*found)
+            TRY(repacking_suits(slice, widest, found));
         if (!*found)
             TRY(short_steps_suit(slice, widest, found));
     }
@@ -71,12 +81,12 @@ static bool is_hard_on_passes(const problem *p, side s)
 
 /* Other products gain only in the caches, since passes hide their wait for memory. Real-to-real blocks take their lanes
  * from the batch, and a slice may have too few. */
-static bool gains_from_slices(const problem *p, const isa *widest)
+static bool steps_gain_from_slices(const problem *p, const isa *widest)
 {
     const int64_t bytes = (int64_t)problem_item_bytes(p);
 
-    if (problem_kind(p) == BRIM_R2R)
-        return matrices_outrun_passes(p, widest);
+    if (problem_kind(p) == BRIM_R2R || p->batch_rank > 1 || p->axes[p->rank - 1].n > LONGEST_ROW)
+        return false;
     if (is_hard_on_passes(p, FROM) || is_hard_on_passes(p, TO))
         return p->batch[0] > max64(LONGEST_BYTES / 2 / bytes, 1);
     return count_factors(p, FROM) + count_factors(p, TO) > 0 && p->batch[0] > LEAST_MULTIPLIED_BYTES / bytes &&
@@ -85,14 +95,17 @@ static bool gains_from_slices(const problem *p, const isa *widest)
 
 brim_status slices_suit(const problem *p, const isa *widest, bool *suit)
 {
-    *suit = false;
-    if (p->batch_rank > 1 || p->axes[p->rank - 1].n > LONGEST_ROW || problem_item_bytes(p) > LONGEST_BYTES ||
-        !gains_from_slices(p, widest) || has_tables_along_batch(p, FROM) || has_tables_along_batch(p, TO))
-        return BRIM_OK;
-
     problem slice;
 
-    return find_slice(p, widest, &slice, suit);
+    *suit = false;
+    if (p->batch[0] == 1 || bytes_per_item(p) > LONGEST_BYTES || has_tables_along_batch(p, FROM) ||
+        has_tables_along_batch(p, TO))
+        return BRIM_OK;
+    *suit =
+        steps_gain_from_slices(p, widest) || matrices_outrun_passes(p, widest) || few_lines_outrun_passes(p, widest);
+    if (!*suit)
+        TRY(repacking_outruns_passes(p, widest, suit));
+    return *suit ? find_slice(p, widest, &slice, suit) : BRIM_OK;
 }
 
 static void run_slices(const void *context, int thread, int64_t first, int64_t end)
@@ -105,13 +118,11 @@ static void run_slices(const void *context, int thread, int64_t first, int64_t e
     for (int64_t item = first * plan->slice; item < end * plan->slice; item += plan->slice) {
         device_call call = call_advanced(job->call, &plan->batch, item);
 
-        call.batch -= item;
-        if (call.batch < plan->slice)
-            execute_wrapped(&plan->base, &call);
-        else if (inner->direct_with_factors)
+        call.batch = min64(call.batch - item, plan->slice);
+        if (call.batch == plan->slice && inner->direct_with_factors)
             inner->direct_with_factors(inner, call.in[0], call.out[0], call.before, call.after);
         else
-            inner->direct(inner, call.in[0], call.out[0]);
+            execute_wrapped(&plan->base, &call);
     }
 }
 
@@ -157,7 +168,7 @@ static brim_status fill_plan(brim_device *device, const problem *p, const isa *w
     TRY(find_slice(p, widest, &slice, &found));
     made->batch = batch_in_bytes(p, 0);
     made->slice = slice.batch[0];
-    made->item_bytes = (int64_t)problem_item_bytes(p);
+    made->item_bytes = bytes_per_item(p);
     made->threads = atomic_load(&device->threads);
     for (side s = FROM; s < SIDE_COUNT; s++)
         made->passed[s] = passed_factors(given_factors(p, s));

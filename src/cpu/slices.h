@@ -1,4 +1,4 @@
-/* A long batch of tiny items with steps, in slices that are small enough for short_steps.h. */
+/* A long batch of small items, in slices that are small enough for a method other than passes. */
 #ifndef BRIM_CPU_SLICES_H
 #define BRIM_CPU_SLICES_H
 

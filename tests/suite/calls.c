@@ -128,6 +128,36 @@ static void split_arrays_must_match_the_plan(void **state)
     close_site(&c);
 }
 
+/* A short plan checks its pointers in a few instructions of their own. */
+static void each_of_four_split_arrays_is_checked(void **state)
+{
+    enum { N = 16, PARTS = 4, FIRST_OUTPUT = 2 };
+    brim_plan *plan;
+    void *memory;
+
+    (void)state;
+    assert_ok(brim_alloc_host(suite.device, &memory, sizeof(float[2 * PARTS + 1][N])));
+    assert_ok(brim_plan_fft(&plan, suite.device, FFT(.n = {N}, .flags = BRIM_SPLIT_INPUT | BRIM_SPLIT_OUTPUT)));
+    for (ptrdiff_t bad = 0; bad < PARTS; bad++) {
+        float *at[PARTS];
+
+        for (ptrdiff_t i = 0; i < PARTS; i++)
+            at[i] = (float *)memory + (2 * i + 1) * N;
+        for (int output = FIRST_OUTPUT; output < PARTS; output++) {
+            for (int shift = 1 - N; shift < N && output != bad; shift += N - 1) {
+                at[bad] = at[output] + shift;
+                assert_refused(brim_execute_split(plan, at[0], at[1], at[2], at[3], NULL), "overlap");
+            }
+        }
+        at[bad] = NULL;
+        assert_refused(brim_execute_split(plan, at[0], at[1], at[2], at[3], NULL), "is NULL");
+        at[bad] = (float *)((char *)((float *)memory + (2 * bad + 1) * N) + 1);
+        assert_refused(brim_execute_split(plan, at[0], at[1], at[2], at[3], NULL), "aligned");
+    }
+    brim_plan_destroy(plan);
+    brim_free_host(suite.device, memory);
+}
+
 static void a_bad_workspace_is_refused(void **state)
 {
     call_site c;
@@ -269,6 +299,7 @@ int run_call_tests(void)
         TEST(bad_pointers_are_refused_before_anything_is_written),
         TEST(overlapping_input_and_output_are_refused),
         TEST(split_arrays_must_match_the_plan),
+        TEST(each_of_four_split_arrays_is_checked),
         TEST(a_bad_workspace_is_refused),
         TEST(a_gpu_refuses_host_memory_and_carries_on),
         TEST(disjoint_views_of_one_buffer_are_accepted),

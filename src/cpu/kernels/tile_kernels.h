@@ -120,6 +120,9 @@ typedef struct piece_move {
 
 typedef enum piece_size { PIECE_OF_REAL, PIECE_OF_NUMBER, PIECE_OF_VECTOR, PIECE_SIZES } piece_size;
 
+/* Between an array and its packed copy, by a list of offsets in bytes, which is not empty. */
+typedef void move_kernel(char *array, char *imaginaries, char *packed, const int32_t *list, const int32_t *end);
+
 /* How numbers are converted on their way in: x - zero. */
 typedef struct load_conversion {
     scalar_type type;
@@ -232,6 +235,10 @@ typedef struct tile_kernels {
     row_kernel *row_conversions[SCALAR_BFLOAT16 + 1]; /* to `bytes` of reals, less the double that stands for factors */
     row_kernel *row_power;                            /* which takes no factors, and cannot work in place */
     row_kernel *move_pieces[PIECE_SIZES];             /* those that `bytes` of a list name; not in place either */
+
+    /* From a split array, and to it. The list has two offsets for each vector of it: in the array, and in the copy. */
+    move_kernel *join_vectors;
+    move_kernel *split_vectors;
 
     scale_kernel *scale;
     void (*fold)(const device_fold *fold);
