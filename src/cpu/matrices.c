@@ -10,6 +10,7 @@
 #include "cpu/r2r_weights.h"
 #include "cpu/tiny.h"
 
+#include <math.h>
 #include <stdalign.h>
 #include <string.h>
 
@@ -27,6 +28,8 @@ enum { MOST_AXES = 3, BETWEEN_BYTES = 8 << 10 };
 #define RAGGED_REAL_COST 0.155
 #define POINT_COST 2.45 /* for each vector of lines */
 #define PRIME_POINT_COST 11.4
+#define LINE_COST 48.0 /* where vectors lie within a line, which suits round lengths */
+#define LINE_REAL_COST 0.45
 
 /* The last axis comes first. Each product leaves its vectors on the stack, where the next one's columns are packed. */
 typedef struct matrices {
@@ -138,6 +141,9 @@ static double cost_of_passes(const problem *p, const isa *widest)
 
         cost += TILE_COST * (double)tiles + point * (double)(vectors * points);
     }
+    if (p->rank == 1 && run % 4 == 0 && 2 * r2r_complex_length(p->axes) == run &&
+        largest_prime_factor(run) <= LARGEST_ROW_PRIME)
+        return fmin(cost, LINE_COST * (double)p->batch[0] + LINE_REAL_COST * (double)reals);
     return cost;
 }
 
