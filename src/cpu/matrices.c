@@ -28,8 +28,8 @@ enum { MOST_AXES = 3, BETWEEN_BYTES = 8 << 10 };
 #define RAGGED_REAL_COST 0.155
 #define POINT_COST 2.45 /* for each vector of lines */
 #define PRIME_POINT_COST 11.4
-#define LINE_COST 48.0 /* where vectors lie within a line, which suits round lengths */
-#define LINE_REAL_COST 0.45
+#define LINE_COST 9.0 /* where vectors lie within a line, which needs an even length */
+#define LINE_REAL_COST 0.25
 
 /* The last axis comes first. Each product leaves its vectors on the stack, where the next one's columns are packed. */
 typedef struct matrices {
@@ -141,9 +141,8 @@ static double cost_of_passes(const problem *p, const isa *widest)
 
         cost += TILE_COST * (double)tiles + point * (double)(vectors * points);
     }
-    if (p->rank == 1 && run % 4 == 0 && 2 * r2r_complex_length(p->axes) == run &&
-        largest_prime_factor(run) <= LARGEST_ROW_PRIME)
-        return fmin(cost, LINE_COST * (double)p->batch[0] + LINE_REAL_COST * (double)reals);
+    if (p->rank == 1 && 2 * r2r_complex_length(p->axes) == run && largest_prime_factor(run) <= LARGEST_CODELET_PRIME)
+        return fmin(cost, TILE_COST + LINE_COST * (double)p->batch[0] + LINE_REAL_COST * (double)reals);
     return cost;
 }
 
