@@ -20,15 +20,18 @@ static inline __attribute__((always_inline)) char *move_number(char *array, char
 
 /* Each offset is that of the next packed number, in pieces of `bytes`. They go four at a time, or the loop would take
  * longer than they do. */
-#define MOVE_KERNEL(name, bytes, is_split, s)                                                               \
-    static void name(char *array, char *imaginaries, char *packed, const int32_t *list, const int32_t *end) \
-    {                                                                                                       \
-        for (; end - list >= 4; list += 4) {                                                                \
-            _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++) packed =                                    \
-                move_number(array, imaginaries, packed, list[i], bytes, is_split, s);                       \
-        }                                                                                                   \
-        for (; list < end; list++)                                                                          \
-            packed = move_number(array, imaginaries, packed, *list, bytes, is_split, s);                    \
+#define MOVE_KERNEL(name, bytes, is_split, s)                                                           \
+    static void name(const move_list *m, char *array, char *imaginaries, char *packed, ptrdiff_t items) \
+    {                                                                                                   \
+        const int32_t *list = m->offsets;                                                               \
+        const int32_t *end = list + m->per_item * items;                                                \
+                                                                                                        \
+        for (; end - list >= 4; list += 4) {                                                            \
+            _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++) packed =                                \
+                move_number(array, imaginaries, packed, list[i], bytes, is_split, s);                   \
+        }                                                                                               \
+        for (; list < end; list++)                                                                      \
+            packed = move_number(array, imaginaries, packed, *list, bytes, is_split, s);                \
     }
 
 MOVE_KERNEL(gather_4_bytes, 4, false, FROM)
@@ -137,14 +140,14 @@ int64_t count_offsets(const problem *p, side s, const isa *widest)
     return writer_for(p, s, widest).offsets;
 }
 
-brim_status list_moves(table_store *store, const problem *p, side s, const isa *widest, move_list *result)
+brim_status list_moves(table_store *store, const problem *p, side s, const isa *widest, moves *result)
 {
     move_writer w = writer_for(p, s, widest);
 
     w.next = table_new(store, w.offsets, sizeof(int32_t));
     if (!w.next)
         return BRIM_ERROR_MEMORY;
-    *result = (move_list){w.kernel, w.next, w.offsets / p->batch[0]};
+    *result = (moves){w.kernel, {w.next, .per_item = w.offsets / p->batch[0]}};
     list_from(&w, 0, 0);
     return BRIM_OK;
 }

@@ -23,7 +23,7 @@
 
 typedef struct repacking {
     wrapper base;
-    move_list moves[SIDE_COUNT]; /* with no kernel where the array stays as it is */
+    moves moves[SIDE_COUNT]; /* with no kernel where the array stays as it is */
     int64_t batch;
     int64_t inner_batch;
 } repacking;
@@ -134,19 +134,19 @@ static inline __attribute__((always_inline)) brim_status run_repacked(const repa
                                                                       const device_call *part)
 {
     alignas(CACHE_LINE_BYTES) char packed[SIDE_COUNT][LONGEST_BYTES];
-    const move_list *moves = plan->moves;
+    const moves *m = plan->moves;
     const int64_t items = part ? part->batch : plan->batch;
-    const char *from = moves[FROM].kernel ? packed[FROM] : in;
-    char *to = moves[TO].kernel ? packed[TO] : out;
+    const char *from = m[FROM].kernel ? packed[FROM] : in;
+    char *to = m[TO].kernel ? packed[TO] : out;
 
-    if (moves[FROM].kernel)
-        run_moves(&moves[FROM], (char *)in, (char *)in_imaginary, packed[FROM], items);
+    if (m[FROM].kernel)
+        m[FROM].kernel(&m[FROM].list, (char *)in, (char *)in_imaginary, packed[FROM], items);
     if (part)
         execute_wrapped(&plan->base, &(device_call){{from}, {to}, .batch = plan->inner_batch / plan->batch * items});
     else
         plan->base.inner->direct(plan->base.inner, from, to);
-    if (moves[TO].kernel)
-        run_moves(&moves[TO], out, out_imaginary, packed[TO], items);
+    if (m[TO].kernel)
+        m[TO].kernel(&m[TO].list, out, out_imaginary, packed[TO], items);
     return BRIM_OK;
 }
 
@@ -186,4 +186,10 @@ static brim_status fill_plan(brim_device *device, const problem *p, const isa *w
 brim_status repacking_create(brim_device *device, const problem *p, const isa *widest, device_plan **plan)
 {
     return wrapper_create(device, p, widest, sizeof(repacking), fill_plan, plan);
+}
+
+void repacking_look_ahead(device_plan *plan, ptrdiff_t in_bytes, ptrdiff_t out_bytes)
+{
+    ((repacking *)plan)->moves[FROM].list.ahead = in_bytes;
+    ((repacking *)plan)->moves[TO].list.ahead = out_bytes;
 }

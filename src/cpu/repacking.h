@@ -15,6 +15,9 @@ brim_status repacking_suits(const problem *p, const isa *widest, bool *suit);
 /* The plan is a wrapper, and direct too. */
 brim_status repacking_create(brim_device *device, const problem *p, const isa *widest, device_plan **plan);
 
+/* Has it prefetch for a call whose arrays lie that far on. */
+void repacking_look_ahead(device_plan *plan, ptrdiff_t in_bytes, ptrdiff_t out_bytes);
+
 void repacking_execute(const device_plan *plan, const device_call *call);
 
 #endif

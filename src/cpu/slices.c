@@ -16,6 +16,10 @@ enum {
     LONGEST_ROW = 32,
     /* A last, partial slice takes longer to start, which a few would not repay. */
     LEAST_MULTIPLIED_BYTES = 4 * LONGEST_BYTES,
+    /* Without steps. Longer slices leave memory idle while they compute. */
+    BARE_SLICE_BYTES = (4 << 10) + CACHE_LINE_BYTES,
+    /* Smaller arrays gain nothing from prefetching. */
+    NEAR_BYTES = 64 << 10,
     /* The least that repays a thread. */
     THREAD_BYTES = 64 << 10,
     /* About what such transforms and their steps get through. */
@@ -46,13 +50,13 @@ static int64_t bytes_per_item(const problem *p)
 static brim_status find_slice(const problem *p, const isa *widest, problem *slice, bool *found)
 {
     const int64_t bytes = bytes_per_item(p);
+    const int64_t most_bytes = has_load_steps(p) || has_store_steps(p) ? LONGEST_BYTES : BARE_SLICE_BYTES;
     int64_t items = 1;
 
-    while (2 * items < p->batch[0] && 2 * items * bytes <= LONGEST_BYTES)
+    while (2 * items < p->batch[0] && 2 * items * bytes <= most_bytes)
         items *= 2;
     *found = false;
-    for (const int64_t least = divide_up(items, problem_kind(p) == BRIM_R2R ? 4 : 2); items >= least && !*found;
-         items /= 2) {
+    for (const int64_t least = divide_up(items, 2); items >= least && !*found; items /= 2) {
         *slice = slice_of(p, (slicing){0, items});
         *found = matrices_suit(slice, widest) || few_lines_suit(slice, widest);
         if (!*found)
@@ -108,6 +112,22 @@ brim_status slices_suit(const problem *p, const isa *widest, bool *suit)
     return *suit ? find_slice(p, widest, &slice, suit) : BRIM_OK;
 }
 
+/* Copying a whole call for each would take a tenth of their time. */
+static void run_bare_slice(const slices *plan, const device_call *call, int64_t item)
+{
+    const device_plan *inner = plan->base.inner;
+    const ptrdiff_t from = item * plan->batch.in_stride;
+    const ptrdiff_t to = item * plan->batch.out_stride;
+    const char *in = (const char *)call->in[0] + from;
+    char *out = (char *)call->out[0] + to;
+
+    if (inner->direct_split)
+        inner->direct_split(inner, in, out, call->in[1] ? (const char *)call->in[1] + from : NULL,
+                            call->out[1] ? (char *)call->out[1] + to : NULL);
+    else
+        inner->direct(inner, in, out);
+}
+
 static void run_slices(const void *context, int thread, int64_t first, int64_t end)
 {
     const slices_job *job = context;
@@ -116,10 +136,17 @@ static void run_slices(const void *context, int thread, int64_t first, int64_t e
 
     (void)thread;
     for (int64_t item = first * plan->slice; item < end * plan->slice; item += plan->slice) {
+        const bool is_whole = item + plan->slice <= job->call->batch;
+
+        if (is_whole && !inner->direct_with_factors) {
+            run_bare_slice(plan, job->call, item);
+            continue;
+        }
+
         device_call call = call_advanced(job->call, &plan->batch, item);
 
-        call.batch = min64(call.batch - item, plan->slice);
-        if (call.batch == plan->slice && inner->direct_with_factors)
+        call.batch -= item;
+        if (is_whole)
             inner->direct_with_factors(inner, call.in[0], call.out[0], call.before, call.after);
         else
             execute_wrapped(&plan->base, &call);
@@ -174,7 +201,10 @@ static brim_status fill_plan(brim_device *device, const problem *p, const isa *w
         made->passed[s] = passed_factors(given_factors(p, s));
     base->base.direct = without_factors;
     base->base.direct_with_factors = with_factors;
-    return device->ops->plan_create(device, &slice, &base->inner);
+    TRY(device->ops->plan_create(device, &slice, &base->inner));
+    if (base->inner->direct_split && made->item_bytes * p->batch[0] > NEAR_BYTES)
+        repacking_look_ahead(base->inner, made->slice * made->batch.in_stride, made->slice * made->batch.out_stride);
+    return BRIM_OK;
 }
 
 brim_status slices_create(brim_device *device, const problem *p, const isa *widest, device_plan **plan)

@@ -120,8 +120,15 @@ typedef struct piece_move {
 
 typedef enum piece_size { PIECE_OF_REAL, PIECE_OF_NUMBER, PIECE_OF_VECTOR, PIECE_SIZES } piece_size;
 
-/* Between an array and its packed copy, by a list of offsets in bytes, which is not empty. */
-typedef void move_kernel(char *array, char *imaginaries, char *packed, const int32_t *list, const int32_t *end);
+/* Where the numbers of a small array lie, in bytes. */
+typedef struct move_list {
+    const int32_t *offsets;
+    ptrdiff_t per_item; /* offsets, for each item of the first batch dimension */
+    ptrdiff_t ahead;    /* if not 0, kernels of whole vectors prefetch this far on */
+} move_list;
+
+/* Between that many items, at least one, and their packed copy. */
+typedef void move_kernel(const move_list *moves, char *array, char *imaginaries, char *packed, ptrdiff_t items);
 
 /* How numbers are converted on their way in: x - zero. */
 typedef struct load_conversion {
