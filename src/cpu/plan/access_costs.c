@@ -83,7 +83,7 @@ static double revisiting_cost(const axis_job *job, const loop *lanes, side s)
 /* The widest vectors do it, whichever the method has, and rows without factors run on from one another. */
 double row_staging_cost(const axis_job *job, const kernel_set *kernels, side s)
 {
-    if (!job->view[s].steps)
+    if (!is_converted(&job->view[s]))
         return 0;
 
     const int64_t bytes = line_numbers(job, s) * (has_reals(job, s) ? 1 : 2) * kernels->real_bytes;
@@ -134,7 +134,7 @@ static double moving_cost(const axis_job *job, const axis_method *m, const loop 
         return transposing + (is_far(job, m->kernels) ? k->far_rows : 0);
     if (lanes && (!is_whole || stages_by_lanes(length * job->layers.count, lanes, lanes->stride[s], v->stride)))
         return start + staging_cost(k, width, v, s, lanes->stride[s], min64(lanes->count, USUAL_LANES));
-    if (is_whole && v->steps && has_rows(v) && v->symmetry == SYMMETRY_NONE && job->kind != BRIM_R2R)
+    if (is_whole && is_converted(v) && has_rows(v) && v->symmetry == SYMMETRY_NONE && job->kind != BRIM_R2R)
         return transposing + row_staging_cost(job, m->kernels, s) + (is_far(job, m->kernels) ? k->far_rows : 0);
     return start + transposing + staging_cost(k, width, v, s, v->stride, job->n);
 }

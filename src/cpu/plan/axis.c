@@ -92,7 +92,7 @@ static void add_bluestein(writer *w, const view *from, const view *to)
 /* Some store steps need every bin finished first. */
 static bool stores_after_transform(const writer *w, const view *to)
 {
-    if (w->method->vectorization == ACROSS_LINES || !to->steps)
+    if (w->method->vectorization == ACROSS_LINES || !is_converted(to))
         return false;
     return is_halfcomplex(w->job, w->method) || !folds_in_tile(w->job, &w->method->factors) ||
            has_pass_for_steps(w->job, to, TO, w->kernels);

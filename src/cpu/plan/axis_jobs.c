@@ -186,6 +186,7 @@ static view view_of(const array_shape *shape, const schedule *s, const dimension
                   .stride = own->stride[b] * (paired ? 2 : 1),
                   .index_stride = own->index_stride[which],
                   .packed = packed,
+                  .has_split_rows = array && array_is_split(array) && own->stride[b] == part_bytes,
                   .unit = part_bytes * (paired && packed ? 2 : scalars)};
 }
 
@@ -258,6 +259,8 @@ static axis_job job_between(const array_shape *shape, const schedule *s, int own
         job.kind = BRIM_C2C;
         job.n /= 2;
     }
+    for (view *v = job.view; v < job.view + SIDE_COUNT; v++)
+        v->has_split_rows &= !is_odd_real(&job); /* the kernels of such rows take only steps */
     job.folded = last ? folded_distance(p) : 0;
     if (is_odd_real(&job) && job.kind == BRIM_R2C)
         job.view[FROM].symmetry = SYMMETRY_REAL;

@@ -12,7 +12,8 @@ typedef struct view {
     ptrdiff_t offset;
     ptrdiff_t stride;
     int64_t index_stride;
-    bool packed; /* each number's imaginary part follows its real one */
+    bool packed;         /* each number's imaginary part follows its real one */
+    bool has_split_rows; /* or each part has adjacent reals, which are converted where steps would be */
     bool padded;
     bool of_reals; /* a pass of steps takes them singly, since they do not come in pairs */
     bool steps;
@@ -175,10 +176,15 @@ static inline bool is_bare(const view *v)
     return v->packed && !v->steps && v->stride == v->unit;
 }
 
-/* It is bare, or its steps can make a copy that is. */
+static inline bool is_converted(const view *v)
+{
+    return v->steps || v->has_split_rows;
+}
+
+/* It is bare, or converting it makes a copy that is. */
 static inline bool has_rows(const view *v)
 {
-    return v->steps ? v->stride == v->unit : is_bare(v);
+    return is_converted(v) ? v->stride == v->unit : is_bare(v);
 }
 
 /* Whether there is a kernel between that side of an odd real transform and a complex line. */
@@ -220,8 +226,10 @@ static inline register_step step_along(const view *v)
 static inline bool has_pass_for_steps(const axis_job *job, const view *v, side s, const kernel_set *kernels)
 {
     const costs *k = costs_of(kernels);
-    const bool copies = v->stride == v->unit ? v->steps : s == FROM;
-    const int64_t most_bytes = s == TO ? k->near_line_bytes : v->steps ? k->loaded_line_bytes : k->line_group_bytes;
+    const bool copies = v->stride == v->unit ? is_converted(v) : s == FROM;
+    const int64_t most_bytes = s == TO           ? k->near_line_bytes
+                               : is_converted(v) ? k->loaded_line_bytes
+                                                 : k->line_group_bytes;
 
     return copies && !job->low_memory && job->kind != BRIM_R2R && !is_odd_real(job) &&
            complex_length(job) * complex_bytes(kernels) <= most_bytes;

@@ -63,6 +63,16 @@ static bool gains_from_workspace(const array_shape *shape)
            (bytes_from(shape, 0) <= k->buffered_batch_bytes || item_bytes <= k->far_item_bytes);
 }
 
+/* Every axis would convert its numbers there, since no vector can take them as they lie. */
+static bool has_scattered_output(const array_shape *shape)
+{
+    bool is_strided = shape->problem->rank > 1 && shape->thrift == THRIFT_NONE && !shape->has_tiny_items;
+
+    for (const dimension *d = shape->dimensions; d < shape->dimensions + shape->count; d++)
+        is_strided &= d->stride[BUFFER_OUT] != shape->unit;
+    return array_is_split(&shape->problem->out) || is_strided;
+}
+
 static buffer choose_between(const array_shape *shape)
 {
     const problem *p = shape->problem;
@@ -76,7 +86,8 @@ static buffer choose_between(const array_shape *shape)
         return problem_in_place(p) && !array_is_split(&p->in) && !problem_converts_input(p) ? BUFFER_IN : BUFFER_ITEM;
     if (!output_holds_bins(p) || (shape->thrift != THRIFT_TILES && gains_from_workspace(shape)))
         return BUFFER_ITEM;
-    return array_is_split(&p->out) && bytes_from(shape, shape->first_axis) < CPU_SPARE_BYTES ? BUFFER_ITEM : BUFFER_OUT;
+    return has_scattered_output(shape) && bytes_from(shape, shape->first_axis) < CPU_SPARE_BYTES ? BUFFER_ITEM
+                                                                                                 : BUFFER_OUT;
 }
 
 /* The dimensions from `first` on, with aligned rows. */

@@ -77,7 +77,7 @@ void add_short_rows(writer *w)
 
         lay_out_rows(p, s, v);
         p->endpoint[s].far =
-            !v->steps && !is_fetched_unasked(w) && reach_of(w, s) > costs_of(w->kernels)->unhinted_rows_bytes;
+            !is_converted(v) && !is_fetched_unasked(w) && reach_of(w, s) > costs_of(w->kernels)->unhinted_rows_bytes;
         p->elements.stride[s] = v->stride;
         p->elements.index_stride[s] = v->index_stride;
     }

@@ -156,7 +156,7 @@ void lay_out_rows(pass *p, side s, const view *v)
     endpoint *at = &p->endpoint[s];
 
     at->layout = LAYOUT_ROWS;
-    at->staged = v->steps;
+    at->staged = is_converted(v);
     at->needs_index = v->needs_index;
     at->of_rows = v->symmetry;
     at->symmetry = SYMMETRY_NONE;
