@@ -4,34 +4,51 @@
 
 #include <string.h>
 
-static inline __attribute__((always_inline)) void move_piece(char *in_array, char *packed, size_t bytes, side s)
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* With fewer, the loop would take longer than they do. */
+enum { MOVED_TOGETHER = 4 };
+
+ALWAYS_INLINE void move_piece(char *in_array, char *packed, size_t bytes, side s)
 {
     memcpy(s == FROM ? packed : in_array, s == FROM ? in_array : packed, bytes);
 }
 
-static inline __attribute__((always_inline)) char *move_number(char *array, char *imaginaries, char *packed,
-                                                               ptrdiff_t offset, size_t bytes, bool is_split, side s)
+/* Their offsets are loaded first, since a load may wait until the address of each earlier store is known. */
+ALWAYS_INLINE char *move_numbers(char *const parts[2], char *packed, const int32_t *list, int count, size_t bytes,
+                                 bool is_split, side s)
 {
-    move_piece(array + offset, packed, bytes, s);
-    if (is_split)
-        move_piece(imaginaries + offset, packed + bytes, bytes, s);
-    return packed + bytes * (1 + is_split);
+    ptrdiff_t offset[MOVED_TOGETHER];
+
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++)
+        offset[i] = list[i];
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++, packed += bytes * (1 + is_split)) {
+        move_piece(parts[0] + offset[i], packed, bytes, s);
+        if (is_split)
+            move_piece(parts[1] + offset[i], packed + bytes, bytes, s);
+    }
+    return packed;
 }
 
-/* Each offset is that of the next packed number, in pieces of `bytes`. They go four at a time, or the loop would take
- * longer than they do. */
+/* Each offset is that of the next packed number, which moves in pieces of `bytes`. */
+ALWAYS_INLINE void move_listed(const move_list *m, char *const parts[2], char *packed, ptrdiff_t items, size_t bytes,
+                               bool is_split, side s)
+{
+    const int32_t *list = m->offsets;
+    const int32_t *end = list + m->per_item * items;
+
+    for (; end - list >= MOVED_TOGETHER; list += MOVED_TOGETHER)
+        packed = move_numbers(parts, packed, list, MOVED_TOGETHER, bytes, is_split, s);
+    for (; list < end; list++)
+        packed = move_numbers(parts, packed, list, 1, bytes, is_split, s);
+}
+
 #define MOVE_KERNEL(name, bytes, is_split, s)                                                           \
     static void name(const move_list *m, char *array, char *imaginaries, char *packed, ptrdiff_t items) \
     {                                                                                                   \
-        const int32_t *list = m->offsets;                                                               \
-        const int32_t *end = list + m->per_item * items;                                                \
-                                                                                                        \
-        for (; end - list >= 4; list += 4) {                                                            \
-            _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++) packed =                                \
-                move_number(array, imaginaries, packed, list[i], bytes, is_split, s);                   \
-        }                                                                                               \
-        for (; list < end; list++)                                                                      \
-            packed = move_number(array, imaginaries, packed, *list, bytes, is_split, s);                \
+        move_listed(m, (char *[]){array, imaginaries}, packed, items, bytes, is_split, s);              \
     }
 
 MOVE_KERNEL(gather_4_bytes, 4, false, FROM)

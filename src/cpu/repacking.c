@@ -13,9 +13,12 @@
 
 /* What each way takes beyond the arithmetic, in nanoseconds, fitted to the times of 1,700 layouts on a Zen 5. */
 #define OFFSET_COST 0.4
+#define LOST_LANES_COST 0.65 /* in its place, where all axes could take their lanes from the batch */
+#define SHARED_LINE_COST 1.0 /* and where several slices store to each cache line */
 #define SLICE_COST 3.6
 #define NEST_COST 11.0
 #define TILE_COST 6.2
+#define DIRECT_TILE_COST 2.5
 #define REAL_TILE_COST 16.0
 #define STAGING_COST 58.0       /* at either end of a tile */
 #define STAGED_NUMBER_COST 0.62 /* that takes a move of its own */
@@ -81,15 +84,33 @@ static double overhead_of(const pass *p, int64_t numbers)
     }
     if (p->kind != PASS_ROWS && p->lanes.count < p->vector_lanes)
         cost += NARROW_ELEMENT_COST * tiles * (double)p->elements.count;
-    return cost + tiles * (works_on_reals(p) ? REAL_TILE_COST : TILE_COST);
+    return cost + tiles * (works_on_reals(p) ? REAL_TILE_COST : is_direct(p) ? DIRECT_TILE_COST : TILE_COST);
+}
+
+static bool has_batch_as_lanes(const problem *p, side s)
+{
+    enum { LEAST_LANES = 8 };
+
+    return abs64(array_on(p, s)->batch_stride[0]) == array_scalars(array_on(p, s)) && p->batch[0] >= LEAST_LANES;
+}
+
+static double cost_of_offset(const problem *p, side s, double slices)
+{
+    const double run_bytes = (double)(p->batch[0] * number_bytes(p, s));
+
+    if (s == TO && has_batch_as_lanes(p, s) && slices * LONGEST_BYTES > FIRST_CACHE_BYTES &&
+        run_bytes / slices < CACHE_LINE_BYTES)
+        return SHARED_LINE_COST;
+    return p->rank > 1 && has_batch_as_lanes(p, FROM) && has_batch_as_lanes(p, TO) ? LOST_LANES_COST : OFFSET_COST;
 }
 
 static double cost_of_repacking(const problem *p, const isa *widest)
 {
-    double cost = SLICE_COST * ceil((double)problem_item_bytes(p) * (double)problem_items(p) / LONGEST_BYTES);
+    const double slices = ceil((double)problem_item_bytes(p) * (double)problem_items(p) / LONGEST_BYTES);
+    double cost = SLICE_COST * slices;
 
     for (side s = FROM; s < SIDE_COUNT; s++)
-        cost += is_repacked(p, s) ? OFFSET_COST * (double)count_offsets(p, s, widest) : 0;
+        cost += is_repacked(p, s) ? cost_of_offset(p, s, slices) * (double)count_offsets(p, s, widest) : 0;
     return cost;
 }
 

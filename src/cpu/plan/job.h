@@ -230,9 +230,11 @@ static inline bool has_pass_for_steps(const axis_job *job, const view *v, side s
     const int64_t most_bytes = s == TO           ? k->near_line_bytes
                                : is_converted(v) ? k->loaded_line_bytes
                                                  : k->line_group_bytes;
+    const int64_t bytes = complex_length(job) * complex_bytes(kernels);
+    /* Such a split line would leave the first cache level for its copy, and is long enough for tiles. */
+    const bool crowds = v->has_split_rows && !v->steps && bytes > FIRST_CACHE_BYTES / 4 && bytes <= FIRST_CACHE_BYTES;
 
-    return copies && !job->low_memory && job->kind != BRIM_R2R && !is_odd_real(job) &&
-           complex_length(job) * complex_bytes(kernels) <= most_bytes;
+    return copies && !crowds && !job->low_memory && job->kind != BRIM_R2R && !is_odd_real(job) && bytes <= most_bytes;
 }
 
 #endif
