@@ -32,8 +32,11 @@ endfunction()
 
 set(BRIMSTONE_FFTW_PREFIX "" CACHE PATH "The FFTW to measure against, from tools/build_fftw.sh; default: the system's")
 add_peer(fftw fftw3_threads fftw3 fftw3f_threads fftw3f)
+add_executable(brimstone-bench-layouts layouts.c)
+target_link_libraries(brimstone-bench-layouts PRIVATE bench_checks fftw3 fftw3f)
 if(BRIMSTONE_FFTW_PREFIX)
     target_link_directories(peer_fftw PRIVATE ${BRIMSTONE_FFTW_PREFIX}/lib)
+    target_link_directories(brimstone-bench-layouts PRIVATE ${BRIMSTONE_FFTW_PREFIX}/lib)
 endif()
 
 add_subdirectory(steps)

@@ -90,14 +90,12 @@ void cases_add_file(case_list *list, const char *path, bool in_double)
     (void)fclose(file);
 }
 
-static int64_t draw(uint64_t *state, int64_t choices)
+int64_t draw(uint64_t *state, int64_t choices)
 {
     return (int64_t)(mix_bits((*state)++) % (uint64_t)choices);
 }
 
-/* A length within a factor of two of 2^bits. Of eight, three are powers of two, four are smooth and one is arbitrary.
- */
-static int64_t draw_length(uint64_t *state, int bits)
+int64_t draw_length(uint64_t *state, int bits)
 {
     static const int64_t factors[] = {2, 2, 2, 2, 2, 2, 3, 3, 3, 5, 5, 7, 11, 13};
     enum { MOST_ARBITRARY_BITS = 17 }; /* the reference takes seconds for larger primes */

@@ -29,6 +29,12 @@ void cases_add(case_list *list, const char *text, bool in_double);
 /* One case a line, up to the first tab. Blank lines and those that start with # are skipped. */
 void cases_add_file(case_list *list, const char *path, bool in_double);
 
+/* A random number below `choices`. */
+int64_t draw(uint64_t *state, int64_t choices);
+
+/* Within a factor of two of 2^bits. Of eight, three are powers of two, four are smooth and one is arbitrary. */
+int64_t draw_length(uint64_t *state, int bits);
+
 /* Shapes of every kind, rank 1 to 3, mostly smooth, with a batch that brings each to about `points` points. */
 void cases_add_random(case_list *list, int count, uint64_t seed, int64_t points, bool in_double);
 
