@@ -10,7 +10,8 @@ static inline bool is_transpose(const problem *p)
            !problem_is_split(p);
 }
 
-/* Arrays that meet need room for a copy of the input. Without that it does nothing and returns false. */
+/* Arrays that meet need room for a copy of the input, unless they are squares. Without that it does nothing and returns
+ * false. */
 bool transpose(const problem *p, const real *in, real *out, void *room, size_t room_bytes);
 
 #endif

@@ -83,6 +83,41 @@ static void rank_zero_copies_and_transposes(void **state)
     AGREE(guru_dft_c2r, 0, NULL, 1, DIMS({9, 1, 3}), AT(0), AT(SECOND));
 }
 
+/* Their sides lie around those of a vector and of a block, and squares in place trade blocks. */
+static void transposes_of_ragged_sides_are_right(void **state)
+{
+    static const int sides[] = {1, 2, 3, 4, 5, 9, 32, 33, 70};
+    enum { SIDES = sizeof sides / sizeof *sides, MOST_REALS = 2 * 3 * 70 * 71 };
+    static real arrays[2][MOST_REALS];
+
+    (void)state;
+    for (int i = 0; i < SIDES * SIDES * 4; i++) {
+        const int rows = sides[i % SIDES];
+        const int columns = sides[i / SIDES % SIDES];
+        const int parts = 1 + i / SIDES / SIDES % 2;
+        const int gap = rows == columns;
+        const int item = rows * (columns + gap);
+        const iodim batch[] = {{3, item, item}, {rows, columns + gap, 1}, {columns, 1, rows + gap}};
+        real *in = arrays[0];
+        real *out = arrays[i / SIDES / SIDES / 2];
+        handle plan = parts == 1 ? FFTW(plan_guru_r2r)(0, NULL, 3, batch, in, out, NULL, 0)
+                                 : FFTW(plan_guru_dft)(0, NULL, 3, batch, (pair *)in, (pair *)out, FFTW_FORWARD, 0);
+
+        for (int j = 0; j < MOST_REALS; j++)
+            in[j] = (real)j;
+        FFTW(execute)(plan);
+        FFTW(destroy_plan)(plan);
+        for (int j = 0; j < 3 * rows * columns * parts; j++) {
+            const int column = j / parts % columns;
+            const int row = j / parts / columns % rows;
+            const int first = j / parts / columns / rows * item * parts + j % parts;
+
+            assert_true(out[first + (column * (rows + gap) + row) * parts] ==
+                        (real)(first + (row * (columns + gap) + column) * parts));
+        }
+    }
+}
+
 /* Along axes of two points, every kind here is the Walsh-Hadamard transform. */
 static void rank_is_not_limited(void **state)
 {
@@ -183,6 +218,7 @@ int main(void)
         cmocka_unit_test(guru_planners_take_split_arrays_however_they_lie),
         cmocka_unit_test(every_real_to_real_kind_is_fftws),
         cmocka_unit_test(rank_zero_copies_and_transposes),
+        cmocka_unit_test(transposes_of_ragged_sides_are_right),
         cmocka_unit_test(rank_is_not_limited),
         cmocka_unit_test(new_arrays_need_not_be_placed_or_aligned_as_planned),
         cmocka_unit_test(planning_leaves_the_arrays_alone),
