@@ -90,7 +90,7 @@ void cases_add_file(case_list *list, const char *path, bool in_double)
     (void)fclose(file);
 }
 
-int64_t draw(uint64_t *state, int64_t choices)
+int64_t draw_below(uint64_t *state, int64_t choices)
 {
     return (int64_t)(mix_bits((*state)++) % (uint64_t)choices);
 }
@@ -100,14 +100,14 @@ int64_t draw_length(uint64_t *state, int bits)
     static const int64_t factors[] = {2, 2, 2, 2, 2, 2, 3, 3, 3, 5, 5, 7, 11, 13};
     enum { MOST_ARBITRARY_BITS = 17 }; /* the reference takes seconds for larger primes */
     const int64_t target = (int64_t)1 << bits;
-    const int64_t style = draw(state, 8);
+    const int64_t style = draw_below(state, 8);
     if (style < 3)
         return target;
     if (style == 7 && bits <= MOST_ARBITRARY_BITS)
-        return target / 2 + 1 + draw(state, target / 2);
+        return target / 2 + 1 + draw_below(state, target / 2);
     int64_t n = 1;
     while (2 * n <= target) {
-        const int64_t factor = factors[draw(state, sizeof factors / sizeof *factors)];
+        const int64_t factor = factors[draw_below(state, sizeof factors / sizeof *factors)];
         n *= n * factor <= 2 * target ? factor : 2;
     }
     return n;
@@ -120,13 +120,13 @@ void cases_add_random(case_list *list, int count, uint64_t seed, int64_t points,
     enum { LEAST_BITS = 4 };
     uint64_t state = mix_bits(seed);
     for (int i = 0; i < count; i++) {
-        const int rank = ranks[draw(&state, sizeof ranks / sizeof *ranks)];
+        const int rank = ranks[draw_below(&state, sizeof ranks / sizeof *ranks)];
         const int most_bits = ilogb((double)points) / rank;
         char text[96];
-        int used = snprintf(text, sizeof text, "%s", kinds[draw(&state, sizeof kinds / sizeof *kinds)]);
+        int used = snprintf(text, sizeof text, "%s", kinds[draw_below(&state, sizeof kinds / sizeof *kinds)]);
         int64_t batch = points;
         for (int axis = 0; axis < rank; axis++) {
-            const int64_t n = draw_length(&state, LEAST_BITS + (int)draw(&state, most_bits - LEAST_BITS + 1));
+            const int64_t n = draw_length(&state, LEAST_BITS + (int)draw_below(&state, most_bits - LEAST_BITS + 1));
             used += snprintf(text + used, sizeof text - (size_t)used, "%c%" PRId64, axis ? 'x' : ' ', n);
             batch /= n;
         }

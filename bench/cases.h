@@ -30,7 +30,7 @@ void cases_add(case_list *list, const char *text, bool in_double);
 void cases_add_file(case_list *list, const char *path, bool in_double);
 
 /* A random number below `choices`. */
-int64_t draw(uint64_t *state, int64_t choices);
+int64_t draw_below(uint64_t *state, int64_t choices);
 
 /* Within a factor of two of 2^bits. Of eight, three are powers of two, four are smooth and one is arbitrary. */
 int64_t draw_length(uint64_t *state, int bits);

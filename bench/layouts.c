@@ -35,16 +35,17 @@ typedef struct layout_case {
 static void draw_problem(case_list *list, uint64_t *state, double points)
 {
     static const char *const kinds[] = {"c2c", "c2c", "c2c", "r2c", "r2c", "c2r", "c2r", "dct2", "r2hc"};
-    const int rank = (int)(1 + draw(state, 2) * (1 + draw(state, 2)));
-    const int64_t batch = (int64_t)fmax(2, pow(points, 0.1 * (double)draw(state, 7)));
+    const int rank = (int)(1 + draw_below(state, 2) * (1 + draw_below(state, 2)));
+    const int64_t batch = (int64_t)fmax(2, pow(points, 0.1 * (double)draw_below(state, 7)));
     const int bits = (int)fmax(2, log2(points / (double)batch) / rank + 0.5);
     char text[96];
-    int used = snprintf(text, sizeof text, "%s", kinds[draw(state, sizeof kinds / sizeof *kinds)]);
+    int used = snprintf(text, sizeof text, "%s", kinds[draw_below(state, sizeof kinds / sizeof *kinds)]);
 
     for (int axis = 0; axis < rank; axis++)
         used +=
             snprintf(text + used, sizeof text - (size_t)used, "%c%" PRId64, axis ? 'x' : ' ', draw_length(state, bits));
-    (void)snprintf(text + used, sizeof text - (size_t)used, " b%" PRId64 " %s", batch, draw(state, 2) ? "f32" : "f64");
+    (void)snprintf(text + used, sizeof text - (size_t)used, " b%" PRId64 " %s", batch,
+                   draw_below(state, 2) ? "f32" : "f64");
     cases_add(list, text, false);
 }
 
@@ -70,13 +71,13 @@ static void draw_layout(layout_case *c, uint64_t *state)
     static const arrangement pairs[][SIDES] = {
         {INTERLEAVED, INTERLEAVED}, {INTERLEAVED, INTERLEAVED}, {INTERLEAVED, PACKED}, {PACKED, INTERLEAVED},
         {PADDED, PADDED},           {STRIDED, STRIDED},         {STRIDED, PACKED},     {PACKED, PACKED}};
-    const arrangement *pair = pairs[draw(state, sizeof pairs / sizeof *pairs)];
+    const arrangement *pair = pairs[draw_below(state, sizeof pairs / sizeof *pairs)];
     brim_fft *fft = &c->packed.fft;
 
     c->arrangement[IN] = pair[IN];
     c->arrangement[OUT] = pair[OUT];
-    c->gap = 2 + (int)draw(state, 7);
-    c->is_split = fft->kind != BRIM_R2R && (draw(state, 4) == 0 || (pair[IN] == PACKED && pair[OUT] == PACKED));
+    c->gap = 2 + (int)draw_below(state, 7);
+    c->is_split = fft->kind != BRIM_R2R && (draw_below(state, 4) == 0 || (pair[IN] == PACKED && pair[OUT] == PACKED));
     c->layout = (brim_layout){BRIM_LAYOUT_INIT, .batch_rank = 1, .batch = {fft->batch}};
     lay_out(c, IN, c->layout.in_stride, c->layout.batch_in_stride);
     lay_out(c, OUT, c->layout.out_stride, c->layout.batch_out_stride);
