@@ -14,6 +14,8 @@ function(add_fftw_library name)
                                                  PRIVATE ${PROJECT_SOURCE_DIR}/include)
     target_compile_definitions(brimstone_${name} PRIVATE FFTW_INTERFACE_VERSION="${interface_version}"
                                                          $<$<BOOL:${in_float}>:IN_FLOAT>)
+    # A tiny transform would feel the jump through a stub.
+    target_compile_options(brimstone_${name} PRIVATE -fno-plt)
     # Its calls to itself stay inside it, whatever other FFTW is loaded, and its cache outlives dlclose().
     target_link_options(brimstone_${name} PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 endfunction()

@@ -81,18 +81,46 @@ static void execute_any(handle h, const arrays *a)
         execute_any(h->leading, &(arrays){{a->out[0], a->out[1]}, {a->out[0], a->out[1]}});
 }
 
-static inline void execute(handle h, void *in, void *in_imaginary, void *out, void *out_imaginary)
+/* Out of line, so that a tiny transform does not pay for its stack. */
+__attribute__((noinline)) static void execute_counted(handle h, void *in, void *in_imaginary, void *out,
+                                                      void *out_imaginary)
 {
     report_call(h->calls);
-    if (!h->direct || (in == out) != (h->arrays.in[0] == h->arrays.out[0]) ||
-        (in_imaginary || out_imaginary ? brim_execute_split(h->direct, in, in_imaginary, out, out_imaginary, NULL)
-                                       : brim_execute(h->direct, in, out, NULL)) != BRIM_OK)
-        execute_any(h, &(arrays){{in, in_imaginary}, {out, out_imaginary}});
+    execute_any(h, &(arrays){{in, in_imaginary}, {out, out_imaginary}});
 }
 
+static inline bool ran_directly(handle h, void *in, void *in_imaginary, void *out, void *out_imaginary)
+{
+    if (!h->direct || (in == out) != h->is_in_place)
+        return false;
+    if (in_imaginary || out_imaginary)
+        return brim_execute_split(h->direct, in, in_imaginary, out, out_imaginary, NULL) == BRIM_OK;
+    return brim_execute(h->direct, in, out, NULL) == BRIM_OK;
+}
+
+static inline void execute(handle h, void *in, void *in_imaginary, void *out, void *out_imaginary)
+{
+    if (!ran_directly(h, in, in_imaginary, out, out_imaginary))
+        execute_counted(h, in, in_imaginary, out, out_imaginary);
+}
+
+__attribute__((noinline)) static void execute_planned_arrays(handle h)
+{
+    const arrays *a = &h->arrays;
+
+    if (!ran_directly(h, a->in[0], a->in[1], a->out[0], a->out[1]))
+        execute_counted(h, a->in[0], a->in[1], a->out[0], a->out[1]);
+    else if (!a->in[1] && !a->out[1])
+        atomic_store_explicit(&h->has_run_directly, true, memory_order_relaxed);
+}
+
+/* Without a workspace, only its arrays could make a call fail. */
 void FFTW(execute)(handle p)
 {
-    execute(p, p->arrays.in[0], p->arrays.in[1], p->arrays.out[0], p->arrays.out[1]);
+    if (__builtin_expect(atomic_load_explicit(&p->has_run_directly, memory_order_relaxed), 1))
+        brim_execute(p->direct, p->arrays.in[0], p->arrays.out[0], NULL);
+    else
+        execute_planned_arrays(p);
 }
 
 void FFTW(execute_dft)(handle p, pair *in, pair *out)
