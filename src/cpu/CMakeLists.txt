@@ -36,8 +36,8 @@ target_link_libraries(brimstone_cpu PUBLIC brimstone_internal)
 # Planning runs once, from a cold cache, so shorter code is as quick.
 file(GLOB planner CONFIGURE_DEPENDS plan/*.c)
 list(APPEND planner run/hints.c run/kernel_list.c run/list_writer.c run/r2r_list.c run/trace.c)
-set_property(SOURCE ${planner} device.c matrices.c moves.c outer_steps.c plans.c repacking.c r2r_weights.c shifts.c short_steps.c slices.c tiny.c
-                    convolution/convolution.c
+set_property(SOURCE ${planner} device.c matrices.c matrix_choice.c moves.c outer_steps.c plans.c r2r_weights.c
+                    repacking.c shifts.c short_steps.c slices.c tiny.c convolution/convolution.c
              PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 set_property(SOURCE ${planner} APPEND PROPERTY COMPILE_OPTIONS ${unpadded})
 # A kernel waits for its addresses, which come later by way of vector registers.

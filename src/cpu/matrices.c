@@ -3,167 +3,20 @@
 #include "core/integers.h"
 #include "core/memory.h"
 #include "core/roots.h"
-#include "cpu/plan/r2r_kinds.h"
-#include "cpu/plan/radices.h"
-#include "cpu/plan/shape.h"
+#include "cpu/matrix_choice.h"
 #include "cpu/plan/tables.h"
 #include "cpu/r2r_weights.h"
-#include "cpu/tiny.h"
 
-#include <math.h>
 #include <stdalign.h>
 #include <string.h>
 
-enum { MOST_AXES = 3, BETWEEN_BYTES = 8 << 10 };
-
-/* In nanoseconds, fitted to the times of 1,750 shapes on a Zen 5. First the products', */
-#define COLUMN_COST 0.88
-#define SUM_COST 0.13
-#define HELD_TERM_COST 0.143
-#define TERM_COST 0.2
-/* and then the passes'. */
-#define NEST_COST 20.0
-#define TILE_COST 46.0
-#define WHOLE_REAL_COST 0.09 /* to transpose it, in a run of whole pairs of vectors */
-#define RAGGED_REAL_COST 0.155
-#define POINT_COST 2.45 /* for each vector of lines */
-#define PRIME_POINT_COST 11.4
-#define LINE_COST 9.0 /* where vectors lie within a line, which needs an even length */
-#define LINE_REAL_COST 0.25
-
 /* The last axis comes first. Each product leaves its vectors on the stack, where the next one's columns are packed. */
 typedef struct matrices {
-    matrix_product product[MOST_AXES];
-    direct_kernel *kernel[MOST_AXES];
+    matrix_product product[MOST_MATRIX_AXES];
+    direct_kernel *kernel[MOST_MATRIX_AXES];
     int count;
     int64_t batch;
 } matrices;
-
-/* How the products see an array. */
-typedef struct matrix_shape {
-    const isa *set;
-    int64_t width; /* reals in a vector */
-    int64_t row;   /* and in a row */
-    int64_t row_vectors;
-    int64_t rows; /* of the whole batch */
-} matrix_shape;
-
-static int64_t width_of(const problem *p, const isa *set)
-{
-    return 2 * (int64_t)set->kernels[p->precision]->lanes;
-}
-
-static const matrix_kernels *kernels_of(const problem *p, const isa *set)
-{
-    return set->tiny[p->precision]->matrices;
-}
-
-/* Where there is a choice, the baseline has no fused products. */
-static bool prefers_narrower(const problem *p, const isa *set, int64_t row)
-{
-    const isa *narrower = isa_narrower(set);
-
-    return narrower &&
-           (row < kernels_of(p, set)->shortest_row || (narrower != isa_baseline() && row <= width_of(p, narrower)));
-}
-
-static matrix_shape shape_of(const problem *p, const isa *set)
-{
-    const int64_t row = p->axes[p->rank - 1].n;
-
-    while (prefers_narrower(p, set, row))
-        set = isa_narrower(set);
-
-    matrix_shape s = {set, width_of(p, set), row, divide_up(row, width_of(p, set)), p->batch[0]};
-
-    for (int a = 0; a < p->rank - 1; a++)
-        s.rows *= p->axes[a].n;
-    return s;
-}
-
-static int64_t column_count(const problem *p, const matrix_shape *s, int axis)
-{
-    return s->row_vectors * (axis == p->rank - 1 ? 1 : s->rows / p->axes[axis].n);
-}
-
-static direct_kernel *square_kernel(const problem *p, const matrix_shape *s)
-{
-    return p->rank == 2 && p->axes[0].n == s->row && s->row <= LARGEST_SQUARE ? kernels_of(p, s->set)->squares[s->row]
-                                                                              : NULL;
-}
-
-static bool is_packed_batch(const problem *p)
-{
-    int64_t reals = 1;
-
-    for (int a = p->rank - 1; a >= 0; reals *= p->axes[a--].n)
-        if (p->axes[a].n < 2 || p->axes[a].n > LONGEST_R2R_MATRIX || p->in.stride[a] != reals ||
-            p->out.stride[a] != reals)
-            return false;
-    return p->batch[0] == 1 || (p->in.batch_stride[0] == reals && p->out.batch_stride[0] == reals);
-}
-
-static double cost_of_products(const problem *p, const isa *widest)
-{
-    const matrix_shape s = shape_of(p, widest);
-    double cost = 0;
-
-    if (square_kernel(p, &s))
-        return HELD_TERM_COST * (double)(2 * s.rows * s.row);
-    for (int a = 0; a < p->rank; a++) {
-        const int64_t n = p->axes[a].n;
-        const double term = n <= LONGEST_HELD_COLUMN ? HELD_TERM_COST : TERM_COST;
-
-        cost += (double)(s.rows * s.row_vectors) * (SUM_COST + term * (double)n) +
-                COLUMN_COST * (double)column_count(p, &s, a);
-    }
-    return cost;
-}
-
-/* A rough guess, since drafting them would take several times as long as making the matrices. */
-static double cost_of_passes(const problem *p, const isa *widest)
-{
-    const int last = p->rank - 1;
-    const int64_t reals = p->batch[0] * p->axes[0].n * p->in.stride[0];
-    const int64_t blocks = p->rank > 2 ? p->axes[0].n : p->batch[0];
-    const bool has_blocks = p->rank > 1 && takes_whole_blocks(p->axes[last - 1].n, p->axes[last].n, blocks);
-    const int64_t run = p->axes[last].n * (has_blocks ? p->axes[last - 1].n : 1);
-    double cost = NEST_COST + (double)reals * (run % (2 * width_of(p, widest)) ? RAGGED_REAL_COST : WHOLE_REAL_COST);
-
-    for (int a = 0; a <= last; a++) {
-        const bool is_of_block = has_blocks && a >= last - 1;
-        const int64_t points = r2r_complex_length(&p->axes[a]);
-        const int64_t lines = reals / p->axes[a].n;
-        const int64_t lanes = is_of_block ? blocks : a == last ? lines : p->in.stride[a];
-        const int64_t vectors = lines / lanes * divide_up(lanes, width_of(p, widest));
-        const int64_t tiles = !is_of_block ? lines / lanes : a == last ? reals / run / lanes : 0;
-        const double point = largest_prime_factor(points) > LARGEST_CODELET_PRIME ? PRIME_POINT_COST : POINT_COST;
-
-        cost += TILE_COST * (double)tiles + point * (double)(vectors * points);
-    }
-    if (p->rank == 1 && 2 * r2r_complex_length(p->axes) == run && largest_prime_factor(run) <= LARGEST_CODELET_PRIME)
-        return fmin(cost, TILE_COST + LINE_COST * (double)p->batch[0] + LINE_REAL_COST * (double)reals);
-    return cost;
-}
-
-bool matrices_outrun_passes(const problem *p, const isa *widest)
-{
-    if (problem_kind(p) != BRIM_R2R || p->rank > MOST_AXES || p->batch_rank > 1 || !only_scales(p) ||
-        !is_packed_batch(p))
-        return false;
-    return cost_of_products(p, widest) < cost_of_passes(p, widest);
-}
-
-bool matrices_suit(const problem *p, const isa *widest)
-{
-    if (!matrices_outrun_passes(p, widest))
-        return false;
-
-    const matrix_shape s = shape_of(p, widest);
-    const int64_t row_reals = p->rank > 1 && !square_kernel(p, &s) ? s.row_vectors * s.width : s.row;
-
-    return s.rows * row_reals <= BETWEEN_BYTES / (int64_t)precision_bytes(p->precision);
-}
 
 /* Of a row, in that part of one of its vectors. */
 static int64_t real_in_part(const matrix_shape *s, int64_t vector, int64_t part)
@@ -237,7 +90,7 @@ static product_column *list_columns(const problem *p, const matrix_shape *s, int
 static inline brim_status run_products(const device_plan *plan, const void *in, void *out, int count)
 {
     const matrices *m = (const matrices *)plan;
-    alignas(CACHE_LINE_BYTES) char between[2][BETWEEN_BYTES];
+    alignas(CACHE_LINE_BYTES) char between[2][MATRIX_STACK_BYTES];
 
     for (int i = 0; i < count - 1; in = between[i++])
         m->kernel[i](&m->product[i].base, in, between[i]);
@@ -258,7 +111,7 @@ static brim_status run_volumes(const device_plan *plan, const void *in, void *ou
 static brim_status run_on_copy(const device_plan *plan, const void *in, void *out)
 {
     const matrices *m = (const matrices *)plan;
-    alignas(CACHE_LINE_BYTES) char copy[BETWEEN_BYTES];
+    alignas(CACHE_LINE_BYTES) char copy[MATRIX_STACK_BYTES];
 
     return m->kernel[0](plan, memcpy(copy, in, (size_t)(m->product->rows * m->product->row_bytes)), out);
 }
@@ -287,7 +140,7 @@ static char *add_product(matrices *m, const problem *p, const matrix_shape *s, i
     const bool is_along_rows = axis == p->rank - 1;
     const int64_t row_step = axis < p->rank - 2 ? p->axes[axis + 1].n : 1;
     product_column *columns = (product_column *)(at + matrix_bytes(p, s, axis));
-    const matrix_kernels *kernels = kernels_of(p, s->set);
+    const matrix_kernels *kernels = s->kernels;
 
     fill_matrix(p, s, axis, at);
     m->kernel[m->count] = n <= LONGEST_HELD_COLUMN ? kernels->held[n] : kernels->longer;
@@ -312,7 +165,7 @@ static direct_kernel *whole_call(const problem *p, const matrix_shape *s, const 
 
 brim_status matrices_create(const problem *p, const isa *widest, device_plan **plan)
 {
-    const matrix_shape s = shape_of(p, widest);
+    const matrix_shape s = matrix_shape_of(p, widest);
     const int64_t head = round_up(sizeof(matrices), HOST_ALIGNMENT);
     int64_t bytes = head;
 

@@ -6,13 +6,7 @@
 #include "core/device.h"
 #include "cpu/kernels/sets.h"
 
-/* Whether they can solve `p`, a slice of its batch at a time if need be, and that is faster than passes. */
-bool matrices_outrun_passes(const problem *p, const isa *widest);
-
-/* Whether the whole batch fits one plan, too. */
-bool matrices_suit(const problem *p, const isa *widest);
-
-/* For a problem that they suit. The plan is one block, for free(). */
+/* Where matrices_suit() holds. The plan is one block, for free(). */
 brim_status matrices_create(const problem *p, const isa *widest, device_plan **plan);
 
 void matrices_execute(const device_plan *plan, const device_call *call);

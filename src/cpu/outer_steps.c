@@ -2,7 +2,7 @@
 
 #include "core/status.h"
 #include "cpu/few_lines.h"
-#include "cpu/matrices.h"
+#include "cpu/matrix_choice.h"
 #include "cpu/plan/multipliers.h"
 #include "cpu/plan/register_steps.h"
 #include "cpu/plan/steps.h"

@@ -5,6 +5,7 @@
 #include "cpu/compile.h"
 #include "cpu/few_lines.h"
 #include "cpu/matrices.h"
+#include "cpu/matrix_choice.h"
 #include "cpu/outer_steps.h"
 #include "cpu/repacking.h"
 #include "cpu/run/direct.h"

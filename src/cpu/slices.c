@@ -3,7 +3,7 @@
 #include "core/slicing.h"
 #include "core/status.h"
 #include "cpu/few_lines.h"
-#include "cpu/matrices.h"
+#include "cpu/matrix_choice.h"
 #include "cpu/outer_steps.h"
 #include "cpu/plan/costs.h"
 #include "cpu/plan/steps.h"
@@ -83,14 +83,19 @@ static bool is_hard_on_passes(const problem *p, side s)
     return centers_side(p, s) || (count_factors(p, s) > 0 && !has_packed_steps(p, s) && p->rank > 1);
 }
 
-/* Other products gain only in the caches, since passes hide their wait for memory. Real-to-real blocks take their lanes
- * from the batch, and a slice may have too few. */
+/* Other products gain only in the caches, since passes hide their wait for memory. Passes over real-to-real blocks take
+ * their lanes from the batch, and a slice may have too few. */
 static bool steps_gain_from_slices(const problem *p, const isa *widest)
 {
     const int64_t bytes = (int64_t)problem_item_bytes(p);
 
-    if (problem_kind(p) == BRIM_R2R || p->batch_rank > 1 || p->axes[p->rank - 1].n > LONGEST_ROW)
+    if (p->batch_rank > 1 || p->axes[p->rank - 1].n > LONGEST_ROW)
         return false;
+    if (problem_kind(p) == BRIM_R2R) {
+        const problem bare = inner_problem(p, (kept_steps){0});
+
+        return matrices_outrun_passes(&bare, widest);
+    }
     if (is_hard_on_passes(p, FROM) || is_hard_on_passes(p, TO))
         return p->batch[0] > max64(LONGEST_BYTES / 2 / bytes, 1);
     return count_factors(p, FROM) + count_factors(p, TO) > 0 && p->batch[0] > LEAST_MULTIPLIED_BYTES / bytes &&
