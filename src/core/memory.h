@@ -17,4 +17,8 @@ void *host_aligned(size_t count, size_t item_bytes);
 /* Like realloc: on NULL the old memory is still the caller's. */
 void *host_resized(void *memory, size_t count, size_t item_bytes);
 
+/* Planning must fit a thread's stack of 128 KB, which is musl's. A function with large variables that its caller's
+ * deeper calls do not need is kept out of line. */
+#define OWN_STACK_FRAME __attribute__((noinline))
+
 #endif

@@ -1,5 +1,6 @@
 #include "cpu/outer_steps.h"
 
+#include "core/memory.h"
 #include "core/status.h"
 #include "cpu/few_lines.h"
 #include "cpu/matrix_choice.h"
@@ -98,17 +99,23 @@ problem inner_problem(const problem *p, kept_steps kept)
     return inner;
 }
 
-brim_status draft_uncapped(cpu_plan *draft, problem p, const isa *widest)
+brim_status draft_uncapped(cpu_plan *draft, const problem *p, const isa *widest)
 {
-    p.max_workspace = SIZE_MAX;
-    return cpu_plan_draft(draft, &p, widest);
+    problem uncapped = *p;
+
+    uncapped.max_workspace = SIZE_MAX;
+    return cpu_plan_draft(draft, &uncapped, widest);
 }
 
 /* Offers the inner plan the steps in `kept`, and leaves there those that its kernels took. */
 static brim_status offer_steps(const problem *p, const isa *widest, kept_steps *kept, bool *is_direct)
 {
     cpu_plan draft = {0};
-    const brim_status status = draft_uncapped(&draft, inner_problem(p, *kept), widest);
+    problem inner = inner_problem(p, *kept);
+
+    inner.max_workspace = SIZE_MAX; /* as in draft_uncapped() */
+
+    const brim_status status = cpu_plan_draft(&draft, &inner, widest);
 
     *is_direct = draft.nest.is_on_stack;
     if (status == BRIM_OK)
@@ -118,19 +125,30 @@ static brim_status offer_steps(const problem *p, const isa *widest, kept_steps *
     return status;
 }
 
-/* Refusing one step may change its answer to another. */
-brim_status examine_inner(const problem *p, const isa *widest, bool *is_direct, kept_steps *kept)
+OWN_STACK_FRAME static bool has_kernel_of_its_own(const problem *p, const isa *widest)
 {
     const problem bare = inner_problem(p, (kept_steps){0});
+
+    return tiny_suits(&bare, widest) || few_lines_suit(&bare, widest) || matrices_suit(&bare, widest);
+}
+
+OWN_STACK_FRAME static kept_steps steps_to_offer(const problem *p)
+{
     const problem multiplied = inner_problem(p, (kept_steps){.spectrum = true});
     const problem outer = outer_steps(p);
 
+    return (kept_steps){register_step_of(&outer, FROM, p->rank - 1) != STEP_NONE, has_lone_spectrum(&multiplied),
+                        register_step_of(&outer, TO, 0) != STEP_NONE};
+}
+
+/* Refusing one step may change its answer to another. */
+brim_status examine_inner(const problem *p, const isa *widest, bool *is_direct, kept_steps *kept)
+{
     *kept = (kept_steps){0};
-    *is_direct = tiny_suits(&bare, widest) || few_lines_suit(&bare, widest) || matrices_suit(&bare, widest);
+    *is_direct = has_kernel_of_its_own(p, widest);
     if (*is_direct)
         return BRIM_OK;
-    *kept = (kept_steps){register_step_of(&outer, FROM, p->rank - 1) != STEP_NONE, has_lone_spectrum(&multiplied),
-                         register_step_of(&outer, TO, 0) != STEP_NONE};
+    *kept = steps_to_offer(p);
     for (;;) {
         const kept_steps offered = *kept;
 
@@ -149,7 +167,8 @@ problem between_shifts(const problem *p)
 }
 
 /* Twiddles centre for nothing, unless that costs narrow rows their own kernel, or a line its direct sum. */
-static brim_status centers_for_free(const problem *p, const problem *unshifted, const isa *widest, bool *is_free)
+OWN_STACK_FRAME static brim_status centers_for_free(const problem *p, const problem *unshifted, const isa *widest,
+                                                    bool *is_free)
 {
     const problem_axis *row = &p->axes[p->rank - 1];
 
@@ -159,7 +178,7 @@ static brim_status centers_for_free(const problem *p, const problem *unshifted, 
         return BRIM_OK;
 
     cpu_plan draft = {0};
-    const brim_status status = draft_uncapped(&draft, *p, widest);
+    const brim_status status = draft_uncapped(&draft, p, widest);
 
     for (side s = FROM; s < SIDE_COUNT; s++)
         for (int a = 0; a < p->rank; a++)
@@ -169,7 +188,7 @@ static brim_status centers_for_free(const problem *p, const problem *unshifted, 
 }
 
 /* For a problem with no other steps. Copies are quicker than any centring that is not free. */
-static brim_status shifts_suit(const problem *p, const isa *widest, bool *suit)
+OWN_STACK_FRAME static brim_status shifts_suit(const problem *p, const isa *widest, bool *suit)
 {
     bool is_free;
 

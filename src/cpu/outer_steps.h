@@ -87,7 +87,7 @@ factor_rows cut_into_rows(const problem *p, side s, const factor_array *f);
 brim_status short_steps_suit(const problem *p, const isa *widest, bool *suit);
 
 /* A cap may change between measuring a plan and making it, so it must not decide whether the plan is wrapped. */
-brim_status draft_uncapped(cpu_plan *draft, problem p, const isa *widest);
+brim_status draft_uncapped(cpu_plan *draft, const problem *p, const isa *widest);
 
 /* Which steps the inner plan keeps, and whether it is then direct. */
 brim_status examine_inner(const problem *p, const isa *widest, bool *is_direct, kept_steps *kept);

@@ -121,7 +121,7 @@ brim_status repacking_outruns_passes(const problem *p, const isa *widest, bool *
         return BRIM_OK;
 
     cpu_plan draft = {0};
-    const brim_status status = draft_uncapped(&draft, *p, widest);
+    const brim_status status = draft_uncapped(&draft, p, widest);
     double cost = NEST_COST;
 
     for (int i = 0; status == BRIM_OK && i < draft.schedule.pass_count; i++)

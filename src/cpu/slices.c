@@ -1,5 +1,6 @@
 #include "cpu/slices.h"
 
+#include "core/memory.h"
 #include "core/slicing.h"
 #include "core/status.h"
 #include "cpu/few_lines.h"
@@ -46,6 +47,11 @@ static int64_t bytes_per_item(const problem *p)
     return (int64_t)problem_item_bytes(p) * (problem_items(p) / p->batch[0]);
 }
 
+OWN_STACK_FRAME static void cut_slice(const problem *p, int64_t items, problem *slice)
+{
+    *slice = slice_of(p, (slicing){0, items});
+}
+
 /* A power of two, which fills the lanes of any kernel. A large one may leave its bare plan too little of the stack. */
 static brim_status find_slice(const problem *p, const isa *widest, problem *slice, bool *found)
 {
@@ -57,7 +63,7 @@ static brim_status find_slice(const problem *p, const isa *widest, problem *slic
         items *= 2;
     *found = false;
     for (const int64_t least = divide_up(items, 2); items >= least && !*found; items /= 2) {
-        *slice = slice_of(p, (slicing){0, items});
+        cut_slice(p, items, slice);
         *found = matrices_suit(slice, widest) || few_lines_suit(slice, widest);
         if (!*found)
             TRY(repacking_suits(slice, widest, found));
@@ -85,7 +91,7 @@ static bool is_hard_on_passes(const problem *p, side s)
 
 /* Other products gain only in the caches, since passes hide their wait for memory. Passes over real-to-real blocks take
  * their lanes from the batch, and a slice may have too few. */
-static bool steps_gain_from_slices(const problem *p, const isa *widest)
+OWN_STACK_FRAME static bool steps_gain_from_slices(const problem *p, const isa *widest)
 {
     const int64_t bytes = (int64_t)problem_item_bytes(p);
 

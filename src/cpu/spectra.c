@@ -56,8 +56,8 @@ static void sum_recursively(const complex_double *in, int64_t count, int64_t str
     }
 }
 
-static void sum_directly(const complex_double *in, int64_t count, complex_double *out, int64_t n, int sign,
-                         double scale)
+OWN_STACK_FRAME static void sum_directly(const complex_double *in, int64_t count, complex_double *out, int64_t n,
+                                         int sign, double scale)
 {
     complex_double roots[MAX_SUMMED_LENGTH];
     long_complex sums[MAX_SUMMED_LENGTH] = {0};

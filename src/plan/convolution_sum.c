@@ -2,6 +2,7 @@
 
 #include "core/footprint.h"
 #include "core/integers.h"
+#include "core/memory.h"
 #include "core/normalize.h"
 #include "core/status.h"
 #include "plan/convolution.h"
@@ -65,7 +66,7 @@ static int64_t term_count(const problem *p)
 }
 
 /* Takes runs out of the longest summed dimension, in a length that divides it. */
-static convolution_problem in_runs(const brim_device *device, convolution_problem c)
+OWN_STACK_FRAME static convolution_problem in_runs(const brim_device *device, convolution_problem c)
 {
     problem *p = &c.signal;
     int64_t room = problem_items(p);
@@ -90,7 +91,7 @@ static convolution_problem in_runs(const brim_device *device, convolution_proble
 }
 
 /* Sends several terms to a packed array, in which they are the slowest dimension. Gives the scalars of one. */
-static int64_t pack_terms(problem *p)
+OWN_STACK_FRAME static int64_t pack_terms(problem *p)
 {
     const problem given = *p;
     int64_t scalars = array_scalars(&p->out);
@@ -112,7 +113,7 @@ static int64_t pack_terms(problem *p)
 }
 
 /* `p` has the caller's output. */
-static brim_status create_addition(brim_device *device, const problem *p, sum_node *sum)
+OWN_STACK_FRAME static brim_status create_addition(brim_device *device, const problem *p, sum_node *sum)
 {
     const int64_t terms = term_count(p);
     problem packed = *p;
@@ -146,7 +147,7 @@ static brim_status create_addition(brim_device *device, const problem *p, sum_no
     return tree_build(device, &addition, node_add_child(&sum->node));
 }
 
-static convolution_problem with_terms_apart(convolution_problem c)
+OWN_STACK_FRAME static convolution_problem with_terms_apart(convolution_problem c)
 {
     if (term_count(&c.signal) > 1)
         pack_terms(&c.signal);

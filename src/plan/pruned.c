@@ -2,12 +2,15 @@
 
 #include "core/footprint.h"
 #include "core/integers.h"
+#include "core/memory.h"
 #include "core/normalize.h"
 #include "core/status.h"
 #include "core/workspace.h"
 #include "plan/leaf.h"
 #include "plan/loop.h"
 #include "plan/sequence.h"
+
+#include <stdlib.h>
 
 static const char LAYOUT_WITH_MODES[] = "with modes, this layout";
 
@@ -69,29 +72,44 @@ static brim_status keep_axes(problem *p, axis_range kept)
 static brim_status split(brim_device *device, const problem *p, bool is_whole, plan_node **node);
 
 /* Each axis brings its own window, padding and centring. The other steps stay with their array. */
+OWN_STACK_FRAME static brim_status cut_half(problem *half, const problem_array *intermediate, axis_range axes,
+                                            bool leads)
+{
+    half->aliasing = ALIASING_NONE;
+    if (leads) {
+        half->out = *intermediate;
+        half->store.scale = 1;
+        half->store.after = (factor_list){0};
+        half->store.output = BRIM_OUTPUT_VALUES;
+    } else {
+        half->in = *intermediate;
+        half->load.zero = 0;
+        half->load.before = (factor_list){0};
+    }
+    return keep_axes(half, axes);
+}
+
+/* Its problem is on the heap, since this recurs for each axis. */
 static brim_status add_half(brim_device *device, const problem *p, const problem_array *intermediate, axis_range axes,
                             bool leads, plan_node *sequence)
 {
-    problem half = *p;
+    problem *half = host_resized(NULL, 1, sizeof *half);
 
-    half.aliasing = ALIASING_NONE;
-    if (leads) {
-        half.out = *intermediate;
-        half.store.scale = 1;
-        half.store.after = (factor_list){0};
-        half.store.output = BRIM_OUTPUT_VALUES;
-    } else {
-        half.in = *intermediate;
-        half.load.zero = 0;
-        half.load.before = (factor_list){0};
+    if (!half)
+        return BRIM_ERROR_MEMORY;
+    *half = *p;
+
+    brim_status status = cut_half(half, intermediate, axes, leads);
+
+    if (status == BRIM_OK) {
+        plan_node **slot = sequence_add(sequence, (sequence_link){.reads_buffer = !leads,
+                                                                  .writes_buffer = leads,
+                                                                  .batch_unit = half->batch[0] / p->batch[0]});
+
+        status = needs_pruning(half) ? split(device, half, false, slot) : leaf_create(device, half, slot);
     }
-    TRY(keep_axes(&half, axes));
-
-    plan_node **slot = sequence_add(
-        sequence,
-        (sequence_link){.reads_buffer = !leads, .writes_buffer = leads, .batch_unit = half.batch[0] / p->batch[0]});
-
-    return needs_pruning(&half) ? split(device, &half, false, slot) : leaf_create(device, &half, slot);
+    free(half);
+    return status;
 }
 
 /* The contract has bins that are real by symmetry exactly so, but the first axis is a complex transform of its own. */
@@ -105,7 +123,7 @@ static bool has_real_bins(const problem *p)
 }
 
 /* A real transform of one point, in place, zeroes the imaginary part of bin 0 or m/2 along every axis. */
-static brim_status add_real_bins(brim_device *device, const problem *p, plan_node *sequence)
+OWN_STACK_FRAME static brim_status add_real_bins(brim_device *device, const problem *p, plan_node *sequence)
 {
     problem bins = {.precision = p->precision,
                     .sign = p->sign,

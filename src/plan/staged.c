@@ -1,6 +1,7 @@
 #include "plan/staged.h"
 
 #include "core/footprint.h"
+#include "core/memory.h"
 #include "core/normalize.h"
 #include "core/status.h"
 #include "plan/leaf.h"
@@ -20,7 +21,7 @@ static size_t packed_item_bytes(const problem *p)
 }
 
 /* Turns a problem between two arrays of bins into their copying: a transform of length 1 with the axes as its batch. */
-static brim_status as_copy(problem *p)
+OWN_STACK_FRAME static brim_status as_copy(problem *p)
 {
     iodim batch[MAX_DIMENSIONS];
     int rank = 0;

@@ -153,6 +153,23 @@ static void a_small_stack_is_enough(void **state)
     assert_same_as(&j, j.line);
 }
 
+/* Plans around other plans nest deepest. Sanitizers, which take the quick run, need larger frames. */
+static void a_small_stack_is_enough_for_any_layout_and_steps(void **state)
+{
+    (void)state;
+    for (int64_t i = 0; i < by_effort(0, 1, 10) * by_target(600, 0, 0); i++) {
+        job j = {0};
+
+        scenario_random(j.line, (uint64_t)i, 300, i % 2);
+        if (i % 3 == 0)
+            scenario_make_spectral(j.line, (uint64_t)i);
+        else if (i % 5 == 0)
+            scenario_make_r2r(j.line, (uint64_t)i);
+        run_threads(run_job, &j, 0, 1, SMALL_STACK_BYTES);
+        assert_same_as(&j, j.line);
+    }
+}
+
 static void *fail_with_length(void *argument)
 {
     job *j = argument;
@@ -263,6 +280,7 @@ int run_thread_tests(void)
         TEST(threads_that_plan_run_and_destroy_get_the_serial_results),
         TEST(one_plan_runs_on_two_streams_at_once),
         TEST(a_small_stack_is_enough),
+        TEST(a_small_stack_is_enough_for_any_layout_and_steps),
         TEST(each_thread_has_its_own_message),
         TEST(the_thread_count_changes_no_bit),
         TEST(an_arrays_alignment_changes_no_bit),

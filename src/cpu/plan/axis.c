@@ -248,13 +248,13 @@ static void choose_lanes(writer *w)
             w->tile_vectors = max64(w->tile_vectors, least_tile_vectors(w->kernels, f->length[0], job->view[s].stride));
 }
 
-brim_status add_steps_pass(schedule *s, axis_job job, const kernel_set *kernels)
+brim_status add_steps_pass(schedule *s, const axis_job *job, const kernel_set *kernels)
 {
     const axis_method along = {WITHIN_LINE, .kernels = kernels};
-    writer w = {s, &job, &along, kernels, .first_pass = s->pass_count};
+    writer w = {s, job, &along, kernels, .first_pass = s->pass_count};
 
     TRY(make_room_for_passes(s, 1));
-    add_line_pass(&w, PASS_COPY, &job.view[FROM], &job.view[TO], job.n);
+    add_line_pass(&w, PASS_COPY, &job->view[FROM], &job->view[TO], job->n);
     return BRIM_OK;
 }
 

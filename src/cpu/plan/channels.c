@@ -102,16 +102,16 @@ static bool defeats_caches(const axis_job *job)
 }
 
 /* Many channels go a block at a time, if they divide evenly. The shape splits those that follow the batch. */
-static axis_job in_blocks(axis_job job)
+static void divide_into_blocks(axis_job *job)
 {
-    loop *blocks = &job.around[job.around_count - 1];
+    loop *blocks = &job->around[job->around_count - 1];
     int64_t count;
 
     if (blocks->count <= MOST_CHANNELS || blocks->follows_batch)
-        return job;
+        return;
     for (count = CHANNEL_BLOCK; blocks->count % count != 0; count--)
         if (count == LEAST_CHANNEL_BLOCK)
-            return job;
+            return;
     blocks[1] = *blocks;
     blocks[1].count = count;
     blocks->count /= count;
@@ -119,8 +119,7 @@ static axis_job in_blocks(axis_job job)
         blocks->stride[s] *= count;
         blocks->index_stride[s] *= count;
     }
-    job.around_count++;
-    return job;
+    job->around_count++;
 }
 
 bool separates_channels(const problem *p, const isa *widest, const axis_job *whole, const axis_method *usual,
@@ -131,7 +130,8 @@ bool separates_channels(const problem *p, const isa *widest, const axis_job *who
     if (whole->low_memory || whole->period || whole->r2r[1] || whole->around_count <= whole->fixed ||
         (channels_of(whole)->count > MOST_CHANNELS && has_whole_lines))
         return false;
-    result->outer = in_blocks(*whole);
+    result->outer = *whole;
+    divide_into_blocks(&result->outer);
 
     const axis_job *job = &result->outer;
 

@@ -20,12 +20,13 @@ brim_status add_mirror_pass(const array_shape *shape, const isa *widest, schedul
     const problem *p = shape->problem;
     const dimension *first = &shape->dimensions[shape->first_axis];
     const ptrdiff_t row_bytes = bytes_from(shape, shape->end_axis - 1);
-    const axis_job job = along_items(shape, s, job_of_mirror(shape, s));
+    axis_job job = job_of_mirror(shape, s);
     /* Only the kernel of a C2R takes rows that are not whole vectors, and only long ones repay that. */
     const ptrdiff_t filled_bytes = shape->has_complex_output ? row_bytes : row_bytes & -row_bytes;
     const axis_method method = {WITHIN_LINE, .kernels = kernels_filled_by(widest, p->precision, filled_bytes)};
     writer w = {s, &job, &method, method.kernels, .first_pass = s->pass_count};
 
+    along_items(shape, s, &job);
     TRY(make_room_for_passes(s, 1));
 
     pass *own = begin_pass(&w, PASS_MIRROR, &job.view[FROM], &job.view[TO]);

@@ -1,6 +1,7 @@
 /* Orders the axes of a problem, and decides which loops they share. */
 #include "cpu/plan/plan.h"
 
+#include "core/memory.h"
 #include "core/status.h"
 #include "cpu/plan/centering.h"
 #include "cpu/plan/channels.h"
@@ -55,8 +56,8 @@ static void place_scale(schedule *s, double scale)
 }
 
 /* Merged channels are only ever lanes, since no other loop can skip those that a smaller batch lacks. */
-static brim_status add_axis_or_channels(const problem *p, const isa *widest, const axis_job *job, axis_method method,
-                                        schedule *s)
+OWN_STACK_FRAME static brim_status add_axis_or_channels(const problem *p, const isa *widest, const axis_job *job,
+                                                        axis_method method, schedule *s)
 {
     axis_job merged = *job;
     separation apart;
@@ -68,7 +69,8 @@ static brim_status add_axis_or_channels(const problem *p, const isa *widest, con
 }
 
 /* The passes of each dimension. At an end that they do not reach, another pass lies between them and the array. */
-static brim_status add_dimensions(const array_shape *shape, const isa *widest, const bool *reach_array, schedule *s)
+OWN_STACK_FRAME static brim_status add_dimensions(const array_shape *shape, const isa *widest, const bool *reach_array,
+                                                  schedule *s)
 {
     const problem *p = shape->problem;
     const int step = side_of_columns(p) == FROM ? 1 : -1;
@@ -131,6 +133,16 @@ static brim_status schedule_axes(const problem *p, const isa *widest, thrift sav
     return BRIM_OK;
 }
 
+/* Centring and the scale may change the stages of a pass across lines, so its powers come after those. */
+OWN_STACK_FRAME static void consider_squaring(const problem *p, schedule *s)
+{
+    const problem rest = without_centering(p, s->centered_axes);
+    pass *last = &s->passes[s->pass_count - 1];
+
+    if (last->kind == PASS_BUTTERFLIES && register_step_of(&rest, TO, last->elements.axis) == STEP_POWER)
+        square_in_butterflies(last);
+}
+
 /* Only a schedule shows which axes its twiddles can centre, and what they leave to the steps changes it. */
 static brim_status schedule_centering(const problem *p, const isa *widest, thrift saving, schedule *s)
 {
@@ -141,13 +153,7 @@ static brim_status schedule_centering(const problem *p, const isa *widest, thrif
 
         TRY(schedule_axes(&rest, widest, saving, s));
     } while (!center_in_twiddles(p, s));
-
-    const problem rest = without_centering(p, s->centered_axes);
-    pass *last = &s->passes[s->pass_count - 1];
-
-    /* Centring and the scale may change the stages of a pass across lines, so its powers come after those. */
-    if (last->kind == PASS_BUTTERFLIES && register_step_of(&rest, TO, last->elements.axis) == STEP_POWER)
-        square_in_butterflies(last);
+    consider_squaring(p, s);
     return BRIM_OK;
 }
 
@@ -157,13 +163,19 @@ static brim_status finish_schedule(const problem *p, schedule *s)
     return make_room_for_passes(s, 0);
 }
 
+OWN_STACK_FRAME static brim_status schedule_without_spectrum(const problem *p, const isa *widest, thrift saving,
+                                                             schedule *s)
+{
+    const problem bare = without_spectrum(p);
+
+    return schedule_centering(&bare, widest, saving, s);
+}
+
 brim_status schedule_problem(const problem *p, const isa *widest, thrift saving, schedule *s)
 {
     *s = (schedule){.wants_spectrum = has_lone_spectrum(p)};
     if (s->wants_spectrum) {
-        const problem bare = without_spectrum(p);
-
-        TRY(schedule_centering(&bare, widest, saving, s));
+        TRY(schedule_without_spectrum(p, widest, saving, s));
         if (multiply_in_butterflies(p, s))
             return finish_schedule(p, s);
     }

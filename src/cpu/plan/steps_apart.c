@@ -61,61 +61,61 @@ bool has_steps_apart(const array_shape *shape, const kernel_set *kernels, side e
 }
 
 /* The job of an axis, with the rows of an item for its lines, to follow the passes that there are. */
-static axis_job along_rows(const array_shape *shape, const schedule *s, axis_job job)
+static void along_rows(const array_shape *shape, const schedule *s, axis_job *job)
 {
     const problem *p = shape->problem;
     const bool is_line_of_job = p->rank == 1 && !shape->has_tiny_items;
 
-    job.joined = is_line_of_job ? job.around_count : (int)min64(shape->first_axis, job.fixed);
+    job->joined = is_line_of_job ? job->around_count : (int)min64(shape->first_axis, job->fixed);
     if (s->pass_count != 1) /* the first pass joins no other */
-        job.joined = s->pass_count ? (int)min64(job.joined, s->passes[s->pass_count - 1].joined) : 0;
+        job->joined = s->pass_count ? (int)min64(job->joined, s->passes[s->pass_count - 1].joined) : 0;
     if (!is_line_of_job) {
-        job.fixed = shape->first_axis;
-        job.around_count = 0;
-        list_loops(shape, shape->end_axis - 1, &job);
+        job->fixed = shape->first_axis;
+        job->around_count = 0;
+        list_loops(shape, shape->end_axis - 1, job);
     }
-    job.axis = p->rank - 1;
-    job.n = problem_bins(p, job.axis);
-    return job;
+    job->axis = p->rank - 1;
+    job->n = problem_bins(p, job->axis);
 }
 
-axis_job along_items(const array_shape *shape, const schedule *s, axis_job job)
+void along_items(const array_shape *shape, const schedule *s, axis_job *job)
 {
     const problem *p = shape->problem;
 
-    job = along_rows(shape, s, job);
+    along_rows(shape, s, job);
     if (p->rank > 1 || shape->has_tiny_items)
-        job.around_count = shape->first_axis;
-    job.n = (int64_t)(problem_item_bytes(p) / (2 * precision_bytes(p->precision)));
-    for (view *item = job.view; item < job.view + SIDE_COUNT; item++) {
+        job->around_count = shape->first_axis;
+    job->n = (int64_t)(problem_item_bytes(p) / (2 * precision_bytes(p->precision)));
+    for (view *item = job->view; item < job->view + SIDE_COUNT; item++) {
         item->stride = item->unit;
         item->index_stride = 1;
     }
-    return job;
 }
 
 brim_status add_steps_apart(const array_shape *shape, const isa *set, side end, schedule *s)
 {
     const problem *p = shape->problem;
-    axis_job job = (has_packed_steps(p, end) ? along_items : along_rows)(shape, s, job_of_steps(shape, s, end));
+    axis_job job = job_of_steps(shape, s, end);
 
+    (has_packed_steps(p, end) ? along_items : along_rows)(shape, s, &job);
     if (is_real_side(p, end))
         job.n = job.n / problem_bins(p, p->rank - 1) * p->axes[p->rank - 1].n / (job.view[end].of_reals ? 1 : 2);
 
     /* Factors that the items share are taken a line at a time, which must fill a vector. */
     const int64_t line_bytes = job.n * job.view[end == FROM ? TO : FROM].unit;
 
-    return add_steps_pass(s, job,
+    return add_steps_pass(s, &job,
                           job.indexed ? kernels_filled_by(set, p->precision, line_bytes) : set->kernels[p->precision]);
 }
 
 brim_status add_factors_apart(const array_shape *shape, const axis_job *last, const isa *set, schedule *s)
 {
-    axis_job job = along_items(shape, s, *last);
+    axis_job job = *last;
 
+    along_items(shape, s, &job);
     job.view[FROM] = job.view[TO];
     job.view[TO].steps = job.view[TO].needs_index = true;
     for (int i = 0; i < job.around_count; i++)
         job.around[i].stride[FROM] = job.around[i].stride[TO];
-    return add_steps_pass(s, job, kernels_filled_by(set, shape->problem->precision, job.n * job.view[TO].unit));
+    return add_steps_pass(s, &job, kernels_filled_by(set, shape->problem->precision, job.n * job.view[TO].unit));
 }

@@ -16,7 +16,7 @@ brim_status add_factors_apart(const array_shape *shape, const axis_job *last, co
 bool has_steps_apart(const array_shape *shape, const kernel_set *kernels, side end);
 
 /* The job of an axis, with whole items for its lines, to follow the passes that there are. */
-axis_job along_items(const array_shape *shape, const schedule *s, axis_job job);
+void along_items(const array_shape *shape, const schedule *s, axis_job *job);
 
 /* The pass for those steps. */
 brim_status add_steps_apart(const array_shape *shape, const isa *set, side end, schedule *s);

@@ -79,6 +79,6 @@ brim_status make_room_for_passes(schedule *s, int count);
 brim_status add_axis_passes(schedule *s, const axis_job *job, const axis_method *method);
 
 /* Does only the steps of the job's one end that has them, on lines of `n` numbers. */
-brim_status add_steps_pass(schedule *s, axis_job job, const kernel_set *kernels);
+brim_status add_steps_pass(schedule *s, const axis_job *job, const kernel_set *kernels);
 
 #endif
