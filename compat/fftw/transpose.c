@@ -5,7 +5,7 @@
 
 enum {
     /* Larger tiles evict their own cache lines at power-of-two strides, and smaller ones cost more calls. */
-    TILE_BYTES = 8192,
+    TILE_BYTES = 16 << 10,
     /* Every processor has vectors of this size. */
     VECTOR_BYTES = 16,
     /* Of the blocks that trade places in a square. */
