@@ -39,6 +39,9 @@ endforeach()
 foreach(part gpu ir plan)
     target_compile_options(brimstone_${part} PRIVATE ${unpadded})
 endforeach()
-# Choosing and printing a GPU's kernel takes a small part of the time of compiling it, and the others only call plans.
-file(GLOB seldom_run CONFIGURE_DEPENDS gpu/plan/*.c gpu/codegen/*.c ir/*.c pipeline/*.c plan/*.c)
-set_property(SOURCE ${seldom_run} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+# Choosing and printing a GPU's kernel takes a small part of the time of compiling it.
+file(GLOB gpu_planner CONFIGURE_DEPENDS gpu/plan/*.c gpu/codegen/*.c ir/*.c)
+set_property(SOURCE ${gpu_planner} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+# These only call plans and copy samples, for which the C library is faster than the shortest code.
+file(GLOB dispatchers CONFIGURE_DEPENDS pipeline/*.c plan/*.c)
+set_property(SOURCE ${dispatchers} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os> -fno-builtin-memcpy -fno-builtin-memset)
