@@ -91,7 +91,7 @@ __attribute__((noinline)) static void execute_counted(handle h, void *in, void *
 
 static inline bool ran_directly(handle h, void *in, void *in_imaginary, void *out, void *out_imaginary)
 {
-    if (!h->direct || (in == out) != h->is_in_place)
+    if (!h->direct || (in == out) != (h->arrays.in[0] == h->arrays.out[0]))
         return false;
     if (in_imaginary || out_imaginary)
         return brim_execute_split(h->direct, in, in_imaginary, out, out_imaginary, NULL) == BRIM_OK;

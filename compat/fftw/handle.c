@@ -67,7 +67,6 @@ handle handle_create(problem *p, arrays a, unsigned flags)
     if (h) {
         h->arrays = a;
         h->calls = report_served(LIBRARY, brim_plan_describe(h->shared->plan));
-        h->is_in_place = a.in[0] == a.out[0];
         if (!h->calls && !h->workspace && !h->leading && !is_transpose(p))
             h->direct = h->shared->plan;
     }

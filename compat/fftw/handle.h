@@ -14,7 +14,6 @@ typedef struct arrays {
 struct FFTW(plan_s) {
     const brim_plan *direct;      /* the shared plan, if it is all that a call needs, and calls are not counted */
     atomic_bool has_run_directly; /* on `arrays`, which are not split */
-    bool is_in_place;
     report_counter *calls;
     arrays arrays;
     foreign_plan *foreign; /* if set, nothing below is */

@@ -254,6 +254,17 @@ static inline size_t array_item_bytes(const problem *p, const problem_array *arr
     return bytes;
 }
 
+/* Gives an array the strides of packed items in the problem's batch, for its own form and lengths. */
+static inline void pack_strides(const problem *p, problem_array *array)
+{
+    int64_t scalars = array_scalars(array);
+
+    for (int a = p->rank - 1; a >= 0; scalars *= array->length[a--])
+        array->stride[a] = array->length[a] > 1 ? scalars : 0;
+    for (int d = p->batch_rank - 1; d >= 0; scalars *= p->batch[d--])
+        array->batch_stride[d] = p->batch[d] > 1 ? scalars : 0;
+}
+
 static inline int64_t problem_items(const problem *p)
 {
     int64_t items = 1;

@@ -4,6 +4,7 @@
 #include "cpu/plan/r2r_kinds.h"
 #include "cpu/plan/radices.h"
 #include "cpu/plan/shape.h"
+#include "cpu/plan/steps.h"
 #include "cpu/r2r_weights.h"
 #include "cpu/tiny.h"
 
@@ -67,15 +68,19 @@ direct_kernel *square_kernel(const problem *p, const matrix_shape *s)
     return p->rank == 2 && p->axes[0].n == s->row && s->row <= LARGEST_SQUARE ? s->kernels->squares[s->row] : NULL;
 }
 
-static bool is_packed_batch(const problem *p)
+static bool has_matrices(const problem *p)
 {
-    int64_t reals = 1;
+    bool all = problem_kind(p) == BRIM_R2R && p->rank <= MOST_MATRIX_AXES;
 
-    for (int a = p->rank - 1; a >= 0; reals *= p->axes[a--].n)
-        if (p->axes[a].n < 2 || p->axes[a].n > LONGEST_R2R_MATRIX || p->in.stride[a] != reals ||
-            p->out.stride[a] != reals)
-            return false;
-    return p->batch[0] == 1 || (p->in.batch_stride[0] == reals && p->out.batch_stride[0] == reals);
+    for (int a = 0; a < p->rank; a++)
+        all &= p->axes[a].n >= 2 && p->axes[a].n <= LONGEST_R2R_MATRIX;
+    return all;
+}
+
+static bool is_packed_batch(const problem *p, const problem_array *array)
+{
+    return p->batch_rank == 1 && has_packed_strides(p, array, array->stride, 1) &&
+           (p->batch[0] == 1 || array->batch_stride[0] == array->length[0] * array->stride[0]);
 }
 
 static double cost_of_products(const problem *p, const isa *widest)
@@ -123,8 +128,7 @@ static double cost_of_passes(const problem *p, const isa *widest)
 
 bool matrices_outrun_passes(const problem *p, const isa *widest)
 {
-    if (problem_kind(p) != BRIM_R2R || p->rank > MOST_MATRIX_AXES || p->batch_rank > 1 || !only_scales(p) ||
-        !is_packed_batch(p))
+    if (!has_matrices(p) || !only_scales(p) || !is_packed_batch(p, &p->in) || !is_packed_batch(p, &p->out))
         return false;
     return cost_of_products(p, widest) < cost_of_passes(p, widest);
 }

@@ -1,6 +1,7 @@
 #include "cpu/moves.h"
 
-#include "cpu/outer_steps.h"
+#include "core/footprint.h"
+#include "core/integers.h"
 
 #include <string.h>
 
@@ -67,37 +68,28 @@ static move_kernel *const NUMBER_KERNELS[SIDE_COUNT][ELEMENT_SPLIT + 1][2] = {
     {{gather_4_bytes, gather_8_bytes}, {gather_8_bytes, gather_16_bytes}, {join_floats, join_doubles}},
     {{scatter_4_bytes, scatter_8_bytes}, {scatter_8_bytes, scatter_16_bytes}, {split_floats, split_doubles}}};
 
-typedef struct array_run {
-    int64_t count;
-    int64_t stride; /* bytes */
-} array_run;
-
 typedef struct move_writer {
     move_kernel *kernel;
     int64_t offsets; /* in the whole list */
     int rank;
-    array_run dimensions[MAX_DIMENSIONS]; /* outermost first */
+    dimension dimensions[MAX_DIMENSIONS]; /* outermost first */
     int64_t vector_reals;                 /* or 0, and numbers move one at a time */
     int64_t listed;                       /* numbers */
     int32_t *next;
 } move_writer;
 
-bool moves_can_reach(const problem *p, side s)
+bool moves_can_reach(const problem *p, const problem_array *array)
 {
-    const problem_array *array = array_on(p, s);
-    int64_t scalars = 0;
+    const footprint f = footprint_of(p, array);
+    const extent e = footprint_extent(&f, 0);
 
-    for (int d = 0; d < p->batch_rank; d++)
-        scalars += (p->batch[d] - 1) * abs64(array->batch_stride[d]);
-    for (int a = 0; a < p->rank; a++)
-        scalars += (array->length[a] - 1) * abs64(array->stride[a]);
-    return scalars <= INT32_MAX / (int64_t)precision_bytes(p->precision);
+    return e.end - e.first - f.element_bytes <= INT32_MAX;
 }
 
 /* The last vector of a run steps back. */
 static void list_run(move_writer *w, int64_t offset)
 {
-    const array_run run = w->dimensions[w->rank - 1];
+    const dimension run = w->dimensions[w->rank - 1];
 
     for (int64_t next = 0; next < run.count; next += max64(w->vector_reals, 1)) {
         const int64_t at = min64(next, run.count - w->vector_reals);
@@ -118,7 +110,7 @@ static void list_from(move_writer *w, int level, int64_t offset)
 }
 
 /* The first dimension is never merged, since a call may have fewer of its items. */
-static void add_dimension(move_writer *w, array_run d)
+static void add_dimension(move_writer *w, dimension d)
 {
     if (w->rank > 0 && d.count == 1)
         return;
@@ -130,24 +122,24 @@ static void add_dimension(move_writer *w, array_run d)
 /* All but where it writes. */
 static move_writer writer_for(const problem *p, side s, const isa *widest)
 {
-    const problem_array *array = array_on(p, s);
+    const problem_array *array = s == FROM ? &p->in : &p->out;
+    const footprint f = footprint_of(p, array);
     const int64_t real_bytes = (int64_t)precision_bytes(p->precision);
-    const int64_t numbers = problem_items(p) * item_numbers(p, s);
-    move_writer w = {NUMBER_KERNELS[s][array->form][p->precision], .offsets = numbers};
+    move_writer w = {NUMBER_KERNELS[s][array->form][p->precision], .offsets = 1};
 
-    for (int d = 0; d < p->batch_rank; d++)
-        add_dimension(&w, (array_run){p->batch[d], array->batch_stride[d] * real_bytes});
-    for (int a = 0; a < p->rank; a++)
-        add_dimension(&w, (array_run){array->length[a], array->stride[a] * real_bytes});
+    for (int d = 0; d < f.rank; d++) {
+        add_dimension(&w, f.dimensions[d]);
+        w.offsets *= f.dimensions[d].count;
+    }
 
-    const array_run run = w.dimensions[w.rank - 1];
+    const dimension run = w.dimensions[w.rank - 1];
+    const kernel_set *kernels = kernels_filled_by(widest, p->precision, run.count * real_bytes);
 
-    if (array_is_split(array) && w.rank > 1 && run.stride == real_bytes && fills_a_vector(p, run.count * real_bytes)) {
-        const kernel_set *kernels = kernels_filled_by(widest, p->precision, run.count * real_bytes);
-
+    if (array_is_split(array) && w.rank > 1 && run.stride == real_bytes &&
+        run.count * real_bytes >= vector_bytes(kernels)) {
         w.kernel = s == FROM ? kernels->tile->join_vectors : kernels->tile->split_vectors;
         w.vector_reals = 2 * (int64_t)kernels->lanes;
-        w.offsets = numbers / run.count * 2 * divide_up(run.count, w.vector_reals);
+        w.offsets = w.offsets / run.count * 2 * divide_up(run.count, w.vector_reals);
     }
     return w;
 }

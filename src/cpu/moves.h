@@ -11,8 +11,8 @@ typedef struct moves {
     move_list list;
 } moves;
 
-/* Whether offsets reach all of that side's array. */
-bool moves_can_reach(const problem *p, side s);
+/* Whether offsets reach all of the input, or of the output. */
+bool moves_can_reach(const problem *p, const problem_array *array);
 
 int64_t count_offsets(const problem *p, side s, const isa *widest);
 

@@ -34,13 +34,7 @@ typedef struct repacking {
 static void pack(const problem *p, problem_array *array)
 {
     array->form = array->form == ELEMENT_REAL ? ELEMENT_REAL : ELEMENT_INTERLEAVED;
-
-    int64_t scalars = array_scalars(array);
-
-    for (int a = p->rank - 1; a >= 0; scalars *= array->length[a--])
-        array->stride[a] = array->length[a] > 1 ? scalars : 0;
-    for (int d = p->batch_rank - 1; d >= 0; scalars *= p->batch[d--])
-        array->batch_stride[d] = p->batch[d] > 1 ? scalars : 0;
+    pack_strides(p, array);
 }
 
 /* Other transforms take padded rows as they lie, but matrices do not. */
@@ -133,8 +127,8 @@ brim_status repacking_outruns_passes(const problem *p, const isa *widest, bool *
 
 static bool fits_stack(const problem *p, side s)
 {
-    return !is_repacked(p, s) ||
-           (array_item_bytes(p, array_on(p, s)) <= LONGEST_BYTES / (size_t)problem_items(p) && moves_can_reach(p, s));
+    return !is_repacked(p, s) || (array_item_bytes(p, array_on(p, s)) <= LONGEST_BYTES / (size_t)problem_items(p) &&
+                                  moves_can_reach(p, array_on(p, s)));
 }
 
 brim_status repacking_suits(const problem *p, const isa *widest, bool *suit)

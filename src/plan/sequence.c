@@ -47,17 +47,10 @@ problem_array packed_array(const problem *p, const int64_t *length)
 {
     problem_array packed = {.scalar = precision_scalar(p->precision),
                             .form = problem_kind(p) == BRIM_R2R ? ELEMENT_REAL : ELEMENT_INTERLEAVED};
-    int64_t scalars = array_scalars(&packed);
 
-    for (int i = p->rank - 1; i >= 0; i--) {
+    for (int i = 0; i < p->rank; i++)
         packed.length[i] = length[i];
-        packed.stride[i] = length[i] > 1 ? scalars : 0;
-        scalars *= length[i];
-    }
-    for (int i = p->batch_rank - 1; i >= 0; i--) {
-        packed.batch_stride[i] = p->batch[i] > 1 ? scalars : 0;
-        scalars *= p->batch[i];
-    }
+    pack_strides(p, &packed);
     return packed;
 }
 
